@@ -9,7 +9,7 @@ import boundkit
 
 PACKAGE = Path(boundkit.__file__).parent
 LAYERS = [
-    ["errors", "status", "proofs"],
+    ["errors", "status", "proofs", "rounding"],
     ["arguments", "arrays", "files", "progress"],
     ["notation", "reductions"],
     ["prover"],

@@ -10,7 +10,8 @@ from boundkit.bounds.conditions import free_indices
 from boundkit.bounds.evaluation.walking import outermost_range
 from boundkit.errors import InputError
 from boundkit.notation.claims import to_sympy
-from boundkit.notation.numbers import as_number, spelled
+from boundkit.notation.numbers import as_number
+from boundkit.rounding import spelled
 
 
 def as_formula(formula: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundkit.errors import InputError
+from boundkit.rounding import spelled
 
 
 def is_sympy(value: Any) -> bool:
@@ -38,11 +39,6 @@ def is_sequence(value: Any) -> bool:
 
 def entry_name(name: str, place: Any) -> str:
     return name + "".join(f"[{index}]" for index in place)
-
-
-def spelled(value: float) -> Fraction:
-    """The decimal that a float prints as: 0.1 is 1/10."""
-    return Fraction(repr(float(value)))
 
 
 def as_number(value: Any, name: str) -> Any:

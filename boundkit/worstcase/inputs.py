@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from boundkit.arrays import first_place
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_numbers, entry_name, is_pandas, is_rational, outside, spelled
+from boundkit.notation.numbers import as_numbers, entry_name, is_pandas, is_rational, outside
+from boundkit.rounding import spelled
 
 
 def rationals(numbers: NDArray[Any], name: str, read: Callable[[float], Fraction] = spelled) -> NDArray[Any]:

@@ -26,7 +26,8 @@ from boundkit.bounds.evaluation.float_functions import (
 )
 from boundkit.bounds.evaluation.walking import Undefined, by_rule, outermost_range, unsupported
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_fractions, spelled
+from boundkit.notation.numbers import as_fractions
+from boundkit.rounding import spelled
 
 MOST_TERMS = 2**32
 _TERMS_AT_ONCE = 2**20
