@@ -7,7 +7,7 @@ import re
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 RELATIONS = frozenset({"<=", "<", ">=", ">", "Eq", "Ne"})
 CONNECTIVES = frozenset({"And", "Or", "Not", "Implies"})
@@ -50,6 +50,11 @@ class Term:
             term.depth = 1 + max((arg.depth for arg in args), default=0)
             _made[key] = term
         return term
+
+    def __reduce__(self) -> tuple[Callable[..., Term], tuple[str | Term, ...]]:
+        """A copy or an unpickled term is made anew, so that equal terms stay the same object."""
+        value = self.value if self.op == "number" else None
+        return partial(Term, name=self.name, value=value), (self.op, *self.args)
 
     @property
     def is_statement(self) -> bool:

@@ -11,7 +11,7 @@ from boundkit.progress import progress
 from boundkit.prover import workers
 from boundkit.prover.problem import listed, name_of, read_problem
 from boundkit.prover.verdict import ProofStep, Verdict
-from boundkit.status import Status
+from boundkit.status import Cause, Status
 
 MAX_CERTIFICATE_BYTES = 20_000_000
 MAX_SECONDS = 1_000_000
@@ -117,4 +117,5 @@ def _verdict(problem: dict[str, Any], reply: dict[str, Any]) -> Verdict:
         tuple(ProofStep(depth, rule, tuple(parts)) for depth, rule, parts in reply.get("steps", ())),
         reply.get("certificate"),
         reply.get("cpu_seconds", 0.0),
+        Cause(reply["cause"]) if "cause" in reply else None,
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from boundkit.notation.claims import read_expression, to_sympy
-from boundkit.status import Status
+from boundkit.status import Cause, Status
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Verdict:
     steps: tuple[ProofStep, ...] = ()
     certificate: dict[str, Any] | None = None
     cpu_seconds: float = field(default=0.0, compare=False)
+    cause: Cause | None = None  # why it is unknown
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -64,6 +65,7 @@ class Verdict:
             "integers": list(self.integers),
             "counterexample": self.counterexample_text,
             "reason": self.reason,
+            "cause": self.cause and str(self.cause),
             "trusted": list(self.trusted),
             "proof": self.proof.splitlines(),
         }

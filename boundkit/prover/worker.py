@@ -13,6 +13,8 @@ from typing import Any
 from boundkit.prover.kernel.certificate import check
 from boundkit.prover.kernel.faults import Rejected
 from boundkit.prover.narration import report
+from boundkit.prover.undecided import Undecided
+from boundkit.status import Cause
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
@@ -25,12 +27,16 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
             certificate = find_certificate(**request)
         return report(certificate, check(certificate))
+    except Undecided as error:
+        return error.reply
     except Rejected as error:
-        return {"reason": str(error)}
+        return Undecided(Cause.REJECTED, error).reply
     except (MemoryError, RecursionError, OverflowError):
-        return {"reason": "the claim is too large to work with"}
+        return Undecided(Cause.TOO_LARGE, "the claim is too large to work with").reply
     except Exception as error:  # a fault of ours must cost one verdict, and say what it was
-        return {"reason": f"the prover failed with {error!r:.200}; please report this claim"}
+        return Undecided(
+            Cause.FAULT, f"the prover failed with {error!r:.200}; please report this claim"
+        ).reply
 
 
 def _listen(requests: queue.SimpleQueue[bytes], parent: int) -> None:

@@ -13,6 +13,9 @@ import time
 from contextlib import suppress
 from typing import IO, Any
 
+from boundkit.prover.undecided import Undecided
+from boundkit.status import Cause
+
 MEMORY_LIMIT = 1 << 30
 START_SECONDS = 60
 # A worker's caches are bounded, but a fresh one now and then keeps it far from the memory limit.
@@ -26,7 +29,7 @@ _idle: list[_Worker] = []
 
 
 def ask(request: dict[str, Any], seconds: float) -> dict[str, Any]:
-    """Have a worker answer within `seconds`. A reply with only a `reason` says why it could not."""
+    """Have a worker answer within `seconds`. A reply with a `cause` and a `reason` says why it could not."""
     message = json.dumps(request | {"seconds": seconds}).encode() + b"\n"
     worker, reusable = _take(), False
     try:
@@ -100,17 +103,20 @@ class _Worker:
         deadline = time.monotonic() + seconds
         reader = threading.Thread(target=self._read, args=(self.process.stdout,), daemon=True)
         reader.start()
-        too_large = {"reason": f"it needs more than the memory limit of {MEMORY_LIMIT >> 20} MB"}
+        too_large = Undecided(
+            Cause.TOO_LARGE, f"it needs more than the memory limit of {MEMORY_LIMIT >> 20} MB"
+        )
         while (left := deadline - time.monotonic()) > 0:
             with suppress(queue.Empty):
                 if line := self.lines.get(timeout=min(left, 0.25)):
                     reader.join()
                     return json.loads(line)
                 out_of_memory = "alloc" in self.last_words or "memory" in self.last_words.lower()
-                return too_large if out_of_memory else {"reason": f"the prover stopped: {self.last_words}"}
+                stopped = Undecided(Cause.FAULT, f"the prover stopped: {self.last_words}")
+                return (too_large if out_of_memory else stopped).reply
             if self._memory() > MEMORY_LIMIT:
-                return too_large
-        return {"reason": f"the time limit of {seconds:g} s ran out"}
+                return too_large.reply
+        return Undecided(Cause.TIME_LIMIT, f"the time limit of {seconds:g} s ran out").reply
 
     def _memory(self) -> int:
         import psutil

@@ -12,7 +12,7 @@ from boundkit.notation.terms import Term, relation
 from boundkit.prover.kernel import solver
 from boundkit.prover.kernel.algebra import Algebra
 from boundkit.prover.kernel.evaluation import holds
-from boundkit.prover.kernel.faults import Rejected, Unmet, require
+from boundkit.prover.kernel.faults import NotInteger, Rejected, Unmet, require
 from boundkit.prover.kernel.solver import Literal
 
 _SIMPLE = {"number", "variable", "entry", "+", "*", "/", "**", "neg", "floor", "ceiling", "E", "pi"}
@@ -74,7 +74,8 @@ class Context:
         return bool(term.free & self.integers) and self.entails(relation(Term("floor", term), "Eq", term))
 
     def require_integer(self, term: Term, purpose: str) -> None:
-        require(self.is_integer(term), f"{purpose} needs {term} to be an integer, which was not shown")
+        if not self.is_integer(term):
+            raise NotInteger(f"{purpose} needs {term} to be an integer, which was not shown")
 
     def require_defined(self, *wholes: Term) -> None:
         for whole in wholes:

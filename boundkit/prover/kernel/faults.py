@@ -15,6 +15,10 @@ class Unmet(Rejected):
         self.condition, self.purpose = condition, purpose
 
 
+class NotInteger(Rejected):
+    """A term was not shown to be an integer."""
+
+
 class Undefined(Rejected):
     """A term certainly has no value at the point where it was evaluated."""
 

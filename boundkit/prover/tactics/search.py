@@ -13,7 +13,7 @@ from boundkit.notation import terms
 from boundkit.notation.terms import Term
 from boundkit.prover.kernel import certificate
 from boundkit.prover.kernel.evaluation import holds
-from boundkit.prover.kernel.faults import Rejected, Undefined, Unmet
+from boundkit.prover.kernel.faults import NotInteger, Rejected, Undefined, Unmet
 from boundkit.prover.kernel.goals import Goal
 from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
@@ -21,6 +21,8 @@ from boundkit.prover.tactics.lemmas import Lemma
 from boundkit.prover.tactics.points import points
 from boundkit.prover.tactics.refutation import Hunt
 from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.undecided import Undecided
+from boundkit.status import Cause
 
 # The rest of the time limit is kept for the kernel's own check.
 SEARCH_SHARE = 0.92
@@ -36,7 +38,7 @@ def find_certificate(
     lemmas: list[Any],
     induction: str | None,
 ) -> Found:
-    """A certificate that has yet to be checked. Raises `Rejected`, with the reason, when none is found."""
+    """A certificate that has yet to be checked. Raises `Undecided` when none is found."""
     head = {"format": certificate.FORMAT, "version": certificate.VERSION}
     problem = {"claim": claim, "assuming": assuming, "integers": integers}
     attempt = _Attempt(certificate.first_goal(**problem), tuple(map(_as_lemma, lemmas)), induction)
@@ -53,7 +55,7 @@ def _as_lemma(given: dict[str, Any]) -> Lemma:
     )
 
 
-class _Hopeless(Exception):
+class _Hopeless(Undecided):
     """There can be no proof, though there may be a counterexample."""
 
 
@@ -62,7 +64,7 @@ class _Attempt:
         self.goal = goal
         self.search = partial(Search, lemmas=lemmas, induction=induction, proved={})
         self.example: Found | None = None
-        self.obstacle = ""  # why no proof can be had
+        self.obstacle: Undecided | None = None  # why no proof can be had
 
     def run(self, seconds: float) -> Found:
         Clock.deadline = time.monotonic() + seconds * SEARCH_SHARE
@@ -83,15 +85,16 @@ class _Attempt:
             except OutOfTime:
                 continue
             except _Hopeless as error:
-                self.obstacle = str(error)
+                self.obstacle = error
                 finished += [later for later, _ in phases if later is not hunt]
             except Rejected:
                 finished.append(phase)
-        late = time.monotonic() > Clock.deadline
-        ran_out = f"the time limit of {seconds:g} s ran out"
-        reason = ran_out if late else "no proof or counterexample was found"
+        if self.obstacle:
+            raise self.obstacle
         doubt = "; a series in it may not converge" if series.infinite_sums(self.goal.claim) else ""
-        raise Rejected(self.obstacle or reason + doubt)
+        if time.monotonic() > Clock.deadline:
+            raise Undecided(Cause.TIME_LIMIT, f"the time limit of {seconds:g} s ran out{doubt}")
+        raise Undecided(Cause.NOT_FOUND, f"no proof or counterexample was found{doubt}")
 
     def point(self, goal: Goal, thorough: bool) -> Found:
         """A point where the assumptions hold and the claim fails, with steps if evaluation cannot tell."""
@@ -112,9 +115,9 @@ class _Attempt:
         try:
             certificate.require_unguarded(self.goal)
         except Rejected as error:
-            raise _Hopeless(error) from None
+            raise _Hopeless(Cause.MAYBE_UNDEFINED, error) from None
         self.example = self.example or self.find_example(depth)
-        self.obstacle = ""
+        self.obstacle = None
         self.require_defined(depth)
         steps = self.search(depth, takes_turns=takes_turns)(self.goal)
         return {"verdict": "proved"} | self.example | {"steps": steps}
@@ -125,9 +128,12 @@ class _Attempt:
             return self.point(absurd, thorough=False)
         if certificate.satisfiable(self.goal):
             return {"point": None, "point_steps": []}
-        self.obstacle = "no point that satisfies the assumptions was found, so they may be contradictory"
+        self.obstacle = Undecided(
+            Cause.MAYBE_CONTRADICTORY,
+            "no point that satisfies the assumptions was found, so they may be contradictory",
+        )
         if self.contradictory(absurd, depth):
-            raise _Hopeless("the assumptions are contradictory: no point satisfies them")
+            raise _Hopeless(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
         return self.point(absurd, thorough=True)
 
     def contradictory(self, absurd: Goal, depth: int) -> bool:
@@ -151,9 +157,9 @@ class _Attempt:
         try:
             draft.defined()
         except Rejected as error:
-            self.obstacle = f"the claim may be undefined: {error}"
+            self.obstacle = Undecided(Cause.MAYBE_UNDEFINED, f"the claim may be undefined: {error}")
             if found := self.undefined_point(error):
-                raise _Hopeless(found) from None
+                raise _Hopeless(Cause.UNDEFINED, found) from None
             raise
 
     def undefined_point(self, error: Rejected) -> str:
@@ -176,6 +182,6 @@ class _Attempt:
                     holds(*certificate.read_point(self.goal, self.goal.claim, point), work=50_000)
                 except Undefined as undefined:
                     where = ", ".join(f"{name} = {value}" for name, value in point.items())
-                    hint = f" ({error})" if "integer" in str(error) else ""
+                    hint = f" ({error})" if isinstance(error, NotInteger) else ""
                     return f"the claim is undefined{' at ' * bool(where)}{where}: {undefined}{hint}"
         return ""
