@@ -24,6 +24,7 @@ class Cause(StrEnum):
     MAYBE_UNDEFINED = "maybe undefined"
     CONTRADICTORY = "contradictory"  # no point satisfies the assumptions
     MAYBE_CONTRADICTORY = "maybe contradictory"
+    AMBIGUOUS = "ambiguous"  # the verdict depends on how the input is read
     REJECTED = "rejected"  # the kernel did not accept a certificate, such as a lemma's
     FAULT = "fault"  # of the prover itself
 

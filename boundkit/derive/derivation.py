@@ -2,18 +2,20 @@
 
 import numbers
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from boundkit.derive.tex.definitions import Definition, Definitions
 from boundkit.derive.tex.report import relation_text
 from boundkit.errors import InputError
 from boundkit.notation import terms
-from boundkit.notation.claims import read_claim, read_expression, to_sympy, to_text
+from boundkit.notation.claims import read_claim, read_expression, to_sympy
+from boundkit.notation.numbers import as_number, is_sympy
 from boundkit.notation.terms import Term
-from boundkit.prover import Verdict, prove
-from boundkit.prover.problem import listed, name_of
+from boundkit.prover.api import decide, induction_name
+from boundkit.prover.indices import is_plainly_integer
+from boundkit.prover.problem import Givens, Problem, is_folded, listed
+from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
 
 _RELATIONS = {"=": "Eq", "==": "Eq", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
@@ -27,6 +29,8 @@ class DerivationStep:
     reason: str
     verdict: Verdict | None
     cited: str = ""
+    problem: Problem | None = field(default=None, repr=False)  # as it was put to the prover
+    hints: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def status(self) -> Status:
@@ -67,17 +71,14 @@ class Derivation:
         *,
         where: Mapping[Any, Any] | None = None,
     ) -> None:
-        self.assumptions: list[str] = []
-        self.integers = [
-            name for part in listed(integers) for name in name_of(part).replace(",", " ").split()
-        ]
+        self._givens = Givens(integers=integers)
         self.timeout = timeout
         self.steps: list[DerivationStep] = []
         self.as_given: dict[Term, Any] = {}  # sympy expressions, which print better than their terms
         self._definitions = Definitions()
         for assumption in listed(assuming):
             self._assume(assumption)
-        self.where = {name_of(name): self._read(value) for name, value in (where or {}).items()}
+        self.where = {self._name(name): self._read(value) for name, value in (where or {}).items()}
         for name, body in self.where.items():
             if not self._definitions.add(Definition(terms.variable(name), body, "where")):
                 raise InputError(f"{name} is defined in terms of itself")
@@ -92,16 +93,52 @@ class Derivation:
                 f"a {relation} step would turn the chain round, and nothing would follow from it"
             )
         claim = Term(_RELATIONS[relation], self.end, self._read(to))
-        verdict = None
-        if not cited:
-            written_out = [
-                self._definitions.expand(part, []).text
-                for part in (claim, *map(read_claim, self.assumptions))
-            ]
-            hints.setdefault("timeout", self.timeout)
-            verdict = prove(written_out[0], written_out[1:], self.integers, **hints)
-        self.steps.append(DerivationStep(claim, reason, verdict, cited))
+        if "induction" in hints:
+            hints["induction"] = induction_name(self._givens, hints["induction"])
+        steps = [*self.steps, DerivationStep(claim, reason, None, cited, None, hints)]
+        # Every step reads the assumptions as the whole chain does, so a new one may change the earlier ones.
+        claims = [self._written_out(step.claim) for step in steps]
+        assumptions = {part.text: part for part in self._written_out_assumptions(steps)}
+        self.steps = [
+            step if step.cited else self._judged(step, self._givens.pose(part.text, assumptions, claims))
+            for step, part in zip(steps, claims, strict=True)
+        ]
         return self
+
+    def _judged(self, step: DerivationStep, problem: Problem) -> DerivationStep:
+        before = step.problem
+        if before and step.status is Status.PROVED and not problem.conventions:
+            if {*before.assuming} <= {*problem.assuming}:
+                return step
+        elif before == problem:
+            return step
+        return replace(
+            step, problem=problem, verdict=decide(problem, **{"timeout": self.timeout, **step.hints})
+        )
+
+    def _written_out(self, term: Term) -> Term:
+        for part in terms.subterms(term):
+            body, index = part.args[:2] if part.op in terms.BINDERS else (terms.ZERO, terms.ZERO)
+            for name in sorted(body.free & self.where.keys() - index.free):
+                if index.name in self._definitions.expand(terms.variable(name), []).free:
+                    raise InputError(
+                        f"{name} depends on {index}, so write it out inside the {part.op} over {index}"
+                    )
+        return self._definitions.expand(term, [])
+
+    def _written_out_assumptions(self, steps: list[DerivationStep]) -> Iterator[Term]:
+        yield from map(self._written_out, self._givens.assumptions(step.claim for step in steps).values())
+        for name in sorted(self.where.keys() & self.integers):
+            if not is_plainly_integer(value := self._written_out(terms.variable(name)), self.integers):
+                yield terms.relation(Term("floor", value), "Eq", value)
+
+    @property
+    def assumptions(self) -> list[str]:
+        return list(self._givens.assumptions([self.start, *(step.claim for step in self)]))
+
+    @property
+    def integers(self) -> list[str]:
+        return self._givens.integers
 
     def eq(self, to: Any, reason: str = "", **options: Any) -> Self:
         return self.step("=", to, reason, **options)
@@ -140,39 +177,26 @@ class Derivation:
         return next(s for s in (Status.REFUTED, Status.UNKNOWN, Status.CITED, Status.PROVED) if s in found)
 
     def _assume(self, assumption: Any) -> None:
-        if isinstance(assumption, str):
-            assumption = _claim_text(assumption)
-        else:
-            if assumption is True or type(assumption).__name__ == "BooleanTrue":  # its symbols already say so
-                return
-            self._declare(assumption)
-            assumption = to_text(assumption)
-        read_claim(assumption)
-        if assumption not in self.assumptions:
-            self.assumptions.append(assumption)
+        self._givens.assume(_claim_text(assumption) if isinstance(assumption, str) else assumption)
 
-    def _declare(self, expression: Any) -> None:
-        from boundkit.notation.sympy_terms import declarations
-
-        to_text(expression)  # refuses what is not sympy
-        signs, integers = declarations([expression])
-        self.assumptions += [sign for sign in signs if sign not in self.assumptions]
-        self.integers += [name for name in integers if name not in self.integers]
+    def _name(self, abbreviation: Any) -> str:
+        if len(names := self._givens.names(abbreviation)) != 1:
+            raise InputError(f"an abbreviation is one name, not {abbreviation!r}")
+        return names[0]
 
     def _read(self, value: Any) -> Term:
         if isinstance(value, str):
             return read_expression(_claim_text(value))
-        if isinstance(value, int | float | Fraction) or (
-            isinstance(value, numbers.Real) and hasattr(value, "dtype")
-        ):
+        if isinstance(value, numbers.Real) and not is_sympy(value):
+            as_number(value, "a side of the chain")  # refuses NaN, whose text would read as a variable
             return read_expression(str(value))
         if hasattr(value, "written_out"):  # a Bound
-            for condition in value.conditions:
-                self._assume(value.written_out(condition))
-            self.integers += sorted(value.integers - set(self.integers))
+            for condition in map(value.written_out, value.conditions):
+                if not is_folded(condition):  # else the bound's own symbols say so
+                    self._assume(condition)
+            self._givens.declare_integers(sorted(value.integers))
             value = value.expression
-        self._declare(value)
-        term = read_expression(to_text(value))
+        term = read_expression(self._givens.text(value))
         self.as_given[term] = value
         return term
 

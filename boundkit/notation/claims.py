@@ -79,8 +79,8 @@ def to_text(expression: Any) -> str:
     return sympy_to_term(expression).text
 
 
-def check_families(wholes: list[Term]) -> None:
-    """Refuse a name that is used both with indices and without, or with different numbers of them."""
+def index_counts(wholes: list[Term]) -> dict[str, int]:
+    """How many indices each name takes. Refuses a name that is used with different numbers of them."""
     counts: dict[str, int] = {}
     for term in (part for whole in wholes for part in terms.subterms(whole) if part.name):
         if counts.setdefault(term.name, len(term.args)) != len(term.args):
@@ -88,6 +88,7 @@ def check_families(wholes: list[Term]) -> None:
             raise InputError(
                 f"{term.name} is used both with {low} and with {high} indices; rename one of them"
             )
+    return counts
 
 
 class _Parser:
@@ -134,7 +135,7 @@ class _Parser:
         if statement is not None:
             self.check_kind(term, statement)
         self.check_infinity(term)
-        check_families([term])
+        index_counts([term])
         return term
 
     def check_kind(self, term: Term, statement: bool) -> None:

@@ -1,12 +1,10 @@
 """Between sympy expressions and the prover's terms. Neither direction simplifies anything."""
 
-from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 import sympy
-from sympy.core.assumptions import assumptions as known_of
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from boundkit.errors import InputError
 from boundkit.notation import terms
@@ -20,14 +18,6 @@ _CLASSES = {
 }
 _OPS = {kind: name for name, kind in _CLASSES.items()}
 _CONSTANTS = {name: getattr(sympy, name) for name in terms.CONSTANTS}
-_SIGNS = {
-    "positive": ">",
-    "negative": "<",
-    "zero": "Eq",
-    "nonnegative": ">=",
-    "nonpositive": "<=",
-    "nonzero": "Ne",
-}
 
 
 class ForAll(sympy.logic.boolalg.Boolean):
@@ -106,10 +96,12 @@ class _Reader:
         if isinstance(node, sympy.Sum | sympy.Product | ForAll):
             return self.binder(type(node).__name__, node.args[0], node.args[1:], depth)
         if isinstance(node, sympy.Symbol | sympy.Idx):
-            return self.indices.get(node) or terms.variable(_name(node))
+            return self.indices.get(node) or terms.variable(name_of(node))
         if isinstance(node, sympy.Indexed | AppliedUndef):
             indices = node.indices if isinstance(node, sympy.Indexed) else node.args
-            return Term("entry", *(self.read(index, depth + 1) for index in indices), name=_name(node))
+            return Term(
+                "entry", *(self.read(index, depth + 1) for index in indices), name=name_of(owner_of(node))
+            )
         if not node.args:
             return _constant(node)
         return _combine(node, [self.read(arg, depth + 1) for arg in node.args])
@@ -123,7 +115,7 @@ class _Reader:
         # sympy tells apart symbols that share a name, and text does not.
         others = [s for part in (body, *ranges[:-1]) for s in part.free_symbols if s != index]
         taken = {self.read(s, 0).name for s in others if isinstance(s, sympy.Symbol | sympy.Idx)}
-        outer, name = self.indices, terms.fresh_variable(index.name, taken)
+        outer, name = self.indices, terms.fresh_variable(name_of(index), taken)
         limits = self.read(low, depth + 1), self.read(high, depth + 1)
         self.indices = outer | {index: name}
         inner = self.binder(op, body, ranges[:-1], depth + 1)
@@ -131,14 +123,17 @@ class _Reader:
         return Term(op, inner, name, *limits)
 
 
-def _name(node: sympy.Basic) -> str:
-    name = f"{node.name}_{node.dummy_index}" if isinstance(node, sympy.Dummy) else _owner(node).name
+def name_of(symbol: Any) -> str:
+    """The name of a symbol, or of a family."""
+    if not isinstance(symbol, sympy.Symbol | sympy.Idx | sympy.IndexedBase | UndefinedFunction):
+        raise InputError(f"expected the name of a variable or of a family, not {symbol!r:.60}")
+    name = f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, sympy.Dummy) else symbol.name
     if "`" in name or not name.isprintable() or not name:
         raise InputError(f"{name!r} cannot be the name of a variable")
     return name
 
 
-def _owner(node: sympy.Basic) -> Any:
+def owner_of(node: sympy.Basic) -> Any:
     """The family of an entry, or else the symbol itself."""
     return node.base if isinstance(node, sympy.Indexed) else node.func if node.is_Function else node
 
@@ -195,49 +190,3 @@ def _fraction(factors: list[Term]) -> Term:
             above.append(factor)
     whole = terms.multiply(*above) / terms.multiply(*below)
     return -whole if negative else whole
-
-
-def declarations(expressions: Iterable[sympy.Basic]) -> tuple[list[str], list[str]]:
-    """What the symbols say of themselves: assumptions as text, and the names of the integers."""
-    owners: dict[str, Any] = {}
-    assumptions: dict[str, None] = {}
-    integers = set()
-    for expression in expressions:
-        entries = expression.atoms(sympy.Indexed, AppliedUndef)
-        labels = {entry.base.label for entry in entries if isinstance(entry, sympy.Indexed)}
-        symbols = {s for s in expression.free_symbols if isinstance(s, sympy.Symbol | sympy.Idx)} - labels
-        for node in sorted(symbols | entries, key=str):
-            name = _name(node)
-            if owners.setdefault(name, _owner(node)) != _owner(node):
-                raise InputError(f"two different sympy symbols are both named {name}; use one, or rename one")
-            assumptions |= dict.fromkeys(statement.text for statement in _declared(node))
-            if node.is_integer:
-                integers.add(name)
-    return list(assumptions), sorted(integers)
-
-
-def _declared(node: sympy.Basic) -> list[Term]:
-    term, twin = sympy_to_term(node), _real_twin(node)
-    indices = [terms.fresh_variable(f"i{place or ''}", [term.name]) for place in range(len(term.args))]
-    term = Term(term.op, *indices, name=term.name)
-    found = [terms.relation(term, op, 0) for kind, op in _SIGNS.items() if getattr(twin, f"is_{kind}")][:1]
-    if twin.is_even or twin.is_odd:
-        found.append(terms.relation(term - 2 * Term("floor", term / 2), "Eq", int(bool(twin.is_odd))))
-    if isinstance(node, sympy.Idx) and node.lower is not None:
-        found += terms.within(term, sympy_to_term(node.lower), sympy_to_term(node.upper))
-    for index in indices:
-        found = [Term("ForAll", statement, index, -terms.INFINITY, terms.INFINITY) for statement in found]
-    return found
-
-
-def _real_twin(node: sympy.Basic) -> sympy.Symbol:
-    """A real symbol that is declared alike. Refuses more than sign, wholeness and parity can say."""
-    declared = known_of(node)
-    if any(declared.get(kind) is False for kind in ("real", "extended_real", "finite", "commutative")):
-        raise InputError(f"{node} is not declared a real number, and the prover knows no others")
-    twin = sympy.Dummy(**declared | {"real": True})
-    usable = {kind: True for kind in (*_SIGNS, "integer", "even", "odd") if getattr(twin, f"is_{kind}")}
-    if lost := known_of(twin).items() - known_of(sympy.Dummy(real=True, **usable)).items():
-        kind, truth = max(lost, key=lambda pair: pair[::-1])
-        raise InputError(f"{node} is declared {kind}={truth}, which the prover cannot use")
-    return twin

@@ -3,13 +3,15 @@
 import json
 import numbers
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from boundkit.errors import InputError
+from boundkit.notation import terms
 from boundkit.progress import progress
 from boundkit.prover import workers
-from boundkit.prover.problem import listed, name_of, read_problem
+from boundkit.prover.problem import Givens, Problem, listed
 from boundkit.prover.verdict import ProofStep, Verdict
 from boundkit.status import Cause, Status
 
@@ -32,14 +34,45 @@ def prove(
     or their sympy symbols say otherwise. `lemmas` are proved verdicts or their certificates, and `induction`
     names the integer to try first. After `timeout` seconds the verdict is unknown.
     """
-    problem = read_problem(claim, assuming, integers)
-    hints: dict[str, Any] = {"lemmas": [_lemma(lemma) for lemma in listed(lemmas)], "induction": None}
-    if induction is not None:
-        hints["induction"] = name = name_of(induction)
-        if name not in problem["integers"]:
-            raise InputError(f"the induction variable {name} must be one of the claim's integers")
-    reply = _ask("proving", problem | hints, timeout)
-    return _verdict(reply.get("certificate", problem), reply)
+    givens = Givens(assuming, integers)
+    text, first = givens.text(claim), induction_name(givens, induction)
+    return decide(givens.problem(text), timeout, lemmas=lemmas, induction=first)
+
+
+def induction_name(givens: Givens, induction: Any) -> str | None:
+    names = [] if induction is None else givens.names(induction)
+    if induction is not None and (len(names) != 1 or names[0] not in givens.integers):
+        raise InputError(f"the induction variable {induction} must be one of the claim's integers")
+    return names[0] if names else None
+
+
+def decide(problem: Problem, timeout: float, *, lemmas: Any = (), induction: str | None = None) -> Verdict:
+    """The verdict, if it is the same on every fair reading of the problem."""
+    hints = {"lemmas": [_lemma(lemma) for lemma in listed(lemmas)], "induction": induction}
+    doubts = list(problem.conventions)
+    if doubts:
+        agreed = terms.conjunction(*(doubt.agreement for doubt in doubts)).text
+        settled = _search(Problem(agreed, problem.beyond_doubt, problem.integers), timeout)
+        doubts = [] if settled.status is Status.PROVED else doubts
+    if not doubts:
+        verdict = _search(problem, timeout, **hints)
+        if verdict.status is not Status.REFUTED or not problem.unsaid:
+            return verdict
+    doubts += problem.unsaid
+    narrow = _search(problem.agreeing(doubts), timeout, **hints)
+    if narrow.status is Status.REFUTED or narrow.cause is Cause.UNDEFINED:
+        return narrow
+    why = "; ".join(dict.fromkeys(doubt.why for doubt in doubts))
+    lacking = " and ".join(dict.fromkeys(doubt.agreement.text for doubt in doubts))
+    advice = "it is proved if" if narrow.status is Status.PROVED else "say whether"
+    unknown = Verdict(Status.UNKNOWN, problem.claim, problem.assuming, problem.integers)
+    return replace(unknown, reason=f"{why}: {advice} {lacking}", cause=Cause.AMBIGUOUS)
+
+
+def _search(problem: Problem, timeout: float, lemmas: Any = (), induction: Any = None) -> Verdict:
+    stated = {"claim": problem.claim, "assuming": problem.assuming, "integers": problem.integers}
+    reply = _ask("proving", stated | {"lemmas": lemmas, "induction": induction}, timeout)
+    return _verdict(reply.get("certificate", stated), reply)
 
 
 def recheck(certificate: dict[str, Any], timeout: float = 60) -> Verdict:

@@ -1,37 +1,162 @@
-"""From what a caller gives to the texts that a certificate states."""
+"""From what a caller gives to the texts that a certificate states. Trusted."""
 
-from collections.abc import Iterable
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from boundkit.errors import InputError
 from boundkit.notation import terms
-from boundkit.notation.claims import check_families, read_claim, to_text
-from boundkit.notation.terms import INFINITY, Term
+from boundkit.notation.claims import index_counts, read_claim
+from boundkit.notation.terms import Term
+from boundkit.prover.doubts import Doubt, conventions, euler_number, loose_indices
+from boundkit.prover.indices import bound_names, fixed_subscripts, quantified
+
+if TYPE_CHECKING:
+    from boundkit.notation.sympy_symbols import Symbols
 
 MAX_ASSUMPTIONS = 1000
 
 
-def read_problem(claim: Any, assuming: Any, integers: Any) -> dict[str, Any]:
-    given = [claim, *listed(assuming)]
-    if len(given) > MAX_ASSUMPTIONS + 1:
-        raise InputError(f"a claim may have {MAX_ASSUMPTIONS} assumptions, and this one has {len(given) - 1}")
-    # sympy folds an assumption such as x > 0 to True when the symbol already says so.
-    given[1:] = [part for part in given[1:] if isinstance(part, str) or not _folded_to_true(part)]
-    texts = [part if isinstance(part, str) else to_text(part) for part in given]
-    names = [name for part in listed(integers) for name in _names(part)]
-    if symbolic := [part for part in given if not isinstance(part, str)]:
-        from boundkit.notation.sympy_terms import declarations
+@dataclass(frozen=True)
+class Problem:
+    claim: str
+    assuming: tuple[str, ...]
+    integers: tuple[str, ...]
+    conventions: tuple[Doubt, ...] = ()  # a verdict stands only where these are settled
+    unsaid: tuple[Doubt, ...] = ()  # a proof does not need these; a counterexample must meet them
+    beyond_doubt: tuple[str, ...] = ()  # the assumptions that no convention bears on
 
-        declared, whole = declarations(symbolic)
-        texts, names = texts + [text for text in declared if text not in texts[1:]], names + whole
-    statements = [read_claim(text) for text in texts]
-    check_families(statements)
-    assumptions = _quantified(statements[0], dict(zip(texts[1:], statements[1:], strict=True)))
-    return {"claim": texts[0], "assuming": assumptions, "integers": list(dict.fromkeys(names))}
+    def agreeing(self, doubts: Iterable[Doubt]) -> Problem:
+        more = (doubt.agreement.text for doubt in doubts)
+        return replace(self, assuming=tuple(dict.fromkeys((*self.assuming, *more))))
 
 
-def _folded_to_true(assumption: Any) -> bool:
-    return assumption is True or type(assumption).__name__ == "BooleanTrue"
+class Givens:
+    """The assumptions and declarations that a caller has made, as text or as sympy."""
+
+    def __init__(self, assuming: Any = (), integers: Any = ()) -> None:
+        self._stated: dict[str, Term] = {}
+        self._integers: dict[str, None] = {}
+        self._symbols: Symbols | None = None  # made late, so that text never loads sympy
+        self._from_sympy: set[str] = set()
+        self._has_folded = False
+        assumptions = listed(assuming)
+        if len(assumptions) > MAX_ASSUMPTIONS:
+            raise InputError(
+                f"a claim may have {MAX_ASSUMPTIONS} assumptions, and this one has {len(assumptions)}"
+            )
+        for assumption in assumptions:
+            self.assume(assumption)
+        self.declare_integers(integers)
+
+    def declare_integers(self, integers: Any) -> None:
+        for variable in listed(integers):
+            self._integers |= dict.fromkeys(self.names(variable))
+
+    def text(self, given: Any) -> str:
+        """A claim or an expression as text. What its symbols declare is kept."""
+        if isinstance(given, str):
+            return given
+        from boundkit.notation.sympy_terms import sympy_to_term
+
+        term = sympy_to_term(given)
+        self._declare(given)
+        self._from_sympy |= term.ops
+        return term.text
+
+    def names(self, variable: Any) -> list[str]:
+        """The text "n, k" names two variables. What a symbol declares is kept."""
+        if not isinstance(variable, str):
+            from boundkit.notation.sympy_terms import name_of
+
+            name = name_of(variable)
+            self._declare(variable)
+            return [name]
+        words = variable.replace(",", " ").split()
+        if all(map(terms.PLAIN_NAME.fullmatch, words)):
+            return words
+        if (name := variable.strip())[0] != "`" and (
+            name.endswith("]") or any(sign in name for sign in ";<>")
+        ):
+            raise InputError(
+                f"expected names, as in 'n, k', not {variable!r:.60}; a family is named without an index"
+            )
+        return [name.strip("`")]
+
+    def assume(self, assumption: Any) -> None:
+        if isinstance(assumption, bool):
+            raise InputError(
+                f"an assumption arrived as {assumption}: Python decides == and != at once; "
+                "write Eq(a, b) or Ne(a, b)"
+            )
+        if is_folded(assumption):
+            self._has_folded = True
+        else:
+            text = self.text(assumption)
+            self._stated[text] = read_claim(text)
+
+    def _declare(self, expression: Any) -> None:
+        from boundkit.notation.sympy_symbols import Symbols
+
+        self._symbols = self._symbols or Symbols()
+        self._symbols.add(expression)
+
+    @property
+    def integers(self) -> list[str]:
+        return list(dict.fromkeys([*self._integers, *(self._symbols.integers if self._symbols else ())]))
+
+    def assumptions(self, beside: Iterable[Term] = ()) -> dict[str, Term]:
+        """Those stated and those declared, by their text, for a claim made of the terms `beside`."""
+        wholes = [*beside, *self._stated.values()]
+        counts, symbols = index_counts(wholes), self._symbols
+        # sympy folds x > 0 to True when x says so. That loses nothing if each name brings its own symbol.
+        if self._has_folded and not (
+            symbols
+            and symbols.declare_something
+            and all(whole.free <= symbols.owners.keys() for whole in wholes)
+        ):
+            raise InputError(
+                "an assumption arrived as True: sympy had already decided it, and what it said is lost; "
+                "give it as text, or build it with evaluate=False"
+            )
+        return self._stated | {part.text: part for part in (symbols.statements(counts) if symbols else ())}
+
+    def problem(self, claim: str) -> Problem:
+        statement = read_claim(claim)
+        return self.pose(claim, self.assumptions([statement]), [statement])
+
+    def pose(self, claim: str, assumptions: Mapping[str, Term], argument: list[Term]) -> Problem:
+        """`argument` has the claim and any others that must read the assumptions in the same way."""
+        statement, integers, stated = read_claim(claim), self.integers, list(assumptions.values())
+        whole = terms.conjunction(*argument)
+        indices, read = bound_names([whole]) - whole.free, dict[str, Term]()
+        for (text, before), after in zip(
+            assumptions.items(), quantified(stated, indices, integers), strict=True
+        ):
+            read |= {text: before} if after == [before] else {part.text: part for part in after}
+        doubts = {
+            text: [*conventions(part, True, self._from_sympy, {*integers})] for text, part in read.items()
+        }
+        every = chain(conventions(statement, False, self._from_sympy, {*integers}), *doubts.values())
+        described = set(integers).union(
+            self._symbols.owners if self._symbols else (), *(x.free for x in stated)
+        )
+        return Problem(
+            claim,
+            tuple(read),
+            tuple(dict.fromkeys([*integers, *fixed_subscripts(read.values())])),
+            tuple(dict.fromkeys(every)),
+            (*loose_indices(whole, stated, indices, integers), *euler_number(statement, described)),
+            tuple(text for text in read if not doubts[text]),
+        )
+
+
+def is_folded(statement: Any) -> bool:
+    """Whether sympy has reduced it to its own True."""
+    return type(statement).__name__ == "BooleanTrue"
 
 
 def listed(items: Any) -> list[Any]:
@@ -39,64 +164,3 @@ def listed(items: Any) -> list[Any]:
     if isinstance(items, Iterable) and not isinstance(items, str | dict) and not hasattr(items, "is_Atom"):
         return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
     return [] if items is None else [items]
-
-
-def name_of(variable: Any) -> str:
-    name = getattr(variable, "name", variable)
-    if not isinstance(name, str) or not name.strip():
-        raise InputError(f"expected the name of a variable, not {variable!r:.60}")
-    return to_text(variable).strip("`") if getattr(variable, "is_Dummy", False) else name.strip().strip("`")
-
-
-def _names(variable: Any) -> list[str]:
-    """The text "n, k" names two variables."""
-    if not isinstance(variable, str) or not all(
-        map(terms.PLAIN_NAME.fullmatch, variable.replace(",", " ").split())
-    ):
-        return [name_of(variable)]
-    return variable.replace(",", " ").split()
-
-
-def _quantified(claim: Term, assumptions: dict[str, Term]) -> list[str]:
-    """Read `e[j] <= M` as holding for every j, when j is only an index of the claim's sums and products.
-
-    Assumptions such as `j >= 1`, which speak of that index and of no family, limit its range.
-    """
-    binders = (part for whole in (claim, *assumptions.values()) for part in terms.subterms(whole))
-    indices = {part.args[1].name for part in binders if part.op in terms.BINDERS} - claim.free
-    parts = [part for statement in assumptions.values() for part in terms.conjuncts(statement)]
-    indices &= {name for part in parts if "entry" in part.ops for name in part.free}
-    guards = [part for part in parts if part.free & indices and "entry" not in part.ops]
-    texts = []
-    for text, statement in assumptions.items():
-        kept = [_for_all(part, indices, guards) for part in terms.conjuncts(statement) if part not in guards]
-        texts += [part.text for part in kept] if statement.free & indices else [text]
-    return texts
-
-
-def _for_all(statement: Term, indices: set[str], guards: list[Term]) -> Term:
-    names = sorted(statement.free & indices)
-    guards = [guard for guard in guards if guard.free & indices <= set(names)]
-    ranges = []
-    for place, name in enumerate(names):
-        index, limits = terms.variable(name), [-INFINITY, INFINITY]
-        for guard in list(guards):
-            for side, limit in _limits(guard, index):
-                if terms.is_infinite(limits[side]) and limit.free.isdisjoint(names[: place + 1]):
-                    limits[side] = limit
-                    guards.remove(guard)
-        ranges.append((index, *limits))
-    if guards:
-        statement = Term("Implies", terms.conjunction(*guards), statement)
-    for index, low, high in ranges:
-        statement = Term("ForAll", statement, index, low, high)
-    return statement
-
-
-def _limits(guard: Term, index: Term) -> list[tuple[int, Term]]:
-    """(0, low) or (1, high), if the guard is such a limit of the index."""
-    if guard.op not in ("<", "<=", ">", ">=") or index not in guard.args:
-        return []
-    small, large = guard.args if guard.op[0] == "<" else reversed(guard.args)
-    strict = int(len(guard.op) == 1)
-    return [(0, small + strict)] if large is index else [(1, large - strict)]

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 import sympy
 
@@ -47,3 +49,47 @@ def test_the_exported_chain_checks_again():
     written = bk.latex(chain)
     assert written.startswith(r"\begin{align*}")
     assert [step.read_as for step in bk.check_latex(written)] == [step.claim.text for step in chain]
+
+
+def test_a_later_declaration_reaches_the_earlier_steps():
+    chain = bk.Derivation("n").le("n**3")
+    assert chain.status == "refuted"
+    n = sympy.Symbol("n", integer=True, positive=True)
+    assert [step.status for step in chain.le(n**3 + 1)] == ["proved", "proved"]
+    with pytest.raises(bk.InputError, match="both named n"):
+        chain.le(sympy.Symbol("n", negative=True))
+    assert bk.Derivation("n", integers=[n]).le("n**3").status == "proved"
+
+
+def test_every_step_reads_an_index_as_the_whole_chain_does():
+    total = "Sum(e[j], (j, 1, 2))"
+    assert bk.Derivation("2*e[1]", "Eq(e[j], M)", "j").eq("2*M").eq(total).status == "proved"
+    # With j free in the conclusion, the assumption is about one entry.
+    chain = bk.Derivation(total, "e[j] <= M", "j").le("2*M")
+    assert chain.status == "proved"
+    assert chain.le("3*M - e[j]").status == "refuted"
+
+
+def test_sympys_sum_keeps_its_meaning_in_a_chain():
+    k, m = sympy.symbols("k m", integer=True)
+    assert bk.Derivation(sympy.Sum(k**2, (k, 1, m))).ge(0).status == "unknown"
+    assert bk.Derivation(sympy.Sum(k**2, (k, 1, m)), "m >= 1").ge(0).status == "proved"
+
+
+def test_an_abbreviation_loses_nothing():
+    assert bk.Derivation("n**2", integers="n", where={"n": "2*x"}).ge("n").status != "refuted"
+    with pytest.raises(bk.InputError, match="t depends on j"):
+        bk.Derivation("Sum(t, (j, 1, 2))", integers="j", where={"t": "e[j]"}).eq("2*t")
+
+
+@pytest.mark.parametrize("side", [float("nan"), float("inf"), True])
+def test_a_side_is_a_finite_number(side):
+    with pytest.raises(bk.InputError, match="a side of the chain"):
+        bk.Derivation("x").le(side)
+
+
+def test_a_chain_pickles_and_goes_on():
+    chain = pickle.loads(
+        pickle.dumps(bk.Derivation(sympy.Symbol("x", positive=True), where={"y": "2*x"}).le("y"))
+    )
+    assert (chain.le("y + 1").status, chain.claim) == ("proved", "x <= y + 1")

@@ -13,7 +13,6 @@ import boundkit as bk
 from boundkit.errors import InputError
 from boundkit.notation import terms
 from boundkit.notation.claims import read_claim, read_expression
-from boundkit.prover.problem import read_problem
 from tests.prover import reference
 
 x, n = sympy.Symbol("x"), sympy.Symbol("n", integer=True, positive=True)
@@ -94,17 +93,6 @@ def test_bad_claims_are_refused_with_the_cause(claim, complaint):
 def test_a_time_limit_is_a_positive_number(timeout):
     with pytest.raises(InputError, match="timeout"):
         bk.prove("x > 0", timeout=timeout)
-
-
-def test_what_symbols_declare_is_assumed():
-    found = read_problem(sympy.Symbol("y", negative=False) * n >= 1, [n > 0], [])
-    assert (found["assuming"], found["integers"]) == (["n > 0", "y >= 0"], ["n"])
-
-
-def test_an_assumption_on_an_index_of_the_sums_holds_for_all_of_them():
-    found = read_problem("Sum(e[j], (j, 1, n)) <= n*M", ["e[j] <= M", "j >= 1"], "n")
-    assert found["assuming"] == ["ForAll(e[j] <= M, (j, 1, oo))"]
-    assert read_problem("Sum(e[j], (j, 1, n)) >= e[j]", "e[j] >= 0", "n, j")["assuming"] == ["e[j] >= 0"]
 
 
 def test_a_chain_is_all_of_its_links():

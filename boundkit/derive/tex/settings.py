@@ -9,14 +9,14 @@ from boundkit.derive.tex.definitions import Definitions
 from boundkit.derive.tex.remarks import read_condition
 from boundkit.errors import InputError
 from boundkit.notation import terms
-from boundkit.notation.claims import read_claim, to_text
+from boundkit.notation.claims import read_claim
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import tokenize
 from boundkit.notation.terms import Term
-from boundkit.prover.problem import listed
+from boundkit.prover.problem import Givens, listed
 
 DIRECTIVES = "assume, integer, function, variable, log-base, define, forget, reset and skip"
 
@@ -58,12 +58,9 @@ class Settings:
             if isinstance(assumption, str):
                 self._assume_text(assumption.strip().strip("$"))
             else:
-                from boundkit.notation.sympy_terms import declarations
-
-                self.assumptions.append(read_claim(to_text(assumption)))
-                declared, integers = declarations([assumption])
-                self.assumptions += map(read_claim, declared)
-                self.integers.update(integers)
+                givens = Givens([assumption])
+                self.assumptions += givens.assumptions().values()
+                self.integers.update(givens.integers)
 
     def _assume_text(self, text: str) -> None:
         sharing: list[Term] = []

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from boundkit.errors import InputError
 from boundkit.notation import terms
-from boundkit.notation.claims import check_families
+from boundkit.notation.claims import index_counts
 from boundkit.notation.terms import Term
 from boundkit.prover.kernel import rules, solver
 from boundkit.prover.kernel.evaluation import Point, holds
@@ -42,7 +42,7 @@ def first_goal(claim: Any, assuming: Any, integers: Any) -> Goal:
     """The premise of a claim `Implies(premise, conclusion)` counts as one more assumption."""
     conclusion, assumptions = as_statement(claim), [as_statement(text) for text in of_type(assuming, list)]
     try:
-        check_families([conclusion, *assumptions])
+        index_counts([conclusion, *assumptions])
     except InputError as error:
         raise Rejected(str(error)) from None
     while conclusion.op == "Implies":

@@ -1,0 +1,110 @@
+"""What sympy's symbols declare of themselves, as statements."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sympy
+from sympy.core.assumptions import assumptions as known_of
+from sympy.core.function import AppliedUndef, UndefinedFunction
+
+from boundkit.errors import InputError
+from boundkit.notation import terms
+from boundkit.notation.sympy_terms import name_of, owner_of, sympy_to_term
+from boundkit.notation.terms import INFINITY, Term
+
+_SIGNS = {
+    "positive": ">",
+    "negative": "<",
+    "zero": "Eq",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "Ne",
+}
+_WIDER_THAN_REAL = ("complex", "extended_real")
+
+
+class Symbols:
+    """The free symbols and the families met so far, by name."""
+
+    def __init__(self) -> None:
+        self.owners: dict[str, Any] = {}
+        self._twins: dict[str, sympy.Symbol] = {}
+
+    def add(self, expression: Any) -> None:
+        for owner in _owners(expression):
+            if (name := name_of(owner)) not in self.owners:
+                self._twins[name], self.owners[name] = _real_twin(owner), owner
+            elif self.owners[name] != owner:
+                raise InputError(f"two different sympy symbols are both named {name}; use one, or rename one")
+
+    @property
+    def integers(self) -> list[str]:
+        return sorted(name for name, twin in self._twins.items() if twin.is_integer)
+
+    @property
+    def declare_something(self) -> bool:
+        return any(known_of(_sample(owner)).keys() - {"commutative"} for owner in self.owners.values())
+
+    def statements(self, index_counts: Mapping[str, int]) -> list[Term]:
+        """Signs, parities and ranges. `index_counts` says how many indices each family takes."""
+        return [
+            statement
+            for name, owner in self.owners.items()
+            for statement in _declared(name, self._twins[name], _limits(owner), index_counts.get(name, 0))
+        ]
+
+
+def _owners(expression: Any) -> Iterator[Any]:
+    if isinstance(expression, sympy.IndexedBase | UndefinedFunction):
+        yield expression
+        return
+    entries = expression.atoms(sympy.Indexed, AppliedUndef)
+    labels = {entry.base.label for entry in entries if isinstance(entry, sympy.Indexed)}
+    symbols = {s for s in expression.free_symbols if isinstance(s, sympy.Symbol | sympy.Idx)} - labels
+    for node in sorted(symbols | entries, key=str):
+        yield owner_of(node)
+        for limit in _limits(node):
+            yield from _owners(limit)
+
+
+def _limits(owner: Any) -> tuple[sympy.Basic, ...]:
+    return (owner.lower, owner.upper) if isinstance(owner, sympy.Idx) and owner.lower is not None else ()
+
+
+def _sample(owner: Any) -> sympy.Basic:
+    """What carries the owner's declarations: one entry of a family, or the label of an `Idx`."""
+    if isinstance(owner, sympy.IndexedBase):
+        return sympy.Indexed(owner, sympy.Dummy(integer=True))
+    if isinstance(owner, UndefinedFunction):
+        count = min(owner.nargs) if owner.nargs.is_FiniteSet else 1
+        return owner(*[sympy.Dummy(integer=True)] * int(count))
+    return owner.label if isinstance(owner, sympy.Idx) else owner
+
+
+def _declared(name: str, twin: sympy.Symbol, limits: tuple[sympy.Basic, ...], index_count: int) -> list[Term]:
+    indices = [terms.fresh_variable(f"i{place or ''}", [name]) for place in range(index_count)]
+    term = Term("entry" if indices else "variable", *indices, name=name)
+    found = [terms.relation(term, op, 0) for kind, op in _SIGNS.items() if getattr(twin, f"is_{kind}")][:1]
+    if twin.is_even or twin.is_odd:
+        found.append(terms.relation(term - 2 * Term("floor", term / 2), "Eq", int(bool(twin.is_odd))))
+    if limits:
+        found += terms.within(term, *map(sympy_to_term, limits))
+    for index in indices:
+        found = [Term("ForAll", statement, index, -INFINITY, INFINITY) for statement in found]
+    return found
+
+
+def _real_twin(owner: Any) -> sympy.Symbol:
+    """A real symbol that is declared alike. Refuses more than sign, wholeness and parity can say."""
+    declared = known_of(_sample(owner))
+    wider = any(map(declared.get, _WIDER_THAN_REAL)) and not declared.get("real")
+    if wider or any(declared.get(kind) is False for kind in ("real", "finite", "commutative")):
+        raise InputError(f"{owner} is not declared a real number, and the prover knows no others")
+    if hasattr(owner, "_imp_"):
+        raise InputError(f"{owner} is implemented in Python, which the prover cannot look into")
+    twin = sympy.Dummy(**declared | {"real": True})
+    usable = {kind: True for kind in (*_SIGNS, "integer", "even", "odd") if getattr(twin, f"is_{kind}")}
+    if lost := known_of(twin).items() - known_of(sympy.Dummy(real=True, **usable)).items():
+        kind, truth = max(lost, key=lambda pair: pair[::-1])
+        raise InputError(f"{owner} is declared {kind}={truth}, which the prover cannot use")
+    return twin

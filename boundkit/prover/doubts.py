@@ -1,0 +1,79 @@
+"""Places where a caller may mean other than the kernel does, each with a statement that would settle it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from boundkit.notation import terms
+from boundkit.notation.terms import Term, relation
+from boundkit.prover.indices import bound_names, is_plainly_integer, quantified
+
+# sympy has values for these between the integers, where the kernel has none.
+_WIDER_IN_SYMPY = ("factorial", "binomial", "harmonic", "Sum", "Product")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Where `agreement` holds, both readings say the same."""
+
+    agreement: Term
+    why: str
+
+
+def conventions(
+    whole: Term, assumed: bool, from_sympy: Collection[str], integers: set[str]
+) -> Iterator[Doubt]:
+    """Where conventions differ. No verdict stands at a point that these leave out.
+
+    `from_sympy` has the operations that came as sympy. A claim must be defined, so only what is `assumed`
+    can leave out in silence the points where it is not.
+    """
+    if whole.op == "Implies":
+        premise, conclusion = whole.args
+        yield from conventions(premise, True, from_sympy, integers)
+        for doubt in conventions(conclusion, assumed, from_sympy, integers):
+            yield Doubt(Term("Implies", premise, doubt.agreement), doubt.why)
+        return
+    is_binder = whole.op in terms.BINDERS
+    outer = whole.args[2:] if is_binder else whole.args
+    for arg in outer:
+        yield from conventions(arg, assumed, from_sympy, integers)
+    if assumed and whole.op in _WIDER_IN_SYMPY and whole.op in from_sympy:
+        for arg in outer[:1] if whole.op == "harmonic" else outer:
+            if not (terms.is_infinite(arg) or is_plainly_integer(arg, integers)):
+                yield Doubt(relation(Term("floor", arg), "Eq", arg), f"sympy's {whole.op} takes any number")
+    if assumed and whole.op == "binomial":
+        yield Doubt(relation(outer[0], ">=", 0), "conventions differ on the binomial of a negative number")
+    if whole.op in ("Sum", "Product") and whole.op in from_sympy and not terms.is_infinite(outer[1]):
+        low, high = outer
+        before = terms.number(low.value - 1) if low.op == "number" else low - 1
+        yield Doubt(
+            relation(high, ">=", before), f"sympy's {whole.op} is not empty when its range is reversed"
+        )
+    if is_binder:
+        body, index = whole.args[:2]
+        for doubt in conventions(body, assumed, from_sympy, integers | index.free):
+            inside = index.name in doubt.agreement.free
+            yield Doubt(Term("ForAll", doubt.agreement, index, *outer), doubt.why) if inside else doubt
+
+
+def loose_indices(
+    claim: Term, assumptions: list[Term], indices: set[str], integers: Collection[str]
+) -> Iterator[Doubt]:
+    """A subscript that no sum of the claim runs over is one integer, but the caller may mean them all."""
+    entries = [part for whole in assumptions for part in terms.subterms(whole) if part.op == "entry"]
+    subscripts = {name for entry in entries for arg in entry.args for name in arg.free}
+    free = {name for whole in assumptions for name in whole.free} - {entry.name for entry in entries}
+    declared_fixed = set(integers) - bound_names(assumptions)
+    if loose := (subscripts & free) - declared_fixed - indices - claim.free:
+        why = f"{' and '.join(sorted(loose))} may mean one index or all, being no index of the claim's sums"
+        for statements in quantified(assumptions, indices | loose, integers):
+            yield from (Doubt(part, why) for part in statements if bound_names([part]) & loose)
+
+
+def euler_number(claim: Term, described: Collection[str]) -> Iterator[Doubt]:
+    """A variable e, of which nothing is said, in a logarithm or under a varying exponent."""
+    e = terms.variable("e")
+    if "e" in claim.free and "e" not in described:
+        uses = (p for p in terms.subterms(claim) if p.op == "log" or (p.op == "**" and p.args[1].free))
+        if any(e in terms.subterms(use.args[0]) for use in uses):
+            yield Doubt(relation(e, "Eq", Term("E")), "e is a variable here, and Euler's number is written E")

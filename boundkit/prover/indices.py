@@ -1,0 +1,141 @@
+"""Assumptions such as `e[j] <= M`, which hold for every index that their guards, such as `j >= 1`, allow."""
+
+from collections.abc import Collection, Iterable, Iterator
+from fractions import Fraction
+
+from boundkit.notation import terms
+from boundkit.notation.terms import INFINITY, Term
+
+_MOST_DERIVED_GUARDS = 16
+_LINEAR = {"<=", "+", "neg", "variable", "number"}
+
+
+def bound_names(wholes: Iterable[Term]) -> set[str]:
+    return {
+        part.args[1].name for whole in wholes for part in terms.subterms(whole) if part.op in terms.BINDERS
+    }
+
+
+def fixed_subscripts(assumptions: Iterable[Term]) -> list[str]:
+    """An assumption about `e[k]` is true only where k is an integer."""
+    plain = (part for whole in assumptions for part in terms.conjuncts(whole) if part.op in terms.RELATIONS)
+    entries = (p for whole in plain for p in terms.subterms(whole, under_binders=False) if p.op == "entry")
+    return [arg.name for entry in entries for arg in entry.args if arg.op == "variable"]
+
+
+def quantified(
+    assumptions: list[Term], names: Collection[str], integers: Collection[str]
+) -> list[list[Term]]:
+    """What each assumption says, if it speaks of every integer value of those `names` that index a family.
+
+    A guard mentions such an index and no family. One that stands beside a statement about its index, in one
+    assumption, limits that assumption alone. Any other limits them all.
+    """
+    split = [terms.conjuncts(assumption) for assumption in assumptions]
+    scalar = [part for parts in split for part in parts if "entry" not in part.ops]
+    indices = _linked([part for parts in split for part in parts if "entry" in part.ops], scalar, names)
+    whole = {*integers, *indices}
+    own_guards, shared_guards = [], []
+    for parts in split:
+        guards = [part for part in parts if "entry" not in part.ops and part.free & indices]
+        own = _linked([part for part in parts if "entry" in part.ops], guards, indices)
+        own_guards.append([guard for guard in guards if guard.free & own])
+        shared_guards += [guard for guard in guards if not guard.free & own]
+    return [
+        [
+            _for_all(part, indices, own + shared_guards, whole)
+            for part in parts
+            if "entry" in part.ops or not part.free & indices
+        ]
+        if assumption.free & indices
+        else [assumption]
+        for assumption, parts, own in zip(assumptions, split, own_guards, strict=True)
+    ]
+
+
+def _linked(statements: list[Term], guards: list[Term], names: Collection[str]) -> set[str]:
+    """The names in the statements, and those that a chain of guards ties to them."""
+    found: set[str] = set()
+    while new := {name for part in statements for name in part.free if name in names} - found:
+        found |= new
+        statements = [guard for guard in guards if guard.free & new]
+    return found
+
+
+def _for_all(statement: Term, indices: set[str], guards: list[Term], integers: set[str]) -> Term:
+    """Bind the indices from the inside out, by Fourier and Motzkin's elimination.
+
+    An index that only guards mention needs no binder: it has a value when no lower limit is above an upper.
+    """
+    names = _linked([statement], guards, indices)
+    guards = [guard for guard in guards if guard.free & names]
+    if names and statement.op == "Implies" and "entry" not in statement.args[0].ops:
+        guards, statement = guards + terms.conjuncts(statement.args[0]), statement.args[1]
+    for name in sorted(names, key=lambda name: (name in statement.free, name)):
+        index = terms.variable(name)
+        lows, highs, others = _sorted_guards(
+            [guard for guard in guards if name in guard.free], index, integers
+        )
+        guards = [guard for guard in guards if name not in guard.free]
+        few = len(lows) * len(highs) <= _MOST_DERIVED_GUARDS
+        not_empty = [terms.relation(low, "<=", high) for low in lows for high in highs] * few
+        if others:
+            statement = Term("Implies", terms.conjunction(*others), statement)
+        if name in statement.free or not few:
+            limits = _extreme("Max", lows, -INFINITY), _extreme("Min", highs, INFINITY)
+            statement = Term("ForAll", statement, index, *limits)
+            # These add nothing, but give the outer indices finite ranges, which can be evaluated.
+            not_empty = [guard for guard in not_empty if guard.free & names and guard.ops <= _LINEAR]
+        guards += not_empty
+    return Term("Implies", terms.conjunction(*guards), statement) if guards else statement
+
+
+def _sorted_guards(
+    guards: list[Term], index: Term, integers: set[str]
+) -> tuple[list[Term], list[Term], list[Term]]:
+    """The least and the greatest values that the guards allow the index, and the guards of other forms."""
+    lows, highs, others = [], [], []
+    for guard in guards:
+        if guard.op not in ("<", "<=", ">", ">="):
+            others.append(guard)
+            continue
+        small, large = guard.args if guard.op[0] == "<" else reversed(guard.args)
+        gap, strict = [*_summands(large), *_summands(small, negated=True)], guard.op in ("<", ">")
+        varying = [part for part in gap if index.name in part.free]
+        rest = [part for part in gap if index.name not in part.free]
+        if varying == [index]:
+            lows.append(_integer_limit([-part for part in rest], 1, strict, integers))
+        elif varying == [-index]:
+            highs.append(_integer_limit(rest, -1, strict, integers))
+        else:
+            others.append(guard)
+    return list(dict.fromkeys(lows)), list(dict.fromkeys(highs)), others
+
+
+def _summands(term: Term, negated: bool = False) -> Iterator[Term]:
+    if term.op in ("+", "neg"):
+        for arg in term.args:
+            yield from _summands(arg, negated != (term.op == "neg"))
+    else:
+        yield -term if negated else term
+
+
+def _integer_limit(summands: list[Term], inward: int, strict: bool, integers: set[str]) -> Term:
+    """The first integer at the sum, or past it if `strict`, going up (`inward` is 1) or down (-1)."""
+    constant = sum((part.value for part in summands if part.op == "number"), Fraction(0))
+    varying = sorted((part for part in summands if part.op != "number"), key=lambda part: part.op == "neg")
+    if not is_plainly_integer(limit := terms.add(*varying, terms.number(constant)), integers):
+        varying, constant = [Term("ceiling" if (inward > 0) != strict else "floor", limit)], Fraction(0)
+    return terms.add(*varying, terms.number(constant + inward * strict))
+
+
+def is_plainly_integer(term: Term, integers: Collection[str]) -> bool:
+    if term.op in ("+", "*", "neg", "Abs", "Min", "Max"):
+        return all(is_plainly_integer(arg, integers) for arg in term.args)
+    if term.op == "number":
+        return term.value.denominator == 1
+    return term.name in integers if term.name else term.op in ("floor", "ceiling")
+
+
+def _extreme(op: str, limits: list[Term], default: Term) -> Term:
+    return Term(op, *limits) if len(limits) > 1 else limits[0] if limits else default
