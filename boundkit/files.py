@@ -1,15 +1,93 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and never over what is not ours to replace."""
 
 import os
+import re
 import shutil
+import stat
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from boundkit.errors import InputError
 
+FilePath = str | os.PathLike[str]
+_MOST_BYTES_READ = 1 << 25
 
-def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:
+
+class OutputKind(NamedTuple):
+    """An existing file may be replaced if it is `ours`, or has one of the endings and is not `foreign`."""
+
+    name: str
+    endings: tuple[str, ...]
+    ours: bytes
+    foreign: bytes | None = None
+
+    def may_replace(self, target: Path) -> bool:
+        with target.open("rb") as file:
+            start = file.read(_MOST_BYTES_READ)
+        if not start.strip() or re.match(self.ours, start, re.DOTALL):
+            return True
+        return target.suffix.lower() in self.endings and not (self.foreign and re.search(self.foreign, start))
+
+
+PAGE = OutputKind("a page", (".html", ".htm"), rb"<!DOCTYPE html>.{,500}<title>boundkit ")
+CERTIFICATE = OutputKind(
+    "a certificate",
+    (".json",),
+    ours=rb'\{\s*"format": ?"boundkit certificate"(?!.*\n\{)',  # one, and not one on each line
+    foreign=rb'["\[]',
+)
+LATEX = OutputKind(
+    "boundkit's LaTeX",
+    (".tex",),
+    ours=rb"\\section\*\{\\raggedright |\\begin\{flushleft\}\s\\textbf\{"
+    rb"|\\documentclass\{article\}.{,200}\\Large Error bounds for multiclass classifiers",
+    foreign=rb"[\\$]",
+)
+
+
+def check_output(
+    path: FilePath | None, kind: OutputKind | None = None, inputs: Iterable[FilePath | None] = ()
+) -> None:
+    """Refuse a place that cannot be written to, one of the `inputs`, or an existing file of another kind."""
+    try:
+        problem = "" if path is None else _obstacle(Path(path), kind, inputs)
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", str(error))
+    if problem:
+        raise InputError(f"cannot write {path}: {problem}")
+
+
+def _obstacle(target: Path, kind: OutputKind | None, inputs: Iterable[FilePath | None]) -> str:
+    if str(target).startswith("--"):
+        return "that is an option, and the one before it needs the name of a file"
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        mode = None
+    if mode is not None and stat.S_ISDIR(mode):
+        return "it is a folder"
+    if mode is not None and not os.access(target, os.W_OK):
+        return "permission denied"
+    if _is_stream(target):
+        return ""
+    if not (folder := target.resolve().parent).is_dir():
+        return f"there is no folder {folder if target.is_symlink() else target.parent}"
+    if not os.access(folder, os.W_OK):  # a file is replaced, which takes leave to write in its folder
+        return "permission denied"
+    if mode is None:
+        return ""
+    if any(source.exists() and source.samefile(target) for source in map(Path, filter(None, inputs))):
+        return "that would overwrite the data that this command reads; name another file"
+    if kind and not kind.may_replace(target):
+        return f"it exists and is not {kind.name}; name another file for the output, or remove this one"
+    return ""
+
+
+def write_whole(path: FilePath, content: str | bytes, kind: OutputKind | None = None) -> None:
     """Replace `path` in one step, so that a failed run leaves an existing file as it was."""
+    check_output(path, kind)
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         if _is_stream(Path(path)):
@@ -34,16 +112,3 @@ def _replace(target: Path, data: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def check_writable(path: str | os.PathLike[str]) -> None:
-    """Raise now what `write_whole` would raise after a long run."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {target.parent}")
-    # A file is replaced, which takes leave to write in its folder too.
-    in_folder = _is_stream(target) or os.access(target.resolve().parent, os.W_OK)
-    if not in_folder or (target.exists() and not os.access(target, os.W_OK)):
-        raise InputError(f"cannot write {path}: permission denied")

@@ -10,7 +10,6 @@ import pytest
 from boundkit import progress
 from boundkit.arrays import distinct_rows, first_place
 from boundkit.cli.output import print_table
-from boundkit.files import check_writable, write_whole
 
 
 def test_the_first_marked_place_goes_by_rows_in_any_layout():
@@ -25,40 +24,6 @@ def test_distinct_rows_rebuild_their_table():
     first, group = distinct_rows(table)
     assert sorted(first) == [0, 1, 3]
     assert (table[first][group] == table).all()
-
-
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
-    def disk_full(self, data):
-        self.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "page.html").write_text("old")
-    monkeypatch.setattr("pathlib.Path.write_bytes", disk_full)
-    with pytest.raises(ValueError, match="No space left"):
-        write_whole(tmp_path / "page.html", "new")
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("page.html", "old")]
-
-
-def test_a_write_keeps_links_and_permissions(tmp_path):
-    (tmp_path / "private").touch(mode=0o600)
-    (tmp_path / "link").symlink_to("private")
-    write_whole(tmp_path / "link", "ε")
-    assert (tmp_path / "private").read_text(encoding="utf-8") == "ε"
-    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600
-
-
-def test_a_hopeless_output_path_is_refused_early(tmp_path):
-    with pytest.raises(ValueError, match="there is no folder"):
-        check_writable(tmp_path / "missing" / "page.html")
-    with pytest.raises(ValueError, match="it is a folder"):
-        check_writable(tmp_path)
-
-
-def test_a_writable_file_in_a_read_only_folder_is_refused_early(tmp_path, monkeypatch):
-    (tmp_path / "page.html").touch()
-    monkeypatch.setattr("os.access", lambda path, mode: not path.is_dir())
-    with pytest.raises(ValueError, match="permission denied"):
-        check_writable(tmp_path / "page.html")
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])

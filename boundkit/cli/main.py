@@ -84,3 +84,12 @@ def main(arguments: list[str] | None = None) -> None:
         where = f"{error.filename}: " if error.filename else ""
         print(f"boundkit: {plain(where)}{error.strerror or error}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)
+    except MemoryError:
+        print("boundkit: the input needs more memory than there is", file=sys.stderr)
+        sys.exit(Exit.BAD_INPUT)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        print(
+            "boundkit: this is a fault of the program; please report it with the lines above", file=sys.stderr
+        )
+        sys.exit(Exit.FAULT)

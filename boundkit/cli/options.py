@@ -8,17 +8,9 @@ import typer
 
 from boundkit.cli.output import plain
 from boundkit.errors import InputError
-from boundkit.files import check_writable
 
 if TYPE_CHECKING:
     from boundkit.formats.tables import Dataset
-
-
-def writable(path: Path | None) -> Path | None:
-    """An option's callback: refuse an output file before the work, not after it."""
-    if path is not None:
-        check_writable(path)
-    return path
 
 
 def _not_zero(jobs: int) -> int:
@@ -55,12 +47,12 @@ JobsOption = Annotated[
 ConfidenceOption = Annotated[float, typer.Option(metavar="LEVEL", help="Of the limits and the tests.")]
 HtmlOption = Annotated[
     Path | None,
-    typer.Option("--html", metavar="FILE", help="Also write a self-contained page.", callback=writable),
+    typer.Option("--html", metavar="FILE", help="Also write a self-contained page."),
 ]
 
 
 def load_data(
-    path: Path | None, label: str | None, drop: list[str] | None, keep: list[str] | None, html: Path | None
+    path: Path | None, label: str | None, drop: list[str] | None, keep: list[str] | None
 ) -> "Dataset":
     from boundkit.formats.tables import load_default_dataset, read_dataset
 
@@ -70,8 +62,6 @@ def load_data(
                 "--label, --drop and --keep name columns of a DATA file, but none is given"
             )
         return load_default_dataset()
-    if html and html.exists() and path.exists() and html.samefile(path):
-        raise InputError(f"--html {html} would overwrite the data")
     dataset = read_dataset(path, label, drop=drop or (), keep=keep or ())
     for note in dataset.notes:
         print(plain(f"note: {dataset.name}: {note}"), file=sys.stderr)

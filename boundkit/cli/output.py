@@ -23,6 +23,7 @@ class Exit(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    FAULT = 70  # EX_SOFTWARE; Python's own 1 would read as "refuted"
     CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
     @classmethod

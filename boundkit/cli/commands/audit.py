@@ -6,6 +6,7 @@ import typer
 
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, print_json, print_text
+from boundkit.files import PAGE, check_output
 
 Learner = Annotated[
     Literal["logistic", "svm", "tree", "mlp", "perceptron"],
@@ -60,7 +61,8 @@ def command(
     """
     if train_rows is not None and test_size is not None:
         raise typer.BadParameter("give --train-rows or --test-size, not both")
-    dataset = options.load_data(data, label, drop, keep, html)
+    check_output(html, PAGE, [data])
+    dataset = options.load_data(data, label, drop, keep)
     from boundkit.empirical.training import DEFAULT_CODES, DEFAULT_TEST_SIZE, audit_dataset
 
     report = audit_dataset(

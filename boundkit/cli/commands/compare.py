@@ -9,6 +9,7 @@ from typer import Option
 
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, print_json, print_text
+from boundkit.files import PAGE, check_output
 
 
 def command(
@@ -53,7 +54,8 @@ def command(
     """
     if synthetic and (data or label or drop or keep):
         raise typer.BadParameter("--synthetic takes no DATA file, and no --label, --drop or --keep")
-    dataset = None if synthetic else options.load_data(data, label, drop, keep, html)
+    check_output(html, PAGE, [data])
+    dataset = None if synthetic else options.load_data(data, label, drop, keep)
 
     from boundkit.empirical.compare import compare, gaussian_clusters
 

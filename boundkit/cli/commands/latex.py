@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from boundkit.cli.options import writable
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_text
-from boundkit.files import write_whole
+from boundkit.files import LATEX, check_output, write_whole
 
 
 def command(
@@ -20,19 +19,18 @@ def command(
     standalone: Annotated[bool, typer.Option("--standalone", help="Give a whole document.")] = False,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="Write the LaTeX to this file.", callback=writable
-        ),
+        typer.Option("--output", "-o", metavar="FILE", help="Write the LaTeX to this file."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Export statements, proofs and counterexamples to LaTeX: all of them, or those named."""
+    check_output(output, LATEX, targets or ())
     from boundkit.formats.latex.collection import collect
 
     collection = collect(targets or [])
     source = collection.source(standalone=standalone)
     if output is not None:
-        write_whole(output, source)
+        write_whole(output, source, LATEX)
     if as_json:
         print_json(
             {"latex": source, "results": [{"id": id, "latex": part} for id, part in collection.parts.items()]}

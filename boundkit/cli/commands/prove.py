@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from boundkit.cli.options import writable
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_text
-from boundkit.files import write_whole
+from boundkit.files import CERTIFICATE, check_output, write_whole
 from boundkit.status import Status
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def command(
     ] = 10,
     certificate: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write the certificate to this file.", callback=writable),
+        typer.Option(metavar="FILE", help="Write the certificate to this file."),
     ] = None,
     lemma: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A proved claim's certificate, to build on.")
@@ -50,10 +49,12 @@ def command(
         from boundkit.cli.main import main
 
         main(["prove", "--help"])
+    check_output(certificate, CERTIFICATE, lemma or ())
     lemmas = [read_certificate(path) for path in lemma or ()]
     verdict = prove(claim, assume, integer, timeout, lemmas=lemmas, induction=induction)
     if certificate and verdict.certificate:
-        write_whole(certificate, json.dumps(verdict.certificate, indent=1, ensure_ascii=False) + "\n")
+        text = json.dumps(verdict.certificate, indent=1, ensure_ascii=False)
+        write_whole(certificate, text + "\n", CERTIFICATE)
     show(verdict, as_json)
     if certificate and not verdict.certificate:
         typer.echo("No certificate was written, as the claim is undecided.", err=True)

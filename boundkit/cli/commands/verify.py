@@ -6,6 +6,7 @@ import typer
 
 from boundkit.cli.options import HtmlOption
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_table, print_text
+from boundkit.files import PAGE, check_output
 
 
 def command(
@@ -18,6 +19,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Establish the papers' results, or your own: prove, check or refute each claim."""
+    check_output(html, PAGE, targets or ())
     from boundkit.theorems import text, verify
 
     report = verify(*targets or (), lean=lean)

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 
 from boundkit.errors import InputError
-from boundkit.files import write_whole
+from boundkit.files import PAGE, write_whole
 from boundkit.formats.pages.contents import Contents
 from boundkit.formats.pages.mathml import typeset
 from boundkit.theorems.report import VerifyReport
@@ -17,7 +17,7 @@ __all__ = ["fragment", "page", "write_page"]
 
 def write_page(report: Any, path: str | os.PathLike[str]) -> None:
     """Write the report of `verify`, `audit` or `compare` as a page that works offline."""
-    write_whole(path, page(report))
+    write_whole(path, page(report), PAGE)
 
 
 def page(report: Any) -> str:
