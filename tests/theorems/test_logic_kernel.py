@@ -1,5 +1,6 @@
 """The logic proves what is true of small instances, and refuses the usual ways to prove what is not."""
 
+import re
 from fractions import Fraction
 
 import pytest
@@ -22,6 +23,7 @@ from boundkit.theorems.logic import (
     apply,
     as_term,
     assume,
+    binomial,
     by_parts,
     certify,
     define,
@@ -191,6 +193,18 @@ def test_sympy_expressions_keep_their_value(size):
     )
     for index in (j, j + 1):
         assert Model({n: size})(from_sympy(expression, k=n, t=index)) == expression.subs(k, size).doit()
+
+
+def test_no_name_of_a_users_is_taken_for_a_fresh_one():
+    """Whatever name the kernel has just made up, a user's variable that is named like the next is another."""
+    made = []
+    assume("any", f(j) >= 0).at(f=lambda parameter: made.append(parameter) or parameter)
+    stem, number = re.fullmatch(r"(\D*)(\d+)", made[0].value).groups()
+    for ahead in range(1, 6):
+        for v in integers(f"{stem}{int(number) + 2 * ahead - 1} #{ahead}"):
+            assert Model({v: 2})(unfold(binomial(v, 1)).conclusion) is True
+            shifted = from_sympy(sympy.Sum(INDEX * sympy.Symbol("v"), (INDEX, 1, 3)), v=v)
+            assert Model({v: 2})(shifted) == 12
 
 
 def test_printing():

@@ -7,7 +7,17 @@ from boundkit.errors import InputError
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.logic.kernel import exp, floor, log, sqrt
 from boundkit.theorems.logic.numbers import binomial, ceil_log2, power2
-from boundkit.theorems.logic.terms import Max, Min, Sum, Term, as_term, build, integers, substitute
+from boundkit.theorems.logic.terms import (
+    Max,
+    Min,
+    Sum,
+    Term,
+    as_term,
+    build,
+    fresh_variable,
+    integers,
+    substitute,
+)
 
 _RELATIONS = {"<=": "<=", "<": "<", "==": "="}
 
@@ -16,7 +26,8 @@ def from_sympy(expression: Any, /, **meanings: Any) -> Term:
     """The term for a sympy expression. Each symbol's meaning is a term, and each indexed name's a function.
 
     A sum's index may be given a meaning such as `j + 1`: the sum then runs over j, with its limits moved.
-    `2**n` and `binomial(n, r)` have their usual meaning only where n is a whole number >= 0.
+    `2**n` and `binomial(n, r)` have their usual meaning only where n is a whole number >= 0. A sum over a
+    reversed range is the logic's, 0, and what symbols declare is no part of a term: `assume` it.
     """
     return _Reader(meanings).read(expression)
 
@@ -119,8 +130,8 @@ class _Reader:
         meaning = self.meanings.get(str(symbol), integers(str(symbol))[0])
         offset = meaning.args[1] if meaning.op == "+" and meaning.args[1].op == "constant" else 0
         index, body = meaning - offset, total.func(total.function, *inner) if inner else total.function
-        [fresh] = integers(f"#{len(self.meanings)}")
-        summand = _Reader({**self.meanings, str(symbol): fresh + offset, fresh.value: fresh}).read(body)
+        fresh = fresh_variable("int")
+        summand = _Reader({**self.meanings, str(symbol): fresh + offset}).read(body)
         if index in summand.free:
             raise InputError(f"the sum over {symbol} would capture {index}: give {symbol} another meaning")
         summand = substitute(summand, {fresh: index})

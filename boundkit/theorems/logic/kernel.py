@@ -21,7 +21,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 from functools import cached_property
-from itertools import count
 from typing import Any, NamedTuple
 
 from boundkit.errors import InputError
@@ -39,16 +38,15 @@ from boundkit.theorems.logic.terms import (
     Term,
     as_term,
     build,
+    fresh_variable,
     substitute,
     subterms,
-    variables,
     within,
 )
 
 #: Seconds for the prover. Far more than a step needs, so that a busy machine gives the same verdict.
 PATIENCE = 120
 _KERNEL = object()
-_fresh = count()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -180,7 +178,7 @@ def _as_lambda(function: Callable[..., Any], takes: Sequence[Sort]) -> Lambda:
     if isinstance(function, Lambda):
         _require([p.sort for p in function.parameters] == list(takes), "the function must take {}", takes)
         return function
-    parameters = [variables(f"#{next(_fresh)}", sort)[0] for sort in takes]
+    parameters = [fresh_variable(sort) for sort in takes]
     return Lambda(parameters, function(*parameters))
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from itertools import repeat
+from itertools import count, repeat
 from numbers import Rational
 from typing import Any, Literal, get_args
 
@@ -19,6 +19,7 @@ BINDERS = ("sum", "forall")  # their first argument is the variable that they bi
 MOST_EXPONENT = 64
 
 _terms: dict[tuple[Any, ...], Term] = {}
+_fresh_numbers = count()
 
 
 class Term:
@@ -182,6 +183,11 @@ def _node(op: str, args: tuple[Term, ...], sort: Sort, value: Any = None) -> Ter
 
 def variables(names: str, sort: Sort) -> list[Term]:
     return [_node("variable", (), sort, name) for name in names.split()]
+
+
+def fresh_variable(sort: Sort) -> Term:
+    """A variable that no term has yet. `variables` cannot make it, since its name has a space."""
+    return _node("variable", (), sort, f"fresh {next(_fresh_numbers)}")
 
 
 def integers(names: str) -> list[Term]:
