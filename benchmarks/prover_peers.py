@@ -10,8 +10,8 @@ from typing import Any
 import sympy
 import z3
 
-from boundkit.notation.claims import read_claim, to_sympy
-from boundkit.notation.terms import ONE, Term, fresh_variable
+from boundkit.kernel.language.claims import read_claim, to_sympy
+from boundkit.kernel.language.terms import ONE, Term, fresh_variable
 
 
 def with_sympy(claim: dict[str, Any]) -> bool | None:

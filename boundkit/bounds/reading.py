@@ -9,7 +9,7 @@ from sympy.logic.boolalg import BooleanFunction
 from boundkit.bounds.conditions import free_indices
 from boundkit.bounds.evaluation.walking import outermost_range
 from boundkit.errors import InputError
-from boundkit.notation.claims import to_sympy
+from boundkit.kernel.language.claims import to_sympy
 from boundkit.notation.numbers import as_number
 from boundkit.rounding import spelled
 

@@ -8,13 +8,13 @@ from typing import Any, Self
 from boundkit.derive.tex.definitions import Definition, Definitions
 from boundkit.derive.tex.report import relation_text
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import read_claim, read_expression, to_sympy
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim, read_expression, to_sympy
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.reading.indices import is_plainly_integer
+from boundkit.kernel.reading.problem import Givens, Problem, is_folded, listed
 from boundkit.notation.numbers import as_number, is_sympy
-from boundkit.notation.terms import Term
 from boundkit.prover.api import decide, induction_name
-from boundkit.prover.indices import is_plainly_integer
-from boundkit.prover.problem import Givens, Problem, is_folded, listed
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.reading.problem import Givens, Problem, listed
 from boundkit.progress import progress
 from boundkit.prover import workers
-from boundkit.prover.problem import Givens, Problem, listed
 from boundkit.prover.verdict import ProofStep, Verdict
 from boundkit.status import Cause, Status
 

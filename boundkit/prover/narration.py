@@ -6,11 +6,11 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.certificate import Checked, Inference
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.goals import Goal, as_expression, as_statement
+from boundkit.kernel.certificate import Checked, Inference
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.goals import Goal, as_expression, as_statement
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 
 EXACT = "exact arithmetic (FLINT)"
 BALLS = "ball arithmetic (FLINT)"

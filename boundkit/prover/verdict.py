@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from boundkit.notation.claims import read_expression, to_sympy
+from boundkit.kernel.language.claims import read_expression, to_sympy
 from boundkit.status import Cause, Status
 
 

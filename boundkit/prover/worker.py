@@ -10,8 +10,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from boundkit.prover.kernel.certificate import check
-from boundkit.prover.kernel.faults import Rejected
+from boundkit.kernel.certificate import check
+from boundkit.kernel.faults import Rejected
 from boundkit.prover.narration import report
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause

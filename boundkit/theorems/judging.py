@@ -112,7 +112,7 @@ def _as_proof(report: ClaimReport, item: Any) -> Any:
 
 
 def _claim_formula(text: str) -> Formula:
-    from boundkit.notation.claims import to_sympy
+    from boundkit.kernel.language.claims import to_sympy
 
     return replace(as_formula(to_sympy(text)), text=text)
 

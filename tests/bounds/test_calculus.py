@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boundkit import Bound, bounds, symbols
-from boundkit.notation.claims import to_sympy
+from boundkit.kernel.language.claims import to_sympy
 
 PATIENT = {"timeout": 600}
 PERCEPTRONS = {"m": 10**7, "R": 1, "delta": 0.05}

@@ -8,7 +8,7 @@ from sympy import Eq, Idx, IndexedBase, Ne, Product, Sum, Symbol
 from sympy.utilities.lambdify import implemented_function
 
 import boundkit as bk
-from boundkit.prover.problem import Givens
+from boundkit.kernel.reading.problem import Givens
 
 x, k = Symbol("x"), Symbol("k", integer=True)
 m, n = Symbol("m", integer=True), Symbol("n", integer=True, positive=True)

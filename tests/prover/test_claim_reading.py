@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import boundkit as bk
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import read_claim, read_expression
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim, read_expression
 from tests.prover import reference
 
 x, n = sympy.Symbol("x"), sympy.Symbol("n", integer=True, positive=True)

@@ -7,16 +7,16 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx, fmpq
 
-from boundkit.notation.claims import read_claim, read_expression
-from boundkit.notation.terms import relation
-from boundkit.prover.kernel.atoms import atom_facts
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.context import Context
-from boundkit.prover.kernel.evaluation import Evaluator
-from boundkit.prover.kernel.faults import Rejected, Undefined
-from boundkit.prover.kernel.limits import limit
-from boundkit.prover.kernel.rules import CLASSICAL
-from boundkit.prover.kernel.solver import SIGNS, Literal
+from boundkit.kernel.atoms import atom_facts
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.context import Context
+from boundkit.kernel.evaluation import Evaluator
+from boundkit.kernel.faults import Rejected, Undefined
+from boundkit.kernel.language.claims import read_claim, read_expression
+from boundkit.kernel.language.terms import relation
+from boundkit.kernel.limits import limit
+from boundkit.kernel.rules import CLASSICAL
+from boundkit.kernel.solver import SIGNS, Literal
 from tests.prover.reference import TINY, DelicateError, NoValueError, add, divide, mp, real, sign, value
 
 

@@ -13,9 +13,9 @@ import z3
 
 import boundkit as bk
 from boundkit.errors import InputError
-from boundkit.prover.kernel import solver
-from boundkit.prover.kernel.certificate import check
-from boundkit.prover.kernel.faults import Rejected
+from boundkit.kernel import solver
+from boundkit.kernel.certificate import check
+from boundkit.kernel.faults import Rejected
 
 BY_ARITHMETIC = [{"rule": "defined"}, {"rule": "arithmetic"}]
 
@@ -220,7 +220,7 @@ def test_z3_gets_more_time_only_when_it_was_starved(monkeypatch, cpu_share, expe
 def test_the_kernel_needs_no_sympy_no_tactics_and_no_asserts():
     program = f"""
 import sys
-from boundkit.prover.kernel.certificate import Rejected, check
+from boundkit.kernel.certificate import Rejected, check
 check({SLOPE!r})
 try:
     check({SLOPE | {"claim": "log(1 + x) < x"}!r})

@@ -7,10 +7,10 @@ import re
 
 import pytest
 
-from boundkit.notation.claims import read_claim
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel import rules
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language.claims import read_claim
 
 SUM = "Sum(e[k], (k, 1, n))"
 SERIES = "Sum(x**k/factorial(k), (k, 0, oo))"

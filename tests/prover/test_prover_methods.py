@@ -3,7 +3,7 @@
 import pytest
 
 import boundkit as bk
-from boundkit.notation.claims import read_claim
+from boundkit.kernel.language.claims import read_claim
 from tests.prover import reference
 
 # claim | assumptions | integers

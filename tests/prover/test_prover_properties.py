@@ -10,7 +10,7 @@ from fractions import Fraction
 import pytest
 
 import boundkit as bk
-from boundkit.notation.claims import read_claim
+from boundkit.kernel.language.claims import read_claim
 from tests.prover import reference
 
 REAL = ["exp({})", "log(1 + {})", "sqrt({})", "({})**2", "({} + {})", "({} - {})", "{}*{}", "{}/(1 + {})"]

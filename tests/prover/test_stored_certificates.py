@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import boundkit as bk
-from boundkit.prover.kernel.rules import CLASSICAL, RULES
+from boundkit.kernel.rules import CLASSICAL, RULES
 
 STORED = [json.loads(line) for line in Path(__file__).with_name("version_1.jsonl").read_text().splitlines()]
 ONE_OF_EACH_RULE = STORED[:22]  # the rest are for the benchmarks' claims

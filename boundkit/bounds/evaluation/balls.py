@@ -10,11 +10,11 @@ from flint import arb, ctx, fmpq
 
 from boundkit.bounds.evaluation.walking import NO_VALUES, Undefined, Values, outermost_range
 from boundkit.errors import InputError
+from boundkit.kernel import faults
+from boundkit.kernel.evaluation import Evaluator
+from boundkit.kernel.language.sympy_terms import sympy_to_term
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.numbers import is_rational
-from boundkit.notation.sympy_terms import sympy_to_term
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel import faults
-from boundkit.prover.kernel.evaluation import Evaluator
 
 PRECISIONS = (96, 256, 1024, 4096)
 _FLOAT_BITS, _LEAST_FLOAT_BITS = 56, 30  # a long sum is estimated in blocks, and never reaches the first

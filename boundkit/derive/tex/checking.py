@@ -10,11 +10,11 @@ from boundkit.derive.tex.report import CheckReport
 from boundkit.derive.tex.settings import Settings, names_in
 from boundkit.derive.tex.source import Source, read_text
 from boundkit.derive.tex.steps import PaperReader
+from boundkit.kernel.reading.problem import listed
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.progress import track
 from boundkit.prover.api import check_timeout
-from boundkit.prover.problem import listed
 
 
 def check_latex(

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from boundkit.derive.tex.report import shown
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import MAX_DEPTH, MAX_LENGTH
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MAX_DEPTH, MAX_LENGTH
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.quantities import is_quantity
-from boundkit.notation.terms import Term
 
 NAMED = ("variable", "entry", "call")
 Key = tuple[str, int, str]  # a name, how many indices or arguments it has, and these if they are numbers

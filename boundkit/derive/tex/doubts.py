@@ -6,8 +6,8 @@ from boundkit.derive.tex.definitions import NAMED
 from boundkit.derive.tex.problems import Problem, domain, replaced
 from boundkit.derive.tex.report import shown
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.status import Status
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from boundkit.derive.tex.report import shown
-from boundkit.notation import terms
-from boundkit.notation.terms import INFINITY, Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import INFINITY, Term
 from boundkit.prover import Verdict, prove
 
 _COUNTING = {"factorial": 1, "harmonic": 1, "binomial": 2}  # how many of the arguments are counts

@@ -13,12 +13,12 @@ from boundkit.derive.tex.cues import START, Cue, Place, Reach
 from boundkit.derive.tex.definitions import NAMED, is_definition
 from boundkit.derive.tex.remarks import is_general, read_condition
 from boundkit.derive.tex.source import Math
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.meaning import read_expression
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import LatexError
-from boundkit.notation.terms import Term
 
 MOST_FACTS = 100
 LONGEST_LIST = 20

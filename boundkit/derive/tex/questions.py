@@ -12,9 +12,9 @@ from boundkit.derive.tex.prose import Fact
 from boundkit.derive.tex.remarks import Remark
 from boundkit.derive.tex.report import CheckedStep
 from boundkit.derive.tex.settings import Settings
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.quantities import is_quantity, known_of
-from boundkit.notation.terms import Term
 
 _ITERATES = ("u", "v", "w", "x", "y", "z", "theta")
 _INDEX = terms.variable("n")

@@ -7,13 +7,13 @@ be part of the formula itself blocks the step altogether.
 import re
 from dataclasses import dataclass, field
 
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.meaning import read_expression
 from boundkit.notation.latex.reader import read_chain
 from boundkit.notation.latex.statements import LAYOUT, Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token
-from boundkit.notation.terms import Term
 
 _CONDITIONAL = {"for", "if", "when", "whenever", "provided", "assuming", "given", "where", "with"}
 _REASONING = {"since", "because", "as", "using"}

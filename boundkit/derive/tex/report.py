@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from boundkit.notation.terms import Term
+from boundkit.kernel.language.terms import Term
 from boundkit.prover import Verdict
 from boundkit.status import Status
 

@@ -8,15 +8,15 @@ from typing import Any
 from boundkit.derive.tex.definitions import Definitions
 from boundkit.derive.tex.remarks import read_condition
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import read_claim
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.reading.problem import Givens, listed
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import tokenize
-from boundkit.notation.terms import Term
-from boundkit.prover.problem import Givens, listed
 
 DIRECTIVES = "assume, integer, function, variable, log-base, define, forget, reset and skip"
 

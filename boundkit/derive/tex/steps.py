@@ -16,6 +16,7 @@ from boundkit.derive.tex.report import CheckedStep, Given, relation_text
 from boundkit.derive.tex.settings import Settings, names_in
 from boundkit.derive.tex.source import Directive, Math, Source
 from boundkit.errors import InputError
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.meaning import relation
@@ -23,7 +24,6 @@ from boundkit.notation.latex.quantities import is_quantity
 from boundkit.notation.latex.reader import excerpt, read_side
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
-from boundkit.notation.terms import Term
 
 LONGEST_CONTEXT = 30
 _RANGED_CONSTANT = re.compile(r"(?:^|, |^0 <=? )(e|pi)(?: , \w+)* (?:[<>]=? [01]|\\in (?:R|[(\[] [-0]))")

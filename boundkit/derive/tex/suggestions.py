@@ -7,8 +7,8 @@ from dataclasses import replace
 from boundkit.derive.tex.problems import Problem, domain, replaced
 from boundkit.derive.tex.report import relation_text
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.prover import Verdict
 from boundkit.status import Status
 

@@ -9,7 +9,7 @@ import sympy
 from boundkit.errors import InputError
 from boundkit.formats.latex import layout, reports
 from boundkit.formats.latex.statements import Writer
-from boundkit.notation.terms import Term
+from boundkit.kernel.language.terms import Term
 
 # The width of a line in ems of \footnotesize: in a plain article, and in our own document.
 ARTICLE_TABLE_EMS, DOCUMENT_TABLE_EMS = 40, 54

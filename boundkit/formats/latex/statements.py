@@ -8,10 +8,10 @@ import sympy
 from boundkit.errors import InputError
 from boundkit.formats.latex import layout
 from boundkit.formats.latex.layout import display, inline, joined, math_text, ragged, text
-from boundkit.notation.claims import to_sympy
+from boundkit.kernel.language.claims import to_sympy
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conversion import as_written
 from boundkit.notation.latex.printer import RELATIONS, expression_to_latex
-from boundkit.notation.terms import Term
 from boundkit.status import Status
 
 if TYPE_CHECKING:

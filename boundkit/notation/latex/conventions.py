@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from boundkit.errors import InputError
+from boundkit.kernel.language.terms import Term, subterms
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.macros import Macros
 from boundkit.notation.latex.tokens import Token, tokenize
-from boundkit.notation.terms import Term, subterms
 
 OPENERS, CLOSERS = ("OPEN", "_BEGIN"), ("CLOSE", "_END")
 ENDS_OPERAND = frozenset(

@@ -8,11 +8,11 @@ from typing import Any
 import sympy
 
 from boundkit.errors import InputError
-from boundkit.notation.claims import MAX_DIGITS
+from boundkit.kernel.language.claims import MAX_DIGITS
+from boundkit.kernel.language.sympy_terms import term_to_sympy
+from boundkit.kernel.language.terms import RELATIONS, Term
 from boundkit.notation.functions import ceiling
 from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER
-from boundkit.notation.sympy_terms import term_to_sympy
-from boundkit.notation.terms import RELATIONS, Term
 
 MAX_FACTORIAL = 5000
 _ARITHMETIC = {"/": operator.truediv, "**": operator.pow, "neg": operator.neg, "+": sympy.Add}

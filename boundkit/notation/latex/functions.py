@@ -3,9 +3,9 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.items import Item, sole_token
-from boundkit.notation.terms import Term
 
 if TYPE_CHECKING:
     from boundkit.notation.latex.meaning import Reader

@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import lark
 
-from boundkit.notation import terms
-from boundkit.notation.claims import MAX_DEPTH, MAX_DIGITS
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MAX_DEPTH, MAX_DIGITS
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.functions import read_function
@@ -25,7 +26,6 @@ from boundkit.notation.latex.items import (
 from boundkit.notation.latex.ranges import ranges_of
 from boundkit.notation.latex.symbols import read_name
 from boundkit.notation.latex.tokens import LatexError, Token
-from boundkit.notation.terms import Term
 
 RELATIONS = {"=": "Eq", ":=": "Eq", "=:": "Eq", "!=": "Ne", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _ENCLOSING = {"|": "Abs", r"\lfloor": "floor", r"\lceil": "ceiling"}

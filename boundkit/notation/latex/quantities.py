@@ -6,10 +6,10 @@ A paper's steps can then be checked round them: two that are spelled alike are t
 import re
 from collections.abc import Callable
 
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.tokens import Token
-from boundkit.notation.terms import Term
 
 MAX_TOKENS = 300
 NORMS = (r"\|", r"\Vert", r"\lVert")

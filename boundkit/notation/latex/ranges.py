@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Callable
 
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.items import Item, Node, sole, sole_token
-from boundkit.notation.terms import Term
 
 Range = tuple[Term, ...]  # the variable, then its limits
 Read = Callable[[Node], Term]

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from boundkit.errors import InputError
-from boundkit.notation import claims, terms
+from boundkit.kernel.language import claims, terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.meaning import read_expression, relation
 from boundkit.notation.latex.statements import Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
-from boundkit.notation.terms import Term
 
 MAX_LENGTH = 100_000
 _DELIMITERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)"}

@@ -3,11 +3,11 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from boundkit.notation import terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.items import Item, in_parentheses, is_several_terms, sole, sole_token
 from boundkit.notation.latex.quantities import is_quantity, quantity
-from boundkit.notation.terms import Term
 
 if TYPE_CHECKING:
     from boundkit.notation.latex.meaning import Reader

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel import limits
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational, product_of
+from boundkit.kernel import limits
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.rational import Rational, product_of
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import plausible, samples, sign_at, signs_seen, value_at

@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Operand, Term, relation
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.algebra import Algebra
-from boundkit.prover.kernel.evaluation import OPPOSITE
-from boundkit.prover.kernel.faults import Rejected, Unmet, require
-from boundkit.prover.kernel.goals import Goal, as_statement
-from boundkit.prover.kernel.rational import Rational, total
+from boundkit.kernel import rules
+from boundkit.kernel.algebra import Algebra
+from boundkit.kernel.evaluation import OPPOSITE
+from boundkit.kernel.faults import Rejected, Unmet, require
+from boundkit.kernel.goals import Goal, as_statement
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Operand, Term, relation
+from boundkit.kernel.rational import Rational, total
 
 if TYPE_CHECKING:
     from boundkit.prover.tactics.strategy import Search

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from flint import arb, fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.evaluation import Evaluator, Value
-from boundkit.prover.kernel.faults import Rejected
+from boundkit.kernel.evaluation import Evaluator, Value
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics.draft import Clock
 
 LONG = 330

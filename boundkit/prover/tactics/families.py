@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import forgetting, ranges, shapes, termwise
 from boundkit.prover.tactics.draft import Draft, Proof, Solver
 from boundkit.prover.tactics.sampling import plausible

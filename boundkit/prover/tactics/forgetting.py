@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 from contextlib import suppress
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel.context import Context, is_simple
-from boundkit.prover.kernel.faults import Rejected, require
+from boundkit.kernel.context import Context, is_simple
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.sampling import plausible

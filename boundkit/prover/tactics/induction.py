@@ -9,10 +9,10 @@ from functools import partial
 
 from flint import fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation, substitute
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Monomial, Rational
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation, substitute
+from boundkit.kernel.rational import Monomial, Rational
 from boundkit.prover.tactics import analysis, families, forgetting, logic, shapes, sums
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.sampling import (

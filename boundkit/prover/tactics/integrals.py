@@ -8,12 +8,12 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation, substitute
-from boundkit.prover.kernel.algebra import Algebra
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel.algebra import Algebra
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.prover.tactics import logic, ranges, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import samples, value_at

@@ -7,10 +7,10 @@ from typing import Any
 
 from flint import fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.faults import Rejected, require
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.analysis import Curve, Form
 from boundkit.prover.tactics.draft import Draft, Proof

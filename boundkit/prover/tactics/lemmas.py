@@ -10,13 +10,13 @@ from functools import cache, partial
 
 from flint import fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.claims import read_claim
-from boundkit.notation.terms import Term, relation, substitute
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.context import is_simple
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel import rules
+from boundkit.kernel.context import is_simple
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.prover.tactics import analysis, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import confirmed, first_of_tail, plausible, samples, value_at

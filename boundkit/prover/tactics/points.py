@@ -9,10 +9,10 @@ from functools import partial
 
 from flint import fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import INFINITY, Term, relation, substitute
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.refutation import LONG_WORK, Hunt
 from boundkit.prover.tactics.sampling import (

@@ -11,11 +11,11 @@ from functools import partial
 
 from flint import arb, fmpq
 
-from boundkit.notation import terms
-from boundkit.prover.kernel import solver
-from boundkit.prover.kernel.evaluation import holds
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel import solver
+from boundkit.kernel.evaluation import holds
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
 from boundkit.prover.tactics.draft import Clock, OutOfTime, negation
 from boundkit.prover.tactics.sampling import Sample, Space, grid, simplest_between, value_at
 from boundkit.prover.tactics.shapes import BIG, INEQUALITIES, ROUNDING, is_transcendental

@@ -6,13 +6,13 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.claims import read_claim
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel.atoms import power_rule
-from boundkit.prover.kernel.context import is_simple
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational, product_of
+from boundkit.kernel.atoms import power_rule
+from boundkit.kernel.context import is_simple
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.rational import Rational, product_of
 from boundkit.prover.tactics import forgetting, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.sampling import plausible

@@ -11,12 +11,12 @@ from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.calculus import derivative
-from boundkit.prover.kernel.evaluation import Value
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel.calculus import derivative
+from boundkit.kernel.evaluation import Value
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics.estimates import Estimator
 
 PRECISION = 192

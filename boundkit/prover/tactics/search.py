@@ -9,12 +9,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel import certificate
-from boundkit.prover.kernel.evaluation import holds
-from boundkit.prover.kernel.faults import NotInteger, Rejected, Undefined, Unmet
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel import certificate
+from boundkit.kernel.evaluation import holds
+from boundkit.kernel.faults import NotInteger, Rejected, Undefined, Unmet
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.lemmas import Lemma

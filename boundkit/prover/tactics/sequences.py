@@ -8,10 +8,10 @@ from functools import partial
 
 from flint import fmpq
 
-from boundkit.notation.terms import Term, relation, substitute
-from boundkit.prover.kernel import limits
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational
+from boundkit.kernel import limits
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language.terms import Term, relation, substitute
+from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import analysis, shapes, sums
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.induction import counters, induct

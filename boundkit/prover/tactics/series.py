@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import INFINITY, Term, relation, substitute
-from boundkit.prover.kernel import limits
-from boundkit.prover.kernel.context import is_simple
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational
+from boundkit.kernel import limits
+from boundkit.kernel.context import is_simple
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
+from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, ranges, shapes, sums
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import as_number, plausible, rational, value_at

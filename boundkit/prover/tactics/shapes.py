@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.atoms import is_root
-from boundkit.prover.kernel.context import Context
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.rational import Monomial, Rational, product_of, total
+from boundkit.kernel import rules
+from boundkit.kernel.atoms import is_root
+from boundkit.kernel.context import Context
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rational import Monomial, Rational, product_of, total
 
 BIG = frozenset({"Sum", "Product"})
 DISCRETE = BIG | {"factorial", "inverse_factorial", "binomial", "harmonic"}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel.faults import require
-from boundkit.prover.kernel.goals import Goal
+from boundkit.kernel.faults import require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import (
     analysis,
     families,

@@ -6,12 +6,12 @@ import itertools
 from collections.abc import Sequence
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation, substitute
-from boundkit.prover.kernel.algebra import Algebra
-from boundkit.prover.kernel.context import Context
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational
+from boundkit.kernel.algebra import Algebra
+from boundkit.kernel.context import Context
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation, substitute
+from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, ranges, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.shapes import BIG

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.algebra import Algebra
-from boundkit.prover.kernel.faults import require
-from boundkit.prover.kernel.rational import Rational, product, total
+from boundkit.kernel.algebra import Algebra
+from boundkit.kernel.faults import require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rational import Rational, product, total
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Clock
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation, substitute
-from boundkit.prover.kernel.algebra import Algebra
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.context import Context
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational, product_of, total
+from boundkit.kernel.algebra import Algebra
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.context import Context
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation, substitute
+from boundkit.kernel.rational import Rational, product_of, total
 from boundkit.prover.tactics import forgetting, ranges, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.sampling import plausible

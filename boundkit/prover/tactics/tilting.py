@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel.faults import require
+from boundkit.kernel.faults import require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import logic, ranges, shapes, sums
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.sampling import plausible

@@ -10,8 +10,8 @@ from functools import cache, cached_property, lru_cache
 
 import z3
 
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.rational import Polynomial, Rational, atoms_of
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rational import Polynomial, Rational, atoms_of
 
 Signs = frozenset[int]
 _ALLOWED = {"<": {-1}, "Eq": {0}, ">": {1}, "<=": {-1, 0}, ">=": {0, 1}, "Ne": {-1, 1}}

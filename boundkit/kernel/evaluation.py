@@ -14,10 +14,10 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.calculus import derivative, elementary, smooth
-from boundkit.prover.kernel.faults import Rejected, Undefined, Unsure, require
+from boundkit.kernel.calculus import derivative, elementary, smooth
+from boundkit.kernel.faults import Rejected, Undefined, Unsure, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 
 PRECISIONS = (128, 256, 1024, 16384)
 MAX_WORK = 3_000_000

@@ -8,13 +8,13 @@ from typing import Any
 from flint import fmpq
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import index_counts
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel import rules, solver
-from boundkit.prover.kernel.evaluation import Point, holds
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.goals import Goal, as_expression, as_names, as_statement, of_type, one_of
+from boundkit.kernel import rules, solver
+from boundkit.kernel.evaluation import Point, holds
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal, as_expression, as_names, as_statement, of_type, one_of
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import index_counts
+from boundkit.kernel.language.terms import Term
 
 FORMAT, VERSION = "boundkit certificate", 1
 MAX_STEPS = 20_000

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from flint import arb, ctx, fmpq
 
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.context import Context
-from boundkit.prover.kernel.evaluation import Evaluator, Point, compare, holds
-from boundkit.prover.kernel.faults import Rejected, require
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.context import Context
+from boundkit.kernel.evaluation import Evaluator, Point, compare, holds
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language.terms import Term
 
 MAX_BOXES = 6000
 MAX_HALVINGS = 120

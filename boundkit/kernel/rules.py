@@ -10,14 +10,12 @@ from typing import Any
 
 from flint import fmpq
 
-from boundkit.notation import terms
-from boundkit.notation.terms import INFINITY, Term, relation, substitute
-from boundkit.prover.kernel import limits
-from boundkit.prover.kernel.boxes import check_box
-from boundkit.prover.kernel.calculus import derivative, smooth
-from boundkit.prover.kernel.context import Context, require_terms
-from boundkit.prover.kernel.faults import require
-from boundkit.prover.kernel.goals import (
+from boundkit.kernel import limits
+from boundkit.kernel.boxes import check_box
+from boundkit.kernel.calculus import derivative, smooth
+from boundkit.kernel.context import Context, require_terms
+from boundkit.kernel.faults import require
+from boundkit.kernel.goals import (
     Goal,
     as_expression,
     as_names,
@@ -28,7 +26,9 @@ from boundkit.prover.kernel.goals import (
     of_type,
     one_of,
 )
-from boundkit.prover.kernel.solver import EFFORTS
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
+from boundkit.kernel.solver import EFFORTS
 
 # Each classical lemma: its claim, its assumptions and its integers.
 CLASSICAL: dict[str, tuple[str, list[str], list[str]]] = {

@@ -1,6 +1,6 @@
 """The ways in which the kernel declines."""
 
-from boundkit.notation.terms import Term
+from boundkit.kernel.language.terms import Term
 
 
 class Rejected(Exception):

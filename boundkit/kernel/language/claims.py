@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.terms import BINDERS, CONNECTIVES, CONSTANTS, FUNCTIONS, RESERVED, Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import BINDERS, CONNECTIVES, CONSTANTS, FUNCTIONS, RESERVED, Term
 
 if TYPE_CHECKING:
     import sympy
@@ -67,14 +67,14 @@ def read_expression(text: str) -> Term:
 
 def to_sympy(text: str) -> sympy.Basic:
     """A claim or an expression as sympy, with nothing cancelled or evaluated."""
-    from boundkit.notation.sympy_terms import term_to_sympy
+    from boundkit.kernel.language.sympy_terms import term_to_sympy
 
     return term_to_sympy(_Parser(text).whole(statement=None))
 
 
 def to_text(expression: Any) -> str:
     """A sympy claim or expression as claim text."""
-    from boundkit.notation.sympy_terms import sympy_to_term
+    from boundkit.kernel.language.sympy_terms import sympy_to_term
 
     return sympy_to_term(expression).text
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
-from boundkit.notation import terms
-from boundkit.notation.terms import INFINITY, Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import INFINITY, Term
 
 _MOST_DERIVED_GUARDS = 16
 _LINEAR = {"<=", "+", "neg", "variable", "number"}

@@ -7,9 +7,9 @@ import sympy
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import MAX_DEPTH, MAX_DIGITS
-from boundkit.notation.terms import Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MAX_DEPTH, MAX_DIGITS
+from boundkit.kernel.language.terms import Term
 
 _RELATIONS = {"<=": sympy.Le, "<": sympy.Lt, ">=": sympy.Ge, ">": sympy.Gt, "Eq": sympy.Eq, "Ne": sympy.Ne}
 _CLASSES = {

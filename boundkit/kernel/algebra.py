@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING
 
 from flint import ctx, fmpq, fmpz
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel import solver
-from boundkit.prover.kernel.atoms import atom_facts, is_root, power_rule
-from boundkit.prover.kernel.calculus import elementary
-from boundkit.prover.kernel.evaluation import PRECISIONS, Evaluator
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.rational import Polynomial, Rational, product, product_of, total
-from boundkit.prover.kernel.solver import ANY_SIGN, SIGNS, Formula, Literal, Signs
+from boundkit.kernel import solver
+from boundkit.kernel.atoms import atom_facts, is_root, power_rule
+from boundkit.kernel.calculus import elementary
+from boundkit.kernel.evaluation import PRECISIONS, Evaluator
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rational import Polynomial, Rational, product, product_of, total
+from boundkit.kernel.solver import ANY_SIGN, SIGNS, Formula, Literal, Signs
 
 if TYPE_CHECKING:
-    from boundkit.prover.kernel.context import Context
+    from boundkit.kernel.context import Context
 
 MAX_POWER = 200
 MAX_ROOT = 12

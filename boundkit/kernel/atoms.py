@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from flint import arb, ctx
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.evaluation import Evaluator
-from boundkit.prover.kernel.faults import Rejected
-from boundkit.prover.kernel.rational import Rational
-from boundkit.prover.kernel.solver import Formula, all_of, any_of, sign_is
+from boundkit.kernel.evaluation import Evaluator
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rational import Rational
+from boundkit.kernel.solver import Formula, all_of, any_of, sign_is
 
 if TYPE_CHECKING:
-    from boundkit.prover.kernel.algebra import Algebra
+    from boundkit.kernel.algebra import Algebra
 
 ENCLOSURE_BITS = 48
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.kernel import solver
-from boundkit.prover.kernel.algebra import Algebra
-from boundkit.prover.kernel.evaluation import holds
-from boundkit.prover.kernel.faults import NotInteger, Rejected, Unmet, require
-from boundkit.prover.kernel.solver import Literal
+from boundkit.kernel import solver
+from boundkit.kernel.algebra import Algebra
+from boundkit.kernel.evaluation import holds
+from boundkit.kernel.faults import NotInteger, Rejected, Unmet, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.solver import Literal
 
 _SIMPLE = {"number", "variable", "entry", "+", "*", "/", "**", "neg", "floor", "ceiling", "E", "pi"}
 _NEED_INTEGERS = ("entry", "factorial", "inverse_factorial", "binomial", "harmonic")

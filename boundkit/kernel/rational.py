@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.faults import require
+from boundkit.kernel.faults import require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
 
 MAX_MONOMIALS = 20_000
 MAX_BITS = 6000

@@ -8,14 +8,14 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import index_counts, read_claim
-from boundkit.notation.terms import Term
-from boundkit.prover.doubts import Doubt, conventions, euler_number, loose_indices
-from boundkit.prover.indices import bound_names, fixed_subscripts, quantified
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import index_counts, read_claim
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.reading.doubts import Doubt, conventions, euler_number, loose_indices
+from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, quantified
 
 if TYPE_CHECKING:
-    from boundkit.notation.sympy_symbols import Symbols
+    from boundkit.kernel.language.sympy_symbols import Symbols
 
 MAX_ASSUMPTIONS = 1000
 
@@ -60,7 +60,7 @@ class Givens:
         """A claim or an expression as text. What its symbols declare is kept."""
         if isinstance(given, str):
             return given
-        from boundkit.notation.sympy_terms import sympy_to_term
+        from boundkit.kernel.language.sympy_terms import sympy_to_term
 
         term = sympy_to_term(given)
         self._declare(given)
@@ -70,7 +70,7 @@ class Givens:
     def names(self, variable: Any) -> list[str]:
         """The text "n, k" names two variables. What a symbol declares is kept."""
         if not isinstance(variable, str):
-            from boundkit.notation.sympy_terms import name_of
+            from boundkit.kernel.language.sympy_terms import name_of
 
             name = name_of(variable)
             self._declare(variable)
@@ -99,7 +99,7 @@ class Givens:
             self._stated[text] = read_claim(text)
 
     def _declare(self, expression: Any) -> None:
-        from boundkit.notation.sympy_symbols import Symbols
+        from boundkit.kernel.language.sympy_symbols import Symbols
 
         self._symbols = self._symbols or Symbols()
         self._symbols.add(expression)

@@ -3,9 +3,9 @@ defined as well, that is its derivative."""
 
 from functools import lru_cache
 
-from boundkit.notation import terms
-from boundkit.notation.terms import ONE, ZERO, Term
-from boundkit.prover.kernel.faults import Rejected, require
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ONE, ZERO, Term
 
 
 def elementary(term: Term) -> Term:

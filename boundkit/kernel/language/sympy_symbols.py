@@ -8,9 +8,9 @@ from sympy.core.assumptions import assumptions as known_of
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.sympy_terms import name_of, owner_of, sympy_to_term
-from boundkit.notation.terms import INFINITY, Term
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.sympy_terms import name_of, owner_of, sympy_to_term
+from boundkit.kernel.language.terms import INFINITY, Term
 
 _SIGNS = {
     "positive": ">",

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from boundkit.errors import InputError
-from boundkit.notation import terms
-from boundkit.notation.claims import read_claim, read_expression
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.context import Context, domain
-from boundkit.prover.kernel.faults import Rejected, require
+from boundkit.kernel.context import Context, domain
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim, read_expression
+from boundkit.kernel.language.terms import Term
 
 
 @dataclass(frozen=True)

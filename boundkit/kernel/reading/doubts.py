@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term, relation
-from boundkit.prover.indices import bound_names, is_plainly_integer, quantified
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.reading.indices import bound_names, is_plainly_integer, quantified
 
 # sympy has values for these between the integers, where the kernel has none.
 _WIDER_IN_SYMPY = ("factorial", "binomial", "harmonic", "Sum", "Product")

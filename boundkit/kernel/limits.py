@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from boundkit.notation import terms
-from boundkit.notation.terms import Term
-from boundkit.prover.kernel.calculus import elementary
-from boundkit.prover.kernel.context import Context
-from boundkit.prover.kernel.faults import Rejected, require
-from boundkit.prover.kernel.rational import Rational, total
+from boundkit.kernel.calculus import elementary
+from boundkit.kernel.context import Context
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rational import Rational, total
 
 ORDER = 4
 # (p, j) stands for u**p * log(u)**j. The order of such pairs is the order of their growth.
