@@ -72,7 +72,7 @@ def modules_reached(module, found):
     [
         ("worstcase.code_checker", "output_laws inputs"),
         ("worstcase.pairwise_checker", "code_checker output_laws inputs"),
-        ("theorems.logic.kernel", "evidence terms solver printing"),
+        ("theorems.logic.rules", "evidence terms solver printing"),
     ],
 )
 def test_a_checker_imports_no_search(checker, trusted):

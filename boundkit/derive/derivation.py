@@ -10,8 +10,8 @@ from boundkit.derive.tex.report import relation_text
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_claim, read_expression, to_sympy
+from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Term
-from boundkit.kernel.reading.indices import is_plainly_integer
 from boundkit.kernel.reading.problem import Givens, Problem, is_folded, listed
 from boundkit.notation.numbers import as_number, is_sympy
 from boundkit.prover.api import decide, induction_name
@@ -70,8 +70,9 @@ class Derivation:
         timeout: float = 10,
         *,
         where: Mapping[Any, Any] | None = None,
+        functions: Any = (),
     ) -> None:
-        self._givens = Givens(integers=integers)
+        self._givens = Givens((), integers, functions)
         self.timeout = timeout
         self.steps: list[DerivationStep] = []
         self.as_given: dict[Term, Any] = {}  # sympy expressions, which print better than their terms
@@ -129,7 +130,7 @@ class Derivation:
     def _written_out_assumptions(self, steps: list[DerivationStep]) -> Iterator[Term]:
         yield from map(self._written_out, self._givens.assumptions(step.claim for step in steps).values())
         for name in sorted(self.where.keys() & self.integers):
-            if not is_plainly_integer(value := self._written_out(terms.variable(name)), self.integers):
+            if not is_plainly_integer(value := self._written_out(terms.variable(name)), {*self.integers}):
                 yield terms.relation(Term("floor", value), "Eq", value)
 
     @property
@@ -168,7 +169,7 @@ class Derivation:
     @property
     def conclusion(self) -> Any:
         """`claim` as a sympy relation, unevaluated."""
-        return to_sympy(self.claim)
+        return to_sympy(self.claim, self._givens.vocabulary)
 
     @property
     def status(self) -> Status:
@@ -177,7 +178,15 @@ class Derivation:
         return next(s for s in (Status.REFUTED, Status.UNKNOWN, Status.CITED, Status.PROVED) if s in found)
 
     def _assume(self, assumption: Any) -> None:
-        self._givens.assume(_claim_text(assumption) if isinstance(assumption, str) else assumption)
+        self._givens.assume(self._claim_text(assumption) if isinstance(assumption, str) else assumption)
+
+    def _claim_text(self, text: str) -> str:
+        if not any(mark in text for mark in "\\{$"):
+            return text
+        from boundkit.notation.latex.conventions import Notation
+        from boundkit.notation.latex.reader import read_formula
+
+        return read_formula(text, Notation().declaring(functions=self._givens.functions)).text
 
     def _name(self, abbreviation: Any) -> str:
         if len(names := self._givens.names(abbreviation)) != 1:
@@ -186,7 +195,7 @@ class Derivation:
 
     def _read(self, value: Any) -> Term:
         if isinstance(value, str):
-            return read_expression(_claim_text(value))
+            return read_expression(self._claim_text(value), self._givens.vocabulary)
         if isinstance(value, numbers.Real) and not is_sympy(value):
             as_number(value, "a side of the chain")  # refuses NaN, whose text would read as a variable
             return read_expression(str(value))
@@ -196,7 +205,7 @@ class Derivation:
                     self._assume(condition)
             self._givens.declare_integers(sorted(value.integers))
             value = value.expression
-        term = read_expression(self._givens.text(value))
+        term = read_expression(self._givens.text(value), self._givens.vocabulary)
         self.as_given[term] = value
         return term
 
@@ -229,18 +238,9 @@ class Derivation:
         return "\n".join(lines + [f"for {', '.join(given)}"] * bool(given))
 
     def __repr__(self) -> str:
-        return f"<Derivation {self.status}: {relation_text(read_claim(self.claim))}>"
+        return f"<Derivation {self.status}: {relation_text(read_claim(self.claim, self._givens.vocabulary))}>"
 
     def _repr_latex_(self) -> str:
         from boundkit.formats.latex import notebook_latex
 
         return notebook_latex(self)
-
-
-def _claim_text(text: str) -> str:
-    if not any(mark in text for mark in "\\{$"):
-        return text
-    from boundkit.notation.latex.conventions import Notation
-    from boundkit.notation.latex.reader import read_formula
-
-    return read_formula(text, Notation()).text

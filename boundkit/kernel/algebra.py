@@ -13,15 +13,25 @@ from typing import TYPE_CHECKING
 
 from flint import ctx, fmpq, fmpz
 
-from boundkit.kernel import solver
 from boundkit.kernel.atoms import atom_facts, is_root, power_rule
-from boundkit.kernel.calculus import elementary
 from boundkit.kernel.evaluation import PRECISIONS, Evaluator
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS, elementary
+from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Polynomial, Rational, product, product_of, total
-from boundkit.kernel.solver import ANY_SIGN, SIGNS, Formula, Literal, Signs
+from boundkit.kernel.signs import (
+    ANY_SIGN,
+    SIGNS,
+    Formula,
+    Literal,
+    Signs,
+    all_of,
+    any_of,
+    atoms_in,
+    impossible,
+)
 
 if TYPE_CHECKING:
     from boundkit.kernel.context import Context
@@ -54,26 +64,30 @@ class Algebra:
             return self.formula(statement.args[0], not truth, reduced)
         if statement.op == "Implies":
             return self.formula(Term("Or", Term("Not", statement.args[0]), statement.args[1]), truth, reduced)
-        if statement.op == "ForAll":
-            return solver.all_of()
-        join = solver.all_of if (statement.op == "And") == truth else solver.any_of
+        if statement.op in ("ITE", "Equivalent") and is_plainly_defined(statement, self.context.integers):
+            test, then, *other = statement.args
+            sides = Term("And", test, then), Term("And", Term("Not", test), *other or [Term("Not", then)])
+            return self.formula(Term("Or", *sides), truth, reduced)
+        if statement.op not in ("And", "Or"):
+            return all_of()
+        join = all_of if (statement.op == "And") == truth else any_of
         return join(*(self.formula(part, truth, reduced) for part in statement.args))
 
     def impossible(self, formulas: list[Formula], effort: int = 0) -> bool:
-        return solver.impossible(self.completed(formulas), self.is_integer_atom, effort)
+        return impossible(self.completed(formulas), self.is_integer_atom, effort)
 
     def completed(self, formulas: list[Formula]) -> list[Formula]:
         """Add the simple facts that bear on the formulas, and what is known of each atom."""
         formulas = list(formulas)
-        atoms = dict.fromkeys(atom for formula in formulas for atom in solver.atoms_in(formula))
+        atoms = dict.fromkeys(atom for formula in formulas for atom in atoms_in(formula))
         waiting, queue = list(self.known), list(atoms)
         for atom in queue:
             if atom not in self._facts:
                 self._facts[atom] = atom_facts(self, atom)
-            linked = [fact for fact in waiting if atom in solver.atoms_in(fact)]
+            linked = [fact for fact in waiting if atom in atoms_in(fact)]
             waiting = [fact for fact in waiting if fact not in linked]
             formulas += linked + self._facts[atom]
-            new = (a for fact in linked + self._facts[atom] for a in solver.atoms_in(fact) if a not in atoms)
+            new = (a for fact in linked + self._facts[atom] for a in atoms_in(fact) if a not in atoms)
             for found in new:
                 atoms[found] = None
                 queue.append(found)
@@ -112,7 +126,7 @@ class Algebra:
         return Rational(sign, {p: power for p, power in value.factors.items() if p not in fixed})
 
     def is_integer_atom(self, atom: Term) -> bool:
-        if atom.op in ("variable", "entry"):
+        if atom.name:
             return atom.name in self.context.integers
         if atom.op == "exp":  # 2**n is exp(n*log(2))
             exponent = self.normal(atom.args[0])
@@ -157,12 +171,14 @@ class Algebra:
         return self.normal(rule[1]) ** whole * Rational.atom(atom) ** rest
 
     def _convert(self, term: Term) -> Rational:
-        if term.op in _DISCRETE and not term.free:
+        if not term.free and (term.op in _DISCRETE or (term.op in OPERATORS and OPERATORS[term.op].ball)):
             with suppress(Rejected), ctx.workprec(PRECISIONS[0]):
                 if type(value := Evaluator({}, work=100_000)(term)) is fmpq:
                     return Rational(Fraction(int(value.p), int(value.q)))
         if term.op in ("Sum", "Product"):
             return self._binder(term)
+        if term.op == "Piecewise":
+            return self._choice(term)
         if elementary(term) is not term:
             return self.normal(elementary(term))
         args = [self.normal(arg) for arg in term.args]
@@ -187,7 +203,15 @@ class Algebra:
                 return self.factorial(args[0]) * product(inverses)
             case "exp" | "log" | "floor" | "factorial" | "inverse_factorial" | "harmonic":
                 return getattr(self, term.op)(*args)
-        return Rational.atom(Term(term.op, *(arg.term for arg in args), name=term.name))
+        return Rational.atom(Term(term.op, *(arg.term for arg in args), name=term.name, indices=term.indices))
+
+    def _choice(self, term: Term) -> Rational:
+        """The branches may be undefined here, so they stay as they are unless one is known to be taken."""
+        test, then, otherwise = term.args
+        for truth, branch in ((False, then), (True, otherwise)):
+            if self.impossible([self.formula(test, truth)]):
+                return self.normal(branch)
+        return Rational.atom(term)
 
     def _size(self, factor: Polynomial) -> Rational:
         value = Rational(1, {factor: 1})

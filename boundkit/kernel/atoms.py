@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx
@@ -11,9 +12,12 @@ from flint import arb, ctx
 from boundkit.kernel.evaluation import Evaluator
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.operators import OPERATORS
+from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
-from boundkit.kernel.rational import Rational
-from boundkit.kernel.solver import Formula, all_of, any_of, sign_is
+from boundkit.kernel.rational import Rational, product, total
+from boundkit.kernel.signs import Formula, all_of, any_of, sign_is
 
 if TYPE_CHECKING:
     from boundkit.kernel.algebra import Algebra
@@ -39,33 +43,44 @@ def atom_facts(algebra: Algebra, atom: Term) -> list[Formula]:
     y = Rational.atom(atom)
     if atom.op in ("Sum", "Product"):
         return _binder_facts(algebra, atom) + _enclosure(atom)
-    if atom.op in ("variable", "entry"):
+    if atom.name:
         return []
+    if atom.op == "Piecewise":
+        return _choice_facts(algebra, atom)
     args = [algebra.normal(arg) for arg in atom.args]
     if is_root(atom):
         return [sign_is(y, ">="), sign_is(y ** atom.args[1].value.denominator - args[0], "Eq")]
     if enclosure := _enclosure(atom):
         return enclosure
-    match atom.op, args:
-        case "exp", [u]:
-            return [sign_is(y, ">"), _same_sign(y - 1, u)]
-        case "log", [u]:
-            return [sign_is(u, ">"), _same_sign(y, u - 1)]
-        case "Abs", [u]:
-            return [sign_is(y, ">="), any_of(sign_is(y - u, "Eq"), sign_is(y + u, "Eq"))]
-        case "floor", [u]:
-            return [sign_is(u - y, ">="), sign_is(u - y - 1, "<")]
-        case "factorial", [_]:
-            return [sign_is(y - 1, ">=")]
-        case "inverse_factorial", [m]:
-            zero = all_of(sign_is(m, "<"), sign_is(y, "Eq"))
-            return [any_of(all_of(sign_is(m, ">="), sign_is(y, ">")), zero)]
-        case "harmonic", [n, *_]:
-            empty = all_of(sign_is(n, "Eq"), sign_is(y, "Eq"))
-            return [any_of(empty, all_of(sign_is(n, ">"), sign_is(y - 1, ">=")))]
-        case "**", [base, exponent]:
-            return _power_facts(algebra, y, base, exponent)
-    return []
+    if atom.op == "**":
+        return _power_facts(algebra, y, *args)
+    return [_filled_in(fact, {"y": y, "x": args[0]}) for fact in _recorded_facts(atom.op)]
+
+
+@cache
+def _recorded_facts(op: str) -> list[Term]:
+    return list(map(read_claim, OPERATORS[op].facts))
+
+
+def _filled_in(fact: Term, values: dict[str, Rational]) -> Formula:
+    def value(term: Term) -> Rational:
+        args = map(value, term.args)
+        if term.op in ("+", "*", "neg"):
+            return total(args) if term.op == "+" else product(args) if term.op == "*" else -next(args)
+        return Rational(term.value) if term.op == "number" else values.get(term.name) or Rational.atom(term)
+
+    if fact.op in terms.RELATIONS:
+        return sign_is(value(fact.args[0]) - value(fact.args[1]), fact.op)
+    return {"And": all_of, "Or": any_of}[fact.op](*(_filled_in(part, values) for part in fact.args))
+
+
+def _choice_facts(algebra: Algebra, atom: Term) -> list[Formula]:
+    """What is said of a branch's atoms is said everywhere, so each branch must be defined everywhere."""
+    test, *branches = atom.args
+    if not all(is_plainly_defined(branch, algebra.context.integers) for branch in branches):
+        return []
+    values = (sign_is(Rational.atom(atom) - algebra.normal(branch), "Eq") for branch in branches)
+    return [any_of(*map(all_of, (algebra.formula(test), algebra.formula(test, truth=False)), values))]
 
 
 def _same_sign(a: Rational, b: Rational) -> Formula:

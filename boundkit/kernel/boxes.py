@@ -6,9 +6,10 @@ from flint import arb, ctx, fmpq
 
 from boundkit.kernel.calculus import derivative, smooth
 from boundkit.kernel.context import Context
-from boundkit.kernel.evaluation import Evaluator, Point, compare, holds
+from boundkit.kernel.evaluation import Evaluator, Point, holds
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.values import compare
 
 MAX_BOXES = 6000
 MAX_HALVINGS = 120

@@ -5,28 +5,8 @@ from functools import lru_cache
 
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.terms import ONE, ZERO, Term
-
-
-def elementary(term: Term) -> Term:
-    """The definition of a function that is shorthand for others, or else the term itself."""
-    match term.op, term.args:
-        case "sqrt", (u,):
-            return u ** (ONE / 2)
-        case "log", (u, base):
-            return Term("log", u) / Term("log", base)
-        case "cosh", (u,):
-            return (Term("exp", u) + Term("exp", -u)) / 2
-        case "sinh", (u,):
-            return (Term("exp", u) - Term("exp", -u)) / 2
-        case "tanh", (u,):
-            return 1 - 2 / (Term("exp", 2 * u) + 1)
-        case "ceiling", (u,):
-            return -Term("floor", -u)
-        case "Max" | "Min", (u, *others):
-            v = Term(term.op, *others) if others else u
-            return (u + v + Term("Abs", u - v) * (1 if term.op == "Max" else -1)) / 2 if others else u
-    return term
 
 
 @lru_cache(maxsize=4096)
@@ -62,12 +42,8 @@ def derivative(term: Term, x: str) -> Term:
         case "**", (u, c) if x not in c.free:
             lowered = terms.number(c.value - 1) if c.op == "number" else c - 1
             return ZERO if c is ZERO else c * u**lowered * derivative(u, x)
-        case "exp", (u,):
-            return term * derivative(u, x)
-        case "log", (u,):
-            return derivative(u, x) / u
-        case "Abs", (u,):
-            return derivative(u, x) * u / term
+        case op, (u,) if op in OPERATORS and (rule := OPERATORS[op].derivative):
+            return rule(term, u, derivative(u, x))
         case "Sum", (body, index, low, high):
             require(x not in low.free | high.free and high is not terms.INFINITY, f"{term} has no derivative")
             return Term("Sum", derivative(body, x), index, low, high)

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from boundkit.kernel import solver
+from boundkit.kernel import signs
 from boundkit.kernel.algebra import Algebra
 from boundkit.kernel.evaluation import holds
 from boundkit.kernel.faults import NotInteger, Rejected, Unmet, require
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Term, relation
-from boundkit.kernel.solver import Literal
+from boundkit.kernel.language.operators import OPERATORS, domain, integer_arguments
+from boundkit.kernel.language.sorts import is_plainly_defined, is_plainly_integer
+from boundkit.kernel.language.terms import Lambda, Term, relation
+from boundkit.kernel.signs import Literal
 
 _SIMPLE = {"number", "variable", "entry", "+", "*", "/", "**", "neg", "floor", "ceiling", "E", "pi"}
-_NEED_INTEGERS = ("entry", "factorial", "inverse_factorial", "binomial", "harmonic")
-_KEEP_INTEGERS = ("+", "*", "neg", "Abs", "Min", "Max")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,31 @@ class Context:
         covering = [f for f in universal if all(map(inside.entails, terms.within(index, *f.args[2:])))]
         return inside.given(*(terms.instance(fact, index) for fact in covering)), index
 
+    def enter_reals(self, avoid: Collection[str], stem: str) -> tuple[Context, Term]:
+        """Add a new real number, and the instances of the facts about all real numbers."""
+        x = terms.fresh_variable(stem, self.names.union(avoid))
+        return self.given(*(terms.instance(fact, x) for fact in self.facts if fact.op == "ForAllReal")), x
+
+    def enter_function(self, function: Lambda) -> tuple[Context, Term]:
+        """The function's value at new arguments, of which only their sorts are known."""
+        taken, integers, arguments = {*self.names, *function.free}, set(self.integers), {}
+        for place, name in enumerate(function.parameters):
+            arguments[name] = x = terms.fresh_variable(name, taken)
+            taken |= x.free
+            integers |= x.free if place < function.head.indices else set()
+        return Context(self.facts, frozenset(integers)), terms.substitute(function.body, arguments)
+
+    def branches(self, choice: Term) -> list[tuple[Context, Term]]:
+        """Each branch, with what is known where it is taken. The condition must be defined here."""
+        test, then, otherwise = choice.args
+        return [(self.given(test), then), (self.given(Term("Not", test)), otherwise)]
+
+    def lacking(self, statement: Term) -> list[Term]:
+        """Its parts that are not facts as they stand."""
+        return [
+            part for part in terms.conjuncts(statement) if part not in self.facts and part is not terms.TRUE
+        ]
+
     def entails(self, statement: Term, effort: int = 0) -> bool:
         """True only if the statement, which must be defined here, follows from the facts."""
         return statement.text in self.texts or any(
@@ -61,14 +86,20 @@ class Context:
 
     def is_integer(self, term: Term) -> bool:
         """True only if the term, which must be defined here, is an integer."""
-        if term.op in ("floor", "ceiling", "factorial", "binomial"):
+        if is_plainly_integer(term, self.integers):
             return True
-        if term.op in _KEEP_INTEGERS and all(map(self.is_integer, term.args)):
+        if term.op == "Piecewise":
+            return all(inside.is_integer(branch) for inside, branch in self.branches(term))
+        if (
+            term.op in OPERATORS
+            and OPERATORS[term.op].keeps_integers
+            and all(map(self.is_integer, term.args))
+        ):
             return True
         if term.op == "**" and all(map(self.is_integer, term.args)):
             return self.entails(relation(term.args[1], ">=", 0))
         if term.op in ("variable", "entry"):
-            return term.name in self.integers
+            return False
         if self.algebra.is_integer(self.algebra.normal(term)):
             return True
         return bool(term.free & self.integers) and self.entails(relation(Term("floor", term), "Eq", term))
@@ -90,7 +121,7 @@ def _algebra(context: Context) -> Algebra:
 @lru_cache(maxsize=8192)
 def is_simple(fact: Term) -> bool:
     """Normal forms may depend only on simple facts, whose own normal forms need no signs."""
-    if fact.op == "ForAll":
+    if fact.op in terms.QUANTIFIERS:
         return True
     exponents = (term.args[1] for term in terms.subterms(fact) if term.op == "**")
     whole = all(exponent.op == "number" and exponent.value.denominator == 1 for exponent in exponents)
@@ -111,35 +142,26 @@ def _entails(context: Context, statement: Term, effort: int) -> bool:
         return True
     others = [algebra.formula(fact) for fact in context.facts if not is_simple(fact)]
     # Facts about atoms that the statement does not mention often slow z3 down, so try without them first.
-    mentioned = {part for atom in solver.atoms_in(denial) for part in terms.subterms(atom)}
-    near = [f for f in others if all(a in mentioned or a.op == "variable" for a in solver.atoms_in(f))]
+    mentioned = {part for atom in signs.atoms_in(denial) for part in terms.subterms(atom)}
+    near = [f for f in others if all(a in mentioned or a.op == "variable" for a in signs.atoms_in(f))]
     attempts = [near, others + algebra.known] if denial.literals else [others + algebra.known]
     return any(algebra.impossible([denial, *facts], effort) for facts in attempts)
 
 
-def domain(term: Term) -> Iterator[Term]:
-    """The inequalities that one operation needs of its arguments. Powers and integers are checked apart."""
-    match term.op, term.args:
-        case "/", (_, bottom):
-            yield relation(bottom, "Ne", 0)
-        case "log", (value, *base):
-            yield from (relation(positive, ">", 0) for positive in (value, *base))
-            yield from (relation(b, "Ne", 1) for b in base)
-        case "sqrt" | "factorial" | "harmonic" | "binomial", (value, *_):
-            yield relation(value, ">=", 0)
-
-
 @lru_cache(maxsize=20_000)
 def _require_defined(context: Context, term: Term) -> None:
+    if is_plainly_defined(term, context.integers):
+        return None
     if term.op in terms.BINDERS:
         return _require_binder(context, term)
-    for arg in term.args:
+    for arg in terms.strict_arguments(term):
         _require_defined(context, arg)
+    if term.op in terms.CHOICES:
+        return _require_branches(context, term)
     require(term is not terms.INFINITY, "oo is not a number")
     purpose = term.text if term.op not in ("+", "*", "neg") else ""
-    if term.op in _NEED_INTEGERS:
-        for arg in term.args[:1] if term.op == "harmonic" else term.args:
-            context.require_integer(arg, purpose)
+    for arg in integer_arguments(term):
+        context.require_integer(arg, purpose)
     for condition in domain(term):
         context.require(condition, purpose)
     if term.op == "**":
@@ -151,24 +173,39 @@ def _require_defined(context: Context, term: Term) -> None:
     return None
 
 
+def _require_branches(context: Context, choice: Term) -> None:
+    for inside, branch in context.branches(choice):
+        try:
+            inside.require_defined(branch)
+        except Unmet as error:  # it is needed only there, so showing it everywhere is no way out
+            raise Rejected(str(error)) from None
+
+
 def require_terms(context: Context, term: Term) -> None:
     """Require that a binder's limits are integers and that its body is defined between them."""
-    low, high = term.args[2:]
-    require(low is not terms.INFINITY and high is not -terms.INFINITY, f"{term} has a limit at the wrong end")
-    for limit in (low, high):
-        if not terms.is_infinite(limit):
-            context.require_defined(limit)
-            context.require_integer(limit, term.text)
-    inside, index = context.enter(low, high, avoid=term.free, stem=term.args[1].name)
+    stem, limits = term.args[1].name, term.args[2:]
+    if limits:
+        low, high = limits
+        require(
+            low is not terms.INFINITY and high is not -terms.INFINITY, f"{term} has a limit at the wrong end"
+        )
+        for limit in limits:
+            if not terms.is_infinite(limit):
+                context.require_defined(limit)
+                context.require_integer(limit, term.text)
+    inside, index = (
+        context.enter(low, high, term.free, stem) if limits else context.enter_reals(term.free, stem)
+    )
     try:
         inside.require_defined(terms.instance(term, index))
     except Unmet as error:
-        raise Unmet(Term("ForAll", error.condition, index, low, high), error.purpose) from None
+        everywhere = Term("ForAll" if limits else "ForAllReal", error.condition, index, *limits)
+        raise Unmet(everywhere, error.purpose) from None
 
 
 def _require_binder(context: Context, term: Term) -> None:
     require_terms(context, term)
-    if term.op != "ForAll" and any(map(terms.is_infinite, term.args[2:])):
+    if not term.is_statement and any(map(terms.is_infinite, term.args[2:])):
         # Facts are defined, so an infinite sum that stands in one of them converges.
         parts = (part for fact in context.facts for part in terms.subterms(fact, under_binders=False))
         series = (part for part in parts if part.op == "Sum" and part.args[3] is terms.INFINITY)

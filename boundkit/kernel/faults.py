@@ -15,6 +15,10 @@ class Unmet(Rejected):
         self.condition, self.purpose = condition, purpose
 
 
+class Inconclusive(Rejected):
+    """z3 ran out of work on a step."""
+
+
 class NotInteger(Rejected):
     """A term was not shown to be an integer."""
 

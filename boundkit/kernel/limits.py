@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from boundkit.kernel.calculus import elementary
 from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import elementary
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Rational, total
 

@@ -27,14 +27,16 @@ def prove(
     *,
     lemmas: Iterable[Verdict | dict[str, Any]] | Verdict = (),
     induction: Any = None,
+    functions: Any = (),
 ) -> Verdict:
     """Prove a claim for all values that the assumptions allow, or find an exact counterexample.
 
     The claim and the assumptions are text or sympy. Variables are real, unless they are named in `integers`
-    or their sympy symbols say otherwise. `lemmas` are proved verdicts or their certificates, and `induction`
+    or their sympy symbols say otherwise. `functions` names unknown functions, as in f(x).
+    `lemmas` are proved verdicts or their certificates, and `induction`
     names the integer to try first. After `timeout` seconds the verdict is unknown.
     """
-    givens = Givens(assuming, integers)
+    givens = Givens(assuming, integers, functions)
     text, first = givens.text(claim), induction_name(givens, induction)
     return decide(givens.problem(text), timeout, lemmas=lemmas, induction=first)
 
@@ -52,7 +54,7 @@ def decide(problem: Problem, timeout: float, *, lemmas: Any = (), induction: str
     doubts = list(problem.conventions)
     if doubts:
         agreed = terms.conjunction(*(doubt.agreement for doubt in doubts)).text
-        settled = _search(Problem(agreed, problem.beyond_doubt, problem.integers), timeout)
+        settled = _search(Problem(agreed, problem.beyond_doubt, problem.integers, problem.functions), timeout)
         doubts = [] if settled.status is Status.PROVED else doubts
     if not doubts:
         verdict = _search(problem, timeout, **hints)
@@ -65,12 +67,19 @@ def decide(problem: Problem, timeout: float, *, lemmas: Any = (), induction: str
     why = "; ".join(dict.fromkeys(doubt.why for doubt in doubts))
     lacking = " and ".join(dict.fromkeys(doubt.agreement.text for doubt in doubts))
     advice = "it is proved if" if narrow.status is Status.PROVED else "say whether"
-    unknown = Verdict(Status.UNKNOWN, problem.claim, problem.assuming, problem.integers)
+    unknown = Verdict(
+        Status.UNKNOWN, problem.claim, problem.assuming, problem.integers, functions=problem.functions
+    )
     return replace(unknown, reason=f"{why}: {advice} {lacking}", cause=Cause.AMBIGUOUS)
 
 
 def _search(problem: Problem, timeout: float, lemmas: Any = (), induction: Any = None) -> Verdict:
-    stated = {"claim": problem.claim, "assuming": problem.assuming, "integers": problem.integers}
+    stated = {
+        "claim": problem.claim,
+        "assuming": problem.assuming,
+        "integers": problem.integers,
+        "functions": problem.functions,
+    }
     reply = _ask("proving", stated | {"lemmas": lemmas, "induction": induction}, timeout)
     return _verdict(reply.get("certificate", stated), reply)
 
@@ -151,4 +160,6 @@ def _verdict(problem: dict[str, Any], reply: dict[str, Any]) -> Verdict:
         reply.get("certificate"),
         reply.get("cpu_seconds", 0.0),
         Cause(reply["cause"]) if "cause" in reply else None,
+        tuple(problem.get("functions", ())),
+        tuple(f"{entry['function']} := {entry['value']}" for entry in problem.get("definitions", ())),
     )

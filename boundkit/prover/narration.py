@@ -1,21 +1,25 @@
 """A checked certificate in words. Nothing here bears on the verdict."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from boundkit.kernel.certificate import Checked, Inference
 from boundkit.kernel.faults import Rejected
-from boundkit.kernel.goals import Goal, as_expression, as_statement
+from boundkit.kernel.fields import as_any, as_expression, as_statement
+from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 
 EXACT = "exact arithmetic (FLINT)"
 BALLS = "ball arithmetic (FLINT)"
 Z3 = "z3 on polynomial problems"
+NO_EXAMPLE = "that the hypotheses can hold together: z3 found no conflict, but no example is given"
 _PRINCIPLES = {
+    "congruence": "z3 on problems with unknown functions",
+    "define": "definition by recursion",
     "induction": "induction",
     "monotone": "the mean value theorem",
     "limit": "Taylor's theorem",
@@ -39,6 +43,12 @@ _SENTENCES = {
     "rewrite": "Write {new} for {old}.",
     "logs": "Taking logs, we need {claim}.",
     "substitute": "Put {variable} = {value}.",
+    "introduce": "Take any {variable}.",
+    "witness": "Choosing {value}, we need {claim}.",
+    "obtain": "There is a {variable} with {new}.",
+    "branch": "Here the condition decides: {new}.",
+    "use": "By lemma NUMBER, {new}.",
+    "define": "Define {new}.",
 }
 _HALF = terms.number(Fraction(1, 2))
 Line = tuple[int, str, list[str]]
@@ -55,13 +65,14 @@ def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
         "certificate": certificate,
         "reason": " ".join(reason.split()),
         "steps": lines,
-        "trusted": _trusted(checked),
+        "trusted": trusted(checked, certificate.get("lemmas", ())),
     }
 
 
-def _trusted(checked: Checked) -> list[str]:
+def trusted(checked: Checked, lemmas: Iterable[Mapping[str, Any]]) -> list[str]:
     steps = [inference.step for inference in checked.at_point + checked.proof]
-    found = [EXACT, BALLS, *[Z3] * bool(steps)]
+    steps += [step for lemma in lemmas for step in lemma["steps"]]
+    found = [EXACT, BALLS, *[Z3] * bool(steps), *[NO_EXAMPLE] * (not checked.has_example)]
     for step in steps:
         found += [_PRINCIPLES[step["rule"]]] if step["rule"] in _PRINCIPLES else []
         found += [step["name"]] if step["rule"] == "classical" else []
@@ -79,9 +90,9 @@ def _say(sentence: str, **fields: Any) -> list[str]:
 def _written(field: Term | str) -> str:
     """Claim text as a person would write it."""
     if isinstance(field, str):
-        with suppress(Rejected):
-            return _written(as_expression(field))
-        return _written(as_statement(field))
+        return _written(as_any(field))
+    if field.op == "ITE" and field.args[2] is terms.TRUE:
+        return f"Implies({_written(field.args[0])}, {_written(field.args[1])})"
     if field.op not in ("And", "Or"):
         return _familiar(field).text
     parts = (f"({_written(part)})" if part.op in ("And", "Or") else _written(part) for part in field.args)
@@ -110,7 +121,7 @@ def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
         rule, goal = found.step["rule"], found.goal
         if rule == "defined":
             continue
-        if rule == "arithmetic" and _is_known(goal):
+        if rule in ("arithmetic", "congruence") and _is_known(goal):
             return lines
         if rule not in _SENTENCES:
             lines.append((depth, rule, _conclusion(found)))
@@ -135,7 +146,14 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
         return []
     name = found.step.get("name", "")
     sentence = _SENTENCES[rule].replace("Since NAME", f"By {name}" if name[:3] == "the" else f"Since {name}")
-    lines = [(depth, rule, _say(sentence, **found.step | {"new": _shown(rest.latest, rest), "claim": after}))]
+    sentence = sentence.replace("NUMBER", str(found.step.get("lemma")))
+    if rule == "instance" and rest.latest.op == "ForAllReal":  # the next step goes on with it
+        return []
+    if rule == "instance" and "ForAllReal" in as_statement(found.step["fact"]).ops:
+        sentence = "At these values, {new}."
+    lines = [
+        (depth, rule, _say(sentence, **dict(found.step) | {"new": _shown(rest.latest, rest), "claim": after}))
+    ]
     for place, side in enumerate(sides):
         outer, label = (None, "Lemma") if rule == "lemma" and not place else (goal, "")
         lines += _subproof(inferences, depth + 1, outer, side, label)
@@ -147,6 +165,8 @@ def _conclusion(found: Inference) -> list[str]:
     match step["rule"]:
         case "arithmetic":
             return _say("{claim} follows by algebra.", claim=claim)
+        case "congruence":
+            return _say("{claim} follows, as equal arguments give equal values.", claim=claim)
         case "boxes":
             box = (f"And({low} <= {name}, {name} <= {high})" for name, (low, high) in step["ranges"].items())
             return _say(

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from boundkit.kernel.language.claims import read_expression, to_sympy
+from boundkit.kernel.language.claims import ANY_FUNCTIONS, read_expression, to_sympy
 from boundkit.status import Cause, Status
+
+if TYPE_CHECKING:
+    import sympy
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Verdict:
     certificate: dict[str, Any] | None = None
     cpu_seconds: float = field(default=0.0, compare=False)
     cause: Cause | None = None  # why it is unknown
+    functions: tuple[str, ...] = ()
+    definitions: tuple[str, ...] = ()  # of the functions in a result file's theorem
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -48,10 +53,17 @@ class Verdict:
 
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:
-        """Exact sympy numbers by name; a family's entries have names such as "e[1, 2]"."""
+        """Exact sympy numbers by name, such as "x" or "e[1, 2]". A function is a sympy Lambda."""
         if self.counterexample_text is None:
             return None
-        return {name.strip("`"): _exact(text) for name, text in self.counterexample_text.items()}
+        found = {}
+        for name, text in self.counterexample_text.items():
+            if name.endswith(")"):
+                head = to_sympy(name, ANY_FUNCTIONS)
+                found[head.name] = _exact(text, head.args)
+            else:
+                found[name.strip("`")] = _exact(text)
+        return found
 
     @property
     def proof(self) -> str:
@@ -63,6 +75,8 @@ class Verdict:
             "claim": self.claim,
             "assumptions": list(self.assumptions),
             "integers": list(self.integers),
+            "functions": list(self.functions),
+            "definitions": list(self.definitions),
             "counterexample": self.counterexample_text,
             "reason": self.reason,
             "cause": self.cause and str(self.cause),
@@ -73,6 +87,7 @@ class Verdict:
     def __str__(self) -> str:
         conditions = [*self.assumptions, *(f"integer {name}" for name in self.integers)]
         lines = [f"{self.status}: {self.claim}", *([f"for {', '.join(conditions)}"] if conditions else [])]
+        lines += [f"where {definition}" for definition in self.definitions]
         return "\n  ".join(map(_one_line, [*lines, *([self.reason] if self.reason else [])]))
 
     def __repr__(self) -> str:
@@ -89,6 +104,8 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _exact(text: str) -> Any:
-    value = to_sympy(text)
-    return value if read_expression(text).op == "number" else value.doit()
+def _exact(text: str, parameters: tuple[sympy.Basic, ...] | None = None) -> sympy.Basic:
+    import sympy
+
+    value = to_sympy(text) if read_expression(text).op == "number" else to_sympy(text).doit()
+    return value if parameters is None else sympy.Lambda(parameters, value)

@@ -7,8 +7,8 @@ from boundkit.errors import InputError
 from boundkit.prover import Verdict, recheck
 from boundkit.status import Status
 from boundkit.theorems.evidence import Checked, Cited, Counterexample, InProse, NotEstablished, Undecided
-from boundkit.theorems.logic.kernel import PATIENCE, Theorem
 from boundkit.theorems.logic.outline import describe
+from boundkit.theorems.logic.rules import PATIENCE, Theorem
 from boundkit.theorems.report import ClaimReport, Formula, Step
 
 Evidence = Theorem | Verdict | Checked | Counterexample | Cited | InProse

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
-from boundkit.theorems.logic.kernel import Definition, Theorem, assume, define, exchange, recursive, unfold
 from boundkit.theorems.logic.probability import (
     E,
     expectation,
@@ -20,6 +19,7 @@ from boundkit.theorems.logic.probability import (
     total_one,
     ω,
 )
+from boundkit.theorems.logic.rules import Definition, Theorem, assume, define, exchange, recursive, unfold
 from boundkit.theorems.logic.sums import pick, scaled
 from boundkit.theorems.logic.tactics import Fact, algebra, derive, induction, summed
 from boundkit.theorems.logic.terms import (

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import mpmath
 
-from boundkit.kernel.solver import SIGNS
+from boundkit.kernel.signs import SIGNS
 
 mp = mpmath.mp.clone()
 mp.dps = 120

@@ -16,7 +16,7 @@ from boundkit.kernel.language.claims import read_claim, read_expression
 from boundkit.kernel.language.terms import relation
 from boundkit.kernel.limits import limit
 from boundkit.kernel.rules import CLASSICAL
-from boundkit.kernel.solver import SIGNS, Literal
+from boundkit.kernel.signs import SIGNS, Literal
 from tests.prover.reference import TINY, DelicateError, NoValueError, add, divide, mp, real, sign, value
 
 

@@ -13,7 +13,7 @@ import z3
 
 import boundkit as bk
 from boundkit.errors import InputError
-from boundkit.kernel import solver
+from boundkit.kernel import smt
 from boundkit.kernel.certificate import check
 from boundkit.kernel.faults import Rejected
 
@@ -199,7 +199,7 @@ def test_recheck_raises_only_input_errors():
 
 def test_z3s_limits_are_put_back():
     before = z3.get_param("rlimit"), z3.get_param("timeout")
-    assert solver.run.__wrapped__("(assert false)(check-sat)", 2) == "unsat"
+    assert smt.run.__wrapped__("(assert false)(check-sat)", 1000, 1000) == "unsat"
     assert (z3.get_param("rlimit"), z3.get_param("timeout")) == before
 
 
@@ -212,9 +212,9 @@ def test_z3_gets_more_time_only_when_it_was_starved(monkeypatch, cpu_share, expe
         return "unsat" if len(spent) > 1 else "unknown"
 
     clock = SimpleNamespace(monotonic=lambda: sum(spent), process_time=lambda: cpu_share * sum(spent))
-    monkeypatch.setattr(solver, "time", clock)
-    monkeypatch.setattr(solver, "_ask", ask)
-    assert solver.run.__wrapped__("", 0) == expected
+    monkeypatch.setattr(smt, "time", clock)
+    monkeypatch.setattr(smt, "_ask", ask)
+    assert smt.run.__wrapped__("", 1000, 1000) == expected
 
 
 def test_the_kernel_needs_no_sympy_no_tactics_and_no_asserts():

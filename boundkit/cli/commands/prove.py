@@ -27,6 +27,10 @@ def command(
     integer: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="An integer variable. Repeat it for more.")
     ] = None,
+    function: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An unknown function, as in f(x). Repeat it for more."),
+    ] = None,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Seconds before the verdict is unknown.")
     ] = 10,
@@ -51,7 +55,7 @@ def command(
         main(["prove", "--help"])
     check_output(certificate, CERTIFICATE, lemma or ())
     lemmas = [read_certificate(path) for path in lemma or ()]
-    verdict = prove(claim, assume, integer, timeout, lemmas=lemmas, induction=induction)
+    verdict = prove(claim, assume, integer, timeout, lemmas=lemmas, induction=induction, functions=function)
     if certificate and verdict.certificate:
         text = json.dumps(verdict.certificate, indent=1, ensure_ascii=False)
         write_whole(certificate, text + "\n", CERTIFICATE)

@@ -5,11 +5,14 @@ from __future__ import annotations
 import itertools
 import re
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import BINDERS, CONNECTIVES, CONSTANTS, FUNCTIONS, RESERVED, Term
+from boundkit.kernel.language.operators import OPERATORS
+from boundkit.kernel.language.sorts import check_form, check_kind
+from boundkit.kernel.language.terms import BINDERS, FALSE, QUANTIFIERS, TRUE, Term
+from boundkit.kernel.language.writing import PLAIN_NAME, RESERVED
 
 if TYPE_CHECKING:
     import sympy
@@ -20,7 +23,7 @@ MAX_DIGITS = 2000
 
 _TOKEN = re.compile(
     rf"""\s*(?: (?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-              | (?P<name>{terms.PLAIN_NAME.pattern})
+              | (?P<name>{PLAIN_NAME.pattern})
               | `(?P<quoted>[^`\x00-\x1f\x7f-\x9f]+)`
               | (?P<sign>\*\*|<=|>=|==|!=|\S) )""",
     re.VERBOSE,
@@ -44,8 +47,13 @@ _SPELLINGS = {
     "~": "not",
     "π": "pi",
 }
-_ALIASES = {"ln": "log", "abs": "Abs", "min": "Min", "max": "Max", "ceil": "ceiling"}
-_RELATION_CALLS = {"Le": "<=", "Lt": "<", "Ge": ">=", "Gt": ">"}
+_CALLED = {word: op for op, record in OPERATORS.items() for word in (op, *record.aliases) if record.takes}
+del _CALLED["neg"]
+_CONSTANTS = {op for op, record in OPERATORS.items() if not record.takes}
+_BINDER_WORDS = BINDERS - terms.OVER_REALS
+# Shorthands for statements about a function f. Neither is strict.
+_PROPERTIES = {"Increasing": "<=", "Decreasing": ">="}
+WORDS = frozenset({*RESERVED, *_CALLED, *_BINDER_WORDS, *_PROPERTIES})
 _STRENGTH = {"or": 1, "and": 2, **dict.fromkeys(terms.RELATIONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "**": 8}
 
 
@@ -55,44 +63,40 @@ class _Token(NamedTuple):
     position: int
 
 
-def read_claim(text: str) -> Term:
+class Vocabulary(NamedTuple):
+    """The names that may be applied, as in f(x). They come before the table's words."""
+
+    functions: frozenset[str] = frozenset()
+    predicates: frozenset[str] = frozenset()  # their values are statements
+    is_open: bool = False  # any other word that the table lacks is a function too
+
+
+NO_FUNCTIONS, ANY_FUNCTIONS = Vocabulary(), Vocabulary(is_open=True)
+
+
+def read_claim(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
     """Read a statement, such as `0 <= log(1 + x) <= x`."""
-    return _Parser(text).whole(statement=True)
+    return _Parser(text, vocabulary).whole(statement=True)
 
 
-def read_expression(text: str) -> Term:
+def read_expression(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
     """Read something that has a number as its value."""
-    return _Parser(text).whole(statement=False)
+    return _Parser(text, vocabulary).whole(statement=False)
 
 
-def to_sympy(text: str) -> sympy.Basic:
+def read_term(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
+    return _Parser(text, vocabulary).whole(statement=None)
+
+
+def to_sympy(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> sympy.Basic:
     """A claim or an expression as sympy, with nothing cancelled or evaluated."""
     from boundkit.kernel.language.sympy_terms import term_to_sympy
 
-    return term_to_sympy(_Parser(text).whole(statement=None))
-
-
-def to_text(expression: Any) -> str:
-    """A sympy claim or expression as claim text."""
-    from boundkit.kernel.language.sympy_terms import sympy_to_term
-
-    return sympy_to_term(expression).text
-
-
-def index_counts(wholes: list[Term]) -> dict[str, int]:
-    """How many indices each name takes. Refuses a name that is used with different numbers of them."""
-    counts: dict[str, int] = {}
-    for term in (part for whole in wholes for part in terms.subterms(whole) if part.name):
-        if counts.setdefault(term.name, len(term.args)) != len(term.args):
-            low, high = sorted((counts[term.name], len(term.args)))
-            raise InputError(
-                f"{term.name} is used both with {low} and with {high} indices; rename one of them"
-            )
-    return counts
+    return term_to_sympy(read_term(text, vocabulary))
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         if len(text) > MAX_LENGTH:
             raise InputError(f"a claim may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
         self.text = text.removeprefix("\ufeff").rstrip()
@@ -101,7 +105,7 @@ class _Parser:
             kind = str(found.lastgroup)
             word = found[kind] if kind == "quoted" else _SPELLINGS.get(found[kind], found[kind])
             self.tokens.append(_Token(kind, word, found.start(kind)))
-        self.depth = 0
+        self.depth, self.vocabulary = 0, vocabulary
 
     def error(self, problem: str, token: _Token | None = None) -> InputError:
         start = max(0, token.position - 40) if token else 0
@@ -132,29 +136,14 @@ class _Parser:
         term = self.parse(0)
         if self.tokens[-1].kind != "end":
             raise self.unexpected("an operator")
-        if statement is not None:
-            self.check_kind(term, statement)
-        self.check_infinity(term)
-        index_counts([term])
+        try:
+            check_kind(check_form(term), term.is_statement if statement is None else statement)
+        except InputError as error:
+            raise self.error(str(error)) from None
         return term
 
-    def check_kind(self, term: Term, statement: bool) -> None:
-        if term.is_statement != statement:
-            wanted = "a statement, with a relation such as <= or Eq" if statement else "a number"
-            raise self.error(f"{term.text[:60]} stands where there should be {wanted}")
-
-    def check_infinity(self, whole: Term) -> None:
-        for term in terms.subterms(Term("And", whole)):
-            limits = {"Sum": {3: terms.INFINITY}, "ForAll": {2: -terms.INFINITY, 3: terms.INFINITY}}
-            for place, arg in enumerate(term.args):
-                allowed = term.op == "neg" and arg is terms.INFINITY
-                if terms.is_infinite(arg) and not allowed and limits.get(term.op, {}).get(place) is not arg:
-                    raise self.error("oo may only be the upper limit of a Sum, or a limit of ForAll")
-
-    def make(self, op: str, *args: Term, name: str = "") -> Term:
-        for place, arg in enumerate(args):
-            self.check_kind(arg, op in CONNECTIVES or (op == "ForAll" and place == 0))
-        term = Term(op, *args, name=name)
+    def make(self, op: str, *args: Term, name: str = "", indices: int = 0) -> Term:
+        term = Term(op, *args, name=name, indices=indices)
         self.check_depth(term.depth)
         return term
 
@@ -209,7 +198,7 @@ class _Parser:
             inner = self.parse(0)
             self.expect(")")
             return inner
-        if self.peek() in CONSTANTS:
+        if self.peek() in _CONSTANTS:
             return Term(self.tokens.pop().text)
         if self.tokens[-1].kind not in ("number", "name", "quoted"):
             raise self.unexpected("a number, a name or '('")
@@ -223,17 +212,32 @@ class _Parser:
         return terms.number(Fraction(token.text))
 
     def named(self, token: _Token) -> Term:
-        if token.kind == "name" and self.accept("("):
+        name, known = token.text, self.vocabulary
+        is_word = token.kind == "name" and name in WORDS
+        applies = name in known.functions or name in known.predicates or (known.is_open and not is_word)
+        if token.kind == "name" and not applies and self.accept("("):
             return self.call(token)
-        if token.kind == "name" and token.text in RESERVED:
-            raise self.error(f"{token.text} cannot be the name of a variable", token)
-        if token.kind == "name" and not token.text.rstrip("'").isidentifier():
-            raise self.error(f"{token.text} is not a name; write ** for a power", token)
-        if not token.text.isprintable():
-            raise self.error(f"the name {token.text!r} has a character that cannot be shown", token)
-        if self.accept("["):
-            return self.make("entry", *self.arguments("]"), name=token.text)
-        return terms.variable(token.text)
+        if token.kind == "name" and name in RESERVED:
+            raise self.error(f"{name} cannot be the name of a variable", token)
+        if token.kind == "name" and not name.rstrip("'").isidentifier():
+            raise self.error(f"{name} is not a name; write ** for a power", token)
+        if not name.isprintable():
+            raise self.error(f"the name {name!r} has a character that cannot be shown", token)
+        indices = self.arguments("]") if self.accept("[") else []
+        is_applied = applies and self.accept("(")
+        reals = self.arguments(")") if is_applied and not self.accept(")") else []
+        if name in known.functions and not is_applied:
+            raise self.error(f"{name} is declared a function, so write {name}(...)", token)
+        op = (
+            "predicate"
+            if name in known.predicates
+            else "call"
+            if is_applied
+            else "entry"
+            if indices
+            else "variable"
+        )
+        return self.make(op, *indices, *reals, name=name, indices=len(indices))
 
     def arguments(self, closing: str) -> list[Term]:
         found = [self.parse(0)]
@@ -243,30 +247,66 @@ class _Parser:
         return found
 
     def call(self, token: _Token) -> Term:
-        name = _ALIASES.get(token.text, token.text)
-        if name in BINDERS:
+        name = token.text
+        if name in _BINDER_WORDS:
             return self.binder(token)
-        counts = FUNCTIONS.get(name, (2, 2) if name == "Rational" or name in _RELATION_CALLS else None)
-        if counts is None:
-            advice = f"write {name}*(...) for a product, or {name}[...] for an entry of a family"
+        if name in _PROPERTIES or name == "Piecewise":
+            return self.piecewise(token) if name == "Piecewise" else self.function_property(token)
+        if name not in _CALLED and name != "Rational":
+            advice = (
+                f"declare it as one, or write {name}*(...) for a product or {name}[...] for a family's entry"
+            )
             raise self.error(f"{name} is not a known function; {advice}", token)
-        args = self.arguments(")")
+        args, op = self.arguments(")"), _CALLED.get(name, "/")
         if name == "Rational" and len(args) == 1 and args[0].op == "number":
             return args[0]
-        if not counts[0] <= len(args) <= (counts[1] or len(args)):
+        if OPERATORS[op].sorts(len(args)) is None:
             raise self.error(f"{name} cannot take {len(args)} argument{'s' * (len(args) > 1)}", token)
-        return (
-            self.quotient(*args) if name == "Rational" else self.make(_RELATION_CALLS.get(name, name), *args)
-        )
+        return self.quotient(*args) if name == "Rational" else self.make(op, *args)
+
+    def piecewise(self, token: _Token) -> Term:
+        pieces: list[tuple[Term, Term]] = []
+        while self.accept("("):
+            value = self.parse(0)
+            self.expect(",")
+            if self.accept("True") and self.accept(")") and self.accept(")"):
+                for condition, earlier in reversed(pieces):
+                    value = self.make("Piecewise", condition, earlier, value)
+                return value
+            pieces.append((self.parse(0), value))
+            if not (self.accept(")") and self.accept(",")):
+                break
+        raise self.error("write Piecewise((value, condition), ..., (value, True))", token)
+
+    def function_property(self, token: _Token) -> Term:
+        name = self.tokens.pop().text if self.tokens[-1].kind in ("name", "quoted") else ""
+        if not (name in self.vocabulary.functions or (self.vocabulary.is_open and name)) or not self.accept(
+            ")"
+        ):
+            raise self.error(f"write {token.text}(f), where f is declared a function", token)
+        s, t = terms.variable("s'"), terms.variable("t'")
+        order = Term(_PROPERTIES[token.text], Term("call", s, name=name), Term("call", t, name=name))
+        return Term("ForAllReal", Term("ForAllReal", Term("ITE", Term("<=", s, t), order, TRUE), s), t)
 
     def binder(self, token: _Token) -> Term:
-        """As in sympy, the first of several ranges is the innermost."""
-        term = self.parse(0)
-        while self.accept(",") and self.accept("("):
-            limits = self.arguments(")")
-            if len(limits) != 3 or limits[0].op != "variable":
-                break
-            term = self.make(token.text, term, *limits)
-            if self.accept(")"):
-                return term
-        raise self.error(f"write {token.text}(term, (index, low, high))", token)
+        """As in sympy, the first of several ranges is the innermost. A condition may mention every variable."""
+        word, body, ranges = token.text, self.parse(0), []
+        while self.accept(","):
+            ranges.append(self.arguments(")") if self.accept("(") else [self.parse(0)])
+        counts = (1, 2, 3) if word in QUANTIFIERS else (3,)
+        if not (
+            self.accept(")") and ranges and all(len(r) in counts and r[0].op == "variable" for r in ranges)
+        ):
+            others = ", or (x, condition) or x alone for the reals" * (word in QUANTIFIERS)
+            raise self.error(f"write {word}(term, (index, low, high)){others}", token)
+        conditions = [limits[1] for limits in ranges if len(limits) == 2]
+        if conditions:
+            condition = self.make("And", *conditions) if conditions[1:] else conditions[0]
+            body = self.make("ITE", condition, body, TRUE if word == "ForAll" else FALSE)
+        for limits in ranges:
+            body = (
+                self.make(word, body, *limits)
+                if len(limits) == 3
+                else self.make(f"{word}Real", body, limits[0])
+            )
+        return body

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.sympy_terms import name_of, owner_of, sympy_to_term
-from boundkit.kernel.language.terms import INFINITY, Term
+from boundkit.kernel.language.terms import Lambda, Term
 
 _SIGNS = {
     "positive": ">",
@@ -45,12 +45,14 @@ class Symbols:
     def declare_something(self) -> bool:
         return any(known_of(_sample(owner)).keys() - {"commutative"} for owner in self.owners.values())
 
-    def statements(self, index_counts: Mapping[str, int]) -> list[Term]:
-        """Signs, parities and ranges. `index_counts` says how many indices each family takes."""
+    def statements(self, signatures: Mapping[str, tuple[str, int, int]]) -> list[Term]:
+        """Signs, parities and ranges. `signatures` says how each family and function is applied."""
         return [
             statement
             for name, owner in self.owners.items()
-            for statement in _declared(name, self._twins[name], _limits(owner), index_counts.get(name, 0))
+            for statement in _declared(
+                name, self._twins[name], _limits(owner), signatures.get(name, ("variable", 0, 0))
+            )
         ]
 
 
@@ -81,17 +83,20 @@ def _sample(owner: Any) -> sympy.Basic:
     return owner.label if isinstance(owner, sympy.Idx) else owner
 
 
-def _declared(name: str, twin: sympy.Symbol, limits: tuple[sympy.Basic, ...], index_count: int) -> list[Term]:
-    indices = [terms.fresh_variable(f"i{place or ''}", [name]) for place in range(index_count)]
-    term = Term("entry" if indices else "variable", *indices, name=name)
+def _declared(
+    name: str, twin: sympy.Symbol, limits: tuple[sympy.Basic, ...], signature: tuple[str, int, int]
+) -> list[Term]:
+    op, indices, count = signature
+    arguments = [
+        terms.fresh_variable(f"{'it'[place >= indices]}{place or ''}", [name]) for place in range(count)
+    ]
+    term = Term(op, *arguments, name=name, indices=indices)
     found = [terms.relation(term, op, 0) for kind, op in _SIGNS.items() if getattr(twin, f"is_{kind}")][:1]
     if twin.is_even or twin.is_odd:
         found.append(terms.relation(term - 2 * Term("floor", term / 2), "Eq", int(bool(twin.is_odd))))
     if limits:
         found += terms.within(term, *map(sympy_to_term, limits))
-    for index in indices:
-        found = [Term("ForAll", statement, index, -INFINITY, INFINITY) for statement in found]
-    return found
+    return [Lambda(term, term).for_all(statement) for statement in found]
 
 
 def _real_twin(owner: Any) -> sympy.Symbol:

@@ -1,5 +1,6 @@
 """Between sympy expressions and the prover's terms. Neither direction simplifies anything."""
 
+from collections.abc import Collection
 from fractions import Fraction
 from typing import Any
 
@@ -9,33 +10,46 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import MAX_DEPTH, MAX_DIGITS
+from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.terms import Term
 
-_RELATIONS = {"<=": sympy.Le, "<": sympy.Lt, ">=": sympy.Ge, ">": sympy.Gt, "Eq": sympy.Eq, "Ne": sympy.Ne}
-_CLASSES = {
-    **{name: getattr(sympy, name) for name in terms.FUNCTIONS if name not in ("sqrt", "inverse_factorial")},
-    **_RELATIONS,
-}
-_OPS = {kind: name for name, kind in _CLASSES.items()}
-_CONSTANTS = {name: getattr(sympy, name) for name in terms.CONSTANTS}
+_CLASSES = {op: getattr(sympy, record.sympy or op) for op, record in OPERATORS.items() if record.sympy != ""}
+_OPS = {kind: op for op, kind in _CLASSES.items() if OPERATORS[op].takes}
 
 
-class ForAll(sympy.logic.boolalg.Boolean):
-    """`ForAll(statement, (index, low, high))`: the statement holds for each integer from low to high."""
+class _Quantifier(sympy.logic.boolalg.Boolean):
+    """Its ranges are `(index, low, high)` for integers, and `x` or `(x, condition)` for reals."""
 
-    def __new__(cls, statement: Any, *ranges: Any) -> "ForAll":
+    words = ""
+
+    def __new__(cls, statement: Any, *ranges: Any) -> "_Quantifier":
         for limits in ranges:
+            limits = [limits] if isinstance(limits, sympy.Symbol) else limits
             statement = sympy.Basic.__new__(cls, statement, sympy.Tuple(*limits))
         return statement
 
     @property
     def free_symbols(self) -> set[sympy.Basic]:
-        statement, (index, low, high) = self.args
-        return (statement.free_symbols - {index}) | low.free_symbols | high.free_symbols
+        statement, (index, *limits) = self.args
+        outside = set().union(*(limit.free_symbols for limit in limits))
+        return (statement.free_symbols - {index}) | (outside if limits[1:] else outside - {index})
 
     def _latex(self, printer: Any) -> str:
-        statement, index, low, high = (printer._print(part) for part in (self.args[0], *self.args[1]))
-        return rf"{statement} \text{{ for all }} {low} \le {index} \le {high}"
+        statement, index, *limits = (printer._print(part) for part in (self.args[0], *self.args[1]))
+        which = (
+            rf"{limits[0]} \le {index} \le {limits[1]}"
+            if limits[1:]
+            else r" \text{ with } ".join([index, *limits])
+        )
+        return rf"{statement} \text{{ {self.words} }} {which}"
+
+
+class ForAll(_Quantifier):
+    words = "for all"
+
+
+class Exists(_Quantifier):
+    words = "for some"
 
 
 def term_to_sympy(term: Term) -> sympy.Basic:
@@ -61,13 +75,26 @@ def term_to_sympy(term: Term) -> sympy.Basic:
             return sympy.Pow(args[0], sympy.S.Half, evaluate=False)
         case "inverse_factorial":
             return sympy.Pow(sympy.factorial(args[0], evaluate=False), -1, evaluate=False)
-        case "ForAll":
-            return ForAll(args[0], args[1:])
+        case "call":
+            return sympy.Function(term.name)(*args)
+        case "predicate":
+            return sympy.Gt(sympy.Function(term.name)(*args), 0, evaluate=False)
+        case "Piecewise":
+            rest = args[2].args if term.args[2].op == "Piecewise" else [(args[2], True)]
+            return sympy.Piecewise((args[1], args[0]), *rest, evaluate=False)
+        case "ForAll" | "Exists" | "ForAllReal" | "ExistsReal":
+            kind, otherwise = (ForAll, terms.TRUE) if term.op.startswith("ForAll") else (Exists, terms.FALSE)
+            if term.op in terms.OVER_REALS and term.args[0].op == "ITE" and term.args[0].args[2] is otherwise:
+                condition, body = map(term_to_sympy, term.args[0].args[:2])
+                return kind(body, (args[1], condition))
+            return kind(args[0], args[1:])
         case "Sum" | "Product":
             return getattr(sympy, term.op)(args[0], tuple(args[1:]))
-        case "harmonic":
-            return sympy.harmonic(*args, evaluate=False)
-    return _CLASSES[term.op](*args, evaluate=False) if args else _CONSTANTS[term.op]
+        case "ITE":
+            return sympy.Basic.__new__(sympy.ITE, *args)  # its own constructor simplifies
+    if term.op not in _CLASSES:
+        return term_to_sympy(elementary(term))
+    return _CLASSES[term.op](*args, evaluate=False) if args else _CLASSES[term.op]
 
 
 def _product(factors: list[sympy.Basic]) -> sympy.Basic:
@@ -75,7 +102,8 @@ def _product(factors: list[sympy.Basic]) -> sympy.Basic:
     return sympy.Mul(*flat, evaluate=False)
 
 
-def sympy_to_term(expression: Any) -> Term:
+def sympy_to_term(expression: Any, functions: Collection[str] = ()) -> Term:
+    """An undefined function of sympy's is a family, unless it is named in `functions`."""
     if isinstance(expression, bool | sympy.logic.boolalg.BooleanAtom):
         raise InputError(
             f"sympy had already reduced this to {expression}, and its answer is not a proof; "
@@ -83,44 +111,63 @@ def sympy_to_term(expression: Any) -> Term:
         )
     if not isinstance(expression, sympy.Basic):
         raise InputError(f"expected text or a sympy expression, not {type(expression).__name__}")
-    return _Reader().read(expression, 0)
+    return _Reader(functions).read(expression, 0)
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, functions: Collection[str]) -> None:
+        self.functions = functions
         self.indices: dict[sympy.Basic, Term] = {}
 
     def read(self, node: sympy.Basic, depth: int) -> Term:
         if depth > MAX_DEPTH:
             raise InputError(f"the claim is nested more than {MAX_DEPTH} deep")
-        if isinstance(node, sympy.Sum | sympy.Product | ForAll):
+        if isinstance(node, sympy.Sum | sympy.Product | _Quantifier):
             return self.binder(type(node).__name__, node.args[0], node.args[1:], depth)
         if isinstance(node, sympy.Symbol | sympy.Idx):
             return self.indices.get(node) or terms.variable(name_of(node))
         if isinstance(node, sympy.Indexed | AppliedUndef):
             indices = node.indices if isinstance(node, sympy.Indexed) else node.args
-            return Term(
-                "entry", *(self.read(index, depth + 1) for index in indices), name=name_of(owner_of(node))
-            )
+            op = "call" if (name := name_of(owner_of(node))) in self.functions else "entry"
+            return Term(op, *(self.read(index, depth + 1) for index in indices), name=name)
+        if isinstance(node, sympy.Piecewise):
+            return self.piecewise(node.args, depth)
         if not node.args:
             return _constant(node)
         return _combine(node, [self.read(arg, depth + 1) for arg in node.args])
 
+    def piecewise(self, pieces: tuple[sympy.Tuple, ...], depth: int) -> Term:
+        if not pieces:
+            raise InputError("a Piecewise must end in (value, True), so that it has a value everywhere")
+        (value, condition), *rest = pieces
+        if condition is sympy.true:
+            return self.read(value, depth + 1)
+        parts = (
+            self.read(condition, depth + 1),
+            self.read(value, depth + 1),
+            self.piecewise(tuple(rest), depth + 1),
+        )
+        return Term("Piecewise", *parts)
+
     def binder(self, op: str, body: sympy.Basic, ranges: tuple[sympy.Tuple, ...], depth: int) -> Term:
         if not ranges:
             return self.read(body, depth + 1)
-        if len(ranges[-1]) != 3:
+        index, *limits = ranges[-1]
+        if len(limits) != 2 and op not in terms.QUANTIFIERS:
             raise InputError(f"a {op} needs both of its limits")
-        index, low, high = ranges[-1]
         # sympy tells apart symbols that share a name, and text does not.
         others = [s for part in (body, *ranges[:-1]) for s in part.free_symbols if s != index]
         taken = {self.read(s, 0).name for s in others if isinstance(s, sympy.Symbol | sympy.Idx)}
         outer, name = self.indices, terms.fresh_variable(name_of(index), taken)
-        limits = self.read(low, depth + 1), self.read(high, depth + 1)
+        ends = [self.read(limit, depth + 1) for limit in limits if limits[1:]]
         self.indices = outer | {index: name}
         inner = self.binder(op, body, ranges[:-1], depth + 1)
+        if len(limits) == 1:
+            inner = Term(
+                "ITE", self.read(limits[0], depth + 1), inner, terms.TRUE if op == "ForAll" else terms.FALSE
+            )
         self.indices = outer
-        return Term(op, inner, name, *limits)
+        return Term(op, inner, name, *ends) if ends else Term(f"{op}Real", inner, name)
 
 
 def name_of(symbol: Any) -> str:
@@ -149,7 +196,7 @@ def _constant(node: sympy.Basic) -> Term:
         return terms.number(Fraction(repr(float(node)) if node._prec == 53 else str(node)))
     if node is -sympy.oo:
         return -terms.INFINITY
-    for name, constant in _CONSTANTS.items():
+    for name, constant in _CLASSES.items():
         if node is constant:
             return Term(name)
     raise InputError(f"{node} cannot be part of a claim; sympy may have evaluated a part of it already")

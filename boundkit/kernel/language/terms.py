@@ -1,72 +1,95 @@
-"""The prover's terms. A term stays as it was written: nothing here cancels, reorders or evaluates."""
+"""Terms and substitution. A term stays as it was written, unless `folded` is asked for."""
 
 from __future__ import annotations
 
 import itertools
-import re
+import operator
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from typing import NamedTuple
+
+from boundkit.kernel.language.writing import write
 
 RELATIONS = frozenset({"<=", "<", ">=", ">", "Eq", "Ne"})
 CONNECTIVES = frozenset({"And", "Or", "Not", "Implies"})
-# A binder's arguments are (body, index, low, high). The index runs over the integers from low to high.
-BINDERS = frozenset({"Sum", "Product", "ForAll"})
-CONSTANTS = frozenset({"E", "pi", "oo", "EulerGamma"})
-PLAIN_NAME = re.compile(r"[^\W\d]\w*'*")
-# Each function with its least and greatest number of arguments.
-FUNCTIONS: dict[str, tuple[int, int | None]] = {
-    **dict.fromkeys(["exp", "sqrt", "Abs", "floor", "ceiling", "cosh", "sinh", "tanh"], (1, 1)),
-    **dict.fromkeys(["factorial", "inverse_factorial", "Not"], (1, 1)),
-    **dict.fromkeys(["log", "harmonic"], (1, 2)),
-    **dict.fromkeys(["binomial", "Eq", "Ne", "Implies"], (2, 2)),
-    **dict.fromkeys(["Min", "Max", "And", "Or"], (1, None)),
-}
-RESERVED = frozenset({*FUNCTIONS, *BINDERS, *CONSTANTS, "Rational", "π", "and", "or", "not", "True", "False"})
+# A binder's arguments are (body, index, low, high) over the integers, and (body, variable) over the reals.
+OVER_REALS = frozenset({"ForAllReal", "ExistsReal"})
+QUANTIFIERS = OVER_REALS | {"ForAll", "Exists"}
+BINDERS = QUANTIFIERS | {"Sum", "Product"}
+# (condition, then, otherwise), between numbers or statements. A branch need be defined only where it is taken.
+CHOICES = frozenset({"Piecewise", "ITE"})
+# What has a name: x; e[i, j], whose indices are integers; f(x) or f[i](x); and the last as a statement.
+SYMBOLS = frozenset({"variable", "entry", "call", "predicate"})
+STATEMENTS = RELATIONS | CONNECTIVES | QUANTIFIERS | {"Equivalent", "ITE", "predicate"}
 
+_COMPARISONS = {"<=": operator.le, "<": operator.lt, "Eq": operator.eq}
 _made: weakref.WeakValueDictionary[tuple, Term] = weakref.WeakValueDictionary()
+_NOUGHT = Fraction(0)
 
 
 class Term:
     """An expression or a statement. Equal terms are the same object, so `is` compares them.
 
-    `op` is "number" (see `value`), "variable" or "entry" (see `name`; an entry is `e[i, j]`), one of
-    `+ * / ** neg`, or the name of a function, constant, relation, connective or binder.
+    `op` is "number" (see `value`), one of the SYMBOLS (see `name`), a binder, or one of the table's operators.
+    The first `indices` arguments of a symbol are integers, and the others real.
     """
 
     op: str
     args: tuple[Term, ...]
     name: str
     value: Fraction
+    indices: int
     depth: int
 
-    def __new__(cls, op: str, *args: Term, name: str = "", value: Fraction | None = None) -> Term:
-        key = (op, args, name, value)
+    def __new__(
+        cls, op: str, *args: Term, name: str = "", value: Fraction | None = None, indices: int = 0
+    ) -> Term:
+        indices = len(args) if op == "entry" else indices
+        key = (op, args, name, None if value is None else value.as_integer_ratio(), indices)
         term = _made.get(key)
         if term is None:
             term = super().__new__(cls)
-            term.op, term.args, term.name, term.value = op, args, name, value or Fraction(0)
-            term.depth = 1 + max((arg.depth for arg in args), default=0)
+            term.op, term.args, term.name, term.value, term.indices = (
+                op,
+                args,
+                name,
+                value or _NOUGHT,
+                indices,
+            )
+            term.depth = 1 + max([arg.depth for arg in args], default=0)
             _made[key] = term
         return term
 
     def __reduce__(self) -> tuple[Callable[..., Term], tuple[str | Term, ...]]:
         """A copy or an unpickled term is made anew, so that equal terms stay the same object."""
         value = self.value if self.op == "number" else None
-        return partial(Term, name=self.name, value=value), (self.op, *self.args)
+        return partial(Term, name=self.name, value=value, indices=self.indices), (self.op, *self.args)
 
     @property
     def is_statement(self) -> bool:
-        return self.op in RELATIONS or self.op in CONNECTIVES or self.op == "ForAll"
+        return self.op in STATEMENTS
+
+    @property
+    def signature(self) -> tuple[str, int, int]:
+        """How a symbol's name is used."""
+        return self.op, self.indices, len(self.args)
 
     @cached_property
     def free(self) -> frozenset[str]:
-        """The names of the free variables and of the families."""
+        """The names of the free symbols."""
         if self.op in BINDERS:
-            body, index, low, high = self.args
-            return (body.free - index.free) | low.free | high.free
+            body, index, *limits = self.args
+            return (body.free - index.free).union(*(limit.free for limit in limits))
         return frozenset([self.name] if self.name else []).union(*(arg.free for arg in self.args))
+
+    @cached_property
+    def symbols(self) -> frozenset[tuple[str, tuple[str, int, int]]]:
+        """Each name in it, bound ones too, with how it is used."""
+        return frozenset([(self.name, self.signature)] if self.name else []).union(
+            *[a.symbols for a in self.args]
+        )
 
     @cached_property
     def ops(self) -> frozenset[str]:
@@ -75,7 +98,12 @@ class Term:
     @cached_property
     def text(self) -> str:
         """Claim text that reads back as a term with the same value and the same domain."""
-        return _write(self)
+        return write(self, exact=False)
+
+    @cached_property
+    def source(self) -> str:
+        """With the brackets that make a term that was read, or `folded`, read back as this very term."""
+        return write(self, exact=True)
 
     def __repr__(self) -> str:
         return self.text
@@ -148,7 +176,7 @@ def multiply(*parts: Term) -> Term:
     return _join("*", parts, ONE)
 
 
-TRUE = relation(0, "<=", 0)
+TRUE, FALSE = relation(0, "<=", 0), relation(0, "<", 0)
 
 
 def conjunction(*parts: Term) -> Term:
@@ -165,20 +193,27 @@ def is_infinite(limit: Term) -> bool:
     return limit is INFINITY or limit is -INFINITY
 
 
-def within(index: Term, low: Term, high: Term) -> list[Term]:
+def within(index: Term, low: Term = -INFINITY, high: Term = INFINITY) -> list[Term]:
     """The statements that put `index` between two limits, either of which may be infinite."""
     ends = [(low, relation(low, "<=", index)), (high, relation(index, "<=", high))]
     return [statement for limit, statement in ends if not is_infinite(limit)]
 
 
+def strict_arguments(term: Term) -> tuple[Term, ...]:
+    return term.args[2:] if term.op in BINDERS else term.args[:1] if term.op in CHOICES else term.args
+
+
 def subterms(term: Term, *, under_binders: bool = True) -> Iterator[Term]:
-    """Each distinct subterm once, inner ones first."""
+    """Each distinct subterm once, inner ones first.
+
+    Without `under_binders`, only those that have a value wherever the whole has: no bodies and no branches.
+    """
     seen: set[Term] = set()
 
     def visit(node: Term) -> Iterator[Term]:
         if node not in seen:
             seen.add(node)
-            for arg in node.args if under_binders or node.op not in BINDERS else node.args[2:]:
+            for arg in node.args if under_binders else strict_arguments(node):
                 yield from visit(arg)
             yield node
 
@@ -192,73 +227,111 @@ def fresh_variable(stem: str, taken: Collection[str]) -> Term:
 
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
     """The same operation on changed arguments."""
-    return Term(term.op, *map(change, term.args), name=term.name) if term.args else term
+    return Term(term.op, *map(change, term.args), name=term.name, indices=term.indices) if term.args else term
 
 
-def substitute(term: Term, values: Mapping[str, Term]) -> Term:
-    """Replace free variables all at once, renaming any index that would capture a replacement."""
+class Lambda(NamedTuple):
+    """The function `head = body`, where the head's arguments are distinct variables, as in f(x) or e[i, j]."""
+
+    head: Term
+    body: Term
+
+    @property
+    def parameters(self) -> list[str]:
+        return [arg.name for arg in self.head.args]
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.body.free.difference(self.parameters)
+
+    def for_all(self, statement: Term) -> Term:
+        """The statement at every value of the parameters."""
+        for place, parameter in reversed(list(enumerate(self.head.args))):
+            if place < self.head.indices:
+                statement = Term("ForAll", statement, parameter, -INFINITY, INFINITY)
+            else:
+                statement = Term("ForAllReal", statement, parameter)
+        return statement
+
+
+Values = Mapping[str, Term | Lambda]
+
+
+def substitute(term: Term, values: Values, *, fold: bool = False) -> Term:
+    """Replace free symbols all at once, renaming any index that would capture a replacement.
+
+    With `fold`, each part that changes is `folded`.
+    """
     done: dict[Term, Term] = {}
 
     def visit(node: Term) -> Term:
         if node.free.isdisjoint(values):
             return node
-        if node.op == "variable":
-            return values[node.name]
         if node not in done:
-            done[node] = visit_binder(node) if node.op in BINDERS else rebuild(node, visit)
+            done[node] = visit_binder(node) if node.op in BINDERS else visit_operation(node)
         return done[node]
 
+    def visit_operation(node: Term) -> Term:
+        value, args = values.get(node.name), [visit(arg) for arg in node.args]
+        if isinstance(value, Term) and node.op == "variable":
+            return value
+        if isinstance(value, Lambda) and value.head.signature == node.signature:
+            return substitute(value.body, dict(zip(value.parameters, args, strict=True)), fold=fold)
+        if fold and not node.name:
+            return folded(node.op, *args)
+        return Term(node.op, *args, name=node.name, indices=node.indices)
+
     def visit_binder(node: Term) -> Term:
-        body, index, low, high = node.args
+        body, index, *limits = node.args
         inner = {name: values[name] for name in body.free - index.free if name in values}
         taken = (body.free - index.free).union(*(value.free for value in inner.values()))
-        renamed = fresh_variable(index.name, taken)
-        body = substitute(body, inner | {index.name: renamed})
-        return Term(node.op, body, renamed, visit(low), visit(high))
+        limits = [visit(limit) for limit in limits]
+        renamed = (
+            _primed(index, taken.union(*(x.free for x in limits)))
+            if fold
+            else fresh_variable(index.name, taken)
+        )
+        if renamed is not index:
+            inner[index.name] = renamed
+        return Term(node.op, substitute(body, inner, fold=fold), renamed, *limits)
 
     return visit(term)
 
 
+def _primed(index: Term, taken: frozenset[str]) -> Term:
+    return _primed(variable(index.name + "'"), taken) if index.name in taken else index
+
+
 def instance(binder: Term, at: Term) -> Term:
-    """The body of a sum, product or ForAll at one value of its index."""
+    """The body of a binder at one value of its index."""
     return substitute(binder.args[0], {binder.args[1].name: at})
 
 
-def write_name(name: str) -> str:
-    plain = PLAIN_NAME.fullmatch(name) and name.rstrip("'").isidentifier() and name not in RESERVED
-    return name if plain else f"`{name}`"
+def folded(op: str, *args: Term) -> Term:
+    """The operation with its constants worked out, so that (t + 1) - 1 is t."""
+    if op in ("+", "*"):
+        return reduce(_plus if op == "+" else _times, args)
+    if op == "neg":
+        return -args[0]
+    if op in _COMPARISONS and args[0].op == args[1].op == "number":
+        return TRUE if _COMPARISONS[op](args[0].value, args[1].value) else FALSE
+    if op in (*CHOICES, "Not") and args[0] in (TRUE, FALSE):
+        return (*args[1:], FALSE, TRUE)[args[0] is FALSE]
+    return Term(op, *args)
 
 
-def _tightness(term: Term) -> int:
-    if term.op == "number":
-        return 2 if term.value < 0 or term.value.denominator > 1 else 5
-    return {"+": 1, "neg": 2, "*": 2, "/": 2, "**": 4}.get(term.op, 5)
+def _plus(left: Term, right: Term) -> Term:
+    *first, last = left.args if left.op == "+" else [left]
+    if last.op == right.op == "number":
+        parts = [*first, number(last.value + right.value)]
+    else:
+        parts = [*first, last, right]
+    if parts[-1] is ZERO and len(parts) > 1:
+        parts.pop()
+    return Term("+", *parts) if len(parts) > 1 else parts[0]
 
 
-def _bracket(term: Term, least: int) -> str:
-    return term.text if _tightness(term) >= least else f"({term.text})"
-
-
-def _write(term: Term) -> str:
-    op, args = term.op, term.args
-    match op:
-        case "number":
-            return str(term.value)
-        case "variable":
-            return write_name(term.name)
-        case "entry":
-            return f"{write_name(term.name)}[{', '.join(arg.text for arg in args)}]"
-        case "+":
-            rest = (_bracket(arg, 2) for arg in args[1:])
-            return args[0].text + "".join(f" - {s[1:]}" if s[0] == "-" else f" + {s}" for s in rest)
-        case "neg":
-            return f"-({args[0].text})" if args[0].text[0] == "-" else f"-{_bracket(args[0], 2)}"
-        case "*" | "/":
-            return op.join([_bracket(args[0], 2), *(_bracket(arg, 3) for arg in args[1:])])
-        case "**":
-            return f"{_bracket(args[0], 5)}**{_bracket(args[1], 5)}"
-        case "<=" | "<" | ">=" | ">":
-            return f"{args[0].text} {op} {args[1].text}"
-        case "Sum" | "Product" | "ForAll":
-            return f"{op}({args[0].text}, ({', '.join(arg.text for arg in args[1:])}))"
-    return f"{op}({', '.join(arg.text for arg in args)})" if args else op
+def _times(left: Term, right: Term) -> Term:
+    if left.op == right.op == "number":
+        return number(left.value * right.value)
+    return Term("*", *(left.args if left.op == "*" else [left]), right)

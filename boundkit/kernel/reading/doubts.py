@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.kernel.reading.indices import bound_names, is_plainly_integer, quantified
+from boundkit.kernel.reading.indices import bound_names, quantified
 
 # sympy has values for these between the integers, where the kernel has none.
 _WIDER_IN_SYMPY = ("factorial", "binomial", "harmonic", "Sum", "Product")
@@ -33,6 +34,13 @@ def conventions(
         for doubt in conventions(conclusion, assumed, from_sympy, integers):
             yield Doubt(Term("Implies", premise, doubt.agreement), doubt.why)
         return
+    if whole.op in terms.CHOICES:
+        test, then, otherwise = whole.args
+        yield from conventions(test, assumed, from_sympy, integers)
+        for condition, branch in ((test, then), (Term("Not", test), otherwise)):
+            for doubt in conventions(branch, assumed, from_sympy, integers):
+                yield Doubt(Term("ITE", condition, doubt.agreement, terms.TRUE), doubt.why)
+        return
     is_binder = whole.op in terms.BINDERS
     outer = whole.args[2:] if is_binder else whole.args
     for arg in outer:
@@ -51,9 +59,9 @@ def conventions(
         )
     if is_binder:
         body, index = whole.args[:2]
-        for doubt in conventions(body, assumed, from_sympy, integers | index.free):
-            inside = index.name in doubt.agreement.free
-            yield Doubt(Term("ForAll", doubt.agreement, index, *outer), doubt.why) if inside else doubt
+        for doubt in conventions(body, assumed, from_sympy, integers | index.free if outer else integers):
+            everywhere = Term("ForAll" if outer else "ForAllReal", doubt.agreement, index, *outer)
+            yield Doubt(everywhere, doubt.why) if index.name in doubt.agreement.free else doubt
 
 
 def loose_indices(
@@ -68,6 +76,20 @@ def loose_indices(
         why = f"{' and '.join(sorted(loose))} may mean one index or all, being no index of the claim's sums"
         for statements in quantified(assumptions, indices | loose, integers):
             yield from (Doubt(part, why) for part in statements if bound_names([part]) & loose)
+
+
+def loose_arguments(claim: Term, assumptions: list[Term], fixed: set[str]) -> Iterator[Doubt]:
+    """The x of an assumption about f(x) is one number, but if the claim lacks it the caller may mean them all."""
+    parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
+    for statement in parts:
+        calls = [part for part in terms.subterms(statement) if part.op == "call"]
+        named = {p.name for call in calls for p in terms.subterms(call) if p.op == "variable"}
+        if loose := sorted((named & statement.free) - claim.free - fixed):
+            guards = [part for part in parts if "call" not in part.ops and not part.free.isdisjoint(loose)]
+            general = Term("ITE", terms.conjunction(*guards), statement, terms.TRUE) if guards else statement
+            for name in loose:
+                general = Term("ForAllReal", general, terms.variable(name))
+            yield Doubt(general, f"{' and '.join(loose)} may mean one number or all, not being in the claim")
 
 
 def euler_number(claim: Term, described: Collection[str]) -> Iterator[Doubt]:

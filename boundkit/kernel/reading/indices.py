@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.sorts import is_plainly_defined, is_plainly_integer
 from boundkit.kernel.language.terms import INFINITY, Term
 
 _MOST_DERIVED_GUARDS = 16
@@ -12,8 +13,45 @@ _LINEAR = {"<=", "+", "neg", "variable", "number"}
 
 def bound_names(wholes: Iterable[Term]) -> set[str]:
     return {
-        part.args[1].name for whole in wholes for part in terms.subterms(whole) if part.op in terms.BINDERS
+        part.args[1].name
+        for whole in wholes
+        for part in terms.subterms(whole)
+        if part.op in terms.BINDERS - terms.OVER_REALS
     }
+
+
+def with_ranges(term: Term, integers: Collection[str]) -> Term:
+    """In ForAll(..., x), x is an integer if it is declared one or is a subscript, and a premise is a guard."""
+    if term.ops.isdisjoint(terms.OVER_REALS):
+        return term
+    if term.op not in terms.OVER_REALS:
+        return terms.rebuild(term, lambda arg: with_ranges(arg, integers))
+    x = term.args[1]
+    is_whole = x.name in integers or any(p.op == "entry" and x in p.args for p in terms.subterms(term))
+    body = with_ranges(term.args[0], [*integers, *[x.name] * is_whole])
+    if (
+        term.op == "ForAllReal"
+        and body.op == "Implies"
+        and (is_whole or not is_plainly_defined(body, {*integers}))
+    ):
+        body = Term("ITE", *body.args, terms.TRUE)
+    if not is_whole:
+        return Term(term.op, body, x)
+    if term.op == "ForAllReal" and body.op == "ITE" and body.args[2] is terms.TRUE:
+        lows, highs, others = _sorted_guards(terms.conjuncts(body.args[0]), x, {*integers, x.name})
+        body = Term("ITE", terms.conjunction(*others), *body.args[1:]) if others else body.args[1]
+        return Term("ForAll", body, x, _extreme("Max", lows, -INFINITY), _extreme("Min", highs, INFINITY))
+    return Term(term.op.removesuffix("Real"), body, x, -INFINITY, INFINITY)
+
+
+def opened(claim: Term, assumptions: list[Term]) -> Term:
+    """A claim is about all real values of its variables already, and a counterexample should give them."""
+    while claim.op == "ForAllReal":
+        x = terms.fresh_variable(claim.args[1].name, claim.free.union(*(part.free for part in assumptions)))
+        claim = terms.instance(claim, x)
+        if claim.op == "ITE" and claim.args[2] is terms.TRUE and is_plainly_defined(claim.args[0], set()):
+            return Term("Implies", *claim.args[:2])
+    return claim
 
 
 def fixed_subscripts(assumptions: Iterable[Term]) -> list[str]:
@@ -32,25 +70,30 @@ def quantified(
     assumption, limits that assumption alone. Any other limits them all.
     """
     split = [terms.conjuncts(assumption) for assumption in assumptions]
-    scalar = [part for parts in split for part in parts if "entry" not in part.ops]
-    indices = _linked([part for parts in split for part in parts if "entry" in part.ops], scalar, names)
+    scalar = [part for parts in split for part in parts if not _applies(part)]
+    indices = _linked([part for parts in split for part in parts if _applies(part)], scalar, names)
     whole = {*integers, *indices}
     own_guards, shared_guards = [], []
     for parts in split:
-        guards = [part for part in parts if "entry" not in part.ops and part.free & indices]
-        own = _linked([part for part in parts if "entry" in part.ops], guards, indices)
+        guards = [part for part in parts if not _applies(part) and part.free & indices]
+        own = _linked([part for part in parts if _applies(part)], guards, indices)
         own_guards.append([guard for guard in guards if guard.free & own])
         shared_guards += [guard for guard in guards if not guard.free & own]
     return [
         [
             _for_all(part, indices, own + shared_guards, whole)
             for part in parts
-            if "entry" in part.ops or not part.free & indices
+            if _applies(part) or not part.free & indices
         ]
         if assumption.free & indices
         else [assumption]
         for assumption, parts, own in zip(assumptions, split, own_guards, strict=True)
     ]
+
+
+def _applies(statement: Term) -> bool:
+    """Whether it speaks of a family or a function."""
+    return not statement.ops.isdisjoint(("entry", "call"))
 
 
 def _linked(statements: list[Term], guards: list[Term], names: Collection[str]) -> set[str]:
@@ -69,7 +112,7 @@ def _for_all(statement: Term, indices: set[str], guards: list[Term], integers: s
     """
     names = _linked([statement], guards, indices)
     guards = [guard for guard in guards if guard.free & names]
-    if names and statement.op == "Implies" and "entry" not in statement.args[0].ops:
+    if names and statement.op == "Implies" and not _applies(statement.args[0]):
         guards, statement = guards + terms.conjuncts(statement.args[0]), statement.args[1]
     for name in sorted(names, key=lambda name: (name in statement.free, name)):
         index = terms.variable(name)
@@ -127,14 +170,6 @@ def _integer_limit(summands: list[Term], inward: int, strict: bool, integers: se
     if not is_plainly_integer(limit := terms.add(*varying, terms.number(constant)), integers):
         varying, constant = [Term("ceiling" if (inward > 0) != strict else "floor", limit)], Fraction(0)
     return terms.add(*varying, terms.number(constant + inward * strict))
-
-
-def is_plainly_integer(term: Term, integers: Collection[str]) -> bool:
-    if term.op in ("+", "*", "neg", "Abs", "Min", "Max"):
-        return all(is_plainly_integer(arg, integers) for arg in term.args)
-    if term.op == "number":
-        return term.value.denominator == 1
-    return term.name in integers if term.name else term.op in ("floor", "ceiling")
 
 
 def _extreme(op: str, limits: list[Term], default: Term) -> Term:

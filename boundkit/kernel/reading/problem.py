@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.claims import index_counts, read_claim
+from boundkit.kernel.language.claims import WORDS, Vocabulary, read_claim
+from boundkit.kernel.language.sorts import check_names
 from boundkit.kernel.language.terms import Term
-from boundkit.kernel.reading.doubts import Doubt, conventions, euler_number, loose_indices
-from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, quantified
+from boundkit.kernel.language.writing import PLAIN_NAME
+from boundkit.kernel.reading.doubts import Doubt, conventions, euler_number, loose_arguments, loose_indices
+from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, opened, quantified, with_ranges
 
 if TYPE_CHECKING:
     from boundkit.kernel.language.sympy_symbols import Symbols
@@ -25,6 +27,7 @@ class Problem:
     claim: str
     assuming: tuple[str, ...]
     integers: tuple[str, ...]
+    functions: tuple[str, ...] = ()
     conventions: tuple[Doubt, ...] = ()  # a verdict stands only where these are settled
     unsaid: tuple[Doubt, ...] = ()  # a proof does not need these; a counterexample must meet them
     beyond_doubt: tuple[str, ...] = ()  # the assumptions that no convention bears on
@@ -37,12 +40,18 @@ class Problem:
 class Givens:
     """The assumptions and declarations that a caller has made, as text or as sympy."""
 
-    def __init__(self, assuming: Any = (), integers: Any = ()) -> None:
+    def __init__(self, assuming: Any = (), integers: Any = (), functions: Any = ()) -> None:
         self._stated: dict[str, Term] = {}
         self._integers: dict[str, None] = {}
         self._symbols: Symbols | None = None  # made late, so that text never loads sympy
         self._from_sympy: set[str] = set()
         self._has_folded = False
+        self.functions = tuple(
+            dict.fromkeys(name for given in listed(functions) for name in self.names(given))
+        )
+        if taken := WORDS.intersection(self.functions):
+            raise InputError(f"{min(taken)} already has a meaning, so it cannot be the name of your function")
+        self.vocabulary = Vocabulary(frozenset(self.functions))
         assumptions = listed(assuming)
         if len(assumptions) > MAX_ASSUMPTIONS:
             raise InputError(
@@ -62,7 +71,7 @@ class Givens:
             return given
         from boundkit.kernel.language.sympy_terms import sympy_to_term
 
-        term = sympy_to_term(given)
+        term = sympy_to_term(given, self.functions)
         self._declare(given)
         self._from_sympy |= term.ops
         return term.text
@@ -76,7 +85,7 @@ class Givens:
             self._declare(variable)
             return [name]
         words = variable.replace(",", " ").split()
-        if all(map(terms.PLAIN_NAME.fullmatch, words)):
+        if all(map(PLAIN_NAME.fullmatch, words)):
             return words
         if (name := variable.strip())[0] != "`" and (
             name.endswith("]") or any(sign in name for sign in ";<>")
@@ -96,7 +105,7 @@ class Givens:
             self._has_folded = True
         else:
             text = self.text(assumption)
-            self._stated[text] = read_claim(text)
+            self._stated[text] = read_claim(text, self.vocabulary)
 
     def _declare(self, expression: Any) -> None:
         from boundkit.kernel.language.sympy_symbols import Symbols
@@ -111,7 +120,8 @@ class Givens:
     def assumptions(self, beside: Iterable[Term] = ()) -> dict[str, Term]:
         """Those stated and those declared, by their text, for a claim made of the terms `beside`."""
         wholes = [*beside, *self._stated.values()]
-        counts, symbols = index_counts(wholes), self._symbols
+        check_names(wholes)
+        signatures, symbols = dict(use for whole in wholes for use in whole.symbols), self._symbols
         # sympy folds x > 0 to True when x says so. That loses nothing if each name brings its own symbol.
         if self._has_folded and not (
             symbols
@@ -122,16 +132,20 @@ class Givens:
                 "an assumption arrived as True: sympy had already decided it, and what it said is lost; "
                 "give it as text, or build it with evaluate=False"
             )
-        return self._stated | {part.text: part for part in (symbols.statements(counts) if symbols else ())}
+        return self._stated | {
+            part.text: part for part in (symbols.statements(signatures) if symbols else ())
+        }
 
     def problem(self, claim: str) -> Problem:
-        statement = read_claim(claim)
+        statement = read_claim(claim, self.vocabulary)
         return self.pose(claim, self.assumptions([statement]), [statement])
 
     def pose(self, claim: str, assumptions: Mapping[str, Term], argument: list[Term]) -> Problem:
         """`argument` has the claim and any others that must read the assumptions in the same way."""
-        statement, integers, stated = read_claim(claim), self.integers, list(assumptions.values())
-        whole = terms.conjunction(*argument)
+        written, integers = read_claim(claim, self.vocabulary), self.integers
+        stated = [with_ranges(assumption, integers) for assumption in assumptions.values()]
+        statement = opened(with_ranges(written, integers), stated)
+        whole = terms.conjunction(statement, *(with_ranges(other, integers) for other in argument))
         indices, read = bound_names([whole]) - whole.free, dict[str, Term]()
         for (text, before), after in zip(
             assumptions.items(), quantified(stated, indices, integers), strict=True
@@ -145,11 +159,16 @@ class Givens:
             self._symbols.owners if self._symbols else (), *(x.free for x in stated)
         )
         return Problem(
-            claim,
+            claim if statement is written else statement.text,
             tuple(read),
             tuple(dict.fromkeys([*integers, *fixed_subscripts(read.values())])),
+            self.functions,
             tuple(dict.fromkeys(every)),
-            (*loose_indices(whole, stated, indices, integers), *euler_number(statement, described)),
+            (
+                *loose_indices(whole, stated, indices, integers),
+                *loose_arguments(whole, stated, {*indices, *integers}),
+                *euler_number(statement, described),
+            ),
             tuple(text for text in read if not doubts[text]),
         )
 

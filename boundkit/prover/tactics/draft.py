@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from boundkit.kernel import rules
 from boundkit.kernel.algebra import Algebra
-from boundkit.kernel.evaluation import OPPOSITE
 from boundkit.kernel.faults import Rejected, Unmet, require
-from boundkit.kernel.goals import Goal, as_statement
+from boundkit.kernel.fields import as_statement
+from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Operand, Term, relation
+from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.rational import Rational, total
+from boundkit.kernel.values import OPPOSITE
 
 if TYPE_CHECKING:
     from boundkit.prover.tactics.strategy import Search
@@ -73,7 +75,7 @@ def negation(statement: Term) -> Term:
 
 def _as_json(field: Any) -> Any:
     if isinstance(field, dict):
-        return {terms.write_name(name): _as_json(value) for name, value in field.items()}
+        return {write_name(name): _as_json(value) for name, value in field.items()}
     if isinstance(field, list | tuple):
         return [_as_json(item) for item in field]
     if isinstance(field, Rational):

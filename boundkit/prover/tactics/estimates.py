@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from flint import arb, fmpq
 
-from boundkit.kernel.evaluation import Evaluator, Value
+from boundkit.kernel.evaluation import Evaluator
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.values import Value
 from boundkit.prover.tactics.draft import Clock
 
 LONG = 330
@@ -29,7 +30,7 @@ class Estimator(Evaluator):
 
     def binder(self, term: Term, bound: dict[str, Value], known: dict[Term, Value]) -> Value:
         body, index, *limits = term.args
-        if term.op != "ForAll" and limits[1] is not terms.INFINITY and body.ops.isdisjoint(_ROUGH):
+        if not term.is_statement and limits[1] is not terms.INFINITY and body.ops.isdisjoint(_ROUGH):
             low, high = (self.value(limit, bound, known) for limit in limits)
             if all(type(end) is fmpq and end.q == 1 for end in (low, high)) and high - low > LONG:
                 summand = body if term.op == "Sum" else Term("log", body)

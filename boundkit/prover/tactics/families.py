@@ -22,7 +22,7 @@ def instances(draft: Draft) -> None:
     tried: set[tuple[Term, Term]] = set()
     for _ in range(3):
         statements = [draft.goal.claim, *(fact for fact in before.context.facts if fact.op != "ForAll")]
-        entries = [e for s in statements for e in _visible(draft, s) if e.op == "entry"]
+        entries = [e for s in statements for e in _visible(draft, s) if e.op in ("entry", "call")]
         for fact in [fact for fact in draft.goal.context.facts if fact.op == "ForAll"]:
             for at in _matches(draft, fact, entries):
                 inside = terms.conjunction(*terms.within(at, *fact.args[2:]))
@@ -47,7 +47,7 @@ def _visible(draft: Draft, statement: Term) -> Iterator[Term]:
 
 def _matches(draft: Draft, fact: Term, entries: list[Term]) -> list[Term]:
     index, found = fact.args[1], []
-    for pattern in (part for part in terms.subterms(fact.args[0]) if part.op == "entry"):
+    for pattern in (part for part in terms.subterms(fact.args[0]) if part.op in ("entry", "call")):
         for entry in (entry for entry in entries if entry.name == pattern.name):
             for general, given in zip(pattern.args, entry.args, strict=False):
                 marker = terms.variable("_index")

@@ -18,13 +18,13 @@ from boundkit.prover.tactics.shapes import DISCRETE
 def essential_facts(draft: Draft, names: frozenset[str]) -> list[Term]:
     """The elementary assumptions, with other variables than `names` eliminated where that is easy."""
     goal, context = draft.goal, draft.goal.context
-    families = "entry" in goal.claim.ops
+    families = not goal.claim.ops.isdisjoint({"entry", "call"})
     facts = [
         f
         for f in context.facts
         if is_simple(f) or (f not in draft.search.spent and (f in goal.assumed or not f.ops & DISCRETE))
     ]
-    facts = [f for f in facts if families or not f.ops & {"entry", "ForAll"}]
+    facts = [f for f in facts if families or not f.ops & {"entry", "call", *terms.QUANTIFIERS}]
     for x in shapes.variables(terms.conjunction(*facts)):
         about = [fact for fact in facts if x.name in fact.free]
         limits = [shapes.limit_from(context, fact, x) for fact in about]
@@ -45,7 +45,9 @@ def essential_facts(draft: Draft, names: frozenset[str]) -> list[Term]:
 def _independent(facts: list[Term]) -> list[Term]:
     """Drop the facts that follow from simple ones. A strict one on an integer stays for the real case."""
     kept = list(dict.fromkeys(facts))
-    for fact in sorted((f for f in kept if f.op != "ForAll"), key=lambda found: -len(found.text)):
+    for fact in sorted(
+        (f for f in kept if f.op not in terms.QUANTIFIERS), key=lambda found: -len(found.text)
+    ):
         others = Context(tuple(f for f in kept if f is not fact and is_simple(f)), frozenset())
         with suppress(Rejected):
             others.require_defined(fact)
@@ -83,7 +85,9 @@ def generalise(draft: Draft, atoms: list[Term]) -> Proof:
     known = [shapes.tidied(context, fact) for fact in context.facts if fact not in draft.search.spent]
     facts = [shapes.replaced(fact, names) for fact in dict.fromkeys(known + extra)]
     facts = [
-        fact for fact in facts if fact.free and not fact.ops & ({"ForAll"} | {a.op for a in atoms} - {"exp"})
+        fact
+        for fact in facts
+        if fact.free and not fact.ops & (terms.QUANTIFIERS | {a.op for a in atoms} - {"exp"})
     ]
     claim = relation(shapes.replaced(draft.gap.term, names), draft.op, 0)
     integers = [name.name for atom, name in names.items() if context.is_integer(atom)]

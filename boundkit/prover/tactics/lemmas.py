@@ -16,6 +16,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.prover.tactics import analysis, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
@@ -235,6 +236,21 @@ def tangents(draft: Draft) -> Proof:
     options: list[Tactic] = [partial(_with_tangents, [part]) for part in found]
     options += [partial(_with_order, a, b) for a, b in itertools.combinations(found, 2) if a.op == b.op][:3]
     return draft.first(options + [partial(_with_tangents, found)] * (len(found) > 1))
+
+
+def of_operators(draft: Draft) -> Proof:
+    """Tell z3 the lemmas in the records of operators that have no tactics of their own, at the goal's arguments."""
+    parts = terms.subterms(Term("And", draft.goal.claim, *draft.goal.assumed), under_binders=False)
+    uses = [part for part in parts if part.op in OPERATORS and OPERATORS[part.op].ball and part.args]
+    require(0 < len(uses) <= 4, "no such operator, or too many")
+    for op in sorted({use.op for use in uses}):
+        arguments = [arg for use in uses if use.op == op for arg in use.args]
+        for name, classical in OPERATORS[op].lemmas.items():
+            names = sorted(read_claim(classical.claim).free)
+            for values in itertools.permutations(arguments, len(names)):
+                with suppress(Rejected):
+                    draft = draft.copy().classical(name, **dict(zip(names, values, strict=True)))
+    return draft.arithmetic()
 
 
 def _with_tangents(parts: list[Term], draft: Draft) -> Proof:

@@ -23,11 +23,12 @@ MAX_VALUES = 8
 
 def connectives(draft: Draft) -> Proof:
     claim = draft.goal.claim
-    if claim.op in ("And", "Implies", "ForAll"):
+    if claim.op in ("And", "Implies", "ForAll", "ITE"):
         return draft.finish("split", draft.search)
     if claim.op == "Not":
-        require(claim.args[0].op not in ("Implies", "ForAll"), "no tactic denies that")
+        require(negation(claim.args[0]) is not claim, "no tactic denies that")
         return _through(negation(claim.args[0]), draft)
+    require(claim.op in ("Or", "Ne"), "it has no alternatives")
     parts = list(claim.args) if claim.op == "Or" else [Term(op, *claim.args) for op in "<>"]
     exclusions = (partial(_by_exclusion, parts, part) for part in parts if claim.op == "Or")
     return draft.first([*(partial(_through, part) for part in parts), *exclusions])

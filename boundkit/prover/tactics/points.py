@@ -13,7 +13,8 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
-from boundkit.prover.tactics import shapes
+from boundkit.kernel.language.writing import write_name
+from boundkit.prover.tactics import functions, shapes
 from boundkit.prover.tactics.refutation import LONG_WORK, Hunt
 from boundkit.prover.tactics.sampling import (
     Sample,
@@ -32,10 +33,18 @@ _CUTS = (150, 10**7)
 
 def points(goal: Goal, thorough: bool) -> Iterator[dict[str, str]]:
     """Candidates for a point where the assumptions hold and the claim is false."""
-    for values in _without_equations(goal, thorough):
-        yield {
-            key if _is_entry(key, goal) else terms.write_name(key): values[key].text for key in sorted(values)
-        }
+    whole = terms.conjunction(goal.claim, *goal.assumed)
+    scalars = partial(_without_equations, thorough=thorough)
+    if whole.ops.isdisjoint({"call", *terms.OVER_REALS}):
+        found: Iterator[functions.Candidate] = ((values, []) for values in scalars(goal))
+    else:
+        unused = {x.name: terms.ZERO for x in shapes.variables(whole)}
+        found = (
+            (unused | values, chosen) for values, chosen in functions.candidates(goal, scalars, thorough)
+        )
+    for values, chosen in found:
+        point = {key if _is_entry(key, goal) else write_name(key): values[key].text for key in sorted(values)}
+        yield point | {function.head.text: function.body.text for function in chosen}
 
 
 def _is_entry(key: str, goal: Goal) -> bool:
@@ -154,7 +163,7 @@ class _Grounding:
             return terms.rebuild(term, lambda arg: self.written_out(arg, far))
         low, high = (None if terms.is_infinite(end) else self.whole(end) for end in term.args[2:])
         unbounded = low is None or high is None
-        require(term.op == "ForAll" or not unbounded, "an infinite sum")
+        require(term.is_statement or not unbounded, "an infinite sum")
         if unbounded and not self.defaults:
             return terms.TRUE
         used = [int(i.value) for key, e in self.entries.items() if key[-4:] != "...]" for i in e.args] or [0]
@@ -163,6 +172,8 @@ class _Grounding:
         )
         require(len(span) <= MAX_ENTRIES, "too many entries")
         parts = [self.written_out(terms.instance(term, terms.number(k)), far or unbounded) for k in span]
+        if term.op == "Exists":
+            return Term("Or", terms.FALSE, *parts)
         return {"Sum": terms.add, "Product": terms.multiply, "ForAll": terms.conjunction}[term.op](*parts)
 
     def whole(self, term: Term) -> int:

@@ -11,7 +11,7 @@ from functools import partial
 
 from flint import arb, fmpq
 
-from boundkit.kernel import solver
+from boundkit.kernel import signs, smt
 from boundkit.kernel.evaluation import holds
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
@@ -87,7 +87,7 @@ class Hunt:
         with suppress(Rejected, ValueError):
             algebra = self.goal.context.algebra
             parts = [algebra.formula(s) for s in (negation(self.claim), *self.goal.context.facts)]
-            encoder = solver.Encoder(solver.all_of(*algebra.completed(parts)), algebra.is_integer_atom)
+            encoder = signs.Encoder(signs.all_of(*algebra.completed(parts)), algebra.is_integer_atom)
             names = {name: atom.name for atom, name in encoder.names.items() if atom.op == "variable"}
             asked = f"(get-value ({' '.join(names)}))"
             if not names:
@@ -95,8 +95,8 @@ class Hunt:
             for script in encoder.scripts(effort):
                 for setting in ("false", "true"):
                     options = f"(set-option :pp.decimal {setting})(set-option :pp.decimal_precision 30)"
-                    if solver.run(script, effort) == "sat":
-                        reply = solver.run(options + script + asked, effort)
+                    if smt.run(script, *signs.EFFORTS[effort]) == "sat":
+                        reply = smt.run(options + script + asked, *signs.EFFORTS[effort])
                         yield from self._read_model(reply, names)
 
     def _read_model(self, reply: str, names: dict[str, str]) -> Iterator[Sample]:

@@ -12,11 +12,12 @@ from functools import lru_cache
 from flint import arb, ctx, fmpq
 
 from boundkit.kernel.calculus import derivative
-from boundkit.kernel.evaluation import Value
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.writing import write_name
+from boundkit.kernel.values import Value
 from boundkit.prover.tactics.estimates import Estimator
 
 PRECISION = 192
@@ -168,7 +169,7 @@ def samples(goal: Goal) -> list[Sample]:
 
 
 def default_key(entry: Term) -> str:
-    return f"{terms.write_name(entry.name)}[...]"
+    return f"{write_name(entry.name)}[...]"
 
 
 def with_equal_entries(term: Term) -> Term:

@@ -9,12 +9,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from boundkit.kernel import certificate
+from boundkit.kernel import certificate, examples
 from boundkit.kernel.evaluation import holds
-from boundkit.kernel.faults import NotInteger, Rejected, Undefined, Unmet
+from boundkit.kernel.faults import NotInteger, Rejected, Undefined, Unmet, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import FALSE, Term
+from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.lemmas import Lemma
@@ -26,7 +27,6 @@ from boundkit.status import Cause
 
 # The rest of the time limit is kept for the kernel's own check.
 SEARCH_SHARE = 0.92
-FALSE = terms.relation(0, "<", 0)
 Found = dict[str, Any]
 
 
@@ -34,15 +34,18 @@ def find_certificate(
     claim: str,
     assuming: list[str],
     integers: list[str],
+    functions: list[str],
     seconds: float,
     lemmas: list[Any],
     induction: str | None,
 ) -> Found:
     """A certificate that has yet to be checked. Raises `Undecided` when none is found."""
-    head = {"format": certificate.FORMAT, "version": certificate.VERSION}
+    # What version 1 can say is said in it, so that earlier releases can check it too.
+    head = {"format": certificate.FORMAT, "version": 2 if functions else 1}
     problem = {"claim": claim, "assuming": assuming, "integers": integers}
-    attempt = _Attempt(certificate.first_goal(**problem), tuple(map(_as_lemma, lemmas)), induction)
-    return head | problem | attempt.run(seconds)
+    library = {"functions": functions, "predicates": [], "definitions": [], "lemmas": []} if functions else {}
+    attempt = _Attempt(certificate.first_goal(problem), tuple(map(_as_lemma, lemmas)), induction)
+    return head | problem | library | attempt.run(seconds)
 
 
 def _as_lemma(given: dict[str, Any]) -> Lemma:
@@ -50,9 +53,8 @@ def _as_lemma(given: dict[str, Any]) -> Lemma:
         certificate.check(given)
     except Rejected as error:
         raise Rejected(f"a lemma's certificate does not check: {error}") from None
-    return Lemma(
-        certificate.first_goal(given["claim"], given["assuming"], given["integers"]), tuple(given["steps"])
-    )
+    require(not given.get("lemmas"), "a theorem of a result file cannot be a lemma for a claim")
+    return Lemma(certificate.first_goal(given), tuple(given["steps"]))
 
 
 class _Hopeless(Undecided):
@@ -104,7 +106,7 @@ class _Attempt:
                 certificate.check_point(goal, wanted, point, [])
                 return {"point": point, "point_steps": []}
             with suppress(Rejected):
-                closed, _ = certificate.read_point(goal, wanted, point)
+                closed, _ = examples.closed_at(goal, wanted, point)
                 return {"point": point, "point_steps": self.search(5)(Goal.start(closed, [], []))}
         raise Rejected("no point was found")
 
@@ -113,7 +115,7 @@ class _Attempt:
 
     def prove(self, depth: int, takes_turns: bool = False) -> Found:
         try:
-            certificate.require_unguarded(self.goal)
+            examples.require_unguarded(self.goal)
         except Rejected as error:
             raise _Hopeless(Cause.MAYBE_UNDEFINED, error) from None
         self.example = self.example or self.find_example(depth)
@@ -126,7 +128,7 @@ class _Attempt:
         absurd = Goal.start(FALSE, self.goal.assumed, self.goal.context.integers)
         with suppress(Rejected):
             return self.point(absurd, thorough=False)
-        if certificate.satisfiable(self.goal):
+        if examples.is_satisfiable(self.goal):
             return {"point": None, "point_steps": []}
         self.obstacle = Undecided(
             Cause.MAYBE_CONTRADICTORY,
@@ -170,16 +172,16 @@ class _Attempt:
             )
         if "entry" not in terms.conjunction(self.goal.claim, *self.goal.assumed).ops:
             drawn = (
-                {terms.write_name(x): str(v) for x, v in sorted(p.items())}
+                {write_name(x): str(v) for x, v in sorted(p.items())}
                 for p in Hunt(self.goal).space.points(30, 0)
             )
             candidates = itertools.chain(candidates, drawn)
-        unused = {terms.write_name(x.name): "1" for x in shapes.variables(self.goal.claim)}
+        unused = {write_name(x.name): "1" for x in shapes.variables(self.goal.claim)}
         for point in (unused | candidate for candidate in candidates):
             with suppress(Rejected):
                 certificate.check_point(self.goal, terms.conjunction(*self.goal.assumed), point, [])
                 try:
-                    holds(*certificate.read_point(self.goal, self.goal.claim, point), work=50_000)
+                    holds(*examples.closed_at(self.goal, self.goal.claim, point), work=50_000)
                 except Undefined as undefined:
                     where = ", ".join(f"{name} = {value}" for name, value in point.items())
                     hint = f" ({error})" if isinstance(error, NotInteger) else ""

@@ -13,6 +13,7 @@ from boundkit.kernel.atoms import is_root
 from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Monomial, Rational, product_of, total
 
@@ -29,7 +30,9 @@ def is_transcendental(term: Term) -> bool:
         and (term.args[1].op != "number" or term.args[1].value.denominator > 12)
     ):
         return True
-    return term.op in ("exp", "log", "cosh", "sinh", "tanh") or any(map(is_transcendental, term.args))
+    return (term.op in OPERATORS and OPERATORS[term.op].is_transcendental) or any(
+        map(is_transcendental, term.args)
+    )
 
 
 def is_algebraic(value: Rational) -> bool:
@@ -44,7 +47,7 @@ def all_atoms(context: Context, value: Rational) -> list[Term]:
     """The atoms, and those inside their arguments, outer ones first."""
     found = list(value.atoms)
     for atom in found:
-        for arg in atom.args[2:] if atom.op in BIG else atom.args:
+        for arg in () if atom.op == "Piecewise" else terms.strict_arguments(atom):
             found += [
                 a for a in context.algebra.normal(arg).atoms if a not in found and a is not terms.INFINITY
             ]
@@ -154,5 +157,8 @@ def limits_of(context: Context, x: Term, side: int) -> list[Limit]:
 
 
 def variables(term: Term) -> list[Term]:
-    families = {part.name for part in terms.subterms(term) if part.op == "entry"}
-    return [terms.variable(name) for name in sorted(term.free - families)]
+    return [
+        terms.variable(name)
+        for name, (op, *_) in sorted(term.symbols)
+        if op == "variable" and name in term.free
+    ]

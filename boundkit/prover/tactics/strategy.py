@@ -18,6 +18,7 @@ from boundkit.prover.tactics import (
     intervals,
     lemmas,
     logic,
+    quantifiers,
     ranges,
     rounding,
     sequences,
@@ -42,6 +43,7 @@ ALGEBRAIC: list[Tactic] = [
     lemmas.tangents,
     logic.assumptions,
     lemmas.inverses,
+    lemmas.of_operators,
 ]
 STUBBORN_ALGEBRAIC: list[Tactic] = [
     partial(Draft.arithmetic, effort=2),
@@ -61,6 +63,7 @@ ELEMENTARY: list[Tactic] = [
     lemmas.inverses,
     lemmas.exponentiate,
     lemmas.tangents,
+    lemmas.of_operators,
     analysis.take_logs,
     forgetting.lone_power,
     analysis.derivatives,
@@ -166,6 +169,7 @@ class Search:
 
     def _solve(self, goal: Goal) -> Proof:
         draft = Draft(goal, replace(self, is_focused=False))
+        quantifiers.obtain_all(draft)
         families.instances(draft)
         if not goal.defined and (unsettled := series.divergent(draft)):
             return draft.close(self) if logic.substituted(draft) else series.converge(unsettled[0], draft)
@@ -177,7 +181,9 @@ class Search:
             return draft.close(self)
         require(plausible(draft.goal), "it is false")
         if draft.goal.claim.op not in (*shapes.INEQUALITIES, "Eq"):
-            return draft.first([logic.connectives, Draft.arithmetic])
+            return draft.first(
+                [logic.connectives, Draft.arithmetic, quantifiers.quantified_claim, *self._general(draft)]
+            )
         core = draft.algebra.reduced(draft.gap)
         if core.term.ops & DISCRETE < draft.gap.term.ops & DISCRETE:
             draft.restate(relation(core.term, draft.op, 0), draft.gap / core)
@@ -186,6 +192,7 @@ class Search:
     def _tactics(self, draft: Draft) -> Iterator[Tactic]:
         if self.lemmas:
             yield partial(lemmas.apply_any, self.lemmas)
+        yield from self._general(draft)
         if self.induction and self.depth > 0:
             yield induction.on_named_variable
         if shapes.is_algebraic(draft.gap):
@@ -199,6 +206,15 @@ class Search:
             yield logic.assumptions
             yield from self._by_kind(draft)
 
+    def _general(self, draft: Draft) -> Iterator[Tactic]:
+        """For the goals that speak of functions, of all reals, or of a Piecewise."""
+        ops = draft.goal.claim.ops.union(*(fact.ops for fact in draft.goal.context.facts))
+        if "call" in ops or "ForAllReal" in ops:
+            yield from (Draft.arithmetic, quantifiers.by_instances)
+            yield from [quantifiers.as_numbers] * (self.depth > 0 and "call" in draft.goal.claim.ops)
+        if "Piecewise" in ops:
+            yield from (Draft.arithmetic, quantifiers.choices)
+
     def _is_cluttered(self, draft: Draft) -> bool:
         return not self.is_focused and forgetting.is_cluttered(draft)
 
@@ -206,7 +222,7 @@ class Search:
         ops = draft.gap.term.ops
         if series.infinite_sums(draft.gap.term):
             return [series.partial_sums]
-        if "entry" in ops:
+        if "entry" in ops or "call" in ops:
             own: list[Tactic] = FAMILY_SUMS if ops & BIG else [induction.on_recurrence]
             return [logic.few_values, forgetting.opaque_atoms, logic.factor_signs, *self._in_turn(own)]
         if self._is_cluttered(draft):

@@ -1,20 +1,6 @@
-"""A small logic in which only rules make theorems. docs/own-results.md is its manual."""
+"""A small logic whose rules build the kernel's certificates. docs/own-results.md is its manual."""
 
 from boundkit.theorems.logic.bridge import from_sympy
-from boundkit.theorems.logic.kernel import (
-    PATIENCE,
-    Theorem,
-    assume,
-    certify,
-    define,
-    exchange,
-    exp,
-    floor,
-    log,
-    recursive,
-    sqrt,
-    unfold,
-)
 from boundkit.theorems.logic.models import Model
 from boundkit.theorems.logic.numbers import (
     binomial,
@@ -47,6 +33,16 @@ from boundkit.theorems.logic.probability import (
     total_one,
     union_bound,
     ω,
+)
+from boundkit.theorems.logic.rules import (
+    PATIENCE,
+    Theorem,
+    assume,
+    certify,
+    define,
+    exchange,
+    recursive,
+    unfold,
 )
 from boundkit.theorems.logic.sums import (
     by_parts,
@@ -84,8 +80,12 @@ from boundkit.theorems.logic.terms import (
     Sum,
     Term,
     as_term,
+    exp,
+    floor,
     integers,
+    log,
     reals,
+    sqrt,
     substitute,
     within,
 )

@@ -1,11 +1,10 @@
-"""From sympy's expressions into the logic. Trusted."""
+"""From sympy's expressions into the logic."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from boundkit.errors import InputError
 from boundkit.theorems.evidence import NotEstablished
-from boundkit.theorems.logic.kernel import exp, floor, log, sqrt
 from boundkit.theorems.logic.numbers import binomial, ceil_log2, power2
 from boundkit.theorems.logic.terms import (
     Max,
@@ -14,8 +13,12 @@ from boundkit.theorems.logic.terms import (
     Term,
     as_term,
     build,
+    exp,
+    floor,
     fresh_variable,
     integers,
+    log,
+    sqrt,
     substitute,
 )
 

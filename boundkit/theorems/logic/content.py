@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from boundkit.theorems.evidence import NotEstablished
-from boundkit.theorems.logic.kernel import Theorem, log, require_satisfiable, sqrt
 from boundkit.theorems.logic.numbers import binomial, ceil_log2, power, power2
-from boundkit.theorems.logic.solver import satisfiable
-from boundkit.theorems.logic.terms import TRUE, Function, Term, substitute, subterms, within
+from boundkit.theorems.logic.rules import Theorem, require_satisfiable, satisfiable
+from boundkit.theorems.logic.terms import TRUE, Function, Term, log, sqrt, substitute, subterms, within
 
 
 def require_content(theorem: Theorem) -> None:

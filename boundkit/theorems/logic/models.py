@@ -1,16 +1,23 @@
 """The value of a term at given values, to set a formal statement beside real schemes and real numbers."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
 from boundkit.errors import InputError
-from boundkit.theorems.logic.kernel import Definition, Theorem, floor
-from boundkit.theorems.logic.terms import OPERATIONS, Term
+from boundkit.theorems.logic.rules import Definition, Theorem
+from boundkit.theorems.logic.terms import Term, floor
 
-_OPERATIONS = OPERATIONS | {
+_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "<=": operator.le,
+    "<": operator.lt,
+    "=": operator.eq,
     "/": lambda a, b: Fraction(a) / b if b else 0,
     "div": lambda a, b: a // b,
     "mod": lambda a, b: a % b,

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from boundkit.theorems.logic.kernel import Theorem, recursive, unfold
+from boundkit.theorems.logic.rules import Theorem, recursive, unfold
 from boundkit.theorems.logic.sums import scaled
 from boundkit.theorems.logic.tactics import algebra, derive, induction, induction_hypothesis
 from boundkit.theorems.logic.terms import And, If, Implies, integers, reals, within

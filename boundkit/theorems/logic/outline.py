@@ -3,22 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.language import terms as kernel
+from boundkit.prover import narration
+from boundkit.theorems.evidence import NotEstablished
+from boundkit.theorems.logic import certificates
 from boundkit.theorems.logic.content import domain, require_content
-from boundkit.theorems.logic.kernel import Definition, Theorem
 from boundkit.theorems.logic.printing import abbreviated, as_name, is_mean
+from boundkit.theorems.logic.rules import Definition, Theorem
 from boundkit.theorems.logic.terms import TRUE, Function, Implies, Term, substitute, subterms
 from boundkit.theorems.report import ClaimReport, Formula, Step
 
-_TRUSTED = {
-    "z3": "z3, on formulas without quantifiers, and their translation (theorems/logic/solver.py); "
-    "it found the hypotheses of each obligation satisfiable",
-    "induction": "the rule of induction",
-    "definition": "the rule that unfolds definitions, sums and floor division",
-    "summing": "the rule that sums both sides of an equation or inequality",
-    "exchanging sums": "the rule that exchanges two finite sums",
-    "prover": "the kernel of boundkit's prover, and the translation to it (theorems/logic/kernel.py)",
-}
-_KERNEL = "the logic's terms and kernel (theorems/logic/terms.py, kernel.py)"
 _DEFINED = "that no divisor is 0 and no log or sqrt is out of range: the logic gives such terms some value"
 _READING = "that the formal statement, with its hypotheses and definitions, says what the claim says in words"
 
@@ -33,8 +28,11 @@ def describe(theorem: Theorem, report: ClaimReport) -> ClaimReport:
     lemmas = [step for step in steps if step.name and step.rule != "assumed"]
     shown = [theorem.conclusion, *theorem.hypotheses, *(step.conclusion for step in lemmas)]
     names = _hypothesis_names(steps)
-    rules = {step.rule for step in steps}
-    trusted = [_KERNEL, *(text for rule, text in _TRUSTED.items() if rule in rules)]
+    try:
+        data, checked = certificates.conclude(*statement_of(theorem))
+    except Rejected as error:
+        raise NotEstablished(f"the kernel did not accept `{theorem.conclusion}`: {error}") from None
+    trusted = narration.trusted(checked, certificates.lemmas_behind(data).values())
     trusted += [item for step in steps for item in step.trusts]
     if _may_be_undefined(theorem.conclusion):
         trusted.append(_DEFINED)
@@ -51,6 +49,10 @@ def describe(theorem: Theorem, report: ClaimReport) -> ClaimReport:
         outline=tuple(dict.fromkeys(outline)),
         trusted=tuple(dict.fromkeys([*trusted, _READING])),
     )
+
+
+def statement_of(theorem: Theorem) -> tuple[kernel.Term, list[kernel.Term], certificates.Use]:
+    return theorem.conclusion.inner, [hypothesis.inner for hypothesis in theorem.hypotheses], theorem.use
 
 
 def _hypothesis_names(steps: list[Theorem]) -> dict[int, str]:

@@ -131,10 +131,11 @@ def _parts(term: Term, latex: bool, names: Names) -> tuple[float, str]:
 
 def is_mean(term: Term) -> bool:
     """Whether it is E[...] still: an instance may have put something else for p or N."""
-    if term.op != "sum" or term.value != "E" or term.summand.op != "*":
+    if term.op != "sum" or term.summand.op != "*" or (weight := term.summand.left).op != "call":
         return False
-    weight = term.summand.left
-    return weight.op == "call" and (weight.value.name, term.args[2].value) == ("p", "N")
+    index, start, stop, _ = term.args
+    shown = (weight.value.name, index.value.rstrip("'"), start.value, stop.value)
+    return shown == ("p", "ω", 0, "N") and len(weight.args) == 1 and weight.left is index
 
 
 def _reading(term: Term) -> tuple[str, tuple[Term, ...]]:

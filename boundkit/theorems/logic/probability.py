@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from boundkit.theorems.evidence import Cited
-from boundkit.theorems.logic.kernel import Theorem, assume, exchange
+from boundkit.theorems.logic.rules import Theorem, assume, exchange
 from boundkit.theorems.logic.sums import regroup, scaled
 from boundkit.theorems.logic.tactics import Fact, apply, derive, summed
 from boundkit.theorems.logic.terms import (
@@ -37,7 +37,7 @@ FINITE_LAW = Cited(
 
 def E(value: Any) -> Term:
     """The mean of a term in ω."""
-    return build("sum", ω, 0, N, p(ω) * value, value="E")
+    return Sum(ω, 0, N, p(ω) * value)
 
 
 def Pr(event: Any) -> Term:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from boundkit.theorems.logic.kernel import Theorem, assume, exchange, unfold
+from boundkit.theorems.logic.rules import Theorem, assume, exchange, unfold
 from boundkit.theorems.logic.tactics import Fact, apply, derive, induction, summed
 from boundkit.theorems.logic.terms import (
     And,

@@ -1,21 +1,26 @@
-"""The ways to write a proof. They only choose instances and call the kernel, so they need no trust."""
+"""The ways to write a proof. They only choose instances and call the rules."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from boundkit.errors import InputError
-from boundkit.theorems.logic import kernel
-from boundkit.theorems.logic.kernel import Definition, Each, Theorem
+from boundkit.theorems.logic import rules
+from boundkit.theorems.logic.rules import Definition, Each, Theorem
 from boundkit.theorems.logic.terms import (
     And,
     Function,
     Implies,
+    Lambda,
     Term,
     as_term,
     build,
+    exp,
+    floor,
+    log,
+    reals,
+    sqrt,
     substitute,
     subterms,
-    variables,
     within,
 )
 
@@ -30,7 +35,7 @@ def derive(goal: Any, using: Iterable[Fact] = (), when: Any = True, name: str = 
     A fact is a theorem, a `theorem.each(index)`, or a definition to unfold.
     """
     statement = Implies(when, goal)
-    return _named(kernel.decide(statement, _instances(statement, using)), name)
+    return _named(rules.decide(statement, _instances(statement, using)), name)
 
 
 def algebra(goal: Any, using: Iterable[Theorem] = (), when: Any = True, name: str = "") -> Theorem:
@@ -41,8 +46,8 @@ def algebra(goal: Any, using: Iterable[Theorem] = (), when: Any = True, name: st
     """
     facts, unknowns = list(using), _Unknowns()
     statement = Implies(And(*(fact.conclusion for fact in facts)), Implies(when, goal))
-    instance = unknowns.restored(kernel.decide(unknowns.general(statement), []))
-    return _named(kernel.detach(instance, facts) if facts else instance, name)
+    instance = unknowns.restored(rules.decide(unknowns.general(statement), []))
+    return _named(rules.detach(instance, facts) if facts else instance, name)
 
 
 def by_prover(
@@ -52,8 +57,8 @@ def by_prover(
 
     The prover knows `log`, `exp`, `sqrt` and `floor`. Other calls, sums and integers are unknown reals to it.
     """
-    unknowns = _Unknowns(kept=(kernel.log, kernel.exp, kernel.sqrt, kernel.floor))
-    lemma = kernel.certify(unknowns.general(goal), [unknowns.general(part) for part in assuming])
+    unknowns = _Unknowns(kept=(log, exp, sqrt, floor))
+    lemma = rules.certify(unknowns.general(goal), [unknowns.general(part) for part in assuming])
     proved = derive(goal, [unknowns.restored(lemma), derive(And(*assuming), using, when)], when)
     return proved.named(name, "prover") if name else proved
 
@@ -67,12 +72,18 @@ class _Unknowns:
 
     def general(self, term: Term) -> Term:
         if term.op in ("variable", "call", "sum", "div", "mod") and term.value not in self._kept:
-            [fresh] = variables(f"x{len(self._variables)}", "bool" if term.sort == "bool" else "real")
-            return self._variables.setdefault(term, fresh)
+            if term not in self._variables:
+                name = f"x{len(self._variables)}"
+                self._variables[term] = Function(name, 0, "bool")() if term.sort == "bool" else reals(name)[0]
+            return self._variables[term]
         return build(term.op, *map(self.general, term.args), value=term.value) if term.args else term
 
     def restored(self, theorem: Theorem) -> Theorem:
-        return kernel.instantiate(theorem, {variable: term for term, variable in self._variables.items()})
+        pairs = (
+            (x.value, Lambda([], term)) if x.op == "call" else (x, term)
+            for term, x in self._variables.items()
+        )
+        return rules.instantiate(theorem, dict(pairs))
 
 
 def induction(
@@ -92,19 +103,19 @@ def induction(
     hypothesis = induction_hypothesis(goal, when, for_all)
     at_zero = [_at_zero(fact, n) for fact in facts if n not in _fixed(fact)]
     first = substitute(claim, {n: 0})
-    base = kernel.decide(first, _instances(first, at_zero), may_be_vacuous=True)
+    base = rules.decide(first, _instances(first, at_zero), may_be_vacuous=True)
     following = Implies(n >= 0, substitute(claim, {n: n + 1}))
     growing = [
         part for part in subterms(following, bound=False) if part.op == "sum" and n in part.args[2].free
     ]
-    facts += [hypothesis, hypothesis.each(*for_all), *map(kernel.unfold, growing)]
-    step = kernel.decide(following, _instances(following, facts))
-    return _named(kernel.induct(claim, n, for_all, base, step), name)
+    facts += [hypothesis, hypothesis.each(*for_all), *map(rules.unfold, growing)]
+    step = rules.decide(following, _instances(following, facts))
+    return _named(rules.induct(claim, n, for_all, base, step), name)
 
 
 def induction_hypothesis(goal: Any, when: Any = True, for_all: Sequence[Term] = ()) -> Theorem:
     """What `induction`, given the same arguments, assumes in its step and then discharges."""
-    return kernel.assume("", Implies(when, goal), for_all)
+    return rules.assume("", Implies(when, goal), for_all)
 
 
 def summed(
@@ -119,7 +130,7 @@ def summed(
     """Prove an equation or inequality for each index in `range(start, stop)`, and sum both its sides."""
     start, stop, relation, when = map(as_term, (start, stop, relation, when))
     pointwise = derive(relation, using, when=And(when, within(index, start, stop)))
-    return _named(kernel.add_up(index, start, stop, when, relation, pointwise), name)
+    return _named(rules.add_up(index, start, stop, when, relation, pointwise), name)
 
 
 def apply(
@@ -137,8 +148,8 @@ def apply(
         while body.op == "forall":
             variable, body = body.args
             chosen.append(by_name.get(variable.value, indices[-1] if indices else variable))
-        proof = derive(kernel.opened(hypothesis, chosen), facts)
-        lemma = kernel.discharge(lemma, hypothesis, proof, chosen)
+        proof = derive(rules.opened(hypothesis, chosen), facts)
+        lemma = rules.discharge(lemma, hypothesis, proof, chosen)
     return lemma
 
 
@@ -163,10 +174,8 @@ def _fixed(fact: Fact) -> frozenset[Any]:
 
 def _at_zero(fact: Fact, n: Term) -> Fact:
     if isinstance(fact, Each):
-        return (
-            fact if n in set(fact.indices) else kernel.instantiate(fact.theorem, {n: 0}).each(*fact.indices)
-        )
-    return kernel.instantiate(fact, {n: 0}) if isinstance(fact, Theorem) else fact
+        return fact if n in set(fact.indices) else rules.instantiate(fact.theorem, {n: 0}).each(*fact.indices)
+    return rules.instantiate(fact, {n: 0}) if isinstance(fact, Theorem) else fact
 
 
 def _instances(goal: Term, using: Iterable[Fact]) -> list[Theorem]:
@@ -183,7 +192,7 @@ def _instances(goal: Term, using: Iterable[Fact]) -> list[Theorem]:
     for round_ in range(ROUNDS):
         calls = [part for part in subterms(*newest, bound=False) if part.op == "call" and part not in seen]
         seen.update(calls)
-        found = [kernel.unfold(call) for call in calls if _unfolds(call, listed, round_)]
+        found = [rules.unfold(call) for call in calls if _unfolds(call, listed, round_)]
         found += [instance for pattern in patterns for instance in _matches(pattern, calls)]
         newest = [fact.conclusion for fact in found if facts.setdefault(id(fact.conclusion), fact) is fact]
     return list(facts.values())
@@ -209,4 +218,4 @@ def _matches(pattern: Each, calls: list[Term]) -> Iterable[Theorem]:
         for call in calls:
             pairs = list(zip(trigger.args, call.args, strict=True)) if call.value is trigger.value else []
             if pairs and all(old is new or not indices.isdisjoint(old.free) for old, new in pairs):
-                yield kernel.instantiate(theorem, {old: new for old, new in pairs if old in indices})
+                yield rules.instantiate(theorem, {old: new for old, new in pairs if old in indices})

@@ -1,42 +1,54 @@
-"""Terms: exact arithmetic, truth values, functions and finite sums. Trusted.
+"""Builders of the kernel's terms, with Python's operators: `==` builds an equation, and `is` compares.
 
-Equal terms are one object, so `is` compares them; `==` builds an equation.
+Each symbol's sort is part of its name there: the integer j is j_0, the real x is x_1, and a function has a
+number of its own. Sums are half-open here and closed there, and a/b is a times `inverse_or_0(b)`.
 """
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cache
 from itertools import count, repeat
 from numbers import Rational
 from typing import Any, Literal, get_args
 
 from boundkit.errors import InputError
+from boundkit.kernel.language import terms as kernel
+from boundkit.theorems.evidence import NotEstablished
 
 Sort = Literal["bool", "int", "real"]
 BINDERS = ("sum", "forall")  # their first argument is the variable that they bind
 MOST_EXPONENT = 64
+_KERNEL_OPS = {"and": "And", "or": "Or", "not": "Not", "=>": "Implies", "=": "Eq"}
+_OPS = {op: own for own, op in _KERNEL_OPS.items()} | {"Equivalent": "=", "Piecewise": "if", "ITE": "if"}
+_NAME = re.compile(r"(.*)_(\d+)('*)", re.DOTALL)
+_VARIABLE_SORTS: tuple[Sort, ...] = ("int", "real")
 
-_terms: dict[tuple[Any, ...], Term] = {}
-_fresh_numbers = count()
+_functions: dict[str, Function] = {}  # by their names in the kernel, or by the operators that they stand for
+_numbers = count(len(_VARIABLE_SORTS))
 
 
 class Term:
-    """`free` holds the variables and unknown functions that the value depends on.
+    """A view of the kernel's term `inner`. `free` holds the variables and unknown functions that it depends on.
 
     `hidden` is the part of `free` that is reached through a definition, and so cannot be replaced.
     """
 
-    __slots__ = ("args", "free", "hidden", "op", "sort", "value")
-    op: str
-    args: tuple[Term, ...]
-    sort: Sort
-    value: Any
-    free: frozenset[Any]
-    hidden: frozenset[Any]
+    __slots__ = ("args", "free", "hidden", "inner", "op", "sort", "value")
     __array_ufunc__ = None
     __hash__ = object.__hash__
+
+    def __init__(
+        self, inner: kernel.Term, op: str, args: tuple[Term, ...], sort: Sort, value: Any = None
+    ) -> None:
+        self.inner, self.op, self.args, self.sort, self.value = inner, op, args, sort, value
+        parts: list[Term | Function] = [*args, value] if op == "call" else list(args)
+        self.hidden: frozenset[Symbol] = frozenset().union(*[part.hidden for part in parts])
+        self.free: frozenset[Symbol] = frozenset([self] * (op == "variable")).union(*[p.free for p in parts])
+        if op in BINDERS:
+            self.free = self.free - {args[0]} | self.hidden
 
     @property
     def left(self) -> Term:
@@ -148,46 +160,93 @@ class Term:
 class Function:
     """Stands for every function of its kind. `takes` is a count of integers, or a list of sorts."""
 
-    def __init__(self, name: str, takes: int | Iterable[Sort] = 1, gives: Sort = "real") -> None:
-        self.name, self.gives = name, gives
+    def __init__(
+        self, name: str, takes: int | Iterable[Sort] = 1, gives: Sort = "real", *, op: str = ""
+    ) -> None:
+        self.name, self.gives, self.op = name, gives, op
         self.takes: tuple[Sort, ...] = tuple(repeat("int", takes) if isinstance(takes, int) else takes)
-        if not {gives, *self.takes} <= set(get_args(Sort)):
-            raise InputError(f"{name} can take and give only {', '.join(get_args(Sort))}")
-        self.free: frozenset[Any] = frozenset([self])
-        self.hidden: frozenset[Any] = frozenset()
+        if gives not in get_args(Sort) or not set(self.takes) <= set(_VARIABLE_SORTS):
+            raise InputError(f"{name} can take only int and real, and give only these and bool")
+        # With `op` it is one of the kernel's operators, for which nothing can be substituted.
+        self.free: frozenset[Symbol] = frozenset([] if op else [self])
+        self.hidden: frozenset[Symbol] = frozenset()
+        self.symbol = op or f"{name}_{next(_numbers)}"
+        self.order = sorted(
+            range(len(self.takes)), key=self.takes.__getitem__
+        )  # the kernel has the integers first
+        _functions[self.symbol] = self
 
     def __call__(self, *arguments: Any) -> Term:
         if len(arguments) != len(self.takes):
             raise InputError(f"{self.name} takes {len(self.takes)} arguments, not {len(arguments)}")
-        return _node("call", tuple(map(as_term, arguments, self.takes)), self.gives, self)
+        args = [as_term(arguments[place], self.takes[place]).inner for place in self.order]
+        if self.op:
+            return view(kernel.Term(self.op, *args))
+        indices = self.takes.count("int")
+        op = "predicate" if self.gives == "bool" else "entry" if 0 < indices == len(args) else "call"
+        return view(kernel.Term(op, *args, name=self.symbol, indices=indices))
 
     def __repr__(self) -> str:
         return self.name
 
 
-def _node(op: str, args: tuple[Term, ...], sort: Sort, value: Any = None) -> Term:
-    key = (op, sort, value, *map(id, args))
-    term = _terms.get(key)
-    if term is None:
-        if op != "forall" and any(arg.op == "forall" for arg in args):
-            raise InputError("a quantifier may stand only at the head of a hypothesis")
-        term = _terms[key] = Term()
-        term.op, term.args, term.sort, term.value = op, args, sort, value
-        parts: list[Any] = [*args, value] if op == "call" else list(args)
-        term.hidden = frozenset().union(*(part.hidden for part in parts))
-        term.free = frozenset([term]) if op == "variable" else frozenset().union(*(p.free for p in parts))
-        if op in BINDERS:
-            term.free -= {args[0]}
-    return term
+Symbol = Term | Function
+log, exp = Function("log", ["real"], op="log_or_0"), Function("exp", ["real"], op="exp")
+sqrt, floor = Function("sqrt", ["real"], op="sqrt_or_0"), Function("floor", ["real"], "int", op="floor")
+
+
+def shown_name(symbol: str) -> str:
+    return found[1] + found[3] if (found := _NAME.fullmatch(symbol)) else symbol
+
+
+@cache
+def _sort_of(symbol: str) -> Sort | None:
+    if symbol in _functions:
+        return _functions[symbol].gives
+    return _VARIABLE_SORTS[int(found[2])] if (found := _NAME.fullmatch(symbol)) else None
+
+
+def integer_names(symbols: Iterable[str]) -> set[str]:
+    return {symbol for symbol in symbols if _sort_of(symbol) == "int"}
+
+
+@cache
+def view(inner: kernel.Term) -> Term:
+    op, parts = inner.op, inner.args
+    if inner in (kernel.TRUE, kernel.FALSE):
+        return Term(inner, "constant", (), "bool", inner is kernel.TRUE)
+    if op == "number":
+        return Term(inner, "constant", (), "int" if inner.value.denominator == 1 else "real", inner.value)
+    if op == "variable":
+        return Term(inner, op, (), _sort_of(inner.name) or "real", shown_name(inner.name))
+    if function := _functions.get(inner.name or op):
+        in_order = (parts[function.order.index(place)] for place in range(len(parts)))
+        return Term(inner, "call", tuple(map(view, in_order)), function.gives, function)
+    if op == "Sum":
+        op, parts = "sum", (parts[1], parts[2], kernel.folded("+", parts[3], kernel.ONE), parts[0])
+    elif op in kernel.QUANTIFIERS:
+        op, parts = "forall", (parts[1], parts[0])
+    elif op in ("+", "*"):
+        left, right = kernel.Term(op, *parts[:-1]) if parts[2:] else parts[0], parts[-1]
+        inverse = {"neg": "-", "inverse_or_0": "/"}.get(right.op)
+        op, parts = inverse or op, (left, right.args[0] if inverse else right)
+    args = tuple(map(view, parts))
+    is_real = op == "/" or any(arg.sort == "real" for arg in args)
+    return Term(inner, _OPS.get(op, op), args, "bool" if inner.is_statement else "real" if is_real else "int")
+
+
+def _variable(name: str, sort: Sort) -> Term:
+    stem = name.rstrip("'")
+    return view(kernel.variable(f"{stem}_{_VARIABLE_SORTS.index(sort)}{name[len(stem) :]}"))
 
 
 def variables(names: str, sort: Sort) -> list[Term]:
-    return [_node("variable", (), sort, name) for name in names.split()]
+    return [_variable(name, sort) for name in names.split()]
 
 
 def fresh_variable(sort: Sort) -> Term:
     """A variable that no term has yet. `variables` cannot make it, since its name has a space."""
-    return _node("variable", (), sort, f"fresh {next(_fresh_numbers)}")
+    return _variable(f"fresh {next(_numbers)}", sort)
 
 
 def integers(names: str) -> list[Term]:
@@ -201,12 +260,13 @@ def reals(names: str) -> list[Term]:
 
 def as_term(value: Any, sort: Sort | None = None) -> Term:
     """`value` as a term of that sort. Where a number is wanted, a truth value counts as 1 or 0."""
-    if isinstance(value, bool):
-        value = _node("constant", (), "bool", value)
+    if isinstance(value, Term):
+        pass
+    elif isinstance(value, bool):
+        value = view(kernel.TRUE if value else kernel.FALSE)
     elif isinstance(value, Rational):
-        exact = Fraction(int(value.numerator), int(value.denominator))
-        value = _node("constant", (), "int" if exact.denominator == 1 else "real", exact)
-    elif not isinstance(value, Term):
+        value = view(kernel.number(Fraction(int(value.numerator), int(value.denominator))))
+    else:
         raise InputError(f"{value!r} is no term: use terms, integers and Fractions")
     if sort is None or value.sort == sort or (value.sort, sort) == ("int", "real"):
         return value
@@ -215,70 +275,46 @@ def as_term(value: Any, sort: Sort | None = None) -> Term:
     raise InputError(f"`{value}` is {value.sort}, where {sort} is needed")
 
 
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "<=": operator.le,
-    "<": operator.lt,
-    "=": operator.eq,
-    "not": operator.not_,
-}
-
-
 def build(op: str, *arguments: Any, value: Any = None) -> Term:
     """Apply an operation, checking sorts and working out constants."""
     if op == "call":
         return value(*arguments)
     args = tuple(map(as_term, arguments))
+    if op != "forall" and any(arg.op == "forall" for arg in args):
+        raise InputError("a quantifier may stand only at the head of a hypothesis")
     if op in BINDERS:
-        return _bind(op, args, value)
-    if op == "if":
-        return If(*args)
-    if op in ("and", "or", "not", "=>") or (op == "=" and args[0].sort == args[1].sort == "bool"):
-        args, sort = tuple(as_term(arg, "bool") for arg in args), "bool"
-    else:
-        args = tuple(as_term(arg, "int" if op in ("div", "mod") else "real") for arg in args)
-        sort = "bool" if op in ("<=", "<", "=") else "real" if op == "/" else _widest(args)
-    if op in OPERATIONS and all(arg.op == "constant" for arg in args):
-        return as_term(OPERATIONS[op](*(arg.value for arg in args)))
-    if op in ("+", "-") and args[1].op == "constant":
-        return _shifted(args[0], args[1].value if op == "+" else -args[1].value)
-    return _node(op, args, sort)  # type: ignore[arg-type]
+        return _bind(op, args)
+    tests = [as_term(args[0], "bool").inner] if op == "if" else []
+    args = args[len(tests) :]
+    is_logic = op in ("and", "or", "not", "=>") or (
+        op in ("=", "if") and args[0].sort == args[1].sort == "bool"
+    )
+    sort: Sort = "bool" if is_logic else "int" if op in ("div", "mod") else "real"
+    parts = [as_term(arg, sort).inner for arg in args]
+    if op in ("-", "/"):
+        op, parts[1] = ("+", -parts[1]) if op == "-" else ("*", kernel.Term("inverse_or_0", parts[1]))
+    op = {"=": ("Eq", "Equivalent"), "if": ("Piecewise", "ITE")}[op][is_logic] if op in ("=", "if") else op
+    return view(kernel.folded(_KERNEL_OPS.get(op, op), *tests, *parts))
 
 
-def _widest(args: Iterable[Term]) -> Sort:
-    return "real" if any(arg.sort == "real" for arg in args) else "int"
-
-
-def _shifted(term: Term, offset: Fraction) -> Term:
-    """`term + offset` with constants gathered, so that (t + 1) - 1 is t."""
-    if term.op == "+" and term.args[1].op == "constant":
-        term, offset = term.args[0], offset + term.args[1].value
-    args = (term, as_term(offset))
-    return _node("+", args, _widest(args)) if offset else term
-
-
-def _bind(op: str, args: tuple[Term, ...], notation: Any) -> Term:
+def _bind(op: str, args: tuple[Term, ...]) -> Term:
     variable, *limits, body = args
     if variable.op != "variable" or (op == "sum" and variable.sort != "int"):
         raise InputError(f"`{variable}` cannot be bound: it must be a variable, and for a sum an integer")
     if variable in body.hidden or any(variable in limit.free for limit in limits):
         raise InputError(f"`{variable}` cannot be bound: a definition or a limit of the sum depends on it")
-    body = as_term(body, "real" if op == "sum" else "bool")
-    return _node(op, (variable, *(as_term(limit, "int") for limit in limits), body), body.sort, notation)
+    if op == "sum":
+        start, stop = (as_term(limit, "int") for limit in limits)
+        return view(
+            kernel.Term("Sum", as_term(body, "real").inner, variable.inner, start.inner, (stop - 1).inner)
+        )
+    everywhere = [-kernel.INFINITY, kernel.INFINITY] * (variable.sort == "int")
+    op = "ForAll" if everywhere else "ForAllReal"
+    return view(kernel.Term(op, as_term(body, "bool").inner, variable.inner, *everywhere))
 
 
 def If(condition: Any, then: Any, otherwise: Any) -> Term:
-    condition, branches = as_term(condition, "bool"), (as_term(then), as_term(otherwise))
-    if branches[0].sort == branches[1].sort == "bool":
-        sort: Sort = "bool"
-    else:
-        branches = as_term(then, "real"), as_term(otherwise, "real")
-        sort = _widest(branches)
-    if condition.op == "constant":
-        return branches[0 if condition.value else 1]
-    return _node("if", (condition, *branches), sort)
+    return build("if", condition, then, otherwise)
 
 
 def And(*parts: Any) -> Term:
@@ -346,38 +382,26 @@ class Lambda:
         return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)))
 
 
+def kernel_values(replacements: Mapping[Any, Any], *wholes: Term) -> dict[str, kernel.Term | kernel.Lambda]:
+    """The replacements that bear on the terms, as the kernel takes them."""
+    values: dict[str, kernel.Term | kernel.Lambda] = {}
+    for old, new in replacements.items():
+        if new is old or not any(old in whole.free for whole in wholes):
+            continue
+        if any(old in whole.hidden for whole in wholes):
+            raise InputError(f"`{old}` cannot be replaced: a definition depends on it")
+        if not isinstance(old, Function):
+            values[old.inner.name] = as_term(new, old.sort).inner
+            continue
+        if not isinstance(new, Lambda):
+            parameters = list(map(fresh_variable, old.takes))
+            new = Lambda(parameters, new(*parameters))
+        if tuple(parameter.sort for parameter in new.parameters) != old.takes:
+            raise NotEstablished(f"the function must take {old.takes}")
+        values[old.symbol] = kernel.Lambda(old(*new.parameters).inner, as_term(new.body, old.gives).inner)
+    return values
+
+
 def substitute(term: Term, replacements: Mapping[Any, Any]) -> Term:
     """Put terms for variables and Lambdas for unknown functions, all at once and without capture."""
-    values: dict[Any, Any] = {
-        old: new if isinstance(old, Function) else as_term(new, old.sort)
-        for old, new in replacements.items()
-        if old in term.free and new is not old
-    }
-    if hidden := term.hidden.intersection(values):
-        raise InputError(f"`{min(hidden, key=repr)}` cannot be replaced: a definition depends on it")
-    done: dict[int, Term] = {}
-
-    def visit(part: Term) -> Term:
-        if part.free.isdisjoint(values):
-            return part
-        if id(part) not in done:
-            done[id(part)] = rebuilt(part)
-        return done[id(part)]
-
-    def rebuilt(part: Term) -> Term:
-        if part.op == "variable":
-            return values[part]
-        if part.op in BINDERS:
-            variable, *limits, body = part.args
-            taken = part.free.union(*(new.free for old, new in values.items() if old in part.free))
-            renamed = variable
-            while renamed in taken:
-                [renamed] = variables(renamed.value + "'", variable.sort)
-            body = substitute(body, {**values, variable: renamed})
-            return build(part.op, renamed, *map(visit, limits), body, value=part.value)
-        args = [visit(arg) for arg in part.args]
-        if part.op == "call" and part.value in values:
-            return as_term(values[part.value](*args), part.sort)
-        return build(part.op, *args, value=part.value)
-
-    return visit(term)
+    return view(kernel.substitute(term.inner, kernel_values(replacements, term), fold=True))

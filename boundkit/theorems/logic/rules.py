@@ -1,31 +1,22 @@
-"""The only code that makes theorems. Trusted.
+"""The rules that make theorems. Each hands the kernel a lemma with its steps, so none of this is trusted.
 
 A theorem says that its hypotheses give its conclusion, for all values of the variables and unknown functions.
-
-| rule | gives |
-|---|---|
-| `assume` | a formula, under itself as a hypothesis |
-| `discharge` | a theorem without a hypothesis that has been proved |
-| `instantiate` | a theorem with terms for variables, and Lambdas for unknown functions |
-| `decide` | what z3 derives from other theorems |
-| `detach` | the conclusion of an implication whose premises are theorems |
-| `induct` | induction over the natural numbers |
-| `unfold` | one step of a definition or a sum; what floor division is |
-| `add_up` | sums of both sides of an equation or inequality |
-| `exchange` | a double sum in the other order |
-| `certify` | what boundkit's prover proves |
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import InitVar, dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from boundkit.errors import InputError
+from boundkit.kernel import congruence
+from boundkit.kernel.faults import Inconclusive, Rejected
+from boundkit.kernel.language import terms as kernel
 from boundkit.theorems.evidence import NotEstablished, Undecided
-from boundkit.theorems.logic.solver import satisfiable
+from boundkit.theorems.logic import certificates, schemas
+from boundkit.theorems.logic.certificates import CONGRUENCE, DEFINED, SPLIT, Step, Use
 from boundkit.theorems.logic.terms import (
     TRUE,
     And,
@@ -35,18 +26,41 @@ from boundkit.theorems.logic.terms import (
     Lambda,
     Sort,
     Sum,
+    Symbol,
     Term,
     as_term,
     build,
+    floor,
     fresh_variable,
+    integer_names,
+    kernel_values,
+    log,
+    sqrt,
     substitute,
     subterms,
+    view,
     within,
 )
 
 #: Seconds for the prover. Far more than a step needs, so that a busy machine gives the same verdict.
 PATIENCE = 120
-_KERNEL = object()
+_FOR_THE_PROVER = {
+    *[
+        "number",
+        "variable",
+        "+",
+        "*",
+        "neg",
+        "inverse_or_0",
+        "log_or_0",
+        "sqrt_or_0",
+        "exp",
+        "floor",
+        "<",
+        "<=",
+        "Eq",
+    ]
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,16 +69,12 @@ class Theorem:
     hypotheses: tuple[Term, ...]
     rule: str
     premises: tuple[Theorem, ...]
-    name: str
-    trusts: tuple[str, ...]
-    maker: InitVar[object]
-
-    def __post_init__(self, maker: object) -> None:
-        if maker is not _KERNEL:
-            raise InputError("only the rules of the logic make theorems")
+    use: Use  # the kernel's step that makes the conclusion a fact, where the hypotheses are facts
+    name: str = ""
+    trusts: tuple[str, ...] = ()
 
     @property
-    def fixed(self) -> frozenset[Any]:
+    def fixed(self) -> frozenset[Symbol]:
         """The variables and functions that the hypotheses speak of."""
         return frozenset().union(*(hypothesis.free for hypothesis in self.hypotheses))
 
@@ -92,7 +102,7 @@ class Theorem:
 
     def named(self, name: str, rule: str = "", trusting: Iterable[str] = ()) -> Theorem:
         """The same theorem, as a step of a proof's outline. `trusting` adds to what it trusts."""
-        return _theorem(self.conclusion, rule or self.rule, [self], name=name, trusts=trusting)
+        return replace(self, rule=rule or self.rule, premises=(self,), name=name, trusts=tuple(trusting))
 
     def __repr__(self) -> str:
         return f"{len(self.hypotheses)} hypotheses ⊢ {self.conclusion}"
@@ -103,21 +113,54 @@ class Each(NamedTuple):
     indices: tuple[Term, ...]
 
 
-def _theorem(
-    conclusion: Term,
-    rule: str,
-    premises: Sequence[Theorem] = (),
-    hypotheses: Iterable[Term] | None = None,
-    *,
-    name: str = "",
-    trusts: Iterable[str] = (),
-) -> Theorem:
+def _hypotheses(premises: Sequence[Theorem], without: Term | None = None) -> list[Term]:
     if not all(isinstance(premise, Theorem) for premise in premises):
         raise InputError("a premise must be a theorem")
-    if hypotheses is None:
-        hypotheses = (hypothesis for premise in premises for hypothesis in premise.hypotheses)
-    conclusion, distinct = as_term(conclusion, "bool"), tuple(dict.fromkeys(hypotheses))
-    return Theorem(conclusion, distinct, rule, tuple(premises), name, tuple(trusts), _KERNEL)
+    return list(dict.fromkeys(h for premise in premises for h in premise.hypotheses if h is not without))
+
+
+def _proved(
+    conclusion: Term,
+    rule: str,
+    steps: Sequence[Step | Use],
+    premises: Sequence[Theorem] = (),
+    hypotheses: Sequence[Term] | None = None,
+) -> Theorem:
+    """`steps` bring the facts from which the conclusion follows."""
+    hypotheses = _hypotheses(premises) if hypotheses is None else hypotheses
+    try:
+        lemma = certificates.prove(conclusion.inner, [h.inner for h in hypotheses], [*steps, CONGRUENCE])
+    except Inconclusive:
+        raise Undecided(f"z3 could not decide `{conclusion}`") from None
+    except Rejected as error:
+        raise NotEstablished(f"`{conclusion}` does not follow from the facts given") from error
+    return Theorem(conclusion, tuple(hypotheses), rule, tuple(premises), Use(lemma))
+
+
+def _general(theorem: Theorem) -> int:
+    """A lemma that states this very theorem."""
+    return (
+        _proved(theorem.conclusion, "", [theorem.use], [theorem]) if theorem.use.values else theorem
+    ).use.lemma
+
+
+def _having(fact: kernel.Term, *steps: Step | Use) -> list[Step | Use]:
+    return [{"rule": "have", "fact": fact}, DEFINED, *steps, CONGRUENCE]
+
+
+def _for_any(indices: Sequence[Term], theorem: Theorem, **fixed: kernel.Term) -> list[Step | Use]:
+    """Steps that take the indices of a ForAll to be new variables, and bring the theorem at those."""
+    new = {index.inner.name: fresh_variable(index.sort).inner for index in indices}
+    introduced = [{"rule": "introduce", "variable": variable} for variable in new.values()]
+    return [*introduced, Use(_general(theorem), new | fixed) if new or fixed else theorem.use]
+
+
+def _opening(fact: kernel.Term, indices: Iterable[kernel.Term]) -> list[Step | Use]:
+    steps: list[Step | Use] = []
+    for index in indices:
+        steps.append({"rule": "instance", "fact": fact, "at": index})
+        fact = kernel.instance(fact, index)
+    return steps
 
 
 def _require(holds: bool, failure: str, *details: object) -> None:
@@ -142,7 +185,9 @@ def closure(indices: Sequence[Term], formula: Any) -> Term:
 
 def assume(name: str, formula: Any, for_all: Sequence[Term] = ()) -> Theorem:
     """A hypothesis. Every theorem that rests on it lists it."""
-    return _theorem(as_term(formula), "assumed", (), [closure(for_all, formula)], name=name)
+    hypothesis = closure(for_all, formula)
+    steps = _opening(hypothesis.inner, (index.inner for index in for_all))
+    return replace(_proved(as_term(formula), "assumed", steps, (), [hypothesis]), name=name)
 
 
 def opened(hypothesis: Term, indices: Sequence[Term]) -> Term:
@@ -161,42 +206,36 @@ def discharge(theorem: Theorem, hypothesis: Term, proof: Theorem, indices: Seque
     """`proof` shows the hypothesis at arbitrary `indices`."""
     _require(proof.conclusion is opened(hypothesis, indices), "`{}` does not prove `{}`", proof, hypothesis)
     _require_arbitrary(indices, proof.hypotheses)
-    kept = [other for other in theorem.hypotheses if other is not hypothesis]
-    return _theorem(theorem.conclusion, theorem.rule, [theorem, proof], [*kept, *proof.hypotheses])
+    kept = list(dict.fromkeys([*_hypotheses([theorem], without=hypothesis), *proof.hypotheses]))
+    steps = [*_having(hypothesis.inner, *_for_any(indices, proof)), theorem.use]
+    return _proved(theorem.conclusion, theorem.rule, steps, [theorem, proof], kept)
 
 
 def instantiate(theorem: Theorem, replacements: Mapping[Any, Any]) -> Theorem:
-    values = {
-        old: _as_lambda(new, old.takes) if isinstance(old, Function) else new
-        for old, new in replacements.items()
-    }
-    hypotheses = [substitute(hypothesis, values) for hypothesis in theorem.hypotheses]
-    return _theorem(substitute(theorem.conclusion, values), "instance", [theorem], hypotheses)
-
-
-def _as_lambda(function: Callable[..., Any], takes: Sequence[Sort]) -> Lambda:
-    if isinstance(function, Lambda):
-        _require([p.sort for p in function.parameters] == list(takes), "the function must take {}", takes)
-        return function
-    parameters = [fresh_variable(sort) for sort in takes]
-    return Lambda(parameters, function(*parameters))
+    values = kernel_values(replacements, *(statements := (theorem.conclusion, *theorem.hypotheses)))
+    conclusion, *hypotheses = (view(kernel.substitute(part.inner, values, fold=True)) for part in statements)
+    use = Use(_general(theorem), values) if values else theorem.use
+    return Theorem(conclusion, tuple(dict.fromkeys(hypotheses)), "instance", (theorem,), use)
 
 
 def decide(goal: Term, facts: Sequence[Theorem], *, may_be_vacuous: bool = False) -> Theorem:
-    """z3 must find the facts and the goal's conditions satisfiable, and their negation of the goal not."""
-    theorem = _theorem(goal, "z3", facts)
-    known = [fact.conclusion for fact in facts] + [h for h in theorem.hypotheses if h.op != "forall"]
-    known = list(dict.fromkeys(known))
-    failure = satisfiable([*known, ~goal])
-    if failure is None:
-        raise Undecided(f"z3 could not decide `{goal}`")
-    if failure:
-        raise NotEstablished(f"`{goal}` does not follow from the facts given")
+    """The goal must follow from the facts, and z3 must find them and the goal's conditions satisfiable."""
+    goal, hypotheses = as_term(goal, "bool"), _hypotheses(facts)
+    theorem = _proved(goal, "z3", [fact.use for fact in facts], facts, hypotheses)
+    known = [fact.conclusion for fact in facts] + [h for h in hypotheses if h.op != "forall"]
     while goal.op == "=>" and not may_be_vacuous:
         known.append(goal.args[0])
         goal = goal.args[1]
     require_satisfiable(known, theorem.conclusion)
     return theorem
+
+
+def satisfiable(formulas: Sequence[Term]) -> bool | None:
+    """None if z3 cannot tell."""
+    statements = list(dict.fromkeys(formula.inner for formula in formulas))
+    return congruence.satisfiable(
+        statements, integer_names(name for part in statements for name in part.free)
+    )
 
 
 def require_satisfiable(hypotheses: Sequence[Term], goal: Term) -> None:
@@ -213,7 +252,7 @@ def detach(implication: Theorem, facts: Sequence[Theorem]) -> Theorem:
     _require(
         formula.op == "=>" and formula.args[0] is premise, "`{}` does not start from `{}`", formula, premise
     )
-    return _theorem(formula.args[1], "z3", [implication, *facts])
+    return _proved(formula.args[1], "z3", [fact.use for fact in (implication, *facts)], [implication, *facts])
 
 
 def induct(claim: Term, n: Term, indices: Sequence[Term], base: Theorem, step: Theorem) -> Theorem:
@@ -222,32 +261,47 @@ def induct(claim: Term, n: Term, indices: Sequence[Term], base: Theorem, step: T
     _require(base.conclusion is substitute(claim, {n: 0}), "`{}` is not the base case", base)
     _require(step.conclusion is Implies(n >= 0, substitute(claim, {n: n + 1})), "`{}` is not the step", step)
     hypothesis = closure(indices, claim)
-    kept = [*base.hypotheses, *(other for other in step.hypotheses if other is not hypothesis)]
+    kept = list(dict.fromkeys([*base.hypotheses, *_hypotheses([step], without=hypothesis)]))
     _require_arbitrary([n, *indices], kept)
-    return _theorem(Implies(n >= 0, claim), "induction", [base, step], kept)
+    use, m = schemas.induction(n.inner, hypothesis.inner), fresh_variable("int").inner
+    first, following = (
+        kernel.substitute(part, use.values, fold=True) for part in schemas.induction_premises()
+    )
+    steps = [
+        SPLIT,
+        *_having(first, *_for_any(indices, base)),
+        *_having(
+            following,
+            {"rule": "introduce", "variable": m},
+            SPLIT,
+            SPLIT,
+            *_for_any(indices, step, **{n.inner.name: m}),
+        ),
+        use,
+        *_having(hypothesis.inner),
+        *_opening(hypothesis.inner, (index.inner for index in indices)),
+    ]
+    return _proved(Implies(n >= 0, claim), "induction", steps, [base, step], kept)
 
 
 class Definition(Function):
-    """A function with a body. Made by `define` and `recursive`, which cannot define a contradiction."""
+    """A function with a body, which the kernel has accepted. Made by `define` and `recursive`."""
 
     def __init__(self, name: str, body: Lambda, previous: Function | None = None) -> None:
         gives = body.body.sort if previous is None else previous.gives
         super().__init__(name, [parameter.sort for parameter in body.parameters], gives)
-        self._body, self._previous = body, previous
         self.free = self.hidden = body.free - {previous}
         self.parameters, self.is_recursive = body.parameters, previous is not None
+        earlier = {previous: lambda *rest: self(self.parameters[0] - 1, *rest)} if previous else {}
+        self.body = substitute(body.body, earlier)
+        self._function = kernel.Lambda(self(*self.parameters).inner, self.body.inner)
+        certificates.define(self._function)
 
     @cached_property
-    def body(self) -> Term:
-        return self.body_at(*self.parameters)
-
-    def body_at(self, *arguments: Term) -> Term:
-        body = self._body
-        if self._previous is None:
-            return body(*arguments)
-        earlier = _as_lambda(lambda *rest: self(arguments[0] - 1, *rest), self._previous.takes)
-        return substitute(
-            body.body, {**dict(zip(body.parameters, arguments, strict=True)), self._previous: earlier}
+    def equation(self) -> Theorem:
+        equation = self(*self.parameters) == self.body
+        return _proved(
+            equation, "definition", _opening(self._function.for_all(equation.inner), self._function.head.args)
         )
 
 
@@ -274,30 +328,24 @@ def recursive(
     return Definition(name, body, previous)
 
 
-def _known(name: str, gives: Sort = "real") -> Function:
-    """A function with its usual meaning, for which nothing can be substituted."""
-    function = Function(name, ["real"], gives)
-    function.free = frozenset()
-    return function
-
-
-# z3 knows nothing of these: only what `certify` and `unfold` say of them can be used.
-log, exp, sqrt, floor = _known("log"), _known("exp"), _known("sqrt"), _known("floor", "int")
-
-
+@cache
 def unfold(term: Term) -> Theorem:
     """A call equals its definition's body; a sum gives up its last term; a quotient leaves a remainder."""
     if term.op == "call" and isinstance(term.value, Definition):
-        return _theorem(term == term.value.body_at(*term.args), "definition")
+        instance = instantiate(term.value.equation, dict(zip(term.value.parameters, term.args, strict=True)))
+        return replace(instance, rule="definition", premises=())
     if term.op == "call" and term.value is floor:
-        return _theorem(within(term.args[0], term, term + 1), "definition")
+        return _proved(
+            within(term.args[0], term, term + 1), "definition", [schemas.rounding_down(term.inner)]
+        )
     if term.op == "sum":
         index, start, stop, body = term.args
         shorter = Sum(index, start, stop - 1, body) + substitute(body, {index: stop - 1})
-        return _theorem(Implies(start < stop, term == shorter), "definition")
+        return _proved(Implies(start < stop, term == shorter), "definition", [schemas.last_term(term.inner)])
     _require(term.op in ("div", "mod"), "`{}` has no definition", term)
     x, y = term.args
-    return _theorem(Implies(y > 0, And(x == x // y * y + x % y, within(x % y, 0, y))), "definition")
+    division = Implies(y > 0, And(x == x // y * y + x % y, within(x % y, 0, y)))
+    return Theorem(division, (), "definition", (), schemas.division(x.inner, y.inner))
 
 
 def add_up(index: Term, start: Term, stop: Term, condition: Term, relation: Term, proof: Theorem) -> Theorem:
@@ -306,8 +354,10 @@ def add_up(index: Term, start: Term, stop: Term, condition: Term, relation: Term
     _require(proof.conclusion is expected, "`{}` does not prove `{}`", proof, expected)
     _require(relation.op in ("<=", "="), "only = and ≤ can be summed, not `{}`", relation)
     _require_arbitrary([index], [condition, *proof.hypotheses])
-    sides = [Sum(index, start, stop, side) for side in relation.args]
-    return _theorem(Implies(condition, build(relation.op, *sides)), "summing", [proof])
+    total = build(relation.op, *(Sum(index, start, stop, side) for side in relation.args))
+    use = schemas.adding_up(total.inner, as_term(condition, "bool").inner)
+    steps = [*_having(use.assumptions[0], *_for_any([index], proof)), use]
+    return _proved(Implies(condition, total), "summing", steps, [proof])
 
 
 def exchange(double_sum: Term) -> Theorem:
@@ -317,7 +367,8 @@ def exchange(double_sum: Term) -> Theorem:
     *inner, body = inner_sum.args
     _require(outer[0] is not inner[0], "the two sums have the same index")
     _require_arbitrary([outer[0], inner[0]], [*outer[1:], *inner[1:]])
-    return _theorem(double_sum == build("sum", *inner, build("sum", *outer, body)), "exchanging sums")
+    exchanged = build("sum", *inner, build("sum", *outer, body))
+    return _proved(double_sum == exchanged, "exchanging sums", [schemas.exchanging(double_sum.inner)])
 
 
 def certify(goal: Term, assuming: Sequence[Term] = ()) -> Theorem:
@@ -326,37 +377,28 @@ def certify(goal: Term, assuming: Sequence[Term] = ()) -> Theorem:
     from boundkit.status import Status
 
     statement = Implies(And(*assuming), goal)
-    # The prover leaves out points where an assumption is undefined; here every term has some value.
     for part in subterms(*assuming):
         if part.value in (log, sqrt) or (part.op == "/" and (part.right != 0) is not TRUE):
             raise InputError(f"`{part}` may be undefined, so it cannot be in an assumption: multiply out")
-    symbols = [part for part in subterms(statement) if part.op == "variable"]
-    names = {symbol: f"x{number}" for number, symbol in enumerate(symbols)}
-    verdict = prove(
-        _as_claim(goal, names),
-        assuming=[_as_claim(assumption, names) for assumption in assuming],
-        integers=[names[symbol] for symbol in symbols if symbol.sort == "int"],
-        timeout=PATIENCE,
+    for part in (part for part in (goal, *assuming) if not part.inner.ops <= _FOR_THE_PROVER):
+        raise InputError(
+            f"`{part}` cannot go to the prover: prove a lemma about variables, and use its instance"
+        )
+    symbols = {
+        f"x{number}": part for number, part in enumerate(p for p in subterms(statement) if p.op == "variable")
+    }
+    names = {symbol.inner.name: kernel.variable(name) for name, symbol in symbols.items()}
+    claim, *assumptions = (
+        certificates.with_usual_operators(kernel.substitute(part.inner, names)).source
+        for part in (goal, *assuming)
     )
-    if verdict.status != Status.PROVED:
+    verdict = prove(claim, assumptions, [name for name, x in symbols.items() if x.sort == "int"], PATIENCE)
+    if verdict.certificate is None or verdict.status != Status.PROVED:
         failure = Undecided if verdict.status == Status.UNKNOWN else NotEstablished
         raise failure(f"the prover's verdict on `{statement}` is {verdict.status}")
-    return _theorem(statement, "prover", trusts=verdict.trusted)
-
-
-def _as_claim(term: Term, names: Mapping[Term, str]) -> str:
-    """The text of a claim for the prover. Text, since sympy would cancel x/x before the prover saw it."""
-    if term.op == "variable" and term.sort != "bool":
-        return names[term]
-    if term.op == "constant" and term.sort != "bool":
-        return f"({term.value})"
-    parts = [_as_claim(arg, names) for arg in term.args]
-    if term.op in ("+", "-", "*", "/"):
-        return f"({parts[0]} {term.op} {parts[1]})"
-    if term.op in ("<", "<="):
-        return f"{parts[0]} {term.op} {parts[1]}"
-    if term.op == "=":
-        return f"Eq({parts[0]}, {parts[1]})"
-    if term.op == "call" and term.value in (log, exp, sqrt, floor):
-        return f"{term.value.name}({parts[0]})"
-    raise InputError(f"`{term}` cannot go to the prover: prove a lemma about variables, and use its instance")
+    lemma = certificates.add(
+        {key: verdict.certificate[key] for key in ("claim", "assuming", "integers", "steps")}
+    )
+    use = Use(lemma, {name: symbol.inner for name, symbol in symbols.items()})
+    premises = [step for assumption in use.assumptions for step in _having(assumption)]
+    return _proved(statement, "prover", [*[SPLIT] * (statement is not goal), *premises, use])

@@ -1,17 +1,15 @@
-"""The only door to z3. It sees sign conditions on polynomials, with each atom as a fresh unknown."""
+"""Sign conditions on polynomials, as z3 sees them: each atom is a fresh unknown."""
 
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-
-import z3
+from functools import cached_property
 
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Polynomial, Rational, atoms_of
+from boundkit.kernel.smt import numeral, run
 
 Signs = frozenset[int]
 _ALLOWED = {"<": {-1}, "Eq": {0}, ">": {1}, "<=": {-1, 0}, ">=": {0, 1}, "Ne": {-1, 1}}
@@ -66,13 +64,14 @@ def atoms_in(formula: Formula) -> list[Term]:
 def impossible(formulas: Iterable[Formula], is_integer: Callable[[Term], bool], effort: int) -> bool:
     """True only when z3 shows that no values of the atoms satisfy all the formulas."""
     return any(
-        run(script, effort) == "unsat" for script in Encoder(all_of(*formulas), is_integer).scripts(effort)
+        run(script, *EFFORTS[effort]) == "unsat"
+        for script in Encoder(all_of(*formulas), is_integer).scripts(effort)
     )
 
 
 def possible(formulas: Iterable[Formula]) -> bool:
     """True only when z3 finds real values of the atoms that satisfy all the formulas."""
-    return run(next(Encoder(all_of(*formulas), lambda atom: False).scripts(1)), 1) == "sat"
+    return run(next(Encoder(all_of(*formulas), lambda atom: False).scripts(1)), *EFFORTS[1]) == "sat"
 
 
 class Encoder:
@@ -103,10 +102,10 @@ class Encoder:
         step = math.gcd(*(c for monomial, c in p if monomial))
         rest = sum(c for monomial, c in p if not monomial) % step
         text = self.polynomials[p]
-        return f"(assert (or (<= {text} {_number(rest - step)}) (= {text} {rest}) (>= {text} {rest + step})))"
+        return f"(assert (or (<= {text} {numeral(rest - step)}) (= {text} {rest}) (>= {text} {rest + step})))"
 
     def polynomial(self, p: Polynomial) -> str:
-        products = ([_number(c), *(self.names[a] for a, power in m for _ in range(power))] for m, c in p)
+        products = ([numeral(c), *(self.names[a] for a, power in m for _ in range(power))] for m, c in p)
         return "(+ 0 " + " ".join(f"(* 1 {' '.join(parts)})" for parts in products) + ")"
 
     def write(self, formula: Formula) -> str:
@@ -118,7 +117,7 @@ class Encoder:
             return "true" if formula.signs else "false"
         # Only the parity of a power bears on the sign.
         factors = [self.polynomials[p] for p, power in value.factors.items() for _ in range(2 - power % 2)]
-        sign = _number((value.scale > 0) - (value.scale < 0))
+        sign = numeral((value.scale > 0) - (value.scale < 0))
         poles = "".join(f" (distinct {self.polynomials[p]} 0)" for p in value.denominator.factors)
         return f"(and ({_OPERATORS[formula.signs]} (* 1 {sign} {' '.join(factors)}) 0){poles})"
 
@@ -126,38 +125,3 @@ class Encoder:
 def _is_linear(value: Rational) -> bool:
     degrees = (abs(k) * max(sum(power for _, power in m) for m, _ in p) for p, k in value.factors.items())
     return sum(degrees) <= 1
-
-
-def _number(value: int) -> str:
-    return str(value) if value >= 0 else f"(- {-value})"
-
-
-@cache
-def _z3() -> z3.Context:
-    return z3.Context()
-
-
-@lru_cache(maxsize=20_000)
-def run(script: str, effort: int) -> str:
-    """z3's timeout is by the wall clock, so a run that a busy machine starved is repeated with more time."""
-    work, milliseconds = EFFORTS[effort]
-    timeout = milliseconds
-    while True:
-        wall, cpu = time.monotonic(), time.process_time()
-        answer = _ask(script, work, timeout)
-        timed_out = answer not in ("sat", "unsat") and 1000 * (time.monotonic() - wall) >= 0.9 * timeout
-        if not timed_out or 1000 * (time.process_time() - cpu) >= milliseconds / 2:
-            return answer
-        timeout *= 3
-
-
-def _ask(script: str, work: int, timeout: int) -> str:
-    options = f"(reset)(set-option :rlimit {work})(set-option :timeout {timeout})"
-    before = {name: z3.get_param(name) for name in ("rlimit", "timeout")}
-    try:
-        return z3.Z3_eval_smtlib2_string(_z3().ref(), options + script).strip()
-    except z3.Z3Exception:  # out of memory, or stopped while still reading
-        _z3.cache_clear()
-        return "unknown"
-    finally:  # set-option reaches every user of z3 in this process
-        z3.set_param(**before)

@@ -1,0 +1,101 @@
+"""Points: a counterexample, or an example that shows that a proof's assumptions can hold."""
+
+from flint import fmpq
+
+from boundkit.kernel import congruence, signs
+from boundkit.kernel.context import Context
+from boundkit.kernel.evaluation import Point, holds
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.fields import as_any, as_expression, as_function, of_type
+from boundkit.kernel.goals import Goal, instantiate
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary
+from boundkit.kernel.language.terms import Lambda, Term
+from boundkit.kernel.library import Library
+
+_POLYNOMIAL = {"number", "variable", "+", "*", "neg", "**", *terms.RELATIONS}
+
+
+def closed_at(
+    goal: Goal, statement: Term, point: object, words: Vocabulary = ANY_FUNCTIONS
+) -> tuple[Term, Point]:
+    """The statement with the point's variables and functions put in, and the values of the families' entries."""
+    given: dict[str, Term | Lambda] = {}
+    entries: dict[tuple[str, tuple[int, ...] | None], fmpq] = {}
+    for key, text in of_type(point, dict).items():
+        place = as_any(of_type(key, str).replace("[...]", "[_]"), words)
+        if place.op in ("call", "predicate") or (place.free - {place.name} and not key.endswith("[...]")):
+            function = as_function(place, text, words)
+            require(
+                not function.free and place.name not in given, f"{key} = {function.body} is not its one value"
+            )
+            instantiate(Context(), goal.context.integers & {place.name}, {place.name: function})
+            given[place.name] = function
+            continue
+        value = as_expression(text, words)
+        require(place.op in ("variable", "entry") and not value.free, f"{key} = {value} is not a value")
+        if place.name in goal.context.integers:
+            require(holds(Term("Eq", Term("floor", value), value), {}), f"{key} must be an integer")
+        else:
+            holds(Term("<", value, value + 1), {})  # raises unless the value is defined
+        if place.op == "variable":
+            require(given.setdefault(place.name, value) is value, f"{key} has two values")
+            continue
+        listed = all(index.op == "number" and index.value.denominator == 1 for index in place.args)
+        require(
+            value.op == "number" and (listed or key.endswith("[...]")), f"{key} = {value} is not an entry"
+        )
+        indices = tuple(int(index.value) for index in place.args) if listed else None
+        require((place.name, indices) not in entries, f"{key} has two values")
+        entries[place.name, indices] = fmpq(value.value.numerator, value.value.denominator)
+    closed = terms.substitute(statement, given)
+    require(given.keys().isdisjoint(name for name, _ in entries), "a family has two values")
+    families = {part.name for part in terms.subterms(closed) if part.op == "entry"}
+    require(
+        closed.free <= families, f"the point gives no value to {', '.join(sorted(closed.free - families))}"
+    )
+    return closed, entries
+
+
+def require_unguarded(goal: Goal) -> None:
+    """Refuse an assumption such as `Or(Eq(x, 0), 1/x > 1)`, unless the others make it defined.
+
+    A reader takes it to allow x = 0. The kernel would not, since a true statement has no undefined part.
+    """
+    plain = [fact for fact in goal.assumed if fact.ops.isdisjoint({"Or", "Not", "Implies"})]
+    known = Goal.start(terms.TRUE, plain, goal.context.integers)
+    for fact in (fact for fact in goal.assumed if fact not in plain):
+        try:
+            known.context.require_defined(fact)
+        except Rejected as error:
+            raise Rejected(f"a part of the assumption {fact} may be undefined: {error}") from None
+        known = known.assuming(fact)
+
+
+def is_satisfiable(goal: Goal) -> bool:
+    """Whether z3 finds a real point for assumptions that are polynomial as they stand."""
+    whole = terms.conjunction(*goal.assumed)
+    exponents = [part.args[1] for part in terms.subterms(whole) if part.op == "**"]
+    natural = all(e.op == "number" and e.value.denominator == 1 and 0 <= e.value <= 100 for e in exponents)
+    if not natural or not whole.ops - {"And"} <= _POLYNOMIAL or whole.free & goal.context.integers:
+        return False
+    formula = Goal.start(whole, [], []).context.algebra.formula(whole, reduced=False)
+    return all(atom.op == "variable" for atom in signs.atoms_in(formula)) and signs.possible([formula])
+
+
+def is_consistent(goal: Goal, library: Library) -> bool:
+    """Less than an example: the assumptions are defined, and z3 finds no conflict in one instance of each."""
+    definitions = {definition.statement for definition in library.definitions.values()}
+    known, opened, integers = Context((), goal.context.integers), list[Term](), set(goal.context.integers)
+    for fact in (fact for fact in goal.assumed if fact not in definitions):
+        known.require_defined(fact)
+        known = known.given(fact)
+        while fact.op in ("ForAll", "ForAllReal"):
+            x = terms.fresh_variable(
+                fact.args[1].name, goal.names.union(integers, *(f.free for f in (fact, *opened)))
+            )
+            integers |= x.free if fact.op == "ForAll" else set()
+            inside, fact = terms.within(x, *fact.args[2:]), terms.instance(fact, x)
+            fact = Term("Implies", terms.conjunction(*inside), fact) if inside else fact
+        opened.append(fact)
+    return congruence.satisfiable(opened, integers) is True

@@ -1,0 +1,186 @@
+"""The table of operators. Reading, sorts, domains, derivatives, values, z3, sympy and LaTeX all ask it.
+
+Stored certificates depend on the records: add one, and never change one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
+
+
+class Sort(StrEnum):
+    STATEMENT = "statement"
+    INTEGER = "integer"
+    REAL = "real"
+
+
+STATEMENT, INTEGER, REAL = Sort
+
+
+class Classical(NamedTuple):
+    """A statement that is taken on trust, as claim text. A proof that uses it names it."""
+
+    claim: str
+    assuming: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    takes: tuple[Sort, ...] = (REAL,)
+    gives: Sort = REAL
+    optional: int = 0  # how many of the last arguments may be left out
+    repeats: bool = False  # the last argument may be given again and again
+    keeps_integers: bool = False  # integers in, an integer out
+    # Where it has a value, once its arguments have their sorts. Without this, everywhere.
+    domain: Callable[..., Sequence[Term]] | None = None
+    # The term that it is shorthand for, if any. Its value, derivative and facts then come from that.
+    definition: Callable[..., Term | None] | None = None
+    extends: str = ""  # the operator that it equals, wherever that one is defined
+    # The derivative of y = operator(x), given y, x and x's derivative. The operator must then be continuous.
+    derivative: Callable[[Term, Term, Term], Term] | None = None
+    ball: str = ""  # the method of flint's `arb` that gives its value, unless `values.EXACT` has a better one
+    floats: str = ""  # numpy's function
+    facts: tuple[str, ...] = ()  # what z3 is told of its value y at x: sums, products and constants only
+    lemmas: Mapping[str, Classical] = field(default_factory=dict)
+    is_transcendental: bool = False
+    aliases: tuple[str, ...] = ()  # other spellings in claim text
+    sympy: str | None = None  # sympy's name, where that is another; "" if sympy means otherwise or lacks it
+    latex: str = ""  # the command that stands before its brackets
+
+    def sorts(self, count: int) -> tuple[Sort, ...] | None:
+        """The sorts of so many arguments, if it can take as many."""
+        extra = count - len(self.takes)
+        fits = -self.optional <= extra <= 0 or (self.repeats and extra > 0)
+        return (self.takes + self.takes[-1:] * extra)[:count] if fits else None
+
+
+def _exp(u: Term) -> Term:
+    return Term("exp", u)
+
+
+def _not_negative(u: Term, *_: Term) -> list[Term]:
+    return [relation(u, ">=", 0)]
+
+
+def _log_domain(*args: Term) -> list[Term]:
+    return [*(relation(u, ">", 0) for u in args), *(relation(base, "Ne", 1) for base in args[1:])]
+
+
+def _extreme(op: str, u: Term, *others: Term) -> Term:
+    v = Term(op, *others) if others else u
+    return (u + v + Term("Abs", u - v) * (1 if op == "Max" else -1)) / 2 if others else u
+
+
+def _same_sign(a: str, b: str) -> str:
+    return f"Or(And({a} < 0, {b} < 0), And(Eq({a}, 0), Eq({b}, 0)), And({a} > 0, {b} > 0))"
+
+
+_TWO = (REAL, REAL)
+_RECORDS = [
+    *(Operator(op, _TWO, STATEMENT, sympy=name, aliases=(name,))
+      for op, name in {"<=": "Le", "<": "Lt", ">=": "Ge", ">": "Gt", "Eq": "Eq", "Ne": "Ne"}.items()),
+    Operator("And", (STATEMENT,), STATEMENT, repeats=True),
+    Operator("Or", (STATEMENT,), STATEMENT, repeats=True),
+    Operator("Not", (STATEMENT,), STATEMENT),
+    Operator("Implies", (STATEMENT,) * 2, STATEMENT),
+    Operator("Equivalent", (STATEMENT,) * 2, STATEMENT),
+    Operator("ITE", (STATEMENT,) * 3, STATEMENT),
+    Operator("Piecewise", (STATEMENT, *_TWO), keeps_integers=True, sympy=""),
+
+    Operator("+", repeats=True, keeps_integers=True, sympy=""),
+    Operator("*", repeats=True, keeps_integers=True, sympy=""),
+    Operator("neg", keeps_integers=True, sympy=""),
+    Operator("/", _TWO, domain=lambda _, bottom: [relation(bottom, "Ne", 0)], sympy=""),
+    # Also: a negative base needs an integer exponent, and 0 one that is not negative. 0**0 is 1.
+    Operator("**", _TWO, domain=lambda *_: [], sympy=""),
+    Operator("E", (), ball="const_e"),
+    Operator("pi", (), ball="pi"),
+    Operator("EulerGamma", (), ball="const_euler"),
+    Operator("oo", (), domain=lambda: [relation(0, "<", 0)]),  # no number, and only ever a binder's limit
+
+    Operator("sqrt", domain=_not_negative, definition=lambda u: u ** (ONE / 2), sympy=""),
+    Operator(
+        "exp", derivative=lambda y, x, dx: y * dx, floats="exp", is_transcendental=True, latex="exp",
+        facts=("y > 0", _same_sign("y - 1", "x")),
+        lemmas={
+            "exp lies above its tangents": Classical("And(exp(x) >= 1 + x, Or(Eq(x, 0), exp(x) > 1 + x))"),
+            "exp is increasing": Classical(
+                "Or(And(x < y, exp(x) < exp(y)), And(x > y, exp(x) > exp(y)), And(Eq(x, y), Eq(exp(x), exp(y))))"
+            ),
+        },
+    ),
+    Operator(
+        "log", _TWO, optional=1, domain=_log_domain, derivative=lambda y, x, dx: dx / x,
+        definition=lambda u, base=None: base and Term("log", u) / Term("log", base),
+        is_transcendental=True, aliases=("ln",), latex="log", facts=("x > 0", _same_sign("y", "x - 1")),
+        lemmas={"log lies below its tangents":
+                Classical("And(log(x) <= x - 1, Or(Eq(x, 1), log(x) < x - 1))", ("x > 0",))},
+    ),
+    Operator("cosh", definition=lambda u: (_exp(u) + _exp(-u)) / 2,
+             floats="cosh", is_transcendental=True, latex="cosh"),
+    Operator("sinh", definition=lambda u: (_exp(u) - _exp(-u)) / 2,
+             floats="sinh", is_transcendental=True, latex="sinh"),
+    Operator("tanh", definition=lambda u: 1 - 2 / (_exp(2 * u) + 1),
+             floats="tanh", is_transcendental=True, latex="tanh"),
+    Operator("Abs", keeps_integers=True, derivative=lambda y, x, dx: dx * x / y, aliases=("abs",),
+             facts=("y >= 0", "Or(Eq(y - x, 0), Eq(y + x, 0))")),
+    *(Operator(op, repeats=True, keeps_integers=True, definition=partial(_extreme, op),
+               aliases=(op.lower(),), latex=op.lower()) for op in ("Min", "Max")),
+    Operator("floor", gives=INTEGER, facts=("x - y >= 0", "x - y - 1 < 0")),
+    Operator("ceiling", gives=INTEGER, definition=lambda u: -Term("floor", -u), aliases=("ceil",)),
+
+    Operator("factorial", (INTEGER,), INTEGER, domain=_not_negative, facts=("y - 1 >= 0",)),
+    Operator("inverse_factorial", (INTEGER,), sympy="",  # 1/m!, and 0 for a negative m
+             facts=("Or(And(x >= 0, y > 0), And(x < 0, Eq(y, 0)))",)),
+    Operator("binomial", (INTEGER, INTEGER), INTEGER, domain=_not_negative),  # 0 unless 0 <= k <= n
+    Operator(
+        "harmonic", (INTEGER, REAL), optional=1, domain=_not_negative,
+        facts=("Or(And(Eq(x, 0), Eq(y, 0)), And(x > 0, y - 1 >= 0))",),
+        lemmas={"harmonic numbers are sums":
+                Classical("Eq(harmonic(n, p), Sum(1/k**p, (k, 1, n)))", ("n >= 0",), ("n",))},
+    ),
+
+    # These have a value everywhere. The logic of result files is built from them.
+    Operator("inverse_or_0", sympy="",
+             definition=lambda u: Term("Piecewise", relation(u, "Ne", 0), 1 / u, ZERO)),
+    Operator("log_or_0", extends="log", sympy="",
+             definition=lambda u: Term("Piecewise", relation(u, ">", 0), Term("log", u), ZERO)),
+    Operator("sqrt_or_0", extends="sqrt", sympy="",
+             definition=lambda u: Term("Piecewise", relation(u, ">=", 0), Term("sqrt", u), ZERO)),
+    Operator(
+        "div", (INTEGER, INTEGER), INTEGER, sympy="",
+        definition=lambda a, b: Term("floor", a * Term("inverse_or_0", b)),
+        lemmas={"division leaves a remainder": Classical(
+            "Implies(0 < b, And(Eq(a, div(a, b)*b + mod(a, b)), And(0 <= mod(a, b), mod(a, b) < b)))", (), ("a", "b")
+        )},
+    ),
+    Operator("mod", (INTEGER, INTEGER), INTEGER, definition=lambda a, b: a - b * Term("div", a, b), sympy=""),
+]  # fmt: skip
+OPERATORS = {record.name: record for record in _RECORDS}
+
+
+def domain(term: Term) -> Sequence[Term]:
+    """The inequalities that the outermost operation needs of its arguments."""
+    record = OPERATORS.get(term.op)
+    return record.domain(*term.args) if record and record.domain and term.args else ()
+
+
+def elementary(term: Term) -> Term:
+    """The definition of an operator that is shorthand for others, or else the term itself."""
+    record = OPERATORS.get(term.op)
+    return (record and record.definition and record.definition(*term.args)) or term
+
+
+def integer_arguments(term: Term) -> Sequence[Term]:
+    """Those that must be integers for the outermost operation, which is no binder, to have a value."""
+    if term.op not in OPERATORS:
+        return term.args[: term.indices]
+    return [arg for arg, sort in zip(term.args, OPERATORS[term.op].takes, strict=False) if sort is INTEGER]

@@ -1,0 +1,133 @@
+"""What a term's form alone shows: that it is well sorted, an integer, or defined everywhere."""
+
+from collections.abc import Iterable, Set
+from functools import lru_cache
+from itertools import pairwise
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import INTEGER, OPERATORS, STATEMENT, integer_arguments
+from boundkit.kernel.language.terms import BINDERS, OVER_REALS, QUANTIFIERS, SYMBOLS, Term
+
+# The names that have to be integers, or None if none would do.
+Needs = frozenset[str] | None
+_CACHED = 1 << 17
+
+
+def check_kind(term: Term, statement: bool) -> None:
+    if term.is_statement != statement:
+        wanted = "a statement, with a relation such as <= or Eq" if statement else "a number"
+        raise InputError(f"{term.text[:60]} stands where there should be {wanted}")
+
+
+def check_names(wholes: Iterable[Term]) -> None:
+    """Refuse a name that is used in two ways."""
+    uses = frozenset().union(*(whole.symbols for whole in wholes))
+    if len(dict(uses)) < len(uses):
+        name, low, high = next((a[0], a[1], b[1]) for a, b in pairwise(sorted(uses)) if a[0] == b[0])
+        counts = "with {} and with {} indices".format(*sorted((low[2], high[2])))
+        ways = counts if {low[0], high[0]} <= {"variable", "entry"} else "as a function and in another way"
+        raise InputError(f"{name} is used both {ways}; rename one of them")
+
+
+def check_form(whole: Term) -> Term:
+    """Raise `InputError` unless each operation has arguments of its sorts, and each name one use."""
+    _check_arguments(Term("And" if whole.is_statement else "+", whole))
+    check_names([whole])
+    return whole
+
+
+@lru_cache(maxsize=_CACHED)
+def _check_arguments(term: Term) -> None:
+    op, args = term.op, term.args
+    if op in BINDERS:
+        fits = len(args) == (2 if op in OVER_REALS else 4) and args[1].op == "variable"
+        kinds = [op in QUANTIFIERS, False, False, False]
+    elif op in OPERATORS:
+        sorts = OPERATORS[op].sorts(len(args))
+        fits, kinds = sorts is not None, [sort is STATEMENT for sort in sorts or ()]
+    else:
+        fits, kinds = (
+            op in ("entry", "call", "predicate") or (op in ("number", "variable") and not args),
+            [False] * len(args),
+        )
+    if not fits or bool(term.name) != (op in SYMBOLS) or not 0 <= term.indices <= len(args) * bool(term.name):
+        raise InputError(f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}")
+    ends = (
+        {2: -terms.INFINITY, 3: terms.INFINITY}
+        if op in QUANTIFIERS
+        else {3: terms.INFINITY}
+        if op == "Sum"
+        else {}
+    )
+    for place, (arg, is_statement) in enumerate(zip(args, kinds, strict=False)):
+        check_kind(arg, is_statement)
+        if not terms.is_infinite(arg):
+            _check_arguments(arg)
+        elif ends.get(place) is not arg:
+            raise InputError("oo may only be the upper limit of a Sum, or a limit of ForAll or Exists")
+
+
+def is_plainly_integer(term: Term, integers: Set[str]) -> bool:
+    """True only if the term is an integer wherever it is defined."""
+    return (needs := _to_be_integer(term)) is not None and needs <= integers
+
+
+def is_plainly_defined(term: Term, integers: Set[str]) -> bool:
+    return (needs := _to_be_defined(term)) is not None and needs <= integers
+
+
+def _together(parts: Iterable[Needs]) -> Needs:
+    found: frozenset[str] = frozenset()
+    for part in parts:
+        if part is None:
+            return None
+        found |= part
+    return found
+
+
+def _outside(binder: Term, of_body: Needs) -> Needs:
+    """What the body's needs and the limits come to outside the binder."""
+    index, *limits = binder.args[1:]
+    if of_body is None or (binder.op in OVER_REALS and index.name in of_body):
+        return None
+    if binder.op in QUANTIFIERS:
+        limits = [
+            limit
+            for limit, end in zip(limits, (-terms.INFINITY, terms.INFINITY), strict=False)
+            if limit is not end
+        ]
+    return _together([of_body - index.free, *map(_to_be_integer, limits), *map(_to_be_defined, limits)])
+
+
+@lru_cache(maxsize=_CACHED)
+def _to_be_integer(term: Term) -> Needs:
+    if term.op == "number":
+        return frozenset() if term.value.denominator == 1 else None
+    if term.is_statement:
+        return None
+    if term.op in SYMBOLS:
+        return frozenset([term.name])
+    if term.op in BINDERS:
+        return _outside(term, _to_be_integer(term.args[0]))
+    if (record := OPERATORS.get(term.op)) and record.keeps_integers:
+        return _together(_to_be_integer(arg) for arg in term.args if not arg.is_statement)
+    return frozenset() if record and record.gives is INTEGER else None
+
+
+@lru_cache(maxsize=_CACHED)
+def _to_be_defined(term: Term) -> Needs:
+    if term.op in BINDERS:
+        return _outside(term, _to_be_defined(term.args[0]))
+    record = OPERATORS.get(term.op)
+    if (record.domain and not _is_polynomial(term)) if record else term.op not in (*SYMBOLS, "number"):
+        return None
+    return _together([*map(_to_be_defined, term.args), *map(_to_be_integer, integer_arguments(term))])
+
+
+def _is_polynomial(term: Term) -> bool:
+    """A quotient by a number other than 0, or a natural power."""
+    if term.op not in ("/", "**") or term.args[1].op != "number":
+        return False
+    value = term.args[1].value
+    return value != 0 if term.op == "/" else value >= 0 and value.denominator == 1

@@ -1,0 +1,184 @@
+"""Arithmetic, cases, equations and induction."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from boundkit.kernel import congruence as congruences
+from boundkit.kernel.context import Context
+from boundkit.kernel.faults import Inconclusive, Rejected, require
+from boundkit.kernel.fields import (
+    Expression,
+    Statement,
+    Variable,
+    as_any,
+    as_expression,
+    as_statement,
+    as_values,
+    list_of,
+    pair_of,
+    plain,
+)
+from boundkit.kernel.goals import Goal, instantiate
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term, relation, substitute
+from boundkit.kernel.rules.registry import rule
+from boundkit.kernel.signs import EFFORTS
+
+
+@rule
+def defined(goal: Goal) -> list[Goal]:
+    return [goal.showing(goal.claim)]
+
+
+@rule
+def arithmetic(goal: Goal) -> list[Goal]:
+    require(goal.context.entails(goal.claim, len(EFFORTS) - 1), f"{goal.claim} does not follow by arithmetic")
+    return []
+
+
+@rule
+def congruence(goal: Goal) -> list[Goal]:
+    claim = goal.claim
+    if wanted := goal.context.lacking(claim):
+        usable = [fact for fact in goal.context.facts if fact.op not in terms.QUANTIFIERS]
+        follows = congruences.follows(wanted, usable, goal.context.integers)
+        if follows is None:
+            raise Inconclusive(f"z3 could not decide {claim}")
+        if not follows:
+            raise Rejected(f"{claim} does not follow from the facts given")
+    return []
+
+
+@rule
+def have(goal: Goal, fact: Statement) -> list[Goal]:
+    """The fact's own proof has to show that it is defined."""
+    return [replace(goal, claim=fact, defined=False), goal.knowing(fact)]
+
+
+@rule
+def cases(goal: Goal, condition: Statement, otherwise: Statement) -> list[Goal]:
+    goal.context.require_defined(condition, otherwise)
+    if otherwise is not Term("Not", condition):
+        goal.context.require(Term("Or", condition, otherwise), "a split into cases")
+    return [goal.assuming(condition), goal.assuming(otherwise)]
+
+
+@rule
+def split(goal: Goal) -> list[Goal]:
+    claim = goal.claim
+    if claim.op == "ForAll":
+        index = terms.fresh_variable(claim.args[1].name, goal.names)
+        return [replace(goal.with_integer(index, *claim.args[2:]), claim=terms.instance(claim, index))]
+    if claim.op == "ITE":
+        test, then, otherwise = claim.args
+        return [
+            replace(goal.assuming(test), claim=then),
+            replace(goal.assuming(Term("Not", test)), claim=otherwise),
+        ]
+    if claim.op == "Implies":
+        return [replace(goal.assuming(claim.args[0]), claim=claim.args[1])]
+    require(claim.op in ("And", "Eq"), f"{claim} has no parts")
+    parts = claim.args if claim.op == "And" else [Term(op, *claim.args) for op in ("<=", ">=")]
+    return [replace(goal, claim=part) for part in parts]
+
+
+@rule
+def branch(goal: Goal, choice: Annotated[Term, as_any], taken: Annotated[bool, plain(bool)]) -> list[Goal]:
+    """A Piecewise equals the branch that is taken, and so does the statement ITE, if that is a fact."""
+    require(choice.op in terms.CHOICES, f"{choice} has no branches")
+    require(choice.op == "Piecewise" or choice in goal.context.facts, f"{choice} is not a fact")
+    goal.context.require_defined(choice)
+    test, value = choice.args[0], choice.args[1 if taken else 2]
+    goal.context.require(test if taken else Term("Not", test), "taking a branch")
+    return [goal.knowing(value if value.is_statement else relation(choice, "Eq", value))]
+
+
+def gap(statement: Term) -> tuple[Term, str]:
+    """Write a relation as `gap > 0`, `gap >= 0` or `Eq(gap, 0)`."""
+    require(statement.op in terms.RELATIONS - {"Ne"}, f"{statement} is not an equation or an inequality")
+    large, small = reversed(statement.args) if statement.op[0] == "<" else statement.args
+    return large - small, statement.op.replace("<", ">")
+
+
+_MULTIPLES = list_of(pair_of(as_expression, as_statement, "each of the facts is [multiplier, statement]"))
+
+
+@rule
+def combine(
+    goal: Goal, rest: Statement, times: Expression, facts: Annotated[list[tuple[Term, Term]], _MULTIPLES]
+) -> list[Goal]:
+    """The claim's gap is `times` the gap of `rest`, plus multiples of the gaps of known facts."""
+    context, left, parts = goal.context, goal.showing(rest), [(times, rest), *facts]
+    for _, fact in facts:
+        context.require_defined(fact)
+        context.require(fact, "a combination")
+    remainder, wanted = gap(goal.claim)
+    for multiplier, statement in parts:
+        value, op = gap(statement)
+        context.require_defined(multiplier)
+        if op != "Eq":
+            require(wanted != "Eq", "an equation follows only from equations")
+            context.require(relation(multiplier, ">=", 0), "a combination")
+        remainder -= multiplier * value
+    require(not context.algebra.normal(remainder).scale, "the combination does not add up to the claim")
+    strict = (context.entails(relation(c, ">", 0), 1) for c, statement in parts if gap(statement)[1] == ">")
+    require(
+        wanted != ">" or any(strict), "a strict inequality needs a strict part with a positive multiplier"
+    )
+    return [left]
+
+
+@rule
+def logs(goal: Goal) -> list[Goal]:
+    require(goal.claim.op in terms.RELATIONS, f"{goal.claim} has no sides")
+    return [goal.showing(Term(goal.claim.op, *(Term("log", side) for side in goal.claim.args)))]
+
+
+@rule
+def rewrite(goal: Goal, old: Expression, new: Expression) -> list[Goal]:
+    goal.context.require_defined(old, new)
+    goal.context.require(relation(old, "Eq", new), "rewriting")
+
+    def change(term: Term) -> Term:
+        return new if term is old else term if term.op in terms.BINDERS else terms.rebuild(term, change)
+
+    return [goal.showing(change(goal.claim))]
+
+
+@rule
+def substitute_(goal: Goal, variable: Variable, value: Expression) -> list[Goal]:
+    x, new = variable, value
+    require(x.name not in new.free, f"{new} mentions {x}")
+    goal.context.require_defined(new)
+    goal.context.require(relation(x, "Eq", new), "a substitution")
+    if x.name in goal.context.integers:
+        anywhere = Context((), goal.context.integers)
+        instantiate(anywhere, [x.name], {x.name: new})
+    claim, *facts = (substitute(statement, {x.name: new}) for statement in (goal.claim, *goal.context.facts))
+    assumed = tuple(substitute(statement, {x.name: new}) for statement in goal.assumed)
+    changed = Goal(claim, assumed, Context((), goal.context.integers).given(*facts), goal.defined)
+    total = new.ops <= {"number", "variable", "+", "*", "neg"}
+    return [changed if total else changed.assuming(relation(new, "Eq", new))]  # this keeps it defined
+
+
+@rule
+def induction(
+    goal: Goal,
+    measure: Expression,
+    when: Statement,
+    otherwise: Statement,
+    smaller: Annotated[list[dict[str, Term]], list_of(as_values)],
+) -> list[Goal]:
+    """If the claim failed where the assumptions hold, it would fail at a point of least measure."""
+    instantiate(goal.context, ["measure"], {"measure": measure})
+    goal.context.require(relation(measure, ">=", 0), "an induction")
+    step, base = cases(goal, when, otherwise)
+    premises, hypotheses = [], []
+    for at in smaller:
+        instantiate(step.context, goal.context.integers & at.keys(), at)
+        premises += [
+            *(substitute(fact, at) for fact in goal.assumed),
+            relation(substitute(measure, at), "<", measure),
+        ]
+        hypotheses.append(substitute(goal.claim, at))
+    return [base, step.showing(terms.conjunction(*premises)), step.assuming(*hypotheses)]

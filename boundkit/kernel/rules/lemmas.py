@@ -1,0 +1,88 @@
+"""Using general statements: lemmas, classical lemmas and definitions."""
+
+from typing import Annotated
+
+from boundkit.kernel.faults import require
+from boundkit.kernel.fields import (
+    Name,
+    Names,
+    Statement,
+    Statements,
+    Values,
+    as_statement,
+    as_values_and_functions,
+    one_of,
+    plain,
+)
+from boundkit.kernel.goals import Goal, instantiate
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS, Classical
+from boundkit.kernel.language.terms import Lambda, Term, substitute
+from boundkit.kernel.library import Library
+from boundkit.kernel.rules.registry import rule
+
+CLASSICAL = {name: lemma for record in OPERATORS.values() for name, lemma in record.lemmas.items()} | {
+    "the binomial theorem":
+        Classical("Eq(Sum(binomial(n, k)*x**k*y**(n - k), (k, 0, n)), (x + y)**n)", ("n >= 0",), ("n",)),
+    "the exponential series": Classical("Eq(Sum(x**k/factorial(k), (k, 0, oo)), exp(x))"),
+    "the series of cosh": Classical("Eq(Sum(x**(2*k)/factorial(2*k), (k, 0, oo)), cosh(x))"),
+    "the series of sinh": Classical("Eq(Sum(x**(2*k + 1)/factorial(2*k + 1), (k, 0, oo)), sinh(x))"),
+    "the binomial series": Classical(
+        "Eq(Sum(binomial(n + k, k)*x**k, (k, 0, oo)), 1/(1 - x)**(n + 1))", ("n >= 0", "x > -1", "x < 1"), ("n",)
+    ),
+    "the logarithmic series": Classical("Eq(Sum(x**k/k, (k, 1, oo)), -log(1 - x))", ("x >= -1", "x < 1")),
+}  # fmt: skip
+
+
+@rule
+def lemma(goal: Goal, claim: Statement, assuming: Statements, integers: Names, values: Values) -> list[Goal]:
+    """Prove a general statement, and show its assumptions at some values; its claim is then a fact there."""
+    general = Goal.start(claim, assuming, integers)
+    instantiate(goal.context, general.context.integers & _given(general, values), values)
+    premises = goal.showing(substitute(terms.conjunction(*general.assumed), values))
+    return [general, premises, goal.knowing(substitute(claim, values))]
+
+
+@rule
+def classical(goal: Goal, name: Name, values: Values) -> list[Goal]:
+    claim, assuming, integers = CLASSICAL[one_of(name, CLASSICAL)]
+    return lemma(goal, as_statement(claim), list(map(as_statement, assuming)), list(integers), values)[1:]
+
+
+@rule
+def use(
+    goal: Goal,
+    library: Library,
+    lemma: Annotated[int, plain(int)],
+    values: Annotated[dict[str, Term | Lambda], as_values_and_functions],
+) -> list[Goal]:
+    """A lemma of the library, at values where its assumptions are facts. Functions and families get values too."""
+    require(0 <= lemma < len(library.lemmas), f"lemma {lemma} has not been proved")
+    general = library.lemmas[lemma]
+    instantiate(goal.context, general.context.integers & _given(general, values), values)
+    for assumption in general.assumed:
+        if missing := goal.context.lacking(substitute(assumption, values, fold=True)):
+            raise Rejected(f"lemma {lemma} assumes {missing[0]}, which is not a fact")
+    return [goal.knowing(substitute(general.claim, values, fold=True))]
+
+
+def _given(general: Goal, values: terms.Values) -> frozenset[str]:
+    """The statement's names, once each value is seen to fit the use of its name."""
+    statements = (general.claim, *general.assumed)
+    names = frozenset().union(*(statement.free for statement in statements))
+    for name, signature in (use for statement in statements if values for use in statement.symbols):
+        if name in values and name in names:
+            head = value.head if isinstance(value := values[name], Lambda) else terms.variable(name)
+            require(
+                head.signature == signature,
+                f"{name} is a family or a function, or its value is, but not both",
+            )
+    return names
+
+
+@rule
+def define(goal: Goal, library: Library, name: Name) -> list[Goal]:
+    """Some function meets a definition, so a name of which nothing is known may stand for it."""
+    require(name in library.definitions, f"{name} has no definition")
+    require(not goal.mentions(name), f"{name} is not new")
+    return [goal.assuming(library.definition_among(name, goal.context.integers))]

@@ -1,0 +1,67 @@
+"""ForAll and Exists, over a range of integers or over the reals."""
+
+from dataclasses import replace
+
+from boundkit.kernel.context import Context
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.fields import (
+    Expression,
+    Statement,
+    Variable,
+    as_statement,
+)
+from boundkit.kernel.goals import Goal, instantiate
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rules.registry import rule
+
+
+def _require_allowed(goal: Goal, binder: Term, value: Term) -> None:
+    instantiate(goal.context, ["index"] * (binder.op not in terms.OVER_REALS), {"index": value})
+    if limits := terms.within(value, *binder.args[2:]):
+        goal.context.require(terms.conjunction(*limits), "an instance")
+
+
+def _with_new(goal: Goal, binder: Term, variable: Term) -> Goal:
+    """Go on with a variable, of which only its range is known."""
+    context, over_reals = goal.context, binder.op in terms.OVER_REALS
+    is_new = not goal.mentions(variable.name) and not (over_reals and variable.name in context.integers)
+    require(is_new, f"{variable} is not a new variable")
+    inside = context if over_reals else Context(context.facts, context.integers | variable.free)
+    return replace(goal, context=inside).assuming(*terms.within(variable, *binder.args[2:]))
+
+
+def _known(goal: Goal, fact: Term, kind: str) -> Term:
+    """The text only picks a fact out. What is used is the fact itself, never a second reading of it."""
+    candidates = [known for known in goal.context.facts if known.op == fact.op and known.op.startswith(kind)]
+    found = (
+        fact if fact in candidates else next((f for f in candidates if as_statement(f.text) is fact), None)
+    )
+    if found is None:
+        raise Rejected(f"{fact} is not a known {kind}")
+    return found
+
+
+@rule
+def instance(goal: Goal, fact: Statement, at: Expression) -> list[Goal]:
+    _require_allowed(goal, universal := _known(goal, fact, "ForAll"), at)
+    return [goal.knowing(terms.instance(universal, at))]
+
+
+@rule
+def introduce(goal: Goal, variable: Variable) -> list[Goal]:
+    require(goal.claim.op in ("ForAll", "ForAllReal"), "the claim is no ForAll")
+    return [replace(_with_new(goal, goal.claim, variable), claim=terms.instance(goal.claim, variable))]
+
+
+@rule
+def witness(goal: Goal, value: Expression) -> list[Goal]:
+    require(goal.claim.op in ("Exists", "ExistsReal"), "the claim is no Exists")
+    _require_allowed(goal, goal.claim, value)
+    return [replace(goal, claim=terms.instance(goal.claim, value))]
+
+
+@rule
+def obtain(goal: Goal, fact: Statement, variable: Variable) -> list[Goal]:
+    existential = _known(goal, fact, "Exists")
+    return [_with_new(goal, existential, variable).assuming(terms.instance(existential, variable))]

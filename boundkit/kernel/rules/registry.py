@@ -1,0 +1,48 @@
+"""Applying a rule by its name, with each field read as the rule's annotation says."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar, get_type_hints
+
+from boundkit.kernel.faults import require
+from boundkit.kernel.fields import Reader, of_type, one_of
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.library import Library
+
+Function = TypeVar("Function", bound=Callable[..., list[Goal]])
+_WORK_ON_THE_CLAIM = [
+    "arithmetic",
+    "congruence",
+    "boxes",
+    "split",
+    "introduce",
+    "witness",
+    "induction",
+    "combine",
+    "logs",
+    "rewrite",
+]
+
+
+class Rule(NamedTuple):
+    function: Callable[..., list[Goal]]
+    fields: dict[str, Reader[object]]
+    asks_library: bool
+
+
+RULES: dict[str, Rule] = {}
+
+
+def rule(function: Function) -> Function:
+    hints = get_type_hints(function, include_extras=True)
+    fields = {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
+    RULES[function.__name__.rstrip("_")] = Rule(function, fields, "library" in hints)
+    return function
+
+
+def apply(goal: Goal, step: object, library: Library | None = None) -> list[Goal]:
+    given, library = dict(of_type(step, dict)), library or Library()
+    function, fields, asks_library = RULES[name := one_of(given.pop("rule", None), RULES)]
+    require(given.keys() == fields.keys(), f"the fields of {name} are {sorted(fields)}")
+    require(goal.defined or name not in _WORK_ON_THE_CLAIM, "the claim was not yet shown to be defined")
+    read = {field: reader(given[field], library.vocabulary) for field, reader in fields.items()}
+    return function(goal, **read, **{"library": library} if asks_library else {})

@@ -1,0 +1,178 @@
+"""Points at which each unknown function is a concrete one: a familiar formula, or lines through a few values."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+
+from flint import fmpq
+
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_expression
+from boundkit.kernel.language.terms import Lambda, Term, relation, substitute
+from boundkit.prover.tactics import quantifiers, shapes
+from boundkit.prover.tactics.draft import Clock
+from boundkit.prover.tactics.sampling import as_number, rational, value_at
+
+Values = dict[str, Term]
+Scalars = Callable[[Goal], Iterator[Values]]
+Candidate = tuple[Values, list[Lambda]]
+_FORMULAS = [
+    "0",
+    "t",
+    "1",
+    "-1",
+    "-t",
+    "t**2",
+    "-t**2",
+    "Abs(t)",
+    "2*t",
+    "t+1",
+    "t/2",
+    "1/2",
+    "exp(t)",
+    "exp(-t)",
+    "Max(t,0)",
+    "t**3",
+    "1/(1+t**2)",
+]
+_PROBES = [terms.number(Fraction(value)) for value in ("0", "1", "-1", "5/2", "-7/2", "1/3", "40", "-40")]
+MOST_FORMULAS = 60
+
+
+def candidates(goal: Goal, scalars: Scalars, thorough: bool) -> Iterator[Candidate]:
+    """Values and functions at which the assumptions seem to hold and the claim to fail."""
+    uses = terms.conjunction(goal.claim, *goal.assumed).symbols
+    heads = [_head(name, count) for name, (op, _, count) in sorted(uses) if op == "call"]
+    if not thorough:
+        for functions in _familiar(heads):
+            found = scalars(_probed(goal, functions))
+            yield from ((values, functions) for values in itertools.islice(found, 1))
+    for values, calls in _at_mentioned_points(goal, scalars):
+        tables = [_through(head, calls) for head in heads]
+        for chosen in itertools.islice(itertools.product(*tables), 16):
+            if _seems_to_hold(goal, values, list(chosen), [arg for call in calls for arg in call.args]):
+                yield values, list(chosen)
+
+
+def _head(name: str, count: int) -> Term:
+    stems = ["t"] if count == 1 else [f"t{place + 1}" for place in range(count)]
+    return Term("call", *(terms.fresh_variable(stem, [name]) for stem in stems), name=name)
+
+
+def _familiar(heads: list[Term]) -> Iterator[list[Lambda]]:
+    formulas = [read_expression(text) for text in _FORMULAS]
+
+    def choices(head: Term) -> list[Lambda]:
+        inner = dict.fromkeys([terms.add(*head.args), *head.args, terms.multiply(*head.args)])
+        return list(dict.fromkeys(Lambda(head, substitute(f, {"t": u})) for f in formulas for u in inner))
+
+    options = [list(enumerate(choices(head))) for head in heads]
+    each = max(2, round((20 * MOST_FORMULAS) ** (1 / max(1, len(heads)))))
+    ranked = sorted(
+        itertools.product(*(o[:each] for o in options)), key=lambda chosen: sum(rank for rank, _ in chosen)
+    )
+    return ([function for _, function in chosen] for chosen in ranked[:MOST_FORMULAS])
+
+
+def _instances(fact: Term, places: list[Term]) -> Iterator[Term]:
+    """What a fact says at the places, as far as that can be evaluated."""
+    if fact.ops.isdisjoint(terms.OVER_REALS):
+        yield fact
+    elif fact.op == "ForAllReal":
+        variables, body = quantifiers.prefix(fact)
+        enough = places[: round(100 ** (1 / len(variables)))]
+        for at in (
+            itertools.product(enough, repeat=len(variables)) if body.ops.isdisjoint(terms.OVER_REALS) else ()
+        ):
+            yield substitute(body, {x.name: value for x, value in zip(variables, at, strict=True)})
+
+
+def _probed(goal: Goal, functions: list[Lambda]) -> Goal:
+    """The goal for these functions, with a few instances in place of each fact about all reals."""
+    Clock.check()
+    given = {function.head.name: function for function in functions}
+    facts = [part for fact in goal.assumed for part in _instances(substitute(fact, given), _PROBES)]
+    open_facts = [fact for fact in facts if fact.free or not value_at(fact, {})]
+    is_hopeless = any(not fact.free and value_at(fact, {}) is False for fact in open_facts)
+    claim = substitute(goal.claim, given) if goal.claim.ops.isdisjoint(terms.OVER_REALS) else terms.FALSE
+    return Goal.start(
+        terms.TRUE if is_hopeless else claim, [] if is_hopeless else open_facts, goal.context.integers
+    )
+
+
+def _seems_to_hold(goal: Goal, values: Values, functions: list[Lambda], places: list[Term]) -> bool:
+    given: dict[str, Term | Lambda] = {**values, **{function.head.name: function for function in functions}}
+    facts = (
+        part for fact in goal.assumed for part in _instances(substitute(fact, given), [*places[:4], *_PROBES])
+    )
+    return all(value_at(fact, {}) is not False for fact in facts)
+
+
+def _at_mentioned_points(goal: Goal, scalars: Scalars) -> Iterator[tuple[Values, dict[Term, Term]]]:
+    """Values for the variables, and for the calls that the goal mentions, by their arguments there."""
+    facts = [fact for fact in goal.assumed if fact.ops.isdisjoint(terms.OVER_REALS)]
+    for fact, at in quantifiers.hints(goal, wide=False)[:40]:
+        for value in at:
+            fact = terms.instance(fact, value)
+        facts.append(fact)
+    ground = Goal.start(goal.claim, facts, goal.context.integers)
+    calls = quantifiers.calls_in(ground)
+    names = {call: terms.variable(f"call {place}") for place, call in enumerate(calls)}
+    facts += [fact for fact, _ in quantifiers.congruences(ground)]
+    claim, *facts = (shapes.replaced(statement, names) for statement in (goal.claim, *facts))
+    if not calls or not terms.conjunction(claim, *facts).ops.isdisjoint({"call", *terms.OVER_REALS}):
+        return
+    integers = goal.context.integers | {
+        x.name for call, x in names.items() if call.name in goal.context.integers
+    }
+    for values in scalars(Goal.start(claim, facts, integers)):
+        at_point = partial(
+            _at, {**dict.fromkeys(ground.names - {call.name for call in calls}, terms.ONE), **values}, names
+        )
+        table = {terms.rebuild(call, at_point): values.get(x.name, terms.ZERO) for call, x in names.items()}
+        yield {name: value for name, value in values.items() if not name.startswith("call ")}, table
+
+
+def _at(values: Values, names: dict[Term, Term], term: Term) -> Term:
+    closed = substitute(shapes.replaced(term, names), values)
+    exact = value_at(closed, {})
+    return as_number(exact) if type(exact) is fmpq else closed
+
+
+def _through(head: Term, calls: dict[Term, Term]) -> list[Lambda]:
+    """Functions with the given values: lines between them, going on or level at the ends; steps; lone points."""
+    own = [(call.args, value) for call, value in calls.items() if call.name == head.name]
+    bodies = []
+    if len(head.args) == 1 and own:
+        [t] = head.args
+        points = sorted(
+            ((at[0], value) for at, value in own), key=lambda p: rational(value_at(p[0], {})) or 0
+        )
+        ends = [x for x, _ in points]
+        lines = [_line(t, *pair) for pair in itertools.pairwise(points)]
+        bodies += [_pieces(t, "<=", ends[1:-1], lines)] if lines else [t - ends[0] + points[0][1]]
+        bodies.append(_pieces(t, "<=", ends, [points[0][1], *lines, points[-1][1]]))
+        bodies.append(_pieces(t, "<", ends[1:], [value for _, value in points]))
+    lone = terms.ZERO
+    for at, value in own:
+        lone = Term("Piecewise", terms.conjunction(*map(partial(Term, "Eq"), head.args, at)), value, lone)
+    return [Lambda(head, body) for body in dict.fromkeys([*bodies, lone])]
+
+
+def _line(t: Term, start: tuple[Term, Term], end: tuple[Term, Term]) -> Term:
+    slope = _at({}, {}, (end[1] - start[1]) / (end[0] - start[0]))
+    return terms.add(
+        terms.ZERO if slope is terms.ZERO else slope * t, _at({}, {}, start[1] - slope * start[0])
+    )
+
+
+def _pieces(t: Term, op: str, ends: list[Term], values: list[Term]) -> Term:
+    whole = values[-1]
+    for end, value in reversed(list(zip(ends, values, strict=False))):
+        is_repeat = value is (whole.args[1] if whole.op == "Piecewise" else whole)
+        whole = whole if is_repeat else Term("Piecewise", relation(t, op, end), value, whole)
+    return whole
