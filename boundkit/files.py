@@ -59,6 +59,15 @@ def check_output(
         raise InputError(f"cannot write {path}: {problem}")
 
 
+def check_folder(path: FilePath, kind: OutputKind, replaced: Iterable[FilePath]) -> None:
+    """Refuse a folder for outputs that cannot be made, or in which one of the files is not ours to replace."""
+    place = next(place for place in (Path(path), *Path(path).parents) if os.path.lexists(place))
+    if not os.path.isdir(place):  # noqa: PTH112  which raises where this says no
+        raise InputError(f"cannot write to {path}: {place} is not a folder")
+    for file in (place / uuid.uuid4().hex, *replaced):
+        check_output(file, kind)
+
+
 def _obstacle(target: Path, kind: OutputKind | None, inputs: Iterable[FilePath | None]) -> str:
     if str(target).startswith("--"):
         return "that is an option, and the one before it needs the name of a file"

@@ -40,6 +40,7 @@ class Checked:
     verdict: str
     at_point: list[Inference]
     proof: list[Inference]
+    definitions: list[int]  # the places of those that the claim and the assumptions rest on
     has_example: bool = True  # if not, the assumptions were only found free of plain contradictions
 
 
@@ -108,18 +109,19 @@ def conclude(library: Library, data: Data) -> Checked:
         # A reader would take the declaration to limit it.
         is_clash = part.op in terms.OVER_REALS and part.args[1].name in goal.context.integers
         require(not is_clash, "a variable that runs over the reals is declared an integer")
+    used = [place for place, name in enumerate(library.definitions) if goal.mentions(name)]
     if verdict == "refuted":
         require(steps == [], "a refutation has no steps")
         wanted = terms.conjunction(*goal.assumed, Term("Not", goal.claim))
-        return Checked(verdict, check_point(goal, wanted, point, point_steps, library), [])
+        return Checked(verdict, check_point(goal, wanted, point, point_steps, library), [], used)
     require_unguarded(goal)
     if point is not None:
         example = check_point(goal, terms.conjunction(*goal.assumed), point, point_steps, library)
-        return Checked(verdict, example, run(goal, steps, library))
+        return Checked(verdict, example, run(goal, steps, library), used)
     has_example = is_satisfiable(goal)
     is_enough = has_example or (bool(library.lemmas) and is_consistent(goal, library))
     require(point_steps == [] and is_enough, "the assumptions were not shown to be satisfiable")
-    return Checked(verdict, [], run(goal, steps, library), has_example)
+    return Checked(verdict, [], run(goal, steps, library), used, has_example)
 
 
 def run(goal: Goal, steps: object, library: Library | None = None) -> list[Inference]:

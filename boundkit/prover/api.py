@@ -2,12 +2,13 @@
 
 import json
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from boundkit.errors import InputError
+from boundkit.files import CERTIFICATE, FilePath, write_whole
 from boundkit.kernel.language import terms
 from boundkit.kernel.reading.problem import Givens, Problem, listed
 from boundkit.progress import progress
@@ -103,6 +104,10 @@ def read_certificate(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a certificate in JSON: {error}") from None
 
 
+def write_certificate(certificate: Mapping[str, object], path: FilePath) -> None:
+    write_whole(path, json.dumps(certificate, indent=1, ensure_ascii=False) + "\n", CERTIFICATE)
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """With two claims in one file, a reader could see the first while the kernel checks the second."""
     if len(dict(pairs)) < len(pairs):
@@ -161,5 +166,5 @@ def _verdict(problem: dict[str, Any], reply: dict[str, Any]) -> Verdict:
         reply.get("cpu_seconds", 0.0),
         Cause(reply["cause"]) if "cause" in reply else None,
         tuple(problem.get("functions", ())),
-        tuple(f"{entry['function']} := {entry['value']}" for entry in problem.get("definitions", ())),
+        tuple(reply.get("definitions", ())),
     )

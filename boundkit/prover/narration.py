@@ -65,6 +65,11 @@ def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
         "certificate": certificate,
         "reason": " ".join(reason.split()),
         "steps": lines,
+        "definitions": [
+            f"{entry['function']} := {entry['value']}"
+            for place, entry in enumerate(certificate.get("definitions", ()))
+            if place in checked.definitions
+        ],
         "trusted": trusted(checked, certificate.get("lemmas", ())),
     }
 

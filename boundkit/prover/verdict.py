@@ -86,7 +86,7 @@ class Verdict:
 
     def __str__(self) -> str:
         conditions = [*self.assumptions, *(f"integer {name}" for name in self.integers)]
-        lines = [f"{self.status}: {self.claim}", *([f"for {', '.join(conditions)}"] if conditions else [])]
+        lines = [f"{self.status}: {self.claim}", *(f"for {line}" for line in _in_lines(conditions))]
         lines += [f"where {definition}" for definition in self.definitions]
         return "\n  ".join(map(_one_line, [*lines, *([self.reason] if self.reason else [])]))
 
@@ -97,6 +97,12 @@ class Verdict:
         from boundkit.formats.latex import notebook_latex
 
         return notebook_latex(self)
+
+
+def _in_lines(conditions: list[str]) -> list[str]:
+    """Together, or each on a line of its own if they are long."""
+    together = ", ".join(conditions)
+    return conditions if len(together) > 200 else [together] * bool(together)
 
 
 def _one_line(text: str) -> str:

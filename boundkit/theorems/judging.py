@@ -1,5 +1,6 @@
 """From a claim's evidence to its verdict."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,8 @@ from boundkit.errors import InputError
 from boundkit.prover import Verdict, recheck
 from boundkit.status import Status
 from boundkit.theorems.evidence import Checked, Cited, Counterexample, InProse, NotEstablished, Undecided
-from boundkit.theorems.logic.outline import describe
+from boundkit.theorems.logic.certificates import export
+from boundkit.theorems.logic.outline import describe, statement_of
 from boundkit.theorems.logic.rules import PATIENCE, Theorem
 from boundkit.theorems.report import ClaimReport, Formula, Step
 
@@ -26,7 +28,9 @@ def as_formula(expression: Any) -> Formula:
     return Formula(str(expression), expression_to_latex(expression))
 
 
-def judge(report: ClaimReport, evidence: list[Any], obstacle: NotEstablished | None) -> ClaimReport:
+def judge(
+    report: ClaimReport, evidence: list[Any], obstacle: NotEstablished | None, certify: bool = False
+) -> ClaimReport:
     """A counterexample outweighs a check. An argument that broke off leaves the claim unknown."""
     kinds: dict[type, list[Any]] = {
         kind: [] for kind in (Checked, Counterexample, Cited, InProse, ClaimReport)
@@ -54,6 +58,7 @@ def judge(report: ClaimReport, evidence: list[Any], obstacle: NotEstablished | N
     cited = tuple(f"cited: {citation.source}" for citation in kinds[Cited])
     if proofs and not kinds[InProse]:
         scope = report.scope or "every value that the hypotheses allow"
+        report = replace(report, certificates=tuple(_certificates(evidence)) if certify else ())
         return replace(report, verdict=Status.PROVED, scope=scope, trusted=report.trusted + cited)
     prose = " ".join(f"In prose: {gap.step}" for gap in kinds[InProse])
     if checks:
@@ -64,6 +69,14 @@ def judge(report: ClaimReport, evidence: list[Any], obstacle: NotEstablished | N
     if cited and not prose:
         return replace(report, verdict=Status.CITED, scope=kinds[Cited][0].source)
     return replace(report, reason=prose or "the claim's function gave no evidence", scope="")
+
+
+def _certificates(evidence: list[Any]) -> Iterator[dict[str, object]]:
+    for item in evidence:
+        if isinstance(item, Theorem):
+            yield export(*statement_of(item))
+        elif isinstance(item, Verdict) and item.certificate:
+            yield item.certificate
 
 
 def _doubt(found: Counterexample, report: ClaimReport, has_proof: bool) -> str:
@@ -112,9 +125,9 @@ def _as_proof(report: ClaimReport, item: Any) -> Any:
 
 
 def _claim_formula(text: str) -> Formula:
-    from boundkit.kernel.language.claims import to_sympy
+    from boundkit.kernel.language.claims import ANY_FUNCTIONS, to_sympy
 
-    return replace(as_formula(to_sympy(text)), text=text)
+    return replace(as_formula(to_sympy(text, ANY_FUNCTIONS)), text=text)
 
 
 def _joined(proofs: list[ClaimReport]) -> ClaimReport:

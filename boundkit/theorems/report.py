@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from boundkit.errors import InputError
@@ -59,6 +59,7 @@ class ClaimReport:
     trusted: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()  # finite checks that passed
     undecided: bool = False  # unknown because a solver gave up, and not because a step failed
+    certificates: tuple[dict[str, object], ...] = field(default=(), repr=False)  # if they were asked for
 
     @property
     def as_expected(self) -> bool:

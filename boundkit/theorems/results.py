@@ -29,8 +29,8 @@ class Claim:
     def __repr__(self) -> str:
         return self.statement
 
-    def establish(self) -> ClaimReport:
-        """Run the claim's argument, and judge what it returns."""
+    def establish(self, certify: bool = False) -> ClaimReport:
+        """Run the claim's argument, and judge what it returns. With `certify`, a proof brings its certificates."""
         report = ClaimReport(
             self.statement, self.role, Status.UNKNOWN, self.expected, self.assumptions, self.scope
         )
@@ -43,7 +43,7 @@ class Claim:
                 evidence.append(item)
         except NotEstablished as error:
             obstacle = error
-        return judge(report, evidence, obstacle)
+        return judge(report, evidence, obstacle, certify)
 
 
 def _test(claim: Claim) -> None:

@@ -2,9 +2,11 @@
 
 import difflib
 import importlib
+import re
 import runpy
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from os import PathLike
@@ -12,10 +14,12 @@ from pathlib import Path
 
 from boundkit import proofs
 from boundkit.errors import InputError
+from boundkit.files import CERTIFICATE, FilePath, check_folder
 from boundkit.progress import progress
+from boundkit.prover.api import write_certificate
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.lean import check_lean
-from boundkit.theorems.report import VerifyReport
+from boundkit.theorems.report import ResultReport, VerifyReport
 from boundkit.theorems.results import Result
 
 # The papers' order. A file in proofs/ that is not listed comes last.
@@ -32,23 +36,53 @@ def result_ids() -> list[str]:
     return [id for id in ORDER.split() if id in found] + sorted(found.difference(ORDER.split()))
 
 
-def verify(*targets: str | PathLike[str] | Result, lean: bool = False) -> VerifyReport:
+def verify(
+    *targets: str | PathLike[str] | Result, lean: bool = False, certificates: FilePath | None = None
+) -> VerifyReport:
     """Establish results, given by id, by file or as `Result` objects; with none, all that come with boundkit.
 
-    A file is Python, and is run. With `lean`, the Lean proofs are checked too.
+    A file is Python, and is run. With `lean`, the Lean proofs are checked too. The folder `certificates`
+    gets a certificate for each theorem behind a proved claim, named ID-N.json.
     """
     named = list({id(t) if isinstance(t, Result) else t: t for t in targets or result_ids()}.values())
     loaded = [(target, result) for target in named for result in load(target)]
+    if certificates is not None:
+        check_folder(
+            certificates,
+            CERTIFICATE,
+            [name for _, result in loaded for name in _earlier(certificates, result.id)],
+        )
     lean_report, reports = check_lean() if lean else None, []
     with progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance:
         for target, result in loaded:
             claims = []
             for claim in result.claims:
                 with _running(target):
-                    claims.append(claim.establish())
+                    claims.append(claim.establish(certify=certificates is not None))
                 advance()
             reports.append(result.report(claims))
+    if certificates is not None:
+        _write_certificates(reports, certificates)
     return VerifyReport(tuple(reports), lean_report)
+
+
+def _stem(id: str) -> str:
+    """An id is the user's text, and must not lead out of the folder."""
+    return re.sub(r"[^\w.-]|^\.", "_", id)
+
+
+def _earlier(folder: FilePath, id: str) -> list[Path]:
+    own = re.compile(rf"{re.escape(_stem(id))}-[0-9]+\.json")
+    return [file for file in Path(folder).glob("*.json") if own.fullmatch(file.name)]
+
+
+def _write_certificates(reports: list[ResultReport], folder: FilePath) -> None:
+    counts = Counter[str]()
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for report in reports:
+        for certificate in (each for claim in report.claims for each in claim.certificates):
+            counts[stem := _stem(report.id)] += 1
+            write_certificate(certificate, Path(folder, f"{stem}-{counts[stem]}.json"))
 
 
 def load(target: str | PathLike[str] | Result) -> list[Result]:

@@ -1,13 +1,12 @@
 """`boundkit prove`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_text
-from boundkit.files import CERTIFICATE, check_output, write_whole
+from boundkit.files import CERTIFICATE, check_output
 from boundkit.status import Status
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove a claim, or refute it with an exact counterexample."""
-    from boundkit.prover.api import prove, read_certificate
+    from boundkit.prover.api import prove, read_certificate, write_certificate
 
     if claim == "-h":
         from boundkit.cli.main import main
@@ -57,8 +56,7 @@ def command(
     lemmas = [read_certificate(path) for path in lemma or ()]
     verdict = prove(claim, assume, integer, timeout, lemmas=lemmas, induction=induction, functions=function)
     if certificate and verdict.certificate:
-        text = json.dumps(verdict.certificate, indent=1, ensure_ascii=False)
-        write_whole(certificate, text + "\n", CERTIFICATE)
+        write_certificate(verdict.certificate, certificate)
     show(verdict, as_json)
     if certificate and not verdict.certificate:
         typer.echo("No certificate was written, as the claim is undecided.", err=True)
@@ -71,4 +69,6 @@ def show(verdict: "Verdict", as_json: bool) -> None:
         return
     print_text(str(verdict))
     if verdict.status is Status.PROVED:
-        print_text(f"\n{verdict.proof}\n\nTrusts: {'; '.join(verdict.trusted)}.")
+        lemmas = (verdict.certificate or {}).get("lemmas")
+        proof = f"The kernel checked its {len(lemmas):,} lemmas." if lemmas else verdict.proof
+        print_text(f"\n{proof}\n\nTrusts: {'; '.join(verdict.trusted)}.")

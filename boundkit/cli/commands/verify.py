@@ -1,5 +1,6 @@
 import shutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,6 +16,10 @@ def command(
         typer.Argument(metavar="ID or FILE", help="Results to tell in full. A FILE is Python, and is run."),
     ] = None,
     lean: Annotated[bool, typer.Option("--lean", help="Also check the Lean proofs; needs `lean`.")] = False,
+    certificates: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write each proof's certificate there, for `boundkit recheck`."),
+    ] = None,
     html: HtmlOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -22,7 +27,7 @@ def command(
     check_output(html, PAGE, targets or ())
     from boundkit.theorems import text, verify
 
-    report = verify(*targets or (), lean=lean)
+    report = verify(*targets or (), lean=lean, certificates=certificates)
     if html is not None:
         from boundkit.formats.pages import write_page
 

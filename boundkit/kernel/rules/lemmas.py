@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from boundkit.kernel.faults import require
+from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.fields import (
     Name,
     Names,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from boundkit.kernel import certificate
@@ -31,7 +32,7 @@ class Use(NamedTuple):
     """The step that makes a lemma's claim, at some values, a fact."""
 
     lemma: int
-    values: Values = {}
+    values: Values = MappingProxyType({})
 
     @property
     def assumptions(self) -> list[Term]:
@@ -93,7 +94,7 @@ def conclude(
     claim: Term, hypotheses: Sequence[Term], use: Use
 ) -> tuple[certificate.Data, certificate.Checked]:
     """The last part of a certificate, and the kernel's verdict on it."""
-    proved = {"verdict": "proved", "point": None, "point_steps": []}
+    proved: dict[str, object] = {"verdict": "proved", "point": None, "point_steps": []}
     data = _argument(claim, hypotheses, [use, CONGRUENCE]) | proved
     return data, certificate.conclude(_library, data)
 

@@ -5,7 +5,7 @@ from functools import cache
 from boundkit.kernel.language import terms as kernel
 from boundkit.kernel.language.terms import Lambda, Term, relation
 from boundkit.theorems.logic import terms
-from boundkit.theorems.logic.certificates import CONGRUENCE, SPLIT, Use, prove
+from boundkit.theorems.logic.certificates import CONGRUENCE, SPLIT, Step, Use, prove
 from boundkit.theorems.logic.terms import And, Function, Implies, Sum, build, within
 
 k, m, start, stop, low, high, top, bottom = (terms.fresh_variable("int") for _ in range(8))
@@ -38,7 +38,7 @@ def _induction() -> int:
         "smaller": [{n: n - 1}],
     }
     step = {"rule": "instance", "fact": premises[1], "at": n - 1}
-    steps = [SPLIT, {"rule": "induction", **by_size}, CONGRUENCE, CONGRUENCE, step, CONGRUENCE]
+    steps: list[Step] = [SPLIT, {"rule": "induction", **by_size}, CONGRUENCE, CONGRUENCE, step, CONGRUENCE]
     return prove(Implies(k >= 0, P(k)).inner, premises, steps)
 
 
