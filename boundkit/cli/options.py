@@ -21,18 +21,24 @@ def _not_zero(jobs: int) -> int:
 
 DataFile = Annotated[
     Path | None,
-    typer.Argument(metavar="DATA", help="A .csv, .csv.gz or .xlsx table with a header. Default: digits."),
+    typer.Argument(
+        metavar="DATA",
+        help="A table: .csv or other text, .xlsx, .parquet, .npy, .npz or .svm, packed or not. "
+        "Default: digits.",
+    ),
 ]
 LabelOption = Annotated[
     str | None,
     typer.Option(
         "--label",
         metavar="COLUMN",
-        help="The column of classes. Default: label, class or target, else the last.",
+        help="The column of classes, by name or position: 1, 2, ..., first, last. "
+        "Default: label, class or target, else the last if no other could be meant.",
     ),
 ]
 DropOption = Annotated[
-    list[str] | None, typer.Option("--drop", metavar="COLUMN", help="Leave this column out. Repeatable.")
+    list[str] | None,
+    typer.Option("--drop", metavar="COLUMN", help="Leave this column out, by name or position. Repeatable."),
 ]
 KeepOption = Annotated[
     list[str] | None,

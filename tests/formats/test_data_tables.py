@@ -141,12 +141,6 @@ def changed(column, value):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        *[
-            (changed("width", gap), "line 5, column 'width' has a missing value")
-            for gap in ("", "NA", "?", " ", "#DIV/0!")
-        ],
-        (FRAME.assign(count=["#REF!", 1, 2] * 8), "line 2, column 'count' has a missing value"),
-        (FRAME.assign(soil=["clay", "#N/A", "sand"] * 8), "line 3, column 'soil' has a missing value"),
         (FRAME.assign(X=np.arange(24) ** 2), "column 'X' seems to number the rows.*leak"),
         (FRAME.assign(PlantID=-(np.arange(24) ** 2)), "column 'PlantID' numbers the rows.*leak"),
         (changed("count", "l2"), "line 5, column 'count' is 'l2'"),
@@ -158,13 +152,13 @@ def changed(column, value):
         (CLEAN + "1,2,Total\n", "line 26, column 'label' is 'Total': that is a totals row"),
         (CLEAN + f"{FRAME['width'].sum()},92,all\n", "line 26 sums the rows above"),
         (CLEAN + "1,2,had,4\n", "line 26"),
-        (CLEAN + "1,2\n", "line 26, column 'label' has no label"),
-        (CLEAN + '1,2,"had\n', "do not fit the header"),
+        (CLEAN + "1,2\n", "line 26 has 2 cells, but the header in line 1 has 3 names"),
+        (CLEAN + '1,2,"had\n', "line 26 has a quote that does not enclose one cell"),
         (FRAME.assign(label=FRAME["width"]), "column 'label'.*a continuous target"),
         (FRAME.assign(name=[f"row {n}" for n in range(24)]), "column 'name' has 24 different texts"),
         (CLEAN.partition("\n")[2], "line 1 holds data, not column names"),
         (CLEAN.replace("count", "label"), "could be in 'label' or 'label'"),
-        ("a,b,label\n", "expected a header, and rows"),
+        ("a,b,label\n", "a header but no rows"),
         (FRAME[["label"]], "at least one feature"),
     ],
 )

@@ -95,9 +95,8 @@ def test_one_triangle_is_mirrored(save, text):
         ("Errors (%)\n" + CLEAN.replace("0.1,", "10%,"), "is '0.025', but .* speaks of percent"),
         (",a,b,Sum\na,0,0.1,0.1\nb,0.2,0,0.2\nSum,0.2,0.1,\n", "line 4, 'Sum', is a totals row"),
         (",a,b,c,All\na,,.1,.3,.2\nb,.2,,.4,.3\nc,.4,.1,,.25\nAll,.3,.1,.35\n", "line 5, 'All', is a row of"),
-        ("0,0.1\n0.2,0\n", "names in its first row and column"),
         ("\n \n", "is empty"),
-        (",,\n,,\n", "names in its first row and column"),
+        (",,\n,,\n", "is empty"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -113,8 +112,8 @@ def test_a_file_that_is_not_what_its_name_says_is_refused(save, name):
 
 
 def test_the_size_limit_is_enforced(save, monkeypatch):
-    monkeypatch.setattr(contents, "MOST_CHARACTERS", 20)
-    with pytest.raises(ValueError, match="more than 20 characters"):
+    monkeypatch.setattr(contents, "MOST_BYTES", 20)
+    with pytest.raises(ValueError, match="more than 20 bytes"):
         read_error_matrix(save(CLEAN))
 
 
@@ -144,7 +143,7 @@ def test_a_code_of_bits_without_names(save):
     ("text", "message"),
     [
         (CODE.replace("dog,-1", "dog,2"), "line 3, column 'p' is '2'"),
-        (CODE.replace("cat,1", "cat,2"), "line 2, column '1' is '2'"),
+        (CODE.replace("cat,1", "cat,2"), "line 2, column 'p' is '2'"),
         (CODE.replace("dog,-1,", "dog,"), "line 3 has 2 entries"),
         (CODE.replace("cat,1,", "cat,"), "entries"),
         (CODE + "Total,0,0,0\n", "line 5, 'Total', is a totals row"),

@@ -1,16 +1,6 @@
-"""Data sets, error matrices and codes, read from files as people and spreadsheets save them."""
+"""Data sets, error matrices and codes, read from files as people, programs and spreadsheets save them."""
 
-from boundkit.formats.tables.codes import CodeTable, read_code
-from boundkit.formats.tables.column_errors import read_column_errors
-from boundkit.formats.tables.datasets import Dataset, load_default_dataset, read_dataset
-from boundkit.formats.tables.matrices import read_error_matrix
+import lazy_loader
 
-__all__ = [
-    "CodeTable",
-    "Dataset",
-    "load_default_dataset",
-    "read_code",
-    "read_column_errors",
-    "read_dataset",
-    "read_error_matrix",
-]
+# Only data sets need Arrow, which takes a while to import.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,77 +8,114 @@ from numpy.typing import NDArray
 
 from boundkit.arguments import listed
 from boundkit.formats.tables.codes import CodeTable
+from boundkit.formats.tables.contents import Contents, FilePath
 from boundkit.formats.tables.matrices import error_reader
-from boundkit.formats.tables.numerals import is_numeral, with_either_mark
-from boundkit.formats.tables.sheets import FilePath, Row, Sheet, find_name, is_note, names_a_total
+from boundkit.formats.tables.numerals import is_numbering, is_numeral, is_word
+from boundkit.formats.tables.sheets import Row, Sheet, find_name, names_a_total
 
 
 def read_column_errors(path: FilePath, table: CodeTable) -> list[Fraction] | list[list[Fraction]]:
     """One error for each column of the code, across or down the page; or a row of them for each class."""
-    sheet = Sheet.read(path)
-    rows, width = sheet.block(), len(table.columns)
-    remarks: list[Row] = []
-    while rows and _is_remark(rows[-1], table):
-        remarks.append(rows.pop())
-    _refuse_strangers(sheet, rows, table)
-    classes = [find_name(row.cells[0], table.classes) for row in rows[-len(table.classes) :]]
-    numeric = [row for row in rows if _is_number(row.cells[-1])]
-    down = len(numeric) == width and all(len(row.cells) <= 2 for row in numeric)
-    if set(classes) == set(range(len(table.classes))) and not down:
-        body = [row for _, row in sorted(zip(classes, rows[-len(classes) :], strict=True))]
-        return _errors_in(sheet, table, rows[: -len(classes)], body, remarks, table.code)
-    if down:
-        names = [row.cells[0] for row in numeric if len(row.cells) == 2]
-        above = [*rows[: rows.index(numeric[0])], Row(numeric[0].line, names)]
-        across = Row(numeric[0].line, ["", *(row.cells[-1] for row in numeric)])
-    elif numeric and len(numeric[-1].cells) in (width, width + 1) and _only_headers(numeric[:-1]):
-        above = rows[: rows.index(numeric[-1])]
-        across = Row(numeric[-1].line, ["", *numeric[-1].cells[-width:]])
-        if (
-            len(numeric[-1].cells) > width
-            and "." in numeric[-1].cells[0]
-            and is_numeral(numeric[-1].cells[0])
-        ):
-            raise sheet.fault(f"line {across.line} has {width + 1} errors, but the code has {width} columns")
+    sheet = Sheet.of(Contents.read(path))
+    above, body, below = _split(sheet, table)
+    _refuse_strangers(sheet, body, table)
+    if _runs_down(body, table):
+        named = max(len(row.cells) for row in body) == 2
+        above.append(Row(body[0].line, [row.cells[0] for row in body if named]))
+        body = [Row(body[0].line, ["", *("".join(row.cells[named:]) for row in body)])]
+    elif len(body) == 1 and not (is_word(body[0].cells[0]) and body[0].cells[0] in table.classes):
+        body = [_across(sheet, table, above, body[0])]
     else:
+        return _errors_in(sheet, table, above, _by_class(sheet, table, body), below, table.code)
+    return _errors_in(sheet, table, above, body, below, np.ones((1, len(table.columns)), dtype=np.int8))[0]
+
+
+def _runs_down(body: list[Row], table: CodeTable) -> bool:
+    """Whether each row is one column's error, alone or after a name."""
+    if len(body) != len(table.columns) or any(row.cells[2:] for row in body):
+        return False
+    names = [row.cells[0] for row in body]
+    if set(names) == set(table.columns) or not any(row.cells[1:] for row in body):
+        return True
+    # Under the names of the classes, only the code's own order says which column is meant.
+    shuffled = set(names) == set(table.classes) and names != table.classes
+    return not shuffled and (all(map(is_word, names)) or is_numbering(names))
+
+
+def _across(sheet: Sheet, table: CodeTable, above: list[Row], row: Row) -> Row:
+    """The row after a name. A number is its name only under a header that leaves room for one."""
+    width, header = len(table.columns), above[-1].cells if above else []
+    room = len(header) == width or (len(header) == width + 1 and not header[0])
+    named = is_word(row.cells[0]) or (len(row.cells) == width + 1 and row.cells[0].isdigit() and room)
+    if len(row.cells) - named != width:
         raise sheet.fault(
-            f"expected {width} errors, one for each column of the code, "
-            f"or a row of them for each of the classes {listed(table.classes)}"
+            f"expected {width} errors, one for each column of the code, but line {row.line} has "
+            f"{len(row.cells) - named}"
         )
-    return _errors_in(sheet, table, above, [across], remarks, np.ones((1, width), dtype=np.int8))[0]
+    return row if named else Row(row.line, ["", *row.cells])
 
 
-def _is_remark(row: Row, table: CodeTable) -> bool:
-    first = row.cells[0]
-    lone_words = len(row.cells) == 1 and first not in table.classes and not _is_number(first)
-    return lone_words or is_note(first)
+def _by_class(sheet: Sheet, table: CodeTable, body: list[Row]) -> list[Row]:
+    """A row for each class in the code's order, which is also the order of rows without names."""
+    k, width = table.code.shape
+    firsts, longest = [row.cells[0] for row in body], max((len(row.cells) for row in body), default=0)
+    if len(body) == k:
+        if longest <= width and not any(map(is_word, firsts)):
+            return [Row(row.line, ["", *row.cells]) for row in body]
+        found = [find_name(first, table.classes) for first in firsts]
+        if set(found) == set(range(k)):
+            return [body[found.index(own)] for own in range(k)]
+        if is_numbering(firsts) and (is_numbering(table.classes) or set(found) == {None}):
+            return body
+    raise sheet.fault(
+        f"expected {width} errors, one for each column of the code, or a row of them for each of the "
+        f"classes {listed(table.classes)}, but found {len(body)} rows of up to {longest} cells"
+    )
 
 
-def _is_number(cell: str) -> bool:
-    return with_either_mark(cell) is not None
+def _split(sheet: Sheet, table: CodeTable) -> tuple[list[Row], list[Row], list[Row]]:
+    """The titles and the header; every row from the first that holds errors to the last; and the remarks."""
+
+    def is_remark(row: Row) -> bool:
+        lone_words = not row.cells[1:] and is_word(row.cells[0])
+        return (lone_words or sheet.is_aside(row)) and row.cells[0] not in (*table.classes, *table.columns)
+
+    rows = sheet.block()
+    end = len(rows)
+    while end and is_remark(rows[end - 1]):
+        end -= 1
+    places = [
+        place
+        for place, row in enumerate(rows[:end])
+        if not is_remark(row) and not all(map(is_word, row.filled[len(row.filled) > 1 :]))
+    ]
+    if places[1:] and _is_header(rows[places[0]], table):
+        places.pop(0)
+    start = places[0] if places else end
+    return [sheet.uncommented(row) for row in rows[:start]], rows[start:end], rows[end:]
+
+
+def _is_header(row: Row, table: CodeTable) -> bool:
+    """Whether a row with numbers in it names the columns, or counts them as pandas does."""
+    width = len(table.columns)
+    names = row.cells[-width:]
+    counts = len(names) == width and (is_numbering(names) or set(names) == set(table.columns))
+    of_a_class = len(row.cells) > width and row.cells[0] in table.classes
+    return row.cells == ["", "0"] or (counts and width > 1 and not of_a_class)
 
 
 def _refuse_strangers(sheet: Sheet, rows: list[Row], table: CodeTable) -> None:
     """Refuse a totals row, and a row that is misnamed among rows named after classes or columns."""
-    named = [
-        row
-        for row in rows[1:]
-        if row.cells[1:] and not _is_number(row.cells[0]) and any(map(_is_number, row.cells[1:]))
-    ]
+    named = [row for row in rows if row.cells[1:] and is_word(row.cells[0])]
     if named[1:] and names_a_total(last := named[-1].cells[0]) and last not in table.classes + table.columns:
         raise sheet.fault(f"line {named[-1].line}, {last!r}, is a totals row; remove it")
     for kind, names in (("class", table.classes), ("column", table.columns)):
-        unknown = [row for row in named if find_name(row.cells[0], names) is None]
-        strangers = [row for row in unknown if not _only_headers([row])]  # a header may number the columns
-        if strangers and 2 * len(unknown) <= len(named):
+        strangers = [row for row in named if find_name(row.cells[0], names) is None]
+        if strangers and 2 * len(strangers) <= len(named):
             raise sheet.fault(
                 f"line {strangers[0].line} starts with {strangers[0].cells[0]!r}, which is no {kind} of the "
                 f"code; it has {listed(list(map(repr, names)))}"
             )
-
-
-def _only_headers(rows: list[Row]) -> bool:
-    return len(rows) <= 1 and all(cell.isdigit() for row in rows for cell in row.cells[1:])
 
 
 def _errors_in(

@@ -1,188 +1,217 @@
-"""A data table's header, and its columns with the line that each value came from."""
+"""A data table as columns, from text, a workbook, Parquet or arrays."""
 
-from __future__ import annotations
-
-import io
-import warnings
-from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from boundkit.arguments import listed
+from boundkit.arrays import Array, Integers
 from boundkit.errors import InputError
-from boundkit.formats.tables.numerals import evident_decimal_mark, float_number, is_blank, is_numeral
-from boundkit.formats.tables.sheets import Row, Sheet, is_note
+from boundkit.formats.tables.contents import ARRAYS, PARQUET, Contents, composed
+from boundkit.formats.tables.headers import Outline
+from boundkit.formats.tables.numerals import is_word
+from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_comment, is_note
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-LABEL_NAMES = ("label", "labels", "class", "target")
-_MOST_TITLE_ROWS = 30
-_LATER_CELLS = 200
+_MARKED_CELLS = 2_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
-    sheet: Sheet
+    source: Contents
     place: int
     name: str
-    values: pd.Series  # indexed by line
-    decimal_mark: str
+    values: pa.Array
+    lines: Sequence[int] | None = None  # of each row, in a file that has lines
 
     @property
     def title(self) -> str:
         return f"column {self.name!r}" if self.name else f"column {self.place + 1}"
 
-    def fault_at(self, line: Any, what: str) -> InputError:
-        return self.sheet.fault(f"line {line}, {self.title} {what}")
+    @cached_property
+    def spellings(self) -> tuple[pa.Array, Integers]:
+        """The different cells as text, in the order in which they first appear, and which each row has."""
+        try:
+            found = self.values.cast(pa.string()).fill_null("").dictionary_encode()
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
+            raise self.source.fault(
+                f"{self.title} holds {self.values.type}, not numbers or text; leave it out with --drop"
+            ) from error
+        return found.dictionary, found.indices.to_numpy()
 
-
-def find_header(sheet: Sheet) -> Row:
-    """The row that names the columns. Titles above it are less full, or name fewer columns of numbers."""
-    rows = [row for row in sheet.sample if _filled(row) > 1 and not is_note(row.cells[0])]
-    if len(rows) < 2:
-        raise sheet.fault("expected a header, and rows with at least one feature and a label")
-    usual = Counter(map(_filled, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    full = [row for row in rows if _filled(row) >= usual - 1 and not row.cells[0].startswith("# ")] or rows
-    header, *body = full[_title_rows(full) :]
-    if body and len(header.cells) + 1 == min(len(row.cells) for row in body) and header.cells[0]:
-        header = _with_row_names(sheet, header, body)
-    if body and not _heads(header, body):
-        raise sheet.fault(f"line {header.line} holds data, not column names; add a header row above it")
-    return header
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
-
-
-def _title_rows(rows: list[Row]) -> int:
-    """How many of these rows, which are all about as full as the data, stand above the header."""
-    data = rows[len(rows) // 2 :][:5]
-    numeric = [
-        place
-        for place, cells in enumerate(zip(*(row.cells for row in data), strict=False))
-        if all(map(is_numeral, cells))
-    ]
-
-    def words(row: Row) -> int:
-        cells = [row.cells[place] for place in numeric if place < len(row.cells)]
-        return sum(not is_numeral(cell) and not is_blank(cell) for cell in cells)
-
-    counts = [words(row) for row in rows[: _MOST_TITLE_ROWS + 2]]
-    start = next((place for place, pair in enumerate(pairwise(counts)) if not any(pair)), 1)
-
-    def merit(place: int) -> tuple[bool, int, int]:
-        row = rows[place]
-        names_labels = any(cell.casefold() in LABEL_NAMES for cell in row.cells)
-        return names_labels, _filled(row) + counts[place], place
-
-    # A row of data with a slip in it has words too, but shares its label with the rows below.
-    named = [place for place in range(start) if counts[place] and not _recurs(rows[place], rows[place + 1 :])]
-    return max(named, key=merit, default=0)
-
-
-def _recurs(row: Row, below: list[Row]) -> bool:
-    """Whether one of the row's words stands again in its column."""
-    words = [(place, cell) for place, cell in enumerate(row.cells) if cell and not is_numeral(cell)]
-    return any(other.cells[place : place + 1] == [cell] for place, cell in words for other in below)
-
-
-def _with_row_names(sheet: Sheet, header: Row, body: list[Row]) -> Row:
-    """R writes no header cell above its row names."""
-    if len({row.cells[0] for row in body}) < len(body) or any("." in row.cells[0] for row in body):
-        raise sheet.fault(
-            f"the header in line {header.line} has {len(header.cells)} names, but the rows have one more cell"
+    def is_empty(self) -> bool:
+        return self.values.type == pa.string() and not any(
+            cell.strip() for cell in self.spellings[0][:9].to_pylist()
         )
-    return Row(header.line, ["", *header.cells])
+
+    def where(self, row: int) -> str:
+        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+
+    def fault_at(self, row: int, what: str) -> InputError:
+        return self.source.fault(f"{self.where(row)}, {self.title} {what}")
 
 
-def _heads(header: Row, body: list[Row]) -> bool:
-    """Whether the row differs in kind from the rows below it."""
-    names = [cell for cell in header.cells if cell]
-    if len(names) > 2 and any(names == [str(first + n) for n in range(len(names))] for first in (0, 1)):
-        return True
-    below = [
-        [row.cells[place] for row in body if place < len(row.cells)] for place in range(len(header.cells))
-    ]
-    texts = [
-        (name, cells)
-        for name, cells in zip(header.cells, below, strict=True)
-        if name and not is_numeral(name)
-    ]
-    if any(cells and all(map(is_numeral, cells[:5])) for _, cells in texts):
-        return True
-    if len(texts) < len(names) and any(name.casefold() in LABEL_NAMES for name, _ in texts):
-        return True
-    # Numbers are names if they rise, as years and wavelengths do.
-    numbers = [float_number(name.replace(",", "."), ".") or 0 for name in names if is_numeral(name)]
-    rising = len(numbers) > 2 and all(first < second for first, second in pairwise(numbers))
-    return bool(texts) and (rising or not numbers) and not _recurs(header, body)
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]
+    headed: bool  # whether the columns have names
+    sheet: Sheet | None = None
+    label: Column | None = None  # where the format itself says which column holds the classes
+    notes: tuple[str, ...] = ()
+
+    def decimal_mark(self, columns: Sequence[Column]) -> str:
+        if self.sheet is None or not columns:
+            return "."
+        cells = pa.concat_arrays([column.values for column in columns])
+        marked = cells.filter(pc.match_substring(cells, ","))
+        if not len(marked) and self.sheet.separator != ";":
+            return "."
+        with_points = cells.filter(pc.match_substring(cells, "."))
+        # An even sample of each, so that the commoner mark wins.
+        step = 1 + max(len(marked), len(with_points)) // _MARKED_CELLS
+        return self.sheet.decimal_mark(marked[::step].to_pylist() + with_points[::step].to_pylist())
 
 
-def read_columns(sheet: Sheet, header: Row, label_place: int) -> list[Column]:
-    """Every column that holds something. Plain numbers are parsed already; the label column stays text."""
-    body = [row for row in sheet.sample if row.line > header.line]
-    cells = [cell for row in body for place, cell in enumerate(row.cells) if place != label_place]
-    mark = sheet.decimal_mark(cells)
-    frame = _parse(sheet, header, label_place, mark)
-    if mark == "." and evident_decimal_mark(set(cells)) is None:  # the first commas may come further down
-        for place in frame.select_dtypes(exclude="number").columns.difference([label_place]):
-            cells += map(str, frame[place].dropna().unique()[-_LATER_CELLS:])
-        if (mark := sheet.decimal_mark(cells)) != ".":
-            frame = _parse(sheet, header, label_place, mark)
-    names = header.cells + [""] * (frame.shape[1] - len(header.cells))
-    columns = [Column(sheet, place, name, frame[place], mark) for place, name in enumerate(names)]
-    return [column for column in columns if column.name or column.values.notna().any()]
+def read_table(source: Contents, asked: Collection[str]) -> Table:
+    """`asked` are the names of columns that the caller gave."""
+    if source.ending in PARQUET:
+        return _parquet_table(source)
+    if source.ending in ARRAYS:
+        return _array_table(source)
+    return _text_table(Sheet.of(source), asked)
 
 
-def _parse(sheet: Sheet, header: Row, label_place: int, mark: str) -> pd.DataFrame:
-    import pandas as pd
+def _parquet_table(source: Contents) -> Table:
+    from pyarrow import parquet
 
-    header_line, rest = [*sheet.text.split("\n", header.line), ""][header.line - 1 : header.line + 1]
-    # Rows may end in empty cells, which `Row` leaves out.
-    width = 1 + max(
-        line.count(sheet.separator) for line in [header_line, *rest[:1_000_000].split("\n", 50)[:50]]
+    with source.reading():
+        file = parquet.ParquetFile(pa.BufferReader(source.data))
+        source.limit_cells(file.metadata.num_rows * file.metadata.num_columns)
+        table = file.read()
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    # pandas stores its index last. In front, and without its made-up name, it is as in a CSV file.
+    stored = sorted(
+        zip(table.column_names, table.columns, strict=True), key=lambda pair: pair[0] not in index
     )
-    width = max(width, len(header.cells))
-    try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            frame = pd.read_csv(
-                # The line ends let the parser count lines as the file does.
-                io.BytesIO(b"\n" * header.line + rest.encode()),
-                sep=sheet.separator,
-                decimal=mark if mark != sheet.separator else "\a",
-                skiprows=header.line,
-                names=range(width),
-                index_col=False,
-                dtype={label_place: str},
-                keep_default_na=False,
-                na_values=[""],
-                skip_blank_lines=False,
-                skipinitialspace=sheet.separator == " " or f"{sheet.separator} " in header_line,
-                low_memory=False,
-            )
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        detail = str(error).rpartition("error: ")[2].strip()
-        raise sheet.fault(f"its rows do not fit the header in line {header.line}: {detail}") from error
-    frame.index += header.line + 1
-    return _without_empty_rows_and_notes(frame)
+    columns = [
+        Column(source, place, "" if name == "__index_level_0__" else composed(name), values.combine_chunks())
+        for place, (name, values) in enumerate(stored)
+    ]
+    return Table(columns, headed=True)
 
 
-def _without_empty_rows_and_notes(frame: pd.DataFrame) -> pd.DataFrame:
-    filled = frame.notna()
-    for place in frame.select_dtypes(exclude="number"):
-        filled[place] &= ~frame[place].astype(str).str.isspace()
-    counts = filled.sum(axis=1)
-    unused = counts == 0
-    for line in counts.index[-3:]:
-        unused[line] |= (
-            is_note(str(frame.loc[line, filled.loc[line].idxmax()])) and counts[line] < counts.max()
+def _array_table(source: Contents) -> Table:
+    arrays = source.arrays()
+    if len(arrays) == 1:
+        [array] = arrays.values()
+        return Table(_array_columns(source, array, "the array"), headed=array.dtype.names is not None)
+    X, y = (next((name for name in arrays if name.casefold() == letter), None) for letter in "xy")
+    if X is None or y is None:
+        raise source.fault(f"expected arrays called X and y, but it holds {listed(list(arrays) or ['none'])}")
+    columns = _array_columns(source, arrays[X], X)
+    if arrays[y].shape not in ((len(arrays[X]),), (len(arrays[X]), 1)):
+        raise source.fault(
+            f"{X} has {len(arrays[X]):,} rows, but {y} has shape {arrays[y].shape}; expected a label for each"
         )
-    for line in counts.index[(counts == 1) & ~unused]:
-        cell = str(frame.loc[line, filled.loc[line].idxmax()]).strip()
-        # A comment, or a lone sentence under the table.
-        unused[line] = cell.startswith("#") or (" " in cell and counts[~unused].loc[line:].max() == 1)
-        if not unused[line]:
-            break  # a row cut short, which is about to be refused
-    return frame[~unused] if unused.any() else frame
+    label = Column(source, len(columns), y, _arrow(source, arrays[y].ravel()))
+    others = [repr(name) for name in arrays if name not in (X, y)]
+    notes = (f"only {X} and {y} were read, not {listed(others)}",) if others else ()
+    return Table([*columns, label], headed=False, label=label, notes=notes)
+
+
+def _array_columns(source: Contents, array: Array, what: str) -> list[Column]:
+    if array.dtype.names and array.ndim == 1:
+        return [
+            Column(source, place, name, _arrow(source, array[name]))
+            for place, name in enumerate(array.dtype.names)
+        ]
+    if array.ndim != 2:
+        raise source.fault(f"expected rows × columns, but {what} has shape {array.shape}")
+    return [Column(source, place, "", _arrow(source, values)) for place, values in enumerate(array.T)]
+
+
+def _arrow(source: Contents, values: Array) -> pa.Array:
+    if values.dtype.kind not in "biufSU" or values.ndim != 1:
+        raise source.fault(f"expected real numbers or text, but it holds {values.dtype}")
+    return pa.array(values.astype(float) if values.dtype in (np.float16, np.longdouble) else values)
+
+
+def _text_table(sheet: Sheet, asked: Collection[str]) -> Table:
+    outline = Outline(sheet, asked)
+    top, headed = outline.top()
+    names, width = top.cells if headed else [], outline.width
+    lines, records = _body(outline, top, headed)
+    sheet.source.limit_cells(len(records) * width)
+    cells = pc.split_pattern(pa.array(records, pa.string()), JOINT).flatten()
+    starts = np.arange(0, len(cells), width)
+    columns = [
+        Column(sheet.source, place, "".join(names[place : place + 1]), cells.take(starts + place), lines)
+        for place in range(width)
+    ]
+    while not columns[-1].name and columns[-1].is_empty():
+        columns.pop()
+    while not columns[0].name and columns[0].is_empty():
+        columns.pop(0)
+    if headed and columns[-1].place >= len(names):
+        row = next(row for row, cell in enumerate(columns[-1].values.to_pylist()) if cell.strip())
+        raise columns[-1].fault_at(row, "lies beyond the header's last name")
+    return Table(columns, headed, sheet)
+
+
+def _body(outline: Outline, top: Row, headed: bool) -> tuple[list[int], list[str]]:
+    """The line and the record of every row of data, all with the same number of cells."""
+    sheet, width = outline.sheet, outline.width
+    used = len(top.cells) if headed else outline.used
+
+    def misfit(row: Row) -> InputError:
+        cells = len(row.cells) if len(row.cells) > used or sheet.width(row) == width else sheet.width(row)
+        usual = f"the header in line {top.line} has {used} names" if headed else f"most rows have {used}"
+        return sheet.fault(f"line {row.line} has {cells} cell{'s' * (cells != 1)}, but {usual}")
+
+    if used > width:
+        raise misfit(outline.typical[0])
+    lines, records, remarks = [], [], []
+    start = top.line + headed
+    for line, record in enumerate(sheet.records[start - 1 :], start):
+        regular, core = record.count(JOINT) + 1 == width, record.strip(f"{JOINT} \t")
+        if not regular or JOINT not in core or is_note(core):
+            row = Row.of(line, record)
+            if not row.cells or _is_comment(outline, row, regular):
+                continue
+            if _is_remark(row, regular, used):
+                remarks.append(row)
+                continue
+            if not regular and len(row.cells) != used:
+                raise misfit(row)
+            record = JOINT.join([*record.split(JOINT), *[""] * width][:width])
+        if remarks:
+            raise misfit(remarks[0])
+        lines.append(line)
+        records.append(record)
+    for row in remarks[:3]:
+        if len(row.cells) <= width and outline.recurs(row, row.cells.index(row.filled[0])):
+            raise misfit(row)
+    if not lines:
+        raise sheet.fault("it has a header but no rows")
+    if headed and (header := sheet.records[top.line - 1]) in records:
+        raise sheet.fault(
+            f"line {lines[records.index(header)]} repeats the header in line {top.line}; remove it"
+        )
+    return lines, records
+
+
+def _is_comment(outline: Outline, row: Row, regular: bool) -> bool:
+    """A row of a class whose name starts with # is none, even if it is cut short."""
+    marked = is_comment(row.cells[0]) if len(row.cells) == 1 else outline.is_commented(row) and not regular
+    return marked and all(other.cells[0] != row.cells[0] for other in outline.typical)
+
+
+def _is_remark(row: Row, regular: bool, used: int) -> bool:
+    """Whether the row could be a sentence or a note under the table."""
+    first, *others = row.filled
+    if not others:
+        return " " in first and is_word(first)
+    return is_note(first) and (not regular or (len(row.filled) < used and all(map(is_word, others))))

@@ -1,93 +1,185 @@
-"""The text of a table's file: plain, gzipped or a workbook."""
+"""A file's bytes, unpacked. Its ending alone says how it is packed and what it holds."""
 
-import csv
+import bz2
 import gzip
 import io
-import re
+import lzma
+import math
+import os
+import tokenize
 import unicodedata
-import warnings
 import zipfile
 import zlib
-from decimal import Decimal
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO
 
+import numpy as np
+
+from boundkit.arguments import listed
+from boundkit.arrays import Array
 from boundkit.errors import InputError
 
-MOST_CHARACTERS = 1_000_000_000
-_PERCENT_FORMAT = re.compile(r"[0#.,]+\\? ?%")
+FilePath = str | os.PathLike[str]
+
+MOST_BYTES = 1_000_000_000
+MOST_CELLS = 200_000_000
+WORKBOOKS = (".xlsx", ".xlsm")
+ARRAYS = (".npy", ".npz")
+PARQUET = (".parquet", ".pq")
+SVMLIGHT = (".svm", ".svmlight", ".libsvm")
+
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_ARCHIVES = {*_DECOMPRESSORS, ".zip", ".tar", ".tgz", ".7z", ".rar", ".zst", ".z"}
+_PICKLES = {".pkl", ".pickle", ".joblib", ".pt"}
+_OTHER_FORMATS = {
+    ".xls",
+    ".xlsb",
+    ".ods",
+    ".arff",
+    ".json",
+    ".jsonl",
+    ".mat",
+    ".h5",
+    ".feather",
+    ".rds",
+    ".pdf",
+}
+# zipfile raises RuntimeError for a password or an unknown method, and XML parsers raise SyntaxError.
+_DAMAGE = (OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError, SyntaxError)
 
 
-def text_of(file: Path) -> str:
-    text = _workbook_text(file) if file.suffix.lower() in (".xlsx", ".xlsm") else _file_text(file)
-    return unicodedata.normalize("NFC", text)  # an accented letter has two spellings that look alike
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    ending: str  # of the unpacked file, in lower case
+    data: bytes
+
+    @classmethod
+    def read(cls, path: FilePath) -> "Contents":
+        file = Path(path)
+        name = os.fsencode(file.name).decode(errors="replace")  # whatever the locale
+        ending = file.suffix.lower()
+        with reading(str(file)), file.open("rb") as stream:
+            contents = cls(name, ending, _bounded(name, stream))
+        if not contents.data:
+            raise InputError(f"{name} is empty")
+        if ending == ".zip":
+            contents = contents._only_member()
+        elif ending in _DECOMPRESSORS:
+            with contents.reading(), _DECOMPRESSORS[ending](io.BytesIO(contents.data)) as unpacked:
+                contents = cls(name, PurePath(file.stem).suffix.lower(), _bounded(name, unpacked))
+        contents._refuse_unread_kinds()
+        return contents
+
+    def fault(self, what: str) -> InputError:
+        return InputError(f"{self.name}: {what}")
+
+    def reading(self) -> AbstractContextManager[None]:
+        return reading(f"{self.name} as a {self.ending} file")
+
+    def text(self) -> str:
+        not_text = InputError(
+            f"{self.name} is not UTF-8 text; save it as CSV UTF-8 or as .xlsx. "
+            "If it is packed or binary, give it the ending of its format"
+        )
+        try:
+            text = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig").read()
+        except UnicodeDecodeError as error:
+            raise not_text from error
+        if "\0" in text:
+            raise not_text
+        return composed(text)
+
+    def archive(self) -> zipfile.ZipFile:
+        with self.reading():
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+        _limit_bytes(self.name, sum(member.file_size for member in archive.infolist()))
+        return archive
+
+    def arrays(self) -> dict[str, Array]:
+        """The arrays of a .npz file by name, or that of a .npy file under the name ""."""
+        if self.ending == ".npy":
+            return {"": self._array(io.BytesIO(self.data))}
+        with self.archive() as archive, self.reading():
+            return {name.removesuffix(".npy"): self._array(archive.open(name)) for name in archive.namelist()}
+
+    def limit_cells(self, cells: int) -> None:
+        if cells > MOST_CELLS:
+            raise self.fault(f"it has {cells:,} cells, but the limit for a table is {MOST_CELLS:,}")
+
+    def _array(self, stream: IO[bytes]) -> Array:
+        with self.reading():
+            first_version = np.lib.format.read_magic(stream) == (1, 0)
+            header = (
+                np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
+            )
+            shape, _, dtype = header(stream)
+            if dtype.hasobject:
+                raise self.fault(
+                    "it holds Python objects, which only a pickle can load, and pickles are never loaded; "
+                    "save numbers or text, as with .astype(float) or .astype(str)"
+                )
+            self.limit_cells(math.prod(shape))
+            _limit_bytes(self.name, math.prod(shape) * dtype.itemsize)
+            stream.seek(0)
+            array: Array = np.load(stream, allow_pickle=False)
+        return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+    def _only_member(self) -> "Contents":
+        with self.archive() as archive, self.reading():
+            # macOS adds files of its own to every archive.
+            names = [
+                member.filename
+                for member in archive.infolist()
+                if not member.is_dir() and not PurePath(member.filename).name.startswith(("._", ".DS_Store"))
+            ]
+            if len(names) != 1:
+                found = f"{len(names)} files ({listed(names)}); unpack the one to use" if names else "no file"
+                raise self.fault(f"it holds {found}")
+            return Contents(self.name, PurePath(names[0]).suffix.lower(), archive.read(names[0]))
+
+    def _refuse_unread_kinds(self) -> None:
+        if self.ending in _ARCHIVES:
+            raise self.fault(f"it is packed as {self.ending}; unpack it first")
+        if self.ending in _PICKLES:
+            raise self.fault(
+                "pickles can run code, and are never loaded; save the table as CSV, Parquet or .npz"
+            )
+        if self.ending in _OTHER_FORMATS:
+            raise self.fault(f"{self.ending} files are not read; save the table as CSV UTF-8 or as .xlsx")
 
 
-def _too_large(file: Path) -> InputError:
-    return InputError(
-        f"{file.name} holds more than {MOST_CHARACTERS:,} characters, which is the limit for a table"
-    )
-
-
-def _file_text(file: Path) -> str:
-    not_text = InputError(f"{file.name} is not UTF-8 text; save it as CSV UTF-8 or as .xlsx")
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Turn a library's complaint about a file into a refusal."""
     try:
-        with (gzip.open if file.suffix.lower() == ".gz" else open)(
-            file, "rt", encoding="utf-8-sig"
-        ) as stream:
-            text: str = stream.read(MOST_CHARACTERS + 1)
-    except UnicodeDecodeError as error:
-        raise not_text from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read {file}: {getattr(error, 'strerror', None) or error}") from error
-    if len(text) > MOST_CHARACTERS:
-        raise _too_large(file)
-    if "\0" in text:
-        raise not_text
-    return text
-
-
-def _workbook_text(file: Path) -> str:
-    """The workbook's one table as CSV, so that both kinds of file are then read alike."""
-    import openpyxl
-
-    texts: dict[str, str] = {}
-    tables = []
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MOST_CHARACTERS:
-                raise _too_large(file)
-        with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # they are about styles
-            for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
-                if sheet.sheet_state != "visible":
-                    continue
-                sheet.reset_dimensions()  # some programs record wrong ones
-                text, wide = io.StringIO(), False
-                writer = csv.writer(text, lineterminator="\n")
-                for row in sheet.iter_rows():
-                    cells = list(map(_workbook_cell, row))
-                    writer.writerow(cells)
-                    wide = wide or len(cells) - cells.count(None) > 1
-                if text.getvalue().strip(',"\n '):
-                    texts[sheet.title] = text.getvalue()
-                    if wide:
-                        tables.append(sheet.title)
+        yield
     except InputError:
         raise
-    except (OSError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError) as error:
-        raise InputError(
-            f"cannot read {file} as a workbook: {getattr(error, 'strerror', None) or error}"
-        ) from error
-    titles = tables or list(texts)  # beside a table, a sheet of one column holds remarks
-    if len(titles) > 1:
-        raise InputError(
-            f"{file.name} has several filled sheets ({', '.join(titles)}); save the one to use alone"
-        )
-    return texts[titles[0]] if titles else ""
+    except (*_DAMAGE, zipfile.BadZipFile, zlib.error, lzma.LZMAError, tokenize.TokenError) as error:
+        raise InputError(f"cannot read {what}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def _workbook_cell(cell: Any) -> Any:
-    """The cell's value, with the percent sign that the spreadsheet shows."""
-    if type(cell.value) in (int, float) and _PERCENT_FORMAT.match(cell.number_format):
-        return f"{Decimal(repr(cell.value)).scaleb(2):f}%"
-    return cell.value
+def composed(text: str) -> str:
+    """An accented letter has two spellings that look alike."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _bounded(name: str, stream: io.BufferedIOBase) -> bytes:
+    data = io.BytesIO()
+    while chunk := stream.read(1 << 24):
+        data.write(chunk)
+        _limit_bytes(name, data.tell())
+    return data.getvalue()
+
+
+def _limit_bytes(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{name} holds more than {MOST_BYTES:,} bytes, which is the limit for a table")

@@ -1,28 +1,34 @@
 """A table of labelled examples."""
 
+import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+from scipy import sparse
 
 from boundkit.arguments import listed
-from boundkit.arrays import Floats
-from boundkit.formats.tables.columns import LABEL_NAMES, Column, find_header, read_columns
-from boundkit.formats.tables.features import encode, numbers_rows, orders_labels, rises_with_rows
-from boundkit.formats.tables.numerals import is_numeral, with_either_mark
-from boundkit.formats.tables.sheets import FilePath, Sheet, find_name, names_a_total
+from boundkit.arrays import Integers, first_place
+from boundkit.formats.tables import features
+from boundkit.formats.tables.columns import Column, Table, read_table
+from boundkit.formats.tables.contents import SVMLIGHT, Contents, FilePath
+from boundkit.formats.tables.features import Encoded, Features
+from boundkit.formats.tables.labels import default_label, read_labels
+from boundkit.formats.tables.sheets import find_name, names_a_total
 
-_MOST_DECIMAL_LABELS = 20
+_ENDS = {"first": 0, "last": -1}
+_SVMLIGHT_LINE = re.compile(rb"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){3,} *\r?\n")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
-    X: Floats
+    X: Features  # NaN where a number is missing; sparse if it is large and mostly 0
     y: NDArray[np.str_]
-    label: str = "label"  # the column that y came from
+    label: str = "label"  # the name of the column that y came from, or else its position
     notes: tuple[str, ...] = ()  # what the user should know about how the file was read
 
 
@@ -35,135 +41,188 @@ def load_default_dataset() -> Dataset:
 
 
 def read_dataset(
-    path: FilePath, label: str | None = None, *, drop: Sequence[str] = (), keep: Sequence[str] = ()
+    path: FilePath,
+    label: str | int | None = None,
+    *,
+    drop: Sequence[str | int] = (),
+    keep: Sequence[str | int] = (),
 ) -> Dataset:
-    """Read a .csv, .csv.gz or .xlsx file with a header row.
+    """Read a text table, a workbook, Parquet, .npy, .npz or svmlight, packed or not.
 
-    `label` names the column of classes: by default the one called label, class or target, else the last.
-    Columns in `drop` are left out. Those in `keep` are used even if they look like row numbers.
+    A column is given by its name, or else by its position: 1 or "first", 2, ..., -1 or "last".
+    `label` is the column of classes: by default the one called label, class or target, else the last if no
+    other could be meant. Columns in `drop` are left out. Those in `keep` are used even if they look like
+    row numbers.
     """
-    sheet = Sheet.read(path)
-    header = find_header(sheet)
-    dropped, kept = ({_place_of(sheet, name, header.cells) for name in names} for names in (drop, keep))
-    if label is None:
-        label_place = _default_label(sheet, header.cells, dropped)
-    elif (label_place := _place_of(sheet, label, header.cells)) in dropped:
-        raise sheet.fault(f"column {label!r} cannot both hold the labels and be left out")
-    columns = read_columns(sheet, header, label_place)
-    labels = next(column for column in columns if column.place == label_place)
-    if labels.values.empty:
-        raise sheet.fault("it has a header but no rows")
-    for column in columns:
-        if column.place >= len(header.cells):
-            raise column.fault_at(column.values.first_valid_index(), "lies beyond the header's last name")
-    _refuse_named_total(columns)
-    y = _labels(labels)
-    candidates = [column for column in columns if column.place not in {label_place, *dropped}]
-    X, notes = _features(candidates, y, kept)
-    if X is None:
-        raise sheet.fault(f"it has no feature beside the labels in {labels.title}")
-    _refuse_summed_total(labels, X)
-    return Dataset(sheet.name, X, y, labels.name, tuple(notes))
-
-
-def _place_of(sheet: Sheet, name: str, names: list[str]) -> int:
-    place = find_name(name.strip(), names)
-    if place is None:
-        raise sheet.fault(
-            f"no column is called {name!r}; the header has {listed(list(map(repr, names)), 20)}"
-        )
-    if names.count(names[place]) > 1:
-        raise sheet.fault(f"{names.count(names[place])} columns are called {names[place]!r}")
-    return place
-
-
-def _default_label(sheet: Sheet, names: list[str], dropped: set[int]) -> int:
-    places = [place for place, name in enumerate(names) if name and place not in dropped]
-    if not places:
-        raise sheet.fault("every column is left out")
-    usual = [names[place] for place in places if names[place].casefold() in LABEL_NAMES]
-    usual = [name for name in usual if name.casefold() == "label"] or usual
-    if len(usual) > 1:
-        raise sheet.fault(
-            f"the labels could be in {' or '.join(map(repr, usual))}; name one column with --label"
-        )
-    return names.index(usual[0]) if usual else places[-1]
-
-
-def _labels(column: Column) -> NDArray[np.str_]:
-    code, spelled = column.values.fillna("").factorize()
-    lines = column.values.index[np.unique(code, return_index=True)[1]]
-    first_spelling: dict[str, tuple[str, Any]] = {}
-    for text, line in zip(spelled, lines, strict=True):
-        if not text.strip():
-            raise column.fault_at(line, "has no label; is that a totals row, or a row cut short?")
-        other, other_line = first_spelling.setdefault(text.strip(), (text, line))
-        if other != text:
-            raise column.fault_at(
-                line,
-                f"is {text!r}, which differs only by surrounding spaces from {other!r} in line {other_line}",
-            )
-    names = list(first_spelling)
-    _refuse_continuous(column, names)
-    return np.array(names)[code]
-
-
-def _refuse_continuous(column: Column, names: list[str]) -> None:
-    mostly_different = len(names) > max(2, len(column.values) // 2)
-    if all(map(is_numeral, names)):
-        fractional = any((with_either_mark(name) or 0) % 1 for name in names[:1000])
-        if (mostly_different and (fractional or len(names) > 5)) or (
-            fractional and len(names) > _MOST_DECIMAL_LABELS
-        ):
-            raise column.sheet.fault(
-                f"{column.title} has {len(names):,} different numbers, such as {names[0]}: "
-                "a continuous target, not classes. Name the column of classes with --label"
-            )
-    elif mostly_different and len(names) > _MOST_DECIMAL_LABELS:
-        raise column.sheet.fault(
-            f"{column.title} has {len(names):,} different values in {len(column.values):,} rows, "
-            "too many to be classes. Name the column of classes with --label"
-        )
-
-
-def _features(columns: list[Column], y: NDArray[np.str_], kept: set[int]) -> tuple[Floats | None, list[str]]:
+    source = Contents.read(path)
+    chosen, drop, keep = (_names(given) for given in (label, drop, keep))
+    if source.ending in SVMLIGHT:
+        if chosen or drop or keep:
+            raise source.fault("an svmlight file has no columns for --label, --drop or --keep to choose")
+        return _svmlight_dataset(source)
+    if _SVMLIGHT_LINE.match(source.data):
+        raise source.fault("its cells are index:value pairs; to read it as svmlight, give it the ending .svm")
+    table = read_table(source, {*chosen, *drop, *keep} - set(_ENDS))
+    if not table.columns or not len(table.columns[0].values):
+        raise source.fault("it has no rows")
+    dropped, kept = ({_column(table, name) for name in names} for names in (drop, keep))
+    columns = [column for column in table.columns if column not in dropped]
+    if not columns:
+        raise source.fault("every column is left out")
+    labels = _column(table, chosen[0]) if chosen else table.label or default_label(table, columns)
+    if labels in dropped:
+        raise source.fault(f"{labels.title} cannot both hold the labels and be left out")
+    if table.label not in (None, labels):
+        raise source.fault(f"its labels are in the array y, not in {labels.title}")
+    if table.sheet:
+        _refuse_named_total(table.columns)
+    y = read_labels(labels)
     classes = np.unique(y, return_inverse=True)[1]
-    features, notes, categorical = [], [], []
+    encoded, notes = _features(table, [column for column in columns if column is not labels], classes, kept)
+    if not encoded:
+        raise source.fault(f"it has no feature beside the labels in {labels.title}")
+    features.limit_features(source, sum(feature.width for feature in encoded))
+    if table.sheet:
+        _refuse_summary_rows(labels, classes, encoded)
+    name = labels.name or str(labels.place + 1)
+    return Dataset(source.name, features.side_by_side(encoded), y, name, (*table.notes, *notes))
+
+
+def _names(given: Sequence[str | int] | str | int | None) -> list[str]:
+    items = [] if given is None else [given] if np.isscalar(given) else given
+    return [str(item).strip() for item in items]
+
+
+def _column(table: Table, name: str) -> Column:
+    """The column with this name, or else at this position."""
+    fault, names = table.columns[0].source.fault, [column.name for column in table.columns]
+    if name and (place := find_name(name, names)) is not None:
+        if names.count(names[place]) > 1:
+            raise fault(
+                f"{names.count(names[place])} columns are called {names[place]!r}; give one's position"
+            )
+        return table.columns[place]
+    if name.casefold() in _ENDS:
+        return table.columns[_ENDS[name.casefold()]]
+    first, last = (table.columns[end].place + 1 for end in (0, -1))
+    positions = f"first, last, or a number from {first} to {last}"
+    if not re.fullmatch(r"[-+]?[0-9]{1,9}", name):
+        if not table.headed:
+            raise fault(f"it has no header, so no column is called {name!r}; give a position: {positions}")
+        raise fault(f"no column is called {name!r}; the header has {listed(list(map(repr, names)), 20)}")
+    number = int(name) if int(name) >= 0 else last + 1 + int(name)
+    if not first <= number <= last:
+        raise fault(f"there is no column {name}, since columns are counted from 1; give {positions}")
+    return table.columns[number - first]
+
+
+def _features(
+    table: Table, columns: list[Column], classes: Integers, kept: set[Column]
+) -> tuple[list[Encoded], list[str]]:
+    notes = []
+    first = table.columns[0]
+    if table.headed and not first.name and first in columns and first not in kept and _names_rows(first):
+        notes.append(f"{first.title} has no name and was left out as the names of the rows")
+        columns = columns[1:]
+    mark = table.decimal_mark(columns)
+    used: dict[Column, Encoded] = {}
     for column in columns:
-        unnamed = column is columns[0] and not column.name
-        if unnamed and (column.values.is_unique or column.values.dtype.kind == "i"):
-            notes.append(f"{column.title} has no name and was left out as the names of the rows")
-            continue
-        feature, categories = encode(column)
-        numbered = column.place not in kept and numbers_rows(column, feature)
-        suspect = numbered or (column.place not in kept and rises_with_rows(feature))
-        if suspect and orders_labels(feature, classes):
-            raise column.sheet.fault(
+        feature = features.encode(column, mark)
+        numbered = column not in kept and features.numbers_rows(column, feature)
+        suspect = numbered or (column not in kept and features.rises_with_rows(feature))
+        if suspect and features.orders_labels(feature, classes):
+            raise column.source.fault(
                 f"{column.title} {'numbers' if numbered else 'seems to number'} the rows, and they are "
                 "sorted by class, so it would leak the label; "
                 "leave it out with --drop, or use it anyway with --keep"
             )
         if numbered:
             notes.append(f"{column.title} numbers the rows and was left out; --keep uses it")
+        elif feature.missing == len(classes):
+            notes.append(f"{column.title} has no values and was left out")
         else:
-            features.append(feature)
-        if categories:
-            categorical.append(f"{column.title} ({categories})")
-    if categorical:
-        notes.append(f"read as categories, not numbers: {listed(categorical)}")
-    return (np.hstack(features) if features else None), notes
+            used[column] = feature
+    return list(used.values()), notes + _encoding_notes(used)
+
+
+def _names_rows(column: Column) -> bool:
+    spelled = column.spellings[0]
+    return len(spelled) == len(column.values) or all(cell.strip().isdigit() for cell in spelled.to_pylist())
+
+
+def _encoding_notes(used: dict[Column, Encoded]) -> list[str]:
+    notes = []
+    if counts := [
+        f"{column.title} ({feature.categories})" for column, feature in used.items() if feature.categories
+    ]:
+        notes.append(f"read as categories, not numbers: {listed(counts)}")
+    for categorical, remedy in (
+        (False, "filled in from the training rows"),
+        (True, "read as one more category"),
+    ):
+        gaps = {
+            column.title: feature.missing
+            for column, feature in used.items()
+            if feature.missing and bool(feature.categories) == categorical
+        }
+        if gaps:
+            notes.append(_missing_note(sum(gaps.values()), listed(list(gaps)), remedy))
+    return notes
+
+
+def _missing_note(count: int, where: str, remedy: str) -> str:
+    return f"{count:,} missing {'value is' if count == 1 else 'values are'} {remedy}: in {where}"
 
 
 def _refuse_named_total(columns: list[Column]) -> None:
+    rows = len(columns[0].values)
+    outer = [*range(rows)[-3:], 0]
     for column in columns:
-        for line, cell in [*column.values.tail(3).items(), *column.values.head(1).items()]:
-            if isinstance(cell, str) and names_a_total(cell) and (column.values == cell).sum() == 1:
-                raise column.fault_at(line, f"is {cell!r}: that is a totals row; remove it")
+        for row in outer:
+            if (
+                names_a_total(cell := column.values[row].as_py())
+                and column.values.to_pylist().count(cell) == 1
+            ):
+                raise column.fault_at(row, f"is {cell!r}: that is a totals row; remove it")
 
 
-def _refuse_summed_total(labels: Column, X: Floats) -> None:
-    sums = X[:-1].sum(axis=0)
-    if (np.count_nonzero(X[:-1], axis=0) > 3).any() and sums.any() and np.allclose(X[-1], sums, rtol=1e-4):
-        raise labels.sheet.fault(
-            f"line {labels.values.index[-1]} sums the rows above it: a totals row; remove it"
+def _refuse_summary_rows(labels: Column, classes: Integers, encoded: list[Encoded]) -> None:
+    """Refuse a row of sums under the table, and a remark or a row of units that would pass as a class."""
+    numbers = [feature.values for feature in encoded if not feature.categories]
+    if not numbers:
+        return
+    X = np.array(numbers).T
+    stated = ~np.isnan(X[-1])
+    sums = np.nansum(X[:-1], axis=0)[stated]
+    varied = (np.count_nonzero(np.abs(X[:-1]) > 0, axis=0)[stated] > 3).any()
+    if varied and sums.any() and np.allclose(X[-1, stated], sums, rtol=1e-4):
+        raise labels.source.fault(
+            f"{labels.where(len(X) - 1)} sums the rows above it: a totals row; remove it"
         )
+    for row in [0, *range(len(X))[-3:]]:
+        if np.count_nonzero(classes == classes[row]) == 1 and 2 * np.isnan(X[row]).sum() >= len(numbers):
+            raise labels.fault_at(
+                row,
+                f"is {labels.values[row].as_py()!r}, a class of one row with missing values; "
+                "if that is a remark or a row of units, remove it",
+            )
+
+
+def _svmlight_dataset(source: Contents) -> Dataset:
+    from sklearn.datasets import load_svmlight_file
+
+    with source.reading():
+        rows, targets = load_svmlight_file(io.BytesIO(source.data))
+    if not rows.nnz:
+        raise source.fault("it has no rows with features")
+    features.limit_features(source, rows.shape[1])
+    if place := first_place(np.abs(rows.data) > features.LARGEST_VALUE):
+        row = np.searchsorted(rows.indptr, place[0], side="right")
+        raise source.fault(
+            f"row {row} holds {rows.data[place]}; features must lie within ±{features.LARGEST_VALUE:g}"
+        )
+    y = read_labels(Column(source, 0, "label", pa.array(targets)))
+    missing = np.count_nonzero(np.isnan(rows.data))
+    notes = (_missing_note(missing, "the features", "filled in from the training rows"),) if missing else ()
+    X = sparse.csr_array((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
+    return Dataset(source.name, features.dense_if_small(X), y, notes=notes)

@@ -1,110 +1,159 @@
-"""From a column of a table to numbers that a learner can take."""
-
-from __future__ import annotations
+"""From the columns of a table to numbers that a learner can take."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
 
-from boundkit.arrays import Floats, first_place
+from boundkit.arrays import Floats, Integers, first_place
 from boundkit.formats.tables.columns import Column
-from boundkit.formats.tables.numerals import float_number, is_blank, is_failed_formula, is_numeral
+from boundkit.formats.tables.contents import Contents
+from boundkit.formats.tables.numerals import float_number, is_blank, is_missing, is_numeral
 
 MOST_CATEGORIES = 1_000
+MOST_FEATURES = 100_000
 LARGEST_VALUE = 1e30  # trees work in float32, and scaling squares a value
+_MOST_DENSE_CELLS = 10_000_000
 _FEW_CATEGORIES = 10
 _IDENTIFIER = re.compile(
-    r"(?i:(.*[ _.-])?(id|index|idx|row|no|nr|num|number)\.?|#|unnamed: ?\d+|)|.*[a-z]I[dD]"
+    r"(?i:(.*[ _.-])?(id|index|idx|row|no|nr|num|number)\.?|#|unnamed: ?\d+)|.*[a-z]I[dD]"
 )
 
+Features = Floats | sparse.csr_array
 
-def encode(column: Column) -> tuple[Floats, int]:
-    """The column's features, and how many categories it has: 0 if it holds numbers.
 
-    The features are rows × 1 for numbers and for two categories; otherwise one indicator for each category.
-    """
-    values = column.values
-    if values.isna().any():
-        raise _missing(column, values.isna().idxmax())
-    numbers = values.to_numpy(dtype=float) if values.dtype.kind in "biuf" else _numbers_in_text(column)
+class Encoded(NamedTuple):
+    values: Floats  # a number for each row, NaN if it is missing; or the place of its category
+    categories: int = 0  # 0 for numbers; the missing cells of a column are one category
+    missing: int = 0
+
+    @property
+    def width(self) -> int:
+        """Two categories need one indicator; more need one each."""
+        return self.categories if self.categories > 2 else 1
+
+
+def encode(column: Column, decimal_mark: str) -> Encoded:
+    numbers = _numbers(column, decimal_mark)
     if numbers is None:
-        indicators = _indicators(column)
-        return indicators[:, 1:] if indicators.shape[1] == 2 else indicators, indicators.shape[1]
-    if place := first_place(~(np.abs(numbers) <= LARGEST_VALUE)):
-        line = values.index[place[0]]
-        raise column.fault_at(line, f"is {values[line]}; features must lie within ±{LARGEST_VALUE:g}")
-    return numbers[:, None], 0
+        return _categories(column)
+    if place := first_place(np.abs(numbers) > LARGEST_VALUE):
+        raise column.fault_at(place[0], f"is {numbers[place]}; features must lie within ±{LARGEST_VALUE:g}")
+    return Encoded(numbers, missing=np.count_nonzero(np.isnan(numbers)))
 
 
-def _missing(column: Column, line: Any) -> Exception:
-    return column.fault_at(line, "has a missing value; fill it in, or remove the row or the column")
-
-
-def _texts(column: Column) -> Any:
-    return column.values.astype(str).str.strip()
-
-
-def _numbers_in_text(column: Column) -> Floats | None:
+def _numbers(column: Column, mark: str) -> Floats | None:
     """The column's numbers, or None if it holds categories."""
-    texts = _texts(column)
-    counts = texts.value_counts(sort=False)
-    parsed = {text: float_number(text, column.decimal_mark) for text in counts.index}
-    words = [text for text, number in parsed.items() if number is None]
+    if mark == ".":
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            plain: Floats = column.values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            return plain
+    spelled, code = column.spellings
+    texts = pc.utf8_trim_whitespace(spelled)
+    # Arrow converts the plain numbers, which leaves few cells for the full grammar.
+    is_plain = pc.match_substring_regex(texts, rf"^-?([0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?|[iI]nf)$")
+    parsed = pc.if_else(is_plain, pc.replace_substring(texts, mark, "."), "nan").cast(pa.float64())
+    numbers = parsed.to_numpy(zero_copy_only=False, writable=True)
+    words: dict[int, str] = {}
+    others = np.flatnonzero(np.isnan(numbers))
+    for place, text in zip(others.tolist(), texts.take(others).to_pylist(), strict=True):
+        if (number := float_number(text, mark)) is not None:
+            numbers[place] = number
+        elif not is_blank(text):
+            words[place] = text
+    if (
+        np.isnan(numbers).all()
+        and sum(not is_missing(text) for text in texts[:20].to_pylist()) > 1
+        and not words
+    ):
+        return None  # only words such as None and NA
     if not words:
-        numbers: Floats = texts.map(parsed).to_numpy(float)
-        return numbers
-    if all(is_blank(word) or is_numeral(word) for word in words):
-        suspects = words
-    elif counts[words].sum() * 2 > len(texts):
-        suspects = [word for word in words if word in ("", "?", "nan", "NaN") or is_failed_formula(word)]
+        return numbers[code]
+    counts = np.bincount(code)
+    in_words, in_numbers = counts[list(words)].sum(), counts[~np.isnan(numbers)].sum()
+    if all(map(is_numeral, words.values())):
+        strays = list(words)
+    elif in_words > in_numbers:
+        strays = []
     else:  # mostly numbers: only a few common words, as in 2, 3, 4, more, make categories of them
-        few = len(counts) <= _FEW_CATEGORIES
-        suspects = [word for word in words if not few or counts[word] * 20 < len(texts) or is_blank(word)]
-    if not suspects:
+        strays = [
+            place
+            for place in words
+            if len(texts) > _FEW_CATEGORIES or counts[place] * 20 < in_words + in_numbers
+        ]
+    if not strays:
         return None
-    line = texts.isin(suspects).idxmax()
-    if is_blank(texts[line]):
-        raise _missing(column, line)
-    if is_numeral(texts[line]):
-        raise column.fault_at(
-            line, f"is {texts[line]!r}, but the file's decimal mark is {column.decimal_mark!r}"
-        )
-    raise column.fault_at(line, f"is {texts[line]!r}, but the rest of that column is numbers")
+    stray = words[strays[0]]
+    clash = (
+        f"the file's decimal mark is {mark!r}" if is_numeral(stray) else "the rest of that column is numbers"
+    )
+    raise column.fault_at(int((code == strays[0]).argmax()), f"is {stray!r}, but {clash}")
 
 
-def _indicators(column: Column) -> Floats:
-    category, names = _texts(column).factorize(sort=True)
-    if len(names) > min(MOST_CATEGORIES, max(_FEW_CATEGORIES, len(category) // 2)):
-        raise column.sheet.fault(
-            f"{column.title} has {len(names):,} different texts, such as {names[0]!r}, "
+def _categories(column: Column) -> Encoded:
+    spelled, code = column.spellings
+    texts = ["" if is_missing(text) else text for text in map(str.strip, spelled.to_pylist())]
+    places = {name: place for place, name in enumerate(sorted(set(texts)))}
+    if len(places) > min(MOST_CATEGORIES, max(_FEW_CATEGORIES, len(code) // 2)):
+        raise column.source.fault(
+            f"{column.title} has {len(places):,} different texts, such as {max(texts[:2])!r}, "
             "too many to be categories; leave it out with --drop"
         )
-    indicators: Floats = np.eye(len(names))[category]
-    return indicators
+    values = np.array([places[text] for text in texts], dtype=float)[code]
+    return Encoded(values, len(places), np.count_nonzero(values == 0) if "" in places else 0)
 
 
-def _distinct_integers(feature: Floats) -> bool:
-    values = feature[:, 0]
-    wide = feature.shape[1] == 1 and _FEW_CATEGORIES <= len(values) <= np.ptp(values) + 1
+def limit_features(source: Contents, count: int) -> None:
+    if count > MOST_FEATURES:
+        raise source.fault(
+            f"it has {count:,} features, with one for each category, but the limit is {MOST_FEATURES:,}"
+        )
+
+
+def side_by_side(features: Sequence[Encoded]) -> Features:
+    """Rows × features, with an indicator for each category."""
+    entries = np.array([feature.values for feature in features]).T
+    widths = np.array([feature.width for feature in features])
+    if (widths == 1).all():
+        return np.ascontiguousarray(entries)
+    places = (np.cumsum(widths) - widths + np.where(widths > 1, entries, 0)).astype(np.int32)
+    starts = np.arange(0, entries.size + 1, len(features), dtype=np.int32)
+    ones = np.where(widths > 1, 1.0, entries)
+    X = sparse.csr_array((ones.ravel(), places.ravel(), starts), shape=(len(entries), widths.sum()))
+    X.eliminate_zeros()
+    return dense_if_small(X)
+
+
+def dense_if_small(X: sparse.csr_array) -> Features:
+    """Rows stay sparse only if they are many and nine cells in ten are 0."""
+    return X.toarray() if X.shape[0] * X.shape[1] <= max(_MOST_DENSE_CELLS, 10 * X.nnz) else X
+
+
+def _distinct_integers(feature: Encoded) -> bool:
+    values = feature.values
+    wide = not feature.categories and _FEW_CATEGORIES <= len(values) <= np.ptp(values) + 1
     return bool(wide and not (values % 1).any() and np.diff(np.sort(values)).all())
 
 
-def numbers_rows(column: Column, feature: Floats) -> bool:
+def numbers_rows(column: Column, feature: Encoded) -> bool:
     """Whether the column only tells rows apart: distinct integers, in a run or under a name like `id`."""
     if not _distinct_integers(feature):
         return False
-    return bool((np.diff(np.sort(feature[:, 0])) == 1).mean() > 0.9 or _IDENTIFIER.fullmatch(column.name))
+    return bool((np.diff(np.sort(feature.values)) == 1).mean() > 0.9 or _IDENTIFIER.fullmatch(column.name))
 
 
-def rises_with_rows(feature: Floats) -> bool:
+def rises_with_rows(feature: Encoded) -> bool:
     """Whether the feature could be row numbers with gaps, as are left when rows have been filtered."""
-    return bool((np.diff(feature[:, 0]) > 0).all()) and _distinct_integers(feature)
+    return bool((np.diff(feature.values) > 0).all()) and _distinct_integers(feature)
 
 
-def orders_labels(feature: Floats, classes: NDArray[Any]) -> bool:
+def orders_labels(feature: Encoded, classes: Integers) -> bool:
     """Whether neighbours in the order of the feature share a class far more often than by chance."""
-    ordered = classes[np.argsort(feature[:, 0])]
+    ordered = classes[np.argsort(feature.values)]
     by_chance = 1 - ((np.bincount(classes) / len(classes)) ** 2).sum()
     return bool((ordered[1:] != ordered[:-1]).mean() < by_chance / 2)

@@ -1,4 +1,4 @@
-"""A matrix of directed errors, with class names in its first row and column."""
+"""A matrix of directed errors."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,11 +6,12 @@ from fractions import Fraction
 from functools import cache
 from math import isclose
 
-from boundkit.formats.tables.numerals import exact_number, is_blank, is_numeral
-from boundkit.formats.tables.sheets import FilePath, Row, Sheet, find_name, is_note, names_a_total
+from boundkit.formats.tables.contents import Contents, FilePath
+from boundkit.formats.tables.matrix_names import MARKS, split
+from boundkit.formats.tables.numerals import DASHES, exact_number, is_blank, is_numeral
+from boundkit.formats.tables.sheets import Row, Sheet, find_name, names_a_total
 
 MOST_CLASSES = 5_000
-_MOST_TITLE_ROWS = 30
 _SAYS_PERCENT = re.compile(r"(?<![0-9])(?<![0-9]\s)%|\bper ?cent", re.IGNORECASE)
 
 # Takes a cell, and a function that says where it is; gives None for a blank.
@@ -20,15 +21,16 @@ ErrorReader = Callable[[str, Callable[[], str]], Fraction | None]
 def read_error_matrix(path: FilePath) -> tuple[list[str], list[list[Fraction]]]:
     """The class names in the order of the rows, and `errors[i][j]`, exactly as the cells spell them.
 
-    A matrix with only one triangle filled in is taken as symmetric.
+    Classes that the file does not name are "0", "1", ... If one whole triangle is blank, the matrix is taken
+    as symmetric.
     """
-    sheet = Sheet.read(path)
-    captions, header, body = _split(sheet, sheet.block())
+    sheet = Sheet.of(Contents.read(path))
+    captions, header, body = split(sheet)
     classes = row_names(sheet, body)
     columns = _columns_of(sheet, classes, header, body)
     read = error_reader(sheet, body, captions + [name for name in header.cells[:1] if name not in classes])
     errors = [_row_of_errors(sheet, row, own, classes, columns, read) for own, row in enumerate(body)]
-    matrix = _completed(sheet, errors, classes, body)
+    matrix = _completed(sheet, errors, classes, body, columns)
     if _sums_up(matrix) and _sums_up(list(zip(*matrix, strict=True))):
         raise sheet.fault(f"line {body[-1].line}, {classes[-1]!r}, is a row of totals or means; remove it")
     return classes, matrix
@@ -59,7 +61,7 @@ def error_reader(sheet: Sheet, body: Sequence[Row], captions: Sequence[str]) -> 
     def rate(cell: str) -> Fraction | str | None:
         number = exact_number(cell, mark)
         if number is None:
-            if is_blank(cell) or cell in ("x", "X", "×", "*", "\\"):
+            if is_blank(cell) or cell in MARKS:
                 return None
             return (
                 f"whose decimal mark is not the file's {mark!r}"
@@ -79,34 +81,6 @@ def error_reader(sheet: Sheet, body: Sequence[Row], captions: Sequence[str]) -> 
         return found
 
     return read
-
-
-def _split(sheet: Sheet, rows: list[Row]) -> tuple[list[str], Row, list[Row]]:
-    """The text around the table, its header and its body."""
-    (named, top), shifted = _header_of(rows), [Row(row.line, row.cells[1:] or row.cells) for row in rows]
-    if named < 2 and (found := _header_of(shifted))[0] > 1:
-        (named, top), rows = found, rows[: found[1]] + shifted[found[1] :]  # row numbers precede the names
-    if len(rows) - top < 3 or not named:
-        raise sheet.fault(
-            "expected a matrix for 2 or more classes, with their names in its first row and column"
-        )
-    header, captions, body = rows[top], [cell for row in rows[:top] for cell in row.cells], []
-    for row in rows[top + 1 :]:
-        if row.cells[0] in header.cells or (row.cells[1:] and not is_note(row.cells[0])):
-            body.append(row)
-        else:
-            captions += row.cells
-    return captions, header, body
-
-
-def _header_of(rows: list[Row]) -> tuple[int, int]:
-    """The header is the row that names the most of the rows below it: how many, and its place."""
-    first_cells = {row.cells[0].casefold(): place for place, row in enumerate(rows) if row.cells[0]}
-    named = [
-        sum(first_cells.get(name, -1) > place for name in {cell.casefold() for cell in row.cells})
-        for place, row in enumerate(rows[:_MOST_TITLE_ROWS])
-    ] or [0]
-    return max(named), named.index(max(named))
 
 
 def _sums_up(matrix: Sequence[Sequence[Fraction]]) -> bool:
@@ -172,15 +146,24 @@ def _cell_name(row: Row, column: str) -> str:
 
 
 def _completed(
-    sheet: Sheet, errors: list[list[Fraction | None]], classes: list[str], body: list[Row]
+    sheet: Sheet, errors: list[list[Fraction | None]], classes: list[str], body: list[Row], columns: list[int]
 ) -> list[list[Fraction]]:
+    """The errors with a blank triangle mirrored. A cell such as NaN is unknown, and is never filled in."""
     k = len(classes)
-    blanks = [(i, j) for i, row in enumerate(errors) for j, error in enumerate(row) if error is None]
-    unknown = [(i, j) for i, j in blanks if errors[j][i] is None]
-    if unknown or 0 < len(blanks) < k * (k - 1) // 2:
-        i, j = (unknown or blanks)[0]
+    blanks = {
+        (i, j): "".join(body[i].cells[columns[j] :][:1])
+        for i, row in enumerate(errors)
+        for j, error in enumerate(row)
+        if error is None
+    }
+    unknown = [place for place, cell in blanks.items() if cell and cell not in DASHES | MARKS]
+    one_side = len({i < j for i, j in blanks}) == 1 or len({columns[i] < columns[j] for i, j in blanks}) == 1
+    if unknown or (blanks and not (one_side and len(blanks) == k * (k - 1) // 2)):
+        i, j = (unknown or [(i, j) for i, j in blanks if (j, i) in blanks] or list(blanks))[0]
+        said = f", only {blanks[i, j]!r}" if blanks[i, j] else ""
         raise sheet.fault(
-            f"{_cell_name(body[i], classes[j])} has no value; fill in every cell, or one whole triangle"
+            f"{_cell_name(body[i], classes[j])} has no value{said}; "
+            "fill in every cell, or leave one whole triangle empty"
         )
     for i, j in blanks:
         errors[i][j] = errors[j][i]

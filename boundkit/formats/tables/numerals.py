@@ -1,12 +1,15 @@
 """Numbers as tables spell them: decimal points or commas, grouped thousands, percent and currency signs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 _OTHER_MARK = {".": ",", ",": "."}
-_BLANKS = {"", "-", "--", "---", "–", "—", "−", ".", "?", "na", "n/a", "missing", "nan", "null", "none"}
-_FAILED_FORMULA = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|n/a)", re.IGNORECASE)
+DASHES = {"-", "--", "---", "–", "—", "−"}
+_MISSING = {"", "?", "NaN", "nan", "NAN", "<NA>", "NaT", "N/A", "n/a", "NULL", "null", "\\N"}
+_NO_NUMBER = {*DASHES, ".", "na", "n/a", "missing", "nan", "null", "none"}
+_FAILED_FORMULA = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|n/a|spill!|calc!)", re.IGNORECASE)
+_NUMBERED = re.compile(r"[VX]?([0-9]{1,9})")  # R calls its columns V1, V2 or X1, X2
 
 
 def _numeral(decimal_mark: str) -> re.Pattern[str]:
@@ -21,13 +24,25 @@ def _numeral(decimal_mark: str) -> re.Pattern[str]:
 _NUMERALS = {mark: _numeral(mark) for mark in _OTHER_MARK}
 
 
+def is_missing(cell: str) -> bool:
+    """Whether the cell says that there is no value, even among words."""
+    return cell in _MISSING or _FAILED_FORMULA.fullmatch(cell) is not None
+
+
 def is_blank(cell: str) -> bool:
-    """Whether the cell is empty, or holds one of the usual ways to say that there is no value."""
-    return cell.strip().casefold() in _BLANKS or is_failed_formula(cell)
+    """Whether the cell says that there is no value, if it stands among numbers."""
+    return is_missing(cell) or cell.casefold() in _NO_NUMBER
 
 
-def is_failed_formula(cell: str) -> bool:
-    return _FAILED_FORMULA.fullmatch(cell.strip()) is not None
+def is_word(cell: str) -> bool:
+    """Whether the cell is neither a number, nor a quotient, nor a blank."""
+    return not is_blank(cell) and not all(map(is_numeral, cell.split("/", 1)))
+
+
+def is_numbering(cells: Sequence[str]) -> bool:
+    """Whether the cells count from 0 or from 1, as programs name rows and columns that have no names."""
+    numbers = [int(found[1]) if (found := _NUMBERED.fullmatch(cell)) else None for cell in cells]
+    return any(numbers == list(range(first, first + len(cells))) for first in (0, 1))
 
 
 def is_numeral(cell: str) -> bool:

@@ -1,28 +1,28 @@
-"""A file as rows of text cells: its separator and its decimal mark are worked out here, once."""
+"""A file as rows of text cells. Its separator and its quotes are dealt with here, once."""
 
 import csv
-import os
+import io
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
-from pathlib import Path
+from itertools import count, islice
 from typing import NamedTuple
 
+import numpy as np
+
+from boundkit.arguments import listed
 from boundkit.errors import InputError
-from boundkit.formats.tables.contents import text_of
-from boundkit.formats.tables.numerals import evident_decimal_mark, is_numeral
+from boundkit.formats.tables.contents import ARRAYS, PARQUET, SVMLIGHT, WORKBOOKS, Contents, composed
+from boundkit.formats.tables.numerals import evident_decimal_mark, is_missing, is_numeral
 
-FilePath = str | os.PathLike[str]
+JOINT = "\0"  # between the cells of a record, since no text holds it
 
-_SAMPLE_CELLS = 20_000
-_SAMPLE_ROWS = (12, 400)
 _SEPARATORS = "\t;|,"  # of equally good ones the first is taken, since commas also stand inside cells
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_SAMPLE_LINES = 400
+_SAMPLE_CHARACTERS = 2_000  # of a line
+_QUOTED = re.compile(r'"[^"]*"')
 _TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum|mean|average|avg):?", re.IGNORECASE)
-_NOTE = re.compile(r"(sources?|notes?): ", re.IGNORECASE)
+_NOTE = re.compile(r"(sources?|notes?):( |$)", re.IGNORECASE)
 _RULE = re.compile(r":?-{3,}:?")
 
 
@@ -30,69 +30,72 @@ class Row(NamedTuple):
     line: int  # where the row ends in the file, counted from 1
     cells: list[str]  # stripped, without the empty ones at the end
 
+    @classmethod
+    def of(cls, line: int, record: str) -> "Row":
+        cells = list(map(str.strip, record.split(JOINT)))
+        while cells and not cells[-1]:
+            cells.pop()
+        return cls(line, cells)
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
 
 @dataclass(frozen=True)
 class Sheet:
-    name: str
-    text: str
-    separator: str
+    source: Contents
+    records: list[str]  # one for each line, with JOINT between its cells
+    separator: str = ","
 
     @classmethod
-    def read(cls, path: FilePath) -> "Sheet":
-        file = Path(path)
-        text = text_of(file)
-        name = os.fsencode(file.name).decode(errors="replace")  # whatever the locale
-        if not text.strip():
-            raise InputError(f"{name} is empty")
-        if declared := re.match(r'"?sep=(.)"?\n', text):
-            return cls(name, text[declared.end() - 1 :], declared[1])
-        best = max((cls(name, text, separator) for separator in _SEPARATORS), key=Sheet._fit)
-        spaced = cls(name, text, " ")
-        if best._splits_most_rows() or not spaced._splits_most_rows():
-            return best
-        return spaced if spaced._fit()[1] >= best._fit()[1] else best  # spaces may only split the remarks
+    def of(cls, source: Contents) -> "Sheet":
+        if source.ending in SVMLIGHT:
+            raise source.fault("svmlight files hold labelled examples, not errors or codes")
+        if source.ending in (*WORKBOOKS, *ARRAYS, *PARQUET):
+            sheet = cls(source, [JOINT.join(row) for row in _stored_rows(source)])
+        else:
+            text = source.text()
+            if declared := re.match(r'"?sep=(.)"?\n', text):
+                separator, text = declared[1], text[declared.end() - 1 :]
+            else:
+                separator = _separator(text)
+            sheet = cls(source, _records(source, text, separator), separator)
+        if next(sheet.rows(), None) is None:
+            raise InputError(f"{source.name} is empty")
+        return sheet
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold something."""
-        lines = (found.group() for found in _LINE.finditer(self.text))
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        try:
-            for raw in reader:
-                cells = [cell.strip() for cell in raw]
-                while cells and not cells[-1]:
-                    cells.pop()
-                if cells:
-                    yield Row(reader.line_num, cells)
-        except csv.Error as error:
-            raise self.fault(
-                f"line {reader.line_num} cannot be read ({error}); is a quote left open?"
-            ) from error
+        return (row for row in map(Row.of, count(1), self.records) if row.cells)
+
+    def width(self, row: Row) -> int:
+        """How many cells the row has, with the empty ones at its end."""
+        return self.records[row.line - 1].count(JOINT) + 1
 
     def block(self) -> list[Row]:
         """All rows of a small table, without comment lines, ruled lines or an empty margin on the left."""
         rows = [
             row
             for row in self.rows()
-            if (len(row.cells) > 1 or not row.cells[0].startswith("#"))
+            if (len(row.cells) > 1 or not is_comment(row.cells[0]))
             and not all(_RULE.fullmatch(cell) for cell in row.cells if cell)
         ]
         indents = [
             next(place for place, cell in enumerate(row.cells) if cell) for row in rows if len(row.cells) > 1
         ]
         margin = min(indents, default=0)
-        return [Row(row.line, row.cells[margin:] or row.cells) for row in rows]
+        return [row if any(row.cells[:margin]) else Row(row.line, row.cells[margin:]) for row in rows]
 
-    @cached_property
-    def sample(self) -> list[Row]:
-        """The first rows: enough to see how the file is laid out."""
-        fewest, most = _SAMPLE_ROWS
-        rows, cells = [], 0
-        for row in islice(self.rows(), most):
-            rows.append(row)
-            cells += len(row.cells)
-            if cells > _SAMPLE_CELLS and len(rows) >= fewest:
-                break
-        return rows
+    def uncommented(self, row: Row) -> Row:
+        """The row without the "# " that np.savetxt puts before a header."""
+        if row.cells[0] == "#" and self.separator == " " and row.cells[1:]:
+            return Row(row.line, row.cells[1:])
+        return Row(row.line, [row.cells[0].removeprefix("# ").lstrip(), *row.cells[1:]])
+
+    def is_aside(self, row: Row) -> bool:
+        """Whether the row starts as a comment or a note does."""
+        return is_note(row.cells[0]) or self.uncommented(row) != row
 
     def decimal_mark(self, cells: Sequence[str]) -> str:
         """The one decimal mark of these cells, of which some, like 1,250, may be numbers with either."""
@@ -109,24 +112,79 @@ class Sheet:
         return "." if doubtful is None else ","
 
     def fault(self, what: str) -> InputError:
-        return InputError(f"{self.name}: {what}")
+        return self.source.fault(what)
 
-    def _fit(self) -> tuple[bool, int, int]:
-        try:
-            split = [row for row in self.sample if len(row.cells) > 1]
-        except InputError:
-            return False, 0, 0
-        numerals = sum(is_numeral(cell) for row in split[-20:] for cell in row.cells)
-        return self._splits_most_rows(), numerals, len(split)
 
-    def _splits_most_rows(self) -> bool:
-        rows = [row for row in self.sample if not is_note(row.cells[0])]
-        last = rows[len(rows) // 2 :]
-        return 2 * sum(len(row.cells) > 1 for row in last) >= max(1, len(last))
+def _stored_rows(source: Contents) -> list[list[str]]:
+    if source.ending in WORKBOOKS:
+        from boundkit.formats.tables.workbooks import workbook_rows
+
+        return workbook_rows(source)
+    if source.ending in PARQUET:
+        raise source.fault("Parquet is read for data tables only; save errors and codes as CSV or .npy")
+    arrays = source.arrays()
+    if len(arrays) != 1:
+        raise source.fault(f"expected one array, but it holds {listed(list(arrays) or ['none'])}")
+    [array] = arrays.values()
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufU":
+        raise source.fault(
+            f"expected rows of real numbers, but it holds {array.dtype} in shape {array.shape}"
+        )
+    # With their decimal points, no numbers can pass for names.
+    spelled = (array.astype(float) if array.dtype.kind in "biu" else array).astype(str)
+    rows: list[list[str]] = np.atleast_2d(spelled).tolist()
+    return rows
+
+
+def _separator(text: str) -> str:
+    head = islice(filter(str.strip, (found[0] for found in re.finditer(".+", text))), _SAMPLE_LINES)
+    lines = [line[:_SAMPLE_CHARACTERS].strip(" ") for line in _QUOTED.sub("q", "\n".join(head)).split("\n")]
+    lines = [line for line in lines if not is_note(line)]
+    later = lines[len(lines) // 2 :]
+
+    def fit(separator: str) -> tuple[bool, int, int]:
+        split = [line.split(separator) for line in lines if separator in line]
+        splits_most = 2 * sum(separator in line for line in later) >= max(1, len(later))
+        return splits_most, sum(is_numeral(cell) for row in split[-20:] for cell in row), len(split)
+
+    fits = {separator: fit(separator) for separator in (*_SEPARATORS, " ")}
+    best = max(_SEPARATORS, key=fits.__getitem__)
+    # Spaces may only split the remarks.
+    return " " if not fits[best][0] and fits[" "][0] and fits[" "][1] >= fits[best][1] else best
+
+
+def _records(source: Contents, text: str, separator: str) -> list[str]:
+    """A record for each line. One that a quoted cell spreads over several lines stands at the last."""
+    if '"' not in text and separator != " ":
+        return text.replace(separator, JOINT).split("\n")
+    # Spaces after a closing quote or at the end of a line are not part of any cell.
+    padding = r"(?<! ) +$" if separator == " " else rf'(?<=[^"]") +(?={re.escape(separator)}|$)'
+    lines = io.StringIO(re.sub(padding, "", text, flags=re.MULTILINE)).readlines()
+    spaced = separator == " " or f'{separator} "' in text
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+    records: list[str] = []
+    try:
+        for cells in reader:
+            if spanned := reader.line_num - len(records) - 1:
+                ends = lines[len(records)], lines[reader.line_num - 1]
+                if min(line.count(separator) for line in ends) >= max(1, len(cells) - 1):
+                    raise csv.Error(f"it takes in the rows down to line {reader.line_num}")
+                records += [""] * spanned
+            records.append(JOINT.join(cells))
+    except csv.Error as error:
+        raise source.fault(
+            f"line {len(records) + 1} has a quote that does not enclose one cell ({error}). "
+            'Put a cell with a quote in quotes, and double its own: " is written """"'
+        ) from error
+    return records
 
 
 def names_a_total(cell: str) -> bool:
     return _TOTAL.fullmatch(cell.strip()) is not None
+
+
+def is_comment(cell: str) -> bool:
+    return cell.startswith("#") and not is_missing(cell)
 
 
 def is_note(cell: str) -> bool:
@@ -136,7 +194,7 @@ def is_note(cell: str) -> bool:
 
 def find_name(name: str, names: Sequence[str]) -> int | None:
     """The place of `name`; failing that, of the only name that differs from it just in letter case."""
-    name = unicodedata.normalize("NFC", name)
+    name = composed(name)
     if name in names:
         return names.index(name)
     alike = [place for place, other in enumerate(names) if other.casefold() == name.casefold()]

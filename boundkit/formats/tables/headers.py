@@ -1,0 +1,226 @@
+"""Where a data table starts, and whether its first row names the columns or holds data."""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from boundkit.errors import InputError
+from boundkit.formats.tables.numerals import (
+    float_number,
+    is_blank,
+    is_missing,
+    is_numbering,
+    is_numeral,
+    is_word,
+)
+from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_comment
+
+LABEL_NAMES = ("label", "labels", "class", "target")
+_MOST_TITLE_ROWS = 30
+_SAMPLE_ROWS = (12, 400)
+_SAMPLE_CELLS = 20_000
+_OUTER_COLUMNS = 30  # at each side: enough to tell a header from data
+
+
+class _Evidence(NamedTuple):
+    """What a row holds, set against the columns below it."""
+
+    numbers: int  # above numbers
+    words: int  # above numbers
+    known: int  # words that stand again in their column
+    new: int  # other cells above categories
+    named: bool  # whether it holds a name that was asked for, or a usual name for the classes
+
+
+class Outline:
+    """A table's shape, as its first rows show it. `asked` are the names of columns that the caller gave."""
+
+    def __init__(self, sheet: Sheet, asked: Collection[str]) -> None:
+        self.sheet = sheet
+        self.asked = {name.casefold() for name in asked if is_word(name)}
+        self.sample = _sample(sheet)
+        rows = [row for row in self.sample if len(row.filled) > 1]
+        rows = [row for row in rows if not sheet.is_aside(row)] or rows
+        if not rows:
+            raise sheet.fault("expected rows with at least one feature and a label")
+        later = rows[len(rows) // 2 :]
+        self.width = Counter(map(sheet.width, later)).most_common(1)[0][0]
+        self.typical = [row for row in later if sheet.width(row) == self.width]
+        self.used = max(len(row.cells) for row in self.typical)  # the rest may be an empty margin
+        self.columns = {
+            place: [cell for row in self.typical if not is_blank(cell := _cell(row, place))]
+            for place in range(self.used)
+            if not _OUTER_COLUMNS <= place < self.used - _OUTER_COLUMNS
+        }
+        self.numeric = {
+            place for place, cells in self.columns.items() if 2 * sum(map(is_numeral, cells)) > len(cells)
+        }
+
+    def top(self) -> tuple[Row, bool]:
+        """The table's first row, and whether it is a header. Only titles and comments stand above it."""
+        leading: list[tuple[Row, _Evidence]] = []
+        comments = []
+        for row in self.sample:
+            seen = self._evidence(row)
+            # A row of a class whose name starts with # is no comment.
+            like_data = (
+                self.sheet.width(row) == self.width and (seen.known or seen.numbers) and not seen.words
+            )
+            if self.is_commented(row) and (
+                seen.named or not like_data or is_numbering(self.sheet.uncommented(row).cells)
+            ):
+                comments.append(self.sheet.uncommented(row))
+                continue
+            leading.append((row, seen))
+            if self._plainly_data(row, seen) or len(leading) > _MOST_TITLE_ROWS:
+                break
+        candidates = [
+            (row, seen)
+            for row, seen in leading
+            if row.cells[1:]
+            and (seen.named or (len(row.cells) >= self.used - 1 and not self._plainly_data(row, seen)))
+        ]
+        if candidates:
+            best, seen = max(candidates, key=lambda found: self._merit(*found))
+            if not self.numeric and not seen.named and len(candidates) > 1:
+                raise self._unclear(candidates[1][0])
+            if header := self._as_header(best):
+                return header, True
+        data = (row for row, seen in leading if seen.numbers or seen.known or (row, seen) in candidates)
+        if (first := next(data, None)) is None:
+            raise self.sheet.fault(f"found no header and no row of data in its first {_MOST_TITLE_ROWS} rows")
+        # np.savetxt writes its header as a comment.
+        written = [row for row in comments if row.line < first.line][-1:]
+        if written and len(written[0].cells) == self.used and not self._evidence(written[0]).known:
+            return written[0], True
+        header = self._as_header(first)
+        return header or first, header is not None
+
+    def recurs(self, row: Row, place: int) -> bool:
+        """Whether the cell stands in the same column of another row of the table."""
+        cell, own = row.cells[place], self.sheet.records[row.line - 1]
+        return any(
+            record.count(JOINT) + 1 >= self.used and record.split(JOINT)[place].strip() == cell
+            for record in self.sheet.records
+            if cell in record and record != own
+        )
+
+    def is_commented(self, row: Row) -> bool:
+        return self.sheet.uncommented(row) != row
+
+    def _evidence(self, row: Row) -> _Evidence:
+        numbers = words = known = new = 0
+        for place, below in self.columns.items():
+            cell = _cell(row, place)
+            if is_numeral(cell) and (place in self.numeric or not below):
+                numbers += 1
+            elif is_missing(cell) or (is_blank(cell) and place in self.numeric):
+                continue
+            elif self.recurs(row, place):
+                known += 1
+            elif place in self.numeric:
+                words += 1
+            else:
+                new += len(set(below)) < len(below)
+        named = any(
+            (cell.casefold() in self.asked and bool(words or new or not known))
+            or (cell.casefold() in LABEL_NAMES and (place >= self.used or not self.recurs(row, place)))
+            for place, cell in enumerate(row.cells)
+        )
+        return _Evidence(numbers, words, known, new, named)
+
+    def _plainly_data(self, row: Row, seen: _Evidence) -> bool:
+        full = len(row.filled) >= self.used
+        return len(row.filled) > 1 and (
+            (seen.known > 0 and not seen.words) or (seen.numbers > seen.words and (full or seen.numbers > 1))
+        )
+
+    def _merit(self, row: Row, seen: _Evidence) -> tuple[bool, bool, bool, int, int]:
+        fits = self.used - 1 <= len(row.cells) <= self.width
+        return seen.words > 1 or not seen.known, fits, seen.named, len(row.filled) + seen.words, row.line
+
+    def _as_header(self, row: Row) -> Row | None:
+        if len(row.cells) + 1 == self.used and self.sheet.width(row) < self.width and row.cells[0]:
+            return self._above_row_names(row)
+        return row if self._heads(row) else None
+
+    def _above_row_names(self, row: Row) -> Row | None:
+        """R writes no header cell above its row names."""
+        header, seen = Row(row.line, ["", *row.cells]), self._evidence(row)
+        if not seen.named and (seen.known > seen.words or (seen.numbers and not is_numbering(row.cells))):
+            return None
+        names = [other.cells[0] for other in self.sample if other.line > row.line and other.cells[1:]]
+        if len(set(names)) < len(names) or any("." in name for name in names):
+            raise self.sheet.fault(
+                f"the header in line {row.line} has {len(row.cells)} names, but the rows have one more cell"
+            )
+        return header
+
+    def _heads(self, row: Row) -> bool:
+        """Whether the row is a header. If it could be data as well, the table is refused."""
+        numbers, words, known, new, named = self._evidence(row)
+        if named or words > max(1, numbers + known):
+            return True
+        if is_numbering(row.filled) and len(row.filled) > 1:
+            # pandas numbers columns that have no names.
+            indexed = not row.cells[0] and is_numbering([other.cells[0] for other in self.sample[1:12]])
+            if indexed or (len(row.filled) > 2 and self._out_of_place(row)):
+                return True
+            doubtful = len(row.filled) > 2 or self._out_of_place(row)
+        elif not numbers:
+            if not known and (words or (new and not self.numeric)):
+                return True
+            doubtful = bool(words) or known < max(1, 3 * new)
+        elif known > words or not any(map(is_word, row.cells)):
+            doubtful = False
+        else:
+            values = [_value(cell) for cell in row.cells if is_numeral(cell)]
+            steps = {second - first for first, second in pairwise(values)}
+            # Years and wavelengths run one way, and are unlike the numbers under them.
+            ordered = len(values) > 2 and (min(steps) > 0 or max(steps) < 0)
+            if ordered and self._out_of_place(row):
+                return True
+            doubtful = (ordered and len(steps) == 1) or self._out_of_place(row) or 2 * words >= numbers
+        if doubtful:
+            raise self._unclear(row)
+        return False
+
+    def _out_of_place(self, row: Row) -> bool:
+        """Whether most of the row's numbers are far from those below, or whole where none below is."""
+        verdicts = []
+        for place in self.numeric:
+            cell, below = _cell(row, place), list(filter(is_numeral, self.columns[place]))
+            if is_numeral(cell):
+                low, high = min(map(_value, below)), max(map(_value, below))
+                far = low < high and not 2 * low - high <= _value(cell) <= 2 * high - low
+                verdicts.append(
+                    far or (cell.isdigit() and not any(other.lstrip("-").isdigit() for other in below))
+                )
+        return 2 * sum(verdicts) > len(verdicts)
+
+    def _unclear(self, row: Row) -> InputError:
+        return self.sheet.fault(
+            f"line {row.line} could be a header or a row of data. If it is the header, give the classes' "
+            "column a word for a name, and pass that to --label; if it is data, add a header above it"
+        )
+
+
+def _cell(row: Row, place: int) -> str:
+    return row.cells[place] if place < len(row.cells) else ""
+
+
+def _value(numeral: str) -> float:
+    return float_number(numeral, ".") or float_number(numeral, ",") or 0.0
+
+
+def _sample(sheet: Sheet) -> list[Row]:
+    """The first rows, without comment lines."""
+    fewest, most = _SAMPLE_ROWS
+    rows, cells = [], 0
+    for row in islice((row for row in sheet.rows() if row.cells[1:] or not is_comment(row.cells[0])), most):
+        rows.append(row)
+        cells += len(row.cells)
+        if cells > _SAMPLE_CELLS and len(rows) >= fewest:
+            break
+    return rows

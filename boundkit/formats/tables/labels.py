@@ -1,0 +1,131 @@
+"""Which column of a table holds the classes, and whether its cells can be classes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boundkit.arguments import listed
+from boundkit.formats.tables.columns import Column, Table
+from boundkit.formats.tables.contents import composed
+from boundkit.formats.tables.headers import LABEL_NAMES
+from boundkit.formats.tables.numerals import is_blank, is_missing, is_numeral, with_either_mark
+
+_MOST_DECIMAL_LABELS = 20
+_MOST_UNNAMED_NUMBERS = 30  # a column with more different integers may well be a count or an age
+_MOST_CANDIDATE_CLASSES = 1_000
+_LONGEST_LABEL = 1_000
+_SAVETXT_NUMBER = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
+
+
+def default_label(table: Table, columns: Sequence[Column]) -> Column:
+    """The column with a usual name for the classes, or else the last if no other could be meant."""
+    fault = table.columns[0].source.fault
+    if not table.headed:
+        raise fault(
+            f"{columns[0].where(0)} holds data, not column names, so give the position of the classes: "
+            f"--label first, --label last, or a number from 1 to {table.columns[-1].place + 1}"
+        )
+    usual = [column for column in columns if column.name.casefold() in LABEL_NAMES]
+    usual = [column for column in usual if column.name.casefold() == "label"] or usual
+    if len(usual) == 1:
+        return usual[0]
+    named = [column for column in columns if column.name] or list(columns)
+    candidates = usual or _candidates(named)
+    if candidates == named[-1:] and (
+        _has_words(named[-1]) or len(named[-1].spellings[0]) <= _MOST_UNNAMED_NUMBERS
+    ):
+        return named[-1]
+    if not candidates:
+        raise fault(
+            "no column is called label, class or target, and none looks like classes rather than a "
+            "continuous target; name the column of classes with --label"
+        )
+    titles = [repr(column.name) if column.name else column.title for column in candidates]
+    could = " or ".join(titles) if len(titles) < 3 else f"any of {listed(titles, 8)}"
+    raise fault(f"the labels could be in {could}; name one column with --label")
+
+
+def _candidates(columns: Sequence[Column]) -> list[Column]:
+    """The columns that could be the classes: those of words first, then the two outer ones, then the rest."""
+    first, last = columns[0], columns[-1]
+    possible = [column for column in columns if _could_be_classes(column, last)]
+    worded = [column for column in possible if _has_words(column)]
+    if last not in worded:
+        return sorted(possible, key=lambda column: (column not in worded, column not in (first, last)))
+    # Beside a last column of words, integers count only if they come first and differ from their neighbours.
+    stems = {column.name.rstrip("0123456789") for column in columns[1:-1]}
+    apart = len(stems) == 1 and first.name.rstrip("0123456789") not in stems and len(columns) > 3
+    alone = not any(column in possible for column in columns[1:2])
+    return [first] * (first in possible and first not in worded and (apart or alone)) + worded
+
+
+def _could_be_classes(column: Column, last: Column) -> bool:
+    if column.values.type.num_fields:  # lists or records
+        return False
+    distinct, rows = len(column.spellings[0]), len(column.values)
+    if distinct > _MOST_CANDIDATE_CLASSES or len(cells := _cells(column)) < 2:
+        return False
+    if _has_words(column):
+        return distinct <= max(rows // 2, _MOST_DECIMAL_LABELS if column is last else 3)
+    few = distinct <= max(rows // 5, min(10, rows - 1)) or distinct <= len(last.spellings[0]) <= rows // 2
+    return few and not any((with_either_mark(cell) or 0) % 1 for cell in cells)
+
+
+def _cells(column: Column) -> list[str]:
+    return [cell.strip() for cell in column.spellings[0].to_pylist() if not is_missing(cell.strip())]
+
+
+def _has_words(column: Column) -> bool:
+    cells = _cells(column)
+    return not any(map(is_numeral, cells)) or not all(is_numeral(cell) or is_blank(cell) for cell in cells)
+
+
+def read_labels(column: Column) -> NDArray[np.str_]:
+    spelled, code = column.spellings
+    texts = [composed(text) for text in spelled.to_pylist()]
+    rows = np.unique(code, return_index=True)[1]
+    among_numbers = not _has_words(column)
+    first_spelling: dict[str, tuple[str, int]] = {}
+    for text, row in zip(texts, rows, strict=True):
+        name = text.strip()
+        if is_missing(name) or (among_numbers and is_blank(name)):
+            said = f", only {name!r}" if name else ""
+            raise column.fault_at(row, f"has no label{said}; give the row its class, or remove it")
+        if len(name) > _LONGEST_LABEL:
+            raise column.fault_at(
+                row, f"has {len(name):,} characters, but the limit for a label is {_LONGEST_LABEL:,}"
+            )
+        if "\n" in name:
+            raise column.fault_at(row, f"is {name!r}, a label of several lines; is a quote out of place?")
+        other, other_row = first_spelling.setdefault(name, (text, row))
+        if other != text:
+            raise column.fault_at(
+                row,
+                f"is {text!r}, which differs only by surrounding spaces from {other!r} "
+                f"in {column.where(other_row)}",
+            )
+    names = [text.strip() for text in texts]
+    _refuse_continuous(column, names)
+    if all(map(_SAVETXT_NUMBER.fullmatch, names)):
+        names = [repr(float(name)).removesuffix(".0") for name in names]
+    return np.array(names)[code]
+
+
+def _refuse_continuous(column: Column, names: list[str]) -> None:
+    mostly_different = len(names) > max(2, len(column.values) // 2)
+    if all(map(is_numeral, names)):
+        fractional = any((with_either_mark(name) or 0) % 1 for name in names[:1000])
+        if (mostly_different and (fractional or len(names) > 5)) or (
+            fractional and len(names) > _MOST_DECIMAL_LABELS
+        ):
+            raise column.source.fault(
+                f"{column.title} has {len(names):,} different numbers, such as {names[0]}: "
+                "a continuous target, not classes. Name the column of classes with --label"
+            )
+    elif mostly_different and len(names) > _MOST_DECIMAL_LABELS:
+        raise column.source.fault(
+            f"{column.title} has {len(names):,} different values in {len(column.values):,} rows, "
+            "too many to be classes. Name the column of classes with --label"
+        )
