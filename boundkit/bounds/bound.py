@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
+import sympy
+
+from boundkit.arguments import check_choice
+from boundkit.bounds.implied import declared_conditions, forward_ranges
+from boundkit.bounds.pickling import as_written
 from boundkit.bounds.points import Point
 from boundkit.bounds.reading import as_conditions, as_formula, as_names, variables_in
 from boundkit.errors import InputError
+from boundkit.rounding import Rounding
 
 if TYPE_CHECKING:
     from boundkit.bounds.calculus import Crossings, Enclosure, Growth, Least
+
+Side = Literal["upper", "lower", "exact"]
+_ROUNDINGS = {"upper": Rounding.UP, "lower": Rounding.DOWN, "exact": Rounding.NEAREST}
 
 
 class Bound:
@@ -26,6 +34,8 @@ class Bound:
     free index, such as `gamma[i] > 0`, holds of every entry. `assumptions` are those in words.
     `quantity` says what is bounded, and `legend` what each variable means. `aliases` gives variables longer
     names for use as keywords. `cited` marks a bound taken from its source and not established here.
+    `side` says whether it is an upper or a lower limit, or the quantity's exact value; floats are rounded
+    up, down or to the nearest.
     """
 
     def __init__(
@@ -44,16 +54,22 @@ class Bound:
         assumptions: Iterable[str] = (),
         source: str = "",
         cited: bool = False,
+        side: Side = "upper",
     ) -> None:
+        check_choice("side", side, _ROUNDINGS)
         self.name, self.title, self.quantity = name, title or name, quantity
-        self.source, self.cited = source, cited
+        self.source, self.cited, self.side = source, cited, side
         self.definition = as_formula(definition)
         self.where = {as_formula(short): as_formula(long) for short, long in (where or {}).items()}
+        conditions = [conditions] if isinstance(conditions, str | sympy.Basic) else list(conditions)
         self.conditions = as_conditions(conditions)
         self.assumptions = (assumptions,) if isinstance(assumptions, str) else tuple(assumptions)
         self.defaults = dict(defaults or {})
         self.aliases = dict(aliases or {})
         self.legend = dict(legend or {})
+        given = [definition, *(where or {}).values(), *conditions]
+        self.ranges = self._ranges_of(given)
+        self.declared = declared_conditions(self._formulas(), self.variables)
         self.integers = {
             *as_names(integers),
             *(name for name, x in self.variables.items() if x.is_Symbol and x.is_integer),
@@ -62,6 +78,22 @@ class Bound:
             raise InputError(
                 f"{min(strays)} is not a variable of {name}, which has {', '.join(self.variables)}"
             )
+
+    def _formulas(self) -> list[sympy.Basic]:
+        return [self.expression, *map(self.written_out, self.conditions)]
+
+    def _ranges_of(self, given: Iterable[object]) -> tuple[sympy.Basic, ...]:
+        """Text has no reversed ranges: there such a sum is empty."""
+        return forward_ranges([self.written_out(x) for x in given if isinstance(x, sympy.Basic)])
+
+    @property
+    def implied(self) -> tuple[sympy.Basic, ...]:
+        """The conditions that come with sympy's symbols and sums, which are enforced and not listed."""
+        return *self.declared, *self.ranges
+
+    @property
+    def rounding(self) -> Rounding:
+        return _ROUNDINGS[self.side]
 
     @property
     def expression(self) -> Any:
@@ -90,11 +122,22 @@ class Bound:
         """A copy with other attributes, such as another `definition`."""
         if strays := changes.keys() - vars(self).keys():
             raise InputError(f"{min(strays)} is not one of a bound's attributes: {', '.join(vars(self))}")
-        changed = copy.copy(self)
-        vars(changed).update(changes)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self) | changes)
+        check_choice("side", changed.side, _ROUNDINGS)
         changed.definition = as_formula(changed.definition)
         changed.conditions = as_conditions(changed.conditions)
+        if "definition" in changes and "ranges" not in changes:
+            changed.ranges = changed._ranges_of([changes["definition"]])
+        if changes.keys() & {"definition", "conditions"}:
+            changed.declared = declared_conditions(changed._formulas(), changed.variables)
         return changed
+
+    def __copy__(self) -> Self:
+        return self.replace()
+
+    def __getstate__(self) -> object:
+        return as_written(vars(self))
 
     def __call__(self, /, **values: Any) -> Any:
         return self.evaluate(**values)

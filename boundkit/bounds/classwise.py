@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import exactly, on_grid
 from boundkit.bounds.inputs import as_priors, class_names
+from boundkit.bounds.limits import limit_as_float
 from boundkit.bounds.points import has_symbol, in_callers_terms
 from boundkit.errors import InputError
 from boundkit.notation import symbols
-from boundkit.notation.numbers import as_numbers, holds_sympy, is_pandas, is_rational
+from boundkit.notation.numbers import as_fractions, as_numbers, holds_sympy, is_pandas, is_rational
 from boundkit.progress import track
+from boundkit.rounding import Rounding
 
 _MOST_QUIET_CLASSES = 200  # starting a progress bar would cost more than a small table does
 
@@ -53,6 +55,7 @@ class ClasswiseBound(Bound):
             legend=self.legend | {"epsilon": "an error, or mean loss, that no binary classifier exceeds"},
             assumptions=self.assumptions,
             source=self.source,
+            side=self.side,
         )
 
     def substitute(self, /, each: Iterable[str] = (), **replacements: Any) -> Bound:
@@ -81,7 +84,7 @@ class ClasswiseBound(Bound):
         values = {name: value for name, value in values.items() if name in self.variables}
         in_floats = any(np.asarray(value).dtype == float for value in values.values())
         if in_floats and not any(map(has_symbol, values.values())):
-            return on_grid(self.expression, values | {"i": np.arange(1, classes + 1)})
+            return on_grid(self.expression, values | {"i": np.arange(1, classes + 1)}, self.rounding)
         expression, numbers = self.expression, range(1, classes + 1)
         shown = track(numbers, self.title, classes) if classes > _MOST_QUIET_CLASSES else numbers
         return np.array([exactly(expression, values | {"i": i}) for i in shown], dtype=object)
@@ -109,5 +112,10 @@ def worst(per_class: Any) -> Any:
 
 def averaged(per_class: Any, priors: Any) -> Any:
     names = list(per_class.index) if is_pandas(per_class) else None
-    terms = as_priors(priors, len(per_class), names) * as_numbers(per_class, "the bounds")
-    return in_callers_terms(sum(terms.tolist()), holds_sympy(per_class))
+    shares, bounds = as_priors(priors, len(per_class), names), as_numbers(per_class, "the bounds")
+    total = sum((as_fractions(shares) * as_fractions(bounds)).tolist()) / sum(as_fractions(shares).tolist())
+    if is_rational(total) and float in (shares.dtype, bounds.dtype):
+        return limit_as_float(total, Rounding.UP)
+    if has_symbol(shares) or has_symbol(bounds):  # a float beside a symbol stays one
+        total = sum((shares / shares.sum() * bounds).tolist())
+    return in_callers_terms(total, holds_sympy(per_class))

@@ -8,20 +8,28 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import sympy
 
-from boundkit.bounds.evaluation import on_grid, truth
+from boundkit.bounds.evaluation import holds_on_grid, truth
 from boundkit.errors import InputError
 from boundkit.notation.numbers import entry_name, is_sympy
 
 if TYPE_CHECKING:
     from boundkit.bounds.points import Point
 
-_SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<="}
+SIGNS = {
+    "zero": "==",
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
 _DEMANDS = {
     "integer": ("an integer", lambda x: x % 1 == 0),
     "positive": ("positive", lambda x: x > 0),
     "nonnegative": ("0 or more", lambda x: x >= 0),
     "negative": ("negative", lambda x: x < 0),
     "nonpositive": ("0 or less", lambda x: x <= 0),
+    "nonzero": ("other than 0", lambda x: x != 0),
 }
 
 
@@ -38,7 +46,7 @@ def free_indices(condition: Any) -> set[Any]:
 
 def domain_of(symbol: Any, integer: bool) -> list[Any]:
     """A symbol's sign, and that it is an integer if asked, as conditions."""
-    signs = [relation for sign, relation in _SIGNS.items() if getattr(symbol, f"is_{sign}")][:1]
+    signs = [relation for sign, relation in SIGNS.items() if getattr(symbol, f"is_{sign}")][:1]
     whole = [sympy.Eq(symbol, sympy.floor(symbol, evaluate=False), evaluate=False)] if integer else []
     return [*(sympy.Rel(symbol, 0, relation, evaluate=False) for relation in signs), *whole]
 
@@ -47,7 +55,7 @@ def check_domain(point: Point, name: str) -> None:
     entries = np.asarray(point.values[name])
     for kind, (words, test) in _DEMANDS.items():
         declared = getattr(point.variables[name], f"is_{kind}")
-        if not (name in point.bound.integers if kind == "integer" else declared):
+        if not (declared or (kind == "integer" and name in point.bound.integers)):
             continue
         if entries.dtype == object:
             passed = [getattr(x, f"is_{kind}") is not False if is_sympy(x) else test(x) for x in entries.flat]
@@ -74,7 +82,12 @@ def check_condition(point: Point, condition: Any) -> None:
         elif str(x) in point.variables.keys() - point.sequences:
             values.append((point.keyword(str(x)), broken[str(x)]))
     found = ", ".join(f"{name} = {shown(value)}" for name, value in values)
-    raise SideConditionError(f"{point.bound.name} needs {condition}, but {found or 'that is false'}")
+    why = (
+        "; sympy gives a reversed range a value, which text does not"
+        if condition in point.bound.ranges
+        else ""
+    )
+    raise SideConditionError(f"{point.bound.name} needs {condition}, but {found or 'that is false'}{why}")
 
 
 def instances(point: Point, condition: Any) -> Iterator[dict[str, int]]:
@@ -129,4 +142,6 @@ def _broken_in_floats(point: Point, condition: Any) -> dict[str, Any] | None:
             }
         ]
     grids = (values | indices for indices in choices)
-    return next((at for grid in grids for at in values_at(point, ~on_grid(condition, grid), grid)), None)
+    return next(
+        (at for grid in grids for at in values_at(point, ~holds_on_grid(condition, grid), grid)), None
+    )

@@ -3,6 +3,7 @@
 Each returns an array of float64, or of objects: Fractions, and sympy expressions where those were given.
 """
 
+from collections.abc import Hashable, Iterable, Set
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from boundkit.arrays import first_place
 from boundkit.errors import InputError
 from boundkit.notation.numbers import as_numbers, as_table, entry_name, is_pandas, is_symbolic, outside
+from boundkit.reductions.codes import as_code
 
 
 def class_names(table: Any) -> list[Any] | None:
@@ -18,12 +20,56 @@ def class_names(table: Any) -> list[Any] | None:
     return list(table.index) if is_pandas(table) and table.ndim == 2 else None
 
 
+def unmasked(values: Any) -> Any:
+    """A masked entry is missing, and so becomes NaN. numpy would take whatever lies under the mask."""
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(values.mask, np.nan, values.data) if np.ma.is_masked(values) else values.data
+    if isinstance(values, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in values):
+        return list(map(unmasked, values))
+    return values
+
+
+def columns_as_rows(table: Any, name: str) -> Any:
+    """A DataFrame with its columns in the order of its rows; anything else as it is."""
+    if class_names(table) is None:
+        return table
+    return table.iloc[:, matched(table.columns, table.index, f"the columns of {name}", "its rows")]
+
+
+def aligned(values: dict[str, Any]) -> dict[str, Any]:
+    """Each pandas object in the order of the first, by name. A Series lies along a DataFrame's columns."""
+    first: dict[int, tuple[str, Any]] = {}
+    found = dict(values)
+    for name in filter(lambda name: is_pandas(values[name]), values):
+        for axis, labels in enumerate(values[name].axes):
+            other, wanted = first.setdefault(values[name].ndim - axis, (name, labels))
+            if not labels.equals(wanted):
+                found[name] = found[name].take(matched(labels, wanted, name, other), axis=axis)
+    return found
+
+
+def as_signs(code: Any) -> NDArray[np.int8]:
+    return as_code(unmasked(code))
+
+
+def as_places(order: Any, names: list[Any] | None, size: int) -> NDArray[np.intp]:
+    """The classes' numbers from the first place to the last, from an order of numbers or of `names`."""
+    if order is None:
+        return np.arange(size)
+    listed = list(order) if isinstance(order, Iterable) and not isinstance(order, Set) else []
+    if not all(isinstance(entry, Hashable) for entry in listed):
+        listed = []
+    if names is not None and set(listed) == set(names):
+        listed = [names.index(name) for name in listed]
+    if len(listed) != size or set(listed) != set(range(size)):
+        raise InputError(f"order must list each of the {size} classes once, but is {order!r}")
+    return np.array(listed, dtype=np.intp)
+
+
 def as_error_matrix(errors: Any, name: str = "errors") -> NDArray[Any]:
     """k × k directed errors in [0, 1], with a zero diagonal. A DataFrame's columns follow its rows."""
     names = class_names(errors)
-    if names is not None:
-        errors = errors.iloc[:, _matched(errors.columns, errors.index, f"the columns of {name}", "its rows")]
-    table = as_table(errors, name).copy()
+    table = as_table(columns_as_rows(unmasked(errors), name), name).copy()
     if table.ndim != 2 or table.shape[0] != table.shape[1] or len(table) < 2:
         raise InputError(f"{name} must be k × k for k >= 2 classes, but has shape {table.shape}")
     if all(_is_blank(entry) or is_symbolic(entry) for entry in table.diagonal()):
@@ -49,12 +95,12 @@ def as_column_errors(errors: Any, code: Any, name: str = "errors", most: int | N
     """
     if is_pandas(errors) and is_pandas(code):
         labels = errors.columns if errors.ndim == 2 else errors.index
-        places = _matched(labels, code.columns, f"the columns of {name}", "the code's")
+        places = matched(labels, code.columns, f"the columns of {name}", "the code's")
         errors = errors.take(places, axis=errors.ndim - 1)
         if errors.ndim == 2:
-            errors = errors.take(_matched(errors.index, code.index, f"the rows of {name}", "the code's"))
+            errors = errors.take(matched(errors.index, code.index, f"the rows of {name}", "the code's"))
     used = as_table(code, "code") != 0
-    table = as_table(errors, name)
+    table = as_table(unmasked(errors), name)
     classes, columns = used.shape
     if table.shape in ((1, columns), (columns, 1)) and table.shape != used.shape:
         table = table.ravel()
@@ -74,7 +120,7 @@ def as_column_errors(errors: Any, code: Any, name: str = "errors", most: int | N
 
 def as_weights(weights: Any, name: str = "weights") -> NDArray[Any]:
     """One or more numbers that are not negative."""
-    table = as_table(weights, name)
+    table = as_table(unmasked(weights), name)
     if table.ndim == 2 and 1 in table.shape:
         table = table.ravel()
     if table.ndim != 1 or not len(table):
@@ -83,16 +129,24 @@ def as_weights(weights: Any, name: str = "weights") -> NDArray[Any]:
 
 
 def as_priors(priors: Any, k: int, names: list[Any] | None = None) -> NDArray[Any]:
-    """k shares that sum to 1, from shares or counts. A Series is matched to `names`."""
-    if names is not None and is_pandas(priors):
-        priors = priors.take(_matched(priors.index, names, "the priors", "the classes"))
+    """k shares or counts, not all 0. A Series is matched to `names`."""
+    if is_pandas(priors):
+        priors = priors.squeeze(axis=int(priors.shape[1] == 1)) if priors.ndim == 2 else priors
+        if names is None and set(priors.index) == set(range(k)):
+            names = list(range(k))
+        if names is not None:
+            priors = priors.take(matched(priors.index, names, "the priors", "the classes"))
+        elif not priors.index.is_monotonic_increasing:  # as from value_counts, which sorts by count
+            raise InputError(
+                "the priors have names in no sorted order, and the errors have none to match them to: give "
+                "the errors as a DataFrame, or the priors as a list in the classes' order"
+            )
     shares = as_weights(priors, "priors")
     if len(shares) != k:
         raise InputError(f"there are {len(shares)} priors for {k} classes")
     if shares.sum() == 0:
         raise InputError("the priors are all 0")
-    normalised: NDArray[Any] = shares / shares.sum()
-    return normalised
+    return shares
 
 
 def _is_blank(entry: Any) -> bool:
@@ -107,7 +161,7 @@ def _within(table: NDArray[Any], name: str, describe: Any, most: int | None) -> 
     return numbers
 
 
-def _matched(labels: Any, wanted: Any, these: str, those: str) -> list[int]:
+def matched(labels: Any, wanted: Any, these: str, those: str) -> list[int]:
     """Where each wanted label stands. Labels are compared as text, since read_csv makes headers text."""
     have, want = [str(label) for label in labels], [str(label) for label in wanted]
     places = {label: place for place, label in enumerate(have)}

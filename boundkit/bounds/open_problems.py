@@ -8,14 +8,14 @@ from sympy import Abs, IndexedBase, Sum, Symbol
 
 from boundkit.bounds.classwise import ClasswiseBound, like, worst
 from boundkit.bounds.conditions import SideConditionError
-from boundkit.bounds.inputs import as_column_errors, as_error_matrix, class_names
+from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_signs, class_names
 from boundkit.bounds.output_codes import nearest_rows
 from boundkit.bounds.pairwise import adag
 from boundkit.bounds.sources import PAPER_A
 from boundkit.notation.numbers import as_number, outside
 from boundkit.notation.symbols import Delta, M, distances, epsilon, i, j, k, l, s
 from boundkit.notation.symbols import errors as e
-from boundkit.reductions import as_code, row_distances
+from boundkit.reductions import row_distances
 
 
 class VoteGapBound(ClasswiseBound):
@@ -42,7 +42,7 @@ class LossBound(ClasswiseBound):
         return worst(self.per_class(code, losses, loss_at_zero))
 
     def per_class(self, code: Any, losses: Any, loss_at_zero: Any) -> Any:
-        signs, table = as_code(code), as_column_errors(losses, code, "losses", most=None)
+        signs, table = as_signs(code), as_column_errors(losses, code, "losses", most=None)
         at_zero = as_number(loss_at_zero, "loss_at_zero")
         if at_zero == 0 or outside(np.array([at_zero]), 0, None)[0]:
             raise SideConditionError(f"loss_at_zero must be positive, but is {loss_at_zero}")
@@ -60,7 +60,7 @@ class HalfZerosBound(ClasswiseBound):
         return worst(self.per_class(code, errors))
 
     def per_class(self, code: Any, errors: Any) -> Any:
-        signs, table = as_code(code), as_column_errors(errors, code)
+        signs, table = as_signs(code), as_column_errors(errors, code)
         fewest = nearest_rows(bits_to_tie(signs), "can tie with no bit wrong, when a zero costs 1/2")
         values = {"epsilon": table, "M": signs.astype(table.dtype), "t": fewest.astype(table.dtype)}
         return like(errors, self.for_classes(len(signs), values | {"l": signs.shape[1]}), class_names(code))
@@ -69,7 +69,7 @@ class HalfZerosBound(ClasswiseBound):
 def bits_to_tie(code: Any) -> NDArray[np.int64]:
     """`[i, j]`: the fewest wrong bits on class i that let row j tie with row i or beat it, when a zero costs
     1/2 and the outputs at row i's zeros favour row j."""
-    opposite, zeros = row_distances(code), (as_code(code) == 0).sum(axis=1)
+    opposite, zeros = row_distances(as_signs(code)), (as_signs(code) == 0).sum(axis=1)
     lead = opposite - (zeros[:, None] - zeros) // 2
     # A wrong bit takes 2 off row i's lead where the rows are opposite, and 1 where only row j has a zero.
     fewest: NDArray[np.int64] = np.maximum(-(-lead // 2), lead - opposite).clip(0)

@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Abs, Sum, ceiling
 
+from boundkit.arguments import check_flag
 from boundkit.arrays import first_place
 from boundkit.bounds.classwise import ClasswiseBound, averaged, like, worst
 from boundkit.bounds.conditions import SideConditionError
-from boundkit.bounds.inputs import as_column_errors, class_names
+from boundkit.bounds.inputs import as_column_errors, as_signs, class_names
 from boundkit.bounds.sources import PAPER_A
 from boundkit.notation.symbols import Delta, M, distances, epsilon, i, l, s
 from boundkit.notation.symbols import errors as e
-from boundkit.reductions import as_code, row_distances
+from boundkit.reductions import row_distances
 
 
 class CodeBound(ClasswiseBound):
@@ -33,8 +34,9 @@ class CodeBound(ClasswiseBound):
         return worst(self.per_class(code, errors, sharp=sharp))
 
     def per_class(self, code: Any, errors: Any, *, sharp: bool = False) -> Any:
+        check_flag("sharp", sharp)
         bound = self.sharp if sharp and self.sharp else self
-        signs = as_code(code)
+        signs = as_signs(code)
         if "M" not in bound.variables and (place := first_place(signs == 0)):
             row, column = place
             raise SideConditionError(

@@ -12,16 +12,19 @@ from sympy import Eq, Sum, Symbol, binomial, floor, log, sqrt
 
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import as_fraction, exactly, on_grid
+from boundkit.bounds.evaluation.intervals import TINY, widened
 from boundkit.bounds.inputs import as_weights
+from boundkit.bounds.limits import limit_as_float
 from boundkit.bounds.pairwise import in_order
 from boundkit.bounds.points import in_callers_terms
 from boundkit.bounds.sources import PAPER_B
 from boundkit.errors import InputError
-from boundkit.notation.numbers import holds_sympy, is_rational
+from boundkit.notation.numbers import as_fractions, holds_sympy, is_rational
 from boundkit.notation.symbols import ell, i, j, k, mu, n, sigma, t, w
 
 MOST_EXACT_NODES = 2**15
 _MOST_NODES_BY_DEFINITION = 32
+_MOST_FACTORS = 4  # a chance with so few is multiplied out, and not found from its neighbour's
 
 
 def with_dummies(weights: Any) -> NDArray[Any]:
@@ -42,33 +45,53 @@ class PairingBound(Bound):
         return in_callers_terms(self._at(with_dummies(weights)), holds_sympy(weights))
 
     def prepared(self, values: Mapping[str, Any]) -> tuple[Bound, dict[str, Any]]:
-        return self, {key: with_dummies(x) if key in ("w", "weights") else x for key, x in values.items()}
+        own = dict(values)
+        for key in own.keys() & {"w", "weights"}:
+            own[key] = with_dummies(own[key])
+            nodes = len(own[key]) + 1
+            if np.any(own.setdefault("n", nodes) != nodes):
+                raise InputError(
+                    f"{key} is for a game of {nodes} nodes, dummies included, but n is {own['n']}"
+                )
+        return self, own
 
     def _at(self, ordered: NDArray[Any]) -> Any:
         values = {"w": ordered, "n": len(ordered) + 1}
         return (
             exactly(self.expression, values)
             if ordered.dtype == object
-            else float(on_grid(self.expression, values))
+            else float(on_grid(self.expression, values, self.rounding))
         )
 
 
 class _UpperBound(PairingBound):
-    """Past a few nodes no binomial is formed one by one. A test holds these paths to the definition."""
+    """For numbers no binomial is formed one by one. A test holds these paths to the definition."""
 
     def _at(self, ordered: NDArray[Any]) -> Any:
         nodes = len(ordered) + 1
-        if nodes <= _MOST_NODES_BY_DEFINITION or self.definition != _UPPER:
+        if self.definition != _UPPER:
             return super()._at(ordered)
         if ordered.dtype != object:
-            with np.errstate(over="ignore"):
-                return float(_float_probabilities(nodes) @ ordered)
+            if nodes <= _MOST_NODES_BY_DEFINITION:
+                return limit_as_float(self._at(as_fractions(ordered)), self.rounding)
+            return self._in_floats(ordered)
         if not all(map(is_rational, ordered)):
+            if nodes <= _MOST_NODES_BY_DEFINITION:
+                return super()._at(ordered)
             return sum(p * weight for p, weight in zip(payoff_probabilities(nodes), ordered, strict=True))
         totals = _exact_totals(nodes)
         # The sum of w[i] binomial(i - 1, s) is the coefficient of x**s in the sum of w[i] (1 + x)**(i - 1).
         shifted = fmpq_poly([fmpq(x.numerator, x.denominator) for x in ordered])(fmpq_poly([1, 1]))
         return as_fraction(sum(shifted[size - 1] / total for size, total in totals.items()))
+
+    def _in_floats(self, ordered: NDArray[np.float64]) -> float:
+        nodes = len(ordered) + 1
+        # A later round's chances lose an ulp with each rank from the top, and lie some nodes/size from it.
+        ulps = 64 + nodes / _MOST_FACTORS / len(_sizes(nodes))
+        with np.errstate(all="ignore"):
+            total = np.sum(_float_probabilities(nodes) * ordered)
+            found = widened(total, total + (TINY * nodes if ordered[-1] else 0), ulps)
+            return float(found.rounded(self.rounding))
 
 
 def payoff_probabilities(n: int, *, exact: bool = True) -> Any:
@@ -111,6 +134,10 @@ def _float_probabilities(nodes: int) -> NDArray[np.float64]:
     """Down from the heaviest rank, where Pr[B] is size/(nodes - 1), by ratios that cannot overflow."""
     heaviest_first, ranks = np.zeros(nodes - 1), np.arange(nodes - 1, 0, -1.0)
     for size in _sizes(nodes):
+        if size <= _MOST_FACTORS:
+            factors = (np.maximum(ranks - less, 0) / (nodes - 1 - less) for less in range(1, size))
+            heaviest_first += math.prod(factors, start=size / (nodes - 1))
+            continue
         # Each ratio is at most exp(-(size - 1)/nodes), so later terms are below the least float.
         count = min(nodes - size, 700 * nodes // max(1, size - 1))
         ratios = (ranks[: count - 1] - size) / (ranks[: count - 1] - 1)
@@ -145,6 +172,7 @@ pairing_lower = PairingBound(
     quantity="a payoff that greedy Bob is sure to reach",
     legend=_WEIGHTS,
     source=f"{PAPER_B}, Theorem 1",
+    side="lower",
 )
 pairing_upper = _UpperBound(
     "pairing_upper",
@@ -167,6 +195,7 @@ survival_probability = Bound(
     legend=_RANK | _ROUND,
     assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 4",
+    side="exact",
 )
 meeting_probability = Bound(
     "meeting_probability",
@@ -177,6 +206,7 @@ meeting_probability = Bound(
     legend=_RANK | _ROUND,
     assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 4",
+    side="exact",
 )
 payoff_probability = Bound(
     "payoff_probability",
@@ -188,6 +218,7 @@ payoff_probability = Bound(
     legend=_RANK,
     assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 4",
+    side="exact",
 )
 prefix_probability = Bound(
     "prefix_probability",
@@ -198,6 +229,7 @@ prefix_probability = Bound(
     legend=_NODES | _ROUND | {"j": "a number of nodes"},
     assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 5.1",
+    side="exact",
 )
 expected_lower = Bound(
     "expected_lower",
@@ -209,6 +241,7 @@ expected_lower = Bound(
     legend=_NODES,
     assumptions=_UNIFORM,
     source=f"{PAPER_B}, section 5.2",
+    side="exact",
 )
 expected_upper = Bound(
     "expected_upper",
@@ -220,6 +253,7 @@ expected_upper = Bound(
     legend=_NODES,
     assumptions=_UNIFORM,
     source=f"{PAPER_B}, section 5.2, made exact",
+    side="exact",
 )
 
 _spread = Symbol("a", positive=True)

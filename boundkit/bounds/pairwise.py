@@ -1,6 +1,5 @@
 """Theorems 1 to 4: a scheme's error on each class, from the errors of its pairwise classifiers."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from boundkit.arguments import check_flag
 from boundkit.arrays import first_place
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.classwise import ClasswiseBound, averaged, like, worst
-from boundkit.bounds.inputs import as_error_matrix, as_priors, class_names
+from boundkit.bounds.inputs import as_error_matrix, as_places, as_priors, class_names
 from boundkit.bounds.sources import PAPER_A
 from boundkit.errors import InputError
 from boundkit.notation.functions import ascending, ceiling
@@ -40,7 +39,7 @@ class PairwiseBound(ClasswiseBound):
     def per_class(self, errors: Any, *, independent: bool | None = None, order: Any = None) -> Any:
         bound = self.given(independent)
         matrix = as_error_matrix(errors)
-        size, places = len(matrix), _places(order, class_names(errors), len(matrix))
+        size, places = len(matrix), as_places(order, class_names(errors), len(matrix))
         if order is not None:
             matrix = matrix[np.ix_(places, places)]
         values = {"k": size, "epsilon": matrix}
@@ -59,7 +58,9 @@ class PairwiseBound(ClasswiseBound):
         """The largest error that every pair of k classes may have, for the bound to be within `target`."""
         goal = Symbol("target", nonnegative=True)
         needed = goal / self.given(independent).uniform.subs(epsilon, 1)
-        return Bound(self.name, needed, conditions=["target <= 1", "k >= 2"])(target=target, k=k)
+        return Bound(self.name, needed, conditions=["target <= 1", "k >= 2"], side="lower")(
+            target=target, k=k
+        )
 
     def given(self, independent: bool | None) -> "PairwiseBound":
         """This bound if it applies, and otherwise the sum of the row, which holds for every scheme."""
@@ -72,17 +73,6 @@ class PairwiseBound(ClasswiseBound):
         if independent is not None:
             check_flag("independent", independent)
         return self if independent or not self.assumptions else max_win
-
-
-def _places(order: Any, names: list[Any] | None, size: int) -> NDArray[np.intp]:
-    if order is None:
-        return np.arange(size)
-    listed = list(order) if isinstance(order, Iterable) else []
-    if names is not None and set(listed) == set(names):
-        listed = [names.index(name) for name in listed]
-    if len(listed) != size or set(listed) != set(range(size)):
-        raise InputError(f"order must list each of the {size} classes once, but is {order!r}")
-    return np.array(listed, dtype=np.intp)
 
 
 def _largest_first(matrix: NDArray[Any]) -> NDArray[Any]:

@@ -17,10 +17,10 @@ from boundkit.bounds.conditions import (
     domain_of,
     instances,
     shown,
-    values_at,
 )
-from boundkit.bounds.evaluation import Undefined, exactly, nearest_float, on_grid, partly
-from boundkit.bounds.evaluation.floats import shape_of_grid
+from boundkit.bounds.evaluation import Undefined, exactly, on_grid, partly, rounded_value
+from boundkit.bounds.evaluation.floats import UndefinedAt, shape_of_grid
+from boundkit.bounds.inputs import aligned, columns_as_rows, unmasked
 from boundkit.errors import InputError
 from boundkit.notation.numbers import (
     as_fractions,
@@ -32,12 +32,9 @@ from boundkit.notation.numbers import (
     is_sequence,
     is_symbolic,
 )
-from boundkit.progress import track
 
 if TYPE_CHECKING:
     from boundkit.bounds.bound import Bound
-
-_TINIEST = Fraction(1, 10**300)
 
 
 def in_callers_terms(value: Any, sympy_given: bool) -> Any:
@@ -53,18 +50,19 @@ class Point:
     def __init__(
         self, bound: Bound, given: Mapping[str, Any], free: Sequence[str] = (), partial: bool = False
     ) -> None:
-        self.bound, self.given = bound, given
+        self.bound, self.given = bound, self._lined_up(bound, given)
         self.variables, self.expression = bound.variables, bound.expression
-        self.conditions = [bound.written_out(condition) for condition in bound.conditions]
+        self.conditions = [bound.written_out(condition) for condition in (*bound.conditions, *bound.implied)]
         self.sequences = {name for name, x in self.variables.items() if isinstance(x, sympy.IndexedBase)}
         self.free = [self._name(str(keyword)) for keyword in free]
         self.values: dict[str, Any] = {}
         self._fill(partial)
         self.is_grid = any(np.ndim(x) for name, x in self.values.items() if name not in self.sequences)
         self.is_symbolic = any(map(has_symbol, self.values.values()))
-        self.has_float = any(np.asarray(value).dtype == float for value in self.values.values())
+        self.has_float = any(isinstance(x, float) or _is_numpy(x) for x in self.values.values())
         # A single point with no sum is worked out in balls, where nothing cancels or overflows.
-        self.in_floats = self.has_float and not self.is_symbolic and (self.is_grid or self._suits_floats())
+        many = self.is_grid or self.expression.has(sympy.Sum, sympy.Product)
+        self.in_floats = self.has_float and not self.is_symbolic and many
         if self.is_grid and self.is_symbolic and self.has_float:
             raise InputError("symbols cannot be evaluated on a grid of floats: give numbers, or no arrays")
         for name in self.values:
@@ -72,6 +70,23 @@ class Point:
         for condition in self.conditions:
             if not self._is_open(condition) and (self.in_floats or not self.is_grid):
                 check_condition(self, condition)
+
+    @staticmethod
+    def _lined_up(bound: Bound, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Masks become NaN, and pandas objects that are read side by side are matched by name."""
+        groups: dict[frozenset[str] | None, dict[str, Any]] = {}
+        for keyword, value in given.items():
+            names = None  # the grid
+            if is_pandas(value) and isinstance(
+                bound.variables.get(bound.aliases.get(keyword, keyword)), sympy.IndexedBase
+            ):
+                names = frozenset(map(str, value.index))
+                if value.ndim == 2 and names == frozenset(map(str, value.columns)):
+                    value = columns_as_rows(value, keyword)
+                elif value.ndim == 2:
+                    names |= frozenset(map(str, value.columns))
+            groups.setdefault(names, {})[keyword] = unmasked(value)
+        return {keyword: value for group in groups.values() for keyword, value in aligned(group).items()}
 
     def keyword(self, name: str) -> str:
         """What the caller called a variable, or else its longest name."""
@@ -93,7 +108,7 @@ class Point:
             if self.is_grid:
                 return self._point_by_point()
             if self.has_float and not self.is_symbolic:
-                return nearest_float(self.expression, self.exact_values())
+                return rounded_value(self.expression, self.exact_values(), self.bound.rounding)
             result = exactly(self.expression, self.values)
         return in_callers_terms(result, any(map(holds_sympy, self.given.values())))
 
@@ -127,11 +142,6 @@ class Point:
             expression = partly(self.expression, self.exact_numbers())
         signs = [condition for name in self.free for condition in domain_of(self.variables[name], False)]
         return expression, [*signs, *self.open_conditions()]
-
-    def _suits_floats(self) -> bool:
-        numbers = [value for value in self.values.values() if is_rational(value) and value]
-        in_range = all(_TINIEST < abs(number) < 1 / _TINIEST for number in numbers)
-        return in_range and self.expression.has(sympy.Sum, sympy.Product)
 
     def _point_by_point(self) -> Any:
         names = [name for name in self.values if name not in self.sequences]
@@ -178,7 +188,12 @@ class Point:
             if not is_sequence(value):
                 return as_number(value, keyword)
             whole = getattr(getattr(value, "dtype", None), "kind", "") in ("i", "u")
-            return as_numbers(np.asarray(value, dtype=float) if whole else value, keyword)
+            # Integers stay integers: past 2**53 a float would be another number.
+            return (
+                np.asarray(value)
+                if whole and np.asarray(value).dtype.kind in "iu"
+                else as_numbers(value, keyword)
+            )
         entries = (x for formula in (self.expression, *self.conditions) for x in formula.atoms(sympy.Indexed))
         rank = next(entry.rank for entry in entries if entry.base.name == name)
         table = as_numbers(value, keyword)
@@ -206,21 +221,23 @@ class Point:
                         )
 
     def _floats(self) -> Any:
-        result = on_grid(self.expression, self.values)
-        if (doubtful := np.isnan(result)).any():
-            points = track(values_at(self, doubtful, self.values), "Rechecking", int(doubtful.sum()))
-            result[doubtful] = list(map(self._in_balls, points))
-        for value in self.given.values():
-            if self.is_grid and is_pandas(value) and value.shape == result.shape:
+        try:
+            result = on_grid(self.expression, self.values, self.bound.rounding)
+        except UndefinedAt as fault:
+            numbers = {name: np.asarray(x) for name, x in self.values.items() if name not in self.sequences}
+            at = {
+                name: np.broadcast_to(x, shape_of_grid(numbers))[fault.place] for name, x in numbers.items()
+            }
+            where = ", ".join(f"{self.keyword(name)} = {shown(value)}" for name, value in at.items())
+            raise InputError(f"{self.bound.name} is undefined at {where}: {fault}") from None
+        for keyword, value in self.given.items():
+            if self._name(keyword) not in self.sequences and is_pandas(value) and value.shape == result.shape:
                 return value.astype(float) * 0 + result
         return result if self.is_grid else float(result)
 
-    def _in_balls(self, values: dict[str, Any]) -> float:
-        try:
-            return nearest_float(self.expression, {name: as_fractions(x) for name, x in values.items()})
-        except Undefined as fault:
-            where = [f"{self.keyword(x)} = {shown(values[x])}" for x in values if x not in self.sequences]
-            raise InputError(f"{self.bound.name} is undefined at {', '.join(where)}: {fault}") from None
+
+def _is_numpy(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype != object
 
 
 def has_symbol(value: Any) -> bool:

@@ -23,9 +23,6 @@ def as_formula(formula: Any) -> Any:
         raise InputError(
             f"a bound is an expression, such as 'sqrt(log(1/delta)/(2*m))', but {formula} is not"
         )
-    for x in expression.atoms(sympy.Symbol):
-        if x.is_even or x.is_odd or x.is_prime or x.is_composite:
-            raise InputError(f"{x} may be an integer and have a sign; state the rest as a condition")
     return _without_floats(expression)
 
 
@@ -71,4 +68,10 @@ def _free_in(node: Any) -> set[Any]:
 
 
 def _without_floats(expression: Any) -> Any:
-    return expression.xreplace({x: sympy.Rational(spelled(x)) for x in expression.atoms(sympy.Float)})
+    """One of another precision than Python's floats may have more digits than they do, or lie beyond them."""
+    return expression.xreplace(
+        {
+            x: sympy.Rational(spelled(x) if x == sympy.Float(float(x)) else str(x))
+            for x in expression.atoms(sympy.Float)
+        }
+    )

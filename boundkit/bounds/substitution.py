@@ -62,7 +62,8 @@ def _composed(outer: Bound, inner: dict[str, Bound], varying: set[str]) -> Bound
         )
         domains = [c for key, x in bound.variables.items() if key in varying for c in domain_of(x, False)]
         conditions += [
-            _at(bound.written_out(condition), every, varying) for condition in (*domains, *bound.conditions)
+            _at(bound.written_out(condition), every, varying)
+            for condition in (*domains, *bound.conditions, *bound.implied)
         ]
     return _with(outer, replaced(outer.expression), conditions, inner)
 
@@ -107,6 +108,8 @@ def _with(outer: Bound, expression: Any, conditions: list[Any], inner: Mapping[s
         name="_of_".join(part.name for part in parts),
         title=" of ".join(part.title for part in parts),
         quantity=outer.quantity,
+        side=outer.side,
+        ranges=(),  # those of its parts are among its conditions
         assumptions=tuple(dict.fromkeys([*(words for part in parts for words in part.assumptions), *notes])),
         source="; ".join(dict.fromkeys(part.source for part in parts if part.source)),
         cited=any(part.cited for part in parts),

@@ -2,18 +2,21 @@
 
 import csv
 from collections.abc import Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from boundkit import bounds
+from boundkit.bounds.limits import limit_as_float, limit_in_figures
 from boundkit.cli.output import print_json, print_table, print_text
 from boundkit.errors import InputError
 from boundkit.formats.tables import read_code, read_column_errors, read_error_matrix
 from boundkit.progress import track
 from boundkit.reductions import SCHEME_NAMES
+from boundkit.rounding import Rounding
 from boundkit.worstcase import QUICK, worst_case
 
 MOST_CLASSES_FOR_WORST_CASES = 200
@@ -24,7 +27,9 @@ Report = dict[str, Any]
 def matrix_report(path: str, order: str | None) -> Report:
     classes, errors = read_error_matrix(path)
     places, small = _places(order, classes), len(classes) <= MOST_CLASSES_FOR_WORST_CASES
-    matrix = np.array(errors, dtype=object if small else float)
+    matrix = (
+        np.array(errors, dtype=object) if small else np.array([list(map(_as_float, row)) for row in errors])
+    )
     entries = {}
     for name in track(SCHEME_NAMES, "Bounds", len(SCHEME_NAMES)):
         theorem, assumptions, per_class = bounds.for_scheme(name, len(classes), places)
@@ -72,8 +77,12 @@ def _half_zeros_entry(code: Any, errors: Any, classes: list[str], small: bool) -
     return _entry("open problem 4", ["in decoding a zero costs 1/2"], per_class, classes, case)
 
 
+def _as_float(value: Fraction | float) -> float:
+    return float(value) if isinstance(value, float) else limit_as_float(Fraction(value), Rounding.UP)
+
+
 def _entry(theorem: str, assumptions: Sequence[str], per_class: Any, classes: list[str], case: Any) -> Report:
-    values = None if per_class is None else [float(value) for value in per_class]
+    values = None if per_class is None else list(map(_as_float, per_class))
     return {
         "theorem": theorem,
         "value": values and max(values),
@@ -110,22 +119,23 @@ def _places(order: str | None, classes: list[str]) -> list[int] | None:
     return [classes.index(name) for name in listed]
 
 
-def print_report(report: Report, per_class: bool, as_json: bool) -> None:
+def print_report(report: Report, per_class: bool, digits: int, as_json: bool) -> None:
     if as_json:
         print_json(report)
         return
+    number = partial(_number, digits=digits)
     entries, guarantee = report["bounds"], report["guarantee"]
     vacuous = ", which says nothing" if guarantee >= 1 else ""
     print_text(f"{len(report['classes'])} classes. Whatever the dependence between the binary classifiers,")
-    print_text(f"no class's error {report['scope']} is above {_number(guarantee)}{vacuous}.\n")
+    print_text(f"no class's error {report['scope']} is above {number(guarantee)}{vacuous}.\n")
     stated = list(dict.fromkeys(words for entry in entries.values() for words in entry["assumptions"]))
     rows = [
         (
             name,
             entry["theorem"],
-            _number(entry["value"]),
+            number(entry["value"]),
             entry["worst_class"] or "",
-            _case(entry["worst_case"]),
+            _case(entry["worst_case"], digits),
             " ".join(f"({stated.index(words) + 1})" for words in entry["assumptions"]) or "nothing",
         )
         for name, entry in entries.items()
@@ -133,27 +143,25 @@ def print_report(report: Report, per_class: bool, as_json: bool) -> None:
     print_table(["", "by", "bound", "at class", "worst case", "assumes"], rows, right=[2])
     lines = [f"({number}) {words[0].upper()}{words[1:]}." for number, words in enumerate(stated, 1)]
     if report.get("independent_bits"):
-        lines.append(
-            f"With independent columns the worst class's error is {_case(report['independent_bits'])}."
-        )
+        error = _case(report["independent_bits"], digits)
+        lines.append(f"With independent columns the worst class's error is {error}.")
     print_text("\n".join(["", *lines, *report["notes"]]))
     if per_class:
         columns = [entry["per_class"] or [None] * len(report["classes"]) for entry in entries.values()]
-        by_class = zip(report["classes"], *(map(_number, column) for column in columns), strict=True)
+        by_class = zip(report["classes"], *(map(number, column) for column in columns), strict=True)
         print_text()
         print_table(["class", *entries], by_class, right=range(1, len(entries) + 1))
 
 
-def _number(value: float | None, rounding: str = ROUND_CEILING) -> str:
-    """Six digits, rounded up so that a bound stays one. Digits past the twelfth are a float's noise."""
-    if value is None:
-        return "none"
-    return f"{float(Context(6, rounding).create_decimal(f'{value:.12g}')):.6g}"
+def _number(value: float | None, digits: int, rounding: Rounding = Rounding.UP) -> str:
+    return "none" if value is None else limit_in_figures(value, digits, rounding)
 
 
-def _case(case: Report | None) -> str:
+def _case(case: Report | None, digits: int) -> str:
     if case is None:
         return ""
     if case["value"] is not None:
-        return f"{_number(case['value'])} (exact)"
-    return f"at least {_number(case['lower'], ROUND_FLOOR)}, at most {_number(case['upper'])}"
+        return f"{_number(case['value'], digits)} (exact)"
+    return (
+        f"at least {_number(case['lower'], digits, Rounding.DOWN)}, at most {_number(case['upper'], digits)}"
+    )

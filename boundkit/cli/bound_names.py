@@ -9,7 +9,8 @@ from typing import Any
 import typer
 
 from boundkit import bounds
-from boundkit.bounds.evaluation import exactly
+from boundkit.bounds.evaluation import exactly, rounded_value
+from boundkit.bounds.points import Point
 from boundkit.bounds.reading import as_formula
 from boundkit.cli.output import Exit, print_json, print_table, print_text
 from boundkit.errors import InputError
@@ -75,17 +76,22 @@ def _asked(question: Question, bound: bounds.Bound, values: dict[str, Any]) -> t
     lower, upper = enclosure.decimals()
     short = enclosure.lower == enclosure.upper and max(map(abs, enclosure.lower.as_integer_ratio())) < 10**30
     exact = str(enclosure.lower) if short else None
-    known = math.isfinite(float(max(-lower, upper))) and math.isclose(
-        enclosure.lower, enclosure.upper, abs_tol=1e-30
-    )
     found = {
-        "value": float(enclosure) if known else None,
+        "value": _as_float(bound, values),
         "exact": exact,
         "enclosure": [str(lower), str(upper)],
     }
     if lower == upper:
         return found, f"{bound.name} = {lower}"
     return found, f"{bound.name} {f'= {exact},' if exact else 'is'} between {lower} and {upper}"
+
+
+def _as_float(bound: bounds.Bound, values: dict[str, Any]) -> float | None:
+    with suppress(InputError):  # it may be known too loosely for a float, and still have an enclosure
+        numbers = Point(bound, values).exact_numbers()
+        value = rounded_value(bound.expression, numbers, bound.rounding)
+        return value if math.isfinite(value) else None
+    return None
 
 
 def _values(assignments: list[str], bound: bounds.Bound) -> dict[str, Any]:

@@ -5,6 +5,7 @@ class or one for all. For a code it takes the code first. A bound that assumes i
 printed, unless `independent=False` is among the `options`, which are passed on to it.
 """
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,8 +17,9 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from boundkit import bounds
-from boundkit.arguments import check_whole
+from boundkit.arguments import check_flag, check_whole
 from boundkit.arrays import Integers
+from boundkit.bounds.limits import limit_in_figures
 from boundkit.bounds.open_problems import LossBound
 from boundkit.empirical.coded import CodeSample
 from boundkit.empirical.measuring import model_sample, tournaments_on, true_classes
@@ -27,7 +29,10 @@ from boundkit.empirical.report import Label
 from boundkit.empirical.tournaments import Tournaments, exact_rates
 from boundkit.errors import InputError
 from boundkit.reductions import Law, Outcomes, Scheme, make_scheme
+from boundkit.rounding import Rounding
 from boundkit.testing import strategies
+
+SchemeLike = str | Scheme | type[Scheme]
 
 # A bound that comes back as a float may be this much, relatively, under its exact value.
 FLOAT_ROUNDING = Fraction(1, 10**12)
@@ -51,6 +56,7 @@ def assert_bound_holds(
     makes independence true.
     """
     __tracebackhide__ = True
+    check_flag("crossed", crossed)
     opened = replace(open_model(model), strict=False)
     truth = true_classes(opened, X, y)
     if isinstance(opened, PairwiseModel):
@@ -91,16 +97,18 @@ def empirical_laws(model: Any, X: Any, y: Any) -> dict[Label, Law]:
     return {opened.classes[law.true_class]: law for law in laws}
 
 
-def assert_bound_holds_on_law(bound: Any, scheme: str | Scheme, law: Law, **options: Any) -> None:
+def assert_bound_holds_on_law(bound: Any, scheme: SchemeLike, law: Law, **options: Any) -> None:
     """The scheme's exact error under the law is within the bound at the law's errors."""
     __tracebackhide__ = True
+    if not isinstance(law, Law):
+        raise InputError(f"law must be a reductions.Law, not {law!r}")
     matrix = [[Fraction(0)] * law.k for _ in range(law.k)]
     matrix[law.true_class] = law.errors()
-    played = make_scheme(scheme, law.k, errors=matrix) if isinstance(scheme, str) else scheme
+    played = _scheme_on(scheme, matrix)
     error, limit = law.error(played), _pairwise_limits(bound, played, matrix, options)[law.true_class]
     if error > limit:
         summary = (
-            f"{_name(bound)} fails for {played.title} on class {law.true_class} of {law.k}: "
+            f"{_name(bound)} fails for {getattr(played, 'title', type(played).__name__)} on class {law.true_class} of {law.k}: "
             f"error {_exact(error)} > bound {_exact(limit)}"
         )
         hint = [] if law.is_independent() else _hint(bound, options, "this law breaks it")
@@ -109,7 +117,7 @@ def assert_bound_holds_on_law(bound: Any, scheme: str | Scheme, law: Law, **opti
 
 def assert_no_counterexample(
     bound: Any,
-    scheme: str,
+    scheme: SchemeLike,
     laws: st.SearchStrategy[Law] | None = None,
     *,
     max_examples: int = 500,
@@ -117,20 +125,48 @@ def assert_no_counterexample(
 ) -> None:
     """Search `laws` for one that breaks the bound, and report it shrunk.
 
-    By default the laws assume nothing, and have 2 classes, then 3, and so on to 6. The search is seeded.
-    To pass it is evidence, and no proof.
+    By default the laws assume nothing, and have 2 classes, then 3, and so on to 6; or as many as a `Scheme`
+    instance has. The search is seeded. To pass it is evidence, and no proof.
     """
     __tracebackhide__ = True
     check_whole("max_examples", max_examples, 1)
+    if laws is not None and not isinstance(laws, st.SearchStrategy):
+        raise InputError(f"laws must be a strategy, such as testing.laws(), not {laws!r}")
 
     def holds(law: Law) -> None:
         assert_bound_holds_on_law(bound, scheme, law, **options)
 
     # Hypothesis seldom shrinks the number of classes, which changes all its other choices.
-    stages = [strategies.laws(min_classes=k, max_classes=k) for k in range(2, 7)] if laws is None else [laws]
+    sizes = [scheme.k] if isinstance(scheme, Scheme) else range(2, 7)
+    stages = [strategies.laws(min_classes=k, max_classes=k) for k in sizes] if laws is None else [laws]
     search = settings(_SEEDED, max_examples=math.ceil(max_examples / len(stages)))
     for stage in stages:
         search(given(stage)(holds))()
+
+
+def _scheme_on(scheme: SchemeLike, errors: list[list[Fraction]]) -> Scheme:
+    k = len(errors)
+    if isinstance(scheme, str):
+        return make_scheme(scheme, k, errors=errors)
+    if isinstance(scheme, Scheme):
+        if scheme.k != k:
+            raise InputError(
+                f"{scheme!r} is for {scheme.k} classes, but the law has {k}; pass its class instead"
+            )
+        return scheme
+    if not (isinstance(scheme, type) and issubclass(scheme, Scheme)) or inspect.isabstract(scheme):
+        raise InputError(
+            f"scheme must be a name, a Scheme, or a subclass of it that defines play, not {scheme!r}"
+        )
+    signature = inspect.signature(scheme)
+    options: dict[str, Any] = {"errors": errors} if "errors" in signature.parameters else {}
+    try:
+        signature.bind(k, **options)
+    except TypeError as fault:
+        raise InputError(
+            f"{scheme.__name__} cannot be made from the number of classes alone ({fault}); pass an instance"
+        ) from None
+    return scheme(k, **options)
 
 
 def _of_pairs(
@@ -161,7 +197,7 @@ def _of_code(
     coding, rows = opened.coding, np.bincount(truth, minlength=len(opened.classes)).clip(1)
     sample = CodeSample.collect(opened.checked_scores(X), truth, coding)
     if isinstance(bound, LossBound):
-        values = bound.per_class(coding.code, sample.mean_losses(rows), 1.0)
+        values = bound.per_class(coding.code, sample.mean_losses(rows), **{"loss_at_zero": 1.0} | options)
     else:
         values = _per_class(bound)(coding.code, exact_rates(sample.wrong_bits, rows), **options)
     return list(map(Fraction, sample.mistakes.tolist(), rows.tolist())), _limits(values, len(rows))
@@ -221,7 +257,11 @@ def _name(bound: Any) -> str:
 
 def _exact(number: Fraction) -> str:
     short = 1 < number.denominator < 10**6
-    return f"{number} = {float(number):.4g}" if short else f"{float(number):.6g}"
+    return (
+        f"{number} = {limit_in_figures(number, 4, Rounding.UP)}"
+        if short
+        else limit_in_figures(number, 6, Rounding.UP)
+    )
 
 
 def _hint(bound: Any, options: dict[str, Any], remark: str) -> list[str]:

@@ -1,16 +1,15 @@
 """`worst_case`: from the user's input to the search that fits it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from boundkit.arguments import check_choice, check_flag
-from boundkit.bounds.inputs import as_column_errors, as_error_matrix, class_names
+from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_places, as_signs, class_names
 from boundkit.errors import InputError
 from boundkit.progress import track
-from boundkit.reductions import CODE_NAMES, Scheme, as_code, make_scheme
+from boundkit.reductions import CODE_NAMES, Scheme, make_scheme
 from boundkit.reductions.codes import ZEROS, Zeros
 from boundkit.reductions.schemes import SCHEMES
 from boundkit.worstcase import independent_bits, reordering
@@ -39,7 +38,7 @@ def worst_case(
     """The largest error that each class can have, with a witness that reaches it and a certificate.
 
     Args:
-        scheme_or_code: A pairwise scheme or its name, or a code (classes × columns) under Hamming
+        scheme_or_code: A pairwise scheme, its class or its name, or a code (classes × columns) under Hamming
             decoding. A tie, in votes or in distance, counts as wrong.
         errors: For a scheme, k × k directed errors. For a code, one per column or classes × columns.
         independent: For a scheme, allow only laws in which the don't-care matches are independent of the true
@@ -56,7 +55,7 @@ def worst_case(
     check_choice("zeros", zeros, ZEROS)
     if isinstance(scheme_or_code, str) and scheme_or_code in CODE_NAMES:
         raise InputError(f"{scheme_or_code!r} names a code; pass its matrix, from reductions.make_code")
-    if isinstance(scheme_or_code, str | Scheme):
+    if isinstance(scheme_or_code, str | Scheme | type):
         if joint is not None or zeros != "ignore":
             raise InputError(f"joint and zeros are for codes, not for the scheme {scheme_or_code!r}")
         return _of_scheme(scheme_or_code, errors, bool(independent), order, work)
@@ -68,17 +67,20 @@ def worst_case(
 
 
 def _of_scheme(
-    scheme: str | Scheme, errors: Any, independent: bool, order: Sequence[Any] | None, work: int | None
+    scheme: str | Scheme | type[Scheme],
+    errors: Any,
+    independent: bool,
+    order: Sequence[Any] | None,
+    work: int | None,
 ) -> WorstCase:
     matrix = as_error_matrix(errors)
     _refuse_above(len(matrix), MOST_CLASSES, "classes")
     rows = rationals(matrix, "errors").tolist()
-    names = class_names(errors)
-    if order is not None and names is not None and np.ndim(order) == 1 and set(order) == set(names):
-        order = [names.index(label) for label in order]
+    if isinstance(scheme, type) and scheme in SCHEMES.values():
+        scheme = scheme.name
     if isinstance(scheme, str):
-        scheme = make_scheme(scheme, len(matrix), order, matrix)
-    elif type(scheme) not in SCHEMES.values():
+        scheme = make_scheme(scheme, len(matrix), as_places(order, class_names(errors), len(matrix)), matrix)
+    elif isinstance(scheme, type) or type(scheme) not in SCHEMES.values():
         raise InputError(f"worst cases are known for {', '.join(SCHEMES)}, but not for {scheme!r}")
     elif order is not None or scheme.k != len(matrix):
         raise InputError(f"{scheme!r} brings its own order, and needs errors for its {scheme.k} classes")
@@ -89,29 +91,36 @@ def _of_scheme(
 def _of_code(
     code: Any, errors: Any, independent: bool, zeros: Zeros, joint: Any, work: int | None
 ) -> WorstCase:
-    signs = as_code(code)
+    signs = as_signs(code)
     _refuse_above(len(signs), MOST_CLASSES, "classes")
     _refuse_above(int((signs != 0).sum(axis=1).max()), MOST_COLUMNS_FOR_A_CLASS, "non-zero columns in a row")
     matrix = as_column_errors(errors, code)
     rates, floats = rationals(matrix, "errors", measured_rate), matrix.dtype != object
     title = "a {} × {} code".format(*signs.shape)
-
-    def solve(case: Callable[[Rivals, Budget], ClassCase], budget: Budget) -> tuple[ClassCase, ...]:
-        shared = zip(
-            track(range(len(signs)), f"Worst case of {title}", len(signs)),
-            budget.shares(len(signs)),
-            strict=True,
-        )
-        return tuple(case(Rivals(signs, i, rates[i].tolist(), zeros), share) for i, share in shared)
-
-    def with_independent_bits() -> WorstCase:
-        cases = solve(independent_bits.independent_case, Budget.of(work, independent_bits.DEFAULT_WORK))
-        return WorstCase(f"{title} with independent bits", cases, floats, independent=True)
-
+    classes = [Rivals(signs, i, row, zeros) for i, row in enumerate(rates.tolist())]
+    with_independent_bits = partial(_with_independent_bits, title, classes, floats, work)
     if independent:
         return with_independent_bits()
-    case = code_case if joint is None else partial(joint_case, as_joint_errors(joint, signs, rates))
-    return WorstCase(title, solve(case, Budget.of(work)), floats, _independent_bits=with_independent_bits)
+    case = code_case if joint is None else partial(joint_case, as_joint_errors(joint, code, errors, rates))
+    cases = _solved(title, classes, case, Budget.of(work))
+    return WorstCase(title, cases, floats, _independent_bits=with_independent_bits)
+
+
+def _with_independent_bits(title: str, classes: list[Rivals], floats: bool, work: int | None) -> WorstCase:
+    cases = _solved(
+        title, classes, independent_bits.independent_case, Budget.of(work, independent_bits.DEFAULT_WORK)
+    )
+    return WorstCase(f"{title} with independent bits", cases, floats, independent=True)
+
+
+def _solved(
+    title: str, classes: list[Rivals], case: Callable[[Rivals, Budget], ClassCase], budget: Budget
+) -> tuple[ClassCase, ...]:
+    shown = track(classes, f"Worst case of {title}", len(classes))
+    # Each gets a copy, so that the tables that it works out are not kept for every class.
+    return tuple(
+        case(replace(rivals), share) for rivals, share in zip(shown, budget.shares(len(classes)), strict=True)
+    )
 
 
 def _refuse_above(count: int, limit: int, what: str) -> None:

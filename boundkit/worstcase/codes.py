@@ -1,6 +1,7 @@
 """The worst case of a code under Hamming decoding: pack as many misread patterns as the errors allow."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -21,13 +22,13 @@ def code_case(rivals: Rivals, budget: Budget) -> ClassCase:
     lower = sum((weight for weight, _ in mixture), Fraction(0))
     upper = check_prices(rivals.code, rivals.true_class, rivals.errors, rivals.zeros, prices)
     check_output_law(rivals.law([*mixture, (1 - lower, frozenset())]), rivals.errors, lower, upper)
+    return ClassCase(lower, upper, prices, partial(_witness, rivals, mixture, lower, upper))
 
-    def witness() -> OutputLaw:
-        law = rivals.law(topped_up(mixture, rivals.errors, rivals.columns))
-        check_output_law(law, rivals.errors, lower, upper)
-        return law
 
-    return ClassCase(lower, upper, prices, witness)
+def _witness(rivals: Rivals, mixture: Mixture, lower: Fraction, upper: Fraction) -> OutputLaw:
+    law = rivals.law(topped_up(mixture, rivals.errors, rivals.columns))
+    check_output_law(law, rivals.errors, lower, upper)
+    return law
 
 
 def _search(rivals: Rivals, budget: Budget) -> tuple[Mixture, ColumnPrices]:

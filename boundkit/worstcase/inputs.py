@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundkit.arrays import first_place
+from boundkit.bounds.inputs import as_signs, columns_as_rows, matched, unmasked
 from boundkit.errors import InputError
 from boundkit.notation.numbers import as_numbers, entry_name, is_pandas, is_rational, outside
 from boundkit.rounding import spelled
@@ -40,9 +41,7 @@ def measured_rate(value: float) -> Fraction:
 
 def as_game_weights(weights: Any) -> NDArray[Any]:
     """n × n numbers that are not negative. The diagonal plays no part."""
-    if is_pandas(weights) and weights.ndim == 2 and set(weights.columns) == set(weights.index):
-        weights = weights[weights.index]
-    matrix = as_numbers(weights, "weights")
+    matrix = as_numbers(columns_as_rows(unmasked(weights), "weights"), "weights")
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
         raise InputError(f"weights must be n × n for n >= 2 nodes, but has shape {matrix.shape}")
     if place := first_place(outside(matrix, 0, None)):
@@ -50,9 +49,23 @@ def as_game_weights(weights: Any) -> NDArray[Any]:
     return matrix
 
 
-def as_joint_errors(joint: Any, code: NDArray[np.int8], errors: NDArray[Any]) -> list[list[list[Fraction]]]:
-    """classes × columns × columns, from that or from one matrix for all; 0 where a class's bit is 0."""
-    numbers = as_numbers(joint, "joint")
+def as_joint_errors(joint: Any, code: Any, given: Any, errors: NDArray[Any]) -> list[list[list[Fraction]]]:
+    """classes × columns × columns, from that or from one matrix for all; 0 where a class's bit is 0.
+
+    `errors` is `given` as classes × columns. DataFrames follow the code's columns, or else those of `given`.
+    """
+    names = next((table.axes[-1] for table in (code, given) if is_pandas(table)), None)
+
+    def in_order(matrix: Any) -> Any:
+        if not (is_pandas(matrix) and matrix.ndim == 2):
+            return unmasked(matrix)
+        square = columns_as_rows(matrix, "joint")
+        places = slice(None) if names is None else matched(square.index, names, "joint", "the code's columns")
+        return square.iloc[places, places].to_numpy()
+
+    each = isinstance(joint, list | tuple)
+    numbers = as_numbers(list(map(in_order, joint)) if each else in_order(joint), "joint")
+    code = as_signs(code)
     classes, columns = code.shape
     if numbers.shape not in ((columns, columns), (classes, columns, columns)):
         raise InputError(
@@ -61,10 +74,10 @@ def as_joint_errors(joint: Any, code: NDArray[np.int8], errors: NDArray[Any]) ->
         )
     if place := first_place(outside(numbers, 0, 1)):
         raise InputError(f"{entry_name('joint', place)} is {numbers[place]}; a rate must be in [0, 1]")
-    given = np.broadcast_to(rationals(numbers, "joint", measured_rate), (classes, columns, columns))
+    rates = np.broadcast_to(rationals(numbers, "joint", measured_rate), (classes, columns, columns))
     matrices = []
     for i, (word, row) in enumerate(zip(code != 0, errors, strict=True)):
-        matrix = np.where(np.outer(word, word), given[i], np.array(Fraction(0)))
+        matrix = np.where(np.outer(word, word), rates[i], np.array(Fraction(0)))
         _check_against(matrix, row, entry_name("joint", [i] * (numbers.ndim - 2)), i)
         matrices.append(matrix.tolist())
     return matrices

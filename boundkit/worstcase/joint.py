@@ -3,8 +3,10 @@
 import itertools
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,7 +54,7 @@ def joint_case(joints: Sequence[Matrix], rivals: Rivals, budget: Budget) -> Clas
     singles = [1 + row for row, (a, b) in enumerate(rated) if a == b]
     law = rivals.law(rivals.mixture(packing.usages[:, singles], packing.weights))
     check_output_law(law, rivals.errors, packing.value, upper, joint)
-    return ClassCase(packing.value, upper, prices, lambda: law)
+    return ClassCase(packing.value, upper, prices, partial(copy, law))
 
 
 def _allowed_patterns(columns: Sequence[int], joint: Matrix) -> Array | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from boundkit.arrays import Array
-from boundkit.bounds.inputs import as_error_matrix, class_names
+from boundkit.bounds.inputs import as_error_matrix, class_names, matched
 from boundkit.errors import InputError
 from boundkit.progress import track
 from boundkit.reductions import steps
@@ -35,6 +35,8 @@ def best_order(
     matrix = as_error_matrix(errors)
     k = len(matrix)
     labels = list(classes) if classes is not None else class_names(errors) or list(range(k))
+    if (names := class_names(errors)) and sorted(map(str, labels)) == sorted(map(str, names)):
+        labels = [labels[place] for place in matched(labels, names, "classes", "the rows of errors")]
     if len(labels) != k:
         raise InputError(f"there are {len(labels)} classes for a {k} × {k} matrix of errors")
     if k > MOST_CLASSES:

@@ -139,29 +139,29 @@ def _reordering(search: reordering.PathSearch, row: _Row, budget: Budget) -> _Fi
 
 
 def _on_a_path(scheme: Scheme, row: _Row, lower: Fraction, upper: Fraction, ranking: list[int]) -> _Finding:
-    def law() -> Law:
-        dont_care = _ranked(ranking)
-        met = scheme.opponents(Outcomes(dont_care[None, :]), row.true_class)[0]
-        met_first = sorted(row.heaviest_first(), key=lambda j: not met[j])
-        return _law(row.true_class, topped_up([], row.errors, met_first), dont_care)
+    return _Finding(lower, upper, Argument("paths"), partial(_path_law, scheme, row, ranking))
 
-    return _Finding(lower, upper, Argument("paths"), law)
+
+def _path_law(scheme: Scheme, row: _Row, ranking: list[int]) -> Law:
+    dont_care = _ranked(ranking)
+    met = scheme.opponents(Outcomes(dont_care[None, :]), row.true_class)[0]
+    met_first = sorted(row.heaviest_first(), key=lambda j: not met[j])
+    return _law(row.true_class, topped_up([], row.errors, met_first), dont_care)
 
 
 def _randomized(scheme: RandomizedScheme, row: _Row) -> _Finding:
     ranking = row.heaviest_first()
     lower, upper = randomized.ranked_limits(scheme, [row.weights[j] for j in ranking], row.unit)
     if lower == upper or scheme.k > randomized.MOST_CLASSES_TO_TABULATE:
-        dont_care = partial(_ranked, [*ranking, row.true_class])
-        return _Finding(
-            lower,
-            upper,
-            Argument("ranks"),
-            lambda: _law(row.true_class, topped_up([], row.errors, ranking), dont_care()),
-        )
+        return _Finding(lower, upper, Argument("ranks"), partial(_ranks_law, row))
     lower, upper, tournament, mixture, prices = randomized.tabulated_worst(scheme, row.true_class, row.errors)
-    law = _law(row.true_class, topped_up(mixture, row.errors, ranking), tournament)
-    return _Finding(lower, upper, Argument("table", prices), lambda: law)
+    law = partial(_law, row.true_class, topped_up(mixture, row.errors, ranking), tournament)
+    return _Finding(lower, upper, Argument("table", prices), law)
+
+
+def _ranks_law(row: _Row) -> Law:
+    ranking = row.heaviest_first()
+    return _law(row.true_class, topped_up([], row.errors, ranking), _ranked([*ranking, row.true_class]))
 
 
 def _ranked(ranking: Sequence[int] | Array) -> Array:

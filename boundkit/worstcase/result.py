@@ -1,11 +1,13 @@
 """What `worst_case` returns."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, overload
+
+from boundkit.bounds.limits import limit_as_float, limit_in_figures
+from boundkit.rounding import Rounding
 
 Number = Fraction | float
 
@@ -56,7 +58,8 @@ class WorstCase:
     """The largest error that each class can have, given the binary classifiers' errors.
 
     `lower_per_class` and `upper_per_class` are always there. `per_class` and `value` are there only where the
-    two meet, and raise `InexactError` otherwise. The numbers are floats if the errors were.
+    two meet, and raise `InexactError` otherwise. The numbers are floats if the errors were: the lower
+    ones rounded down, and all others up.
     """
 
     title: str
@@ -150,7 +153,9 @@ class WorstCase:
             "value": overall[1] if lower == upper else None,
             "lower": overall[0],
             "upper": overall[1],
-            "per_class": [float(case.upper) if case.lower == case.upper else None for case in self.cases],
+            "per_class": [
+                high if exact else None for (_, high), exact in zip(each, self.exact_per_class, strict=True)
+            ],
             "lower_per_class": [low for low, _ in each],
             "upper_per_class": [high for _, high in each],
         }
@@ -167,17 +172,11 @@ class WorstCase:
 
 
 def _as_floats(lower: Fraction, upper: Fraction) -> tuple[float, float]:
-    """An exact value goes to the nearest float. Limits are rounded outwards, and so never seem to meet."""
-    low, high = float(lower), float(upper)
-    if lower == upper:
-        return low, high
-    return (
-        low if low <= lower else math.nextafter(low, 0),
-        high if high >= upper else math.nextafter(high, 1),
-    )
+    return limit_as_float(lower, Rounding.DOWN), limit_as_float(upper, Rounding.UP)
 
 
 def _span(lower: Fraction, upper: Fraction) -> str:
+    high = limit_in_figures(upper, 6, Rounding.UP)
     if lower != upper:
-        return f"between {float(lower):.6g} and {float(upper):.6g}"
-    return f"exactly {upper}" if upper.denominator < 10**6 else f"{float(upper):.6g} (exact, shown rounded)"
+        return f"between {limit_in_figures(lower, 6, Rounding.DOWN)} and {high}"
+    return f"exactly {upper}" if upper.denominator < 10**6 else f"{high} (exact, shown rounded up)"

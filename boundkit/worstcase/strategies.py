@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -27,11 +28,11 @@ def reordering_alice(position: Position, rng: np.random.Generator) -> Matches:
 
 def greedy_bob(survivor: int) -> Bob:
     """Keeps `survivor`, and of any other two nodes the one with the heavier edge to it."""
+    return partial(_greedy_winners, survivor)
 
-    def bob(position: Position, matches: Matches) -> Sequence[int]:
-        if survivor not in position.alive:
-            raise InputError(f"the survivor must be one of the nodes {position.alive}, but is {survivor!r}")
-        edges = position.weights[survivor]
-        return [max(match, key=lambda node: (node == survivor, edges[node], node)) for match in matches]
 
-    return bob
+def _greedy_winners(survivor: int, position: Position, matches: Matches) -> Sequence[int]:
+    if survivor not in position.alive:
+        raise InputError(f"the survivor must be one of the nodes {position.alive}, but is {survivor!r}")
+    edges = position.weights[survivor]
+    return [max(match, key=lambda node: (node == survivor, edges[node], node)) for match in matches]

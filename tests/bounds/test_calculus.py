@@ -53,9 +53,8 @@ def test_least_sample_for_platts_bound(k, expected):
 def test_least_is_the_least_and_not_just_a_crossing(formula, conditions, target, expected):
     least = Bound("mine", formula, conditions=conditions).least("m", target, **PATIENT)
     assert (least.value, least.certified) == (expected, True)
-    assert expected is None or Bound("mine", formula, conditions=conditions)(m=float(expected)) <= float(
-        target
-    )
+    from_below = Bound("mine", formula, conditions=conditions, side="lower")
+    assert expected is None or from_below(m=float(expected)) <= float(target)
 
 
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=4), st.integers(-50, 50), st.booleans())

@@ -82,7 +82,7 @@ def test_platts_bound_is_finite_on_integer_grids_and_for_many_nodes():
             * (4 * nodes * np.log2(4 * e * size) * np.log2(4 * size) + nodes * np.log2(2 * size) + log2(40))
         )
         assert found == pytest.approx(expected, rel=1e-12)
-    assert bounds.platt_ddag(m=10**400, R=1, margins=[0.5], delta=DELTA) == 0
+    assert bounds.platt_ddag(m=10**400, R=1, margins=[0.5], delta=DELTA) == math.ulp(0)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_the_binomial_limit_inverts_the_tail_and_covers():
 @pytest.mark.parametrize(("mistakes", "m"), [(0, 10), (500, 10**4), (5 * 10**4, 10**6), (3, 10**12)])
 def test_the_binomial_limit_is_the_same_in_balls_and_on_arrays(mistakes, m):
     on_array = bounds.binomial_test_set(mistakes=np.array([mistakes]), m=m, delta=DELTA)[0]
-    assert bounds.binomial_test_set(mistakes=mistakes, m=m, delta=DELTA) == pytest.approx(on_array, rel=1e-7)
+    assert bounds.binomial_test_set(mistakes=mistakes, m=m, delta=DELTA) == pytest.approx(on_array, rel=1e-12)
 
 
 @pytest.mark.parametrize(("q", "divergence"), list(itertools.product([0, 0.001, 0.3, 1], [0, 50, 10**6])))

@@ -94,7 +94,7 @@ def test_floats_neither_cancel_nor_overflow():
     assert Bound("ratio", "exp(m)/(1 + exp(m))")(m=m) == pytest.approx(1 / (1 + np.exp(-m)))
     assert Bound("soft", "log(cosh(m) + 1)")(m=m)[1:] == pytest.approx(m[1:] - math.log(2))
     assert list(Bound("large", "exp(m)")(m=m)[1:]) == [math.inf, math.inf]
-    assert list(Bound("small", "exp(-m)")(m=m)[1:]) == [0, 0]
+    assert list(Bound("small", "exp(-m)")(m=m)[1:]) == [math.ulp(0)] * 2
 
 
 def test_grids_broadcast_and_keep_their_container():

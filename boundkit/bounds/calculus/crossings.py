@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.calculus.curves import Curve, Stretch, exact_number, is_narrow
+from boundkit.bounds.limits import limit_in_figures
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational, is_sequence
 from boundkit.progress import progress
+from boundkit.rounding import Rounding
 
 INTEGERS = (1, 10**18)
 _EDGE = 10**4  # an undecided stretch within this many of the narrowest steps is taken as one point
@@ -47,12 +50,13 @@ class Crossings:
         return self.points[place]
 
     def __repr__(self) -> str:
-        def shown(end: Any) -> str:
-            return str(end) if isinstance(end, int) else f"{float(end):.12g}"
+        def shown(low: Fraction | int, high: Fraction | int) -> str:
+            """Rounded inwards, so that what is said of a stretch holds of all that is shown."""
+            if isinstance(low, int) and isinstance(high, int):
+                return f"{low} to {high}"
+            return f"{limit_in_figures(low, 12, Rounding.UP)} to {limit_in_figures(high, 12, Rounding.DOWN)}"
 
-        return "\n".join(
-            f"{self.variable} from {shown(a)} to {shown(b)}: {what}" for a, b, what in self.stretches
-        )
+        return "\n".join(f"{self.variable} from {shown(a, b)}: {what}" for a, b, what in self.stretches)
 
 
 def crossings(

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -12,12 +12,13 @@ from flint import ctx, fmpq
 from boundkit.arguments import check_whole
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import as_fraction, enclosure
+from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
+from boundkit.rounding import Rounding, to_figures
 
 MOST_DIGITS = 100_000
 LARGEST_EXPONENT = 10**6
-MOST_TERMS_ADDED = 10**5  # a longer sum is estimated in blocks, to 10 digits or so
 _ATTEMPTS = 4
 
 
@@ -41,11 +42,9 @@ class Enclosure:
 
     def decimals(self) -> tuple[Decimal, Decimal]:
         """The two ends to `digits` digits, rounded outwards."""
-        lower, upper = (
-            Context(self.digits, rounding).divide(Decimal(end.numerator), Decimal(end.denominator))
-            for end, rounding in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
+        return to_figures(self.lower, self.digits, Rounding.DOWN), to_figures(
+            self.upper, self.digits, Rounding.UP
         )
-        return lower, upper
 
     def __repr__(self) -> str:
         return "[{}, {}]".format(*self.decimals())
@@ -64,7 +63,7 @@ def enclose(bound: Bound, digits: int, values: Mapping[str, Any]) -> Enclosure:
             break
     if found is None:
         raise InputError(f"{bound.name} could not be enclosed: it may be undefined here, or a sum too long")
-    return found
+    return replace(found, upper=min(found.upper, Fraction(getattr(point.expression, "largest", found.upper))))
 
 
 def _stalled(before: Enclosure, after: Enclosure) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+from boundkit.arguments import check_flag
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.calculus.curves import Curve, exact_number
 from boundkit.bounds.points import Point
@@ -46,6 +47,7 @@ def least(
     start: int,
     timeout: float,
 ) -> Least:
+    check_flag("strict", strict)
     if not isinstance(start, Integral) or not 0 <= start <= LARGEST:
         raise InputError(f"start must be a whole number from 0 to 10**100, not {start!r}")
     goal = Bound("the target", exact_number(target, "the target"))

@@ -9,7 +9,6 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from boundkit.bounds.evaluation.walking import NO_VALUES, Undefined, Values, outermost_range
-from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational
 from boundkit.notation.sympy_terms import sympy_to_term
 from boundkit.notation.terms import Term
@@ -17,7 +16,7 @@ from boundkit.prover.kernel import faults
 from boundkit.prover.kernel.evaluation import Evaluator
 
 PRECISIONS = (96, 256, 1024, 4096)
-_FLOAT_BITS, _LEAST_FLOAT_BITS = 56, 30  # a long sum is estimated in blocks, and never reaches the first
+MOST_TERMS_ADDED = 10**5  # a longer sum is estimated in blocks, to 10 digits or so
 _LONG_NUMBER_BITS = 1024
 _SHORT_SUM = 128  # terms that the kernel adds one by one at any precision
 _LEAST_SUM_BITS = 256  # with fewer, the blocks of a long sum are too wide to be of use
@@ -39,21 +38,6 @@ def enclosure(expression: Any, values: Values = NO_VALUES, bits: int = 64, term_
             else:
                 point[name] = in_flint(value)
         return _value(expression, point)
-
-
-def nearest_float(expression: Any, values: Values) -> float:
-    """The value as a float, however much cancels or however large the parts."""
-    for bits in PRECISIONS:
-        with ctx.workprec(bits):
-            ball = arb(enclosure(expression, values, bits))
-        if ball.rel_accuracy_bits() > (_FLOAT_BITS if bits < PRECISIONS[-1] else _LEAST_FLOAT_BITS):
-            return float(ball)
-    if not ball.is_finite():
-        raise Undefined("no value could be found for it")
-    if ball.abs_upper() < 1e-300:
-        return 0.0
-    ends = " and ".join(f"{float(end):.12g}" for end in (ball.lower(), ball.upper()))
-    raise InputError(f"{expression} could only be placed between {ends}")
 
 
 def signs_in(value: Any) -> frozenset[int]:

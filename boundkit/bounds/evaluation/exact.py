@@ -294,6 +294,9 @@ def _product(factors: list[Any]) -> Any:
 
 
 def _difference(left: Any, right: Any) -> Any:
+    if any(isinstance(x, sympy.Pow) and x.base.is_Rational and x.exp.is_Integer for x in (left, right)):
+        # It was left as written for its length, and sympy would work it out.
+        return 0 if left == right else _as_written(sympy.Add, left, _as_written(sympy.Mul, -1, right))
     return _total([left, _product([-1, right])])
 
 

@@ -1,89 +1,131 @@
-"""Functions on arrays of floats, and on numbers kept as a sign and the logarithm of their size."""
+"""Functions on intervals of floats, and on numbers kept as a sign and the logarithm of their size."""
 
 from collections.abc import Callable
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
+from typing import NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
-SignAndLog = tuple[Any, Any]
+from boundkit.arrays import Array
+from boundkit.bounds.evaluation.intervals import ULP, Interval, common_unit, widened
 
-_MOST_CANCELLED = 1e-5
-
-
-def unless_cancelled(total: Any, size_of_terms: Any) -> Any:
-    """NaN where a sum is so much smaller than its terms that their rounding would show."""
-    with np.errstate(under="ignore"):
-        return np.where(np.abs(total) < _MOST_CANCELLED * size_of_terms, np.nan, total)
+_LEAST_FOR_STIRLING = 32
+_SMALL_RESTS = np.array(
+    [0.0, *(float(arb(n + 1).lgamma() - n * arb(n).log() + n) for n in range(1, _LEAST_FOR_STIRLING))]
+)
 
 
-def power(base: Any, exponent: Any) -> Any:
-    return np.where((base == 0) & (exponent < 0), np.nan, np.power(base, exponent))
+class LogForm(NamedTuple):
+    """A number of any size. `sign` is NaN where it is not known, and where it is 0 `log` means nothing."""
+
+    sign: Array
+    log: Interval
+
+    @staticmethod
+    def of(value: Interval) -> "LogForm":
+        return LogForm(value.sign, abs(value).log())
+
+    def value(self, shift: Array | float = 0.0) -> Interval:
+        """The number over exp(shift)."""
+        size = (self.log - Interval(np.asarray(shift), np.asarray(shift))).exp()
+        return size.where(self.sign > 0, (-size).where(self.sign < 0, ZERO.where(self.sign == 0)))
+
+    def top(self) -> Array:
+        return np.where(self.sign == 0, -np.inf, self.log.high)
 
 
-def sum_logs(signs: Any, logs: Any) -> SignAndLog:
-    with np.errstate(under="ignore"):
-        top = logs.max(axis=0)
-        top = np.where(np.isfinite(top), top, 0)
-        sizes = np.exp(logs - top)
-        total = unless_cancelled((signs * sizes).sum(axis=0), sizes.max(axis=0))
-    return np.sign(total), top + np.log(np.abs(total))
+ZERO, ONE = (Interval(*[np.array(float(number))] * 2, 1.0) for number in (0, 1))
 
 
-def add_logs(left: SignAndLog, right: SignAndLog) -> SignAndLog:
-    parts = np.array(np.broadcast_arrays(*left, *right))
-    return sum_logs(parts[::2], parts[1::2])
+def log_of_sum(terms: list[LogForm], along_first_axis: bool = False) -> LogForm:
+    tops = (term.top().max(axis=0) if along_first_axis else term.top() for term in terms)
+    top = np.nan_to_num(reduce(np.maximum, tops), nan=0, posinf=0, neginf=0)
+    scaled = reduce(Interval.__add__, (term.value(top) for term in terms))
+    sign, log = LogForm.of(scaled.total() if along_first_axis else scaled)
+    return LogForm(sign, log + Interval(top, top))
 
 
-def special() -> Any:
-    import scipy.special  # only for the few bounds that need it: it is slow to import
-
-    return scipy.special
-
-
-def _in_range(values: Any) -> Any:
-    if np.geterr()["over"] == "raise" and np.isinf(values).any():
-        raise FloatingPointError
-    return values
+def stirling_rest(count: Array) -> Array:
+    """log(n!) - n log(n) + n, which is small, so that the large parts can be cancelled by hand."""
+    inverse = 1 / count
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
+    small = _SMALL_RESTS[np.fmax(np.fmin(np.rint(count), _LEAST_FOR_STIRLING - 1), 0).astype(np.intp)]
+    return np.where(count < _LEAST_FOR_STIRLING, small, (np.log(2 * np.pi) + np.log(count)) / 2 + series)
 
 
-def _counts(count: Any, other: Any = 0) -> Any:
-    """1 where both are integers and the first is not negative, and NaN elsewhere."""
-    return np.where((count >= 0) & (count == np.rint(count)) & (other == np.rint(other)), 1.0, np.nan)
+def _counts(value: Interval) -> Array:
+    whole = value.integers()
+    return np.where(whole >= 0, whole, np.nan)
 
 
-def _binomial(top: Any, bottom: Any) -> Any:
-    ways = np.where((bottom >= 0) & (bottom <= top), np.rint(special().binom(top, bottom)), 0.0)
-    return _in_range(ways * _counts(top, bottom))
+def _about(log: Array, size_of_parts: Array) -> Interval:
+    return Interval(log - 8 * ULP * size_of_parts, log + 8 * ULP * size_of_parts)
 
 
-def _log_binomial(top: Any, bottom: Any) -> SignAndLog:
-    some = (bottom >= 0) & (bottom <= top)
-    log = -np.log1p(top) - special().betaln(top - bottom + 1, bottom + 1)
-    return some * _counts(top, bottom), np.where(some, log, -np.inf)
+def _log_binomial(top: Interval, bottom: Interval) -> LogForm:
+    count, some = _counts(top), bottom.integers()
+    others = count - some
+    bulk = np.where(some * others > 0, some * np.log1p(others / some) + others * np.log1p(some / others), 0)
+    rest = stirling_rest(count)
+    log = _about(bulk + rest - stirling_rest(some) - stirling_rest(others), bulk + 3 * rest)
+    return LogForm(np.where(np.isnan(others), np.nan, (some >= 0) & (others >= 0)), log)
 
 
-def _harmonic(count: Any, order: Any = 1.0) -> Any:
-    value = np.where(order > 1, special().zeta(order) - special().zeta(order, count + 1), np.nan)
-    value = np.where(order == 1, special().digamma(count + 1) + np.euler_gamma, value)
-    if np.any(order < 1):  # scipy's Hurwitz zeta stops at order 1
-        divergent = np.vectorize(lambda n, p: float(arb(p).zeta() - arb(p).zeta(arb(n + 1))), otypes=[float])
-        value = np.where(order < 1, divergent(count, order), value)
-    return value * _counts(count)
+def _log_factorial(value: Interval) -> LogForm:
+    count = _counts(value)
+    bulk, rest = count * np.log(np.maximum(count, 1)), stirling_rest(count)
+    return LogForm(count * 0 + 1, _about(bulk - count + rest, bulk + count + rest))
 
 
-LOG_FORMS: dict[str, Callable[..., SignAndLog]] = {
+def _log_cosh(value: Interval) -> LogForm:
+    size = abs(value)
+    return LogForm(np.array(1.0), size + ((-size - size).exp() + ONE).log() - (ONE + ONE).log())
+
+
+def _whole(log_form: Callable[..., LogForm], *arguments: Interval) -> Interval:
+    value = log_form(*arguments).value()
+    return Interval(value.low, value.high, 1.0).pinned()
+
+
+def _harmonic(value: Interval, order: Interval = ONE) -> Interval:
+    from scipy.special import digamma  # slow to import, and few bounds need it
+
+    count = _counts(value)
+    if np.all(order.integers() == 1):
+        found = digamma(count + 1) + np.euler_gamma
+        return widened(found, found, 16).where(count != 0, ZERO)
+
+    def in_balls(terms: float, power: float) -> float:
+        with ctx.workprec(192):
+            total = arb(power).zeta() - arb(power).zeta(arb(terms + 1))
+        return float(total) if total.rel_accuracy_bits() > 56 else np.nan
+
+    ends = np.vectorize(in_balls, otypes=[float])
+    return widened(ends(count, order.high), ends(count, order.low), 2).where(count != 0, ZERO)
+
+
+def _extreme(pick: np.ufunc, *values: Interval) -> Interval:
+    lows, highs = [x.low for x in values], [x.high for x in values]
+    return Interval(reduce(pick, lows), reduce(pick, highs), reduce(common_unit, [x.unit for x in values]))
+
+
+LOG_FORMS: dict[str, Callable[..., LogForm]] = {
     "binomial": _log_binomial,
-    "factorial": lambda count: (_counts(count), special().gammaln(count + 1)),
-    "cosh": lambda x: (1.0, np.abs(x) - np.log(2) + np.log1p(np.exp(-2 * np.minimum(np.abs(x), 300)))),
+    "factorial": _log_factorial,
+    "cosh": _log_cosh,
+    "exp": lambda value: LogForm(np.array(1.0), value),
 }
-IN_FLOATS: dict[str, Callable[..., Any]] = {
-    "Max": lambda *values: reduce(np.maximum, values),
-    "Min": lambda *values: reduce(np.minimum, values),
-    "Abs": np.abs,
-    "binomial": _binomial,
-    "factorial": lambda count: _in_range(special().gamma(count + 1) * _counts(count)),
+IN_INTERVALS: dict[str, Callable[..., Interval]] = {
+    "Max": partial(_extreme, np.maximum),
+    "Min": partial(_extreme, np.minimum),
+    "Abs": abs,
+    "binomial": partial(_whole, _log_binomial),
+    "factorial": partial(_whole, _log_factorial),
     "harmonic": _harmonic,
-    **{name: getattr(np, name) for name in ("exp", "cosh", "sinh", "tanh")},
+    "exp": Interval.exp,
+    "cosh": lambda value: abs(value).rising(np.cosh),
+    "sinh": lambda value: value.rising(np.sinh),
+    "tanh": lambda value: value.rising(np.tanh),
 }

@@ -1,63 +1,84 @@
-"""The value of an expression on numpy arrays, in floats that do not overflow on the way to a finite answer.
+"""The value of an expression on numpy arrays, in intervals of floats. Where one is wide, balls take over.
 
-A product, power or logarithm whose parts leave the range of floats is taken again as a sign and a logarithm.
+A part that leaves the range of floats is taken again as a sign and a logarithm.
 """
 
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from fractions import Fraction
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from boundkit.arrays import Floats
-from boundkit.bounds.evaluation.exact import exactly, truth
+from boundkit.arrays import Array, Booleans
+from boundkit.bounds.evaluation.exact import exactly
 from boundkit.bounds.evaluation.float_functions import (
-    IN_FLOATS,
+    IN_INTERVALS,
     LOG_FORMS,
-    SignAndLog,
-    add_logs,
-    power,
-    sum_logs,
-    unless_cancelled,
+    ONE,
+    ZERO,
+    LogForm,
+    log_of_sum,
 )
-from boundkit.bounds.evaluation.walking import Undefined, by_rule, outermost_range, unsupported
+from boundkit.bounds.evaluation.intervals import UNKNOWN, Interval, widened
+from boundkit.bounds.evaluation.single_floats import rounded_value
+from boundkit.bounds.evaluation.walking import (
+    SIGNS_OF,
+    Undefined,
+    Values,
+    by_rule,
+    outermost_range,
+    unsupported,
+)
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_fractions
-from boundkit.rounding import spelled
+from boundkit.notation.numbers import as_fractions, is_rational
+from boundkit.progress import track
+from boundkit.rounding import Rounding
 
 MOST_TERMS = 2**32
-_TERMS_AT_ONCE = 2**20
-_TOO_CLOSE = 1e-12  # within this, relatively, rounding may have crossed an integer or a limit
+WIDEST = 5e-11  # relative to the value
+_NARROW, _FEW_POINTS = 5e-13, 100  # so few points are worth the time that balls take to narrow them
+_NEGLIGIBLE = 1e-318
+_TERMS_AT_ONCE = 2**17
 
 
-_WITH_LOG_FORM = (
-    *(sympy.Rational, sympy.Add, sympy.Mul, sympy.Pow, sympy.Sum, sympy.Product),
-    *(sympy.exp, sympy.cosh, sympy.binomial, sympy.factorial),
-)
-_RELATIONS = {
-    "<": np.less,
-    "<=": np.less_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-    ">=": np.greater_equal,
-    ">": np.greater,
-}
+class UndefinedAt(Undefined):
+    """`place` is the point of the grid."""
+
+    place: tuple[int, ...] = ()
 
 
-def on_grid(expression: Any, values: Mapping[str, Any]) -> NDArray[Any]:
-    """Floats, or booleans for a condition. All values but sequences are broadcast.
+def on_grid(expression: sympy.Expr, values: Values, rounding: Rounding) -> NDArray[np.float64]:
+    """Floats on the stated side of the values, and within `WIDEST`. All but sequences are broadcast."""
+    grid = _Grid.of(expression, values)
+    with np.errstate(all="ignore"):
+        found = grid.best(expression)
+        result = np.array(np.broadcast_to(found.rounded(rounding), grid.shape))
+        wide = np.broadcast_to(~found.is_within(_NARROW), grid.shape)
+        if wide.sum() > _FEW_POINTS or (wide.any() and expression.has(sympy.Sum, sympy.Product)):
+            pinned = ~np.isnan(found.multiples())
+            wide = wide & ~(pinned | found.is_within(WIDEST, _NEGLIGIBLE))
+    if wide.any():
+        in_balls = grid.at_points(expression, lambda *at: rounded_value(*at, rounding))
+        for place in track(map(tuple, np.argwhere(wide)), "Rechecking", int(wide.sum())):
+            try:
+                result[place] = in_balls(place, grid.shape)
+            except Undefined as fault:
+                located = UndefinedAt(str(fault))
+                located.place = place
+                raise located from None
+    return result
 
-    NaN marks a point where it is undefined, or where too much cancels for floats to tell its value.
-    """
-    sequences = {base.name for base in expression.atoms(sympy.IndexedBase)}
-    arrays = {name: np.asarray(value, dtype=float) for name, value in values.items()}
-    shape = shape_of_grid({name: array for name, array in arrays.items() if name not in sequences})
-    with np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"):
-        return np.array(np.broadcast_to(_Grid(arrays, shape).rounded(expression), shape))
+
+def holds_on_grid(condition: sympy.Basic, values: Values) -> Booleans:
+    """Where a condition is defined, and certain to hold."""
+    grid = _Grid.of(condition, values)
+    with np.errstate(all="ignore"):
+        return np.broadcast_to(grid.value(condition).low == 1, grid.shape)
 
 
 def shape_of_grid(arrays: Mapping[str, NDArray[Any]]) -> tuple[int, ...]:
@@ -69,229 +90,269 @@ def shape_of_grid(arrays: Mapping[str, NDArray[Any]]) -> tuple[int, ...]:
 
 
 class _Grid:
-    def __init__(self, values: dict[str, Floats], shape: tuple[int, ...]) -> None:
-        self.values, self.shape = values, shape
+    """A condition's value is 1 or 0."""
 
-    def value(self, node: Any) -> Any:
-        """Raises FloatingPointError if the value itself is out of range."""
-        try:
-            return by_rule(self, node)
-        except FloatingPointError:
-            if not isinstance(node, _WITH_LOG_FORM):
-                raise
-        sign, log = self.log_form(node)
-        return sign * np.exp(log)
+    def __init__(self, numbers: dict[str, Array], tables: dict[str, Array], shape: tuple[int, ...]) -> None:
+        self.numbers, self.tables, self.shape = numbers, tables, shape
+        self.known: dict[sympy.Basic, Interval] = {}
 
-    def rounded(self, node: Any) -> Any:
-        """The value, as 0 or infinity where it is out of range."""
-        try:
-            return by_rule(self, node)
-        except FloatingPointError:
-            parts = self.log_form(node) if isinstance(node, _WITH_LOG_FORM) else None
-        with np.errstate(all="ignore"):
-            return by_rule(self, node) if parts is None else parts[0] * np.exp(parts[1])
+    @staticmethod
+    def of(formula: sympy.Basic, values: Values) -> "_Grid":
+        sequences = {base.name for base in formula.atoms(sympy.IndexedBase)}
+        numbers = {name: np.asarray(value) for name, value in values.items() if name not in sequences}
+        return _Grid(numbers, {name: np.asarray(values[name]) for name in sequences}, shape_of_grid(numbers))
 
-    def log_form(self, node: Any) -> SignAndLog:
-        """The sign of the value, and the logarithm of its size."""
-        if node.is_Rational and node:
-            return np.sign(float(sympy.sign(node.p))), math.log(abs(node.p)) - math.log(node.q)
+    def value(self, node: sympy.Basic) -> Interval:
+        found: Interval = self.known.get(node) or by_rule(self, node)
+        return found
+
+    def best(self, node: sympy.Basic) -> Interval:
+        """The value, narrowed by way of its logarithm where a part is out of range."""
+        if node not in self.known:
+            found = self.known[node] = by_rule(self, node)
+            if found.low is not found.high and not (node.is_Atom or found.is_within(WIDEST).all()):
+                self.known[node] = _narrower(found, self.log_form(node).value())
+        return self.known[node]
+
+    def log_form(self, node: sympy.Basic) -> LogForm:
         if node.is_Mul:
             signs, logs = zip(*map(self.log_form, node.args), strict=True)
-            return reduce(operator.mul, signs), reduce(operator.add, logs)
+            return LogForm(reduce(operator.mul, signs), reduce(operator.add, logs))
         if node.is_Pow:
-            (sign, log), exponent = self.log_form(node.base), self.rounded(node.exp)
-            return power(sign, exponent), np.where(exponent == 0, 0.0, exponent * log)
+            (sign, log), exponent = self.log_form(node.base), self.best(node.exp).pinned()
+            of_zero = np.where(exponent.low > 0, 0.0, np.where(exponent.is_zero(), 1, np.nan))
+            of_negative = 1 - 2 * (exponent.integers() % 2)
+            of_positive = np.where(np.isnan(exponent.low + exponent.high), np.nan, sign)
+            signs = np.select([sign == 0, sign < 0], [of_zero, of_negative], of_positive)
+            log = _narrower(log, self._log_near_one(node.base))
+            return LogForm(signs, (exponent * log).where(sign != 0, ZERO))
         if node.is_Add:
-            return reduce(add_logs, map(self.log_form, node.args))
-        if isinstance(node, sympy.exp):
-            return 1.0, self.rounded(node.args[0])
+            return log_of_sum(list(map(self.log_form, node.args)))
         if isinstance(node, sympy.Sum | sympy.Product):
             return self._log_over_range(node)
-        if isinstance(node, sympy.binomial | sympy.factorial | sympy.cosh):
-            return LOG_FORMS[type(node).__name__](*map(self.rounded, node.args))
-        value = self.rounded(node)
-        return np.sign(value), np.log(np.abs(value))
+        if type(node).__name__ in LOG_FORMS:
+            arguments = list(map(self.best, node.args))
+            sign, log = LOG_FORMS[type(node).__name__](*arguments)
+            return LogForm(np.where(np.isnan(arguments[0].low + arguments[0].high), np.nan, sign), log)
+        return LogForm.of(self.value(node).pinned())
 
-    def on_number(self, node: Any) -> Any:
-        value = np.float64(float(node))
-        if node.is_Rational and node and not 0 < abs(value) < np.inf:
-            raise FloatingPointError
-        return value
+    def on_rational(self, node: sympy.Rational) -> Interval:
+        return _constant(Fraction(node.p, node.q))
 
-    on_numbersymbol = on_number
+    def on_numbersymbol(self, node: sympy.Expr) -> Interval:
+        return widened(np.array(float(node)), np.array(float(node)))
 
-    def on_symbol(self, node: Any) -> Any:
-        return self.values[node.name]
+    def on_symbol(self, node: sympy.Symbol) -> Interval:
+        found = self.known[node] = Interval.of(self.numbers[node.name])
+        return found
 
     on_idx = on_symbol
 
-    def on_add(self, node: Any) -> Any:
-        terms = list(map(self.value, node.args))
-        total = reduce(operator.add, terms)
-        if all(map(self._is_monomial, node.args)):
-            return total
-        return unless_cancelled(total, reduce(np.maximum, map(np.abs, terms)))
+    def on_add(self, node: sympy.Add) -> Interval:
+        return reduce(operator.add, _smallest_first(map(self.value, node.args)))
 
-    def _is_monomial(self, node: Any) -> bool:
-        """Whether it is made of the inputs by products alone, and so is about as accurate as they are."""
-        if node.is_Pow:
-            return self._is_monomial(node.base) and bool(np.all(self.rounded(node.exp) % 1 == 0))
-        if node.is_Mul:
-            return all(map(self._is_monomial, node.args))
-        return bool(node.is_Atom or isinstance(node, sympy.Indexed | sympy.floor | sympy.ceiling))
+    def on_mul(self, node: sympy.Mul) -> Interval:
+        return reduce(operator.mul, _smallest_first(map(self.value, node.args)))
 
-    def _log_near_one(self, node: Any) -> Any:
-        """Of 1 + x, where x is so small that the sum loses it, and NaN elsewhere."""
+    def on_pow(self, node: sympy.Pow) -> Interval:
+        base, exponent = self.value(node.base), self.value(node.exp)
+        if node.exp is sympy.S.Half:
+            return base.rising(np.sqrt, 1)
+        found = base.power(exponent).where(~np.isnan(exponent.low + exponent.high))
+        near_one = UNKNOWN if node.exp == -1 else self._log_near_one(node.base)
+        return found if near_one is UNKNOWN else _narrower(found, (exponent * near_one).exp())
+
+    def on_log(self, node: sympy.log) -> Interval:
+        if len(node.args) == 2:
+            top, bottom = (self.value(sympy.log(argument, evaluate=False)) for argument in node.args)
+            return top * bottom.reciprocal()
+        argument = self.value(node.args[0])
+        found = _narrower(argument.pinned().log(), self._log_near_one(node.args[0]))
+        if found.is_within(_NARROW).all():
+            return found
+        sign, log = self.log_form(node.args[0])
+        return _narrower(found, log.where(sign > 0))
+
+    def _log_near_one(self, node: sympy.Basic) -> Interval:
+        """Of 1 + x, without the sum, which loses a small x."""
+        if not (node.is_Add and 1 in node.args):
+            return UNKNOWN
         others = list(node.args)
         others.remove(1)
-        small = self.rounded(sympy.Add(*others, evaluate=False))
-        with np.errstate(all="ignore"):
-            return np.where(np.abs(small) < 1e-3, np.log1p(small), np.nan)
+        small = self.best(sympy.Add(*others, evaluate=False))
+        return small.rising(np.log1p).where(small.low > -1)
 
-    def on_mul(self, node: Any) -> Any:
-        return reduce(operator.mul, map(self.value, node.args))
-
-    def on_pow(self, node: Any) -> Any:
-        base, exponent = self.value(node.base), self.value(node.exp)
-        if node.base.is_Add and 1 in node.base.args:
-            log = self._log_near_one(node.base)
-            return np.where(np.isnan(log), power(base, exponent), np.exp(exponent * log))
-        return power(base, exponent)
-
-    def on_log(self, node: Any) -> Any:
-        if len(node.args) == 2:
-            return self.value(sympy.log(node.args[0]) / sympy.log(node.args[1]))
-        try:
-            sign = by_rule(self, node.args[0])
-            log = np.log(sign)
-        except FloatingPointError:
-            sign, log = self.log_form(node.args[0])
-        if node.args[0].is_Add and 1 in node.args[0].args:
-            near_one = self._log_near_one(node.args[0])
-            log = np.where(np.isnan(near_one), log, near_one)
-        return np.where(sign > 0, log, np.nan)
-
-    def on_function(self, node: Any) -> Any:
-        function = getattr(node.func, "in_floats", None) or IN_FLOATS.get(node.func.__name__)
+    def on_function(self, node: sympy.Function) -> Interval:
+        function = getattr(node.func, "in_intervals", None) or IN_INTERVALS.get(node.func.__name__)
         if function is None:
             raise unsupported(node)
-        return function(*map(self.rounded, node.args))
+        return function(*map(self.best, node.args))
 
     on_minmaxbase = on_function
 
-    def on_roundfunction(self, node: Any) -> Any:
-        value = self.rounded(node.args[0])
-        result = np.ceil(value) if isinstance(node, sympy.ceiling) else np.floor(value)
-        if self._is_exact(node.args[0]):
-            return result
-        return self._decided_exactly(node, result, _close(value, np.rint(value)), exactly)
-
-    def _is_exact(self, node: Any) -> bool:
-        """Whether floats hold it with no rounding: a variable, halved any number of times."""
-        factor, rest = node.as_coeff_Mul()
-        halved = factor.is_Rational and abs(factor.p) == 1 and factor.q.bit_count() == 1
-        return bool(node.is_Integer or (halved and (rest.is_Symbol or rest.is_Indexed)))
-
-    def on_relational(self, node: Any) -> Any:
-        left, right = map(self.rounded, node.args)
-        result = _RELATIONS[node.rel_op](left, right)
-        if all(map(self._is_exact, node.args)):
-            return result
-        doubtful = _close(left, right) | np.isnan(left) | np.isnan(right)
-        return self._decided_exactly(node, result, doubtful, truth)
-
-    def _decided_exactly(self, node: Any, result: Any, doubtful: Any, decide: Callable[..., Any]) -> Any:
-        """`result`, with its doubtful entries worked out from the decimals that the floats spell."""
-        if not np.any(doubtful):
-            return result
-        sequences = {base.name for base in node.atoms(sympy.IndexedBase)}
-        names = [x.name for x in node.free_symbols if x.is_Symbol and x.name not in sequences]
-        tables = {name: as_fractions(self.values[name]) for name in sequences}
-        result, doubtful, *columns = np.broadcast_arrays(
-            result, doubtful, 0, *(self.values[x] for x in names)
+    def on_roundfunction(self, node: sympy.Function) -> Interval:
+        value, function = self.best(node.args[0]).pinned(), np.floor
+        if isinstance(node, sympy.ceiling):
+            function = np.ceil
+        low, high = function(value.low), function(value.high)
+        # Past 2**53 the ends are integers already, and as close as floats can be.
+        doubtful = (low != high) & ~(np.abs(low) > 2**53)
+        found = self._decided(node, low, doubtful)
+        return Interval(
+            found, found if (doubtful | (low == high)).all() else np.where(doubtful, found, high), 1.0
         )
-        points, point_of = np.unique([x[doubtful] for x in columns], axis=1, return_inverse=True)
-        decided = []
-        for point in points[1:].T:
-            try:
-                decided.append(decide(node, dict(zip(names, map(spelled, point), strict=True)) | tables))
-            except Undefined:
-                decided.append(False if result.dtype == bool else np.nan)
-        result = result.copy()
-        result[doubtful] = np.array(decided, dtype=result.dtype)[point_of.ravel()]
-        return result
 
-    def on_booleanatom(self, node: Any) -> Any:
-        return np.bool_(bool(node))
+    def on_relational(self, node: sympy.Rel) -> Interval:
+        left, right = (self.best(side).defined() for side in node.args)
+        signs = np.where(left.low > right.high, 1.0, np.where(left.high < right.low, -1.0, np.nan))
+        if np.isnan(signs).any():
+            signs = np.where(np.isnan(signs), np.sign((left - right).multiples()), signs)
+        holds = reduce(operator.or_, (signs == sign for sign in SIGNS_OF[node.rel_op]))
+        return _point(self._decided(node, holds.astype(float), np.isnan(signs)))
 
-    def on_and(self, node: Any) -> Any:
-        return reduce(operator.and_, map(self.value, node.args))
+    def on_booleanatom(self, node: sympy.Basic) -> Interval:
+        return ONE if node else ZERO
 
-    def on_or(self, node: Any) -> Any:
-        return reduce(operator.or_, map(self.value, node.args))
+    def on_and(self, node: sympy.Basic) -> Interval:
+        combine = operator.and_ if isinstance(node, sympy.And) else operator.or_
+        return _point(reduce(combine, (self.value(part).low == 1 for part in node.args)))
 
-    def on_piecewise(self, node: Any) -> Any:
-        branches, conditions = zip(*(map(self.rounded, case) for case in node.args), strict=True)
-        return np.select(np.broadcast_arrays(*conditions), branches, np.nan)
+    on_or = on_and
 
-    def on_indexed(self, node: Any) -> Any:
-        table, inside, place = self.values[node.base.name], np.True_, []
-        for index, size in zip(map(self.value, node.indices), table.shape, strict=True):
-            fits = (index >= 1) & (index <= size) & (index == np.rint(index))
-            inside = inside & fits
-            place.append(np.where(fits, index - 1, 0).astype(np.intp))
-        return np.where(inside, table[tuple(place)], np.nan)
+    def on_piecewise(self, node: sympy.Piecewise) -> Interval:
+        found = UNKNOWN
+        for branch, condition in reversed(node.args):
+            holds = self.value(condition).low
+            found = self.best(branch).where(holds == 1, found.where(holds == 0))
+        return found
 
-    def on_exprwithintlimits(self, node: Any) -> Any:
-        combine, neutral = (np.add, 0.0) if isinstance(node, sympy.Sum) else (np.multiply, 1.0)
-        total, blocks = self._blocks(node, neutral)
-        largest = 0.0
-        for inner, term, active in blocks:
-            terms = np.where(active, inner.value(term), neutral)
-            total = combine(total, combine.reduce(terms, axis=0))
-            largest = np.maximum(largest, np.abs(terms).max(axis=0))
-        return unless_cancelled(total, largest) if isinstance(node, sympy.Sum) else total
+    def on_indexed(self, node: sympy.Indexed) -> Interval:
+        table, inside, place = self.tables[node.base.name], np.True_, []
+        for index, size in zip(map(self._integers, node.indices), table.shape, strict=True):
+            fits = (index >= 1) & (index <= size)
+            if not fits.all():
+                inside, index = inside & fits, np.where(fits, index, 1)
+            place.append(index.astype(np.intp) - 1)
+        return Interval.of(table[tuple(place)]).where(inside)
 
-    def _log_over_range(self, node: Any) -> SignAndLog:
+    def on_exprwithintlimits(self, node: sympy.Sum | sympy.Product) -> Interval:
         adding = isinstance(node, sympy.Sum)
-        start, blocks = self._blocks(node, 0.0 if adding else 1.0)
-        total = start, np.log(start)
+        neutral = ZERO if adding else ONE
+        total, blocks = self._blocks(node, neutral)
         for inner, term, active in blocks:
-            sign, log = inner.log_form(term)
-            if adding:
-                total = add_logs(total, sum_logs(np.where(active, sign, 0), np.where(active, log, -np.inf)))
-            else:
-                total = (
-                    total[0] * np.where(active, sign, 1).prod(0),
-                    total[1] + np.where(active, log, 0).sum(0),
-                )
+            terms = _masked(inner.value(term), active, neutral)
+            total = total + terms.total() if adding else total * terms.product()
         return total
 
-    def _blocks(self, node: Any, neutral: float) -> tuple[Any, Iterator[tuple["_Grid", Any, Any]]]:
+    def _log_over_range(self, node: sympy.Sum | sympy.Product) -> LogForm:
+        adding = isinstance(node, sympy.Sum)
+        start, blocks = self._blocks(node, ZERO if adding else ONE)
+        total = LogForm.of(start)
+        for inner, term, active in blocks:
+            sign, log = inner.log_form(term)
+            terms = LogForm(np.where(active, sign, not adding), _masked(log, active, ZERO))
+            if adding:
+                total = log_of_sum([total, log_of_sum([terms], along_first_axis=True)])
+            else:
+                total = LogForm(total.sign * terms.sign.prod(axis=0), total.log + terms.log.total())
+        return total
+
+    def _blocks(
+        self, node: sympy.Sum | sympy.Product, neutral: Interval
+    ) -> tuple[Interval, Iterator[tuple["_Grid", sympy.Expr, Array]]]:
         """The value of an empty range, and the range in blocks along a new first axis, each with its mask."""
         term, index, first, last = outermost_range(node)
-        low, high = self.value(first), self.value(last)
-        whole = _close(low, np.rint(low)) & _close(high, np.rint(high))
-        low, high = np.where(whole, np.rint(low), 1), np.where(whole, np.rint(high), 0)
-        start, stop = low.min(initial=np.inf), high.max(initial=-np.inf) + 1
-        points = max(1, math.prod(self.shape))
         if last is sympy.oo:
             raise InputError(f"the range of {index} is infinite, and only finite ones can be evaluated")
+        low, high = self._integers(first), self._integers(last)
+        whole = ~np.isnan(low + high)
+        start, stop = (
+            np.fmin.reduce(low, None, initial=np.inf),
+            np.fmax.reduce(high, None, initial=-np.inf) + 1,
+        )
+        names = {x.name for x in node.atoms(sympy.Symbol)} & self.numbers.keys()
+        points = max(1, math.prod(shape_of_grid({name: self.numbers[name] for name in names})))
         if (stop - start) * points > MOST_TERMS:
             raise InputError(f"the terms over {index} are too many; the limit is {MOST_TERMS:,} in all")
         step = max(1, _TERMS_AT_ONCE // points)
 
-        def block(begin: int) -> tuple[_Grid, Any, Any]:
-            positions = np.arange(begin, min(begin + step, stop), dtype=float).reshape(
-                -1, *[1] * len(self.shape)
-            )
-            inner = _Grid(self.values | {index.name: positions}, (len(positions), *self.shape))
+        def block(begin: int) -> tuple[_Grid, sympy.Expr, Array]:
+            positions = np.arange(begin, min(begin + step, int(stop))).reshape(-1, *[1] * len(self.shape))
+            inner = _Grid(self.numbers | {index.name: positions}, self.tables, (len(positions), *self.shape))
             return inner, term, (positions >= low) & (positions <= high)
 
-        begins = range(int(start), int(stop), step) if start < stop else ()
-        return np.where(whole, neutral, np.nan), map(block, begins)
+        return neutral.where(whole), map(block, range(int(start), int(stop), step) if start < stop else ())
+
+    def _integers(self, node: sympy.Expr) -> Array:
+        """The value where it is an integer that floats hold, and NaN elsewhere."""
+        value = self.value(node)
+        whole = value.integers()
+        if value.low is value.high:
+            return whole
+        found = self._decided(node, whole, np.isnan(whole) & (np.ceil(value.low) <= value.high))
+        return np.where(np.abs(found) < 2**53, found, np.nan)
+
+    def _decided(self, node: sympy.Basic, result: Array, doubtful: Array) -> Array:
+        """`result`, with its doubtful entries worked out exactly: an integer, a truth value, or else NaN."""
+        if not doubtful.any():
+            return result
+
+        def decide(formula: sympy.Basic, values: Values) -> float:
+            try:
+                value = exactly(formula, values)
+            except Undefined:
+                return math.nan
+            whole = isinstance(value, bool) or (is_rational(value) and value.denominator == 1)
+            return float(value) if whole and abs(value) <= 2**53 else math.nan
+
+        shape = np.broadcast_shapes(doubtful.shape, *(self.numbers[x].shape for x in self._names_in(node)))
+        result, at = np.array(np.broadcast_to(result, shape)), self.at_points(node, decide)
+        for place in map(tuple, np.argwhere(np.broadcast_to(doubtful, shape))):
+            result[place] = at(place, shape)
+        return result
+
+    def _names_in(self, node: sympy.Basic) -> list[str]:
+        return sorted({x.name for x in node.atoms(sympy.Symbol)} & self.numbers.keys())
+
+    def at_points(
+        self, node: sympy.Basic, evaluate: Callable[[sympy.Basic, Values], float]
+    ) -> Callable[[tuple[int, ...], tuple[int, ...]], float]:
+        """`evaluate` on the exact values at a place in an array of some shape; once for equal values."""
+        names = self._names_in(node)
+        tables = {base.name: as_fractions(self.tables[base.name]) for base in node.atoms(sympy.IndexedBase)}
+
+        @cache
+        def at(*numbers: float | Fraction) -> float:
+            return evaluate(node, tables | dict(zip(names, map(as_fractions, numbers), strict=True)))
+
+        return lambda place, shape: at(*(np.broadcast_to(self.numbers[x], shape).item(place) for x in names))
 
 
-def _close(left: Any, right: Any) -> Any:
-    with np.errstate(all="ignore"):
-        return np.abs(left - right) <= _TOO_CLOSE * np.minimum(np.abs(left), np.abs(right)) + _TOO_CLOSE**2
+@cache
+def _constant(number: Fraction) -> Interval:
+    return Interval.of(number)
+
+
+def _point(whole: Array) -> Interval:
+    numbers = np.asarray(whole, dtype=float)
+    return Interval(numbers, numbers, 1.0)
+
+
+def _smallest_first(parts: Iterator[Interval]) -> list[Interval]:
+    """Constants are then combined with each other, and not one by one with a whole grid."""
+    return sorted(parts, key=lambda part: part.low.size)
+
+
+def _narrower(first: Interval, second: Interval) -> Interval:
+    """Of two intervals about the same values."""
+    if second is UNKNOWN:
+        return first
+    first, second = first.defined(), second.defined()
+    return Interval(np.fmax(first.low, second.low), np.fmin(first.high, second.high), first.unit)
+
+
+def _masked(terms: Interval, active: Array, neutral: Interval) -> Interval:
+    if not active.all():
+        return terms.where(active, neutral)
+    low, high, _ = np.broadcast_arrays(terms.low, terms.high, active)
+    return Interval(low, high, terms.unit)

@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 import sympy
 from flint import arb, ctx
+from numpy.typing import ArrayLike
 
+from boundkit.arrays import Array
 from boundkit.bounds.evaluation.balls import as_fraction, enclosure
-from boundkit.bounds.evaluation.float_functions import special
+from boundkit.bounds.evaluation.binomial_tails import log_odds_at
+from boundkit.bounds.evaluation.float_functions import ONE
+from boundkit.bounds.evaluation.intervals import Interval, widened
+from boundkit.bounds.evaluation.walking import Undefined
+from boundkit.rounding import Rounding
 
 _GUARD_BITS = 24
 MOST_EVENTS = 10**8  # in balls; past it the tail takes too long to add up
@@ -17,11 +23,22 @@ MOST_EVENTS = 10**8  # in balls; past it the tail takes too long to add up
 class _Inverse(sympy.Function):
     """The largest p in [0, 1] at which a falling function of p is not negative."""
 
-    is_real = True
+    is_real, largest = True, 1
     directions: tuple[int, ...]  # +1 where the value rises with an argument, and -1 where it falls
 
     @classmethod
-    def in_floats(cls, *arguments: Any) -> Any:
+    def in_intervals(cls, *arguments: Interval) -> Interval:
+        raise NotImplementedError
+
+    @classmethod
+    def in_floats(cls, *arguments: ArrayLike) -> Array:
+        """Floats that are not below the values."""
+        with np.errstate(all="ignore"):
+            found = cls.in_intervals(*map(Interval.of, arguments)).rounded(Rounding.UP)
+        return np.where(found < 1, found, 1.0)
+
+    @classmethod
+    def is_undefined(cls, *arguments: arb) -> bool:
         raise NotImplementedError
 
     @classmethod
@@ -33,6 +50,8 @@ class _Inverse(sympy.Function):
         balls = [arb(argument) for argument in arguments]
         if not all(ball.is_finite() for ball in balls):
             return arb.nan()
+        if cls.is_undefined(*balls):
+            raise Undefined(f"the arguments of {cls.__name__} are out of its range")
         ends = [
             (x.lower(), x.upper())[::direction] for x, direction in zip(balls, cls.directions, strict=True)
         ]
@@ -53,11 +72,27 @@ class BinomialLimit(_Inverse):
     nargs, directions = 3, (1, -1, -1)
 
     @classmethod
-    def in_floats(cls, *arguments: Any) -> Any:
+    def in_intervals(cls, *arguments: Interval) -> Interval:
+        count, trials, delta = (argument.pinned() for argument in arguments)
+        misses = (trials - count).pinned()
+        chance, rest = delta.log(), (ONE - delta).log()
+        odds, error, rate = log_odds_at(count.low, misses.high, chance.high, rest.low)
+        # The other ends of the arguments lie too close for the slopes to change on the way.
+        moved = rate * np.where(rest.low < chance.high, rest.high - rest.low, chance.high - chance.low)
+        moved = np.where(moved < 1e-3, moved, np.nan) + (count.high - count.low) / (count.low + 1)
+        moved += (misses.high - misses.low) / misses.low
+        found = Interval(odds - error, odds + error + 2 * moved).rising(lambda x: 1 / (1 + np.exp(-x)), 6)
+        whole = np.all(count.unit == 1) and np.all(trials.unit == 1)
+        if not whole:
+            whole = (np.ceil(count.low) <= count.high) & (np.ceil(trials.low) <= trials.high)
+        found = Interval(found.low, np.minimum(found.high, 1)).where(found.low > 1e-300)
+        return found.where(~misses.is_zero(), ONE).where(whole & (count.low >= 0) & (rest.low < 0))
+
+    @classmethod
+    def is_undefined(cls, *arguments: arb) -> bool:
         count, trials, delta = arguments
-        return np.where(
-            count < trials, special().betainccinv(count + 1, np.maximum(trials - count, 1), delta), 1.0
-        )
+        whole = count.contains_integer() and trials.contains_integer()
+        return not whole or count < 0 or count > trials or delta < 0 or delta > 1
 
     @classmethod
     def at_point(cls, *arguments: arb) -> arb:
@@ -69,7 +104,9 @@ class BinomialLimit(_Inverse):
             return arb(0)
         if count > MOST_EVENTS:
             return arb(0).union(1)
-        guess = float(cls.in_floats(*map(float, arguments)))
+        sizes = (arb(count), arb(trials - count), delta.log(), (1 - delta).log())
+        with np.errstate(all="ignore"):
+            guess = float(1 / (1 + np.exp(-log_odds_at(*(np.array(float(size)) for size in sizes))[0])))
         return _root(lambda p: _lower_tail(count, trials, p) - delta, guess, arb(0))
 
 
@@ -79,16 +116,26 @@ class KlInverse(_Inverse):
     nargs, directions = 2, (1, 1)
 
     @classmethod
-    def in_floats(cls, *arguments: Any) -> Any:
-        q, budget = np.broadcast_arrays(*arguments)
-        with np.errstate(all="ignore"):
-            low, high = np.zeros(q.shape), np.minimum(1 - q, np.sqrt(2 * q * budget) + 2 * budget)
-            for _ in range(56):
-                gap = (low + high) / 2
-                divergence = -np.where(q > 0, q * np.log1p(gap / q), 0) - (1 - q) * np.log1p(-gap / (1 - q))
-                within = divergence <= budget
-                low, high = np.where(within, gap, low), np.where(within, high, gap)
-        return q + high
+    def in_intervals(cls, *arguments: Interval) -> Interval:
+        rate, allowed = arguments
+        q, budget = np.broadcast_arrays(np.minimum(rate.high, 1), allowed.high)
+        low, high = np.zeros(q.shape), np.minimum(1 - q, np.sqrt(2 * q) * np.sqrt(budget) + 2 * budget)
+        divisor, rest = np.maximum(q, 1e-300), 1 - q
+        for _ in range(56):
+            gap = (low + high) / 2
+            within = -q * np.log1p(gap / divisor) - rest * np.log1p(-gap / rest) <= budget
+            low, high = np.where(within, gap, low), np.where(within, high, gap)
+        # It is concave and 0 at (0, 0), so it shrinks by no larger a share than its arguments do.
+        share = np.fmin(rate.low / rate.high, allowed.low / allowed.high)
+        # The divergence is right to a few ulps of the gap, and its slope is at least gap/p.
+        found = widened((q + low) * share, q + high, 32)
+        known = (rate.low >= 0) & (rate.pinned().high <= 1) & (allowed.low > 1e-280)
+        return Interval(found.low, np.minimum(found.high, 1)).where(known)
+
+    @classmethod
+    def is_undefined(cls, *arguments: arb) -> bool:
+        q, budget = arguments
+        return bool(q < 0 or q > 1 or budget < 0)
 
     @classmethod
     def at_point(cls, *arguments: arb) -> arb:

@@ -38,7 +38,9 @@ def command(
     growth: Annotated[
         str | None, typer.Option(metavar="VARIABLE", help="Give the order of growth in it.")
     ] = None,
-    digits: Annotated[int, typer.Option(metavar="N", help="Digits of a NAME's value.")] = 12,
+    digits: Annotated[
+        int | None, typer.Option(metavar="N", help="Digits shown: by default 12, or 6 for a file.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Give every bound for a file of errors, beside its exact worst case; or evaluate one bound by name.
@@ -60,6 +62,8 @@ def command(
         "--target": target,
         "--growth": growth,
     }
+    if digits is not None and digits < 1:
+        raise InputError(f"digits must be a whole number of at least 1, not {digits}")
     if listing or subject is None:
         if not listing:
             raise InputError("give a file of errors or a bound's name; `boundkit bound --list` has the names")
@@ -73,13 +77,19 @@ def command(
         _refuse(for_files, "a bound's name")
         from boundkit.cli.bound_names import Question, answer
 
-        answer(Question(subject, formula, values or [], independent, least, target, growth, digits), as_json)
+        answer(
+            Question(subject, formula, values or [], independent, least, target, growth, digits or 12),
+            as_json,
+        )
     else:
         _refuse(for_names | ({"--order": order} if code else {}), "--code" if code else "a file of errors")
         from boundkit.cli.bound_files import code_report, matrix_report, print_report
 
         print_report(
-            code_report(subject, code) if code else matrix_report(subject, order), per_class, as_json
+            code_report(subject, code) if code else matrix_report(subject, order),
+            per_class,
+            digits or 6,
+            as_json,
         )
 
 

@@ -1,5 +1,6 @@
 """`latex`: whatever boundkit makes, as LaTeX for a paper or for a notebook."""
 
+import math
 import numbers
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -44,12 +45,19 @@ def _formula(thing: Any) -> Any:
     try:
         if isinstance(thing, list):
             rows = [row if isinstance(row, list) else [row] for row in thing]
-            return sympy.Matrix([[sympy.sympify(cell, strict=True) for cell in row] for row in rows])
-        return sympy.sympify(thing, strict=True)
+            return sympy.Matrix([list(map(_number, row)) for row in rows])
+        return _number(thing)
     except ValueError:
         raise InputError(
             "an array must hold numbers or sympy expressions, in one or two dimensions"
         ) from None
+
+
+def _number(value: object) -> sympy.Basic:
+    """A float keeps every digit that it prints with. sympy's own 15 could round an upper limit down."""
+    if isinstance(value, float) and math.isfinite(value):
+        return sympy.Float(repr(float(value)), 17)
+    return sympy.sympify(value, strict=True)
 
 
 def _by_class(thing: Any, ways: Mapping[str, Callable[[Any], Any]]) -> Any:

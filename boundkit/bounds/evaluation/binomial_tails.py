@@ -1,0 +1,80 @@
+"""The p at which a binomial tail has a given chance, in floats, however small that chance is."""
+
+import numpy as np
+
+from boundkit.arrays import Array
+from boundkit.bounds.evaluation.float_functions import stirling_rest
+from boundkit.bounds.evaluation.intervals import ULP
+
+MOST_EVENTS = 10**12  # past it the tail takes too long to add up
+_MOST_STEPS = 200
+_TERMS_AT_ONCE = 2**16
+
+
+def log_odds_at(hits: Array, misses: Array, log_chance: Array, log_rest: Array) -> tuple[Array, Array, Array]:
+    """log(p/(1 - p)) where at most `hits` events in `hits + misses` trials has the chance, and not the rest.
+
+    Also how far rounding may have moved it, and how fast it moves with the smaller of the two logarithms.
+    It is NaN where there is no such p, or none was found.
+    """
+    # More than `hits` events is at most `misses - 1` of their opposites, so the smaller tail can be summed.
+    turned = log_rest < log_chance
+    parts = np.broadcast_arrays(
+        np.where(turned, misses - 1, hits),
+        np.where(turned, hits + 1, misses),
+        np.minimum(log_chance, log_rest),
+    )
+    odds, error, slope = (x.reshape(parts[0].shape) for x in _newton(*(part.ravel() for part in parts)))
+    return np.where(turned, -odds, odds), error, 1 / slope
+
+
+def _newton(hits: Array, misses: Array, target: Array) -> tuple[Array, Array, Array]:
+    """The tail's logarithm is concave in the log odds, so after one step the method comes down steadily."""
+    from scipy.special import ndtri_exp  # slow to import, and few bounds need it
+
+    spread = np.sqrt(1 / (hits + 1) + 1 / misses)
+    odds = np.log((hits + 1) / misses) - ndtri_exp(target) * spread
+    rests = stirling_rest(hits + misses) - stirling_rest(hits) - stirling_rest(misses)
+    error, slope = np.full((2, len(hits)), np.nan)
+    left = np.flatnonzero(np.isfinite(odds) & (hits >= 0) & (np.minimum(hits, misses) <= MOST_EVENTS))
+    for _ in range(_MOST_STEPS):
+        if not len(left):
+            break
+        log_tail, slope[left] = _log_tail(hits[left], misses[left], odds[left])
+        step = (log_tail + rests[left] - target[left]) / slope[left]
+        odds[left] += step
+        # Each step squares the distance, counted in `spread`.
+        error[left] = 4 * step**2 / spread[left]
+        left = left[error[left] > ULP]
+    error[left] = np.nan
+    sizes = np.abs(target) + np.log1p(hits + misses)
+    error += ULP * (32 + 2 * np.abs(odds) + 8 * sizes / slope)
+    return np.where(np.isnan(error), np.nan, odds), error, slope
+
+
+def _log_tail(hits: Array, misses: Array, odds: Array) -> tuple[Array, Array]:
+    """The tail's logarithm, without Stirling's rests, and how fast it falls with the log odds."""
+    trials, log_q = hits + misses, -np.logaddexp(0, odds)
+    p = np.exp(-np.logaddexp(0, -odds))
+    excess = np.where(odds < 0, trials * p - hits, misses - trials * np.exp(log_q))
+    of_hits = np.where(hits > 0, hits * np.log1p(excess / hits), 0)
+    of_misses = np.where(excess < misses / 2, np.log1p(-excess / misses), log_q + np.log(trials / misses))
+    terms = _over_last_term(hits, misses, np.exp(-odds))
+    return of_hits + misses * of_misses + np.log(terms), misses * p / terms
+
+
+def _over_last_term(hits: Array, misses: Array, against: Array) -> Array:
+    """The tail over its last term. The ratios of its terms fall, so a geometric series bounds the rest."""
+    totals = np.ones(len(hits))
+    for start in range(0, len(hits), _TERMS_AT_ONCE // 16):
+        left = np.arange(start, min(start + _TERMS_AT_ONCE // 16, len(hits)))
+        term, done = np.ones(len(left)), 0
+        while len(left):
+            count = min(_TERMS_AT_ONCE // len(left), 16 + done)
+            back = np.arange(done, done + count)[:, None]
+            ratios = np.maximum(hits[left] - back, 0) / (misses[left] + 1 + back) * against[left]
+            terms = term * ratios.cumprod(axis=0)
+            totals[left] += terms.sum(axis=0)
+            more = terms[-1] > ULP * totals[left] * (1 - ratios[-1])
+            left, term, done = left[more], terms[-1][more], done + count
+    return totals
