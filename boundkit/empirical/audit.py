@@ -1,26 +1,31 @@
 """Auditing a fitted model, or the plain outputs of binary classifiers."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence, Set
+from numbers import Real
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from boundkit.arrays import first_place
+from boundkit.arguments import check_choice
+from boundkit.arrays import Integers
+from boundkit.empirical import outputs as reading
 from boundkit.empirical.coded import CodeSample
-from boundkit.empirical.coding import Coding
-from boundkit.empirical.confidence import risk_of
-from boundkit.empirical.labels import as_labels, class_numbers, distinct_labels, require_every_class
+from boundkit.empirical.coding import Coding, one_per_class
+from boundkit.empirical.labels import (
+    as_labels,
+    class_numbers,
+    distinct_labels,
+    require_every_class,
+    require_same_order,
+)
 from boundkit.empirical.pairwise import PairwiseSample
 from boundkit.empirical.report import AuditReport, Label
 from boundkit.empirical.reporting import Options, build_report
 from boundkit.empirical.tournaments import Tournaments, blocks
 from boundkit.errors import InputError
-from boundkit.reductions import Outcomes, as_code, make_scheme, pairs
+from boundkit.learn.labels import by_class, check_labels
+from boundkit.reductions import Outcomes, as_code, make_scheme
 from boundkit.reductions.codes import Zeros
 from boundkit.reductions.decoders import Decoder
-
-_NEEDS_ROWS = "errors are measured class by class, so each needs a held-out row"
 
 
 def audit(
@@ -38,38 +43,17 @@ def audit(
     Args:
         model: One of boundkit's estimators, or scikit-learn's `SVC`, `NuSVC`, `OneVsOneClassifier`,
             `OneVsRestClassifier` or `OutputCodeClassifier`; alone, or inside pipelines and searches.
-        train: The rows and labels that a pairwise model was fitted on. They give the margins of linear
-            classifiers, and the errors by which Reordering-ADAG pairs the classes.
+        train: The rows and labels that the model was fitted on. They show whether X is held out, and give
+            the margins of linear classifiers and the errors by which Reordering-ADAG pairs the classes.
         confidence_level: At which all the upper limits hold together, and the tests are made.
         seed: For the draws of the randomized schemes.
         exact_worst_cases: Finish the search for a large code's worst case, which may take minutes, rather
             than give a range.
     """
-    # These bring in scikit-learn, which `audit_outputs` does without.
-    from boundkit.empirical import measuring
-    from boundkit.empirical.models import CodeModel, open_model
+    # This brings in scikit-learn, which `audit_outputs` does without.
+    from boundkit.empirical.fitted import audit_model
 
-    options, opened = Options(confidence_level, seed, exact_worst_cases), open_model(model)
-    classes, subject = opened.classes, type(model).__name__
-    truth = measuring.true_classes(opened, X, y)
-    require_every_class(truth, classes, "y", _NEEDS_ROWS)
-    if isinstance(opened, CodeModel):
-        code = CodeSample.collect(opened.checked_scores(X), truth, opened.coding)
-        return build_report(classes, truth, options, codes=[code], subject=subject)
-    if train is None:
-        sample = measuring.model_sample(opened, X, truth)
-        return build_report(classes, truth, options, pairwise=sample, subject=subject)
-    if not isinstance(train, tuple | list) or len(train) != 2:
-        raise InputError("train must be a pair: (X_train, y_train)")
-    X_train, taught = train[0], measuring.true_classes(opened, *train, name="the training y")
-    require_every_class(taught, classes, "the training y", "pass the rows that the model was fitted on")
-    sample = measuring.with_pairing_errors(
-        measuring.model_sample(opened, X, truth), opened, X_train, taught, seed
-    )
-    margins = measuring.training_margins(opened, X_train, taught, risk_of(confidence_level))
-    return build_report(
-        classes, truth, options, pairwise=sample, subject=subject, training_rows=len(taught), margins=margins
-    )
+    return audit_model(model, X, y, train, Options(confidence_level, seed, exact_worst_cases))
 
 
 def audit_outputs(
@@ -77,6 +61,7 @@ def audit_outputs(
     y: Any,
     *,
     classes: Sequence[Any] | None = None,
+    columns: reading.Columns | None = None,
     threshold: float | None = None,
     code: Any = None,
     decoding: str = "hamming",
@@ -95,6 +80,8 @@ def audit_outputs(
             columns, positive or true for +1.
         y: The true labels.
         classes: The labels in the order of the outputs, which is also DDAG's and ADAG's. By default, sorted.
+        columns: "classes" if each column is a class's score and the largest wins; of two classes, the
+            second's is enough. "pairs" is the default, but must be said where the shape fits both.
         threshold: What an output must pass, if not 0. It is 0.5 for probabilities.
         code: Classes × columns of +1, -1 and 0, decoded as `decoding`, `loss` and `zeros` say: see `Decoder`.
         pairing_errors: k × k errors, measured on other rows, by which Reordering-ADAG pairs the classes.
@@ -104,25 +91,42 @@ def audit_outputs(
     options = Options(confidence_level, seed, exact_worst_cases)
     labels = _class_order(classes, y)
     truth, k = class_numbers(y, labels), len(labels)
-    require_every_class(truth, labels, "y", _NEEDS_ROWS)
-    if code is None:
-        if (decoding, zeros) != ("hamming", "ignore"):
-            raise InputError("decoding and zeros are for a code, but none is given")
-        shapes = [(len(truth), k * (k - 1) // 2), (len(truth), k, k)]
-        scores = _scores(_table(outputs, shapes, f"{k} classes"), threshold)
-        tournaments = Tournaments.collect(map(Outcomes.from_scores, scores), truth, make_scheme("max_win", k))
-        sample = PairwiseSample(tournaments, pairing_errors=pairing_errors)
+    require_every_class(truth, labels, "y")
+    require_same_order(outputs, y, "outputs")
+    if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
+        raise InputError(f"threshold must be a finite number, not {threshold!r}")
+    if columns is not None:
+        check_choice("columns", columns, ("pairs", "classes"))
+    if code is None and (decoding, loss, zeros) != ("hamming", "exponential", "ignore"):
+        raise InputError("decoding, loss and zeros are for a code, but none is given")
+    if code is None and columns != "classes":
+        tournaments = _tournaments(outputs, truth, labels, threshold, said=columns is not None)
+        sample = PairwiseSample(tournaments, pairing_errors=reading.errors_by_class(pairing_errors, labels))
         return build_report(labels, truth, options, pairwise=sample, subject="Pairwise outputs")
+    if pairing_errors is not None:
+        raise InputError("pairing_errors is for the outputs of pairs")
+    if code is None:
+        counted = _largest_scores(outputs, truth, labels, threshold)
+        return build_report(labels, truth, options, codes=[counted], subject="Scores of classes")
+    if columns is not None:
+        raise InputError("a code says what the columns are: give code or columns, not both")
     signs = as_code(code)
     if len(signs) != k:
         raise InputError(f"the code has {len(signs)} rows, but there are {k} classes")
+    if hasattr(code, "iloc"):
+        signs = signs[by_class(code.index, labels, "the index of the code")]
     coding = Coding(signs, Decoder(signs, decoding, loss=loss, zeros=zeros))
-    scores = _scores(_table(outputs, [(len(truth), signs.shape[1])], "this code"), threshold)
+    table = reading.shaped(reading.as_table(outputs), [(len(truth), signs.shape[1])], "this code")
+    scores = reading.signed_scores(table[:, reading.code_columns(outputs, code, labels)], threshold)
     counted = CodeSample.collect(((block, coding.decode(block)) for block in scores), truth, coding)
     return build_report(labels, truth, options, codes=[counted], subject="Outputs of a code")
 
 
 def _class_order(classes: Sequence[Any] | None, y: Any) -> list[Label]:
+    if isinstance(classes, Set | str):
+        raise InputError(f"classes gives an order, so it must be a list, not {classes!r}")
+    if classes is not None:
+        check_labels(classes, "classes")
     labels = distinct_labels(y)[0] if classes is None else as_labels(classes)
     if len(set(labels)) < len(labels):
         raise InputError(f"classes must list each label once, but is {labels!r}")
@@ -131,52 +135,34 @@ def _class_order(classes: Sequence[Any] | None, y: Any) -> list[Label]:
     return labels
 
 
-def _table(outputs: Any, shapes: Sequence[tuple[int, ...]], purpose: str) -> NDArray[Any]:
-    try:
-        table = np.asarray(outputs)
-    except ValueError as error:
-        raise InputError("outputs is ragged: every row must have the same length") from error
-    if table.ndim == 1 and shapes[0][1] == 1:
-        table = table[:, None]
-    if table.shape not in shapes:
-        expected = " or ".join(map(str, shapes))
-        raise InputError(
-            f"for y and {purpose}, outputs must have shape {expected}, but has shape {table.shape}"
-        )
-    if table.dtype.kind not in "biuf":
-        raise InputError(f"outputs must be numbers or truth values, not {table.dtype}")
-    return table
+def _tournaments(
+    outputs: Any, truth: Integers, classes: list[Label], threshold: float | None, *, said: bool
+) -> Tournaments:
+    table, rows, k = reading.as_table(outputs), len(truth), len(classes)
+    if not said:
+        reading.require_one_reading(table, rows, k)
+    advice = '; for a score of each class pass columns="classes"' * (table.shape == (rows, k))
+    table = reading.shaped(table, [(rows, k * (k - 1) // 2), (rows, k, k)], f"{k} classes", advice)
+    reading.require_pairs_in_order(outputs, classes)
+    outcomes = map(Outcomes.from_scores, reading.signed_scores(table, threshold))
+    return Tournaments.collect(outcomes, truth, make_scheme("max_win", k))
 
 
-def _scores(table: NDArray[Any], threshold: float | None) -> Iterator[NDArray[np.float64]]:
-    """Blocks of signed scores. Probabilities p, and so truth values, become 2p - 1."""
-    if table.ndim == 2 and threshold is None and table.min() >= 0:
-        if table.dtype.kind == "f" and not ((table == 0) | (table == 1)).all() and table.max() <= 1:
-            raise InputError(
-                "all outputs are between 0 and 1: pass threshold=0.5 if they are probabilities, "
-                "or threshold=0 if they are signed scores"
-            )
-        threshold = 0.5 if table.max() <= 1 else 0
-    for block in blocks(len(table), table[0].size):
-        values = table[block].astype(float)
-        if table.ndim == 3:
-            values[:, np.eye(table.shape[1], dtype=bool)] = 0
-        if place := first_place(~np.isfinite(values)):
-            row, *rest = place
-            raise InputError(f"outputs{[block.start + row, *rest]} is {values[place]}, not a finite number")
-        if table.ndim == 3:
-            yield _differences(values, block.start)
-        else:
-            yield (values - threshold) * (2 if threshold == 0.5 else 1) if threshold else values
-
-
-def _differences(values: NDArray[np.float64], start: int) -> NDArray[np.float64]:
-    first, second = pairs(values.shape[1])
-    scores: NDArray[np.float64] = values[:, first, second] - values[:, second, first]
-    if place := first_place(scores == 0):
-        row, pair = place
-        i, j, row = first[pair], second[pair], start + row
-        raise InputError(
-            f"outputs[{row}, {i}, {j}] equals outputs[{row}, {j}, {i}], so that match has no winner"
-        )
-    return scores
+def _largest_scores(
+    outputs: Any, truth: Integers, classes: list[Label], threshold: float | None
+) -> CodeSample:
+    """The class with the largest score is the one with the nearest one-per-class codeword."""
+    rows, k = len(truth), len(classes)
+    shapes = [(rows, k), (rows, 1)] if k == 2 else [(rows, k)]
+    table = reading.shaped(reading.as_table(outputs), shapes, f"the scores of {k} classes")
+    coding = Coding.of(one_per_class(k, table.shape[1]), "loss", loss="squared")
+    if table.shape[1] == 1:
+        decided = ((s, (s[:, 0] > 0).astype(int)) for s in reading.signed_scores(table, threshold))
+        return CodeSample.collect(decided, truth, coding)
+    table = table[:, reading.class_columns(outputs, classes) or slice(None)]
+    if threshold is None and reading.looks_like_probabilities(table):
+        threshold = 0.5  # any other would choose the same classes
+    chosen = (table[block].argmax(axis=1) for block in blocks(rows, k))
+    return CodeSample.collect(
+        zip(reading.signed_scores(table, threshold), chosen, strict=True), truth, coding
+    )

@@ -13,7 +13,7 @@ from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.empirical.coding import Coding
 from boundkit.empirical.labels import named
 from boundkit.empirical.report import CodeFacts, Guarantee, SchemeAudit, Violation
-from boundkit.empirical.setting import Setting, floats
+from boundkit.empirical.setting import Setting, floats, raised, rounded
 from boundkit.empirical.tournaments import class_sums, exact_rates
 from boundkit.errors import InputError
 
@@ -75,8 +75,8 @@ class CodeSample:
                 linear, quadratic, out=np.ones_like(linear), where=np.minimum(linear, quadratic) > 1e-3
             )
             losses = np.maximum(1 - 2 * c * margins + c**2 * squares, 0)
-        rounded: Floats = losses / self.coding.loss(np.zeros(1)) * (1 + SUM_ROUNDING)
-        return rounded
+        means: Floats = losses / self.coding.loss(np.zeros(1)) * (1 + SUM_ROUNDING)
+        return means
 
     @property
     def entries(self) -> int:
@@ -117,7 +117,7 @@ class CodeAudit:
             return self._too_close_to_bound()
         binary = self.coding.code.all()
         name, bound = ("Theorem 5", bounds.ecoc) if binary else ("Theorem 6", bounds.ternary_ecoc)
-        sharp = floats(self._per_class(partial(bound.per_class, sharp=True), self.errors))
+        sharp = rounded(self._per_class(partial(bound.per_class, sharp=True), self.errors))
         return self._by_errors(name, bound.per_class)._replace(sharp=sharp)
 
     def _by_halves(self) -> _Covered:
@@ -141,7 +141,7 @@ class CodeAudit:
         return _Covered("loss-decoding", self._per_class(bound, means), note=self._sharing())
 
     def _by_errors(self, theorem: str, bound: Callable[[Any, Any], Any]) -> _Covered:
-        upper = floats(self._per_class(bound, self.errors_upper))
+        upper = raised(self._per_class(bound, self.errors_upper))
         return _Covered(theorem, self._per_class(bound, self.errors), upper, note=self._sharing())
 
     def _per_class(self, bound: Callable[[Any, Any], Any], table: Any) -> list[Any]:
@@ -179,7 +179,7 @@ class CodeAudit:
         """`zeros` says how they count if the decoding is Hamming's, whose worst case can be found."""
         errors = list(map(Fraction, mistakes.tolist(), self.setting.class_rows.tolist()))
         evidence = [
-            Violation(label, float(error), float(bound), None, False, [])
+            Violation(label, float(error), rounded([bound])[0], None, False, [])
             for label, error, bound in zip(self.setting.classes, errors, covered.bounds, strict=True)
             if error > bound
         ]

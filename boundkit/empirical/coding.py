@@ -15,6 +15,11 @@ from boundkit.reductions.decoders import LOSSES, Decoder
 COST_ROUNDING = 1e-5
 
 
+def one_per_class(k: int, columns: int) -> Integers:
+    """Two classes may share one column, which is then the second's."""
+    return (2 * np.eye(k, dtype=int) - 1)[:, -columns:]
+
+
 @dataclass(frozen=True)
 class Coding:
     """A code and its decoder. Classes may share a codeword, as in scikit-learn; the decoder has it once."""

@@ -12,9 +12,12 @@ from scipy.special import logsumexp
 from boundkit.arrays import Floats
 from boundkit.bounds.evaluation.inverses import BinomialLimit
 from boundkit.errors import InputError
+from boundkit.rounding import Rounding, spelled, to_float
 
 # Stakes of the bets against a bound, as shares of the most that can be staked without ruin.
 STAKES = (0.9, 0.5, 0.25, 0.1, 0.03)
+# What is computed in floats is raised by this share, which is far more than their rounding.
+FLOAT_ERROR = 1e-10
 
 
 def risk_of(confidence_level: float) -> float:
@@ -23,7 +26,7 @@ def risk_of(confidence_level: float) -> float:
         raise InputError(
             f"the confidence level must be between 0 and 1, such as 0.95, not {confidence_level!r}"
         )
-    return 1 - float(confidence_level)
+    return to_float(1 - spelled(float(confidence_level)), Rounding.DOWN)
 
 
 def upper_limit(count: ArrayLike, rows: ArrayLike, risk: float) -> Floats:
@@ -32,7 +35,7 @@ def upper_limit(count: ArrayLike, rows: ArrayLike, risk: float) -> Floats:
     # Tables of counts repeat themselves, and the inverse is slow.
     distinct, places = np.unique(count + 1j * rows, return_inverse=True)
     limits = BinomialLimit.in_floats(distinct.real, distinct.imag, risk)
-    return np.reshape(limits[places], count.shape)
+    return np.reshape(np.minimum(limits * (1 + FLOAT_ERROR), 1)[places], count.shape)
 
 
 @dataclass(frozen=True)

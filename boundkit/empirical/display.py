@@ -11,10 +11,10 @@ WIDTH = 100
 
 
 def as_text(report: AuditReport, all_classes: bool = False) -> str:
-    parts = [heading(report), _bullets(report.verdict)]
+    parts = [heading(report), bullets(report.verdict)]
     parts += map(section_text, sections(report, all_classes))
     if remarks := notes(report):
-        parts.append(f"Notes\n{_bullets(remarks)}")
+        parts.append(f"Notes\n{bullets(remarks)}")
     return "\n\n".join(parts)
 
 
@@ -24,7 +24,7 @@ def section_text(section: Section) -> str:
     return "\n".join([*lines, "", *_text_table(section)] if section.rows else lines)
 
 
-def _bullets(sentences: list[str]) -> str:
+def bullets(sentences: list[str]) -> str:
     return "\n".join(
         textwrap.fill(sentence, WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
         for sentence in sentences

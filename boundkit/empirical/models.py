@@ -15,7 +15,7 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils.validation import check_is_fitted
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.empirical.coding import Coding
+from boundkit.empirical.coding import Coding, one_per_class
 from boundkit.empirical.labels import as_labels, class_numbers
 from boundkit.empirical.report import Label
 from boundkit.empirical.tournaments import blocks, top_cycles
@@ -26,6 +26,7 @@ from boundkit.learn.pairwise import PairwiseClassifier
 from boundkit.learn.rows import Rows, as_rows, take
 from boundkit.learn.scorers import make_scorer, svc_scorer
 from boundkit.learn.scoring import Scorer, dense
+from boundkit.learn.tournaments import is_shipped
 from boundkit.progress import progress
 from boundkit.reductions import Outcomes, Scheme, make_scheme
 
@@ -104,8 +105,17 @@ def row_count(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
 
+def some_rows(X: Rows, rows: Integers | slice) -> Rows:
+    """A list stays a list, as a model that reads texts may need."""
+    if isinstance(X, list):
+        return X[rows] if isinstance(rows, slice) else [X[row] for row in rows]
+    return take(as_rows(X), rows)
+
+
 def could_choose(scheme: Scheme, outcomes: Outcomes, predicted: Integers) -> Booleans:
     """Whether the scheme can choose the predicted class, by some draw or way of breaking ties."""
+    if not is_shipped(scheme):
+        return np.ones(len(predicted), dtype=bool)  # nothing is claimed of it
     possible: Booleans = ~np.any(outcomes.losses(predicted), axis=1)
     rest = Outcomes(outcomes.first_wins[~possible])
     chosen, rows = predicted[~possible], np.arange(len(rest))
@@ -129,7 +139,7 @@ def _require_agreement(opened: Opened, agrees: Booleans, block: slice) -> None:
 
 
 def open_model(model: Any) -> PairwiseModel | CodeModel:
-    transformers, core = _unwrap(model)
+    transformers, core = unwrap(model)
     for kinds, read in _READERS:
         if isinstance(core, kinds):
             _require_fitted(core)
@@ -141,7 +151,8 @@ def open_model(model: Any) -> PairwiseModel | CodeModel:
     )
 
 
-def _unwrap(model: Any) -> tuple[list[Any], Any]:
+def unwrap(model: Any) -> tuple[list[Any], Any]:
+    """The transformers in front, and the predictor inside all pipelines and searches."""
     transformers: list[Any] = []
     while True:
         if isinstance(model, FrozenEstimator):
@@ -185,7 +196,7 @@ def _own_pairwise(core: PairwiseClassifier, **opened: Any) -> PairwiseModel:
     return PairwiseModel(
         scheme=deepcopy(core.scheme_),  # playing it fills its caches
         pairing_errors=core.errors_,
-        order=None if core.order is None else core.scheme_.order,
+        order=None if core.order is None and not isinstance(core.scheme, Scheme) else core.scheme_.order,
         outcomes=lambda X: Outcomes.from_scores(core.pairwise_scores(X)),
         hyperplanes=lambda: _hyperplanes(core.estimators_),
         **opened,
@@ -215,7 +226,14 @@ def _one_vs_one(core: multiclass.OneVsOneClassifier, **opened: Any) -> PairwiseM
 
 
 def _libsvm(core: SVC | NuSVC, **opened: Any) -> PairwiseModel:
-    k, scorer, pairwise = len(core.classes_), svc_scorer(core), copy(core)
+    k = len(core.classes_)
+    if len(core.n_support_) < k:
+        raise InputError(
+            f"this {type(core).__name__} has {k} classes but classifiers for only {len(core.n_support_)}, as "
+            "when every row of a class has weight 0; it may then predict the wrong labels, so fit it again "
+            "without those rows"
+        )
+    scorer, pairwise = svc_scorer(core), copy(core)
     pairwise.decision_function_shape = "ovo"
     sign = -1 if k == 2 else 1  # with two classes scikit-learn turns libsvm's sign round
 
@@ -265,8 +283,7 @@ def _one_vs_rest(core: multiclass.OneVsRestClassifier, **opened: Any) -> CodeMod
     if core.multilabel_:
         raise InputError("cannot audit a multilabel OneVsRestClassifier: each row must have one class")
     k = len(core.classes_)
-    code = np.array([[-1], [1]]) if k == 2 else 2 * np.eye(k, dtype=int) - 1
-    return _euclidean(code, core.estimators_, **opened)
+    return _euclidean(one_per_class(k, len(core.estimators_)), core.estimators_, **opened)
 
 
 _READERS: list[tuple[Any, Callable[..., PairwiseModel | CodeModel]]] = [

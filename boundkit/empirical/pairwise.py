@@ -13,12 +13,15 @@ from boundkit.empirical.confidence import excess_p_values, log_wealths
 from boundkit.empirical.paths import responsible_pairs
 from boundkit.empirical.playing import Mistakes, exact_mistakes, play
 from boundkit.empirical.report import Guarantee, SchemeAudit, Violation
-from boundkit.empirical.setting import Setting, floats
+from boundkit.empirical.setting import Setting, floats, raised, rounded
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.progress import track
 from boundkit.reductions import SCHEME_NAMES, Scheme, make_scheme
+from boundkit.reductions.schemes import SCHEMES
+from boundkit.rounding import Rounding
 
 TESTED_SCHEMES = len(SCHEME_NAMES) - 1  # Max-Win cannot be above its bound
+OWN_SCHEME = "own"
 _PAIRED_ON_SAMPLE = (
     "it pairs the classes by the held-out errors themselves, so its error is optimistic, its upper limits "
     "are the ceiling's, and an excess is not tested. Training rows (train=) or errors "
@@ -36,6 +39,13 @@ class PairwiseSample:
     scheme: Scheme | None = None  # the model's own
     predicted: Integers | None = None  # by the model
 
+    @property
+    def in_use(self) -> str | None:
+        """The model's entry in the report. A subclass of one of the six may play in any way."""
+        if self.scheme is None:
+            return None
+        return self.scheme.name if type(self.scheme) in SCHEMES.values() else OWN_SCHEME
+
 
 def _theorem(scheme: Scheme) -> Any:
     return bounds.for_scheme(scheme.name, scheme.k, scheme.order)
@@ -50,24 +60,40 @@ class PairwiseAudit:
 
     def report_fields(self) -> dict[str, Any]:
         rows, limits = self.tournaments.class_rows, self.setting.limits
-        floors = self.tournaments.count(self.tournaments.hopeless)
+        floors = list(
+            map(Fraction, self.tournaments.count(self.tournaments.hopeless).tolist(), rows.tolist())
+        )
+        ceilings = list(map(Fraction, self.ceilings.tolist(), rows.tolist()))
         return {
             "pairwise_errors": floats(self.tournaments.wrong / rows[:, None]),
             "pairwise_errors_upper": floats(self.errors_upper),
-            "floor": float(floors.sum() / rows.sum()),
-            "ceiling": float(self.ceilings.sum() / rows.sum()),
+            "floor": self.setting.overall(floors, Rounding.DOWN),
+            "ceiling": self.setting.overall(ceilings, Rounding.UP),
             "ceiling_upper": limits.overall(self.ceilings),
-            "class_floors": floats(floors / rows),
-            "class_ceilings": floats(self.ceilings / rows),
+            "class_floors": rounded(floors, Rounding.DOWN),
+            "class_ceilings": rounded(ceilings),
             "class_ceilings_upper": floats(limits.per_class(self.ceilings)),
         }
 
     def schemes(self) -> dict[str, SchemeAudit]:
         names = track(SCHEME_NAMES, "Playing the schemes", len(SCHEME_NAMES))
-        return {name: self._audit(self._scheme(name)) for name in names}
+        shipped = {name: self._audit(self._scheme(name)) for name in names}
+        return shipped | {OWN_SCHEME: self._own()} if self.sample.in_use == OWN_SCHEME else shipped
+
+    def _own(self) -> SchemeAudit:
+        wrong, title = self.tournaments.truth != self.sample.predicted, type(self.sample.scheme).__name__
+        errors, trivial = exact_mistakes(self.tournaments, wrong).class_errors, [1] * self.tournaments.k
+        return SchemeAudit(
+            name=OWN_SCHEME,
+            title=f"{title} (own)",
+            theorem=None,
+            assumptions=[],
+            **self.setting.figures(errors, self.tournaments.count(wrong), trivial),
+            note="no theorem covers a scheme of your own; the six are shown on the same pairs.",
+        )
 
     def _scheme(self, name: str) -> Scheme:
-        if self.sample.scheme is not None and self.sample.scheme.name == name:
+        if self.sample.scheme is not None and self.sample.in_use == name:
             return self.sample.scheme
         given = self.sample.pairing_errors
         errors = self.tournaments.errors if given is None else given
@@ -82,7 +108,8 @@ class PairwiseAudit:
             mistakes = exact_mistakes(self.tournaments, self.tournaments.truth != self.sample.predicted)
         else:
             mistakes = play(scheme, self.tournaments, class_bounds, self.setting.rng)
-        fitted_here = scheme.name == "reordering_adag" and self.sample.pairing_errors is None
+        reorders = scheme.name == "reordering_adag" and scheme is not self.sample.scheme
+        fitted_here = reorders and self.sample.pairing_errors is None
         counts = self.ceilings if fitted_here else self._binomial_counts(mistakes)
         audit = SchemeAudit(
             name=scheme.name,
@@ -90,7 +117,7 @@ class PairwiseAudit:
             theorem=theorem.theorem,
             assumptions=list(theorem.assumptions),
             **self.setting.figures(mistakes.class_errors, counts, class_bounds),
-            class_bounds_upper=floats(theorem.per_class(self.errors_upper)),
+            class_bounds_upper=raised(theorem.per_class(self.errors_upper)),
             worst_case=self.setting.worst_case(
                 scheme, self.tournaments.errors, independent=bool(theorem.assumptions)
             ),
@@ -99,7 +126,8 @@ class PairwiseAudit:
             note=_PAIRED_ON_SAMPLE if fitted_here else None,
         )
         above = [i for i, error in enumerate(mistakes.class_errors) if error > class_bounds[i]]
-        return self._with_evidence(audit, scheme, mistakes, above, not fitted_here) if above else audit
+        testable = self.setting.independent and not fitted_here
+        return self._with_evidence(audit, scheme, mistakes, above, testable) if above else audit
 
     def _binomial_counts(self, mistakes: Mistakes) -> Integers:
         """The errors on one draw a row, which unlike an average are binomial; raised to the average."""

@@ -1,4 +1,7 @@
-"""What an audit found. Numbers are floats, and every per-class list follows `AuditReport.classes`."""
+"""What an audit found. Every per-class list follows `AuditReport.classes`.
+
+Numbers are floats. Bounds and upper limits are rounded up, and lower ones down.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -49,7 +52,7 @@ class CodeFacts:
     decoding: str
     distance: int  # least distance between two codewords, zeros ignored
     column_errors: list[list[float]]  # classes × columns; 0 where the codeword has a zero
-    column_errors_upper: list[list[float]]
+    column_errors_upper: list[list[float]] | None
     sharp_class_bounds: list[float] | None  # the sharper form of Theorem 5 or 6
 
 
@@ -58,7 +61,7 @@ class SchemeAudit:
     """One pairwise scheme, or one code with one decoder, beside its bound.
 
     Bounds are not capped at 1. Where no theorem covers a class its bound is 1, and `note` says why.
-    Each `..._upper` is a confidence limit on the true value.
+    Each `..._upper` is a confidence limit on the true value, or None if the report has `why_no_limits`.
     """
 
     name: str
@@ -66,9 +69,9 @@ class SchemeAudit:
     theorem: str | None
     assumptions: list[str]
     error: float
-    error_upper: float
+    error_upper: float | None
     class_errors: list[float]
-    class_errors_upper: list[float]
+    class_errors_upper: list[float] | None
     bound: float  # for the worst class
     overall_bound: float  # the class bounds weighted by the classes' shares of the rows
     class_bounds: list[float]
@@ -147,6 +150,8 @@ class AuditReport:
     class_ceilings_upper: list[float] | None = None
     schemes: dict[str, SchemeAudit]
     margins: MarginAudit | None = None
+    why_no_limits: str | None = None  # if the rows cannot stand for new ones; every `..._upper` is then None
+    notes: list[str] = field(default_factory=list)  # on the rows: copies, and cells that were filled
 
     @property
     def verdict(self) -> list[str]:

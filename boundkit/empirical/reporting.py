@@ -10,7 +10,7 @@ from boundkit.arguments import check_whole
 from boundkit.arrays import Integers
 from boundkit.empirical.coded import CodeAudit, CodeSample, code_guarantee
 from boundkit.empirical.confidence import Limits, risk_of
-from boundkit.empirical.pairwise import PairwiseAudit, PairwiseSample, pairwise_guarantee
+from boundkit.empirical.pairwise import OWN_SCHEME, PairwiseAudit, PairwiseSample, pairwise_guarantee
 from boundkit.empirical.report import AuditReport, Label, SchemeAudit
 from boundkit.empirical.setting import Setting
 from boundkit.reductions import SCHEME_NAMES
@@ -36,18 +36,22 @@ def build_report(
     *,
     pairwise: PairwiseSample | None = None,
     codes: Sequence[CodeSample] = (),
+    independent: bool = True,
     **details: Any,
 ) -> AuditReport:
-    """`details` are further fields of the report."""
+    """Nothing is tested unless the rows are `independent`. `details` are further fields of the report."""
     k, class_rows = len(classes), np.bincount(truth, minlength=len(classes))
+    own = pairwise is not None and pairwise.in_use == OWN_SCHEME
     limits = Limits(
         risk_of(options.confidence_level),
         class_rows,
-        error_rates=(len(SCHEME_NAMES) + 1 if pairwise else 0) + sum(code.entries for code in codes),
+        error_rates=(len(SCHEME_NAMES) + 1 + own if pairwise else 0) + sum(code.entries for code in codes),
         binary_rates=(k * (k - 1) if pairwise else 0)
         + sum(int(np.count_nonzero(one.coding.code)) for one in codes),
     )
-    setting = Setting(classes, limits, np.random.default_rng(options.seed), options.exact_worst_cases)
+    setting = Setting(
+        classes, limits, np.random.default_rng(options.seed), options.exact_worst_cases, independent
+    )
     schemes: dict[str, SchemeAudit] = {}
     if pairwise:
         played = PairwiseAudit(pairwise, setting)
@@ -60,7 +64,7 @@ def build_report(
         details |= {"in_use": first.name, "model_error": first.error}
     elif pairwise.scheme:
         details |= {
-            "in_use": pairwise.scheme.name,
+            "in_use": pairwise.in_use,
             "model_error": float(np.mean(pairwise.predicted != truth)),
         }
     return AuditReport(
@@ -68,7 +72,7 @@ def build_report(
         rows=len(truth),
         class_rows=class_rows.tolist(),
         confidence_level=float(options.confidence_level),
-        guarantee=pairwise_guarantee(first) if pairwise else code_guarantee(first),
+        guarantee=None if own else pairwise_guarantee(first) if pairwise else code_guarantee(first),
         schemes=schemes,
         **details,
     )

@@ -1,16 +1,19 @@
 """What the parts of one audit share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from boundkit import worstcase
 from boundkit.arrays import Integers
-from boundkit.empirical.confidence import Limits
+from boundkit.empirical.confidence import FLOAT_ERROR, Limits
 from boundkit.empirical.report import Label, WorstCase
 from boundkit.reductions import Scheme
+from boundkit.rounding import Rounding, to_float
 from boundkit.worstcase.api import MOST_CLASSES, MOST_COLUMNS_FOR_A_CLASS
 
 
@@ -19,32 +22,44 @@ def floats(values: Any) -> Any:
     return np.asarray(values, dtype=float).tolist()
 
 
+def rounded(values: Iterable[Fraction | float], rounding: Rounding = Rounding.UP) -> list[float]:
+    """Exact values as floats, on the safe side. A float has been rounded already."""
+    return [float(v) if isinstance(v, float) else to_float(Fraction(v), rounding) for v in values]
+
+
+def raised(values: ArrayLike) -> list[float]:
+    """Bounds that were computed in floats."""
+    return list(floats(np.asarray(values, dtype=float) * (1 + FLOAT_ERROR)))
+
+
 @dataclass(frozen=True)
 class Setting:
     classes: list[Label]
     limits: Limits
     rng: np.random.Generator
     exact_worst_cases: bool
+    independent: bool  # whether the rows are draws that a test can count on
 
     @property
     def class_rows(self) -> Integers:
         return self.limits.class_rows
 
-    def overall(self, per_class: Sequence[Any]) -> float:
+    def overall(self, per_class: Sequence[Fraction | float], rounding: Rounding) -> float:
         """The mean over the rows. Exact values are rounded once, so that their order is kept."""
         rows = self.class_rows.tolist()
-        return float(sum(value * count for value, count in zip(per_class, rows, strict=True)) / sum(rows))
+        total = sum(Fraction(value) * count for value, count in zip(per_class, rows, strict=True))
+        return to_float(Fraction(total, sum(rows)), rounding)
 
     def figures(self, errors: Sequence[Any], counts: Integers, bounds: Sequence[Any]) -> dict[str, Any]:
         """The figures of a `SchemeAudit`. `counts` are binomial at the true errors, or larger."""
         return {
-            "error": self.overall(errors),
+            "error": self.overall(errors, Rounding.NEAREST),
             "error_upper": self.limits.overall(counts),
             "class_errors": floats(errors),
             "class_errors_upper": floats(self.limits.per_class(counts)),
-            "bound": float(max(bounds)),
-            "overall_bound": self.overall(bounds),
-            "class_bounds": floats(bounds),
+            "bound": max(rounded(bounds)),
+            "overall_bound": self.overall(bounds, Rounding.UP),
+            "class_bounds": rounded(bounds),
         }
 
     def worst_case(self, scheme_or_code: Any, errors: Any, **options: Any) -> WorstCase | None:
@@ -53,5 +68,7 @@ class Setting:
         if len(errors) > MOST_CLASSES or columns > MOST_COLUMNS_FOR_A_CLASS:
             return None
         work = None if self.exact_worst_cases else worstcase.QUICK
-        found = worstcase.worst_case(scheme_or_code, errors, work=work, **options).to_dict()
-        return WorstCase(found["lower_per_class"], found["upper_per_class"], found["exact"])
+        found = worstcase.worst_case(scheme_or_code, errors, work=work, **options)
+        upper = rounded(case.upper for case in found.cases)
+        lower = upper if found.exact else rounded((case.lower for case in found.cases), Rounding.DOWN)
+        return WorstCase(list(lower), upper, found.exact)

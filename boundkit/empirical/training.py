@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -17,12 +16,16 @@ from boundkit.arguments import check_choice
 from boundkit.arrays import Integers
 from boundkit.empirical.coded import CodeSample
 from boundkit.empirical.confidence import risk_of
-from boundkit.empirical.labels import distinct_labels, named, require_every_class
+from boundkit.empirical.copies import equal_to_any, firsts, originals
+from boundkit.empirical.features import as_features, filling_notes, standardised
+from boundkit.empirical.holdout import Fresh, report_on
+from boundkit.empirical.labels import distinct_labels, named, require_every_class, require_same_order
 from boundkit.empirical.measuring import training_margins, with_pairing_errors
 from boundkit.empirical.models import CodeModel, PairwiseModel, open_model, row_count
 from boundkit.empirical.pairwise import PairwiseSample
 from boundkit.empirical.report import AuditReport, Label
 from boundkit.empirical.reporting import Options, build_report
+from boundkit.empirical.reuse import Labelled, fresh_rows, reused_rows
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.errors import InputError
 from boundkit.learn import OutputCodeClassifier, PairwiseClassifier
@@ -60,9 +63,10 @@ def audit_dataset(
     """Train pairwise classifiers and output codes, and audit them on held-out rows, as `boundkit audit` does.
 
     Args:
-        learner: One of `LEARNERS`, which gets features standardised by the training rows; or a scikit-learn
-            estimator, which gets them as they are.
-        train_rows: Train on the first so many rows. Otherwise the split is stratified and seeded.
+        learner: One of `LEARNERS`, which gets features filled in and standardised by the training rows; or
+            a scikit-learn estimator, which gets them as they are.
+        train_rows: Train on the first so many rows. Otherwise the split is stratified and seeded, and the
+            copies of a row stay with it.
         test_size: The share of each class that such a split holds out.
         codes: The names of the codes to train, decoded by `decoding`.
 
@@ -70,17 +74,17 @@ def audit_dataset(
     """
     options, base = Options(confidence_level, seed, exact_worst_cases), _learner(learner)
     classes, numbers = _classes(X, y)
+    if train_rows is not None and test_size != DEFAULT_TEST_SIZE:
+        raise InputError("give train_rows or test_size, not both")
     designs = [codes] if isinstance(codes, str) else () if codes is None else codes
     matrices = {design: make_code(design, len(classes), seed) for design in designs}
     for matrix in matrices.values():
         Decoder(matrix, decoding)  # refuses now what it would refuse after the training
-    train, test = split(numbers, classes, train_rows, test_size, seed)
-    rows, taught, truth = as_rows(X), numbers[train], numbers[test]
-    X_train, X_test = take(rows, train), take(rows, test)
+    rows = as_features(X) if isinstance(learner, str) else as_rows(X)
+    train, test, fresh = _held_apart(rows, numbers, classes, train_rows, test_size, seed)
+    X_train, X_test, taught = take(rows, train), take(rows, test), numbers[train]
     if isinstance(learner, str):
-        _require_numbers(rows)
-        scaler = StandardScaler(copy=False, with_mean=not hasattr(X_train, "tocsr"))
-        X_train, X_test = scaler.fit_transform(X_train), scaler.transform(X_test)
+        X_train, X_test = standardised(X_train, X_test)
 
     def fitted(kind: Any, *arguments: Any, **parameters: Any) -> Any:
         model = kind(base, *arguments, random_state=seed, n_jobs=n_jobs, **parameters)
@@ -90,21 +94,29 @@ def audit_dataset(
             return open_model(model.fit(X_train, np.array(classes)[taught]))
 
     pairs: PairwiseModel = fitted(PairwiseClassifier)
-    sample = PairwiseSample(Tournaments.collect(pairs.play(X_test), truth, pairs.scheme))
-    counted = [
-        _count(fitted(OutputCodeClassifier, matrix, decoding=decoding), X_test, truth, design)
-        for design, matrix in matrices.items()
-    ]
-    return build_report(
-        classes,
-        truth,
-        options,
-        pairwise=with_pairing_errors(sample, pairs, X_train, taught, seed),
-        codes=counted,
-        subject=f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}",
-        training_rows=len(train),
-        margins=training_margins(pairs, X_train, taught, risk_of(confidence_level)),
-    )
+    coded = {
+        design: fitted(OutputCodeClassifier, code, decoding=decoding) for design, code in matrices.items()
+    }
+    training = Labelled(X_train, taught)
+    margins = training_margins(pairs, training, risk_of(confidence_level))
+
+    def measure(some: Integers | slice, independent: bool) -> AuditReport:
+        part, truth = take(X_test, some), numbers[test][some]
+        sample = PairwiseSample(Tournaments.collect(pairs.play(part), truth, pairs.scheme))
+        return build_report(
+            classes,
+            truth,
+            options,
+            pairwise=with_pairing_errors(sample, pairs, training, seed),
+            codes=[_count(opened, part, truth, design) for design, opened in coded.items()],
+            independent=independent,
+            subject=f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}",
+            training_rows=len(train),
+            margins=margins,
+            notes=filling_notes(rows) if isinstance(learner, str) else [],
+        )
+
+    return report_on(measure, numbers[test], fresh)
 
 
 def _learner(learner: Any) -> Any:
@@ -114,23 +126,11 @@ def _learner(learner: Any) -> Any:
     return LEARNERS[learner]()
 
 
-def _require_numbers(X: Rows) -> None:
-    if not (hasattr(X, "columns") and hasattr(X, "iloc")):
-        return
-    for name, column in X.items():
-        try:
-            column.to_numpy(dtype=float, na_value=np.nan)
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"column {name!r} does not hold numbers; encode it, as pandas.get_dummies does, "
-                "or pass a pipeline that does as the learner"
-            ) from error
-
-
 def _classes(X: Any, y: Any) -> tuple[list[Label], Integers]:
     classes, numbers = distinct_labels(y)
     if row_count(X) != len(numbers):
         raise InputError(f"there are {row_count(X)} rows, but y has {len(numbers)} labels")
+    require_same_order(X, y)
     if not 2 <= len(classes) <= MOST_CLASSES_FOR_PAIRS:
         raise InputError(
             f"an audit trains on 2 to {MOST_CLASSES_FOR_PAIRS} classes, but the labels have {len(classes):,}"
@@ -143,6 +143,37 @@ def _count(opened: CodeModel, X: Any, truth: Integers, design: str) -> CodeSampl
     return CodeSample.collect(
         ((part, opened.coding.decode(part)) for part in scores), truth, opened.coding, design
     )
+
+
+def _held_apart(
+    X: Rows, numbers: Integers, classes: list[Label], train_rows: int | None, test_size: float, seed: int
+) -> tuple[Integers, Integers, Fresh]:
+    """The training rows, the held-out rows, and which of those can stand for new rows."""
+    train, test = split(numbers, classes, train_rows, test_size, seed)
+    original = originals(X, numbers)
+    draws = firsts(original)
+    copies = f"{len(numbers) - len(draws):,} of the {len(numbers):,} rows are copies of others"
+    if train_rows is None and len(draws) == len(numbers):
+        return train, test, Fresh(np.arange(len(test)))
+    if train_rows is None and np.bincount(numbers[draws]).min() > 1:
+        held = np.isin(original, draws[split(numbers[draws], classes, None, test_size, seed)[1]])
+        test = np.flatnonzero(held)
+        cause = f"{copies}; the split keeps each with its original."
+        return np.flatnonzero(~held), test, Fresh(np.flatnonzero(original[test] == test), cause)
+    held_out, training = (Labelled(take(X, side), numbers[side]) for side in (test, train))
+    if np.isin(original[test], original[train]).any():
+        reused = equal_to_any(held_out.X, held_out.labels, training.X, training.labels)
+    else:
+        reused = reused_rows(held_out, training)
+    if not reused.any() and len(draws) == len(numbers):
+        return train, test, fresh_rows(held_out)
+    unseen = np.intersect1d(held_out.draws, np.flatnonzero(~reused))
+    unseen = unseen[np.unique(original[test][unseen], return_index=True)[1]]
+    cause = (
+        f"{len(test) - len(unseen):,} of the {len(test):,} held-out rows are copies of training rows "
+        "or of each other."
+    )
+    return train, test, Fresh(unseen, cause)
 
 
 def split(

@@ -1,14 +1,21 @@
 """An audit in words and tables of plain text, for the terminal, notebooks and pages to lay out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from boundkit.arguments import listed
-from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation
+from boundkit.empirical.numerals import at_most, between, figures, fixed, in_full, percent
+from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
+from boundkit.rounding import Rounding, spelled
 
 SHORT_TABLE = 12  # a longer table is cut down to its worst rows
 PAIRS_WIDTH = 56  # the pairs after the first are named as long as they fit
+ASSUMPTION = (
+    "The upper limits are exact binomial (Clopper-Pearson) and hold together. They assume that the held-out "
+    "rows are independent draws, like the new rows, and were not used in training or choosing the model."
+)
 
 
 @dataclass(frozen=True)
@@ -22,14 +29,6 @@ class Section:
     right: Sequence[int] = ()
 
 
-def percent(rate: float) -> str:
-    """Three figures, and never a rounded 0% for what is not 0."""
-    value = 100 * rate
-    if value == 0 or value >= 99.95:
-        return f"{value:,.0f}%"
-    return f"{value:.1g}%" if value < 0.005 else f"{value:.{2 if value < 9.995 else 1}f}%"
-
-
 def shown(label: Label) -> str:
     """A label on one line, in quotes if it could not be seen otherwise."""
     text = str(label)
@@ -38,7 +37,8 @@ def shown(label: Label) -> str:
 
 def heading(report: AuditReport) -> str:
     trained = f"{report.training_rows:,} training rows, " if report.training_rows else ""
-    return f"{report.subject}: {len(report.classes)} classes, {trained}{report.rows:,} held-out rows"
+    kind = "audited" if report.why_no_limits else "held-out"
+    return f"{report.subject}: {len(report.classes)} classes, {trained}{report.rows:,} {kind} rows"
 
 
 def verdict(report: AuditReport) -> list[str]:
@@ -55,7 +55,7 @@ def _guarantee(report: AuditReport) -> str:
     who = "every pairwise scheme" if len(covered) > 1 else _in_words(covered[0])
     sentence = (
         f"Guarantee, with no assumption ({guarantee.theorem}): on these rows {who} errs at most "
-        f"{percent(guarantee.overall_bound)} overall and {percent(guarantee.bound)} on any class."
+        f"{at_most(guarantee.overall_bound)} overall and {at_most(guarantee.bound)} on any class."
     )
     vacuous = sum(bound >= 1 for bound in guarantee.class_bounds)
     if vacuous:
@@ -66,22 +66,21 @@ def _guarantee(report: AuditReport) -> str:
 
 
 def _measured(report: AuditReport) -> str:
-    confidence = f"With {100 * report.confidence_level:g}% confidence"
     if report.in_use is not None:
-        scheme = report.schemes[report.in_use]
+        schemes = [scheme := report.schemes[report.in_use]]
         error = percent(scheme.error)
         if scheme.averaging and report.model_error is not None:
             error = f"{percent(report.model_error)} on the model's own draws and {error} on average"
-        return (
-            f"Measured: {_in_words(scheme)} errs {error}. "
-            f"{confidence} its error on new rows is at most {percent(scheme.error_upper)}."
-        )
-    pairwise = [scheme for scheme in report.schemes.values() if scheme.code is None]
-    limit = max(scheme.error_upper for scheme in pairwise)
-    return (
-        f"Measured: the pairwise schemes err {_span([scheme.error for scheme in pairwise])}. "
-        f"{confidence} none errs more than {percent(limit)} on new rows."
-    )
+        measured, claim = f"{_in_words(scheme)} errs {error}", "its error on new rows is at most {}"
+    else:
+        schemes = [scheme for scheme in report.schemes.values() if scheme.code is None]
+        measured = f"the pairwise schemes err {_span([scheme.error for scheme in schemes])}"
+        claim = "none errs more than {} on new rows"
+    if report.why_no_limits:
+        return f"Measured: {measured}. No limit is given beyond these rows. {report.why_no_limits}"
+    limit = at_most(max(scheme.error_upper for scheme in schemes if scheme.error_upper is not None))
+    confidence = f"With {in_full(report.confidence_level)} confidence"
+    return f"Measured: {measured}. {confidence} {claim.format(limit)}. {ASSUMPTION}"
 
 
 def _in_words(scheme: SchemeAudit) -> str:
@@ -134,7 +133,7 @@ def sections(report: AuditReport, all_classes: bool = False) -> list[Section]:
 
 
 def notes(report: AuditReport) -> list[str]:
-    return [f"{scheme.title}: {scheme.note}" for scheme in report.schemes.values() if scheme.note]
+    return report.notes + [f"{s.title}: {s.note}" for s in report.schemes.values() if s.note]
 
 
 _SCHEME_HEADER = [
@@ -155,24 +154,30 @@ def _scheme_row(scheme: SchemeAudit) -> list[str]:
     return [
         scheme.title,
         percent(scheme.error),
-        percent(scheme.error_upper),
-        percent(scheme.overall_bound) if bounded else "-",
+        "-" if scheme.error_upper is None else at_most(scheme.error_upper),
+        at_most(scheme.overall_bound) if bounded else "-",
         percent(max(scheme.class_errors)),
-        percent(scheme.bound) if bounded else "-",
-        _span([max(worst.lower), max(worst.upper)]) if worst else "-",
+        at_most(scheme.bound) if bounded else "-",
+        _worst(worst) if worst else "-",
         scheme.theorem or "none",
     ]
 
 
+def _worst(case: WorstCase) -> str:
+    low, high = max(case.lower), max(case.upper)
+    return at_most(high) if math.nextafter(low, math.inf) >= high else between(low, high)
+
+
 def _unconditional(report: AuditReport) -> Section:
-    text = (
-        "The upper limit is for new rows. The worst case is the most that a class could err with these "
-        "binary errors: exact, or else a range."
+    text = "" if report.why_no_limits else "The upper limit is for new rows, on the assumption above. "
+    text += (
+        "The worst case is the most that a class could err with these binary errors: exact, or else a range."
     )
     if report.floor is not None and report.ceiling is not None:
         text += (
-            f" Any pairwise scheme errs between the floor, {percent(report.floor)} (a wrong class wins all "
-            f"its matches), and the ceiling, {percent(report.ceiling)} (the true class loses one)."
+            f" The six pairwise schemes err between the floor, {percent(report.floor, Rounding.DOWN)} (a "
+            f"wrong class wins all its matches), and the ceiling, {at_most(report.ceiling)} (the true class "
+            "loses one)."
         )
     rows = [_scheme_row(scheme) for scheme in report.schemes.values() if not scheme.assumptions]
     return Section("Bounds that need no assumption", text, _SCHEME_HEADER, rows, range(1, 7))
@@ -200,7 +205,7 @@ def _violations(report: AuditReport, most: int | None) -> Section:
     found = [(scheme, violation) for scheme in report.schemes.values() for violation in scheme.evidence]
     found.sort(key=lambda item: (not item[1].significant, item[1].bound - item[1].error))
     rows = [
-        [scheme.title, shown(one.label), percent(one.error), percent(one.bound), _noise(one), _pairs(one)]
+        [scheme.title, shown(one.label), percent(one.error), at_most(one.bound), _noise(one), _pairs(one)]
         for scheme, one in found[:most]
     ]
     text = (
@@ -218,7 +223,11 @@ def _noise(violation: Violation) -> str:
         return "not tested"
     if not violation.significant:
         return "no"
-    return "yes, p < 1e-9" if violation.p_value < 1e-9 else f"yes, p = {violation.p_value:.1g}"
+    return (
+        "yes, p < 1e-9"
+        if violation.p_value < 1e-9
+        else f"yes, p = {figures(violation.p_value, 1, Rounding.UP)}"
+    )
 
 
 def _pairs(violation: Violation) -> str:
@@ -237,9 +246,15 @@ def _classes(report: AuditReport, most: int | None) -> Section:
         lead = report.schemes[report.in_use] if report.in_use else schemes[0]
         places = sorted(places, key=lambda place: -lead.class_errors[place])[:most]
 
+    def number(rate: float, rounding: Rounding) -> str:
+        if not math.isfinite(rate):
+            return str(rate)
+        return fixed(100 * spelled(rate), 1 if 0 < rate < 0.9995 else 0, rounding)
+
     def cell(scheme: SchemeAudit, place: int) -> str:
-        rates = [scheme.class_errors[place]] + [scheme.class_bounds[place]] * (scheme.theorem is not None)
-        text = "/".join(f"{100 * rate:.{1 if 0 < rate < 0.9995 else 0}f}" for rate in rates)
+        text = number(scheme.class_errors[place], Rounding.NEAREST)
+        if scheme.theorem is not None:
+            text += f"/{number(scheme.class_bounds[place], Rounding.UP)}"
         return text + ("*" if report.classes[place] in scheme.violations else " ")
 
     rows = [
@@ -264,15 +279,19 @@ def _broken(title: str) -> str:
 
 def _margins(margins: MarginAudit, most: int | None) -> Section:
     def bound(value: float | None) -> str:
-        return "-" if value is None else f"{value:,.{0 if value > 100 else 3}f}" + " (vacuous)" * (value > 1)
+        if value is None:
+            return "-"
+        return fixed(value, 0 if value > 100 else 3, Rounding.UP) + " (vacuous)" * (value > 1)
 
     title, entries = "Margin bounds", sorted(margins.classes, key=lambda entry: entry.perceptron_ddag)
     text = (
         f"The hyperplanes separate the training rows of {margins.separated_pairs:,} of {margins.pairs:,} "
-        f"pairs. R = {margins.radius:.3g}, the bias counted as a feature, and delta = {margins.delta:.3g}."
+        f"pairs. R = {figures(margins.radius, 3, Rounding.UP)}, the bias counted as a feature, and "
+        f"delta = {figures(margins.delta, 3, Rounding.UP)}."
     )
     if not entries:
         return Section(title, f"{text} No class has all its pairs separated, so no margin bound applies.")
+    text += " Margin bounds assume that the training rows are independent draws."
     if margins.platt_ddag is not None:
         text += f" Platt's bound on DDAG's error is {bound(margins.platt_ddag)}."
     if most and all(entry.vacuous for entry in entries):
@@ -285,7 +304,7 @@ def _margins(margins: MarginAudit, most: int | None) -> Section:
         [
             shown(one.label),
             f"{one.rows:,}",
-            f"{one.least_margin:.3g}",
+            figures(one.least_margin, 3, Rounding.DOWN),
             bound(one.perceptron_ddag),
             bound(one.platt),
         ]

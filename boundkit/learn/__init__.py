@@ -1,15 +1,6 @@
 """scikit-learn estimators that reduce a multiclass problem to binary ones."""
 
-from boundkit.learn.dichotomizers import PLDClassifier, PNDClassifier
-from boundkit.learn.output_code import OutputCodeClassifier
-from boundkit.learn.pairwise import PairwiseClassifier
-from boundkit.learn.scorers import make_scorer, svc_scorer
+import lazy_loader
 
-__all__ = [
-    "OutputCodeClassifier",
-    "PLDClassifier",
-    "PNDClassifier",
-    "PairwiseClassifier",
-    "make_scorer",
-    "svc_scorer",
-]
+# Lazy, so that reading rows and labels does not wait for scikit-learn. The names are in __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from boundkit.arrays import Floats, Integers
 from boundkit.errors import InputError
-from boundkit.learn.learners import Learner, ignores_column_names
+from boundkit.learn.labels import by_class, check_labels
+from boundkit.learn.learners import Learner, ignores_column_names, requested
 from boundkit.learn.ridge import fit_ridges
 from boundkit.learn.rows import Rows, as_rows, in_blocks, is_frame, width
 from boundkit.learn.scorers import make_scorer
@@ -59,7 +60,7 @@ class Reduction(ClassifierMixin, BaseEstimator):
             tags.classifier_tags.poor_score = bool(base.classifier_tags and base.classifier_tags.poor_score)
         return tags
 
-    def _training_set(self, X: Any, y: Any, sample_weight: Any) -> TrainingSet:
+    def _training_set(self, X: Any, y: Any, sample_weight: Any, **metadata: object) -> TrainingSet:
         """Check the data, and set `classes_` and what is known of the features."""
         # A fit that fails must not leave the learners of an earlier one beside the new classes.
         for name in ("estimators_", "n_features_in_"):
@@ -67,6 +68,7 @@ class Reduction(ClassifierMixin, BaseEstimator):
         base = self._base()
         if isinstance(base, type) or not (hasattr(base, "fit") and hasattr(base, "__sklearn_tags__")):
             raise InputError(f"estimator must be a scikit-learn estimator, such as SVC(), but is {base!r}")
+        check_labels(y)
         y = validate_data(self, y=y)
         check_classification_targets(y)
         self._arrays_only = ignores_column_names(base)
@@ -78,8 +80,10 @@ class Reduction(ClassifierMixin, BaseEstimator):
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"y has only one class, {self.classes_.tolist()[0]!r}; at least two are needed")
-        weights = None if sample_weight is None else _checked_weights(sample_weight, len(y))
-        return TrainingSet(X, self.classes_, labels, self._members(labels, weights), weights)
+        routed = requested(base, sample_weight, metadata)
+        given = routed.pop("sample_weight", None)
+        weights = None if given is None else _checked_weights(given, len(y))
+        return TrainingSet(X, self.classes_, labels, self._members(labels, weights), weights, routed)
 
     def _members(self, labels: NDArray[Any], weights: Floats | None) -> list[NDArray[Any]]:
         """Each class's rows. One of weight 0 is left out, as if it were not there."""
@@ -104,17 +108,8 @@ class Reduction(ClassifierMixin, BaseEstimator):
             return table
         return X.sorted_indices() if sparse.issparse(X) and not X.has_sorted_indices else X
 
-    def _positions(self, labels: Any, name: str) -> list[int]:
-        places = {label: place for place, label in enumerate(self.classes_.tolist())}
-        given = list(labels) if np.ndim(labels) == 1 else []
-        if len(given) != len(places) or set(given) != set(places):
-            raise InputError(f"{name} must list each of the classes {list(places)} once, but is {labels!r}")
-        return [places[label] for label in given]
-
-    def _by_class(self, axis: Any, name: str) -> NDArray[np.intp]:
-        """Where each class stands on an axis of a data frame. An unlabelled axis follows `classes_`."""
-        unlabelled = list(axis) == list(range(len(axis)))
-        return np.arange(len(axis)) if unlabelled else np.argsort(self._positions(axis, name))
+    def _by_class(self, axis: Any, name: str) -> Integers:
+        return by_class(axis, self.classes_.tolist(), name)
 
     def _seeds(self, count: int) -> list[int]:
         seeds: list[int] = check_random_state(self.random_state).randint(2**30, size=count).tolist()
@@ -128,6 +123,8 @@ class Reduction(ClassifierMixin, BaseEstimator):
 
 
 def _checked_weights(sample_weight: Any, count: int) -> Floats:
+    if np.ma.is_masked(sample_weight):
+        raise InputError("sample_weight has masked entries; give those rows a weight of 0")
     given = np.full(count, sample_weight) if np.isscalar(sample_weight) else sample_weight
     weights: Floats = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (count,):

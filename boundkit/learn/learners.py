@@ -2,7 +2,12 @@
 
 from typing import Any
 
+from sklearn import get_config
+from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
+
+from boundkit.errors import InputError
 
 Learner = Any
 
@@ -47,3 +52,24 @@ def last_step(learner: Learner) -> tuple[str, Learner]:
 def parameters_named(learner: Learner, name: str) -> dict[str, Any]:
     """Every parameter of that name, in the learner or nested in it."""
     return {key: value for key, value in learner.get_params().items() if key.rpartition("__")[2] == name}
+
+
+def requested(learner: Learner, sample_weight: object, metadata: dict[str, object]) -> dict[str, object]:
+    """The keywords for the learner's `fit`. With metadata routing on, it may decline or rename them."""
+    weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+    routing = get_config()["enable_metadata_routing"]
+    if metadata and not routing:
+        raise InputError(f"fit takes {next(iter(metadata))!r} only with scikit-learn's metadata routing on")
+    if not routing or not (weights or metadata):
+        return weights
+    mapping = MethodMapping().add(caller="fit", callee="fit")
+    router = MetadataRouter(owner="a reduction").add(learner=learner, method_mapping=mapping)
+    router.validate_metadata(method="fit", params=metadata)
+
+    def routed(given: dict[str, object]) -> dict[str, object]:
+        return dict(router.route_params(caller="fit", params=given).learner.fit)
+
+    try:
+        return routed(weights | metadata)
+    except UnsetMetadataPassedError:
+        return weights | routed(metadata)  # a learner that has not declined the weights gets them

@@ -185,9 +185,9 @@ class OutputCodeClassifier(MetaEstimatorMixin, CodeClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit every column's learner. X may hold whatever the base learner reads."""
-        return self._fit(self._training_set(X, y, sample_weight))
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **metadata: object) -> Self:
+        """Fit every column's learner. X may hold whatever it reads, and `metadata` what it requests."""
+        return self._fit(self._training_set(X, y, sample_weight, **metadata))
 
     def _decoder(self, code: Code, accuracies: Floats | None = None) -> Decoder:
         usual = "correcting" if self._is_cc() else "loss" if code.all() else "hamming"

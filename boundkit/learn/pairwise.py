@@ -1,6 +1,6 @@
 """One binary learner for each pair of classes, and a scheme that picks the class."""
 
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,13 +15,16 @@ from boundkit.arrays import Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.base import COUPLED_AT_ONCE, Reduction, base_has_probabilities
 from boundkit.learn.coupling import couple_pairs, crown, favour
+from boundkit.learn.labels import positions
 from boundkit.learn.learners import Learner
 from boundkit.learn.rows import Rows, in_blocks, row_keys, take
 from boundkit.learn.scoring import SCORES_AT_ONCE
 from boundkit.learn.subproblems import TrainingSet
-from boundkit.learn.tournaments import Tournament
+from boundkit.learn.tournaments import Tournament, is_shipped
 from boundkit.reductions.designs import Code, all_pairs
-from boundkit.reductions.schemes import Scheme, make_scheme
+from boundkit.reductions.schemes import SCHEMES, ReorderingADAG, Scheme, make_scheme
+
+SchemeChoice = str | type[Scheme] | Scheme
 
 
 class PairwiseClassifier(MetaEstimatorMixin, Reduction):
@@ -32,8 +35,9 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
     estimator : scikit-learn estimator
         The binary learner. Its score is its `decision_function`, else 2p - 1 from `predict_proba`,
         else what it predicts.
-    scheme : str, default="max_win"
-        "max_win", "ddag", "adag", "randomized_ddag", "randomized_adag" or "reordering_adag".
+    scheme : str, or a `boundkit.reductions.Scheme` class or instance, default="max_win"
+        "max_win", "ddag", "adag", "randomized_ddag", "randomized_adag" or "reordering_adag". A class is
+        called with the number of classes. An instance plays on positions in `classes_`, in its own order.
     order : list of class labels, default=None
         The classes from the first place to the last. By default they are sorted.
     errors : array-like of shape (n_classes, n_classes), default=None
@@ -61,7 +65,7 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
     def __init__(
         self,
         estimator: Learner,
-        scheme: str = "max_win",
+        scheme: SchemeChoice = "max_win",
         *,
         order: Any = None,
         errors: Any = None,
@@ -77,14 +81,14 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit every pair's learner. X may hold whatever the base learner reads."""
-        data = self._training_set(X, y, sample_weight)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **metadata: object) -> Self:
+        """Fit every pair's learner. X may hold whatever it reads, and `metadata` what it requests."""
+        data = self._training_set(X, y, sample_weight, **metadata)
         code = -all_pairs(len(self.classes_))
         learner_seed, draw_seed = self._seeds(2)
         rank = self._rank(data)
         self.errors_ = self._given_errors()
-        if self.scheme == "reordering_adag" and self.errors_ is None:
+        if self._pairs_by_errors() and self.errors_ is None:
             self.errors_ = self._cross_validated_errors(data, code, learner_seed)
         self.scheme_ = self._scheme(rank)
         # One seed for all pairs, so that no learner depends on where its classes' names sort.
@@ -93,7 +97,7 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         self.estimators_ = scorer.learners
         return self
 
-    def with_scheme(self, scheme: str, *, errors: Any = None) -> Self:
+    def with_scheme(self, scheme: SchemeChoice, *, errors: Any = None) -> Self:
         """A fitted classifier that plays another scheme with these same learners. Nothing is retrained."""
         check_is_fitted(self)
         twin = copy(self)
@@ -117,7 +121,8 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         """
         rows = self._rows(X)
         if len(self.classes_) == 2:
-            return -self._tournament.scores(rows)[:, 0]
+            scores = -self._tournament.scores(rows)[:, 0]
+            return scores if is_shipped(self.scheme_) else np.copysign(scores, self._choose(rows) - 0.5)
         return in_blocks(self._standings, rows, SCORES_AT_ONCE // len(self.estimators_))
 
     @available_if(base_has_probabilities)
@@ -143,16 +148,44 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
     def _rank(self, data: TrainingSet) -> Integers:
         """Who takes an exact tie: the earlier in `order`, or else the larger class, then the first seen."""
         if self.order is not None:
-            return np.argsort(self._positions(self.order, "order"))
+            return np.argsort(positions(self.order, self.classes_.tolist(), "order"))
+        if isinstance(self.scheme, Scheme):
+            return np.argsort(self._given_scheme(self.scheme).order)
         totals = np.array([data.weights_of(rows).sum() for rows in data.members])
         return np.argsort(np.lexsort(([rows[0] for rows in data.members], -totals)))
 
+    def _kind(self) -> object:
+        """The class of the scheme that is to be made."""
+        return SCHEMES.get(self.scheme) if isinstance(self.scheme, str) else self.scheme
+
+    def _pairs_by_errors(self) -> bool:
+        kind = self._kind()
+        return isinstance(kind, type) and issubclass(kind, ReorderingADAG)
+
     def _scheme(self, rank: Integers) -> Scheme:
-        order = np.argsort(rank) if self.order is not None or self.scheme == "max_win" else None
-        return make_scheme(self.scheme, len(self.classes_), order, self.errors_)
+        k, kind = len(self.classes_), self._kind()
+        order = np.argsort(rank) if self.order is not None or kind is SCHEMES["max_win"] else None
+        if isinstance(self.scheme, str):
+            return make_scheme(self.scheme, k, order, self.errors_)
+        if isinstance(kind, Scheme):
+            return self._given_scheme(kind)
+        if not (isinstance(kind, type) and issubclass(kind, Scheme)):
+            raise InputError(f"scheme must be a scheme's name, or a Scheme class or instance, not {kind!r}")
+        options = {"errors": self.errors_} if self._pairs_by_errors() else {}
+        try:
+            return kind(k, **options) if order is None else kind(k, order, **options)
+        except TypeError as error:
+            raise InputError(f"cannot make a {kind.__name__} for {k} classes: {error}") from error
+
+    def _given_scheme(self, scheme: Scheme) -> Scheme:
+        if scheme.k != len(self.classes_):
+            raise InputError(f"the scheme is for {scheme.k} classes, but y has {len(self.classes_)}")
+        if self.order is not None or self.errors is not None:
+            raise InputError("a Scheme instance has its own order and errors; to give them, pass its class")
+        return deepcopy(scheme)
 
     def _given_errors(self) -> NDArray[Any] | None:
-        if self.errors is None or self.scheme != "reordering_adag":
+        if self.errors is None or not self._pairs_by_errors():
             return None
         table, k = np.array(self.errors, dtype=object), len(self.classes_)
         if table.shape != (k, k):

@@ -19,7 +19,7 @@ _WORST_CONDITION = 1e10
 def fit_ridges(fitter: ColumnFitter, code: Code) -> list[Learner] | None:
     """What `fitter.fit_all` would give, to rounding; None unless this is a ridge that we can solve."""
     ridge, data = fitter.template, fitter.data
-    if not _is_direct_ridge(ridge) or not _is_tall_array(data):
+    if data.metadata or not _is_direct_ridge(ridge) or not _is_tall_array(data):
         return None
     groups = _equal_rows(code != 0)
     if len(groups) * data.X.shape[1] ** 2 > _MOST_SCATTER_ENTRIES:

@@ -30,6 +30,8 @@ def as_rows(X: Any) -> Rows:
         return X.tocsr()
     if is_frame(X):
         return X
+    if np.ma.is_masked(X):
+        return np.where(X.mask, np.nan, X.data)
     if not isinstance(X, list | tuple):
         return np.asarray(X)
     sequences = all(isinstance(row, list | tuple | np.ndarray | Real) for row in X)
@@ -73,7 +75,7 @@ def _mix(keys: Keys) -> Keys:
     return mixed ^ (mixed >> 31)
 
 
-def _entry_keys(values: NDArray[Any], columns: Integers) -> Keys:
+def entry_keys(values: NDArray[Any], columns: Integers) -> Keys:
     # Twenty bits of the mantissa are kept, so the rounding noise of an earlier pipeline step does not count.
     bits = (np.add(values, 0.0, dtype=np.float64).view(np.uint64) + np.uint64(2**31)) >> 32
     return _mix(bits * (_mix(columns.astype(np.uint64) + _GOLDEN_RATIO) | np.uint64(1)))
@@ -89,14 +91,14 @@ def _as_number(entry: Any) -> float:
 def row_keys(X: Rows) -> Keys:
     """A hash of each row's values. Dense, sparse and data-frame forms of a row hash alike."""
     if sparse.issparse(X):
-        running = np.concatenate([np.zeros(1, np.uint64), _entry_keys(X.data, X.indices).cumsum()])
+        running = np.concatenate([np.zeros(1, np.uint64), entry_keys(X.data, X.indices).cumsum()])
         return np.diff(running[X.indptr])
     table = np.asarray(X).reshape(X.shape[0], -1)
 
     def keys(block: NDArray[Any]) -> Keys:
         if block.dtype.kind not in "biuf":
             block = np.frompyfunc(_as_number, 1, 1)(block).astype(float)
-        return _entry_keys(block, np.arange(block.shape[1])).sum(axis=1)
+        return entry_keys(block, np.arange(block.shape[1])).sum(axis=1)
 
     return in_blocks(keys, table, _ENTRIES_TO_HASH_AT_ONCE // table.shape[1])
 

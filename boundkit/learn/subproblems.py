@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ from boundkit.arguments import listed
 from boundkit.arrays import Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner, ignores_column_names, last_step, parameters_named
-from boundkit.learn.rows import Rows, take
+from boundkit.learn.rows import Rows, as_rows, take
+from boundkit.learn.workers import ending_with_us
 from boundkit.progress import progress
 from boundkit.reductions.designs import Code
 
@@ -38,6 +39,7 @@ class TrainingSet:
     labels: Integers
     members: Sequence[Integers]
     weights: Floats | None
+    metadata: dict[str, object] = field(default_factory=dict)  # other keywords for the learner's `fit`
 
     def rows_of(self, column: Code) -> Integers:
         """The rows that take part in a column, in their first order."""
@@ -49,6 +51,13 @@ class TrainingSet:
 
     def weights_of(self, rows: Integers) -> Floats:
         return np.ones(len(rows)) if self.weights is None else self.weights[rows]
+
+    def metadata_of(self, rows: Integers) -> dict[str, object]:
+        """What has an entry for each row is cut down to these rows."""
+        return {
+            name: take(as_rows(value), rows) if as_rows(value).shape[:1] == self.labels.shape else value
+            for name, value in self.metadata.items()
+        }
 
     def describe(self, column: Code) -> str:
         def side(sign: int) -> str:
@@ -111,7 +120,7 @@ class ColumnFitter:
                     yield delayed(self._fit_some)(code.T[task], task, reseed)
                     advance(len(task))
 
-            return [learner for some in Parallel(n_jobs=n_jobs)(calls()) for learner in some]
+            return [learner for some in Parallel(n_jobs, **ending_with_us())(calls()) for learner in some]
 
     def _fit_some(self, columns: Code, numbers: Integers, reseed: bool) -> list[Learner]:
         learners = []
@@ -132,7 +141,7 @@ class ColumnFitter:
         X = self.data.X if len(rows) == len(self.data.labels) else take(self.data.X, rows)
         y = self.targets[(column > 0).astype(int)][self.data.labels[rows]]
         try:
-            options = {} if weights is None else {self._weight_name: weights}
+            options = self.data.metadata_of(rows) | ({} if weights is None else {self._weight_name: weights})
             learner.fit(X[:, rows] if self.precomputed else X, y, **options)
         except MemoryError:
             raise

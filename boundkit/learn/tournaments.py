@@ -1,6 +1,6 @@
 """Running a scheme on trained pairs, scoring as few matches as will decide each row.
 
-Every scheme returns a class that wins all its matches. Most rows have one, and it is cheap to find.
+The six schemes return a class that wins all its matches. Most rows have one, and it is cheap to find.
 """
 
 from dataclasses import dataclass
@@ -9,17 +9,23 @@ from typing import Any
 import numpy as np
 
 from boundkit.arrays import Booleans, Floats, Integers
+from boundkit.errors import InputError
 from boundkit.learn.rows import Rows, in_blocks, row_draws, take, width
 from boundkit.learn.scoring import GRID, SCORES_AT_ONCE, Scorer
 from boundkit.learn.screening import UNDECIDED, ClearMatches, screening_rows, settle
 from boundkit.reductions.outcomes import Judge, Outcomes, pair_columns, pairs
-from boundkit.reductions.schemes import Scheme, make_scheme
+from boundkit.reductions.schemes import SCHEMES, Scheme, make_scheme
 
 # Smaller than any other score from probabilities, and still exact in their sums.
 _DRAW_SCORE = GRID / 2
 _ENTRIES_PLAYED_AT_ONCE = 2**22
 # Between these numbers of rows, calling each learner once costs less than calling it thrice on fewer rows.
 _FEW_ROWS, _MANY_ROWS = 4, 2000
+
+
+def is_shipped(scheme: Scheme) -> bool:
+    """Whether it is one of the six. A subclass inherits a name, but may play in any way."""
+    return type(scheme) in SCHEMES.values()
 
 
 @dataclass(frozen=True)
@@ -46,12 +52,24 @@ class Tournament:
         return Outcomes(scores > 0, scores)
 
     def play(self, judge: Judge, X: Rows) -> Integers:
-        return self.scheme.play(judge, X.shape[0], row_draws(X, self.scheme.draw_sizes, self.seed))
+        count, k = X.shape[0], self.scheme.k
+        chosen = np.asarray(self.scheme.play(judge, count, row_draws(X, self.scheme.draw_sizes, self.seed)))
+        if (
+            chosen.shape != (count,)
+            or chosen.dtype.kind not in "iu"
+            or not 0 <= chosen.min() <= chosen.max() < k
+        ):
+            raise InputError(
+                f"{type(self.scheme).__name__}.play must give each row a class from 0 to {k - 1}"
+            )
+        return chosen
 
     def winners(self, X: Rows) -> Integers:
         """The class that the scheme chooses for each row."""
         k, size = self.scheme.k, SCORES_AT_ONCE // max(self.scorer.columns, width(X))
-        if self.scorer.shares_work:
+        if not is_shipped(self.scheme):
+            winners = np.full(X.shape[0], UNDECIDED)
+        elif self.scorer.shares_work:
             winners = in_blocks(self._screened, X, screening_rows(self.scorer, X))
             size //= 8
         else:

@@ -1,12 +1,16 @@
 import json
+import pickle
 import socket
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import boundkit as bk
 from boundkit.empirical.compare import networks, runners, workshop
 from boundkit.empirical.compare.splits import splits
+from boundkit.formats.pages import fragment
 from boundkit.reductions import SCHEME_NAMES
 
 X, y = bk.gaussian_clusters(3, clusters=1, rows=20, spread=0.5)
@@ -166,3 +170,29 @@ def test_a_cache_that_cannot_be_written_does_not_stop_a_run(tmp_path, monkeypatc
     assert bk.compare(X, y, n_jobs=1, **small).fits_made
     with pytest.raises(ValueError, match="name another checkpoint"):
         bk.compare(X, y, n_jobs=1, checkpoint=tmp_path / "file", **small)
+
+
+def test_copies_are_left_out(alone):
+    report = bk.compare(np.repeat(X, 5, axis=0), np.repeat(y, 5), **SMALL)
+    assert report.rows == alone.rows and "240 of the 300 rows are copies" in str(report)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_missing_cells_and_a_column_that_training_rows_lack(form):
+    holed = np.column_stack([X, np.r_[1, [np.nan] * 59]])
+    holed[5, 0] = np.nan
+    report = bk.compare(form(holed), y, **SMALL)
+    assert min(row.error for row in report.rows) < 0.3 and "60 missing cells were filled" in str(report)
+
+
+@pytest.mark.parametrize("show", [str, fragment, bk.latex])
+def test_intervals_round_outwards_and_come_with_their_assumption(alone, show):
+    report = replace(
+        alone,
+        confidence_level=0.9999999,
+        rows=(replace(alone.rows[0], interval=(2 / 3, 0.80001)), *alone.rows[1:]),
+    )
+    text = " ".join(show(pickle.loads(pickle.dumps(report))).replace("\\%", "%").split())
+    assert "66.6% to 80.1%" in text and "99.99999%" in text
+    assert "Clopper-Pearson" in text and "independent draws" in text and "training or choosing" in text

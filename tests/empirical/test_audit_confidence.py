@@ -36,7 +36,12 @@ def test_all_limits_hold_together():
     for run in range(runs):
         sample = np.vstack([law.sample(100, rng).first_wins for law in laws])
         report = bk.audit_outputs(
-            sample, np.repeat(range(3), 100), pairing_errors=errors, confidence_level=0.7, seed=run
+            sample,
+            np.repeat(range(3), 100),
+            columns="pairs",
+            pairing_errors=errors,
+            confidence_level=0.7,
+            seed=run,
         )
         misses += (errors > report.pairwise_errors_upper).any() or any(
             (truth[name] > scheme.class_errors_upper).any() or truth[name].mean() > scheme.error_upper
@@ -76,7 +81,7 @@ def test_independent_errors_are_seldom_called_dependent():
         rival = (y + rng.choice(3, size=600, p=[0.6, 0.2, 0.2]))[:, None] % 3
         right = Outcomes(rng.random((600, 3)) < 0.5).forced(y).first_wins
         upset = (first + second == y[:, None] + rival) & (rival != y[:, None])
-        report = bk.audit_outputs(right ^ upset, y, pairing_errors=np.zeros((3, 3)))
+        report = bk.audit_outputs(right ^ upset, y, columns="pairs", pairing_errors=np.zeros((3, 3)))
         evidence = [violation for scheme in report.schemes.values() for violation in scheme.evidence]
         above += bool(evidence)
         alarms += any(s.significant for s in report.schemes.values()) or any(

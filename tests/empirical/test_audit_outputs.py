@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,9 @@ import pytest
 import boundkit as bk
 from boundkit.empirical import paths, playing, tournaments
 from boundkit.reductions import SCHEME_NAMES, Law, Outcomes, all_tournaments, make_scheme
+from boundkit.rounding import Rounding, to_float
+
+audit_pairs = partial(bk.audit_outputs, columns="pairs")
 
 
 def noisy_scores(k, rows, noise, seed=0):
@@ -35,7 +39,7 @@ def middle_class_sample(copies):
 @pytest.mark.parametrize("k", [2, 3, 4, 5, 7])
 def test_every_figure_agrees_with_the_exact_law_of_each_class(k):
     scores, y = noisy_scores(k, 40 * k, noise=1.5)
-    report = bk.audit_outputs(scores > 0, y)
+    report = audit_pairs(scores > 0, y)
     laws = [Law.empirical(i, Outcomes(scores[y == i] > 0)) for i in range(k)]
     errors = [law.errors() for law in laws]
     assert report.pairwise_errors == np.array(errors, dtype=float).tolist()
@@ -47,7 +51,7 @@ def test_every_figure_agrees_with_the_exact_law_of_each_class(k):
         assert report.floor <= scheme.error <= report.ceiling <= report.guarantee.overall_bound
     for name in ("max_win", "ddag", "adag", "randomized_ddag"):
         bounds = getattr(bk.bounds, name).per_class(errors, independent=True)
-        assert report.schemes[name].class_bounds == [float(bound) for bound in bounds]
+        assert report.schemes[name].class_bounds == [to_float(bound, Rounding.UP) for bound in bounds]
 
 
 def test_floor_and_ceiling_count_what_they_say():
@@ -55,8 +59,9 @@ def test_floor_and_ceiling_count_what_they_say():
     votes = Outcomes.from_scores(scores).votes()
     own = votes[np.arange(600), y]
     report = bk.audit_outputs(scores, y)
-    assert report.floor == np.mean((votes.max(axis=1) == 5) & (own < 5))
-    assert report.ceiling == np.mean(own < 5) > report.floor
+    hopeless, contested = int(np.sum((votes.max(axis=1) == 5) & (own < 5))), int(np.sum(own < 5))
+    assert report.floor == to_float(Fraction(hopeless, 600), Rounding.DOWN)
+    assert report.ceiling == to_float(Fraction(contested, 600), Rounding.UP) > report.floor
 
 
 @pytest.mark.parametrize("name", SCHEME_NAMES)
@@ -67,7 +72,7 @@ def test_every_scheme_chooses_from_the_top_cycle(name):
 
 
 def test_a_violation_names_its_class_and_pairs():
-    ddag = bk.audit_outputs(*middle_class_sample(100)).schemes["ddag"]
+    ddag = audit_pairs(*middle_class_sample(100)).schemes["ddag"]
     (violation,) = ddag.evidence
     assert (ddag.violations, violation.error, violation.bound) == ([1], 0.2, 0.1)
     assert violation.significant and ddag.significant
@@ -79,23 +84,23 @@ def test_a_violation_names_its_class_and_pairs():
 
 
 def test_a_violation_on_few_rows_is_listed_but_not_called_significant():
-    report = bk.audit_outputs(*middle_class_sample(1))
+    report = audit_pairs(*middle_class_sample(1))
     assert report.schemes["ddag"].violations == report.schemes["randomized_ddag"].violations == [1]
-    assert report.schemes["randomized_ddag"].class_bounds[1] == float(Fraction(1, 6))
+    assert report.schemes["randomized_ddag"].class_bounds[1] == to_float(Fraction(1, 6), Rounding.UP)
     assert not any(scheme.significant for scheme in report.schemes.values())
     assert "could be sampling noise" in report.verdict[-1]
 
 
 def test_path_errors_from_a_sample_of_rows_are_near_the_whole(monkeypatch):
     monkeypatch.setattr(paths, "MOST_WORK", 6 * 400)
-    pairs = bk.audit_outputs(*middle_class_sample(500)).schemes["ddag"].evidence[0].pairs
+    pairs = audit_pairs(*middle_class_sample(500)).schemes["ddag"].evidence[0].pairs
     assert [pair.path_error for pair in pairs] == pytest.approx([0.2, 0.2], abs=0.03)
 
 
 def test_a_tight_bound_is_not_broken_by_rounding():
     # In floats 0.1 + 0.7 < 0.8.
     first = ranked((1, 0, 2), *[(2, 0, 1)] * 7, (0, 1, 2), (0, 1, 2))
-    report = bk.audit_outputs(first + ranked((1, 0, 2), (2, 0, 1)), [0] * 10 + [1, 2])
+    report = audit_pairs(first + ranked((1, 0, 2), (2, 0, 1)), [0] * 10 + [1, 2])
     for name in ("max_win", "ddag", "adag"):
         assert report.schemes[name].class_errors[0] == report.schemes[name].class_bounds[0] == 0.8
         assert report.schemes[name].violations == []
@@ -108,7 +113,7 @@ def test_sampled_draws_make_no_false_violation(monkeypatch, seed):
     monkeypatch.setattr(playing, "FURTHER_MATCHES", (2**12,))
     # Columns: 0-1, 0-2, 1-2. Class 1 always beats 2, and class 0 loses to each on different rows.
     rows = [[False, True, True], [True, False, True], *ranked((1, 0, 2), (2, 0, 1))]
-    scheme = bk.audit_outputs(rows, [0, 0, 1, 2], seed=seed).schemes["randomized_ddag"]
+    scheme = audit_pairs(rows, [0, 0, 1, 2], seed=seed).schemes["randomized_ddag"]
     assert (scheme.averaging, scheme.violations, scheme.undecided) == ("sampled", [], [0])
     assert 0.82 < scheme.class_errors[0] <= scheme.class_bounds[0] == 5 / 6
 
@@ -165,7 +170,7 @@ def test_all_forms_of_outputs_give_one_report():
 def test_classes_set_the_order_and_stay_as_given():
     outputs, y = middle_class_sample(1)
     names = ["hAd", "NA", "had"]
-    report = bk.audit_outputs(outputs, [names[i] for i in y], classes=names).to_dict()
+    report = audit_pairs(outputs, [names[i] for i in y], classes=names).to_dict()
     assert (report["classes"], report["schemes"]["ddag"]["violations"]) == (names, ["NA"])
 
 

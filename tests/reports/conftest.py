@@ -13,7 +13,9 @@ def labels():
 
 def pairwise_audit(strengths, y, classes):
     first, second = pairs(len(classes))
-    return bk.audit_outputs(strengths[:, first] - strengths[:, second], np.array(classes)[y], classes=classes)
+    return bk.audit_outputs(
+        strengths[:, first] - strengths[:, second], np.array(classes)[y], classes=classes, columns="pairs"
+    )
 
 
 @pytest.fixture(scope="session")

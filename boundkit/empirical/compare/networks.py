@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
 from threadpoolctl import ThreadpoolController
 
 from boundkit.arrays import Integers
+from boundkit.empirical.features import Features, standardised
 from boundkit.learn import PNDClassifier
 
 Scores = NDArray[np.float32]
@@ -21,15 +21,15 @@ Scores = NDArray[np.float32]
 class Task(NamedTuple):
     """Rows to learn from and rows to score."""
 
-    X_train: NDArray[np.float64]
+    X_train: Features
     y_train: Integers
-    X_scored: NDArray[np.float64]
+    X_scored: Features
     seed: int
 
     @classmethod
-    def of(cls, X: NDArray[Any], y: Integers, train: Integers, scored: Integers, seed: int) -> "Task":
-        scaler = StandardScaler().set_output(transform="default").fit(X[train])
-        return cls(scaler.transform(X[train]), y[train], scaler.transform(X[scored]), seed)
+    def of(cls, X: Features, y: Integers, train: Integers, scored: Integers, seed: int) -> "Task":
+        X_train, X_scored = standardised(X[train], X[scored])
+        return cls(X_train, y[train], X_scored, seed)
 
 
 class Network(NamedTuple):
@@ -64,7 +64,7 @@ def fit(task: Task, network: Network) -> Outputs:
     seed = zlib.crc32(repr(network).encode(), task.seed)
     model = MLPClassifier((network.hidden,) if network.hidden else (), random_state=seed, **settings())
 
-    def scores(rows: NDArray[np.float64]) -> Scores:
+    def scores(rows: Features) -> Scores:
         probabilities = model.predict_proba(rows)[:, -bits.shape[1] :]
         return np.asarray(2 * probabilities - 1, dtype=np.float32)
 

@@ -54,6 +54,17 @@ class CompareReport:
     orderings: tuple[Ordering, ...]
     fits_made: int = field(compare=False)
     fits_reused: int = field(compare=False)
+    notes: tuple[str, ...] = ()  # on the rows: copies, and cells that were filled
+
+    @property
+    def assumption(self) -> str:
+        several = len(self.rows[0].split_errors) > 1
+        method = " over the tested rows, widened to a t interval over the splits" if several else ""
+        return (
+            f"Each interval is exact binomial (Clopper-Pearson){method}. It assumes that the rows are "
+            "independent draws, and that the tested rows were not used in training or choosing the model; so "
+            "it holds for each classifier alone, and not for the one picked here as the best."
+        )
 
     @property
     def headline(self) -> str:
@@ -70,7 +81,7 @@ class CompareReport:
         """What `boundkit compare --json` prints. It does not depend on how or where the fits were made."""
         data: dict[str, Any] = json_data(self)
         del data["fits_made"], data["fits_reused"]
-        return data
+        return data | {"assumption": self.assumption}
 
     def _repr_html_(self) -> str:
         from boundkit.formats.pages import fragment
@@ -79,9 +90,11 @@ class CompareReport:
 
     def __str__(self) -> str:
         from boundkit.empirical.compare import wording
-        from boundkit.empirical.display import section_text
+        from boundkit.empirical.display import bullets, section_text
 
-        return "\n\n".join([self.headline, wording.heading(self), *map(section_text, wording.sections(self))])
+        headline, *remarks = wording.summary(self)
+        tables = map(section_text, wording.sections(self))
+        return "\n\n".join([headline, wording.heading(self), bullets(remarks), *tables])
 
     def __repr__(self) -> str:
         return f"<CompareReport: {self.headline}>"

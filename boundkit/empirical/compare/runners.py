@@ -10,6 +10,7 @@ import joblib
 
 from boundkit.empirical.compare.networks import Network, Outputs, Task, fit
 from boundkit.errors import InputError
+from boundkit.learn.workers import ending_with_us
 
 _CONNECT_SECONDS = 10
 
@@ -33,7 +34,7 @@ def _numbered_fit(number: int, task: Task, network: Network) -> tuple[int, Outpu
 
 def _run_here(n_jobs: int | None, jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
     calls = (joblib.delayed(_numbered_fit)(number, *job) for number, job in enumerate(jobs))
-    yield from joblib.Parallel(n_jobs, return_as="generator_unordered")(calls)
+    yield from joblib.Parallel(n_jobs, return_as="generator_unordered", **ending_with_us())(calls)
 
 
 def _connect(address: str) -> Any:

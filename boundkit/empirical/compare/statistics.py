@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.empirical.confidence import upper_limit
+from boundkit.empirical.confidence import FLOAT_ERROR, upper_limit
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Design:
         low = 1 - float(upper_limit(tested - np.floor(wrong), tested, risk / 2))
         high = float(upper_limit(np.ceil(wrong), tested, risk / 2))
         if len(losses) > 1:
-            reach = stats.t.isf(risk / 2, len(losses) - 1) * self._standard_error(losses)
+            reach = stats.t.isf(risk / 2, len(losses) - 1) * self._standard_error(losses) * (1 + FLOAT_ERROR)
             low, high = min(low, mean - reach), max(high, mean + reach)
         return max(float(low), 0.0), min(float(high), 1.0)
 

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import check_X_y
-from sklearn.utils.multiclass import check_classification_targets
+from numpy.typing import ArrayLike
 
 from boundkit import bounds
 from boundkit.arguments import check_whole
@@ -21,7 +19,11 @@ from boundkit.empirical.compare.splits import splits
 from boundkit.empirical.compare.statistics import Design, mean_of
 from boundkit.empirical.compare.trials import Split, Trial
 from boundkit.empirical.compare.workshop import open_workshop
-from boundkit.empirical.confidence import risk_of
+from boundkit.empirical.confidence import FLOAT_ERROR, risk_of
+from boundkit.empirical.copies import firsts, originals
+from boundkit.empirical.features import Features, as_features, filling_notes
+from boundkit.empirical.labels import distinct_labels, require_same_order
+from boundkit.empirical.report import Label
 from boundkit.errors import InputError
 from boundkit.progress import progress
 
@@ -55,6 +57,8 @@ def compare(
 ) -> CompareReport:
     """Compare PND and PLD under each code with a plain MLP, an ECOC-MLP and the six pairwise schemes.
 
+    Missing features are filled from each split's training rows. A row's copies are left out.
+
     codes: by default one_per_class, cc, bch and, for up to 7 classes (12 if `full`), exhaustive.
     folds, resamples: stratified k-fold; or, if `resamples` is given, that many random 80/20 splits.
     hidden, network_hidden: the hidden sizes to choose from, for dichotomizers and for the single networks.
@@ -70,7 +74,9 @@ def compare(
         check_whole("resamples", resamples, 1, MOST_SPLITS)
     if n_jobs == 0:
         raise InputError("the number of jobs cannot be 0; -1 uses every core")
-    features, classes, truth = _checked_data(X, y, fewest_rows=max(4, folds if resamples is None else 0))
+    features, classes, truth, notes = _checked_data(
+        X, y, fewest_rows=max(4, folds if resamples is None else 0)
+    )
     shares = _checked_shares(_SHARES[full] if training_shares is None else training_shares)
     codes = _default_codes(len(classes), full) if codes is None else list(dict.fromkeys(_as_list(codes)))
     sizes = _checked_sizes(hidden, _HIDDEN[full]), _checked_sizes(network_hidden, _NETWORK_HIDDEN[full])
@@ -95,7 +101,7 @@ def compare(
     rows = [_row(e, trials[e.model, e.code_name], design, features.shape[1], risk) for e in field]
     return CompareReport(
         data=name,
-        classes=tuple(classes.tolist()),
+        classes=tuple(classes),
         examples=len(truth),
         method=f"{folds}-fold cross-validation" if resamples is None else f"{resamples} × random 80/20 split",
         confidence_level=float(confidence_level),
@@ -103,6 +109,7 @@ def compare(
         orderings=judge_orderings(trials, design, risk),
         fits_made=workshop.made,
         fits_reused=workshop.reused,
+        notes=tuple(notes),
     )
 
 
@@ -112,18 +119,30 @@ def _as_list(values: Any) -> list[Any]:
 
 def _checked_data(
     X: ArrayLike, y: ArrayLike, fewest_rows: int
-) -> tuple[NDArray[Any], NDArray[Any], Integers]:
-    features, labels = check_X_y(X, y, dtype=np.float64, order="C")
-    check_classification_targets(labels)
-    classes, truth, counts = np.unique(labels, return_inverse=True, return_counts=True)
+) -> tuple[Features, list[Label], Integers, list[str]]:
+    """The rows without their copies, and notes on what was done to them."""
+    features, (classes, truth) = as_features(X), distinct_labels(y)
+    if features.shape[0] != len(truth):
+        raise InputError(f"there are {features.shape[0]} rows, but y has {len(truth)} labels")
+    require_same_order(X, y)
+    if any(isinstance(label, float) and not label.is_integer() for label in classes):
+        raise InputError("y is continuous, but compare needs classes")
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise InputError(f"compare takes 2 to {MOST_CLASSES} classes, but the data have {len(classes)}")
-    if counts.min() < fewest_rows:
-        rarest = classes.tolist()[counts.argmin()]
-        raise InputError(
-            f"these splits need {fewest_rows} rows a class, but class {rarest!r} has {counts.min()}"
+    draws, notes = firsts(originals(features, truth)), []
+    if copies := len(truth) - len(draws):
+        notes.append(
+            f"{copies:,} of the {len(truth):,} rows are copies of others and were left out, so the figures "
+            "are for rows like the rest."
         )
-    return features, classes, truth
+        features, truth = features[draws], truth[draws]
+    counts = np.bincount(truth)
+    if counts.min() < fewest_rows:
+        raise InputError(
+            f"these splits need {fewest_rows} rows a class, but class {classes[counts.argmin()]!r} has "
+            f"{counts.min()}" + " without its copies" * bool(copies)
+        )
+    return features, classes, truth, notes + filling_notes(features)
 
 
 def _checked_sizes(sizes: Sequence[int] | None, default: tuple[int, ...]) -> tuple[int, ...]:
@@ -151,7 +170,7 @@ def _average(values: Sequence[float | None]) -> float | None:
 
 def _vapnik_bound(trial: Trial, features: int, risk: float) -> float | None:
     weights = trial.hidden * (features + 2) + 1 if trial.hidden else features + 1
-    rows = round(trial.rows_per_bit)
+    rows = int(trial.rows_per_bit)
     if rows <= weights:
         return None  # the bound asks for more rows than the dimension
     return float(bounds.vapnik(empirical=trial.training_bit_error, d=weights, m=rows, delta=risk))
@@ -174,5 +193,5 @@ def _row(entrant: Entrant, trials: list[Trial], design: Design, features: int, r
         bit_correlation=_average([trial.bit_correlation for trial in trials]),
         bias=_average([trial.bias for trial in trials]),
         variance=_average([trial.variance for trial in trials]),
-        vapnik_bound=None if None in vapnik else _average(vapnik),
+        vapnik_bound=None if None in vapnik else float(np.mean(np.array(vapnik))) * (1 + FLOAT_ERROR),
     )

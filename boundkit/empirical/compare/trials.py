@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from boundkit.arrays import Floats, Integers
 from boundkit.empirical.compare.entrants import Entrant
@@ -13,6 +11,7 @@ from boundkit.empirical.compare.networks import Outputs, Scores, Task
 from boundkit.empirical.compare.splits import divide, hold_out
 from boundkit.empirical.compare.statistics import bias_and_variance, mean_correlation
 from boundkit.empirical.compare.workshop import Fitted, Workshop
+from boundkit.empirical.features import Features
 
 REPLICATES = 4  # training sets of the smallest share, for bias and variance
 
@@ -35,7 +34,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Split:
-    X: NDArray[Any]
+    X: Features
     y: Integers
     train: Integers
     test: Integers

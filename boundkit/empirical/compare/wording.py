@@ -1,11 +1,18 @@
 """A comparison in words and tables, the same in the terminal, on a page and in LaTeX."""
 
 from boundkit.empirical.compare.report import CompareReport, Row
-from boundkit.empirical.wording import Section, percent
+from boundkit.empirical.numerals import between, figures, fixed, in_full, percent
+from boundkit.empirical.wording import Section
+from boundkit.rounding import Rounding
 
 
 def heading(report: CompareReport) -> str:
     return f"{report.examples:,} rows, {len(report.classes)} classes, {report.method}."
+
+
+def summary(report: CompareReport) -> list[str]:
+    """What a reader must see first."""
+    return [report.headline, report.assumption, *report.notes]
 
 
 def sections(report: CompareReport) -> list[Section]:
@@ -14,7 +21,7 @@ def sections(report: CompareReport) -> list[Section]:
 
 def _errors(report: CompareReport) -> Section:
     smaller = [share for share in report.rows[0].by_training_share if share < 1]
-    header = ["model", "code", "error", f"{100 * report.confidence_level:g}% interval", "hidden"]
+    header = ["model", "code", "error", f"{in_full(report.confidence_level)} interval", "hidden"]
     header += [f"on {100 * share:g}%" for share in smaller]
 
     def cells(row: Row) -> list[str]:
@@ -24,7 +31,7 @@ def _errors(report: CompareReport) -> Section:
             row.model,
             row.code,
             percent(row.error),
-            " to ".join(map(percent, row.interval)),
+            between(*row.interval),
             hidden,
             *on_less,
         ]
@@ -42,16 +49,18 @@ def _orderings(report: CompareReport) -> Section:
         "A lead is in test error, and positive in the paper's direction. Each p is adjusted for the "
         "other tests of its claim.",
         ["the paper reports", "tested with", "lead", "p", "outcome"],
-        [[o.claim, o.comparison, f"{o.lead:+.2%}", f"{o.p_value:.2g}", o.outcome] for o in report.orderings],
+        [
+            [o.claim, o.comparison, f"{o.lead:+.2%}", figures(o.p_value, 2, Rounding.UP), o.outcome]
+            for o in report.orderings
+        ],
         [2, 3],
     )
 
 
 def _bits(report: CompareReport) -> Section:
     def cells(row: Row) -> list[str]:
-        correlation, vapnik = (
-            "-" if x is None else f"{x:.2f}" for x in (row.bit_correlation, row.vapnik_bound)
-        )
+        correlation = "-" if row.bit_correlation is None else f"{row.bit_correlation:.2f}"
+        vapnik = "-" if row.vapnik_bound is None else fixed(row.vapnik_bound, 2, Rounding.UP)
         bias, variance = ("-" if x is None else percent(x) for x in (row.bias, row.variance))
         return [row.model, row.code, percent(row.bit_error), correlation, bias, variance, vapnik]
 

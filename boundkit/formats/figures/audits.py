@@ -11,8 +11,8 @@ from matplotlib.ticker import FuncFormatter
 
 from boundkit.arguments import check_whole
 from boundkit.bounds.inputs import as_error_matrix, class_names
+from boundkit.empirical.numerals import at_most
 from boundkit.empirical.report import AuditReport, SchemeAudit
-from boundkit.empirical.wording import percent
 from boundkit.errors import InputError
 from boundkit.formats.figures import canvas
 from boundkit.formats.figures.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, TEXT, short
@@ -58,7 +58,7 @@ def _mark_bounds(ax: Axes, report: AuditReport, worst_error: float) -> None:
             ax.scatter([x for x, _ in within], [row for _, row in within], label=label, **style)
     for row in range(len(schemes)):
         beyond = [
-            f"{sign} {percent(bound)}"
+            f"{sign} {at_most(bound)}"
             for sign, marks in [("◆", assumed), ("❙", sure)]
             for bound, marked_row in marks
             if marked_row == row and bound > edge

@@ -26,7 +26,7 @@ def audit_report(report: "AuditReport", ems: float) -> str:
 def compare_report(report: "CompareReport", ems: float) -> str:
     from boundkit.empirical.compare import wording
 
-    return _tables(wording.heading(report), [report.headline], wording.sections(report), (), ems)
+    return _tables(wording.heading(report), wording.summary(report), wording.sections(report), (), ems)
 
 
 def _tables(

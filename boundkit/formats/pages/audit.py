@@ -51,7 +51,9 @@ def contents(report: AuditReport) -> Contents:
         "audit",
         report.subject,
         wording.heading(report).removeprefix(f"{report.subject}: "),
-        "bad" if any(scheme.significant for scheme in report.schemes.values()) else "plain",
+        "bad"
+        if report.why_no_limits or any(scheme.significant for scheme in report.schemes.values())
+        else "plain",
         report.verdict,
         pictures,
         {

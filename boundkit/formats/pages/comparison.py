@@ -2,12 +2,13 @@
 
 from boundkit import bounds
 from boundkit.empirical.compare import CompareReport, wording
+from boundkit.empirical.numerals import in_full
 from boundkit.formats import figures
 from boundkit.formats.pages.contents import Contents, definitions, picture
 
 
 def contents(report: CompareReport) -> Contents:
-    level = f"{100 * report.confidence_level:g}% intervals"
+    level = f"{in_full(report.confidence_level)} intervals"
     drawn = [
         (figures.classifier_errors, "Every classifier", f"Test errors with {level}."),
         (
@@ -28,7 +29,7 @@ def contents(report: CompareReport) -> Contents:
         report.data,
         wording.heading(report),
         "plain",
-        [report.headline],
+        wording.summary(report),
         [picture(draw, report, title=title, caption=caption) for draw, title, caption in drawn],
         {"sections": wording.sections(report), "bounds": definitions([bounds.vapnik])},
     )

@@ -1,0 +1,132 @@
+"""Telling copied rows, which are not independent draws, from rows that repeat by chance.
+
+Repeats count as chance until one of these marks of independent draws is missing:
+
+- The numbers of rows that occur once, twice, ... are those of a mixture of Poisson laws.
+- Exact repeats come with near repeats, since a row is no likelier than all the rows beside it together.
+- Equal rows fall on the two sides of a split as any other rows do.
+"""
+
+import numpy as np
+from scipy import special
+
+from boundkit.arrays import Booleans, Floats, Integers
+from boundkit.empirical.likeness import Table, near_repeats, stacked
+from boundkit.learn.rows import Rows, row_keys
+
+FALSE_ALARM = 1e-3  # the level of each test
+# Near repeats are sought among a random part of a table that has more entries than this.
+MOST_ENTRIES = 2**22
+
+
+class _Kinds:
+    """The distinct labelled rows of a table, numbered."""
+
+    def __init__(self, table: Table, labels: Integers) -> None:
+        contents = np.unique(row_keys(table), return_inverse=True)[1]
+        _, self.first, self.of_row, self.counts = np.unique(
+            contents * (labels.max() + 1) + labels, return_index=True, return_inverse=True, return_counts=True
+        )
+        self.labels = labels[self.first]
+
+    def count(self, marked: Booleans) -> Integers:
+        return np.bincount(self.of_row[marked], minlength=len(self.first))
+
+
+def originals(X: Rows, labels: Integers) -> Integers:
+    """For each row, the earliest row that it is a copy of, or else itself. Chance repeats are not copies."""
+    table, rows = stacked(X), np.arange(len(labels))
+    kinds = _Kinds(table, labels)
+    if len(kinds.first) == len(rows):
+        return rows
+    times = int(np.gcd.reduce(kinds.counts))
+    # Whatever its chance, a row that is drawn at all comes a multiple of `times` times at most half the time.
+    if times > 1 and 0.5 ** len(kinds.first) < FALSE_ALARM:
+        # The whole table was copied. Undoing just that keeps the chance repeats of the table as it was.
+        batches = np.argsort(kinds.of_row, kind="stable").reshape(-1, times)
+        batches = batches[np.argsort(batches[:, 0])]
+        heads = batches[:, 0]
+        rows[batches] = heads[originals(table[heads], labels[heads])][:, None]
+        return rows
+    copied = _has_peak(kinds.counts) or _lacks_near_repeats(table, labels)
+    return kinds.first[kinds.of_row] if copied else rows
+
+
+def firsts(original: Integers) -> Integers:
+    """The rows that are not copies, given each row's original."""
+    return np.flatnonzero(original == np.arange(len(original)))
+
+
+def equal_to_any(X: Rows, labels: Integers, known: Rows, known_labels: Integers) -> Booleans:
+    """Which rows of X are among the known rows, with the same label."""
+    kinds = _Kinds(stacked(X, known), np.concatenate([labels, known_labels]))
+    return np.isin(kinds.of_row[: len(labels)], kinds.of_row[len(labels) :])
+
+
+def shares_rows(X: Rows, labels: Integers, known: Rows, known_labels: Integers, *, drawn_alike: bool) -> bool:
+    """Whether more rows of X are among the known rows than chance explains.
+
+    `drawn_alike` says that both sides are whole samples, with nothing copied or picked out.
+    """
+    table, all_labels = stacked(X, known), np.concatenate([labels, known_labels])
+    kinds, is_known = _Kinds(table, all_labels), np.arange(len(all_labels)) >= len(labels)
+    here, there = kinds.count(~is_known), kinds.count(is_known)
+    if not (here * there).any():
+        return False
+    if (here == there).all():
+        return True
+    if drawn_alike:
+        share = (np.bincount(all_labels, is_known) / np.bincount(all_labels).clip(1))[kinds.labels]
+        once, twice = kinds.counts == 1, kinds.counts == 2
+        parted = _too_many(here[twice] == 1, (2 * share * (1 - share))[twice])
+        if parted or _too_many(there[once] == 1, share[once]):
+            return True
+    return _lacks_near_repeats(table, all_labels, is_known)
+
+
+def _too_many(happened: Booleans, chances: Floats) -> bool:
+    return bool(happened.any() and _tail(happened.sum(), len(happened), chances.mean()) < FALSE_ALARM)
+
+
+def _tail(count: Integers | int, trials: Integers | int, chance: float) -> Floats:
+    """The binomial chance of `count` or more."""
+    return np.asarray(special.bdtrc(count - 1, trials, chance))
+
+
+def _has_peak(counts: Integers) -> bool:
+    """If f(m) rows occur m times, then m! f(m) is log-convex in any mixture of Poisson laws."""
+    occurring = np.bincount(counts, minlength=counts.max() + 2)
+    times = np.flatnonzero(occurring[2:]) + 2
+    # Three limits must fail at once, so each can be looser than the test.
+    least = special.gammaincinv(occurring[times], 5 * FALSE_ALARM)
+    before, after = (special.gammainccinv(occurring[times + side] + 1, 5 * FALSE_ALARM) for side in (-1, 1))
+    return bool((times * least**2 > (times + 1) * before * after).any())
+
+
+def _lacks_near_repeats(table: Table, labels: Integers, side: Booleans | None = None) -> bool:
+    """Whether too many repeated rows, in all or in one class, have no row beside them.
+
+    With `side`, only rows that occur on both sides count as repeated.
+    """
+    if table.size > MOST_ENTRIES:
+        some = np.random.default_rng(0).permutation(len(labels))[
+            : len(labels) * MOST_ENTRIES // table.size + 2
+        ]
+        table, labels, side = table[some], labels[some], None if side is None else side[some]
+    kinds = _Kinds(table, labels)
+    surplus = kinds.counts - 1 if side is None else np.minimum(kinds.count(side), kinds.count(~side))
+    if not surplus.any():
+        return False
+    near = near_repeats(table[kinds.first])
+    if side is not None and not near.any():
+        return bool(surplus.sum() > 1)  # nothing speaks for chance, but a table often holds one row twice
+
+    def outweighs(suspect: Integers | Booleans, control: Integers | Booleans) -> bool:
+        """Chance gives at most half as much of the first as of the second."""
+        count, other = (np.bincount(kinds.labels, weights).astype(int) for weights in (suspect, control))
+        in_all = _tail(count.sum(), count.sum() + other.sum(), 1 / 3)
+        return bool(min(in_all, len(count) * _tail(count, count + other, 1 / 3).min()) < FALSE_ALARM)
+
+    alone = surplus * (near == 0)
+    # Many rows may be copied a few times, or a few rows many times.
+    return outweighs(alone > 0, near == 1) or outweighs(alone, kinds.counts * (near > 0))

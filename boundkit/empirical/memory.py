@@ -1,0 +1,81 @@
+"""What a fitted model visibly remembers of its training rows."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+
+from boundkit.empirical.copies import shares_rows
+from boundkit.empirical.likeness import stacked
+from boundkit.empirical.models import unwrap
+from boundkit.learn.learners import Learner, own_name
+from boundkit.learn.rows import Rows, as_rows, row_keys, take
+from boundkit.learn.scoring import dense
+
+# Where scikit-learn's support vector machines, nearest neighbours and kernel ridges keep rows.
+_STORES = ("support_vectors_", "_fit_X", "X_fit_")
+# Each learner with steps of its own must transform the rows again, so only so many of those are asked.
+_MOST_PIPELINES = 8
+
+
+def remembers(model: Learner, X: Rows) -> bool:
+    """Whether the model holds rows of X beyond chance, or a scaler in it holds just their statistics."""
+    transformers, core = unwrap(model)
+    for transformer in transformers:
+        if _was_fitted_on(transformer, X):
+            return True
+        X = transformer.transform(X)
+    X = as_rows(X)
+    if hasattr(core, "scaler_"):
+        return _was_fitted_on(core.scaler_, X)
+    learners = [learner for learner in getattr(core, "estimators_", [core]) if learner is not None]
+    wrapped = [learner for learner in learners if unwrap(learner)[1] is not learner]
+    if wrapped:
+        return any(remembers(learner, X) for learner in wrapped[:: len(wrapped) // _MOST_PIPELINES + 1])
+    if any(_is_support_in_place(learner, X) for learner in learners):
+        return True
+    kept = _distinct(list(_stored_rows(learners, X.shape[1:])))
+    if kept is None:
+        return False
+    unlabelled = [np.zeros(rows.shape[0], dtype=int) for rows in (X, kept)]
+    return shares_rows(X, unlabelled[0], kept, unlabelled[1], drawn_alike=False)
+
+
+def _was_fitted_on(step: Learner, X: Rows) -> bool:
+    if not isinstance(step, StandardScaler) or step.var_ is None:
+        return False
+    if np.max(step.n_samples_seen_) != as_rows(X).shape[0]:
+        return False
+    again = StandardScaler(with_mean=False).fit(X)
+    return bool(np.allclose([again.mean_, again.var_], [step.mean_, step.var_], rtol=1e-5, atol=1e-12))
+
+
+def _is_support_in_place(learner: Learner, X: Rows) -> bool:
+    """Whether X is the very table that an SVM was fitted on. This shows even where all rows repeat."""
+    if own_name(learner) not in ("SVC", "NuSVC") or tuple(learner.shape_fit_) != X.shape:
+        return False
+    rows = take(X, learner.support_)
+    if learner.kernel == "precomputed":
+        among = dense(take(rows.T, learner.support_))
+        return bool(np.allclose(among, among.T))  # only a kernel of rows with themselves is symmetric
+    vectors = learner.support_vectors_
+    return vectors.shape == rows.shape and bool((row_keys(stacked(rows)) == row_keys(stacked(vectors))).all())
+
+
+def _stored_rows(learners: Sequence[Learner], width: tuple[int, ...]) -> Iterator[Rows]:
+    for learner in learners:
+        for name in _STORES:
+            rows = getattr(learner, name, None)
+            if rows is not None and np.shape(rows)[1:] == width and np.shape(rows)[0]:
+                yield rows
+
+
+def _distinct(tables: list[Rows]) -> Rows | None:
+    """Each row once. The learners share most of theirs, so each table is thinned before it is kept."""
+    seen: set[int] = set()
+    fresh = []
+    for table in map(stacked, tables):
+        places = {key: row for row, key in enumerate(row_keys(table).tolist()) if key not in seen}
+        seen.update(places)
+        fresh += [table[list(places.values())]] if places else []
+    return stacked(*fresh) if fresh else None

@@ -1,0 +1,45 @@
+"""Labels as the caller gives them: on rows, in an order of the classes, or on an axis of a data frame."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boundkit.arrays import Integers, first_place
+from boundkit.errors import InputError
+
+
+def check_labels(y: ArrayLike, name: str = "y") -> None:
+    """Refuse what numpy would turn into a class: it drops a mask, and spells NaN or 1 beside text as text."""
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if not values.ndim or (values.ndim > 1 and values.shape[1] != 1):
+        return  # not one label a row, which the caller refuses
+    missing = np.frompyfunc(_is_missing, 1, 1)(values) if values.dtype == object else values != values
+    if isinstance(y, np.ma.MaskedArray):
+        missing = missing | y.mask
+    if place := first_place(missing):
+        raise InputError(
+            f"{name} has missing labels (NaN, None or masked), the first in row {place[0]}; drop such rows"
+        )
+    if values.dtype == object and len({issubclass(kind, str) for kind in set(map(type, values.flat))}) > 1:
+        raise InputError(f"{name} mixes text with numbers")
+
+
+def _is_missing(label: object) -> bool:
+    same = label == label  # for pandas.NA and a masked entry this is no truth value
+    return label is None or not (isinstance(same, bool | np.bool_) and same)
+
+
+def positions(labels: Iterable[Hashable], classes: Sequence[Hashable], name: str) -> list[int]:
+    """Where each label stands among the classes, which it must list once each."""
+    places = {label: place for place, label in enumerate(classes)}
+    given = list(labels) if np.ndim(np.asarray(labels, dtype=object)) == 1 else []
+    if len(given) != len(places) or set(given) != set(places):
+        raise InputError(f"{name} must list each of the classes {list(places)} once, but is {labels!r}")
+    return [places[label] for label in given]
+
+
+def by_class(axis: Sequence[Hashable], classes: Sequence[Hashable], name: str) -> Integers:
+    """Where each class stands on an axis of a data frame. An unlabelled axis follows `classes`."""
+    unlabelled = list(axis) == list(range(len(axis)))
+    return np.arange(len(axis)) if unlabelled else np.argsort(positions(axis, classes, name))

@@ -1,0 +1,32 @@
+"""Worker processes that end with the process that started them."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+from joblib.parallel import get_active_backend
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+
+def ending_with_us() -> dict[str, object]:
+    """Options for `joblib.Parallel`. Without them its workers outlive a killed parent by minutes."""
+    configured = getattr(get_active_backend()[0], "backend_kwargs", {})
+    theirs = configured.get("initializer"), configured.get("initargs", ())
+    return {"initializer": _end_with, "initargs": (os.getpid(), *theirs)}
+
+
+def _end_with(pid: int, initializer: Callable[..., object] | None, arguments: tuple[object, ...]) -> None:
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(pid)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    if initializer:
+        initializer(*arguments)
