@@ -77,7 +77,7 @@ def _has_entries(sheet: Sheet, row: Row) -> bool:
     """Whether the row is a codeword, even one with slips, which are refused later."""
     cells = row.cells[len(row.cells) > 1 :]
     if sheet.is_aside(row):
-        return sheet.separator != " " and all(_entry(cell) is not None for cell in cells)
+        return all(_entry(cell) is not None for cell in cells)
     return any(_entry(cell) is not None for cell in cells) or all(map(is_blank, cells))
 
 
@@ -88,10 +88,12 @@ def _is_remark(sheet: Sheet, row: Row) -> bool:
 def _numbers_columns(sheet: Sheet, row: Row, rows_below: int) -> bool:
     """Whether the row is a header that counts the columns, such as 0, 1, 2."""
     cells = sheet.uncommented(row).cells
-    if cells == ["0", "1"] and rows_below > 1:
+    if row.cells == ["0", "1"] and rows_below > 1:
         raise sheet.fault(
             f"line {row.line} could be a header or a codeword; start each codeword with a word for its class"
         )
+    if cells != row.cells:
+        return is_numbering(cells)
     counted = len(cells) > 3 or _has_corner(cells) or cells[1:] == ["1", "2"]
     return (len(cells) > 2 and is_numbering(cells)) or (
         counted and len(cells) > 1 and is_numbering(cells[1:])
@@ -111,7 +113,7 @@ def _has_names(sheet: Sheet, header: list[str], body: list[Row]) -> bool:
             "start each codeword with a word for its class"
         )
     return firsts == ["0", "1"] or (
-        all(map(str.isdigit, firsts)) and len(set(firsts)) == len(firsts) and max(map(int, firsts)) > 1
+        all(map(str.isdigit, firsts)) and len(set(firsts)) == len(firsts) and set(firsts) != {"0", "1"}
     )
 
 

@@ -21,6 +21,11 @@ def read_column_errors(path: FilePath, table: CodeTable) -> list[Fraction] | lis
     _refuse_strangers(sheet, body, table)
     if _runs_down(body, table):
         named = max(len(row.cells) for row in body) == 2
+        if named and table.code.shape == (2, 2) and body[0].cells[0].isdigit() and not _has_corner(above):
+            raise sheet.fault(
+                "its first column could be errors or the names of the code's columns; "
+                "start each row with a word for its class or its column"
+            )
         above.append(Row(body[0].line, [row.cells[0] for row in body if named]))
         body = [Row(body[0].line, ["", *("".join(row.cells[named:]) for row in body)])]
     elif len(body) == 1 and not (is_word(body[0].cells[0]) and body[0].cells[0] in table.classes):
@@ -40,6 +45,10 @@ def _runs_down(body: list[Row], table: CodeTable) -> bool:
     # Under the names of the classes, only the code's own order says which column is meant.
     shuffled = set(names) == set(table.classes) and names != table.classes
     return not shuffled and (all(map(is_word, names)) or is_numbering(names))
+
+
+def _has_corner(above: list[Row]) -> bool:
+    return bool(above) and above[-1].cells[0].casefold() in ("", "column")
 
 
 def _across(sheet: Sheet, table: CodeTable, above: list[Row], row: Row) -> Row:
@@ -89,7 +98,10 @@ def _split(sheet: Sheet, table: CodeTable) -> tuple[list[Row], list[Row], list[R
         for place, row in enumerate(rows[:end])
         if not is_remark(row) and not all(map(is_word, row.filled[len(row.filled) > 1 :]))
     ]
-    if places[1:] and _is_header(rows[places[0]], table):
+    headed = places and any(set(table.columns) <= set(row.cells) for row in rows[: places[0]])
+    if places[1:] and not headed and _is_header(rows[places[0]], table):
+        if len(rows) == 2 and rows[0].cells == ["0", "1"]:
+            raise sheet.fault(f"line {rows[0].line} could be a header or errors; name the columns with words")
         places.pop(0)
     start = places[0] if places else end
     return [sheet.uncommented(row) for row in rows[:start]], rows[start:end], rows[end:]

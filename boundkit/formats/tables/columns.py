@@ -1,5 +1,6 @@
 """A data table as columns, from text, a workbook, Parquet or arrays."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +14,8 @@ from boundkit.arrays import Array, Integers
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, Contents, composed
 from boundkit.formats.tables.headers import Outline
-from boundkit.formats.tables.numerals import is_word
-from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_comment, is_note
+from boundkit.formats.tables.numerals import is_numeral, is_word
+from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_note
 
 _MARKED_CELLS = 2_000
 
@@ -179,9 +180,9 @@ def _body(outline: Outline, top: Row, headed: bool) -> tuple[list[int], list[str
         regular, core = record.count(JOINT) + 1 == width, record.strip(f"{JOINT} \t")
         if not regular or JOINT not in core or is_note(core):
             row = Row.of(line, record)
-            if not row.cells or _is_comment(outline, row, regular):
+            if not row.cells or outline.is_comment(row):
                 continue
-            if _is_remark(row, regular, used):
+            if _is_remark(outline, row, regular):
                 remarks.append(row)
                 continue
             if not regular and len(row.cells) != used:
@@ -203,15 +204,17 @@ def _body(outline: Outline, top: Row, headed: bool) -> tuple[list[int], list[str
     return lines, records
 
 
-def _is_comment(outline: Outline, row: Row, regular: bool) -> bool:
-    """A row of a class whose name starts with # is none, even if it is cut short."""
-    marked = is_comment(row.cells[0]) if len(row.cells) == 1 else outline.is_commented(row) and not regular
-    return marked and all(other.cells[0] != row.cells[0] for other in outline.typical)
-
-
-def _is_remark(row: Row, regular: bool, used: int) -> bool:
-    """Whether the row could be a sentence or a note under the table."""
+def _is_remark(outline: Outline, row: Row, regular: bool) -> bool:
+    """Whether the row could be a sentence or a note under the table, and not a row with other separators."""
     first, *others = row.filled
-    if not others:
-        return " " in first and is_word(first)
-    return is_note(first) and (not regular or (len(row.filled) < used and all(map(is_word, others))))
+    if others:
+        return is_note(first) and (
+            not regular or (len(row.filled) < outline.used and all(map(is_word, others)))
+        )
+    pieces = re.split(r"[\s;,|]+", first)
+    numbers = sum(map(is_numeral, pieces))
+    like_a_row = 2 * numbers > len(pieces) or (len(pieces), numbers) == (
+        outline.used,
+        len(outline.numeric) or -1,
+    )
+    return is_note(first) or (" " in first and not like_a_row)

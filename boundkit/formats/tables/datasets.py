@@ -16,10 +16,10 @@ from boundkit.formats.tables import features
 from boundkit.formats.tables.columns import Column, Table, read_table
 from boundkit.formats.tables.contents import SVMLIGHT, Contents, FilePath
 from boundkit.formats.tables.features import Encoded, Features
+from boundkit.formats.tables.headers import ENDS
 from boundkit.formats.tables.labels import default_label, read_labels
 from boundkit.formats.tables.sheets import find_name, names_a_total
 
-_ENDS = {"first": 0, "last": -1}
 _SVMLIGHT_LINE = re.compile(rb"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){3,} *\r?\n")
 
 
@@ -62,7 +62,7 @@ def read_dataset(
         return _svmlight_dataset(source)
     if _SVMLIGHT_LINE.match(source.data):
         raise source.fault("its cells are index:value pairs; to read it as svmlight, give it the ending .svm")
-    table = read_table(source, {*chosen, *drop, *keep} - set(_ENDS))
+    table = read_table(source, {*chosen, *drop, *keep})
     if not table.columns or not len(table.columns[0].values):
         raise source.fault("it has no rows")
     dropped, kept = ({_column(table, name) for name in names} for names in (drop, keep))
@@ -102,8 +102,8 @@ def _column(table: Table, name: str) -> Column:
                 f"{names.count(names[place])} columns are called {names[place]!r}; give one's position"
             )
         return table.columns[place]
-    if name.casefold() in _ENDS:
-        return table.columns[_ENDS[name.casefold()]]
+    if name.casefold() in ENDS:
+        return table.columns[ENDS[name.casefold()]]
     first, last = (table.columns[end].place + 1 for end in (0, -1))
     positions = f"first, last, or a number from {first} to {last}"
     if not re.fullmatch(r"[-+]?[0-9]{1,9}", name):

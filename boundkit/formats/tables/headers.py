@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice, pairwise
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from boundkit.errors import InputError
@@ -17,6 +18,7 @@ from boundkit.formats.tables.numerals import (
 from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_comment
 
 LABEL_NAMES = ("label", "labels", "class", "target")
+ENDS = {"first": 0, "last": -1}
 _MOST_TITLE_ROWS = 30
 _SAMPLE_ROWS = (12, 400)
 _SAMPLE_CELLS = 20_000
@@ -38,7 +40,8 @@ class Outline:
 
     def __init__(self, sheet: Sheet, asked: Collection[str]) -> None:
         self.sheet = sheet
-        self.asked = {name.casefold() for name in asked if is_word(name)}
+        self.asked = {name.casefold() for name in asked if is_word(name) and name not in ENDS}
+        self.by_position = len(self.asked) < len(asked)
         self.sample = _sample(sheet)
         rows = [row for row in self.sample if len(row.filled) > 1]
         rows = [row for row in rows if not sheet.is_aside(row)] or rows
@@ -62,15 +65,11 @@ class Outline:
         leading: list[tuple[Row, _Evidence]] = []
         comments = []
         for row in self.sample:
-            seen = self._evidence(row)
-            # A row of a class whose name starts with # is no comment.
-            like_data = (
-                self.sheet.width(row) == self.width and (seen.known or seen.numbers) and not seen.words
-            )
-            if self.is_commented(row) and (
-                seen.named or not like_data or is_numbering(self.sheet.uncommented(row).cells)
-            ):
-                comments.append(self.sheet.uncommented(row))
+            if not row.cells[1:] and self.is_comment(row):
+                continue
+            seen, plain = self._evidence(row), self.sheet.uncommented(row)
+            if plain != row and (self.is_comment(row) or not self._like_data(row, seen)):
+                comments.append(plain)
                 continue
             leading.append((row, seen))
             if self._plainly_data(row, seen) or len(leading) > _MOST_TITLE_ROWS:
@@ -95,6 +94,10 @@ class Outline:
         if written and len(written[0].cells) == self.used and not self._evidence(written[0]).known:
             return written[0], True
         header = self._as_header(first)
+        # With no header to mark the start, a line with a number in it may be a row with other separators.
+        for row, _ in leading:
+            if not header and row.line < first.line and any(map(str.isdigit, "".join(row.cells))):
+                return row, False
         return header or first, header is not None
 
     def recurs(self, row: Row, place: int) -> bool:
@@ -106,8 +109,33 @@ class Outline:
             if cell in record and record != own
         )
 
-    def is_commented(self, row: Row) -> bool:
-        return self.sheet.uncommented(row) != row
+    def is_comment(self, row: Row) -> bool:
+        """Whether the row is a comment, and neither a row of a class called #1 nor one that is cut short."""
+        if not row.cells[1:]:
+            return is_comment(row.cells[0]) and row.cells[0] not in self._first_cells
+        words = self.sheet.uncommented(row).cells
+        return (
+            words != row.cells
+            and self.sheet.width(row) != self.width
+            and row.cells[0] not in self._first_cells
+            and 2 * sum(map(is_numeral, words)) <= len(words)
+        )
+
+    @cached_property
+    def _first_cells(self) -> set[str]:
+        """The cells with a # that start rows of data."""
+        marked = (record for record in self.sheet.records if record.lstrip().startswith("#"))
+        rows = (Row.of(0, record) for record in marked if record.count(JOINT) + 1 == self.width)
+        return {
+            row.cells[0]
+            for row in rows
+            if row.cells[1:] and not any(is_word(_cell(row, place)) for place in self.numeric - {0})
+        }
+
+    def _like_data(self, row: Row, seen: _Evidence) -> bool:
+        """Whether a row that starts with "# " holds data, not names or a remark."""
+        names = seen.named or seen.words > 1 or is_numbering(self.sheet.uncommented(row).cells)
+        return not names and bool(seen.numbers or (seen.known and not seen.words))
 
     def _evidence(self, row: Row) -> _Evidence:
         numbers = words = known = new = 0
@@ -123,9 +151,11 @@ class Outline:
                 words += 1
             else:
                 new += len(set(below)) < len(below)
+        # Beside numbers, in a table that is taken to have no names, "target" may well be a class.
+        usual = () if numbers and not words and self.by_position else LABEL_NAMES
         named = any(
             (cell.casefold() in self.asked and bool(words or new or not known))
-            or (cell.casefold() in LABEL_NAMES and (place >= self.used or not self.recurs(row, place)))
+            or (cell.casefold() in usual and (place >= self.used or not self.recurs(row, place)))
             for place, cell in enumerate(row.cells)
         )
         return _Evidence(numbers, words, known, new, named)
@@ -182,6 +212,7 @@ class Outline:
             if ordered and self._out_of_place(row):
                 return True
             doubtful = (ordered and len(steps) == 1) or self._out_of_place(row) or 2 * words >= numbers
+            doubtful |= any(cell.casefold() in LABEL_NAMES for cell in row.cells)
         if doubtful:
             raise self._unclear(row)
         return False
@@ -215,12 +246,11 @@ def _value(numeral: str) -> float:
 
 
 def _sample(sheet: Sheet) -> list[Row]:
-    """The first rows, without comment lines."""
     fewest, most = _SAMPLE_ROWS
-    rows, cells = [], 0
-    for row in islice((row for row in sheet.rows() if row.cells[1:] or not is_comment(row.cells[0])), most):
+    rows, cells, full = [], 0, 0
+    for row in sheet.rows():
         rows.append(row)
-        cells += len(row.cells)
-        if cells > _SAMPLE_CELLS and len(rows) >= fewest:
+        cells, full = cells + len(row.cells), full + (len(row.cells) > 1)
+        if full >= most or (cells > _SAMPLE_CELLS and full >= fewest):
             break
     return rows

@@ -33,9 +33,7 @@ def default_label(table: Table, columns: Sequence[Column]) -> Column:
         return usual[0]
     named = [column for column in columns if column.name] or list(columns)
     candidates = usual or _candidates(named)
-    if candidates == named[-1:] and (
-        _has_words(named[-1]) or len(named[-1].spellings[0]) <= _MOST_UNNAMED_NUMBERS
-    ):
+    if candidates == named[-1:] and _stands_out(named):
         return named[-1]
     if not candidates:
         raise fault(
@@ -47,6 +45,19 @@ def default_label(table: Table, columns: Sequence[Column]) -> Column:
     raise fault(f"the labels could be in {could}; name one column with --label")
 
 
+def _stands_out(columns: Sequence[Column]) -> bool:
+    """Whether the last column holds words, or a few integers under a name that is not one of x1, x2, ..."""
+    last = columns[-1]
+    in_series = _stem(last) in map(_stem, columns[:-1])
+    return _has_words(last) or (
+        len(last.spellings[0]) <= _MOST_UNNAMED_NUMBERS and not (in_series and _stem(last))
+    )
+
+
+def _stem(column: Column) -> str:
+    return column.name.rstrip("0123456789")
+
+
 def _candidates(columns: Sequence[Column]) -> list[Column]:
     """The columns that could be the classes: those of words first, then the two outer ones, then the rest."""
     first, last = columns[0], columns[-1]
@@ -55,8 +66,8 @@ def _candidates(columns: Sequence[Column]) -> list[Column]:
     if last not in worded:
         return sorted(possible, key=lambda column: (column not in worded, column not in (first, last)))
     # Beside a last column of words, integers count only if they come first and differ from their neighbours.
-    stems = {column.name.rstrip("0123456789") for column in columns[1:-1]}
-    apart = len(stems) == 1 and first.name.rstrip("0123456789") not in stems and len(columns) > 3
+    stems = set(map(_stem, columns[1:-1]))
+    apart = len(stems) == 1 and _stem(first) not in stems and len(columns) > 3
     alone = not any(column in possible for column in columns[1:2])
     return [first] * (first in possible and first not in worded and (apart or alone)) + worded
 
@@ -69,7 +80,7 @@ def _could_be_classes(column: Column, last: Column) -> bool:
         return False
     if _has_words(column):
         return distinct <= max(rows // 2, _MOST_DECIMAL_LABELS if column is last else 3)
-    few = distinct <= max(rows // 5, min(10, rows - 1)) or distinct <= len(last.spellings[0]) <= rows // 2
+    few = distinct < rows and distinct <= max(rows // 5, _MOST_UNNAMED_NUMBERS)
     return few and not any((with_either_mark(cell) or 0) % 1 for cell in cells)
 
 

@@ -27,7 +27,7 @@ def _is_name(cell: str) -> bool:
 
 
 def _is_rate(cell: str) -> bool:
-    return not _is_name(cell) and (with_either_mark(cell) or 0) <= 1
+    return not _is_name(cell) and 0 <= (with_either_mark(cell) or 0) <= 1
 
 
 def _are_names(cells: list[str]) -> bool:

@@ -81,10 +81,8 @@ class Sheet:
             if (len(row.cells) > 1 or not is_comment(row.cells[0]))
             and not all(_RULE.fullmatch(cell) for cell in row.cells if cell)
         ]
-        indents = [
-            next(place for place, cell in enumerate(row.cells) if cell) for row in rows if len(row.cells) > 1
-        ]
-        margin = min(indents, default=0)
+        cells = [row for row in rows if row.cells[1:] or is_numeral(row.cells[0])]
+        margin = min((row.cells.index(row.filled[0]) for row in cells), default=0)
         return [row if any(row.cells[:margin]) else Row(row.line, row.cells[margin:]) for row in rows]
 
     def uncommented(self, row: Row) -> Row:
