@@ -73,7 +73,7 @@ def _fresh(model: Learner, held_out: Labelled, training: Labelled | None) -> Fre
         return Fresh(
             nothing, f"{reused.sum():,} of the {len(reused):,} audited rows are training rows. {_ADVICE}"
         )
-    if remembers(model, held_out.X):
+    if remembers(model, held_out.X, held_out.labels):
         cause = "The model holds audited rows, as support vectors or otherwise, so they are training rows."
         return Fresh(nothing, f"{cause} {_ADVICE}")
     return fresh_rows(held_out)

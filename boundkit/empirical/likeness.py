@@ -27,7 +27,7 @@ def stacked(*parts: Rows) -> Table:
     if all(isinstance(table, pd.DataFrame) and table.columns.is_unique for table in tables):
         names = [name for name in tables[0] if all(name in table for table in tables)]
         tables = [table[names] for table in tables] if names else tables
-    tables = [t if sparse.issparse(t) else np.asarray(t).reshape(t.shape[0], -1) for t in tables]
+    tables = [table if sparse.issparse(table) else _as_array(table) for table in tables]
     if len(widths := {table.shape[1] for table in tables}) > 1:
         raise InputError(f"some rows have {min(widths)} features and others {max(widths)}")
     if any(map(sparse.issparse, tables)):
@@ -40,6 +40,12 @@ def stacked(*parts: Rows) -> Table:
         return np.vstack([_single(table) for table in tables]) if len(tables) > 1 else _single(tables[0])
     entries = np.vstack([table.astype(object) for table in tables])
     return _single(np.column_stack([_numbered(column) for column in entries.T]))
+
+
+def _as_array(X: Rows) -> Array:
+    if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
+        X = X.to_numpy(dtype=float, na_value=np.nan)  # numpy would make objects of mixed columns
+    return np.asarray(X).reshape(X.shape[0], -1)
 
 
 def _single(values: Array) -> NDArray[np.float32]:

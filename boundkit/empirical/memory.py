@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
+from boundkit.arrays import Integers
 from boundkit.empirical.copies import shares_rows
 from boundkit.empirical.likeness import stacked
 from boundkit.empirical.models import unwrap
 from boundkit.learn.learners import Learner, own_name
-from boundkit.learn.rows import Rows, as_rows, row_keys, take
+from boundkit.learn.rows import Rows, as_rows, is_frame, row_keys, take
 from boundkit.learn.scoring import dense
 
 # Where scikit-learn's support vector machines, nearest neighbours and kernel ridges keep rows.
@@ -18,7 +19,7 @@ _STORES = ("support_vectors_", "_fit_X", "X_fit_")
 _MOST_PIPELINES = 8
 
 
-def remembers(model: Learner, X: Rows) -> bool:
+def remembers(model: Learner, X: Rows, labels: Integers) -> bool:
     """Whether the model holds rows of X beyond chance, or a scaler in it holds just their statistics."""
     transformers, core = unwrap(model)
     for transformer in transformers:
@@ -31,14 +32,17 @@ def remembers(model: Learner, X: Rows) -> bool:
     learners = [learner for learner in getattr(core, "estimators_", [core]) if learner is not None]
     wrapped = [learner for learner in learners if unwrap(learner)[1] is not learner]
     if wrapped:
-        return any(remembers(learner, X) for learner in wrapped[:: len(wrapped) // _MOST_PIPELINES + 1])
+        X = np.asarray(X) if is_frame(X) and not hasattr(wrapped[0], "feature_names_in_") else X
+        return any(remembers(one, X, labels) for one in wrapped[:: len(wrapped) // _MOST_PIPELINES + 1])
     if any(_is_support_in_place(learner, X) for learner in learners):
         return True
     kept = _distinct(list(_stored_rows(learners, X.shape[1:])))
     if kept is None:
         return False
-    unlabelled = [np.zeros(rows.shape[0], dtype=int) for rows in (X, kept)]
-    return shares_rows(X, unlabelled[0], kept, unlabelled[1], drawn_alike=False)
+    # The stored rows have no labels, so each takes that of an audited row that it equals.
+    label_of = dict(zip(row_keys(stacked(X)).tolist(), labels.tolist(), strict=True))
+    likely = np.array([label_of.get(key, 0) for key in row_keys(kept).tolist()])
+    return shares_rows(X, labels, kept, likely, drawn_alike=False)
 
 
 def _was_fitted_on(step: Learner, X: Rows) -> bool:
@@ -46,6 +50,8 @@ def _was_fitted_on(step: Learner, X: Rows) -> bool:
         return False
     if np.max(step.n_samples_seen_) != as_rows(X).shape[0]:
         return False
+    if np.allclose(step.mean_, 0, atol=1e-6):
+        return False  # rows that were centred beforehand all look alike
     again = StandardScaler(with_mean=False).fit(X)
     return bool(np.allclose([again.mean_, again.var_], [step.mean_, step.var_], rtol=1e-5, atol=1e-12))
 

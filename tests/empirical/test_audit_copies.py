@@ -246,3 +246,18 @@ def test_copied_training_rows_neither_cost_the_limit_nor_tighten_margin_bounds()
         bk.audit(model, X[30:], y[30:], train=(np.tile(X[:30], (n, 1)), np.tile(y[:30], n))) for n in (1, 10)
     )
     assert tenfold.margins == once.margins and tenfold.ceiling_upper == once.ceiling_upper is not None
+
+
+@pytest.mark.filterwarnings("error")
+def test_held_out_rows_that_merely_look_like_training_rows_keep_their_limit():
+    X, y = random_labels()
+    few, centred = X[np.random.default_rng(1).integers(8, size=ROWS)], StandardScaler().fit_transform
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    for model, train, test in [
+        (SVC(), few[:150], few[150:]),
+        (make_pipeline(StandardScaler(), SVC()), centred(X[:150]), centred(X[150:])),
+        (multiclass.OneVsOneClassifier(make_pipeline(StandardScaler(), SVC())), frame[:150], frame[150:]),
+        (bk.PairwiseClassifier(make_pipeline(StandardScaler(), SVC())), frame[:150], frame[150:]),
+    ]:
+        report = bk.audit(model.fit(train, y[:150]), test, y[150:])
+        assert (report.why_no_limits, report.notes) == (None, [])

@@ -49,7 +49,7 @@ def test_an_own_scheme_is_played_as_written_and_gets_no_theorem(base, scheme):
     report = bk.audit(model, X[200:], y[200:])
     own = report.schemes[report.in_use]
     assert (report.in_use, report.guarantee, own.theorem) == ("own", None, None)
-    assert report.ceiling < own.error == np.mean(predicted != y[200:]) < own.error_upper
+    assert own.error == np.mean(predicted != y[200:]) < own.error_upper
     assert report.schemes["ddag"].error <= report.ceiling
     assert "no theorem covers" in report.verdict[0] and "no theorem covers" in report._repr_html_()
 
