@@ -54,9 +54,9 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"l^2 = 4k^2, \text{ where } l = 2k", "proved"),
         (r"x > 1 \implies x^2 > x \implies x^2 > 2x", "proved refuted"),
         (r"x^2 \le x \quad \text{for } x > 0", "refuted"),
-        (r"x^2 \le x \quad \text{(by Jensen)}", "refuted"),
-        (r"x^2 \le x \quad (1)", "refuted"),
-        (r"(x+1)^2 > 2x, \qquad y^2 \le y + y^3", "proved refuted"),
+        (r"x^2 < x - 1 \quad \text{(by Jensen)}", "refuted"),
+        (r"x^2 < x - 1 \quad (1)", "refuted"),
+        (r"(x+1)^2 > 2x, \qquad y^2 \ge y + y^3", "proved refuted"),
         (r"2x \le x \quad \text{expanding with the binomial theorem}", "refuted"),
         (r"2x &= x + x && \text{algebra} \\ &= 3x && \text{Jensen} \\ &= 3x", "proved refuted proved"),
         (r"2x = x + x \quad \text{(factor out } x \text{)}", "proved"),
@@ -148,11 +148,11 @@ def test_a_display(display, expected):
         (r"\[ l \stackrel{def}{=} 2k = k + k \] \[ 2l = 4k \]", "proved proved"),
         (r"\[ l = 2k \] \[ l = 3k \] \[ 2l = 6k \]", "unknown proved"),
         (r"\[ a = 2b, \quad b = c + 1 \] \[ a - 2 = 2c \]", "proved"),
-        (r"\[ f(x) = x^2 \] \[ f(a+1) - f(a) = 2a + 1 \] \[ f(a) \ge a \]", "proved refuted"),
+        (r"\[ f(x) = x^2 \] \[ f(a+1) - f(a) = 2a + 1 \] \[ f(a) < a - 1 \]", "proved refuted"),
         (r"\[ p_i = 2i \] \[ p_{j+1} - p_j = 2 \]", "proved"),
         (r"\[ w_{t+1} = w_t + 1 \] \[ w_2 - w_1 = 1 \]", "unknown"),
-        (r"\[ D = \sup_i w_i \] \[ 2D \ge D \] \[ D + x^2 \ge D + x \]", "unknown refuted"),
-        ("\\[ x = 1 \\]\n% boundkit: forget x\n\\[ x^2 \\le x \\]", "refuted"),
+        (r"\[ D = \sup_i w_i \] \[ 2D \ge D \] \[ D + x^2 < D + x - 1 \]", "unknown refuted"),
+        ("\\[ x = 1 \\]\n% boundkit: forget x\n\\[ x^2 = x \\]", "refuted"),
         (r"\[ x_1 = a + b, \quad x_2 = a - b \] \[ x_1 + x_2 = 2a = x_1 - x_2 \]", "proved refuted"),
         (r"\[ w_{t+1} = w_t - g \] \[ w_{t+1} + g = w_t \]", "proved"),
         (r"\[ f(x) = \mathbb{E}[xY] \] \[ f(1) - f(2) = 0 \]", "unknown"),
@@ -182,7 +182,7 @@ def test_definitions_are_carried_forward_and_are_no_claims(paper, expected):
         (r"For $x \ge 1$, \[ x^2 \ge x \] and \[ x^3 \ge x \]", "proved proved"),
         # A condition proves nothing once its sentence, its case or its section has ended.
         (
-            r"For $x \ge 1$, \[ x^2 \ge x. \] Also \[ x^3 \ge x \] \section{B} \[ x^3 \ge x \]",
+            r"For $x \ge 1$, \[ x^2 \ge x. \] Also \[ x^3 \ge x \] \section{B} For $x > 0$, \[ x^3 \ge x \]",
             "proved unknown refuted",
         ),
         (r"Suppose $x > 1$. \[ x^2 > x \] Otherwise \[ x^2 > x \]", "proved unknown"),
@@ -208,7 +208,7 @@ def test_the_sentences_round_a_display(paper, expected):
 
 
 def test_the_sentences_can_be_left_out_and_the_domain_taken_in():
-    assert labels(r"For $x \ge 1$, \[ x^2 \ge x \]", prose=False) == "refuted"
+    assert labels(r"For $x \ge 1$, \[ x^2 \ge x \]", prose=False, assuming="x > 0") == "refuted"
     paper = r"\[ \frac1x + \frac1y = \frac{x + y}{xy} = \frac{2}{x + y} \]"
     assert labels(paper) == "unknown refuted"
     assert labels(paper, where_defined=True) == "proved refuted"
@@ -276,7 +276,7 @@ def test_comments_count_from_where_they_stand():
         % boundkit: variable UB
         % boundkit: log-base 2
         \[ w(x + 1) + UB + \log 1 = UB + w(1 + x) \]"""
-    assert labels(paper) == "refuted proved refuted proved proved"
+    assert labels(paper, assuming="x > 0") == "refuted proved refuted proved proved"
     with pytest.raises(bk.InputError, match="line 2: 'asume' is not a boundkit comment"):
         bk.check_latex("\n% boundkit: asume x > 0\n")
 
@@ -285,6 +285,14 @@ def test_options():
     assert labels(r"\[ x_1 + \gamma_j > 0 \]", assuming=["x_1 > 0", r"\gamma_i > 0"]) == "proved"
     assert labels(r"\[ n^2 \ge n \]", assuming=sympy.Symbol("n", integer=True) < 5) == "proved"
     assert labels(r"\[ x^2 < 0 \]", assuming=["x > 1", "x < 0"]) == "unknown"
+
+
+def test_what_sympy_declares_is_used_and_what_it_has_folded_is_refused():
+    n, x = sympy.Symbol("n", positive=True), sympy.Symbol("x")
+    assert labels(r"\[ n^3 \ge n \]", integers=[n]) == "proved"
+    for lost in ([x != 0], [n > 0], [n > 0, sympy.Symbol("m", positive=True) < 2]):
+        with pytest.raises(bk.InputError, match="arrived as True"):
+            labels(r"\[ n^3 > 0 \]", assuming=lost)
 
 
 def test_what_the_author_assumes_of_a_limit_overrides_what_goes_without_saying():

@@ -37,9 +37,10 @@ def command(
     """Check each displayed step of a LaTeX file.
 
     Comments in the file add to the options from there on, as in "% boundkit: assume x > 0".
-    Exits 0 if every step is proved, 1 if one is refuted, and otherwise 3.
+    Exits 0 if all is read and every step is proved, 1 if one is refuted, and otherwise 3.
     """
     from boundkit.derive.tex.checking import check_latex
+    from boundkit.derive.tex.report import UNDEFINED
 
     report = check_latex(
         file,
@@ -58,6 +59,7 @@ def command(
         print_json(report.to_dict())
     else:
         print_text(str(report))
-        if not where_defined and any("undefined" in step.reason for step in report):
+        causes = {step.evidence.cause for step in report if step.evidence is not None}
+        if not where_defined and not causes.isdisjoint(UNDEFINED):
             print_text("With --where-defined, each step is checked only where its two sides have values.")
     raise typer.Exit(Exit.of(report.status))

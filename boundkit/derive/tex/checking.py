@@ -14,7 +14,6 @@ from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.progress import track
 from boundkit.prover.api import check_timeout
-from boundkit.prover.problem import listed
 
 
 def check_latex(
@@ -49,8 +48,7 @@ def check_latex(
         use_prose=prose,
         where_defined=where_defined,
     )
-    settings.declare_integers(integers)
-    settings.assume(listed(assuming))
+    settings.take_options(assuming, integers)
     source = _source(paper)
     findings = list(PaperReader(source, settings).findings())
     entries = [

@@ -15,7 +15,9 @@ def _any_word(words: str, then: str = "") -> re.Pattern[str]:
 
 
 _SECTION = re.compile(r"\\(?:part|chapter|section|subsection|appendix)\b")
-_RESULT = re.compile(r"\\(begin|end)\{(proof|theo|thm|lem|prop|cor|claim|fact|ex|prob|rem)")
+_RESULT = re.compile(
+    r"\\(begin|end)\{(\w*?(?:proof|theo|thm|lem|prop|claim|conj|restat)|pf|cor|fact|obs|ex|prob|rem)"
+)
 _SENTENCE_END = re.compile(r"(?<!\.[a-z])(?<!\bcf)(?<!\beq)[.?!](?!\w)|\\(?:begin|end)\{.*?\}|\\item\b")
 _MARKUP = re.compile(r"\\(?:label|ref|eqref|cite)\{.*?\}|\\\w+")
 _ROLES = {
@@ -42,7 +44,8 @@ _OTHER_CASE = _any_word("otherwise conversely in_general (?:other|second|general
 _STEP = _any_word("(?:in)?equalit(?:y|ies) steps? line here")
 _CONCLUDING = _any_word("then hence so thus therefore have get obtain gives yields follows")
 _CHOSEN = _any_word(
-    "(?<!fix_)some exists? there_(?:is|are) suitable universal absolute large small (?:choice|definition)_of",
+    "(?<!fix_)some exists? there_(?:is|are) suitable universal absolute large small (?:choice|definition)_of "
+    "(?:least|most|exactly)_one",
     r"[\w ]*$",
 )
 _SUPPOSING = _any_word(
@@ -50,7 +53,31 @@ _SUPPOSING = _any_word(
     r"(?: that)?\W*$",
 )
 _DEFINING = _any_word("let define[ds]? set put where denote consider choose take", r"[\w ]*\W*$")
-_DESCRIPTION = re.compile(r"(?:be|is|are) (?:an? |two )?((?:positive|non-?negative|integers?|natural| )+)")
+_DESCRIPTION = re.compile(
+    r"(?:be|is|are) (?:an? |two )?((?:positive|non-?negative|integers?|natural| )++)(?!or\b)"
+)
+_MAYBE_ZERO = re.compile(r"[^.]{0,40}\b(?:possibly|(?:may|can|could) be) (?:zero|0)")
+_ATTACHING = ("with", "such", "satisfying")
+_GOVERNING = _any_word("let suppose assume fix take choose pick consider")
+_ASSERTING = _any_word("then hence thus therefore so have gives yields follows exists? there satisfies")
+_MAIN_CLAUSE = re.compile(r"[\s,]*(?:then|we|it|there|one|the|this|an?|its|their|every|let|define|set)\b")
+_EVERY = re.compile(
+    r"\b(?:for|given)(?: (?:all|any|every|each|an?|positive|non-?negative|real|integers?|numbers?"
+    r"|index|indices|rounds?|times?|steps?))* *$"
+)
+_NARROWING = re.compile(r"(?:odd|even|prime|such|with|satisfying|in|that|except|other|but|for which)\b")
+_CONDITIONAL = re.compile(r",? ?(?:if|when|whenever|unless|provided|only|except)\b")
+_CLAIMING = _any_word("claim show prove verify conjecture")
+_NAMING = _any_word("function given_by defined_(?:by|as) with be", r"\W*$")
+_REDUCTIO = _any_word(
+    r"(?:for|towards?|by|of|seeking|get|derive|reach)_(?:an?_|the_sake_of_)?contradiction to_the_contrary "
+    "(?:suppose|assume)_(?:not|otherwise|the_contrary|the_opposite)"
+)
+_ABSURD = re.compile(
+    r"[^.]{0,60}?(?:\. (?:but )?this [^.]{0,20})?\b(?:contradict|absurd|impossible"
+    r"|(?:is|be) (?:false|wrong|not true)|(?:does|do|need) not hold|cannot hold|fails)"
+)
+_DENYING = _any_word("(?:false|not_true|not_the_case)_that cannot_have tempting")
 
 
 class Place(NamedTuple):
@@ -86,11 +113,26 @@ class Cue:
     kinds: str = ""  # "positive integer"
     vague: bool = False  # "for some $c$", "if $x < 0$ or ..."
     contrary: bool = False  # "unless $x = 0$"
+    universal: bool = False  # "for all $i$", and not "for odd $i$"
+    in_theorem: bool = False  # in its statement
+    asserted: bool = False  # the sentence has come to what it says, and is past what it supposes
+    denied: bool = False  # of a display: it is meant to be false, as in a proof by contradiction
     lead: str = field(default="", repr=False)  # the words of its sentence since the formula before
+    following: str = field(default="", repr=False)  # the words up to the next formula
 
     @property
     def supposes(self) -> bool:
-        return bool(_SUPPOSING.search(self.lead)) and not self.contrary
+        promised = self.in_theorem and self.asserted and re.search("such|satisfying", self.lead)
+        return bool(_SUPPOSING.search(self.lead)) and not (self.contrary or promised)
+
+    @property
+    def claims(self) -> bool:
+        """Whether `name = ...` is yet to be shown, and so defines nothing."""
+        if self.defines or self.supposes:
+            return False
+        return bool(_CLAIMING.search(self.lead)) or (
+            self.in_theorem and (self.asserted or not _NAMING.search(self.lead))
+        )
 
     @property
     def concludes(self) -> bool:
@@ -104,15 +146,35 @@ class Cue:
 def cues_of(formulas: list[Math], last_words: str) -> list[Cue]:
     following = [*(math.before for math in formulas[1:]), last_words]
     reader = _Reader()
-    return [reader.cue(math, after.lower()) for math, after in zip(formulas, following, strict=False)]
+    cues = [reader.cue(math, after.lower()) for math, after in zip(formulas, following, strict=False)]
+    _tell_conclusions(formulas, cues, reader.unsure)
+    return cues
+
+
+def _tell_conclusions(formulas: list[Math], cues: list[Cue], unsure: set[int]) -> None:
+    """In "for $x > 0$, $y > 0$", the second is a hypothesis only if the main clause is still to come."""
+    to_come = False
+    for number in reversed(range(len(cues))):
+        cue, last = cues[number], number + 1 == len(cues)
+        if formulas[number].aside or id(cue) not in unsure:
+            continue
+        if last or id(cues[number + 1]) not in unsure or cues[number + 1].place != cue.place:
+            displayed = not last and formulas[number + 1].displayed and not cue.following.strip(" ,:")
+            to_come = displayed or bool(_MAIN_CLAUSE.match(cue.following))
+        if not to_come and "".join(_words(cue.lead)[-1:]) not in _ATTACHING:
+            cue.role = ""
+        elif not to_come:
+            cue.reach = Reach.SENTENCE
 
 
 class _Reader:
     def __init__(self) -> None:
         self.last, self.previous = Cue(START), Math(0, False, [])
         self.clause = ""  # the words of this sentence, since its last display if it has one
-        self.within = ""  # "statement" or "proof"
+        self.within = ""  # "theorem", "example" or "proof"
         self.justifying = False
+        self.reductio: tuple[int, ...] | None = None  # the result in which a contradiction is sought
+        self.unsure: set[int] = set()  # the cues that may be of a conclusion
 
     def cue(self, math: Math, following: str) -> Cue:
         if math.aside:
@@ -125,13 +187,19 @@ class _Reader:
         self.clause = (
             f"{self.clause} {lead}"[-LONGEST_CLAUSE:] if same and not self.previous.displayed else lead
         )
-        cue = Cue(place, lead=lead, contrary=bool(_CONTRARY.search(self.clause)))
-        if not math.displayed:
+        cue = Cue(place, lead=lead, following=following, contrary=bool(_CONTRARY.search(self.clause)))
+        cue.in_theorem, cue.asserted = self.within == "theorem", bool(_ASSERTING.search(self.clause))
+        if "contradict" in words or _REDUCTIO.search(words):
+            self.reductio = place[:2] if _REDUCTIO.search(words) else None
+        if math.displayed:
+            cue.denied = self.reductio == place[:2] or bool(_ABSURD.match(following) or _DENYING.search(lead))
+        else:
             self._describe(cue, following, same_sentence=same)
             near = place[:2] == self.last.place[:2] and len(_SENTENCE_END.findall(words)) <= 1
             cue.trailing = near and self._trails(cue, same_sentence=same)
             if cue.trailing and self.justifying:
                 cue.role = cue.role or "since"
+            self._attach(cue)
             cue.reach = self._reach(cue)
         self.last, self.previous = cue, math
         return cue
@@ -141,8 +209,10 @@ class _Reader:
         if new_section := bool(_SECTION.search(words)):
             section, self.within = section + 1, ""
         for side, kind in _RESULT.findall(words):
-            result += (side, kind == "proof") in (("begin", False), ("end", True))
-            self.within = "" if side == "end" else "proof" if kind == "proof" else "statement"
+            proof = kind.endswith(("proof", "pf"))
+            result += (side, proof) in (("begin", False), ("end", True))
+            stated = "example" if kind in ("ex", "prob", "rem") else "theorem"
+            self.within = "" if side == "end" else "proof" if proof else stated
         result += bool(_OTHER_CASE.search(words))
         stop = [token.text for token in self.previous.tokens if token.kind not in ("row", "tab", "gap")][-1:]
         capital = self.previous.displayed and math.before[:1].isupper()
@@ -155,13 +225,42 @@ class _Reader:
         cue.listed = carried and cue.lead.strip(" ,") in ("", "and")
         if words and words[-1] in _ROLES:
             cue.role = _ROLES[words[-1]]
+        elif re.match(r"\W*throughout(?: (?:this|the|these) \w+)?\W*$", cue.lead):
+            cue.role = "let"
         elif carried and words[-1:] in ([], [","], ["and"]) and not cue.concludes:
             cue.role = self.last.role
+        after_its_condition = carried and re.fullmatch(r"[ ,(]*(?:where|with)?", cue.lead.strip())
+        cue.universal = not _NARROWING.match(following) and bool(
+            _EVERY.search(cue.lead)
+            or (self.last.universal if cue.listed and self.last.role == "if" else after_its_condition)
+        )
         described = _DESCRIPTION.match(following)
         adjectives = self.last.kinds if cue.listed else " ".join(cue.lead.split()[-2:])
         cue.kinds = f"{adjectives} {described[1]}" if described else adjectives
+        cue.kinds += " non-negative" * bool(_MAYBE_ZERO.match(following))
         hedged = re.match(r"\W*or\b|(?:is )?(?:large|small|sufficiently)", following)
+        hedged = hedged or (
+            _CONDITIONAL.match(following) if cue.role in ("let", "where", "suppose") else None
+        )
         cue.vague = bool(hedged or _CHOSEN.search(cue.lead)) and following[:1] != "-"  # an $\epsilon$-net
+
+    def _attach(self, cue: Cue) -> None:
+        """A "with $x > 0$" is part of the "let" before it. Elsewhere it may be part of a conclusion."""
+        if cue.role != "if" or cue.trailing:
+            return
+        if "".join(_words(cue.lead)[-1:]) in _ATTACHING:
+            governing = _GOVERNING.findall(self.clause)
+            if governing and not cue.asserted:
+                cue.role = _ROLES[governing[-1]]
+            else:
+                self.unsure.add(id(cue))
+        elif "".join(_words(cue.lead)[-1:]) not in _ROLES and (
+            "and" not in cue.lead
+            or "," in cue.lead
+            or id(self.last) in self.unsure
+            or (cue.in_theorem and cue.asserted)
+        ):
+            self.unsure.add(id(cue))
 
     def _trails(self, cue: Cue, *, same_sentence: bool) -> bool:
         if not (self.previous.displayed or self.last.trailing):
@@ -183,7 +282,9 @@ class _Reader:
     def _reach(self, cue: Cue) -> Reach:
         if "throughout" in self.clause:
             return Reach.PAPER
-        if self.within == "statement" or (cue.role == "suppose" and not cue.trailing):
+        if (self.within in ("theorem", "example") and cue.role != "since") or (
+            cue.role == "suppose" and not cue.trailing
+        ):
             return Reach.RESULT
         if cue.role in ("let", "where"):
             return Reach.RESULT if self.within else Reach.SECTION

@@ -3,12 +3,15 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from boundkit.derive.tex.indices import Sentence
+from boundkit.derive.tex.problems import beyond_the_prover
 from boundkit.derive.tex.report import shown
 from boundkit.errors import InputError
 from boundkit.notation import terms
 from boundkit.notation.claims import MAX_DEPTH, MAX_LENGTH
 from boundkit.notation.latex.quantities import is_quantity
 from boundkit.notation.terms import Term
+from boundkit.prover.indices import bound_names
 
 NAMED = ("variable", "entry", "call")
 Key = tuple[str, int, str]  # a name, how many indices or arguments it has, and these if they are numbers
@@ -39,12 +42,14 @@ class Definition:
     where: str
     explicit: bool = False  # written with := or after "let", so that it is surely no conclusion
     section: int = 0
+    particular: bool = False  # it gives one value, as H(Y) = 1 does, whatever letters it has
+    guards: tuple[Term, ...] = ()  # it is given only where its parameters meet these
 
     @property
     def parameters(self) -> list[str] | None:
         """Its indices or arguments, if they are distinct letters, so that it defines every value."""
         names = [arg.name for arg in self.subject.args if arg.op == "variable"]
-        return names if len(set(names)) == len(self.subject.args) else None
+        return names if len(set(names)) == len(self.subject.args) and not self.particular else None
 
     @property
     def text(self) -> str:
@@ -54,6 +59,23 @@ class Definition:
         if self.body is None or self.parameters is None:
             return self.body if (use.name, use.args) == (self.subject.name, self.subject.args) else None
         return terms.substitute(self.body, dict(zip(self.parameters, use.args, strict=True)))
+
+    def as_stated(self, sentence: Sentence) -> "Definition":
+        """With no more reach than the sentence that holds it gives it."""
+        if self.body is None or beyond_the_prover(self.body):
+            return replace(self, body=None)
+        if not (letters := self.parameters):
+            return self
+        counting = {"i", "j", "t"} if self.subject.op == "entry" else set()  # as in w_i = 1/n
+        particular = any(
+            name not in self.body.free | counting | sentence.universal
+            or name in sentence.unread
+            or (sentence.is_particular(name) and not self.explicit)
+            for name in letters
+        )
+        return replace(
+            self, particular=particular, guards=() if particular else tuple(sentence.guards(letters))
+        )
 
 
 class Definitions:
@@ -94,6 +116,25 @@ class Definitions:
     def forget(self, names: Collection[str]) -> None:
         self.by_key = {key: kept for key, kept in self.by_key.items() if key[0] not in names}
 
+    def needs(self, term: Term) -> list[Term]:
+        """What must hold for each definition that `term` uses to be given there."""
+        found: dict[Term, list[Term]] = {}
+
+        def visit(part: Term) -> list[Term]:
+            if part not in found:
+                found[part] = []
+                inner = [visit(arg) for arg in part.args]
+                if part.op in terms.BINDERS:
+                    inner[0] = [Term("ForAll", need, *part.args[1:]) for need in inner[0]]
+                definition = self.of(part) if part.op in NAMED else None
+                if definition and (value := definition.value_at(part)):
+                    places = dict(zip(definition.parameters or (), part.args, strict=False))
+                    inner += [[terms.substitute(guard, places) for guard in definition.guards], visit(value)]
+                found[part] = list(dict.fromkeys(need for needs in inner for need in needs))
+            return found[part]
+
+        return visit(term) if any(definition.guards for definition in self.by_key.values()) else []
+
     def unresolved_in(self, expanded: Term) -> list[Definition]:
         """The definitions that bear on an expanded term and could not be used."""
         return [self.by_key[key] for key in sorted(keys_in(expanded)) if key in self.by_key]
@@ -117,7 +158,7 @@ class Definitions:
 
 def _replace(term: Term, definition: Definition) -> Term:
     subject = definition.subject
-    if definition.body is None:
+    if definition.body is None or (definition.particular and bound_names([term]) & subject.free):
         return term
     if subject.op == "variable":
         return terms.substitute(term, {subject.name: definition.body})

@@ -1,14 +1,21 @@
 """When a counterexample would not show a step wrong, since it picks at will what the author has fixed."""
 
+import re
+from collections import Counter
 from collections.abc import Collection
 
 from boundkit.derive.tex.definitions import NAMED
-from boundkit.derive.tex.problems import Problem, domain, replaced
+from boundkit.derive.tex.problems import Problem, domain, replaced, stem, stems
 from boundkit.derive.tex.report import shown
+from boundkit.derive.tex.settings import Settings
 from boundkit.errors import InputError
 from boundkit.notation import terms
+from boundkit.notation.latex.quantities import is_quantity
+from boundkit.notation.latex.spellings import is_named_as_written
 from boundkit.notation.terms import Term
 from boundkit.status import Status
+
+_ITERATES = ("u", "v", "w", "x", "y", "z", "theta", "beta", "lambda", "W")
 
 
 def about_a_name(claim: Term, spoken_of: frozenset[str], linked: frozenset[str]) -> str:
@@ -17,6 +24,8 @@ def about_a_name(claim: Term, spoken_of: frozenset[str], linked: frozenset[str])
     The user has assumed something of the names `spoken_of`; an assumption ties those `linked` to others.
     """
     for side, other in (claim.args, claim.args[::-1]):
+        if other is terms.ZERO and side.op == "+" and len(side.args) == 2 and side.args[1].op == "neg":
+            return about_a_name(Term(claim.op, side.args[0], -side.args[1]), spoken_of, linked)
         while side.op == "Abs":
             side = side.args[0]
         own = [side] if side.op in NAMED else _entries(side)
@@ -35,6 +44,54 @@ def about_a_name(claim: Term, spoken_of: frozenset[str], linked: frozenset[str])
 
 def _entries(side: Term) -> list[Term]:
     return [part for part in terms.subterms(side) if part.op in ("entry", "call")]
+
+
+def obscure_names(
+    claim: Term, problem: Problem, settings: Settings, unclear: dict[str, str]
+) -> dict[str, str]:
+    """The names whose values are not free, with the reasons. They are named as the prover sees them."""
+    reasons = {
+        name: f"{name} may be a symbol that is written in another way too"
+        for name in claim.free
+        if is_named_as_written(name)
+    }
+    reasons |= {name: f"the value of {name} is not known" for name in claim.free if is_quantity(name)}
+    for part in terms.subterms(claim):
+        if part.op == "Abs" and (name := part.args[0].name).endswith(("cal", "scr")):
+            reasons[name] = f"|{name}| may be the size of a set"
+    values = [part for part in terms.subterms(claim) if part.name and part.args]
+    for (op, name), count in Counter((value.op, value.name) for value in values).items():
+        if op == "call" and name not in settings.notation.functions:
+            reasons[name] = f"{name} is taken for a function, of which nothing is known"
+        elif count > 1 and name not in problem.claim.free:
+            reasons[name] = f"the values of {name} are taken to be unrelated"
+    free = claim.free - settings.notation.variables - stems(problem.assumptions) - set(problem.integers)
+    if claim.op == "Eq":
+        if "i" in free:
+            reasons["i"] = "i may be the imaginary unit"
+        for name in (claim.args[0].free ^ claim.args[1].free) & free:
+            if re.fullmatch(r"[A-Za-z]+(hat|bar|tilde|star)", name):
+                reasons[name] = f"{name} is on one side only, and may have been put in by its definition"
+    reasons |= _doubtful_superscripts(claim, settings, free) | unclear
+    found_for = {name: reasons.get(name) or reasons.get(stem(name)) for name in sorted(problem.claim.free)}
+    return {name: reason for name, reason in found_for.items() if reason}
+
+
+def _doubtful_superscripts(claim: Term, settings: Settings, free: frozenset[str]) -> dict[str, str]:
+    """The names in what was read as a power, but may be an index or a transpose."""
+    reasons = {}
+    powers = [part.args for part in terms.subterms(claim) if part.op == "**"]
+    undeclared = claim.free - settings.notation.variables - stems(settings.assumptions)
+    unraised = replaced(claim, {Term("**", *power): terms.ONE for power in powers}).free
+    for base, exponent in powers:
+        counted = exponent.free in ({"k"}, {"t"}) or (base.args and exponent.free in ({"n"}, {"l"}, {"ell"}))
+        iterate = (base.name in _ITERATES or base.op == "entry") and base.name not in unraised and counted
+        if base.op != "call" and base.name in undeclared and (iterate or exponent.text in ("0", "1")):
+            reasons[base.name] = f"the superscripts of {base.name} may be indices"
+    raised = [base for base, exponent in powers if exponent.name == "T"]
+    if "T" in free and any(base.free and all(map(str.isupper, base.free)) for base in raised):
+        reasons["T"] = "^T may be a transpose"
+    return reasons
 
 
 def cancel(names: Collection[str], problem: Problem, timeout: float) -> bool:

@@ -3,22 +3,26 @@
 from dataclasses import replace
 
 from boundkit.derive.tex.doubts import cancel
+from boundkit.derive.tex.indices import indices_of
+from boundkit.derive.tex.problems import beyond_the_prover
 from boundkit.derive.tex.questions import Question, Reading
-from boundkit.derive.tex.report import CheckedStep, relation_text
-from boundkit.derive.tex.suggestions import most_plausible, suggest
+from boundkit.derive.tex.report import UNDEFINED, CheckedStep, relation_text
+from boundkit.derive.tex.suggestions import implied_range, most_plausible, suggest
 from boundkit.errors import InputError
-from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER
+from boundkit.notation.terms import Term, conjuncts
 from boundkit.prover import Verdict
-from boundkit.status import Status
+from boundkit.status import Cause, Status
 
 
 def judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep:
-    if beyond := question.firm.problem.claim.ops & BEYOND_THE_PROVER:
-        return replace(question.step, reason=f"the prover does not know {min(beyond)}")
+    problem = question.firm.problem
+    if beyond := beyond_the_prover(Term("And", problem.claim, *problem.assumptions)):
+        return replace(question.step, reason=f"the prover does not know {beyond}")
     try:
-        return _judge(question, timeout, suggestions)
+        step = _judge(question, timeout, suggestions)
     except InputError as error:
         return replace(question.step, reason=str(error))
+    return step if suggestions else replace(step, suggestion=())
 
 
 def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep:
@@ -28,10 +32,14 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
         reading = loose = question.near
         verdict = reading.problem.solve(timeout)
     step = _with(question.step, reading, verdict)
+    if verdict.status is not Status.UNKNOWN and (gap := _unmet_need(reading, timeout)):
+        return _withheld(step, gap)
+    if verdict.status is Status.PROVED and (guess := _contested_guess(reading, loose, timeout)):
+        return replace(_withheld(step, "the text may allow more than was assumed"), suggestion=guess)
     if verdict.status is Status.PROVED or _is_vacuous(verdict):
         return step
     refuted = verdict.status is Status.REFUTED
-    if loose.problem != reading.problem and (refuted or "undefined" in verdict.reason):
+    if loose.problem != reading.problem and (refuted or verdict.cause in UNDEFINED):
         second = loose.problem.solve(timeout)
         if second.status is Status.REFUTED:
             reading, verdict = (
@@ -40,17 +48,56 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
             refuted = True
         elif not _is_vacuous(second):
             return _resting_on_the_text(step, _with(step, loose, second))
-    if refuted and (doubt := question.doubt or _obscurity(reading, loose, timeout)):
+    if refuted and (
+        doubt := question.doubt or _obscurity(reading, loose, timeout) or _unmet_need(loose, timeout)
+    ):
         return _withheld(step, doubt)
     if refuted:
+        ranged = frozenset[str]().union(*map(_ranged_by, (*reading.assumed, *loose.assumed)))
+        if implied := implied_range(
+            reading.problem, verdict, timeout, ranged, any_base=question.base_is_open
+        ):
+            step = _withheld(_with(step, reading, verdict), implied.doubt)
+            return replace(step, suggestion=implied.suggestion)
         step = _with(step, reading, most_plausible(reading.problem, verdict, timeout))
     if suggestions and not question.doubt:
         return replace(step, suggestion=tuple(suggest(reading.problem, verdict, timeout)))
     return step
 
 
+def _ranged_by(assumption: Term) -> frozenset[str]:
+    """b < x gives no range to b."""
+    if assumption.op not in ("<", "<=", ">", ">="):
+        return assumption.free
+    small, large = assumption.args[:: 1 if assumption.op[0] == "<" else -1]
+    return large.free if small.op == "variable" and large.free else assumption.free
+
+
+def _unmet_need(reading: Reading, timeout: float) -> str:
+    if reading.needs is None or reading.needs.solve(timeout).status is Status.PROVED:
+        return ""
+    needs = " and ".join(map(relation_text, conjuncts(reading.needs.claim)))
+    return f"its definitions are given only where {needs}"
+
+
+def _contested_guess(reading: Reading, loose: Reading, timeout: float) -> tuple[str, ...]:
+    """What went without saying, though the section gives another range under which there is no proof."""
+    guesses = [part for part in reading.problem.guessed if part not in loose.problem.assumptions]
+    if not guesses:
+        return ()
+    stated = [part for part in reading.problem.assumptions if part not in guesses]
+    names = frozenset[str]().union(*(part.free for part in guesses))
+    ranges = [part for part in loose.problem.assumptions if part.free & names and not indices_of(part)]
+    wider = replace(reading.problem, assumptions=(*stated, *ranges))
+    return (
+        ()
+        if not ranges or wider.solve(timeout).status is Status.PROVED
+        else tuple(map(relation_text, guesses))
+    )
+
+
 def _is_vacuous(verdict: Verdict) -> bool:
-    return "are contradictory" in verdict.reason
+    return verdict.cause is Cause.CONTRADICTORY
 
 
 def _with(step: CheckedStep, reading: Reading, verdict: Verdict) -> CheckedStep:
@@ -82,7 +129,7 @@ def _obscurity(reading: Reading, loose: Reading, timeout: float) -> str:
 
 
 def _withheld(step: CheckedStep, doubt: str) -> CheckedStep:
-    reason = f"not judged, since {doubt}; taken alone, {step.reason}"
+    reason = f"not judged, since {doubt}" + f"; taken alone, {step.reason}" * bool(step.reason)
     return replace(step, verdict=Status.UNKNOWN, reason=reason, counterexample=None, evidence=None)
 
 

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from boundkit.derive.tex.indices import bare_names, for_every, indices_of
 from boundkit.derive.tex.report import shown
 from boundkit.notation import terms
+from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER, is_letter
 from boundkit.notation.terms import INFINITY, Term
 from boundkit.prover import Verdict, prove
+from boundkit.prover.indices import bound_names
 
 _COUNTING = {"factorial": 1, "harmonic": 1, "binomial": 2}  # how many of the arguments are counts
 _INDEX_LETTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "d", "K", "M", "N", "T", "ell")
@@ -18,6 +21,7 @@ class Problem:
     claim: Term
     assumptions: tuple[Term, ...]
     integers: tuple[str, ...]
+    guessed: tuple[Term, ...] = ()  # the assumptions that go without saying
 
     def assuming(self, conditions: Iterable[Term], integers: Iterable[str] = ()) -> "Problem":
         return replace(
@@ -29,25 +33,49 @@ class Problem:
 
 
 def pose(
-    claim: Term, assumptions: Iterable[Term], integers: Iterable[str], chain: Iterable[Term] = ()
+    claim: Term,
+    assumptions: Iterable[Term],
+    integers: Iterable[str],
+    chain: Iterable[Term] = (),
+    *,
+    reals: frozenset[str] = frozenset(),
+    limited: Iterable[str] = (),
 ) -> Problem:
     """Indices and limits are integers, and a sum whose limits nothing is assumed of is not backwards.
 
-    That holds all along the `chain`, in the steps after a sum has been worked out too.
+    That holds all along the `chain`, in the steps after a sum has been worked out too. Nothing is guessed
+    against the text: not that the `reals` are integers, nor a range for the names that it has `limited`.
     """
-    parts = [_with_subscripts(part, claim) for whole in assumptions for part in terms.conjuncts(whole)]
+    parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
     relevant = _bearing_on(claim, list(dict.fromkeys(parts)))
-    relevant = [_for_every_entry(part, claim, relevant) for part in relevant]
-    claim, *others = _with_real_subscripts([claim, *relevant, *chain], set(integers))
+    claim, *others = _with_real_subscripts([claim, *relevant, *chain], set(integers), reals)
     relevant, context = others[: len(relevant)], Term("And", claim, *others[len(relevant) :])
-    counts = {name for part in (context, *relevant) for name in _counting_names(part) if name in part.free}
-    spoken_of = frozenset().union(*(part.free for part in relevant if part.ops.isdisjoint({"entry", "call"})))
-    ranges = _forward_ranges(context, claim.free - spoken_of)
-    claim, *relevant = _with_distinct_names(
-        _with_real_calls([claim, *relevant, *ranges], counts.union(integers))
-    )
+    counts = {name for part in (context, *relevant) for name in counting_names(part) if name in part.free}
+    whole = (counts - reals).union(integers)
+    spoken_of = frozenset(limited).union(*(p.free for p in relevant if p.ops.isdisjoint({"entry", "call"})))
+    ranges = _forward_ranges(context, claim.free - spoken_of - reals)
+    claim, *relevant = _with_distinct_names(_with_real_calls([claim, *relevant, *ranges], whole))
     names = claim.free.union(*(part.free for part in relevant))
-    return Problem(claim, tuple(relevant), tuple(sorted(counts.union(integers) & names)))
+    return Problem(claim, tuple(relevant), tuple(sorted(whole & names)), tuple(ranges))
+
+
+def of_every_entry(assumptions: list[Term], claim: Term) -> list[Term]:
+    """The user's `gamma_i > 0` is of every entry where i means nothing else."""
+    parts = [_with_subscripts(part, claim) for whole in assumptions for part in terms.conjuncts(whole)]
+    limits = [part for part in parts if part.ops.isdisjoint({"entry", "call"})]
+    limited = claim.free.union(*(part.free for part in limits))
+    return [for_every(indices_of(part) - limited - bound_names([claim]), part, ()) for part in parts]
+
+
+def beyond_the_prover(term: Term) -> str:
+    """What the prover does not know in `term`, if anything."""
+    if unknown := term.ops & BEYOND_THE_PROVER:
+        return {"Integral": "integrals", "Limit": "limits"}.get(min(unknown), min(unknown))
+    for part in terms.subterms(Term("And", term)):
+        ends = {"Sum": part.args[:3], "ForAll": part.args[:1], "neg": ()}.get(part.op, part.args)
+        if any(map(terms.is_infinite, ends)) or (part.op == "Sum" and part.args[3] is -INFINITY):
+            return "infinity, except as the upper limit of a sum"
+    return ""
 
 
 def domain(claim: Term) -> list[Term]:
@@ -77,7 +105,7 @@ def _with_subscripts(assumption: Term, claim: Term) -> Term:
     entries = {}
     for name in assumption.free - claim.free:
         family, *indices = name.split("_")
-        if family in families and indices and all(index.isalnum() and index.isascii() for index in indices):
+        if family in families and indices and all(index.isdecimal() or is_letter(index) for index in indices):
             places = (terms.number(int(i)) if i.isdigit() else terms.variable(i) for i in indices)
             entries[name] = Term("entry", *places, name=family)
     return terms.substitute(assumption, entries)
@@ -92,49 +120,22 @@ def _bearing_on(claim: Term, assumptions: list[Term]) -> list[Term]:
     return [part for part in assumptions if part.free & names or not part.free]
 
 
-def _for_every_entry(assumption: Term, claim: Term, assumptions: list[Term]) -> Term:
-    """`gamma[i] > 0` is of every entry where i means nothing else, whatever the claim's indices are."""
-    elsewhere = claim.free.union(
-        *(part.free for part in assumptions if part.ops.isdisjoint({"entry", "call"}))
-    )
-    indices = {
-        name
-        for part in terms.subterms(assumption)
-        if part.op in ("entry", "call")
-        for arg in part.args
-        for name in arg.free
-    }
-    summed = {part.args[1].name for part in terms.subterms(claim) if part.op in terms.BINDERS}
-    for name in sorted((indices & assumption.free) - elsewhere - summed):
-        assumption = Term("ForAll", assumption, terms.variable(name), -INFINITY, INFINITY)
-    return assumption
-
-
-def _with_real_subscripts(statements: list[Term], integers: set[str]) -> list[Term]:
+def _with_real_subscripts(statements: list[Term], integers: set[str], reals: frozenset[str]) -> list[Term]:
     """Where delta is also a number, C_delta is a function of it, and does not make it an integer."""
     parts = list(terms.subterms(Term("And", *statements)))
-    numbers = frozenset[str]().union(*map(_bare_names, statements))
+    numbers = frozenset[str]().union(*map(bare_names, statements))
     counts = [arg.free for part in parts if part.op in terms.BINDERS for arg in part.args[1:]]
-    real = numbers.difference(_INDEX_LETTERS, integers, *counts)
+    real = numbers.difference(_INDEX_LETTERS, integers, *counts) | reals
     entries = [part for part in parts if part.op == "entry"]
-    families = {part.name for part in entries if any(_bare_names(arg) & real for arg in part.args)}
+    families = {part.name for part in entries if any(bare_names(arg) & real for arg in part.args)}
     changes = {part: Term("call", *part.args, name=part.name) for part in entries if part.name in families}
     return [replaced(statement, changes) for statement in statements]
-
-
-def _bare_names(term: Term) -> frozenset[str]:
-    """Its variables outside subscripts and arguments."""
-    found: dict[Term, frozenset[str]] = {}
-    for part in terms.subterms(term):
-        inner = () if part.name else map(found.__getitem__, part.args)
-        found[part] = frozenset([part.name] * (part.op == "variable")).union(*inner)
-    return found[term]
 
 
 def _with_real_calls(statements: list[Term], integers: set[str]) -> list[Term]:
     """The prover's families have whole indices, so each value of a function of reals gets a name, `f(x)`."""
     parts = list(terms.subterms(Term("And", *statements)))
-    bound = {part.args[1].name for part in parts if part.op in terms.BINDERS}
+    bound = bound_names(statements)
     calls = [part for part in parts if part.op == "call"]
     whole = integers | bound
     real = {call.name for call in calls if not all(is_whole(arg, whole) for arg in call.args)}
@@ -162,6 +163,11 @@ def stem(name: str) -> str:
     return name.partition("(")[0].rstrip("_")
 
 
+def stems(assumptions: Iterable[Term]) -> frozenset[str]:
+    names = {known for part in assumptions for name in part.free for known in (name, stem(name))}
+    return frozenset(names | {name.partition("_")[0] for name in names})  # x_1 in an option is an entry of x
+
+
 def _with_distinct_names(statements: list[Term]) -> list[Term]:
     """To the prover a function is a family, and a name has one number of indices; `epsilon_[i]` makes way."""
     parts = [part for statement in statements for part in terms.subterms(statement) if part.name]
@@ -176,7 +182,7 @@ def _with_distinct_names(statements: list[Term]) -> list[Term]:
     return [replaced(statement, changes) for statement in statements]
 
 
-def _counting_names(statement: Term) -> Iterator[str]:
+def counting_names(statement: Term) -> Iterator[str]:
     for part in terms.subterms(statement):
         counted = part.args if part.op == "entry" else part.args[: _COUNTING.get(part.op, 0)]
         for count in part.args[2:] if part.op in terms.BINDERS else counted:

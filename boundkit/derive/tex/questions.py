@@ -1,22 +1,32 @@
 """One step with all that bears on it: options, comments, definitions, side text and the sentences nearby."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from boundkit.derive.tex.definitions import Definition, Definitions, is_definition
-from boundkit.derive.tex.doubts import about_a_name
-from boundkit.derive.tex.problems import Problem, domain, is_whole, pose, replaced, stem
+from boundkit.derive.tex.doubts import about_a_name, obscure_names
+from boundkit.derive.tex.indices import RUNNING_LETTERS, Sentence, indices_of
+from boundkit.derive.tex.problems import (
+    Problem,
+    beyond_the_prover,
+    counting_names,
+    domain,
+    is_whole,
+    of_every_entry,
+    pose,
+    replaced,
+    stems,
+)
 from boundkit.derive.tex.prose import Fact
 from boundkit.derive.tex.remarks import Remark
-from boundkit.derive.tex.report import CheckedStep
+from boundkit.derive.tex.report import CheckedStep, shown
 from boundkit.derive.tex.settings import Settings
+from boundkit.derive.tex.sorts import Sorts
 from boundkit.notation import terms
-from boundkit.notation.latex.quantities import is_quantity, known_of
+from boundkit.notation.latex.quantities import known_of
 from boundkit.notation.terms import Term
+from boundkit.prover.indices import bound_names
 
-_ITERATES = ("u", "v", "w", "x", "y", "z", "theta")
 _INDEX = terms.variable("n")
 _HARMONIC = Term("Eq", Term("entry", _INDEX, name="H"), Term("harmonic", _INDEX))
 
@@ -29,6 +39,7 @@ class Reading:
     problem: Problem
     definitions: tuple[str, ...]
     obscure: dict[str, str]  # the names whose values are not free, each with the reason
+    needs: Problem | None  # that its definitions are given where it uses them
 
     @property
     def assumed(self) -> list[Term]:
@@ -46,6 +57,7 @@ class Question:
     near: Reading  # with only the last word on each symbol, in case the earlier ones contradict it
     loose: Reading  # with all that may hold
     doubt: str
+    base_is_open: bool = False  # it has a \log, and the paper does not give the base
 
 
 def ask(
@@ -56,39 +68,41 @@ def ask(
     sure: list[Fact],
     possible: list[Fact],
     chain: list[Term],
+    sorts: Sorts,
 ) -> Question:
     stated = [] if any(remark.voids for remark in remarks) else remarks
-    beside = _as_fact([remark for remark in stated if not remark.loose], step.line)
+    beside = as_fact([remark for remark in stated if not remark.loose], f"line {step.line}")
     possible = [
         *possible,
-        *(_as_fact([remark], step.line) for remark in stated if remark.loose and remark.conditions),
+        *(as_fact([remark], beside.where) for remark in stated if remark.loose and remark.conditions),
     ]
     if "H" in claim.free and "H" not in _declared(settings):
         custom = [Fact("custom", (_HARMONIC,))]
         sure, possible = (
             (custom + sure, possible) if _has_reciprocal_sum([claim, *chain]) else (sure, custom + possible)
         )
-    firm = _read(claim, settings, [*sure, beside], chain)
+    firm = _read(claim, settings, [*sure, beside], chain, sorts)
     latest = {fact.subjects: fact.place for fact in sure}
     recent = [fact for fact in sure if fact.place == latest[fact.subjects]]
-    near = firm if recent == sure else _read(claim, settings, [*recent, beside], chain)
+    near = firm if recent == sure else _read(claim, settings, [*recent, beside], chain, sorts)
     names = claim.free | firm.problem.claim.free
     possible = [fact for fact in possible if _bears_on(fact, names)]
-    loose = _read(claim, settings, [*possible, *sure, beside], chain) if possible else firm
-    spoken_of = _stems([*settings.assumptions, *beside.conditions])
-    linked = _stems(filter(_links, loose.problem.assumptions))
+    loose = _read(claim, settings, [*possible, *sure, beside], chain, sorts) if possible else firm
+    spoken_of = stems([*settings.assumptions, *beside.conditions])
+    linked = stems(filter(_links, loose.problem.assumptions))
     doubts = [remark.doubt for remark in remarks] + [about_a_name(firm.claim, spoken_of, linked)]
     return Question(step, firm, near, loose, next(filter(None, doubts), ""))
 
 
-def _as_fact(remarks: list[Remark], line: int) -> Fact:
+def as_fact(remarks: list[Remark], where: str) -> Fact:
     conditions = tuple(condition for remark in remarks for condition in remark.conditions)
-    return Fact(f"line {line}", conditions, tuple(name for remark in remarks for name in remark.integers))
-
-
-def _stems(assumptions: Iterable[Term]) -> frozenset[str]:
-    names = {known for part in assumptions for name in part.free for known in (name, stem(name))}
-    return frozenset(names | {name.partition("_")[0] for name in names})  # x_1 in an option is an entry of x
+    sentence = Sentence(qualified=any(remark.doubt for remark in remarks))
+    sentence.add_limits(conditions)
+    if not sentence.qualified:
+        sentence.universal.update(
+            RUNNING_LETTERS.intersection(name for c in sentence.limits for name in c.free)
+        )
+    return Fact(where, conditions, tuple(name for r in remarks for name in r.integers), sentence=sentence)
 
 
 def _declared(settings: Settings) -> frozenset[str]:
@@ -107,82 +121,102 @@ def _has_reciprocal_sum(sides: list[Term]) -> bool:
 
 
 def _links(assumption: Term) -> bool:
-    return len({part.name for part in terms.subterms(assumption) if part.name} - _indices(assumption)) > 1
-
-
-def _indices(term: Term) -> set[str]:
-    return {name for part in terms.subterms(term) if part.name for arg in part.args for name in arg.free}
+    return (
+        len(
+            {part.name for part in terms.subterms(assumption) if part.name}
+            - indices_of(assumption)
+            - bound_names([assumption])
+        )
+        > 1
+    )
 
 
 def _bears_on(fact: Fact, names: frozenset[str]) -> bool:
     """A condition that has a name of its own can be met by the choice of that name."""
-    indices = set[str]().union(*map(_indices, fact.conditions))
+    indices = set[str]().union(*map(indices_of, fact.conditions))
     return fact.subjects - indices <= names
 
 
-def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term]) -> Reading:
+def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term], sorts: Sorts) -> Reading:
     definitions, conditions = Definitions(settings.definitions.by_key), []
     for fact in facts:
         for condition in fact.conditions:
             if is_definition(condition):
-                definitions.add(Definition(condition.args[0], condition.args[1], fact.where))
+                definitions.add(fact.definition(condition))
             else:
-                conditions.append(condition)
+                conditions.append((condition, fact))
     used: list[Definition] = []
     expanded = definitions.expand(claim, used)
     integers = settings.integers.union(*(fact.integers for fact in facts))
-    assumptions = [definitions.expand(part, []) for part in (*settings.assumptions, *conditions)]
-    assumptions += _still_whole(used, integers) + known_of(expanded)
-    problem = pose(expanded, assumptions, integers, chain)
+    numbers = settings.integers | settings.notation.variables
+    for statement in (claim, expanded):
+        if misuse := sorts.misuse(statement, numbers):
+            raise misuse
+    unclear = {name: f"what {fact.where} says of {name} is not read" for fact in facts for name in fact.vague}
+    limited = list(unclear)
+    stated, whole = [], integers.union(counting_names(expanded)) - sorts.reals
+    for condition, fact in conditions:
+        written_out = definitions.expand(fact.sentence.closed(condition, expanded, whole), [])
+        if condition.op in ("<", "<=") and condition.args[1] is terms.INFINITY:
+            continue
+        if beyond_the_prover(written_out) or sorts.misuse(condition, numbers) or definitions.needs(condition):
+            unclear |= {name: f"what {fact.where} says of {name} is not used" for name in condition.free}
+        else:
+            stated.append(written_out)
+            unclear |= {
+                name: f"{fact.where} may say more of {name}" for name in _partly_known(written_out, expanded)
+            }
+    given = of_every_entry([definitions.expand(part, []) for part in settings.assumptions], expanded)
+    frozen = [_frozen(part, expanded) for part in stated]
+    assumptions = [
+        *given,
+        *(part for part in frozen if part is not terms.TRUE),
+        *_still_whole(used, integers),
+    ]
+    assumptions += known_of(expanded)
+    posed = partial(
+        pose,
+        assumptions=assumptions,
+        integers=integers,
+        chain=chain,
+        reals=sorts.reals - integers,
+        limited=limited,
+    )
+    problem = posed(expanded)
     if settings.where_defined:
         problem = problem.assuming(part for part in domain(problem.claim) if part not in problem.assumptions)
-    definitions_used = tuple(definition.text for definition in used)
+    needs = [definitions.expand(need, []) for need in definitions.needs(claim)]
+    for found in definitions.unresolved_in(expanded):
+        unclear[found.subject.name] = f"the definition of {found.subject.name} at {found.where} is not used"
     return Reading(
-        expanded, problem, definitions_used, _obscure(expanded, problem, settings, facts, definitions)
+        expanded,
+        problem,
+        tuple(definition.text for definition in used),
+        obscure_names(expanded, problem, settings, unclear),
+        posed(terms.conjunction(*needs), chain=[claim, *chain]) if needs else None,
     )
 
 
-def _obscure(
-    claim: Term, problem: Problem, settings: Settings, facts: list[Fact], definitions: Definitions
-) -> dict[str, str]:
-    """By the names that the prover sees, which are not all those of the claim."""
-    reasons = {name: f"the value of {name} is not known" for name in claim.free if is_quantity(name)}
-    values = [part for part in terms.subterms(claim) if part.name and part.args]
-    for (op, name), count in Counter((value.op, value.name) for value in values).items():
-        if op == "call" and name not in settings.notation.functions:
-            reasons[name] = f"{name} is taken for a function, of which nothing is known"
-        elif count > 1 and name not in problem.claim.free:
-            reasons[name] = f"the values of {name} are taken to be unrelated"
-    free = claim.free - settings.notation.variables - _stems(problem.assumptions) - set(problem.integers)
-    if claim.op == "Eq":
-        if "i" in free:
-            reasons["i"] = "i may be the imaginary unit"
-        for name in (claim.args[0].free ^ claim.args[1].free) & free:
-            if re.fullmatch(r"[A-Za-z]+(hat|bar|tilde|star)", name):
-                reasons[name] = f"{name} is on one side only, and may have been put in by its definition"
-    reasons |= _doubtful_superscripts(claim, settings, free)
-    for fact in facts:
-        reasons |= {name: f"what {fact.where} says of {name} is not read" for name in fact.vague}
-    for found in definitions.unresolved_in(claim):
-        reasons[found.subject.name] = f"the definition of {found.subject.name} at {found.where} is not used"
-    found_for = {name: reasons.get(name) or reasons.get(stem(name)) for name in sorted(problem.claim.free)}
-    return {name: reason for name, reason in found_for.items() if reason}
+def _frozen(assumption: Term, claim: Term) -> Term:
+    """An entry at a fixed index that the claim does not have is one number. It must not pass for them all."""
+    fixed = indices_of(assumption) - claim.free
+    values = [part for part in terms.subterms(assumption) if part.name and indices_of(part) & fixed]
+    bound = bound_names([assumption])
+    if any(part.free & bound for part in values):
+        return terms.TRUE
+    return replaced(assumption, {part: terms.variable(shown(part).replace("`", "")) for part in values})
 
 
-def _doubtful_superscripts(claim: Term, settings: Settings, free: frozenset[str]) -> dict[str, str]:
-    """The names in what was read as a power, but may be an index or a transpose."""
-    reasons = {}
-    powers = [part.args for part in terms.subterms(claim) if part.op == "**"]
-    undeclared = claim.free - settings.notation.variables - _stems(settings.assumptions)
-    unraised = replaced(claim, {Term("**", *power): terms.ONE for power in powers}).free
-    for base, exponent in powers:
-        iterate = base.name in _ITERATES and base.name not in unraised and exponent.free in ({"k"}, {"t"})
-        if base.op == "variable" and base.name in undeclared and (iterate or exponent.text in ("0", "1")):
-            reasons[base.name] = f"the superscripts of {base.name} may be indices"
-    raised = [base for base, exponent in powers if exponent.name == "T"]
-    if "T" in free and any(base.free and all(map(str.isupper, base.free)) for base in raised):
-        reasons["T"] = "^T may be a transpose"
-    return reasons
+def _partly_known(assumption: Term, claim: Term) -> set[str]:
+    """The families that the claim uses where the assumption, as it is read, may not reach."""
+    own = set(terms.subterms(assumption))
+    ends = [end for part in own if part.op == "ForAll" for end in part.args[2:]]
+    everywhere = "Implies" not in assumption.ops and all(map(terms.is_infinite, ends))
+    if everywhere and not indices_of(assumption):
+        return set()
+    families = {part.name for part in own if part.name and part.args}
+    used = terms.subterms(claim, under_binders=bool(indices_of(assumption)))
+    return {part.name for part in used if part.name in families and (part not in own or not everywhere)}
 
 
 def _still_whole(used: list[Definition], integers: set[str]) -> list[Term]:

@@ -13,16 +13,23 @@ from boundkit.notation.latex.meaning import read_expression
 from boundkit.notation.latex.reader import read_chain
 from boundkit.notation.latex.statements import LAYOUT, Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token
+from boundkit.notation.latex.vocabulary import REASONS
 from boundkit.notation.terms import Term
 
 _CONDITIONAL = {"for", "if", "when", "whenever", "provided", "assuming", "given", "where", "with"}
 _REASONING = {"since", "because", "as", "using"}
 _FILLERS = {"all", "any", "every", "each", "that", "and", "real", "integer", "integers", "long"}
-_LINKS = {"and", "so", "hence", "thus", "then", "therefore", "we", "have", "get"}
+_LINKS = {
+    "and", "so", "hence", "thus", "then", "therefore", "we", "have", "get", "but", "also", "while", "whereas",
+    "moreover", "similarly", "likewise",
+}  # fmt: skip
 _CITING = {"by", "from", "see", "via"}
 _MORE = "more mathematics stands beside it, and may be part of it"
 _HEDGING = {"unless", "or", "otherwise", "wp", "whp", "ae", "st", "subject", "such", "probability"}
 _PROPERTIES = {"positive", "negative", "nonnegative", "large", "small", "integer", "even", "odd", "bounded"}
+_NUMBER_SETS = re.compile(
+    r"[NZR](?:(?P<positive>\+|_\{>0\})|(?P<zero>_\{>=0\}|(?<=N)_\{0\}|(?<=N)\\cup\\\{0\\\}))?"
+)
 _QUALIFYING = _CONDITIONAL | _REASONING | _HEDGING
 
 
@@ -93,22 +100,15 @@ def read_condition(statement: Statement, notation: Notation, sharing: list[Term]
 def _membership(subjects: list[Term], tokens: list[Token], notation: Notation) -> Remark:
     spelling, names = "".join(token.text for token in tokens), [subject.name for subject in subjects]
     place = tokens[0].start if tokens else 0
-    if tokens and tokens[0].kind == "set" and all(subject.op == "variable" for subject in subjects):
+    letters = all(subject.op == "variable" for subject in subjects)
+    if tokens and tokens[0].kind == "set" and letters and (known := _NUMBER_SETS.fullmatch(spelling)):
         # Authors differ on whether 0 is a natural number, and on whether it is in R+.
-        signs = {
-            "R": None,
-            "Z": None,
-            "N": ">",
-            "R+": ">",
-            "R^{+}": ">",
-            "Z+": ">",
-            "Z^{+}": ">",
-            "N^{+}": ">",
-        }
-        if spelling in signs:
-            sign = signs[spelling]
-            conditions = [terms.relation(subject, sign, 0) for subject in subjects] if sign else []
-            return Remark(conditions, names * (spelling[0] != "R"))
+        zero, positive = known["zero"] or spelling in notation.with_zero, known["positive"] or spelling == "N"
+        signs = [">="] if zero else [">"] if positive else []
+        conditions = [terms.relation(subject, sign, 0) for subject in subjects for sign in signs]
+        return Remark(conditions, names * (spelling[0] != "R"))
+    if spelling.startswith(r"\{") and spelling.endswith(r"\}") and letters:
+        return enumeration(subjects, [item.sides[0] for item in split_statements(tokens[1:-1])], notation)
     if len(tokens) < 3 or tokens[0].text not in "([" or tokens[-1].text not in ")]":
         raise LatexError("sets are not read", place)
     ends = [
@@ -121,6 +121,25 @@ def _membership(subjects: list[Term], tokens: list[Token], notation: Notation) -
     low, high = ("<" if bracket.text in "()" else "<=" for bracket in (tokens[0], tokens[-1]))
     found = [link for x in subjects for link in (Term(low, ends[0], x), Term(high, x, ends[1]))]
     return Remark([link for link in found if not any(map(terms.is_infinite, link.args))])
+
+
+def is_dots(side: list[Token]) -> bool:
+    return [token.text for token in without_layout(side)] == [REASONS[r"\dots"]]
+
+
+def enumeration(subjects: list[Term], items: list[list[Token]], notation: Notation) -> Remark:
+    """The integers 1, ..., n or 0, 1, 2, ..."""
+    dots = [place for place, item in enumerate(items) if is_dots(item)]
+    if len(dots) == 1 and dots[0] and len(items) - dots[0] <= 2:
+        values = [read_expression(item, notation) for item in items if not is_dots(item)]
+        first, last = values[0], values[dots[0]] if values[dots[0] :] else terms.INFINITY
+        whole = first.op == "number" and first.value.denominator == 1
+        if whole and all(values[step] is terms.number(first.value + step) for step in range(dots[0])):
+            limits = [limit for subject in subjects for limit in terms.within(subject, first, last)]
+            return Remark(limits, [subject.name for subject in subjects])
+    raise LatexError(
+        "lists and sets are read only in the form 1, ..., n", items[0][0].start if items and items[0] else 0
+    )
 
 
 def _is_letter(side: list[Token]) -> bool:
@@ -152,8 +171,8 @@ def _unbracketed(statement: Statement) -> list[Statement]:
     return inner
 
 
-def chains_of(tokens: list[Token], notation: Notation) -> list[Chain]:
-    """The chains of one display, each with the remarks that bear on it."""
+def chains_of(tokens: list[Token], notation: Notation) -> tuple[list[Chain], list[int]]:
+    """The chains of one display, each with its remarks, and the places of what else may be a claim."""
     sorter = _Sorter(notation)
     for statement in split_statements(tokens):
         for part in _unbracketed(statement):
@@ -161,7 +180,7 @@ def chains_of(tokens: list[Token], notation: Notation) -> list[Chain]:
     if _is_being_solved(sorter.chains):
         for chain in sorter.chains[:-1]:
             chain.remarks.append(Remark(doubt="it may be an equation that is being solved"))
-    return sorter.chains + sorter.converses
+    return sorter.chains + sorter.converses, sorter.left_out
 
 
 def _names(side: list[Token]) -> set[str]:
@@ -185,6 +204,7 @@ class _Sorter:
         self.notation = notation
         self.chains: list[Chain] = []
         self.converses: list[Chain] = []  # of equivalences
+        self.left_out: list[int] = []
         self.leading: list[Remark] = []  # said before the first chain
         self.sharing: list[Term] = []
         self.previous: Statement | None = None
@@ -216,9 +236,15 @@ class _Sorter:
                 self._remark(Remark(block=f"the text {prose!r} may be part of the formula", after=self.after))
         elif statement.starts_row:
             self.in_conditions, self.after = False, None
+        # No word or bracket says that it is a condition or a reason, and no column sets it apart as one.
+        unmarked = bool(said) and not (self.in_conditions or said & _CITING or prose[0] in "([")
+        unmarked &= not (self.previous and any(token.kind == "tab" for token in self.previous.sides[-1][-2:]))
         if not statement.relations:
+            if unmarked and self.in_reason and any(token.kind == "unknown" for token in statement.sides[0]):
+                self.left_out.append(statement.start)
             self._fragment(statement, prose, said)
         elif self._is_condition(statement, prose, said):
+            self.left_out += [statement.start] * unmarked
             self._condition(statement, prose, said)
         else:
             self._chain(statement, prose, said)

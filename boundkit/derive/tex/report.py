@@ -8,20 +8,21 @@ from typing import Any
 
 from boundkit.notation.terms import Term
 from boundkit.prover import Verdict
-from boundkit.status import Status
+from boundkit.status import Cause, Status
 
+UNDEFINED = (Cause.UNDEFINED, Cause.MAYBE_UNDEFINED)
 _SIGNS = {"Eq": "=", "Ne": "!="}
 
 
 def shown(term: Term) -> str:
     """Claim text, in which a declared function is a family: w[n - 1]."""
-    return _as_families(term).text
+    return as_families(term).text
 
 
-def _as_families(term: Term) -> Term:
+def as_families(term: Term) -> Term:
     if "call" not in term.ops:
         return term
-    return Term(term.op.replace("call", "entry"), *map(_as_families, term.args), name=term.name)
+    return Term(term.op.replace("call", "entry"), *map(as_families, term.args), name=term.name)
 
 
 def relation_text(relation: Term) -> str:
@@ -46,6 +47,9 @@ class CheckedStep:
     definitions: tuple[str, ...] = ()
     suggestion: tuple[str, ...] = ()  # with these conditions added, the step is proved
     evidence: Verdict | None = field(default=None, repr=False)  # the prover's, with its certificate
+
+    def __bool__(self) -> bool:
+        raise TypeError("a step is not true or false, as it may be unknown; test step.verdict == 'proved'")
 
     @property
     def read_as(self) -> str | None:
@@ -82,13 +86,14 @@ class CheckedStep:
 
 @dataclass(frozen=True)
 class Given:
-    """A part of a display that is no claim. `note` says why a definition is not carried forward."""
+    """A part of a display that is no claim. `note` says why, or why a definition is not carried forward."""
 
     file: str
     line: int
     label: str  # "definition", "assumed" or "skipped"
     read_as: str | None
     note: str = ""
+    unread: bool = False  # a part of it was not understood, and may be a claim
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,13 +113,17 @@ class CheckReport:
     def __iter__(self) -> Iterator[CheckedStep]:
         return iter(self.steps)
 
+    def __bool__(self) -> bool:
+        raise TypeError("a report is not true or false, as it may be unknown; test report.status == 'proved'")
+
     @property
     def status(self) -> Status:
         """Refuted if any step is; proved if there are steps, all are, and no part of the paper is missing."""
         verdicts = {step.verdict for step in self.steps}
         if Status.REFUTED in verdicts:
             return Status.REFUTED
-        return Status.PROVED if verdicts == {Status.PROVED} and not self.notes else Status.UNKNOWN
+        whole = not self.notes and not any(entry.unread for entry in self.given)
+        return Status.PROVED if verdicts == {Status.PROVED} and whole else Status.UNKNOWN
 
     @property
     def summary(self) -> str:
@@ -124,9 +133,11 @@ class CheckReport:
             for label in ("proved", "refuted", "unknown", "unread")
             if counts[label]
         ]
-        return (
+        told = (
             f"{len(self.steps)} step{'s' * (len(self.steps) != 1)}: {', '.join(tally) or 'nothing to check'}"
         )
+        unread = sum(entry.unread for entry in self.given)
+        return told + f"; {unread} definition{'s' * (unread != 1)} not read" * bool(unread)
 
     def where(self, item: CheckedStep | Given) -> str:
         return f"line {item.line}" if item.file == self.file else f"{item.file}, line {item.line}"

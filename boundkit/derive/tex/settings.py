@@ -1,7 +1,6 @@
 """What is assumed and declared at a point of a paper: the options, and the `% boundkit:` comments so far."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -52,18 +51,20 @@ class Settings:
         self.integers |= names
         self.notation = self.notation.declaring(variables=names - self.notation.functions)
 
-    def assume(self, given: Iterable[Any]) -> None:
-        """Each assumption is claim text, LaTeX or sympy; text may be a list, as in `x, y > 0`."""
-        for assumption in given:
+    def take_options(self, assuming: Any, integers: Any) -> None:
+        """An assumption is claim text, LaTeX or sympy; text may be a list, as in `x, y > 0`."""
+        assumptions, names = listed(assuming), listed(integers)
+        symbolic = Givens(*([x for x in given if not isinstance(x, str)] for given in (assumptions, names)))
+        # A paper's letters bring no symbols, so what sympy has folded to True cannot be had back from them.
+        self.assumptions += symbolic.assumptions([terms.variable("a letter of the paper")]).values()
+        self.integers.update(symbolic.integers)
+        self.declare_integers(names)
+        for assumption in assumptions:
             if isinstance(assumption, str):
-                self._assume_text(assumption.strip().strip("$"))
-            else:
-                givens = Givens([assumption])
-                self.assumptions += givens.assumptions().values()
-                self.integers.update(givens.integers)
+                self._assume_text(assumption)
 
     def _assume_text(self, text: str) -> None:
-        sharing: list[Term] = []
+        text, sharing = text.strip().strip("$"), list[Term]()
         for item in _at_commas(text):
             if re.fullmatch(r"\\?[^\W\d]\w*", item):
                 sharing += map(terms.variable, declared_names([item]))
@@ -92,7 +93,7 @@ class Settings:
     def obey(self, word: str, rest: str) -> None:
         match word:
             case "assume" | "assuming":
-                self.assume([rest])
+                self._assume_text(rest)
             case "integer" | "integers":
                 self.declare_integers(rest)
             case "function" | "functions":

@@ -2,14 +2,18 @@
 
 import bisect
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from boundkit.derive.tex.inputs import INPUT_COMMANDS, find, may_input, read_inputs
+from boundkit.derive.tex.strays import strays_in
 from boundkit.errors import InputError
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.macros import DEFINING_COMMANDS, Macro, Macros, define
+from boundkit.notation.latex.spellings import told_apart
 from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
 from boundkit.notation.latex.vocabulary import ROW_ENVIRONMENTS
 
@@ -28,12 +32,14 @@ _HIDDEN = re.compile(
 _DIRECTIVE = re.compile(
     r"%+\s*boundkit(?:\s*:|\s+(?=(?:assum|integer|function|variable)))(.*)", re.IGNORECASE
 )
-_MATH_ENDS = {r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
+_MATH_ENDS = {r"\begin{math}": r"\end{math}", r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
 _OPENS_DISPLAY = re.compile(r"\\\[|\\begin\{(equation|align|eqnarray|gather)\*?\}")
 _STRUCTURE = frozenset({r"\begin", r"\end", r"\[", r"\]", "$"})
-_INPUTS = {r"\input": ".tex", r"\include": ".tex", r"\subfile": ".tex", r"\usepackage": ".sty"}
+_LIKE_A_DISPLAY = re.compile(
+    r"(?!subeq)\w*(?:equation|eqn|align|gather|multline|math|cases)\w*\W?", re.IGNORECASE
+)
 _ASIDES = frozenset({r"\tag", r"\intertext", r"\shortintertext", r"\overset", r"\stackrel", r"\underset"})
-_NOT_CONDITIONALS = (r"\iff", r"\ifthenelse")
+_NOT_CONDITIONALS = (r"\iff", r"\ifthenelse", r"\iftoggle", r"\ifbool")
 
 
 class Place(NamedTuple):
@@ -60,6 +66,9 @@ class Directive:
     macros: Macros
 
 
+Piece = Math | Directive | LatexError  # the last is mathematics that is not even known to be a display
+
+
 def read_text(path: Path) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(MAX_CHARACTERS + 1)
@@ -73,18 +82,21 @@ class Source:
 
     def __init__(self, text: str, path: Path | None = None) -> None:
         self.notes: list[str] = []
-        self._folder = path and path.resolve().parent
+        self._folders = (path.resolve().parent,) if path else tuple[Path, ...]()
         self._open = [path.resolve()] if path else []
         self._text = ""
         self._files: list[tuple[int, str]] = []
         self._line_starts: list[int] = []
         self._macros: Macros = {}
         self._words: list[Token] = []
+        self._looked_at = 0  # how many of the words have been searched for mathematics
         self._budget = 0  # of tokens from macros that open displays
         try:
-            self.pieces = list(self._walk(text, path.name if path else ""))
+            pieces = [*self._walk(text, path.name if path else ""), *self._strays()]
         except LatexError as error:
             raise InputError(f"{self.where(error.position)}: {error}") from None
+        named = iter(told_apart([piece.tokens for piece in pieces if isinstance(piece, Math)]))
+        self.pieces = [replace(p, tokens=next(named)) if isinstance(p, Math) else p for p in pieces]
         self.last_words = spelled(self._words)
 
     def place(self, position: int) -> Place:
@@ -118,10 +130,11 @@ class Source:
         self._text += _HIDDEN.sub(hide, text)
         return Stream(tokenize(self._text, start)), directives[::-1]
 
-    def _walk(self, text: str, name: str) -> Iterator[Math | Directive]:
+    def _walk(self, text: str, name: str) -> Iterator[Piece]:
         stream, directives = self._load(text, name)
         while token := self._next(stream):
-            found: list[Math] = []
+            found: list[Piece] = []
+            reached = token.start
             if token.text in DEFINING_COMMANDS:
                 define(token, stream, self._macros)
             elif token.text in (r"\newenvironment", r"\renewenvironment"):
@@ -129,18 +142,30 @@ class Source:
             elif token.text == r"\iffalse":
                 end = _skip_conditional(stream)
                 directives = [item for item in directives if not token.start < item[0] < end]
+                if end == sys.maxsize:
+                    self._note(token, "the rest of the file", r"\iffalse is never closed")
             elif token.text in (r"\endinput", r"\end{document}"):
                 break
-            elif token.text not in _INPUTS:
+            elif token.text == r"\begin{document}":
+                self._words.append(token)
+                self._looked_at = len(self._words)
+            elif token.text not in INPUT_COMMANDS:
                 found = self._math(token, stream)
-            # A directive inside a display counts for all of it.
-            reached = found[-1].tokens[-1].start if found and found[-1].tokens else token.start
+            if found and isinstance(found[-1], Math) and found[-1].tokens:
+                reached = found[-1].tokens[-1].start  # a directive inside a display counts for all of it
             while directives and directives[-1][0] < reached:
                 yield Directive(*directives.pop(), dict(self._macros))
             yield from found
-            if token.text in _INPUTS:
+            if token.text in INPUT_COMMANDS:
                 yield from self._input(token, stream)
         yield from (Directive(*item, dict(self._macros)) for item in reversed(directives) if not token)
+
+    def _note(self, command: Token, what: str, obstacle: str) -> None:
+        self.notes.append(f"{self.where(command.start)}: {what} was not read: {obstacle}")
+
+    def _strays(self) -> list[LatexError]:
+        words, self._looked_at = self._words[self._looked_at :], len(self._words)
+        return list(strays_in(words))
 
     def _define_environment(self, command: Token, stream: Stream) -> None:
         stream.skip("*")
@@ -164,7 +189,7 @@ class Source:
             if not macro or stream.peek().text == "}":
                 return token
             hides = macro.parameters and not macro.body
-            if not (hides or any(part.text in _STRUCTURE for part in macro.body)):
+            if not (hides or self._has_structure(macro, set())):
                 return token
             expansion = macro.expand(token, stream)
             self._budget -= len(expansion)
@@ -173,29 +198,56 @@ class Source:
             stream.push(expansion)
         return None
 
-    def _math(self, opening: Token, stream: Stream) -> list[Math]:
+    def _has_structure(self, macro: Macro, seen: set[str]) -> bool:
+        """Whether it opens or closes a formula or inputs a file, itself or through other macros."""
+        used = {part.text for part in macro.body} - seen
+        seen |= used
+        return bool(used & _STRUCTURE or used & INPUT_COMMANDS) or any(
+            self._has_structure(self._macros[name], seen) for name in used & self._macros.keys()
+        )
+
+    def _math(self, opening: Token, stream: Stream) -> list[Piece]:
         """The formula that `opening` starts, if any, after the reasons that are given inside it."""
         text = "$$" if opening.text == "$" and not stream.peek().spaced and stream.skip("$") else opening.text
         environment = text.removeprefix(r"\begin{").removesuffix("}") if text.startswith(r"\begin{") else ""
-        if environment.rstrip("*") not in ROW_ENVIRONMENTS and text not in _MATH_ENDS:
+        known = environment.rstrip("*") in ROW_ENVIRONMENTS or text in _MATH_ENDS
+        if not (known or _LIKE_A_DISPLAY.fullmatch(environment)):
+            if stream.peek().text in ("{", "[") and text not in self._macros and may_input(text):
+                self._note(opening, f"what {text} brings in", "the command is not known")
             self._words.append(opening)
             return []
-        before, self._words = spelled(self._words), []
-        displayed, closing = text not in ("$", r"\("), _MATH_ENDS.get(text, rf"\end{{{environment}}}")
-        tokens, depth = _environment_tokens(opening) if environment else [], 0
+        strays = self._strays()
+        before, self._words, self._looked_at = spelled(self._words), [], 0
+        math, tokens = self._formula(opening, text, environment, stream)
+        if not known:
+            error = LatexError(f"the {environment} environment is not read", opening.start)
+            math = replace(math, tokens=[], error=error)
+        asides = self._asides(tokens) if math.displayed and not math.error else ()
+        return [*strays, *asides, replace(math, before=before)]
+
+    def _formula(
+        self, opening: Token, text: str, environment: str, stream: Stream
+    ) -> tuple[Math, list[Token]]:
+        """Reads to the end of the formula, and gives its tokens as they were typed too."""
+        displayed = text not in ("$", r"\(", r"\begin{math}")
+        closing = _MATH_ENDS.get(text, rf"\end{{{environment}}}")
+        tokens, depth = _environment_tokens(opening) if environment and displayed else [], 0
         while (token := self._next(stream)) and token.text != r"\end{document}":
             if (token.text == closing[0] == "$" and depth <= 0) or token.text == closing != "$":
                 if closing == "$$":
                     stream.skip("$")
-                math = replace(self._cleaned(opening.start, displayed, tokens), before=before)
-                return [*self._asides(tokens), math] if displayed and not math.error else [math]
-            if _OPENS_DISPLAY.match(token.text) and (tokens or closing != "$$"):  # Markdown wraps it in $$
+                return self._cleaned(opening.start, displayed, tokens), tokens
+            previous = tokens[-1].start if tokens else opening.start
+            # Markdown wraps a display in $$. TeX ends an inline formula with its paragraph.
+            if (_OPENS_DISPLAY.match(token.text) and (tokens or closing != "$$")) or (
+                not displayed and self._text.find("\n\n", previous, token.start) >= 0
+            ):
                 stream.push([token])
                 break
             depth += (token.text == "{") - (token.text == "}")
             tokens += _environment_tokens(token)
-        error = LatexError(f"this {text} is never closed", opening.start)
-        return [Math(opening.start, displayed, [], error, before)]
+        # It may have swallowed displays, so it is listed as they are.
+        return Math(opening.start, True, [], LatexError(f"this {text} is never closed", opening.start)), []
 
     def _cleaned(self, start: int, displayed: bool, tokens: list[Token]) -> Math:
         try:
@@ -224,44 +276,29 @@ class Source:
                 math = self._cleaned(row if token.text == r"\tag" else token.start, False, formula)
                 yield replace(math, before=spelled(words), aside=True)
 
-    def _input(self, command: Token, stream: Stream) -> Iterator[Math | Directive]:
-        ending = _INPUTS[command.text]
-        stream.optional()
-        names = spelled(stream.argument(command)) if stream.peek().text == "{" else _bare_name(stream)
-        for name in map(str.strip, names.split(",")):
-            path, obstacle = self._find(name, ending)
-            if path is not None and self._folder is not None:
-                self._open.append(path)
-                yield from self._walk(read_text(path), path.relative_to(self._folder).as_posix())
-                self._open.pop()
-            elif ending == ".tex":
-                self.notes.append(f"{self.where(command.start)}: {name} was not read: {obstacle}")
-
-    def _find(self, name: str, ending: str) -> tuple[Path | None, str]:
-        if self._folder is None:
-            return None, "text has no folder to look in"
-        for candidate in (name + ending, name)[: 2 if ending == ".tex" else 1]:
-            path = (self._folder / candidate[:200]).resolve()
-            if not path.is_relative_to(self._folder):
-                return None, "it is outside the paper's folder"
-            if path in self._open or len(self._open) > 20:
-                return None, "it inputs itself, or is nested too deep"
-            if path.is_file():
-                return path, ""
-        return None, "there is no such file"
+    def _input(self, command: Token, stream: Stream) -> Iterator[Piece]:
+        outer = self._folders
+        for wanted in read_inputs(command, stream, outer):
+            path, obstacle = find(wanted, self._open)
+            if path is None:
+                if not wanted.is_package:
+                    self._note(command, wanted.name, obstacle)
+                continue
+            self._open.append(path)
+            self._folders = wanted.folders
+            pieces = list(self._walk(read_text(path), path.relative_to(outer[-1]).as_posix()))
+            if wanted.is_package:  # it typesets nothing
+                pieces = [piece for piece in pieces if isinstance(piece, Directive)]
+                self._words, self._looked_at = [], 0
+            yield from pieces
+            self._open.pop()
+            self._folders = outer
 
 
 def _environment_tokens(token: Token) -> list[Token]:
     if not token.text.startswith((r"\begin{", r"\end{")):
         return [token]
     return [part._replace(start=token.start) for part in tokenize(token.text)]
-
-
-def _bare_name(stream: Stream) -> str:
-    name = stream.pop().text if stream else ""
-    while stream and not stream.peek().spaced and len(stream.peek().text) == 1:
-        name += stream.pop().text
-    return name
 
 
 def _skip_conditional(stream: Stream) -> int:
@@ -273,4 +310,4 @@ def _skip_conditional(stream: Stream) -> int:
             depth -= 1
         elif text.startswith(r"\if") and text not in _NOT_CONDITIONALS:
             depth += 1
-    return end
+    return sys.maxsize if depth else end

@@ -1,19 +1,23 @@
 """Reads a paper's displays into steps: each a claim with all that bears on it, a definition, or unread."""
 
-import itertools
 import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 from boundkit.derive.tex.cues import START, Cue, Reach, cues_of
+from boundkit.derive.tex.customs import with_customs
 from boundkit.derive.tex.definitions import NAMED, Definition, Definitions, is_definition, key_of
+from boundkit.derive.tex.indices import RUNNING_LETTERS, Sentence, indices_of
+from boundkit.derive.tex.problems import beyond_the_prover
 from boundkit.derive.tex.prose import Fact, Prose
-from boundkit.derive.tex.questions import Question, ask
+from boundkit.derive.tex.questions import Question, as_fact, ask
 from boundkit.derive.tex.remarks import Chain, Remark, chains_of, is_general, without_layout
-from boundkit.derive.tex.report import CheckedStep, Given, relation_text
+from boundkit.derive.tex.report import CheckedStep, Given, relation_text, shown
 from boundkit.derive.tex.settings import Settings, names_in
+from boundkit.derive.tex.sorts import Sorts
 from boundkit.derive.tex.source import Directive, Math, Source
 from boundkit.errors import InputError
 from boundkit.notation.latex.cleaning import clean
@@ -23,10 +27,14 @@ from boundkit.notation.latex.quantities import is_quantity
 from boundkit.notation.latex.reader import excerpt, read_side
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
-from boundkit.notation.terms import Term
+from boundkit.notation.terms import Term, subterms
 
 LONGEST_CONTEXT = 30
 _RANGED_CONSTANT = re.compile(r"(?:^|, |^0 <=? )(e|pi)(?: , \w+)* (?:[<>]=? [01]|\\in (?:R|[(\[] [-0]))")
+_OTHER_MEANING = re.compile(
+    r"(?:be|is|denotes?) (?:an?|the|its|any) (?![^.]*(?:euler|base|napier|circ|(?:usual|math\w*) constant))"
+)
+_LIMITING = re.compile(r"\W*(?:or|if|when|whenever|unless)\b")
 Side = Term | LatexError
 Finding = Question | CheckedStep | Given
 
@@ -55,6 +63,11 @@ class PaperReader:
         )
         cues = cues_of(formulas, source.last_words) if settings.use_prose else [Cue(START) for _ in formulas]
         self.cues = {id(math): cue for math, cue in zip(formulas, cues, strict=True)}
+        heard = [math for math in formulas if math.displayed or settings.use_prose]
+        self.sorts = Sorts(heard, [self.cues[id(math)] for math in heard])
+        self.customs = (
+            with_customs(Notation(), formulas, source.last_words) if settings.use_prose else Notation()
+        )
         self.prose, self.cue = Prose(), Cue(START)  # that of the display being read
         self.skipping = False
         self.section, self.no_constants = 0, set[str]()  # e or pi, where the section makes a variable of it
@@ -67,7 +80,15 @@ class PaperReader:
         declared = self.settings.notation.declaring(
             variables=self.no_constants - self.settings.notation.functions
         )
-        return replace(declared, apart=self.seen.apart, called=self.seen.called, guesses_calls=True)
+        return replace(
+            declared,
+            log_base=declared.log_base or self.customs.log_base,
+            doubtful_bases=self.customs.doubtful_bases,
+            with_zero=self.customs.with_zero,
+            apart=self.seen.apart,
+            called=self.seen.called,
+            guesses_calls=True,
+        )
 
     def findings(self) -> Iterator[Finding]:
         queue, asides = deque(self.source.pieces), list[Math]()
@@ -75,7 +96,9 @@ class PaperReader:
             piece = queue.popleft()
             if (cue := self.cues.get(id(piece))) and cue.place.section > self.section:
                 self.section, self.no_constants = cue.place.section, set()
-            if isinstance(piece, Directive):
+            if isinstance(piece, LatexError):
+                yield self._unread(piece.position, piece)
+            elif isinstance(piece, Directive):
                 try:
                     yield from self._obey(piece)
                 except InputError as error:
@@ -88,6 +111,7 @@ class PaperReader:
                 while queue and id(queue[0]) in self.cues and self.cues[id(queue[0])].trailing:
                     asides.append(cast(Math, queue.popleft()))
                 self._reach_display(self.cues[id(piece)], asides)
+                self.sorts.reach(piece)
                 if self.skipping:
                     self.skipping, self.last = False, None
                     yield Given(*self.source.place(piece.start), "skipped", None, "a comment says so")
@@ -97,9 +121,11 @@ class PaperReader:
 
     def _inline(self, math: Math, cue: Cue) -> None:
         if self.settings.use_prose:
-            ranged = _RANGED_CONSTANT.search(" ".join(token.text for token in math.tokens))
-            if ranged and cue.role not in ("", "since"):
+            spelling = " ".join(token.text for token in math.tokens)
+            if (ranged := _RANGED_CONSTANT.search(spelling)) and cue.role not in ("", "since"):
                 self.no_constants.add(ranged[1])
+            elif spelling in ("e", "pi") and _OTHER_MEANING.match(cue.following):
+                self.no_constants.add(spelling)
             self.prose.read(math, cue, self.source.where(math.start), self.notation)
 
     def _reach_display(self, cue: Cue, asides: list[Math]) -> None:
@@ -122,6 +148,7 @@ class PaperReader:
         elif word.lower() == "reset":
             self.settings = replace(self.options.fresh_copy(), notation=self.settings.notation)
             self.prose.facts.clear()
+            self.sorts.forget()
         elif word.lower() == "define":
             tokens = [
                 token._replace(start=directive.start)
@@ -135,6 +162,7 @@ class PaperReader:
             self.settings.obey(word.lower(), rest)
             if word.lower() == "forget":
                 self.prose.forget(declared_names(names_in(rest)))
+                self.sorts.forget(declared_names(names_in(rest)))
 
     def _display(self, display: Math) -> Iterator[Finding]:
         if display.error:
@@ -142,24 +170,27 @@ class PaperReader:
             yield self._unread(display.start, display.error)
             return
         notation = self.notation.having_seen(display.tokens)
-        chains = chains_of(display.tokens, notation)
+        chains, left_out = chains_of(display.tokens, notation)
         for chain in chains:
             yield from self._chain(chain, notation)
         if not chains:
-            yield from self._without_chain(display, notation)
+            yield self._without_chain(display, notation)
+        for start in left_out if chains else ():
+            yield self._unread(
+                start, LatexError("this may be a claim, or a reason for the step beside it", start)
+            )
 
-    def _without_chain(self, display: Math, notation: Notation) -> Iterator[Finding]:
-        """A lone expression may be continued by the next display. Relations may hide behind a fault."""
+    def _without_chain(self, display: Math, notation: Notation) -> Finding:
+        """Only an expression that is read to its end claims nothing. The next display may continue it."""
         statements = [statement for statement in split_statements(display.tokens) if not statement.is_empty]
         self.last = None
         if len(statements) != 1 or statements[0].relations or statements[0].before:
-            if _has_bare_relation(display.tokens):
-                yield self._unread(display.start, LatexError("no claim is found in it", display.start))
-            return
+            return self._unread(display.start, LatexError("no claim is found in it", display.start))
         side = _read(statements[0].sides[0], notation, display.tokens[0])
         self.last, self.chain = (side, []), []
-        if isinstance(side, LatexError) and _has_bare_relation(display.tokens):
-            yield self._unread(display.start, side)
+        if isinstance(side, LatexError):
+            return self._unread(display.start, side)
+        return Given(*self.source.place(display.start), "skipped", shown(side), "it has no relation")
 
     def _chain(self, chain: Chain, notation: Notation) -> Iterator[Finding]:
         statement = chain.statement
@@ -186,11 +217,16 @@ class PaperReader:
                 if sign.text in (":=", "=:") or (opens and self._defines(link)):
                     yield self._define(link)
                 elif supposed and not is_general(link.claim):
-                    stated.append((link.claim, not chain.premise))
+                    stated.append((link.claim, not chain.premise and self._is_unconditional(link)))
                     yield Given(*self.source.place(sign.start), "assumed", relation_text(link.claim))
                 else:
                     question = self._question(link, opens=opens, supposed=supposed and len(signs) == 1)
-                    if question.doubt and len(signs) <= 2 and not is_definition(link.claim):
+                    question.base_is_open = notation.log_base is None and _has_plain_log(statement.sides)
+                    if (
+                        question.doubt
+                        and len(signs) <= 2
+                        and (self.cue.claims or not is_definition(link.claim))
+                    ):
                         stated.append((link.claim, False))
                     yield question
             except LatexError as error:
@@ -200,14 +236,31 @@ class PaperReader:
         if stated:  # later steps may rest on what this chain supposes, or says of a name
             conditions, firm = zip(*stated, strict=True)
             fact = Fact(self.source.where(signs[0].start), conditions, place=self.cue.place, role="suppose")
+            fact = replace(fact, sentence=self._sentence(chain.remarks))
             self.prose.add(replace(fact, reach=Reach.RESULT) if all(firm) else fact)
+
+    def _sentence(self, remarks: list[Remark]) -> Sentence:
+        """That of the display, with what its side text says of letters."""
+        sentence, beside = self.prose.sentence(self.cue.place), as_fact(remarks, "").sentence
+        sentence.add_limits(beside.limits)
+        sentence.universal |= beside.universal
+        return sentence
+
+    def _is_unconditional(self, link: _Link) -> bool:
+        """Whether the side text of a hypothesis does no more than give its indices a range."""
+        indices = indices_of(link.claim) & RUNNING_LETTERS
+        return not _LIMITING.match(self.cue.following) and all(
+            not remark.doubt
+            and all(part.free & indices and not indices_of(part) for part in remark.conditions)
+            for remark in link.remarks
+        )
 
     def _known(self) -> Definitions:
         """The definitions in force: those of displays, and the firm ones of the text."""
         known = Definitions(self.settings.definitions.by_key)
         for fact in (fact for fact in self.prose.facts if fact.is_firm(self.cue.place)):
-            for subject, body in (condition.args for condition in filter(is_definition, fact.conditions)):
-                known.by_key[key_of(subject)] = Definition(subject, body, fact.where, explicit=True)
+            for definition in map(fact.definition, filter(is_definition, fact.conditions)):
+                known.by_key[key_of(definition.subject)] = replace(definition, explicit=True)
         return known
 
     def _defines(self, link: _Link) -> bool:
@@ -218,6 +271,8 @@ class PaperReader:
         if is_quantity(left.name) or (
             left.op == "call" and left.name not in self.settings.notation.functions
         ):
+            return False
+        if self.cue.claims:
             return False
         known = self._known()
         earlier = known.of(left)
@@ -231,7 +286,7 @@ class PaperReader:
         """The definition that `name = ...` may be meant to replace, and not to follow from."""
         name, value = claim.args
         earlier = self._known().of(name) if name.op in NAMED else None
-        if earlier is None or name.name in value.free:
+        if earlier is None or name in subterms(value):
             return None
         same_section = earlier.section == self.cue.place.section
         return None if earlier.explicit or (same_section and self.cue.concludes) else earlier
@@ -242,7 +297,8 @@ class PaperReader:
         if sign.text == "=:":
             left, right = right, left
         if isinstance(left, LatexError) or left.op not in NAMED:
-            return Given(*place, "definition", None, "not carried forward: what it defines is not a name")
+            unread = isinstance(left, LatexError) or isinstance(right, LatexError)
+            return Given(*place, "definition", None, "not carried forward: it defines no name", unread)
         where, explicit = self.source.where(sign.start), sign.text != "=" or self.cue.defines
         note = self._explained(right) if isinstance(right, LatexError) else ""
         if (
@@ -251,23 +307,33 @@ class PaperReader:
         ):
             note = "the text beside it may limit it"
         body = None if note or not self.settings.carry_definitions else _term(right)
-        if not definitions.add(Definition(left, body, where, explicit, self.cue.place.section)) and body:
+        definition = Definition(left, body, where, explicit, self.cue.place.section)
+        if body and (beyond := beyond_the_prover(body)):
+            note = f"the prover does not know {beyond}"
+        if (
+            not definitions.add(definition.as_stated(self.prose.sentence(self.cue.place)))
+            and body
+            and not note
+        ):
             note = "it is circular or too large, or has its arguments inside a quantity that is not read"
         self.prose.forget([left.name], definitions_only=True)
         read_as = Definition(left, right if isinstance(right, Term) else None, where).text
-        return Given(*place, "definition", read_as, note and f"not carried forward: {note}")
+        unread = isinstance(right, LatexError) or any(remark.block for remark in remarks)
+        return Given(*place, "definition", read_as, note and f"not carried forward: {note}", unread)
 
     def _question(self, link: _Link, *, opens: bool, supposed: bool) -> Question:
         claim, start = link.claim, link.sign.start
         step = CheckedStep(*self.source.place(start), claim)
-        question = ask(
-            step, claim, self.settings, link.remarks, *self.prose.at(self.cue.place, start), self.chain
-        )
+        sure, possible = self.prose.at(self.cue.place, start)
+        question = ask(step, claim, self.settings, link.remarks, sure, possible, self.chain, self.sorts)
+        if self.cue.denied:
+            question.doubt = "the text may mean it to be false"
         if supposed:
             question.doubt = "it may be a hypothesis"
         elif opens and link.sign.text == "=" and (earlier := self._may_redefine(claim)):
             question.doubt = f"it may define {claim.args[0].name} anew, after {earlier.where}"
-            self._define(link)
+            if not self.cue.claims:
+                self._define(link)
         return question
 
     def _explained(self, error: LatexError) -> str:
@@ -284,10 +350,12 @@ def _read(tokens: list[Token], notation: Notation, beside: Token) -> Side:
         return error
 
 
-def _has_bare_relation(tokens: list[Token]) -> bool:
-    """Outside braces, and so not that of a sum's range."""
-    depths = itertools.accumulate((token.kind == "_BEGIN") - (token.kind == "_END") for token in tokens)
-    return any(token.kind == "RELATION" and not depth for token, depth in zip(tokens, depths, strict=True))
+def _has_plain_log(sides: list[list[Token]]) -> bool:
+    return any(
+        token.text == "log" and following.kind != "SUB"
+        for side in sides
+        for token, following in pairwise(side)
+    )
 
 
 def _term(side: Side) -> Term:

@@ -3,14 +3,15 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from boundkit.derive.tex.problems import Problem, domain, replaced
-from boundkit.derive.tex.report import relation_text
+from boundkit.derive.tex.report import UNDEFINED, relation_text
 from boundkit.errors import InputError
 from boundkit.notation import terms
 from boundkit.notation.terms import Term
 from boundkit.prover import Verdict
-from boundkit.status import Status
+from boundkit.status import Cause, Status
 
 TRIES_IN_THE_TIME_LIMIT = 5
 MOST_VARIABLES_TRIED_ALONE = 4
@@ -20,28 +21,39 @@ _SMOOTH = frozenset({"Eq", "number", "variable", "E", "pi", "+", "*", "/", "**",
 SMALL_LETTERS = ("delta", "epsilon", "varepsilon", "p")
 
 
+class ImpliedRange(NamedTuple):
+    doubt: str
+    suggestion: tuple[str, ...] = ()
+
+
 def suggest(problem: Problem, verdict: Verdict, timeout: float) -> list[str]:
     """Conditions with which the prover proves the step, or none."""
-    search = _Search(problem, timeout)
-    undefined = "undefined" in verdict.reason
-    for conditions in (search.signs(), domain(problem.claim) * undefined):
-        if conditions and search.proves(conditions):
-            return list(map(relation_text, search.weakest(conditions)))
-    if verdict.status is not Status.REFUTED and not undefined:
-        return []
-    # An identity of smooth functions that fails somewhere holds on no range.
-    hopeless = problem.claim.ops <= _SMOOTH and not undefined
-    for conditions in () if hopeless else search.candidates():
-        if search.proves(conditions):
-            return list(map(relation_text, search.weakest(conditions)))
-    for x in () if hopeless else search.variables:
-        if x.name not in problem.integers and search.proves(search.signs(), [x.name]):
-            return [f"{x.name} is an integer", *(part.text for part in search.signs())]
-    logs = [part for part in terms.subterms(problem.claim) if part.op == "log" and len(part.args) == 1]
-    binary = replaced(problem.claim, {log: Term("log", log.args[0], terms.number(2)) for log in logs})
-    if logs and search.proves(search.signs(), claim=binary):
-        return ["logarithms are to base 2", *(part.text for part in search.signs())]
-    return []
+    return _Search(problem, timeout).repair(verdict)
+
+
+def implied_range(
+    problem: Problem, refutation: Verdict, timeout: float, ranged: frozenset[str], *, any_base: bool
+) -> ImpliedRange | None:
+    """What may have been left unsaid of the letters that are not `ranged`, or of the base of logarithms.
+
+    A step is wrong only if it also fails where those letters are positive, and where they are below 1.
+    """
+    search = _Search(problem, timeout, ranged)
+    if any_base and (binary := search.in_base_two()):
+        return ImpliedRange("the base of its logarithms is not stated", tuple(binary))
+    if not (search.scalars or search.entries):
+        return None
+    if repair := search.repair(refutation):
+        return ImpliedRange("it holds under a condition that may go without saying", tuple(repair))
+    below_one = [
+        terms.relation(x, "<", 1) for x in (*search.scalars, *search.entries) if search.may_be_small(x)
+    ]
+    for usual in () if search.is_identity else (search.signs(), search.signs() + below_one):
+        verdict = problem.assuming([*usual, *domain(problem.claim)]).solve(timeout / 2)
+        if verdict.status is not Status.REFUTED and verdict.cause is not Cause.CONTRADICTORY:
+            where = " and ".join(map(relation_text, usual))
+            return ImpliedRange(f"no counterexample is found where {where}, which may go without saying")
+    return None
 
 
 def most_plausible(problem: Problem, refutation: Verdict, timeout: float) -> Verdict:
@@ -58,14 +70,45 @@ def most_plausible(problem: Problem, refutation: Verdict, timeout: float) -> Ver
 
 
 class _Search:
-    def __init__(self, problem: Problem, timeout: float) -> None:
-        self.problem, self.timeout = problem, timeout
+    def __init__(self, problem: Problem, timeout: float, ranged: frozenset[str] | None = None) -> None:
+        """Given the `ranged` letters, it tries only what could go without saying of the others."""
+        self.problem, self.timeout, self.unsaid_only = problem, timeout, ranged is not None
         self.deadline = time.monotonic() + timeout / 2
-        named = [part for part in terms.subterms(problem.claim) if part.name in problem.claim.free]
+        # An identity of smooth functions that fails somewhere holds on no range.
+        self.is_identity = problem.claim.ops <= _SMOOTH
+        letters = problem.claim.free - (ranged or frozenset())
+        named = [part for part in terms.subterms(problem.claim) if part.name in letters]
         self.scalars = [part for part in named if part.op == "variable"]
         self.variables = self.scalars if len(self.scalars) <= MOST_VARIABLES_TRIED_ALONE else []
         self.entries = [part for part in named if part.op == "entry" and all(i.depth == 1 for i in part.args)]
         self.verdicts: dict[Problem, Verdict | None] = {}
+
+    def repair(self, verdict: Verdict) -> list[str]:
+        undefined = verdict.cause in UNDEFINED
+        for conditions in (self.signs(), domain(self.problem.claim) * undefined):
+            if conditions and self.proves(conditions):
+                return list(map(relation_text, self.weakest(conditions)))
+        if verdict.status is not Status.REFUTED and not undefined:
+            return []
+        hopeless = self.is_identity and not undefined
+        for conditions in () if hopeless else self.candidates():
+            if self.proves(conditions):
+                return list(map(relation_text, self.weakest(conditions)))
+        for x in () if hopeless else self.variables:
+            if x.name not in self.problem.integers and self.proves(self.signs(), [x.name]):
+                return [f"{x.name} is an integer", *(part.text for part in self.signs())]
+        return []
+
+    def in_base_two(self) -> list[str]:
+        claim = self.problem.claim
+        logs = [part for part in terms.subterms(claim) if part.op == "log" and len(part.args) == 1]
+        binary = replaced(claim, {log: Term("log", log.args[0], terms.number(2)) for log in logs})
+        if logs and self.proves(self.signs(), claim=binary):
+            return ["logarithms are to base 2", *(part.text for part in self.signs())]
+        return []
+
+    def may_be_small(self, x: Term) -> bool:
+        return x.name not in self.problem.integers and not (self.unsaid_only and x.name in COUNTING_LETTERS)
 
     def solve(self, problem: Problem) -> Verdict | None:
         left = min(self.deadline - time.monotonic(), self.timeout / TRIES_IN_THE_TIME_LIMIT)
@@ -104,13 +147,16 @@ class _Search:
                 yield [*self.signs(but=x), terms.relation(x, ">=", least)]
         for x in self.variables:
             others = self.signs(but=x)
-            yield [*others, terms.relation(x, ">", 0), terms.relation(x, "<", 1)]
-            yield [*others, terms.relation(x, "<", 0)]
+            if self.may_be_small(x):
+                yield [*others, terms.relation(x, ">", 0), terms.relation(x, "<", 1)]
+            if not self.unsaid_only:
+                yield [*others, terms.relation(x, "<", 0)]
 
     def _least(self, x: Term) -> int | None:
         """The least whole number from which the step is proved: leap ahead, then halve."""
         failing = 0
-        for trial in LEAPS:
+        counts = x.name in COUNTING_LETTERS or x.name in self.problem.integers
+        for trial in LEAPS if counts or not self.unsaid_only else LEAPS[:1]:  # only a count is tacitly large
             verdict = self.solve(self.problem.assuming([*self.signs(but=x), terms.relation(x, ">=", trial)]))
             if verdict is None or (verdict.status is Status.UNKNOWN and trial > 4):
                 return None

@@ -22,6 +22,7 @@ _ARGUMENT_COUNTS = {
     **dict.fromkeys(words.BOLD_FONTS, 1),
 }
 _JOINED_RELATIONS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">="}
+_NEGATED = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SCRIPT_MARKS = {"*": ["star"], r"\star": ["star"], r"\ast": ["star"], "'": ["prime"]} | {
     r"\prime" * count: ["prime"] * count for count in (1, 2, 3)
 }
@@ -76,8 +77,8 @@ class _Cleaner:
             self._space()
         return bool(self.stream)
 
-    def _emit(self, token: Token, kind: str, text: str) -> None:
-        self.out.append(token.retyped(text, kind))
+    def _emit(self, token: Token, kind: str, text: str, written: str = "") -> None:
+        self.out.append(Token(text, token.start, token.spaced, kind, written))
 
     def _space(self, token: Token | None = None) -> None:
         if self.stream:
@@ -202,19 +203,33 @@ class _Cleaner:
         if bare_digit and following.text in _DIGITS and not following.spaced:
             self._emit(token, "unread", f"{token.text} takes one digit only; put the number in braces")
         elif _letters(argument) in _SCRIPT_MARKS:
-            self.out += [token.retyped(mark, "MARK") for mark in _SCRIPT_MARKS[_letters(argument)]]
+            usual = token.text == "^" and argument[0].text != r"\star"
+            for mark in _SCRIPT_MARKS[_letters(argument)]:
+                shape = r"\ast" if mark == "star" and argument[0].text != r"\star" else f"\\{mark}"
+                self._emit(token, "MARK", mark, "" if usual else token.text + shape)
+        elif token.text == "^" and [(part.text, bool(part.written)) for part in cleaned] == [("T", True)]:
+            self._emit(token, "unread", "transposes are not read")
         elif token.text == "_" and _letters(argument) == "+":
             self._emit(token, "MARK", "+")
         elif token.text == "_" and re.fullmatch("0[0-9]+", _letters(argument)):
             self._emit(token, "SUB", "_")
             self.out += _braced([token.retyped(_letters(argument), "NAME")], token)
+        elif _letters(argument) == "+" and self.out and self.out[-1].kind == "set":
+            self._emit(token, "MARK", "+")
         elif _letters(argument) in ("+", "-"):
             self._emit(token, "unread", "a sign as a script may be a label or a part of a number")
         elif cleaned:
             if token.text == "_" and not any(part.kind == "RELATION" for part in cleaned):  # x_{1:n}
+                self._mark_subscripted(_letters(cleaned))
                 cleaned = [part.retyped(",", "_COMMA") if part.text == ":" else part for part in cleaned]
             self._emit(token, *words.MEANINGS[token.text])
             self.out += _braced(cleaned, token)
+
+    def _mark_subscripted(self, subscript: str) -> None:
+        """x_{(1)} and x_{1:n} are of other families than x_1 and x_{1,n}."""
+        shape = r"(\cdot)" if re.fullmatch(r"\([^()]*\)", subscript) else r"\cdot:\cdot" * (":" in subscript)
+        if shape and self.out and (name := self.out[-1]).kind in ("letter", "NAME"):
+            self.out[-1] = name._replace(written=f"{name.written or name.text}_{{{shape}}}")
 
     def _with_arguments(self, token: Token) -> None:
         self._emit(token, *words.MEANINGS[token.text])
@@ -240,7 +255,9 @@ class _Cleaner:
             inside = inside[1:-1]
         count = next((i for i, part in enumerate(inside) if part.kind not in ("letter", "NAME")), len(inside))
         if count == 1 and (len(inside) == 1 or (inside[1].kind == "SUB" and inside[-1].kind == "_END")):
-            self._emit(token, "NAME", inside[0].text + words.ACCENT_ENDINGS[token.text])
+            letter = inside[0].written or "\\" * (inside[0].text in LETTER_COMMANDS) + inside[0].text
+            name = inside[0].text + words.ACCENT_ENDINGS[token.text]
+            self._emit(token, "NAME", name, f"{token.text}{{{letter}}}")
             self.out += inside[1:]
         else:
             self._emit(token, "unread", f"{token.text} is read over one letter only")
@@ -256,13 +273,19 @@ class _Cleaner:
             self._emit(token, "FUNCTION", text)
         elif token.text == r"\mathrm" and text == "H" and self.stream.peek().text == "_":
             self._emit(token, "CONSTANT", "harmonic")
-        elif text == "e":
+        elif token.text == r"\textbf" and len(text) == 1 and text.isalpha():
+            self._emit(token, "unread", f"{token.text} marks a vector, a matrix or a set, which is not read")
+        elif text == "e" and token.text not in words.FACES.keys() - {r"\mathit"}:
             self._emit(token, *(("NAME", words.ITALIC_E) if token.text == r"\mathit" else ("CONSTANT", "E")))
         elif re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and text.lower() not in words.CONNECTIVES:
             apart = padded or (
                 token.text in words.TEXT_FONTS and self.out and self.out[-1].kind in ("gap", "tab")
             )
-            self._emit(token, "word" if apart else "NAME", text)
+            face = words.FACES.get(token.text, r"\mathrm")
+            plain = text in ("d", "O", "o") or (face == r"\mathit" and len(text) == 1)
+            self._emit(
+                token, "word" if apart else "NAME", text, "" if plain or apart else f"{face}{{{text}}}"
+            )
         else:
             self._prose(inside)
 
@@ -289,7 +312,7 @@ class _Cleaner:
         letter = _letters(self._argument(token))
         if letter in ("E", "P", "Pr"):
             self._quantity(token, letter[0].replace("P", "Pr"))
-        elif letter in ("N", "Z", "R") and token.text == r"\mathbb":
+        elif len(letter) == 1 and letter.isupper() and token.text in (r"\mathbb", r"\mathds"):
             self._emit(token, "set", letter)
         else:
             self._emit(token, "unread", f"{token.text} marks a vector, a matrix or a set, which is not read")
@@ -299,6 +322,8 @@ class _Cleaner:
         base = self.run(self._argument(token))
         if [part.kind for part in base] != ["RELATION"]:
             self._emit(token, "unread", f"{token.text} is read over a relation only")
+        elif re.search(r"^(?:\\[a-z]+)?\{?(?:[dDLP]|law|dist\w*\.?)\}?$", note):
+            self._emit(token, "RELATION", f"{base[0].text} in distribution")
         elif base[0].text == "=" and re.search(r"(?i)def\.?\}*$|^\\(Delta|triangle)$", note):
             self._emit(token, "RELATION", ":=")
         else:
@@ -315,6 +340,11 @@ class _Cleaner:
         if self._is_chance(token, argument := self._argument(token)):
             return
         inside = self.run(argument)
+        if token.text in (r"\mathrel", r"\mathbin") and any(
+            part.kind in ("letter", "NAME") for part in inside
+        ):
+            self._emit(token, "unread", f"the sign that {token.text} makes is not known")
+            return
         braced = token.text.endswith("brace") and not any(part.kind == "RELATION" for part in inside)
         self.out += _braced(inside, token) if braced else inside
 
@@ -330,7 +360,8 @@ class _Cleaner:
             self._emit(token, "OPEN" if token.text == r"\begin" else "CLOSE", "(")
             self._emit(token, "unread", f"the {name} environment is not read")
         elif token.text == r"\begin":
-            if self.stream.peek(1).text in tuple("tbc") and self.stream.peek(2).text == "]":
+            placed = self.stream.peek(1).text in tuple("tbc") and self.stream.peek(2).text == "]"
+            if placed or (name in ("empheq", "dmath") and not self.stream.peek().spaced):
                 self.stream.optional()
             for _ in range(words.ROW_ENVIRONMENTS.get(name, 1)):
                 self.stream.argument(token)
@@ -353,7 +384,13 @@ class _Cleaner:
         self._emit(token, "row", r"\\")
 
     def _negation(self, token: Token) -> None:
-        self._emit(token, *(("RELATION", "!=") if self.stream.skip("=") else ("unknown", token.text)))
+        self._expand_next()
+        kind, sign = words.MEANINGS.get(self.stream.peek().text, ("", ""))
+        if kind == "RELATION":
+            self.stream.pop()
+            self._emit(token, kind, _NEGATED.get(sign, rf"\not{sign}"))
+        else:
+            self._emit(token, "unknown", token.text)
 
 
 _HANDLERS: dict[str, Callable[[_Cleaner, Token], None]] = {

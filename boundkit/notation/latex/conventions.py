@@ -30,6 +30,8 @@ class Notation:
     functions: frozenset[str] = frozenset()
     variables: frozenset[str] = frozenset()
     log_base: Term | None = None
+    doubtful_bases: tuple[str, ...] = ()  # the text names these, and they are not one number
+    with_zero: frozenset[str] = frozenset()  # N or R+, if the text says that they hold 0
     macros: Macros = field(default_factory=dict)
     guesses_calls: bool = False  # take w(n - 1) for a call where it may be a product, and do not refuse it
     # Evidence: letters that stand apart from any other, those that no bracket follows, and those in w(1).

@@ -35,6 +35,8 @@ def read_function(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
 
 def _logarithm(reader: "Reader", item: Item, argument: Term) -> Term:
     base = reader.notation.log_base if item.sub is None else reader.expression(item.sub)
+    if item.atom != "ln" and base is None and (bases := reader.notation.doubtful_bases):
+        raise item.error(f"the text has logarithms to base {' and '.join(bases)}; declare the base of these")
     if item.atom == "lg" and base is None:
         raise item.error(r"\lg may be to base 2 or 10; declare the base of logarithms")
     return (

@@ -5,6 +5,7 @@ from typing import Any
 
 import lark
 
+from boundkit.notation.latex.spellings import is_named_as_written
 from boundkit.notation.latex.tokens import LatexError
 
 Node = Any  # a lark tree or token
@@ -87,7 +88,7 @@ def _item(tree: Node, operator: str, negative: bool) -> Item:
             item = braced
     attached = iter(tree.children[1:])
     for mark in attached:
-        if mark in ("prime", "star"):
+        if mark in ("prime", "star") or is_named_as_written(mark):
             item.ending += mark
         elif mark == "_" and item.sub is None:
             item.sub = next(attached)

@@ -31,6 +31,8 @@ def read_name(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
     ):
         if bracket is None:
             raise item.error(f"{name} is declared a function, but no brackets follow it")
+        if name not in reader.notation.functions and not indices and f"{name}_" in reader.notation.bare:
+            name += "·"  # x(t) beside x_t is another thing
         call = Term("call", *indices, *reader.arguments(queue.popleft().atom), name=name)
         return reader.raised(reader.suffixed(call, bracket), item)
     if name not in reader.notation.variables:

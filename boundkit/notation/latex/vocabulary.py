@@ -27,11 +27,14 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **{opening: ("OPEN", opening) for opening in ("(", "[", r"\{", r"\lfloor", r"\lceil")},
     **{closing: ("CLOSE", closing) for closing in (")", "]", r"\}", r"\rfloor", r"\rceil")},
     **{f"\\{name}": ("BIG", name) for name in ("sum", "prod", "int", "lim")},
-    **_each(r"\le \leq \leqslant \leqq", ("RELATION", "<=")),
-    **_each(r"\ge \geq \geqslant \geqq", ("RELATION", ">=")),
+    **_each(r"\le \leq \leqslant \leqq ⩽", ("RELATION", "<=")),
+    **_each(r"\ge \geq \geqslant \geqq ⩾", ("RELATION", ">=")),
+    # Between real numbers, each negated order is the opposite one.
+    **_each(r"\nless", ("RELATION", ">=")),
+    **_each(r"\ngtr", ("RELATION", "<=")),
     **_each(r"\ne \neq", ("RELATION", "!=")),
-    **_each(r"\lt", ("RELATION", "<")),
-    **_each(r"\gt", ("RELATION", ">")),
+    **_each(r"\lt \ngeq \ngeqslant \lneq \lneqq", ("RELATION", "<")),
+    **_each(r"\gt \nleq \nleqslant \gneq \gneqq", ("RELATION", ">")),
     **_each(r"\coloneqq \coloneq \triangleq \defeq \eqdef \doteq ≔ ≜", ("RELATION", ":=")),
     **_each(r"\eqqcolon \eqcolon", ("RELATION", "=:")),
     **_each(r"\to \rightarrow \longrightarrow", ("RELATION", r"\to")),
@@ -39,7 +42,8 @@ MEANINGS: dict[str, tuple[str, str]] = {
         relation: ("RELATION", relation)
         for relation in _words(
             r"\in \notin \equiv \approx \sim \simeq \cong \asymp \propto \lesssim \gtrsim \ll \gg \preceq "
-            r"\succeq \prec \succ \subset \subseteq \supset \supseteq \gets \leftarrow \mapsto \nleq \ngeq"
+            r"\succeq \prec \succ \subset \subseteq \supset \supseteq \gets \leftarrow \mapsto "
+            r"\nsim \nmid \ncong \nsubseteq \subsetneq \sqsubseteq \lessapprox \gtrapprox \approxeq \ni"
         )
     },
     **_each(r"\cdot \times * \ast \cdotp", ("TIMES", "*")),
@@ -106,6 +110,12 @@ NAME_FONTS = _words(r"\mathrm \mathit \mathsf \mathtt \operatorname")
 TEXT_FONTS = _words(
     r"\text \textrm \textit \textsf \texttt \textsc \textup \textnormal \textbf \emph \mbox \hbox"
 )
+# The fonts that are not upright roman, each by one of its commands.
+FACES = {
+    r"\mathit": r"\mathit", r"\textit": r"\mathit", r"\emph": r"\mathit", r"\mathsf": r"\mathsf",
+    r"\textsf": r"\mathsf", r"\mathtt": r"\mathtt", r"\texttt": r"\mathtt", r"\textsc": r"\textsc",
+    r"\textbf": r"\textbf",
+}  # fmt: skip
 FONT_SWITCHES = {r"\rm": r"\mathrm", r"\it": r"\mathit", r"\cal": r"\mathcal", r"\bf": r"\mathbf"}
 BOLD_FONTS = _words(r"\mathbf \boldsymbol \bm \vec \pmb \mathbb \mathds \mathbbm")
 CONNECTIVES = _words("for if and or where when whenever with since because by as so then otherwise all iff")
@@ -114,10 +124,10 @@ CONNECTIVES = _words("for if and or where when whenever with since because by as
 ROW_ENVIRONMENTS = {
     **dict.fromkeys(
         _words("equation displaymath align flalign eqnarray gather multline dmath split aligned gathered "
-               "multlined"),
+               "multlined dseries darray"),
         0,
     ),
-    **dict.fromkeys(_words("alignat alignedat IEEEeqnarray"), 1),
+    **dict.fromkeys(_words("alignat alignedat xalignat xxalignat IEEEeqnarray empheq"), 1),
 }  # fmt: skip
 
 REASONS = {

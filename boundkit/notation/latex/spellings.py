@@ -1,0 +1,43 @@
+r"""Symbols that look different stay different, though `\bar x` and `\overline x` have one name when alone."""
+
+from collections.abc import Iterator
+
+from boundkit.notation.latex.tokens import Token
+
+_NAMES = ("letter", "NAME")
+Key = tuple[str, str]  # a name, and a mark on it if that is what is spelled
+
+
+def told_apart(formulas: list[list[Token]]) -> list[list[Token]]:
+    """The plain or else the first spelling of each name keeps it. Any other is named as it is written."""
+    keepers: dict[Key, str] = {}
+    for tokens in formulas:
+        for key, token in _keyed(tokens):
+            if key not in keepers or not token.written:
+                keepers[key] = token.written
+    return [
+        [token if token.written == keepers[key] else _as_written(token) for key, token in _keyed(tokens)]
+        for tokens in formulas
+    ]
+
+
+def is_named_as_written(name: str) -> bool:
+    return "\\" in name
+
+
+def _as_written(token: Token) -> Token:
+    return token.retyped(token.written, "NAME" if token.kind in _NAMES else token.kind)
+
+
+def _keyed(tokens: list[Token]) -> Iterator[tuple[Key, Token]]:
+    owners = [""]  # the last name, at each depth of braces
+    for token in tokens:
+        if token.kind == "_BEGIN":
+            owners.append("")
+        elif token.kind == "_END" and len(owners) > 1:
+            owners.pop()
+        if token.kind in _NAMES:
+            owners[-1] = token.text
+            yield (token.text, ""), token
+        else:
+            yield (owners[-1] * (token.kind == "MARK"), f"{token.kind} {token.text}"), token

@@ -1,0 +1,307 @@
+"""No false step is proved and no true one refuted. Each test stays right when more is decided."""
+
+import pytest
+
+import boundkit as bk
+
+
+def last(paper, **options):
+    """The verdict on the last step. A paper must have one, since a claim may not pass for a definition."""
+    return bk.check_latex(paper, **{"timeout": 20} | options).steps[-1].verdict
+
+
+def lemma(statement, proof, environment="lemma"):
+    return rf"\begin{{{environment}}} {statement} \end{{{environment}}} \begin{{proof}} {proof} \end{{proof}}"
+
+
+@pytest.mark.parametrize("environment", ["lemma", "Theorem", "mylemma"])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"For any $t > 0$, $u \le t$.",
+        r"For $t > 0$ and $s > 0$, $u \le t$ holds.",
+        r"For $t > 0$, $s > 0$, $u \le t$, where $s$ is the size.",
+        r"If $t > 0$, $u \le t$ and $v \le t$.",
+        r"Let $t > 0$. Then there is a rule with $u \le t$.",
+        r"Let $t > 0$. The output is stable with $u \le t$.",
+        r"Let $t > 0$. There exists a rule such that \[ u \le t. \]",
+        r"Let $t > 0$. Then $v \le 1$ for $s > 0$ and $u \le t$.",
+        r"Let $t > 0$. Then \[ u = t. \]",
+        r"For all $t > 0$, \[ u = t. \]",
+        r"Given $t > 0$, $u = t$.",
+    ],
+)
+def test_a_lemma_is_not_assumed_in_its_own_proof(statement, environment):
+    assert last(lemma(statement, r"We have \[ 2u + t \le 3t. \]", environment)) != "proved"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"If $t > 0$, $u \le t$, then all is well.",
+        r"Let $t > 0$, $u \le t$. Then all is well.",
+        r"Let $t$ be such that $u \le t$. Then all is well.",
+        r"For $t > 0$ and $u \le t$, $v \le 1$.",
+        r"Suppose that \[ u \le t. \] Then all is well.",
+    ],
+)
+def test_the_hypotheses_of_a_lemma_hold_in_its_proof(statement):
+    assert last(lemma(statement, r"We have \[ 2u + t \le 3t. \]")) == "proved"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"A fair coin has \[ H(Y) = 1. \] For any two variables, \[ H(U) + H(V) = 2 H(U) \]",
+        r"Let $a$ be the fixed point. So \[ f(a) = a. \] Hence \[ f(b) + 1 = b + 1 \]",
+        r"Let $a$ be such that $f(a) = a$. Then \[ f(b) + 1 = b + 1 \]",
+        r"Suppose $f(a) = 2a$. Then \[ f(b) + 1 = 2b + 1 \]",
+        r"Let $g(z) = 0$. Then \[ g(y) + y = y \]",
+        r"The last weight is \[ w_n = 0. \] So \[ w_1 + w_2 = 0 \]",
+        r"The last weight is \[ w_n = 0. \] So \[ \sum_{n=1}^{5} w_n = 0 \]",
+        r"Let $f(x) = x$ for $x > 0$. Then \[ f(-1) + 1 = 0 \]",
+        r"For $x > 0$ let \[ f(x) = x. \] For $x \le 0$ let \[ f(x) = -x. \] Then \[ f(1) + 1 = 0 \]",
+        r"Define \[ f(x) := x \] for $x > 0$, and \[ g(y) := f(y - 1). \] Then \[ g(0) + 1 = 0 \]",
+        r"Let $a_i = 0$ for $i > n$. Then \[ a_1 + 1 = 1 \]",
+        r"Let $a_i = 0$ for $i \in S$. Then \[ a_1 + 1 = 1 \]",
+        r"We claim that \[ S = n^2. \] Indeed \[ S + 1 = n^2 + 1 \]",
+        r"For $i = 1, \dots, n$, \[ i^2 = i \]",
+        r"For $x = 0, 1$, \[ x + 1 = 1 \]",
+        r"\[ X \overset{d}{=} Y \] \[ X - Y = 0 \]",
+    ],
+)
+def test_a_definition_reaches_no_further_than_it_is_stated(paper):
+    assert last(paper) != "proved"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $a_i > 0$ for $1 \le i \le n$. Then \[ \sum_{j=1}^{n+1} a_j \ge 0 \]",
+        r"Let $a_i > 0$ for $1 \le i \le n$. Then \[ \sum_{i=0}^{n} a_i \ge 0 \]",
+        r"Let $a_i > 0$ for $i = 1, \dots, n$. Then \[ 2a_{n+1} \ge a_{n+1} \]",
+        r"Let $a_i > 0$ for $i \in S$. Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0$ for some $i$. Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0$ for odd $i$. Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0$ for all $i$ with $b_i > 0$. Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0$ for the first few rounds. Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0 \ \forall i \ge 2$. Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0$ ($i = 2, \dots, n$). Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $a_i > 0$ for $1 \le i < j \le n$. Then \[ \sum_{j=1}^n a_j \ge 0 \]",
+        r"Let $k$ be the best arm. Assume $\mu_k > 0$. Then \[ \sum_{k=1}^n \mu_k \ge 0 \]",
+        r"Let $a_1, \dots, a_n > 0$. Then \[ 2a_0 \ge a_0 \]",
+        r"Let $a_{\max} > 0$. Then \[ 2a_1 \ge a_1 \]",
+        r"Suppose \[ a_i \ge 0 \quad \text{for } i \ge 2. \] Then \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Suppose \[ a \ge 0 \quad \text{if } b > 0. \] Then \[ 2a \ge a \]",
+        r"\[ \sum_{i=1}^n a_i \ge 0 \quad \text{if } a_i \ge 0, \ i \in S \]",
+        r"Suppose $a > 0$ whenever $b > 0$. Then \[ 2a \ge a \]",
+        r"Suppose $a > 0 \text{ or } b > 0$. Then \[ 2a \ge a \]",
+        r"For non-positive $a$, \[ 2a \ge a \]",
+        r"Let $a$ be positive or zero. Then \[ 2a > a \]",
+    ],
+)
+def test_a_condition_keeps_its_range(paper):
+    assert last(paper) != "proved"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $a_i > 0$ for $1 \le i \le n$. Then \[ \sum_{j=1}^{n} a_j \ge 0 \]",
+        r"Let $a_i > 0$ for $i = 1, \dots, n$. Then \[ \sum_{i=1}^{n} a_i \ge 0 \]",
+        r"Let $a_i > 0$, $i \in \{1, 2, \ldots, n\}$. Then \[ \sum_{i=1}^{n} a_i \ge 0 \]",
+        r"Let $a_i > 0$ for all $i \in [n]$. Then \[ \sum_{i=1}^{n} a_i \ge 0 \]",
+        r"Let $a_i > 0$. Then \[ \sum_{i=1}^{n} a_i \ge 0 \]",
+        r"Let $a_1, \dots, a_n > 0$. Then \[ \sum_{i=1}^{n} a_i \ge 0 \]",
+        r"For $1 \le i \le n$, let $a_i > 0$. Then \[ a_1 + \sum_{i=1}^n a_i \ge 0 \]",
+        r"\[ \sum_{i=1}^n a_i \ge 0 \quad \text{if } a_i \ge 0, \ 1 \le i \le n \]",
+        r"Let $f(x) = 2x$ for $x > 0$. Then \[ f(1) + f(y^2 + 1) \ge 4 \]",
+        r"Let $w_i = 1/n$. Then \[ \sum_{i=1}^n w_i = 1 \]",
+        r"Let $x$ be a real number with $x > 0$. Then \[ x + 1/x \ge 2 \]",
+        r"Let $M < \infty$ and $M > 1$. Then \[ M^2 > M \]",
+        r"Let $v, w \in \mathbb{R}^d$. Then \[ 2(v - \eta w) = 2v - 2\eta w \]",
+        r"Let $v \in \mathbb{R}^d$. Then \[ \sum_{i=1}^d v_i^2 \ge 0 \]",
+        r"Let $A$ be a matrix. Then \[ A_{ij}^2 \ge 0 \]",
+        r"Let $S$ be a finite set. Then \[ |S|^2 + 1 \ge 2|S| \]",
+        r"Let $x$ be a vector. \section{B} Let $x > 1$. Then \[ x^2 > x \]",
+        r"We set $x = 2$. Then \[ x^2 = 4 \]",
+        r"Let $n$ be the size of the set. Then \[ n^2 \ge 0 \]",
+        r"Logarithms are natural. For $x > 0$, \[ \log(1 + x) \le x \]",
+        r"Here $\log$ is to base 2, and $\ln$ is the natural logarithm. \[ \log 8 + \ln e = 4 \]",
+        r"Here $\log_2$ is the binary logarithm. \[ \log e = 1 \]",
+        r"\[ \overline{x} + \overline{x} = 2\overline{x} \]",
+    ],
+)
+def test_what_is_stated_is_still_used(paper):
+    assert last(paper) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (r"\mu^*", r"\mu_*"),
+        (r"\mu^*", r"\mu^\star"),
+        (r"\mu_*", r"\mu_\star"),
+        (r"\bar{x}", r"\overline{x}"),
+        (r"\hat{x}", r"\widehat{x}"),
+        (r"\mathsf{X}", "X"),
+        (r"\mathrm{x}", "x"),
+        (r"\textbf{x}", "x"),
+        (r"\mathtt{err}", r"\mathrm{err}"),
+        (r"\mathrm{mu}", r"\mu"),
+        ("e", r"\mathsf{e}"),
+        (r"x_{\mathrm{i}}", "x_i"),
+        ("x_{(1)}", "x_1"),
+        ("x_{1:n}", "x_{1,n}"),
+    ],
+)
+def test_symbols_that_look_different_are_not_merged(one, other):
+    assert last(rf"\[ {one} + 1 \le {other} + 1 \]") != "proved"
+    assert last(rf"\[ {one} + 1 > {other} + 1 \]") != "refuted"
+    assert last(rf"Let ${one} > 0$. Then \[ {other} + 1 > 1 \]") != "proved"
+
+
+def test_a_value_of_a_function_is_not_an_entry_beside_it():
+    assert last(r"\[ x(1) + 1 \le x_1 + 1 \]") != "proved"
+
+
+def test_parse_latex_keeps_such_symbols_apart():
+    assert len(bk.parse_latex(r"\mu^* - \mu_* + \bar{x} - \overline{x} + X - \mathsf{X}").free_symbols) == 6
+    assert str(bk.parse_latex(r"\overline{x}")) == "xbar"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "All logarithms are to base 2.",
+        "Logarithms are taken in base $2$.",
+        "All logs are base two.",
+        r"We write $\log$ for the base-2 logarithm.",
+        r"Here $\log$ denotes the binary logarithm, and $\ln$ the natural one.",
+        r"We write $\ln$ for the natural logarithm and $\log$ for the logarithm to the base~2.",
+        r"We use $\log = \log_2$.",
+        r"We write $\log x$ for $\log_2 x$.",
+        "The base of the logarithm is 2.",
+        r"\footnote{Unless stated otherwise, logarithms have \emph{base} 2.}",
+        "Entropy is measured in bits.",
+    ],
+)
+def test_a_base_that_is_stated_in_words_is_used(words):
+    tangent = r"Let $x > 0$. Then \[ \log(1 + x) \le x. \]"
+    assert last(f"{words} {tangent}") == last(f"{tangent} {words}") == "refuted"
+    assert last(rf"{words} \[ \log 8 = 3 \]") == "proved"
+    assert last(f"{words} {tangent}", log_base="e") == "proved"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Logarithms are to base $b$.", "Logs are to base 2. In the appendix, all logarithms are natural."],
+)
+def test_a_base_that_is_not_one_number_proves_nothing(words):
+    assert last(rf"{words} \[ \log e = 1 \]") == last(rf"{words} \[ \log 2 = 1 \]") == "unknown"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $n$ be an integer with $n \ge 0$. Then \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Let $n \in \mathbb{N}_0$. Then \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Let $n \in \mathbb{N} \cup \{0\}$. Then \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Let $n \in \{0, 1, 2, \dots\}$. Then \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Let $n \in \{0, 5\}$. Then \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Let $n$ be the count, which may be zero. Then \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"There are $n \ge 0$ mistakes. So \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Throughout, $n \ge 0$. \section{B} \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Write $\mathbb{N} = \{0, 1, \dots\}$. For $n \in \mathbb{N}$, \[ 2n > n \]",
+        r"Write $\mathbb{R}_+ = [0, \infty)$. For $x \in \mathbb{R}_+$, \[ 2x > x \]",
+        r"For $t \in [0, 1]$, \[ B_t + t^2 = B_t + t \]",
+        r"For real $t$, \[ B_t + t^2 \ge B_t + t \]",
+        r"Let $e$ be the error rate. Then \[ 2e > 5 \]",
+    ],
+)
+def test_no_guess_overrides_a_stated_range(paper):
+    assert last(paper) != "proved"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $A, B \in \mathbb{R}^{n \times n}$. Then \[ AB = BA \]",
+        r"Let $A$ and $B$ be symmetric $n \times n$ matrices. Then \[ (A + B)^2 = A^2 + 2AB + B^2 \]",
+        r"For square matrices $A$, $B$, \[ AB = BA \]",
+        r"\[ AB = BA \] where $A$ and $B$ are matrices.",
+        r"\[ AB = BA. \] Here $A, B \in M_n$.",
+        r"\[ AB = BA \quad \forall A, B \in \mathbb{R}^{n \times n} \]",
+        r"For all square matrices, \[ AB = BA \]",
+        r"Capital letters denote matrices. \section{B} \[ AB = BA \]",
+        r"Let $A, B \succeq 0$. \section{B} If $A \ge 0$, \[ AB = BA \]",
+        r"Let $A_1, \dots, A_k$ be matrices. Then \[ A_1 A_2 = A_2 A_1 \]",
+        r"Let $A, B$ be matrices and $C = AB$. Then \[ C + A = BA + A \]",
+        r"Let $A$ be a matrix. Then \[ |A| \ge 0 \]",
+        r"Let $G$ be a group and $g, h \in G$. Then \[ gh = hg \]",
+        r"Let $u, v \in \mathbb{R}^d$. Then \[ |u + v|^2 \ge |u|^2 + |v|^2 + 2|u||v| - 2|uv| + 2uv \]",
+        r"For vectors $u$ and $v$, \[ |u \cdot v| = |u| \cdot |v| \]",
+        r"Let $u \in \{0, 1\}^d$. Then \[ \max(u, -u) = |u| \]",
+        r"Let $z \in \mathbb{C}$. Then \[ z^2 \ge 0 \]",
+        r"\newcommand{\C}{\mathbb{C}} For $z \in \C$, \[ |z|^2 = z^2 \]",
+        r"Let $z$ be a complex number. Then \[ z^2 + 1 \ne 0 \]",
+        r"For complex $z = a + ib$, \[ (a + ib)^2 \ge 0 \]",
+        r"Let $A, B \subseteq X$. Then \[ (A - B) + B = A \]",
+        r"For finite sets $A$ and $B$, \[ |A + B| \le |A| + |B| \]",
+        r"Let $x \in \mathbb{F}_2$. Then \[ x + 2 \ne x \]",
+        r"Let $x \in \mathbb{Z}_p$. Then \[ x + 2 \ne x \]",
+        r"The iterates $x^k$ satisfy \[ x^{k+1} + x^{k+1} = 2 x^k x^1 \]",
+    ],
+)
+def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
+    assert last(paper) != "proved"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"With step size $\eta$ and $g \ge 1$, \[ 2 - \eta g \le 2 - \eta \]",
+        r"The error rate is $p$, so \[ p^2 + p \le 2p \]",
+        r"\[ x^3 + x \le 2x. \] We may assume $x \in (0, 1)$.",
+        r"\[ \frac{1}{n^2} + \frac{1}{n} \le \frac{2}{n} \]",
+        r"\[ (1 - p)^2 (1 - q) \le 1 - pq^2 + p^2 q^2 \]",
+        r"Eight symbols carry \[ \log 8 = 3 \] bits.",
+        r"Suppose, for a contradiction, that $a < b$. Let $c > 0$. Then \[ ca + 1 \ge cb + 1. \]",
+        r"Then \[ 1 = 0, \] which is absurd.",
+        r"It is tempting to write \[ (a + b)^2 = a^2 + b^2. \]",
+        r"The identity \[ (a + b)^2 = a^2 + b^2 \] does not hold.",
+        r"One model is \[ y_t = a u_t. \] Another is \[ y_t = y_{t-1} + u_t. \]",
+        r"The coordinates obey \[ 2 - w_j^{t+1} = 2 - w_j^t + \eta w_j^t. \]",
+        r"Put \[ g(r) := r^2, \] and at the ends let $g(r) = 0$. Then \[ g(1/2) + 1 = 5/4 \]",
+        r"Put \[ \rho := \ln L. \] So \[ 2\rho = 2 \ln |\mathcal{V}| \]",
+        r"Let $a_i > 0$ for $i = 1, \dots, n$. Then \[ 2a_1 + a_2 \ge a_1 \]",
+        r"Let $x \in S$. Then \[ x^2 = x \]",
+    ],
+)
+def test_a_step_that_may_be_right_is_not_refuted(paper):
+    assert last(paper, timeout=6) != "refuted"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"\[ (a + b)^2 \le a^2 + b^2 \]",
+        r"\[ e^x \le 1 + x \]",
+        r"\[ \ln 8 = 3 \]",
+        r"Logarithms are natural. \[ \log 8 = 3 \]",
+        r"Let $p > 0$. Then \[ p^2 + p \le 2p \]",
+        r"\[ \frac{1}{n} + 1 \le \frac{2}{n} \]",
+        r"Assume for contradiction that $a < b$. This is a contradiction. Next, \[ 2 + 2 = 5 \]",
+        r"Let $a_i > 0$ for $1 \le i \le n$. Then \[ \sum_{i=1}^n 2a_i \le \sum_{i=1}^n a_i \]",
+    ],
+)
+def test_a_slip_is_still_refuted(paper):
+    assert last(paper) == "refuted"
+
+
+def test_a_range_that_goes_without_saying_is_suggested():
+    paper = r"\[ \ln(1 + u) \ge u - u^2/2 \]"
+    (step,) = bk.check_latex(paper, timeout=60)
+    assert (step.verdict, step.suggestion) == ("unknown", ("u >= 0",))
+    assert last(paper, timeout=60, suggestions=False) == "unknown"
+    assert last(paper, assuming="u > -1") == "refuted"
