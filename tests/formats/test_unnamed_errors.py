@@ -116,6 +116,7 @@ def test_names_are_taken_from_whichever_side_has_them(save, text, classes):
         ("0,0,1 / 0,0,0.1 / 1,0.2,0", "names of 2 classes, or errors among 3"),
         ("0,5,10 / 5,0,1 / 10,1,0", "names of 2 classes, or errors among 3"),
         (",0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "names of 2 classes, or errors among 3"),
+        ("O,0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "names of 2 classes, or errors among 3"),
         ("0,0.1,0.2 / 0.1,0,0.3", "expected a square matrix.*2 rows of 3 cells"),
         ("2024 / 0,0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "expected a square matrix"),
         ("0,0.1, / 0.1,0, / ,,", "3 rows and columns, but 2 with values"),

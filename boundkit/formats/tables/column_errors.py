@@ -10,7 +10,7 @@ from boundkit.arguments import listed
 from boundkit.formats.tables.codes import CodeTable
 from boundkit.formats.tables.contents import Contents, FilePath
 from boundkit.formats.tables.matrices import error_reader
-from boundkit.formats.tables.numerals import is_numbering, is_numeral, is_word
+from boundkit.formats.tables.numerals import is_numbering, is_word
 from boundkit.formats.tables.sheets import Row, Sheet, find_name, names_a_total
 
 
@@ -89,15 +89,15 @@ def _split(sheet: Sheet, table: CodeTable) -> tuple[list[Row], list[Row], list[R
         lone_words = not row.cells[1:] and is_word(row.cells[0])
         return (lone_words or sheet.is_aside(row)) and row.cells[0] not in (*table.classes, *table.columns)
 
+    def holds_errors(row: Row) -> bool:
+        after_column = [cell in table.columns for cell in row.cells] == [True, False]
+        return after_column or not (is_remark(row) or all(map(is_word, row.filled[len(row.filled) > 1 :])))
+
     rows = sheet.block()
     end = len(rows)
     while end and is_remark(rows[end - 1]):
         end -= 1
-    places = [
-        place
-        for place, row in enumerate(rows[:end])
-        if not is_remark(row) and not all(map(is_word, row.filled[len(row.filled) > 1 :]))
-    ]
+    places = [place for place, row in enumerate(rows[:end]) if holds_errors(row)]
     headed = places and any(set(table.columns) <= set(row.cells) for row in rows[: places[0]])
     if places[1:] and not headed and _is_header(rows[places[0]], table):
         if len(rows) == 2 and rows[0].cells == ["0", "1"]:
@@ -144,9 +144,8 @@ def _errors_in(
     found = [find_name(column, names) for column in table.columns]
     places: Sequence[int] = [place for place in found if place is not None]
     if set(places) != set(range(width)):
-        if any(
-            place != s and not is_numeral(names[place]) for s, place in enumerate(found) if place is not None
-        ):
+        elsewhere = [find_name(name, table.columns) not in (None, s) for s, name in enumerate(names)]
+        if any(elsewhere) and not is_numbering(names):
             raise sheet.fault(
                 f"line {above[-1].line} names some of the code's columns in another order, but not all: "
                 f"the code has {listed(list(map(repr, table.columns)))}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,7 @@ from boundkit.formats.tables.numerals import is_numeral, is_word
 from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_note
 
 _MARKED_CELLS = 2_000
+_MAY_BE_NO_ROW = re.compile(r"[\0\s]*+(?:[^\0]*+[\0\s]*+$|\w++:)")  # one cell at most, or the start of a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Column:
     place: int
     name: str
     values: pa.Array
-    lines: Sequence[int] | None = None  # of each row, in a file that has lines
+    lines: Integers | None = None  # of each row, in a file that has lines
 
     @property
     def title(self) -> str:
@@ -66,11 +68,10 @@ class Table:
     def decimal_mark(self, columns: Sequence[Column]) -> str:
         if self.sheet is None or not columns:
             return "."
-        cells = pa.concat_arrays([column.values for column in columns])
-        marked = cells.filter(pc.match_substring(cells, ","))
-        if not len(marked) and self.sheet.separator != ";":
+        if self.sheet.separator != ";" and not any("," in record for record in self.sheet.records):
             return "."
-        with_points = cells.filter(pc.match_substring(cells, "."))
+        cells = pa.concat_arrays([column.values for column in columns])
+        marked, with_points = (cells.filter(pc.match_substring(cells, mark)) for mark in ",.")
         # An even sample of each, so that the commoner mark wins.
         step = 1 + max(len(marked), len(with_points)) // _MARKED_CELLS
         return self.sheet.decimal_mark(marked[::step].to_pylist() + with_points[::step].to_pylist())
@@ -162,7 +163,7 @@ def _text_table(sheet: Sheet, asked: Collection[str]) -> Table:
     return Table(columns, headed, sheet)
 
 
-def _body(outline: Outline, top: Row, headed: bool) -> tuple[list[int], list[str]]:
+def _body(outline: Outline, top: Row, headed: bool) -> tuple[Integers, list[str]]:
     """The line and the record of every row of data, all with the same number of cells."""
     sheet, width = outline.sheet, outline.width
     used = len(top.cells) if headed else outline.used
@@ -174,29 +175,31 @@ def _body(outline: Outline, top: Row, headed: bool) -> tuple[list[int], list[str
 
     if used > width:
         raise misfit(outline.typical[0])
-    lines, records, remarks = [], [], []
     start = top.line + headed
-    for line, record in enumerate(sheet.records[start - 1 :], start):
-        regular, core = record.count(JOINT) + 1 == width, record.strip(f"{JOINT} \t")
-        if not regular or JOINT not in core or is_note(core):
-            row = Row.of(line, record)
-            if not row.cells or outline.is_comment(row):
-                continue
-            if _is_remark(outline, row, regular):
-                remarks.append(row)
-                continue
-            if not regular and len(row.cells) != used:
-                raise misfit(row)
-            record = JOINT.join([*record.split(JOINT), *[""] * width][:width])
-        if remarks:
-            raise misfit(remarks[0])
-        lines.append(line)
-        records.append(record)
+    records, remarks = sheet.records[start - 1 :], []
+    is_data = np.ones(len(records), dtype=bool)
+    for place, record in enumerate(records):
+        regular = record.count(JOINT) + 1 == width
+        if regular and not _MAY_BE_NO_ROW.match(record):
+            continue
+        row = Row.of(start + place, record)
+        if not row.cells or outline.is_comment(row):
+            is_data[place] = False
+        elif _is_remark(outline, row, regular):
+            is_data[place] = False
+            remarks.append(row)
+        elif regular or len(row.cells) == used:
+            records[place] = JOINT.join([*record.split(JOINT), *[""] * width][:width])
+        else:
+            raise misfit(row)
+    lines, records = start + np.flatnonzero(is_data), list(compress(records, is_data.tolist()))
+    if not records:
+        raise sheet.fault("it has a header but no rows")
+    if remarks and remarks[0].line < lines[-1]:
+        raise misfit(remarks[0])
     for row in remarks[:3]:
         if len(row.cells) <= width and outline.recurs(row, row.cells.index(row.filled[0])):
             raise misfit(row)
-    if not lines:
-        raise sheet.fault("it has a header but no rows")
     if headed and (header := sheet.records[top.line - 1]) in records:
         raise sheet.fault(
             f"line {lines[records.index(header)]} repeats the header in line {top.line}; remove it"

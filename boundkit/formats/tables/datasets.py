@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import isclose
 
 import numpy as np
 import pyarrow as pa
@@ -77,7 +78,7 @@ def read_dataset(
     if table.sheet:
         _refuse_named_total(table.columns)
     y = read_labels(labels)
-    classes = np.unique(y, return_inverse=True)[1]
+    classes = labels.spellings[1]
     encoded, notes = _features(table, [column for column in columns if column is not labels], classes, kept)
     if not encoded:
         raise source.fault(f"it has no feature beside the labels in {labels.title}")
@@ -89,7 +90,13 @@ def read_dataset(
 
 
 def _names(given: Sequence[str | int] | str | int | None) -> list[str]:
-    items = [] if given is None else [given] if np.isscalar(given) else given
+    items = (
+        []
+        if given is None
+        else [given]
+        if isinstance(given, str) or not isinstance(given, Iterable)
+        else given
+    )
     return [str(item).strip() for item in items]
 
 
@@ -191,16 +198,14 @@ def _refuse_summary_rows(labels: Column, classes: Integers, encoded: list[Encode
     numbers = [feature.values for feature in encoded if not feature.categories]
     if not numbers:
         return
-    X = np.array(numbers).T
-    stated = ~np.isnan(X[-1])
-    sums = np.nansum(X[:-1], axis=0)[stated]
-    varied = (np.count_nonzero(np.abs(X[:-1]) > 0, axis=0)[stated] > 3).any()
-    if varied and sums.any() and np.allclose(X[-1, stated], sums, rtol=1e-4):
-        raise labels.source.fault(
-            f"{labels.where(len(X) - 1)} sums the rows above it: a totals row; remove it"
-        )
-    for row in [0, *range(len(X))[-3:]]:
-        if np.count_nonzero(classes == classes[row]) == 1 and 2 * np.isnan(X[row]).sum() >= len(numbers):
+    rows = len(classes)
+    stated = [values for values in numbers if not np.isnan(values[-1])]
+    sums = all(isclose(values[-1], np.nansum(values[:-1]), rel_tol=1e-4, abs_tol=1e-8) for values in stated)
+    if sums and any(values[-1] and (np.abs(values[:-1]) > 0).sum() > 3 for values in stated):
+        raise labels.source.fault(f"{labels.where(rows - 1)} sums the rows above it: a totals row; remove it")
+    for row in [0, *range(rows)[-3:]]:
+        alone = np.count_nonzero(classes == classes[row]) == 1
+        if alone and 2 * np.isnan([values[row] for values in numbers]).sum() >= len(numbers):
             raise labels.fault_at(
                 row,
                 f"is {labels.values[row].as_py()!r}, a class of one row with missing values; "
@@ -222,7 +227,7 @@ def _svmlight_dataset(source: Contents) -> Dataset:
             f"row {row} holds {rows.data[place]}; features must lie within ±{features.LARGEST_VALUE:g}"
         )
     y = read_labels(Column(source, 0, "label", pa.array(targets)))
-    missing = np.count_nonzero(np.isnan(rows.data))
+    missing = int(np.isnan(rows.data).sum())
     notes = (_missing_note(missing, "the features", "filled in from the training rows"),) if missing else ()
     X = sparse.csr_array((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
     return Dataset(source.name, features.dense_if_small(X), y, notes=notes)

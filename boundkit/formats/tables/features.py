@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +24,7 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?(id|index|idx|row|no|nr|num|number)\.?|#|unnamed: ?\d+)|.*[a-z]I[dD]"
 )
 
-Features = Floats | sparse.csr_array
+Features: TypeAlias = Floats | sparse.csr_array
 
 
 class Encoded(NamedTuple):
@@ -44,7 +44,7 @@ def encode(column: Column, decimal_mark: str) -> Encoded:
         return _categories(column)
     if place := first_place(np.abs(numbers) > LARGEST_VALUE):
         raise column.fault_at(place[0], f"is {numbers[place]}; features must lie within ±{LARGEST_VALUE:g}")
-    return Encoded(numbers, missing=np.count_nonzero(np.isnan(numbers)))
+    return Encoded(numbers, missing=int(np.isnan(numbers).sum()))
 
 
 def _numbers(column: Column, mark: str) -> Floats | None:
@@ -105,7 +105,7 @@ def _categories(column: Column) -> Encoded:
             "too many to be categories; leave it out with --drop"
         )
     values = np.array([places[text] for text in texts], dtype=float)[code]
-    return Encoded(values, len(places), np.count_nonzero(values == 0) if "" in places else 0)
+    return Encoded(values, len(places), int((values == 0).sum()) if "" in places else 0)
 
 
 def limit_features(source: Contents, count: int) -> None:
@@ -117,10 +117,10 @@ def limit_features(source: Contents, count: int) -> None:
 
 def side_by_side(features: Sequence[Encoded]) -> Features:
     """Rows × features, with an indicator for each category."""
-    entries = np.array([feature.values for feature in features]).T
+    entries = np.stack([feature.values for feature in features], axis=1)
     widths = np.array([feature.width for feature in features])
     if (widths == 1).all():
-        return np.ascontiguousarray(entries)
+        return entries
     places = (np.cumsum(widths) - widths + np.where(widths > 1, entries, 0)).astype(np.int32)
     starts = np.arange(0, entries.size + 1, len(features), dtype=np.int32)
     ones = np.where(widths > 1, 1.0, entries)

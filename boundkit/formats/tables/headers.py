@@ -22,7 +22,9 @@ ENDS = {"first": 0, "last": -1}
 _MOST_TITLE_ROWS = 30
 _SAMPLE_ROWS = (12, 400)
 _SAMPLE_CELLS = 20_000
-_OUTER_COLUMNS = 30  # at each side: enough to tell a header from data
+# At each end of the table: enough to tell a header from data.
+_OUTER_COLUMNS = 30
+_OUTER_LINES = 10_000
 
 
 class _Evidence(NamedTuple):
@@ -43,6 +45,7 @@ class Outline:
         self.asked = {name.casefold() for name in asked if is_word(name) and name not in ENDS}
         self.by_position = len(self.asked) < len(asked)
         self.sample = _sample(sheet)
+        self._outer_records = sheet.records[:_OUTER_LINES] + sheet.records[_OUTER_LINES:][-_OUTER_LINES:]
         rows = [row for row in self.sample if len(row.filled) > 1]
         rows = [row for row in rows if not sheet.is_aside(row)] or rows
         if not rows:
@@ -103,9 +106,11 @@ class Outline:
     def recurs(self, row: Row, place: int) -> bool:
         """Whether the cell stands in the same column of another row of the table."""
         cell, own = row.cells[place], self.sheet.records[row.line - 1]
+        # A word that belongs among numbers, as in 2, 4, more, is common enough to show in the sample.
+        records = self.sheet.records[: self.sample[-1].line] if place in self.numeric else self._outer_records
         return any(
             record.count(JOINT) + 1 >= self.used and record.split(JOINT)[place].strip() == cell
-            for record in self.sheet.records
+            for record in records
             if cell in record and record != own
         )
 
@@ -202,7 +207,7 @@ class Outline:
             if not known and (words or (new and not self.numeric)):
                 return True
             doubtful = bool(words) or known < max(1, 3 * new)
-        elif known > words or not any(map(is_word, row.cells)):
+        elif known >= max(1, words) or not any(map(is_word, row.cells)):
             doubtful = False
         else:
             values = [_value(cell) for cell in row.cells if is_numeral(cell)]

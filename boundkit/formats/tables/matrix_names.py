@@ -1,5 +1,6 @@
 """The class names of a matrix of errors: in its first row, its first column, both or neither."""
 
+import re
 from typing import NamedTuple
 
 from boundkit.errors import InputError
@@ -8,6 +9,7 @@ from boundkit.formats.tables.sheets import JOINT, Row, Sheet
 
 MARKS = {"x", "X", "×", "*", "\\"}  # as people cross out the diagonal
 _MOST_TITLE_ROWS = 30
+_WORD = re.compile(r"(?!inf$)\D{2,}", re.IGNORECASE)  # and no slip for 0
 
 
 class Parts(NamedTuple):
@@ -82,7 +84,9 @@ def _is_header(sheet: Sheet, grid: list[Row]) -> bool:
         return _are_names(names) and (width == k or set(names) == set(firsts) or any(map(_is_name, firsts)))
     if len(top.cells) != k + 1 or width != k + 1:
         return False
-    if _is_name(corner) or any(map(_is_name, firsts)) or (not corner and not all(map(_is_rate, names))):
+    if (_WORD.fullmatch(corner) and _is_name(corner)) or any(map(_is_name, firsts)):
+        return True
+    if (not corner or _is_name(corner)) and not all(map(_is_rate, names)):
         return True
     if len(set(names)) < k or set(names) != set(firsts):
         return False
@@ -90,7 +94,7 @@ def _is_header(sheet: Sheet, grid: list[Row]) -> bool:
     diagonal = {"".join(row.cells[own : own + 1]) for own, row in enumerate(rest, 1)}
     if not corner and (set(names) == {"0", "1"} or ("" not in diagonal and set(names) == {"0.0", "1.0"})):
         return True
-    if _are_names(names) or (is_blank(corner) and not all(map(is_blank, diagonal))):
+    if _are_names(names) or _is_name(corner) or (not corner and not all(map(is_blank, diagonal))):
         raise _two_readings(sheet, top, k)
     return False
 
