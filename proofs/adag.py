@@ -69,7 +69,10 @@ from boundkit.theorems.pairwise import (
 )
 
 result = Result(
-    "adag", "ADAG errs at most the ⌈log2 k⌉ largest errors of a row", "Paper A, Theorem 3", __doc__
+    "adag",
+    "Under independence, ADAG errs at most the ⌈log2 k⌉ largest errors of a row",
+    "Paper A, Theorem 3",
+    __doc__,
 )
 STATEMENT = "On class i, ADAG errs at most the sum of its ⌈log2 k⌉ largest errors"
 

@@ -60,7 +60,12 @@ from boundkit.theorems.pairwise import (
     votes_and_losses,
 )
 
-result = Result("condorcet", "No scheme beats the sum of a row without an assumption", "Ours", __doc__)
+result = Result(
+    "condorcet",
+    "Without an assumption, no scheme that picks an unbeaten class beats the sum of a row",
+    "Ours",
+    __doc__,
+)
 
 answer, length = Function("answer", 1, "int"), Function("length", 1, "int")
 is_condorcet = assume(

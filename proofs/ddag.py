@@ -59,7 +59,9 @@ from boundkit.theorems.pairwise import (
     true_class,
 )
 
-result = Result("ddag", "DDAG errs at most the larger side of a row", "Paper A, Theorem 2", __doc__)
+result = Result(
+    "ddag", "Under independence, DDAG errs at most the larger side of a row", "Paper A, Theorem 2", __doc__
+)
 STATEMENT = "On class i, DDAG errs at most the larger of the sums of its errors to the left and to the right"
 
 

@@ -37,7 +37,9 @@ from boundkit.theorems.pairing import (
     w,
 )
 
-result = Result("fact-1", "UB/LB is at most w(n - 1)/w(1)", "Paper B, Fact 1(1)", __doc__)
+result = Result(
+    "fact-1", "For positive weights, UB/LB is at most w(n - 1)/w(1)", "Paper B, Fact 1(1)", __doc__
+)
 
 smallest, largest = w(1), w(n - 1)
 

@@ -14,7 +14,7 @@ from boundkit.theorems import Evidence, Result, confirm
 from boundkit.theorems.logic import And, Theorem, algebra, by_prover, derive
 from boundkit.theorems.pairing import LB, UB, ell, nonnegative, tied, w
 
-result = Result("fact-2", "UB/LB is at most log n", "Paper B, Fact 1(2)", __doc__)
+result = Result("fact-2", "If no weight is negative, UB/LB is at most log n", "Paper B, Fact 1(2)", __doc__)
 
 
 @cache

@@ -59,7 +59,12 @@ from boundkit.theorems.pairing import (
     w,
 )
 
-result = Result("fact-3", "E[UB] is at least a share of ℓ·E[w(k)]", "Paper B, Fact 1(3)", __doc__)
+result = Result(
+    "fact-3",
+    "If no weight is negative, E[UB] is at least a share of ℓ·E[w(k)]",
+    "Paper B, Fact 1(3)",
+    __doc__,
+)
 
 [k] = integers("k")
 is_rank = within(k, 1, n)

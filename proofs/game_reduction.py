@@ -42,7 +42,10 @@ from boundkit.theorems.logic import (
 from boundkit.theorems.pairwise import e, i, is_opponent, j, k, over_opponents, t, true_class
 
 result = Result(
-    "game-reduction", "A strategy's payoff bounds its classifier's error", "Paper B, Lemma 1", __doc__
+    "game-reduction",
+    "Under independence, a strategy's payoff bounds its classifier's error",
+    "Paper B, Lemma 1",
+    __doc__,
 )
 
 
@@ -132,7 +135,7 @@ def lemma_1() -> Theorem:
     "Each class's error is at most min(1, payoff), for any strategy of Alice",
     role="repaired",
     assuming=["independence", "directed errors at most the weights"],
-    scope="every n",
+    scope="every n, and every Alice who draws uniformly from finitely many options",
 )
 def repaired() -> Iterator[Evidence]:
     yield lemma_1()

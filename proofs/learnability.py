@@ -17,7 +17,12 @@ from boundkit.theorems import Cited, Evidence, InProse, Result, check
 from boundkit.theorems.logic import And, Implies, Term, Theorem, algebra, assume, derive, pick, reals, summed
 from boundkit.theorems.pairwise import as_uniform, e, i, is_opponent, j, k, over_opponents, true_class
 
-result = Result("learnability", "Learning the pairs is learning the classes", "Paper A, section 5", __doc__)
+result = Result(
+    "learnability",
+    "Small errors on the pairs give a small error on the classes",
+    "Paper A, section 5",
+    __doc__,
+)
 
 [target] = reals("target")
 
@@ -33,13 +38,15 @@ def within_target(allowed: Term) -> Theorem:
 
 
 @result.claim(
-    "If each pair errs at most ε/k², Max-Win errs at most ε on each class", role="printed", scope="every k"
+    "If each pair errs at most ε/k² on each of its classes, Max-Win errs at most ε on each class",
+    role="printed",
+    scope="every k",
 )
 def as_printed() -> Evidence:
     return within_target(target / (k * k))
 
 
-@result.claim("Errors of at most ε/(k - 1) are enough", scope="every k")
+@result.claim("Such errors of at most ε/(k - 1) are enough", scope="every k")
 def sharper() -> Evidence:
     return within_target(target / as_uniform(bk.bounds.max_win.uniform.subs(bk.symbols.epsilon, 1)))
 

@@ -68,7 +68,10 @@ from boundkit.theorems.logic import (
 )
 
 result = Result(
-    "loss-decoding", "Loss-based decoding errs at most ΣE[L]/(ΔL(0))", "Paper A, open problem 3", __doc__
+    "loss-decoding",
+    "With a convex loss and free zeros, loss-based decoding errs at most ΣE[L]/(ΔL(0))",
+    "Paper A, open problem 3",
+    __doc__,
 )
 STATEMENT = "On class i, loss-based decoding errs at most the sum of its columns' mean losses, over ΔL(0)"
 

@@ -66,7 +66,12 @@ from boundkit.theorems.pairing import (
     w,
 )
 
-result = Result("normal-gap", "For normal weights the ratio is near 1", "Paper B, section 5.3", __doc__)
+result = Result(
+    "normal-gap",
+    "For clipped normal weights, the ratio is near 1 if σ·sqrt(ln n) is far below μ and n is large",
+    "Paper B, section 5.3",
+    __doc__,
+)
 
 
 @result.claim(

@@ -16,9 +16,14 @@ from boundkit.reductions.designs import make_code
 from boundkit.theorems import Evidence, Result, check
 
 result = Result("one-vs-all", "What One-vs-All guarantees, beside a code", "Paper A, open problem 5", __doc__)
+DECODING = "Hamming decoding of outputs ±1, a tie counting as wrong"
 
 
-@result.claim("One-vs-All's worst case is the sum of its columns' errors, capped at 1", expect="checked")
+@result.claim(
+    "One-vs-All's worst case is the sum of its columns' errors, capped at 1",
+    assuming=DECODING,
+    expect="checked",
+)
 def one_error_is_enough() -> Evidence:
     def holds(k: int) -> bool:
         errors = [Fraction(column + 1, 40) for column in range(k)]
@@ -27,7 +32,11 @@ def one_error_is_enough() -> Evidence:
     return check("one list of unequal errors for each k ≤ 10", range(2, 11), holds)
 
 
-@result.claim("With every column erring ε, a Hadamard code's worst case is 4ε(k - 1)/k", expect="checked")
+@result.claim(
+    "With every column erring ε, a Hadamard code's worst case is 4ε(k - 1)/k",
+    assuming=[DECODING, "that is at most 1"],
+    expect="checked",
+)
 def a_code_does_not_grow() -> Evidence:
     def holds(k: int) -> bool:
         code, error = make_code("hadamard", k), Fraction(1, 100)

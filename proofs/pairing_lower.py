@@ -68,7 +68,9 @@ from boundkit.theorems.pairing import (
     w,
 )
 
-result = Result("pairing-lower", "Greedy Bob gains at least LB", "Paper B, Theorem 1", __doc__)
+result = Result(
+    "pairing-lower", "In the pairing game, greedy Bob gains at least LB", "Paper B, Theorem 1", __doc__
+)
 
 # Alice's play: match number `place` of round t. Bob is deterministic, so this covers all her strategies.
 first_of, second_of = Function("first", 2, "int"), Function("second", 2, "int")

@@ -103,7 +103,12 @@ from boundkit.theorems.pairing import (
     w,
 )
 
-result = Result("pairing-upper", "Random matchings cost at most UB", "Paper B, Theorem 2", __doc__)
+result = Result(
+    "pairing-upper",
+    "If Bob fixes the survivor, random matchings cost at most UB",
+    "Paper B, Theorem 2",
+    __doc__,
+)
 STATEMENT = "If Alice draws each matching at random, Bob gains on average at most UB, the sum of p(i)·w(i)"
 DRAWS = "that Randomized-ADAG draws its matchings as the definitions do; the two are compared at n = 8"
 

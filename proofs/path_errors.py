@@ -19,7 +19,7 @@ from boundkit.theorems.crosschecks import check_instance, each_alone, law_model,
 from boundkit.theorems.knockout import Knockout
 from boundkit.theorems.logic import Theorem
 
-result = Result("path-errors", "Theorems 2 to 4 without an assumption", "Ours", __doc__)
+result = Result("path-errors", "For path errors, Theorems 2 to 4 need no assumption", "Ours", __doc__)
 
 
 def evidence(name: str, formal: Knockout, theorem: Callable[[Theorem], Theorem]) -> Iterator[Evidence]:

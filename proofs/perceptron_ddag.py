@@ -4,10 +4,11 @@ Its chain has three slips. 557 stands for 577. The last "=" is false for k ≥ 3
 log(1/δ). And the k - 1 nodes of a class each fail with chance δ, so they need a union bound: δ/(k - 1) at
 each node.
 
-The repaired bound follows from the cited one with no further assumption, as a wrong answer needs a lost
-match. The perceptrons' errors are pooled, so what is bounded is the chance that an example is of the class
-and the answer is wrong. m counts each node's own examples. The paper names no base for its logarithms; the
-proof holds for any above 1.
+The repaired bound follows from the cited one without independence, as a wrong answer needs a lost match. It
+asks that 577R²/γ² ≤ 8m at each node: past that the cited formula falls as the margin shrinks, and in the end
+is negative, so it is used only up to there. The perceptrons' errors are pooled, so what is bounded is the
+chance that an example is of the class and the answer is wrong. m counts each node's own examples. The paper
+names no base for its logarithms; the repaired bound holds in any base above 1 in which the cited one does.
 
 In the proof, ω is the training sample, x a test example, and game(ω, x) the tournament that they give.
 """
@@ -188,6 +189,8 @@ pooling = assume(
 )
 parameters = assume("parameters", And(m >= 1, δ > 0, δ < 1, base > 1))
 margins = assume("margins", Implies(is_node, And(γ(ω, t) > 0, γ(ω, t) <= R)), [ω, t])
+ratio = 577 * (R * R) / γ(ω, t) / γ(ω, t)
+wide_margins = assume("wide margins", Implies(is_node, ratio <= 8 * m), [ω, t])
 
 
 @cache
@@ -223,7 +226,6 @@ def logarithms() -> tuple[Theorem, Theorem, Theorem]:
 def simplified(node_bound: Term, failure: Term) -> Theorem:
     """The cited bound at one node is at most the node's part of the repaired bound."""
     positive, falling, euler = logarithms()
-    ratio = 577 * (R * R) / γ(ω, t) / γ(ω, t)
     level, wide, long = floor(ratio), 8 * exp(1) * m, log(32 * m)
     facts = [
         algebra(ratio >= 577, [margins], is_node),
@@ -254,10 +256,10 @@ def simplified(node_bound: Term, failure: Term) -> Theorem:
     "(1154R²/m)·D'·log(8em)·log(32m) + (2(k - 1)/m)·log(8m(k - 1)/δ), where D' sums 1/γ² over its nodes",
     role="repaired",
     assuming=[
-        "the cited bound for one perceptron",
-        "each of the class's nodes separates its own m examples, with a margin 0 < γ ≤ R",
+        "the cited bound for one perceptron, in the same base of logarithms",
+        "each of the class's nodes separates its own m examples, with a margin 0 < γ ≤ R and 577R²/γ² ≤ 8m",
     ],
-    scope="every k and m",
+    scope="every k, and every such m",
 )
 def repaired() -> Iterator[Evidence]:
     shared, failure = {"m": m, "R": R, "b": base}, δ / (k - 1)
@@ -265,14 +267,14 @@ def repaired() -> Iterator[Evidence]:
     bound = from_sympy(
         bk.bounds.perceptron_ddag.expression, gamma=lambda node: γ(ω, node), delta=δ, k=k, i=t, **shared
     )
-    fails = pooled(ω, t) > node_bound
+    fails = And(floor(ratio) <= 8 * m, pooled(ω, t) > node_bound)
     cited = assume("the cited bound, at δ/(k - 1)", Implies(is_node, Pr(fails) <= failure), [t])
 
     one_node, failures = simplified(node_bound, failure), Sum(t, 1, k, fails)
     part = one_node.consequent.right
-    holds = summed(
-        t, 1, k, pooled(ω, t) <= part, [one_node, term_at_most_sum(failures, t)], when=failures < 1
-    )
+    applies = derive(floor(ratio) <= 8 * m, [wide_margins, unfold(floor(ratio))], is_node)
+    facts = [one_node, applies, term_at_most_sum(failures, t)]
+    holds = summed(t, 1, k, pooled(ω, t) <= part, facts, when=failures < 1)
     total = restated(derive(Sum(t, 1, k, part) <= Sum(t, 1, k, part)), bound, [true_class])
     needs_one = derive(failures >= 1, [holds, total, within_pooled_errors()], when=class_error > bound)
     facts = [
@@ -285,12 +287,20 @@ def repaired() -> Iterator[Evidence]:
     yield FINITE_LAW
 
 
+def term_in_margins(bound: bk.Bound) -> sympy.Expr:
+    """What multiplies D' in a bound."""
+    [inverse_squares] = bound.where
+    return bound.definition.diff(inverse_squares)
+
+
 @result.claim(
-    "The leading term is 1154/130 ≈ 8.88 times Platt's, times a factor between 1 and (1 + 3/ln m)²",
+    "For the same R, m and margins, the repaired bound's term in D' is at least 1154/130 ≈ 8.88 times that "
+    "of Platt's bound for one class, and at most (1154/130)(1 + 3/ln m)² times",
     scope="every m ≥ 2",
 )
 def against_platt() -> Iterator[Evidence]:
-    require_as_stated("perceptron_ddag_printed", "platt_ddag_class")
-    factor = "log(8*E*m)*log(32*m)/(log(4*E*m)*log(4*m))"
-    for claim in (f"1 <= {factor}", f"{factor} <= (1 + 3/log(m))**2"):
-        yield bk.prove(claim, assuming=["m >= 2"], timeout=PATIENCE)
+    require_as_stated("platt_ddag_class")
+    times = term_in_margins(bk.bounds.perceptron_ddag) / term_in_margins(bk.bounds.platt_ddag_class)
+    least, size = sympy.Rational(1154, 130), bk.symbols.m
+    for smaller, larger in ((least, times), (times, least * (1 + 3 / sympy.log(size)) ** 2)):
+        yield bk.prove(sympy.Le(smaller, larger, evaluate=False), assuming=[size >= 2], timeout=PATIENCE)

@@ -86,7 +86,10 @@ from boundkit.theorems.pairwise import (
 )
 
 result = Result(
-    "randomized-ddag", "Randomized-DDAG errs at most a harmonic sum", "Paper A, Theorem 4", __doc__
+    "randomized-ddag",
+    "Under independence, Randomized-DDAG errs at most a harmonic sum",
+    "Paper A, Theorem 4",
+    __doc__,
 )
 STATEMENT = "On class i, Randomized-DDAG errs at most the sum of 2/(t + 1) times its t-th largest error"
 
@@ -381,6 +384,7 @@ def with_no_assumption() -> Evidence:
 
 @result.claim(
     "If the errors are all ε and independent of each other, it errs exactly 1 - Π(1 - 2ε/m), m = 2..k",
+    assuming="independence",
     expect="checked",
 )
 def exactly() -> Evidence:
@@ -395,4 +399,8 @@ def exactly() -> Evidence:
         survives = prod(1 - 2 * error / size for size in range(2, classes + 1))
         return Law.of(0, atoms).error(make_scheme("randomized_ddag", classes)) == 1 - survives
 
-    return check("k ≤ 6 and ε = 1/10, 1/3", product(range(2, 7), [Fraction(1, 10), Fraction(1, 3)]), agrees)
+    return check(
+        "k ≤ 6 and ε = 1/10, 1/3, with the other classes ranked",
+        product(range(2, 7), [Fraction(1, 10), Fraction(1, 3)]),
+        agrees,
+    )

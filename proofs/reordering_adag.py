@@ -63,7 +63,12 @@ from boundkit.theorems.pairwise import (
     true_class,
 )
 
-result = Result("reordering-adag", "Theorem 3 holds for Reordering-ADAG", "Paper A, open problem 2", __doc__)
+result = Result(
+    "reordering-adag",
+    "Under independence, Theorem 3 holds for Reordering-ADAG",
+    "Paper A, open problem 2",
+    __doc__,
+)
 STATEMENT = "On class i, Reordering-ADAG errs at most the sum of its ⌈log2 k⌉ largest errors"
 bound = of_row(bk.bounds.reordering_adag, independent=True)
 

@@ -47,7 +47,10 @@ from boundkit.theorems.logic import (
 )
 
 result = Result(
-    "ternary-ecoc", "A code with zeros errs at most 2Σε/Δ over a row's columns", "Paper A, Theorem 6", __doc__
+    "ternary-ecoc",
+    "If decoding ignores zeros, a code errs at most 2Σε/Δ over a row's columns",
+    "Paper A, Theorem 6",
+    __doc__,
 )
 STATEMENT = (
     "On class i, Hamming decoding errs at most 2/Δ times the sum of the errors of row i's non-zero columns"

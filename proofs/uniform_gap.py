@@ -11,11 +11,10 @@ from functools import cache
 
 import boundkit as bk
 from boundkit.bounds import Bound, PairingBound
-from boundkit.proofs.fact_3 import at_random, weight
+from boundkit.proofs.fact_3 import at_random, factor, k, weight
 from boundkit.theorems import Cited, Evidence, Result, check
 from boundkit.theorems.logic import (
     FINITE_LAW,
-    PATIENCE,
     And,
     E,
     Implies,
@@ -147,7 +146,9 @@ def gap() -> Iterator[Evidence]:
 
 
 @result.claim(
-    "For uniform weights Fact 1(3) gives less than ℓ/4, whatever the rank k", role="lemma", scope="every n"
+    "With the uniform means E[w(k)] = k/n, the right side of Fact 1(3) is under ℓ/4, whatever the rank k",
+    role="lemma",
+    scope="every n = 2^ℓ",
 )
 def what_fact_3_gives() -> Evidence:
-    return bk.prove("(n - k - 1)/(n - 1) * k/n < 1/4", assuming=["n >= 2"], timeout=PATIENCE)
+    return by_prover(factor * (k / n) < ell / 4, [n >= 2, ell >= 1], [sizes()])

@@ -53,7 +53,10 @@ from boundkit.theorems.pairwise import (
 )
 
 result = Result(
-    "vote-gap", "A gap of t votes divides Max-Win's bound by t", "Paper A, open problem 1", __doc__
+    "vote-gap",
+    "Max-Win is wrong with a gap of t votes at most (sum of a row)/t of the time",
+    "Paper A, open problem 1",
+    __doc__,
 )
 
 runner_up = Function("runner_up", 1, "int")

@@ -40,7 +40,13 @@ THEOREMS = tuple(
     for row in [
         ("max-win", "MaxWin", "max_win_bound", "paper A, Theorem 1"),
         ("max-win", "MaxWin", "max_win_uniform", "its uniform case"),
-        ("max-win", "Probability", "overall_error", "from each class's error to the overall error"),
+        (
+            "max-win",
+            "Probability",
+            "overall_error",
+            "from a classifier's error on each class to its overall error",
+        ),
+        ("max-win", "MaxWin", "max_win_overall", "Theorem 1 over all classes"),
         ("ddag", "Ddag", "ddag_bound", "paper A, Theorem 2, if independent"),
         ("ddag", "Independence", "ddag_needs_independence", "false without independence"),
         ("ddag", "Independence", "independence_can_be_met", "independence can be met, with any errors"),
@@ -58,9 +64,14 @@ THEOREMS = tuple(
         ("ecoc", "Ecoc", "ecoc_sharp", "its sharper form"),
         ("ternary-ecoc", "TernaryEcoc", "ternary_ecoc_bound", "paper A, Theorem 6, ignoring zeros"),
         ("ternary-ecoc", "TernaryEcoc", "ternary_ecoc_sharp", "its sharper form"),
-        ("pairing-lower", "PairingLower", "pairing_lower_bound", "paper B, Theorem 1"),
+        ("pairing-lower", "PairingLower", "pairing_lower_bound", "paper B, Theorem 1, in the pairing game"),
         ("pairing-upper", "RandomMatching", "greedy_payoff", "paper B, Theorem 2, for the greedy Bob"),
-        ("pairing-upper", "PairingUpper", "pairing_upper_bound", "no Bob who fixes the survivor gains more"),
+        (
+            "pairing-upper",
+            "PairingUpper",
+            "pairing_upper_bound",
+            "with weights ≥ 0, no Bob who fixes the survivor gains more",
+        ),
     ]
 )
 

@@ -71,20 +71,20 @@ def fourClasses : Law Rat (Tournament 4) where
 /-- **Theorem 2 needs it**: the error is 1/5 and the bound 1/10. -/
 theorem ddag_needs_independence :
     ∃ (P : Law Rat (Tournament 3)) (i : Fin 3),
-      P.Pr (fun h => ddag h (classes 3) ≠ i)
-        > max (∑ j ∈ (classes 3).filter (· < i), ε P i j)
-              (∑ j ∈ (classes 3).filter (i < ·), ε P i j) :=
+      P.Pr (fun h => ddag h (classes 3) ≠ i) = 1 / 5 ∧
+        max (∑ j ∈ (classes 3).filter (· < i), ε P i j)
+            (∑ j ∈ (classes 3).filter (i < ·), ε P i j) = 1 / 10 :=
   ⟨threeClasses, 1, by decide +kernel⟩
 
 /-- **Theorem 3 needs it**: the error is 3/10 and the bound 1/5. -/
 theorem adag_needs_independence :
     ∃ (P : Law Rat (Tournament 4)) (i : Fin 4) (r : List (Fin 4)), ByError P i r ∧
-      P.Pr (fun h => adag h 2 (classes 4) ≠ [i]) > ∑ j ∈ r.take 2, ε P i j :=
+      P.Pr (fun h => adag h 2 (classes 4) ≠ [i]) = 3 / 10 ∧ (∑ j ∈ r.take 2, ε P i j) = 1 / 5 :=
   ⟨fourClasses, 0, [1, 2, 3], by unfold ByError; decide +kernel⟩
 
 /-- **Theorem 4 needs it**: the error is 1/5 and the bound 1/6. -/
 theorem randomized_ddag_needs_independence :
     ∃ (P : Law Rat (Tournament 3)) (i : Fin 3) (r : List (Fin 3)), ByError P i r ∧
       mean (allDraws 2) (fun draws => P.Pr fun h => randomizedDdag h draws (classes 3) ≠ [i])
-        > ∑ (j, t) ∈ r.zipIdx 1, 2 * ε P i j / (t + 1) :=
+        = 1 / 5 ∧ (∑ (j, t) ∈ r.zipIdx 1, 2 * ε P i j / (t + 1)) = 1 / 6 :=
   ⟨threeClasses, 1, [0, 2], by unfold ByError; decide +kernel⟩

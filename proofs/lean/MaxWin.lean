@@ -45,3 +45,14 @@ theorem max_win_uniform (P : Law K (Tournament k)) (i : Fin k) (e : K) (small : 
     P.Pr (fun h => ∃ a ∈ maxWin h, a ≠ i) ≤ (k - 1 : Nat) * e := by
   rw [← length_others i, ← sum_const]
   exact Std.le_trans (max_win_bound P i) (sum_le_sum fun j _ => small j)
+
+/-- **Theorem 1**, over all classes, for any way of choosing among the classes with the most votes. -/
+theorem max_win_overall (prior : Law K (Fin k)) (given : Fin k → Law K (Tournament k))
+    (answer : Tournament k → Fin k) (leads : ∀ h, answer h ∈ maxWin h)
+    (δ : K) (rows : ∀ i, ∑ j ∈ others i, ε (given i) i j ≤ δ) :
+    (labelled prior given).Pr (fun point => answer point.2 ≠ point.1) ≤ δ := by
+  refine overall_error prior given answer δ fun i =>
+    Std.le_trans (Std.le_trans ((given i).E_mono fun h => ?_) (max_win_bound (given i) i)) (rows i)
+  by_cases right : answer h = i
+  · exact Std.le_trans (Std.le_of_eq (if_neg (not_not_intro right))) (indicator_nonneg _)
+  · exact Std.le_of_eq ((if_pos right).trans (if_pos ⟨_, leads h, right⟩).symm)

@@ -93,10 +93,21 @@ theorem E_mul_of_independent (X : Ω → α) (F : α → K)
 
 end Law
 
-/-- The step "thus the generalization error is at most `maxᵢ δᵢ`" of Theorems 1 to 4 and 6: the
-overall error averages the classes' errors over their prior. -/
-theorem overall_error {K : Type} [OrderedField K] {k : Nat} (prior : Law K (Fin k))
-    (classError δ : Fin k → K) (largest : K)
-    (bounded : ∀ i, classError i ≤ δ i) (is_largest : ∀ i, δ i ≤ largest) :
-    prior.E classError ≤ largest :=
-  prior.E_le fun i => Std.le_trans (bounded i) (is_largest i)
+/-- The law of a class drawn from `prior`, with a query point drawn from that class's law. -/
+def labelled {K : Type} [OrderedField K] {k : Nat} {Ω : Type} (prior : Law K (Fin k))
+    (given : Fin k → Law K Ω) : Law K (Fin k × Ω) where
+  outcomes := prior.outcomes.flatMap fun a => (given a.2).outcomes.map fun b => (a.1 * b.1, a.2, b.2)
+  nonneg := by
+    simp only [List.mem_flatMap, List.mem_map]
+    rintro _ ⟨a, ha, b, hb, rfl⟩
+    exact OrderedRing.mul_nonneg (prior.nonneg a ha) ((given a.2).nonneg b hb)
+  total := by simp only [sum_flatMap, sum_map, sum_mul_left, Law.total, Semiring.mul_one]
+
+/-- **The overall error.** The step "thus the generalization error is at most `maxᵢ δᵢ`" of
+Theorems 1 to 4 and 6: if a classifier errs at most `δ` on each class, so it does over all classes. -/
+theorem overall_error {K : Type} [OrderedField K] {k : Nat} {Ω : Type} (prior : Law K (Fin k))
+    (given : Fin k → Law K Ω) (classifier : Ω → Fin k) (δ : K)
+    (bounded : ∀ i, (given i).Pr (fun ω => classifier ω ≠ i) ≤ δ) :
+    (labelled prior given).Pr (fun point => classifier point.2 ≠ point.1) ≤ δ := by
+  refine Std.le_trans (Std.le_of_eq ?_) (prior.E_le bounded)
+  simp only [Law.Pr, Law.E, labelled, sum_flatMap, sum_map, Semiring.mul_assoc, sum_mul_left]

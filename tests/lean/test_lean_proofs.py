@@ -38,7 +38,7 @@ def test_every_file_and_every_headline_theorem_is_checked():
     imported = set(re.findall(r"^import (\w+)", everything, flags=re.MULTILINE))
     assert imported | {theorem.module for theorem in THEOREMS} == set(texts)
     headlines = set(re.findall(r"/-- \*\*.*?-/\ntheorem (\w+)", everything, flags=re.DOTALL))
-    assert len(headlines) == 14
+    assert len(headlines) == 16
     assert headlines <= {theorem.name for theorem in THEOREMS}
     assert {theorem.result for theorem in THEOREMS} <= set(ORDER.split())
 

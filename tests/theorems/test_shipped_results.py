@@ -131,3 +131,26 @@ def test_the_hypotheses_on_perceptrons_can_be_met():
     }
     [theorem] = theorems_of("perceptron-ddag")
     assert Model(values | REAL_FUNCTIONS, 4).satisfies(theorem)
+    # With so few examples the cited formula is negative. It is not assumed there, and the claim says so.
+    few = Model(values | {own.m: 10} | REAL_FUNCTIONS, 4)
+    assert [str(hypothesis) for hypothesis in theorem.hypotheses if not few(hypothesis)] == [
+        str(own.wide_margins.hypotheses[0])
+    ]
+
+
+def test_the_perceptron_claims_say_what_is_proved(report):
+    *_, repaired, against_platt = report["perceptron-ddag"].claims
+    assert "577R²/γ² ≤ 8m" in " ".join(repaired.assumptions)
+    assert "577/65 <= " in against_platt.formula.text
+
+
+def test_the_ratio_to_platts_bound_is_that_of_the_bounds(monkeypatch):
+    bound = bk.bounds.perceptron_ddag
+    monkeypatch.setattr(bound, "definition", bound.definition / 2)
+    assert "refuted" in [verdict.status for verdict in perceptron_ddag.against_platt()]
+
+
+def test_a_title_names_independence_where_the_result_needs_it(report):
+    for result in report:
+        if any(claim.verdict == "proved" and "independence" in claim.assumptions for claim in result.claims):
+            assert "independence" in result.title
