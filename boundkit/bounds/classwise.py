@@ -1,6 +1,7 @@
 """What the bounds with one value for each class share."""
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -115,7 +116,7 @@ def averaged(per_class: Any, priors: Any) -> Any:
     shares, bounds = as_priors(priors, len(per_class), names), as_numbers(per_class, "the bounds")
     total = sum((as_fractions(shares) * as_fractions(bounds)).tolist()) / sum(as_fractions(shares).tolist())
     if is_rational(total) and float in (shares.dtype, bounds.dtype):
-        return limit_as_float(total, Rounding.UP)
+        return limit_as_float(Fraction(total), Rounding.UP)
     if has_symbol(shares) or has_symbol(bounds):  # a float beside a symbol stays one
         total = sum((shares / shares.sum() * bounds).tolist())
     return in_callers_terms(total, holds_sympy(per_class))

@@ -69,6 +69,23 @@ def forward_ranges(formulas: Sequence[sympy.Basic]) -> tuple[sympy.Basic, ...]:
     return tuple(dict.fromkeys(sympy.Le(shortfall, 0, evaluate=False) for shortfall in shortfalls))
 
 
+def with_empty_ranges(expression: sympy.Expr) -> sympy.Expr:
+    """What text means, as sympy will read it: a range that may be reversed ends just below its start."""
+
+    def clamped(total: sympy.Sum | sympy.Product) -> sympy.Expr:
+        limits = [
+            (index, first, last if _is_forward(first, last) else sympy.Max(last, first - 1))
+            for index, first, last in total.limits
+        ]
+        return total.func(total.function, *limits)
+
+    return expression.replace(lambda node: isinstance(node, sympy.Sum | sympy.Product), clamped)
+
+
+def _is_forward(first: sympy.Expr, last: sympy.Expr) -> bool:
+    return last is sympy.oo or bool((first - 1 - last).is_nonpositive)
+
+
 def _shortfalls(node: sympy.Basic) -> Iterator[sympy.Expr]:
     """Each is positive where some range that is evaluated is reversed."""
     if isinstance(node, sympy.Piecewise):
@@ -78,7 +95,7 @@ def _shortfalls(node: sympy.Basic) -> Iterator[sympy.Expr]:
                 yield sympy.Piecewise(*cases, evaluate=False)
     elif isinstance(node, sympy.Sum | sympy.Product):
         term, index, first, last = outermost_range(node)
-        if last is not sympy.oo and not (first - 1 - last).is_nonpositive:
+        if not _is_forward(first, last):
             yield first - 1 - last
         for shortfall in _shortfalls(term):
             yield sympy.Sum(sympy.Max(0, shortfall, evaluate=False), (index, first, last))

@@ -1,6 +1,7 @@
 """Margin bounds for perceptrons, and for a DDAG of them.
 
-The sources name no base for their logarithms. The default, 2, gives the larger and so the safe value.
+The sources name no base for their logarithms. The default, 2, gives the larger and so the safe value. No reading
+of them allows a base above e, with which the formulas could be made as small as one likes.
 """
 
 from typing import Any
@@ -22,7 +23,7 @@ _LEGEND = {
 }
 _ONE_CLASS = {"k": "the number of classes", "gamma": "the margins at the k - 1 nodes that involve class j"}
 _SAMPLE = "the examples are independent draws from the distribution, and all are classified rightly"
-_CONDITIONS = [delta < 1, b > 1]
+_CONDITIONS = [delta < 1, b > 1, b <= E]
 _AT_NODES = [*_CONDITIONS, margins[i] > 0, margins[i] <= R]
 _FLOOR_DROPPED = 577 * R**2 / margins[i] ** 2 <= 8 * m
 _NODES: dict[str, Any] = {"defaults": {"b": 2}, "aliases": {"base": "b", "margins": "gamma"}}

@@ -89,7 +89,7 @@ class _UpperBound(PairingBound):
         # A later round's chances lose an ulp with each rank from the top, and lie some nodes/size from it.
         ulps = 64 + nodes / _MOST_FACTORS / len(_sizes(nodes))
         with np.errstate(all="ignore"):
-            total = np.sum(_float_probabilities(nodes) * ordered)
+            total = np.asarray(np.sum(_float_probabilities(nodes) * ordered))
             found = widened(total, total + (TINY * nodes if ordered[-1] else 0), ulps)
             return float(found.rounded(self.rounding))
 

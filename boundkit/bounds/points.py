@@ -20,6 +20,7 @@ from boundkit.bounds.conditions import (
 )
 from boundkit.bounds.evaluation import Undefined, exactly, on_grid, partly, rounded_value
 from boundkit.bounds.evaluation.floats import UndefinedAt, shape_of_grid
+from boundkit.bounds.implied import forward_ranges, with_empty_ranges
 from boundkit.bounds.inputs import aligned, columns_as_rows, unmasked
 from boundkit.errors import InputError
 from boundkit.notation.numbers import (
@@ -110,6 +111,8 @@ class Point:
             if self.has_float and not self.is_symbolic:
                 return rounded_value(self.expression, self.exact_values(), self.bound.rounding)
             result = exactly(self.expression, self.values)
+        if is_symbolic(result) and set(forward_ranges([self.expression])) - set(self.bound.ranges):
+            result = with_empty_ranges(result)
         return in_callers_terms(result, any(map(holds_sympy, self.given.values())))
 
     def exact_values(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """`boundkit bound FILE`: each theorem's bound, beside the worst case that the errors allow."""
 
 import csv
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from boundkit import bounds
-from boundkit.bounds.limits import limit_as_float, limit_in_figures
+from boundkit.bounds.limits import FLOAT_FIGURES, limit_as_float, limit_in_figures
 from boundkit.cli.output import print_json, print_table, print_text
 from boundkit.errors import InputError
 from boundkit.formats.tables import read_code, read_column_errors, read_error_matrix
@@ -28,7 +29,7 @@ def matrix_report(path: str, order: str | None) -> Report:
     classes, errors = read_error_matrix(path)
     places, small = _places(order, classes), len(classes) <= MOST_CLASSES_FOR_WORST_CASES
     matrix = (
-        np.array(errors, dtype=object) if small else np.array([list(map(_as_float, row)) for row in errors])
+        np.array(errors, dtype=object) if small else np.array([list(map(_not_below, row)) for row in errors])
     )
     entries = {}
     for name in track(SCHEME_NAMES, "Bounds", len(SCHEME_NAMES)):
@@ -75,6 +76,12 @@ def _half_zeros_entry(code: Any, errors: Any, classes: list[str], small: bool) -
     except bounds.SideConditionError:  # some class can lose with no bit wrong
         per_class = None
     return _entry("open problem 4", ["in decoding a zero costs 1/2"], per_class, classes, case)
+
+
+def _not_below(error: Fraction) -> float:
+    """As `_as_float`, to within an ulp, and quick enough for a million entries."""
+    is_short = 10**FLOAT_FIGURES % error.denominator == 0
+    return float(error) if is_short else math.nextafter(float(error), 1)
 
 
 def _as_float(value: Fraction | float) -> float:

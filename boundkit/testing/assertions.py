@@ -107,8 +107,9 @@ def assert_bound_holds_on_law(bound: Any, scheme: SchemeLike, law: Law, **option
     played = _scheme_on(scheme, matrix)
     error, limit = law.error(played), _pairwise_limits(bound, played, matrix, options)[law.true_class]
     if error > limit:
+        title = getattr(played, "title", type(played).__name__)
         summary = (
-            f"{_name(bound)} fails for {getattr(played, 'title', type(played).__name__)} on class {law.true_class} of {law.k}: "
+            f"{_name(bound)} fails for {title} on class {law.true_class} of {law.k}: "
             f"error {_exact(error)} > bound {_exact(limit)}"
         )
         hint = [] if law.is_independent() else _hint(bound, options, "this law breaks it")

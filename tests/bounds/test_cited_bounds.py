@@ -104,6 +104,7 @@ def test_platts_bound_is_finite_on_integer_grids_and_for_many_nodes():
         ("platt_ddag", {"delta": 1}, "delta = 1"),
         ("platt_ddag", {"delta": 0}, "delta to be positive"),
         ("platt_ddag", {"base": 1}, "base = 1"),
+        ("platt_ddag", {"base": 10}, "base = 10"),
         ("platt_ddag", {"m": 10.5}, "m to be an integer"),
         ("platt_ddag", {"m": [10, -1]}, r"m\[1\] to be positive"),
         ("platt_ddag", {"radius": 1}, "has no radius"),

@@ -24,7 +24,7 @@ POOLS = {
     **dict.fromkeys(["delta", "p"], CHANCES),
     "epsilon": [0.0, 1.0, *CHANCES],
     "c": [0, 1, 2, 3, 7, 30, 10**4],
-    "b": [2.0, math.e, 10.0, 1 + 1e-9, 1e300],
+    "b": [2.0, math.e, 1 + 1e-9],
     "n": [2, 4, 16, 1024, 2**20, 2**40],
     "i": [1, 2, 3, 15, 1000, 1023, 2**20 - 1],
     "j": [0, 1, 3, 11, 1023, 2**20 - 2],
@@ -225,6 +225,7 @@ def test_short_decimals_stay_as_they_are():
     assert bounds.max_win.evaluate(k=np.array([4, 8]), epsilon=0.1).tolist() == [0.3, 0.7]
     assert bounds.max_win(0.001 * (1 - np.eye(301))) == 0.3
     assert Bound("mine", "sqrt(2)*sqrt(x)")(x=0.045) == 0.3
+    assert Bound("mine", "1 - exp(-x)")(x=1000.0) == 1
     assert Bound("mine", "3/m")(m=np.array([10, 7, 10**9 + 7]))[0] == 0.3
 
 

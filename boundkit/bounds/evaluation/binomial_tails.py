@@ -8,7 +8,7 @@ from boundkit.bounds.evaluation.intervals import ULP
 
 MOST_EVENTS = 10**12  # past it the tail takes too long to add up
 _MOST_STEPS = 200
-_TERMS_AT_ONCE = 2**16
+_TERMS_AT_ONCE, _POINTS_AT_ONCE = 2**16, 2**11
 
 
 def log_odds_at(hits: Array, misses: Array, log_chance: Array, log_rest: Array) -> tuple[Array, Array, Array]:
@@ -30,10 +30,7 @@ def log_odds_at(hits: Array, misses: Array, log_chance: Array, log_rest: Array) 
 
 def _newton(hits: Array, misses: Array, target: Array) -> tuple[Array, Array, Array]:
     """The tail's logarithm is concave in the log odds, so after one step the method comes down steadily."""
-    from scipy.special import ndtri_exp  # slow to import, and few bounds need it
-
-    spread = np.sqrt(1 / (hits + 1) + 1 / misses)
-    odds = np.log((hits + 1) / misses) - ndtri_exp(target) * spread
+    odds, spread = _first_guess(hits, misses, target)
     rests = stirling_rest(hits + misses) - stirling_rest(hits) - stirling_rest(misses)
     error, slope = np.full((2, len(hits)), np.nan)
     left = np.flatnonzero(np.isfinite(odds) & (hits >= 0) & (np.minimum(hits, misses) <= MOST_EVENTS))
@@ -45,11 +42,24 @@ def _newton(hits: Array, misses: Array, target: Array) -> tuple[Array, Array, Ar
         odds[left] += step
         # Each step squares the distance, counted in `spread`.
         error[left] = 4 * step**2 / spread[left]
-        left = left[error[left] > ULP]
+        left = left[error[left] > 16 * ULP]
     error[left] = np.nan
     sizes = np.abs(target) + np.log1p(hits + misses)
     error += ULP * (32 + 2 * np.abs(odds) + 8 * sizes / slope)
     return np.where(np.isnan(error), np.nan, odds), error, slope
+
+
+def _first_guess(hits: Array, misses: Array, target: Array) -> tuple[Array, Array]:
+    """A quantile of the beta law's log odds, from its first four cumulants; and their standard deviation."""
+    from scipy.special import digamma, ndtri_exp  # slow to import, and few bounds need it
+
+    first, second, z = 1 / (hits + 0.5), 1 / (misses - 0.5), -ndtri_exp(target)
+    variance = first + second
+    spread = np.sqrt(variance)
+    skew, kurtosis = (second - first) / spread, 2 * (variance - 3 * first * second / variance)
+    change = (z * z - 1) * skew / 6 + z * ((z * z - 3) * kurtosis / 24 - (2 * z * z - 5) * skew * skew / 36)
+    z += np.where(z * spread < 1, change, 0)
+    return digamma(hits + 1) - digamma(misses) + z * spread, spread
 
 
 def _log_tail(hits: Array, misses: Array, odds: Array) -> tuple[Array, Array]:
@@ -66,15 +76,23 @@ def _log_tail(hits: Array, misses: Array, odds: Array) -> tuple[Array, Array]:
 def _over_last_term(hits: Array, misses: Array, against: Array) -> Array:
     """The tail over its last term. The ratios of its terms fall, so a geometric series bounds the rest."""
     totals = np.ones(len(hits))
-    for start in range(0, len(hits), _TERMS_AT_ONCE // 16):
-        left = np.arange(start, min(start + _TERMS_AT_ONCE // 16, len(hits)))
+    for start in range(0, len(hits), _POINTS_AT_ONCE):
+        left = np.arange(start, min(start + _POINTS_AT_ONCE, len(hits)))
         term, done = np.ones(len(left)), 0
         while len(left):
-            count = min(_TERMS_AT_ONCE // len(left), 16 + done)
-            back = np.arange(done, done + count)[:, None]
-            ratios = np.maximum(hits[left] - back, 0) / (misses[left] + 1 + back) * against[left]
-            terms = term * ratios.cumprod(axis=0)
+            count = min(_TERMS_AT_ONCE // len(left), 32 + done)
+            back = np.arange(done, done + count, dtype=float)[:, None]
+            terms = hits[left] - back  # it passes through 0, which ends the product
+            terms /= misses[left] + 1 + back
+            terms *= against[left]
+            ratio = terms[-1].copy()
+            terms[0] *= term
+            if count > len(left):
+                np.cumprod(terms, axis=0, out=terms)
+            else:  # several times faster than cumprod across long rows
+                for row in range(1, count):
+                    terms[row] *= terms[row - 1]
             totals[left] += terms.sum(axis=0)
-            more = terms[-1] > ULP * totals[left] * (1 - ratios[-1])
+            more = (terms[-1] > ULP * totals[left] * (1 - ratio)) & (terms[-1] > 0)
             left, term, done = left[more], terms[-1][more], done + count
     return totals

@@ -35,7 +35,7 @@ class LogForm(NamedTuple):
         return np.where(self.sign == 0, -np.inf, self.log.high)
 
 
-ZERO, ONE = (Interval(*[np.array(float(number))] * 2, 1.0) for number in (0, 1))
+ZERO, ONE = Interval.at(0), Interval.at(1)
 
 
 def log_of_sum(terms: list[LogForm], along_first_axis: bool = False) -> LogForm:

@@ -7,7 +7,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ def on_grid(expression: sympy.Expr, values: Values, rounding: Rounding) -> NDArr
             pinned = ~np.isnan(found.multiples())
             wide = wide & ~(pinned | found.is_within(WIDEST, _NEGLIGIBLE))
     if wide.any():
-        in_balls = grid.at_points(expression, lambda *at: rounded_value(*at, rounding))
+        in_balls = grid.at_points(expression, partial(rounded_value, rounding=rounding))
         for place in track(map(tuple, np.argwhere(wide)), "Rechecking", int(wide.sum())):
             try:
                 result[place] = in_balls(place, grid.shape)
@@ -166,12 +166,18 @@ class _Grid:
         if len(node.args) == 2:
             top, bottom = (self.value(sympy.log(argument, evaluate=False)) for argument in node.args)
             return top * bottom.reciprocal()
-        argument = self.value(node.args[0])
-        found = _narrower(argument.pinned().log(), self._log_near_one(node.args[0]))
-        if found.is_within(_NARROW).all():
-            return found
-        sign, log = self.log_form(node.args[0])
-        return _narrower(found, log.where(sign > 0))
+        routes = [self._plain_log, self._log_by_parts]
+        if any(not power.exp.is_number for power in node.atoms(sympy.Pow)):  # as (2m)**K, which may overflow
+            routes.reverse()
+        found = routes[0](node.args[0])
+        return found if found.is_within(_NARROW).all() else _narrower(found, routes[1](node.args[0]))
+
+    def _plain_log(self, node: sympy.Basic) -> Interval:
+        return _narrower(self.value(node).pinned().log(), self._log_near_one(node))
+
+    def _log_by_parts(self, node: sympy.Basic) -> Interval:
+        sign, log = self.log_form(node)
+        return log.where(sign > 0)
 
     def _log_near_one(self, node: sympy.Basic) -> Interval:
         """Of 1 + x, without the sum, which loses a small x."""
@@ -191,9 +197,8 @@ class _Grid:
     on_minmaxbase = on_function
 
     def on_roundfunction(self, node: sympy.Function) -> Interval:
-        value, function = self.best(node.args[0]).pinned(), np.floor
-        if isinstance(node, sympy.ceiling):
-            function = np.ceil
+        value = self.best(node.args[0]).pinned()
+        function = np.ceil if isinstance(node, sympy.ceiling) else np.floor
         low, high = function(value.low), function(value.high)
         # Past 2**53 the ends are integers already, and as close as floats can be.
         doubtful = (low != high) & ~(np.abs(low) > 2**53)
@@ -208,14 +213,14 @@ class _Grid:
         if np.isnan(signs).any():
             signs = np.where(np.isnan(signs), np.sign((left - right).multiples()), signs)
         holds = reduce(operator.or_, (signs == sign for sign in SIGNS_OF[node.rel_op]))
-        return _point(self._decided(node, holds.astype(float), np.isnan(signs)))
+        return Interval.at(self._decided(node, holds.astype(float), np.isnan(signs)))
 
     def on_booleanatom(self, node: sympy.Basic) -> Interval:
         return ONE if node else ZERO
 
     def on_and(self, node: sympy.Basic) -> Interval:
         combine = operator.and_ if isinstance(node, sympy.And) else operator.or_
-        return _point(reduce(combine, (self.value(part).low == 1 for part in node.args)))
+        return Interval.at(reduce(combine, (self.value(part).low == 1 for part in node.args)))
 
     on_or = on_and
 
@@ -270,7 +275,7 @@ class _Grid:
             np.fmin.reduce(low, None, initial=np.inf),
             np.fmax.reduce(high, None, initial=-np.inf) + 1,
         )
-        names = {x.name for x in node.atoms(sympy.Symbol)} & self.numbers.keys()
+        names = self._names_in(node)
         points = max(1, math.prod(shape_of_grid({name: self.numbers[name] for name in names})))
         if (stop - start) * points > MOST_TERMS:
             raise InputError(f"the terms over {index} are too many; the limit is {MOST_TERMS:,} in all")
@@ -328,14 +333,9 @@ class _Grid:
         return lambda place, shape: at(*(np.broadcast_to(self.numbers[x], shape).item(place) for x in names))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _constant(number: Fraction) -> Interval:
     return Interval.of(number)
-
-
-def _point(whole: Array) -> Interval:
-    numbers = np.asarray(whole, dtype=float)
-    return Interval(numbers, numbers, 1.0)
 
 
 def _smallest_first(parts: Iterator[Interval]) -> list[Interval]:

@@ -34,6 +34,12 @@ class Interval:
     unit: Unit = math.inf
 
     @staticmethod
+    def at(integers: ArrayLike) -> "Interval":
+        """With no width, from integers that floats hold, or NaN."""
+        numbers = np.asarray(integers, dtype=float)
+        return Interval(numbers, numbers, 1.0)
+
+    @staticmethod
     def of(numbers: ArrayLike | Fraction) -> "Interval":
         """Integers, Fractions, or floats as the decimals that they print as."""
         given = np.asarray(numbers)
@@ -47,7 +53,7 @@ class Interval:
         size = max(floats.max(initial=0), -floats.min(initial=0))
         unit = _decimal_unit(floats, size) if given.dtype.kind == "f" else 1.0
         if unit == 1 and size < _MOST_WHOLE:
-            return Interval(floats, floats, unit)
+            return Interval.at(floats)
         return widened(floats, floats, unit=unit, underflow=math.isinf(unit) and floats != 0)
 
     @cached_property
@@ -89,7 +95,7 @@ class Interval:
         value = self.multiples() / self.unit
         whole = value == np.rint(value)
         if whole.all() and whole.size:
-            return Interval(value, value, 1.0)
+            return Interval.at(value)
         return self.where(~whole, Interval(value, value, self.unit)) if whole.any() else self
 
     def rounded(self, rounding: Rounding) -> Array:
@@ -199,7 +205,7 @@ class Interval:
     def product(self) -> "Interval":
         """The product along the first axis."""
         low, high, unit = np.broadcast_arrays(self.low, self.high, self.unit)
-        left = Interval(np.array(1.0), np.array(1.0), 1.0)
+        left = Interval.at(1)
         while True:
             if len(low) % 2:
                 left = left * Interval(low[-1], high[-1], unit[-1])
@@ -210,7 +216,7 @@ class Interval:
             low, high, unit = np.broadcast_arrays(both.low, both.high, both.unit)
 
 
-UNKNOWN = Interval(*[np.array(np.nan)] * 2, 1.0)
+UNKNOWN = Interval.at(np.nan)
 
 
 def widened(

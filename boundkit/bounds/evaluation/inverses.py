@@ -76,15 +76,13 @@ class BinomialLimit(_Inverse):
         count, trials, delta = (argument.pinned() for argument in arguments)
         misses = (trials - count).pinned()
         chance, rest = delta.log(), (ONE - delta).log()
-        odds, error, rate = log_odds_at(count.low, misses.high, chance.high, rest.low)
+        odds, error, rate = log_odds_at(np.rint(count.low), np.rint(misses.high), chance.high, rest.low)
         # The other ends of the arguments lie too close for the slopes to change on the way.
         moved = rate * np.where(rest.low < chance.high, rest.high - rest.low, chance.high - chance.low)
-        moved = np.where(moved < 1e-3, moved, np.nan) + (count.high - count.low) / (count.low + 1)
-        moved += (misses.high - misses.low) / misses.low
+        moved += (count.high - count.low) / (count.low + 1) + (misses.high - misses.low) / misses.low
+        moved = np.where((moved < 1e-3) & (misses.low > 0), moved, np.nan)
         found = Interval(odds - error, odds + error + 2 * moved).rising(lambda x: 1 / (1 + np.exp(-x)), 6)
-        whole = np.all(count.unit == 1) and np.all(trials.unit == 1)
-        if not whole:
-            whole = (np.ceil(count.low) <= count.high) & (np.ceil(trials.low) <= trials.high)
+        whole = (np.ceil(count.low) <= count.high) & (np.ceil(trials.low) <= trials.high)
         found = Interval(found.low, np.minimum(found.high, 1)).where(found.low > 1e-300)
         return found.where(~misses.is_zero(), ONE).where(whole & (count.low >= 0) & (rest.low < 0))
 

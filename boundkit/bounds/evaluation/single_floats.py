@@ -8,17 +8,21 @@ from flint import arb, ctx, fmpq
 
 from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED, PRECISIONS, as_fraction, enclosure
 from boundkit.bounds.evaluation.exact import exactly
-from boundkit.bounds.evaluation.intervals import TINY
 from boundkit.bounds.evaluation.walking import Undefined, Values
-from boundkit.bounds.limits import FLOAT_FIGURES, limit_as_float
+from boundkit.bounds.limits import FLOAT_FIGURES, limit_as_float, limit_in_figures
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational
 from boundkit.rounding import Rounding, to_figures
 
 _FLOAT_BITS, _LEAST_FLOAT_BITS = 56, 30  # a long sum is estimated in blocks, and never reaches the first
+_NEGLIGIBLE = 1e-300
 
 
 def rounded_value(expression: sympy.Expr, values: Values, rounding: Rounding) -> float:
+    is_plain = all(map(_is_plain, sympy.preorder_traversal(expression)))
+    is_slow = any(hasattr(node, "in_balls") for node in expression.atoms(sympy.Function)) or expression.has(
+        sympy.Sum, sympy.Product
+    )
     for bits in PRECISIONS:
         ball = enclosure(expression, values, bits, term_by_term=MOST_TERMS_ADDED)
         if isinstance(ball, fmpq):
@@ -26,23 +30,32 @@ def rounded_value(expression: sympy.Expr, values: Values, rounding: Rounding) ->
         if not ball.is_finite():
             continue
         low, high = _ends(ball, bits)
-        high = min(high, getattr(expression, "largest", high))
-        if max(-low, high) < TINY and (0 not in ball or bits == PRECISIONS[-1]):
-            break
-        if ball.rel_accuracy_bits() > (_FLOAT_BITS if bits < PRECISIONS[-1] else _LEAST_FLOAT_BITS):
+        high, is_last = min(high, getattr(expression, "largest", high)), bits == PRECISIONS[-1]
+        if ball.rel_accuracy_bits() > (_LEAST_FLOAT_BITS if is_last else _FLOAT_BITS):
+            may_be_short = to_figures(low, FLOAT_FIGURES, Rounding.UP) <= high
+            if is_last or is_slow or not may_be_short:
+                break
+        elif is_last and max(-low, high) < _NEGLIGIBLE:
             break
     else:
         if not ball.is_finite():
             raise Undefined("no value could be found for it")
-        ends = (to_figures(low, 12, Rounding.DOWN), to_figures(high, 12, Rounding.UP))
-        raise InputError("{} could only be placed between {:g} and {:g}".format(expression, *ends))
-    if rounding is Rounding.NEAREST:
-        return limit_as_float((low + high) / 2, rounding)
-    if to_figures(low, FLOAT_FIGURES, Rounding.UP) <= high and not expression.has(sympy.Sum, sympy.Product):
+        ends = (limit_in_figures(low, 12, Rounding.DOWN), limit_in_figures(high, 12, Rounding.UP))
+        raise InputError("{} could only be placed between {} and {}".format(expression, *ends))
+    if is_last and is_plain:
         with suppress(InputError):  # balls never show that sqrt(2)*sqrt(1/200) is just 1/10
             if is_rational(value := exactly(expression, values)):
                 return limit_as_float(Fraction(value), rounding)
-    return limit_as_float(high if rounding is Rounding.UP else low, rounding)
+    return limit_as_float({Rounding.UP: high, Rounding.DOWN: low}.get(rounding, (low + high) / 2), rounding)
+
+
+def _is_plain(node: sympy.Basic) -> bool:
+    """Whether its exact value is sure to be quick to find."""
+    if node.is_Pow:
+        return bool(node.exp.is_number and abs(node.exp) <= 64)
+    return isinstance(
+        node, sympy.Atom | sympy.Add | sympy.Mul | sympy.log | sympy.Abs | sympy.Max | sympy.Min
+    )
 
 
 def _ends(ball: arb, bits: int) -> tuple[Fraction, Fraction]:

@@ -79,14 +79,14 @@ class Writer:
 
     def bound_conditions(self, bound: "Bound") -> list[str]:
         """With the signs that its symbols carry."""
+        from boundkit.bounds.conditions import domain_of
+
         scalars = {name: x for name, x in bound.variables.items() if x.is_Symbol}
-        limited = {str(c.lhs) for c in bound.conditions if isinstance(c, sympy.Ge | sympy.Gt)}
-        signs = [
-            (sympy.Gt if x.is_positive else sympy.Ge)(x, 0, evaluate=False)
-            for name, x in scalars.items()
-            if x.is_nonnegative and name not in limited
-        ]
-        return self.conditions([*signs, *bound.conditions], sorted(bound.integers & scalars.keys()))
+        above = [c for c in bound.conditions if isinstance(c, sympy.Ge | sympy.Gt)]
+        limited = {str(c.lhs) for c in above if c.rhs.is_positive}
+        signs = [sign for name, x in scalars.items() if name not in limited for sign in domain_of(x, False)]
+        stated = [*signs, *bound.conditions, *bound.declared]
+        return self.conditions(stated, sorted(bound.integers & scalars.keys()))
 
     def bound(self, bound: "Bound") -> str:
         source = f" ({'cited from ' * bound.cited}{text(bound.source)})" if bound.source else ""
