@@ -146,3 +146,10 @@ def test_reports_and_errors_come_back_from_other_processes():
     assert [str(report) for report in reports] == [str(bk.check_latex(paper)) for paper in papers]
     assert pickle.loads(pickle.dumps(reports[0])) == reports[0]
     assert raised.value.position == 4
+
+
+def test_a_command_that_is_wrapped_round_its_old_meaning_does_not_loop():
+    preamble = r"""\newtheorem{inner}{Theorem} \newenvironment{theorem}{\begin{inner}}{\end{inner}}
+        \let\oldinput\input \renewcommand{\input}[1]{\oldinput{#1}}"""
+    report = bk.check_latex(preamble + r"\begin{theorem} \[ 1 < 2 \] \end{theorem} \input{part}")
+    assert (len(report.steps), len(report.notes)) == (1, 1)

@@ -14,7 +14,7 @@ def lemma(statement, proof, environment="lemma"):
     return rf"\begin{{{environment}}} {statement} \end{{{environment}}} \begin{{proof}} {proof} \end{{proof}}"
 
 
-@pytest.mark.parametrize("environment", ["lemma", "Theorem", "mylemma"])
+@pytest.mark.parametrize("environment", ["lemma", "mytheorem", "hilfssatz"])
 @pytest.mark.parametrize(
     "statement",
     [
@@ -29,10 +29,14 @@ def lemma(statement, proof, environment="lemma"):
         r"Let $t > 0$. Then \[ u = t. \]",
         r"For all $t > 0$, \[ u = t. \]",
         r"Given $t > 0$, $u = t$.",
+        r"Assuming $t > 0$, $u \le t$.",
+        r"Let $t > 0$; $u \le t$ holds.",
+        r"One can choose $u \le t$.",
     ],
 )
 def test_a_lemma_is_not_assumed_in_its_own_proof(statement, environment):
-    assert last(lemma(statement, r"We have \[ 2u + t \le 3t. \]", environment)) != "proved"
+    paper = lemma(statement, r"We have \[ 2u + t \le 3t. \]", environment)
+    assert last(r"\newtheorem{hilfssatz}{Lemma}" + paper) != "proved"
 
 
 @pytest.mark.parametrize(
@@ -64,6 +68,11 @@ def test_the_hypotheses_of_a_lemma_hold_in_its_proof(statement):
         r"Define \[ f(x) := x \] for $x > 0$, and \[ g(y) := f(y - 1). \] Then \[ g(0) + 1 = 0 \]",
         r"Let $a_i = 0$ for $i > n$. Then \[ a_1 + 1 = 1 \]",
         r"Let $a_i = 0$ for $i \in S$. Then \[ a_1 + 1 = 1 \]",
+        r"\[ f(\hat\theta) = 2\hat\theta. \] Then \[ f(y) + 1 = 2y + 1 \]",
+        r"After the last round, \[ S_T = T. \] Then \[ S_1 + 1 = 2 \]",
+        r"Let $p_j = 1/2$, where $j$ is the true class. \[ p_1 + p_2 = 1 \]",
+        r"\[ q := p^2 \] \section{B} For any real $q$, \[ 2q \ge q \]",
+        r"Let $q = p^2$. For all $q$, \[ 2q \ge q \]",
         r"We claim that \[ S = n^2. \] Indeed \[ S + 1 = n^2 + 1 \]",
         r"For $i = 1, \dots, n$, \[ i^2 = i \]",
         r"For $x = 0, 1$, \[ x + 1 = 1 \]",
@@ -96,6 +105,10 @@ def test_a_definition_reaches_no_further_than_it_is_stated(paper):
         r"\[ \sum_{i=1}^n a_i \ge 0 \quad \text{if } a_i \ge 0, \ i \in S \]",
         r"Suppose $a > 0$ whenever $b > 0$. Then \[ 2a \ge a \]",
         r"Suppose $a > 0 \text{ or } b > 0$. Then \[ 2a \ge a \]",
+        r"If $a < -1$ or if $a > 1$, \[ 2a \ge a \]",
+        r"Without assuming $a > 1$, \[ 2a \ge a \]",
+        r"Suppose $a > 1$. Now drop this assumption. \[ 2a \ge a \]",
+        r"Case 1: suppose $a > 1$. Case 2: the rest. \[ 2a \ge a \]",
         r"For non-positive $a$, \[ 2a \ge a \]",
         r"Let $a$ be positive or zero. Then \[ 2a > a \]",
     ],
@@ -124,6 +137,8 @@ def test_a_condition_keeps_its_range(paper):
         r"Let $A$ be a matrix. Then \[ A_{ij}^2 \ge 0 \]",
         r"Let $S$ be a finite set. Then \[ |S|^2 + 1 \ge 2|S| \]",
         r"Let $x$ be a vector. \section{B} Let $x > 1$. Then \[ x^2 > x \]",
+        r"Suppose $x > 1$. Case 1: suppose $y > 0$. Case 2: the rest. \[ x^2 > x \]",
+        r"Both $\log$ and $\exp$ are to base 2. \[ \exp(3) + \log 2 = 9 \]",
         r"We set $x = 2$. Then \[ x^2 = 4 \]",
         r"Let $n$ be the size of the set. Then \[ n^2 \ge 0 \]",
         r"Logarithms are natural. For $x > 0$, \[ \log(1 + x) \le x \]",
@@ -184,6 +199,8 @@ def test_parse_latex_keeps_such_symbols_apart():
         "The base of the logarithm is 2.",
         r"\footnote{Unless stated otherwise, logarithms have \emph{base} 2.}",
         "Entropy is measured in bits.",
+        "All logarithms (e.g. in entropies) are taken to the base of two.",
+        "We use 2 as the base of logarithms.",
     ],
 )
 def test_a_base_that_is_stated_in_words_is_used(words):
@@ -216,6 +233,11 @@ def test_a_base_that_is_not_one_number_proves_nothing(words):
         r"Write $\mathbb{R}_+ = [0, \infty)$. For $x \in \mathbb{R}_+$, \[ 2x > x \]",
         r"For $t \in [0, 1]$, \[ B_t + t^2 = B_t + t \]",
         r"For real $t$, \[ B_t + t^2 \ge B_t + t \]",
+        r"For every integer $n$, \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"Let $n$ be a non-negative integer. \section{B} \[ \sum_{i=1}^n 1 \ge 1 \]",
+        r"\[ \sum_{i=1}^n 1 \ge 1 \] holds for all $n \ge 0$.",
+        r"\[ \sum_{i=1}^n 1 \ge 1. \] Here $n \ge 0$.",
+        r"Let $n \ge 0$ be real. \[ n^2 + \binom{n}{2} \ge n + \binom{n}{2} \]",
         r"Let $e$ be the error rate. Then \[ 2e > 5 \]",
     ],
 )
@@ -238,6 +260,10 @@ def test_no_guess_overrides_a_stated_range(paper):
         r"Let $A_1, \dots, A_k$ be matrices. Then \[ A_1 A_2 = A_2 A_1 \]",
         r"Let $A, B$ be matrices and $C = AB$. Then \[ C + A = BA + A \]",
         r"Let $A$ be a matrix. Then \[ |A| \ge 0 \]",
+        r"Let $c$ be a scalar and $W$ a matrix. \[ W^2 \ge 0 \]",
+        r"Let $A$ be $n \times n$. \[ A^2 \ge 0 \]",
+        r"Let $(x, y) \in \mathbb{R}^d \times \mathbb{R}$. \[ |x|^2 = x^2 \]",
+        r"Let $X = \mathbb{R}^d$ and $x, y \in X$. \[ (xy)^2 = x^2 y^2 \]",
         r"Let $G$ be a group and $g, h \in G$. Then \[ gh = hg \]",
         r"Let $u, v \in \mathbb{R}^d$. Then \[ |u + v|^2 \ge |u|^2 + |v|^2 + 2|u||v| - 2|uv| + 2uv \]",
         r"For vectors $u$ and $v$, \[ |u \cdot v| = |u| \cdot |v| \]",
@@ -268,6 +294,10 @@ def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
         r"Eight symbols carry \[ \log 8 = 3 \] bits.",
         r"Suppose, for a contradiction, that $a < b$. Let $c > 0$. Then \[ ca + 1 \ge cb + 1. \]",
         r"Then \[ 1 = 0, \] which is absurd.",
+        r"Let $a < b$. So \[ 2a + 1 \ge a + b + 1, \] which gives $a \ge b$, a contradiction.",
+        r"For $x > 0$ and $x > b$, \[ bx + x \ge x \]",
+        r"Let $x \ge 2$. \section{B} \[ x^2 + x \ge 3x \]",
+        r"\[ x^2 + x \ge 3x. \] This is where we need $x \in [2, 3]$.",
         r"It is tempting to write \[ (a + b)^2 = a^2 + b^2. \]",
         r"The identity \[ (a + b)^2 = a^2 + b^2 \] does not hold.",
         r"One model is \[ y_t = a u_t. \] Another is \[ y_t = y_{t-1} + u_t. \]",

@@ -10,6 +10,7 @@ from boundkit.errors import InputError
 from boundkit.notation import terms
 from boundkit.notation.claims import MAX_DEPTH, MAX_LENGTH
 from boundkit.notation.latex.quantities import is_quantity
+from boundkit.notation.latex.vocabulary import is_letter
 from boundkit.notation.terms import Term
 from boundkit.prover.indices import bound_names
 
@@ -70,7 +71,7 @@ class Definition:
         particular = any(
             name not in self.body.free | counting | sentence.universal
             or name in sentence.unread
-            or (sentence.is_particular(name) and not self.explicit)
+            or (not self.explicit and (sentence.is_particular(name) or _names_one(name, sentence)))
             for name in letters
         )
         return replace(
@@ -154,6 +155,11 @@ class Definitions:
             if term is before:
                 return term
         raise InputError("its definitions are nested too deep")
+
+
+def _names_one(letter: str, sentence: Sentence) -> bool:
+    """X, T and thetahat are each one thing, unless the sentence says "for all"."""
+    return letter not in sentence.universal and (letter.isupper() or not is_letter(letter))
 
 
 def _replace(term: Term, definition: Definition) -> Term:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from boundkit.derive.tex.doubts import cancel
-from boundkit.derive.tex.indices import indices_of
-from boundkit.derive.tex.problems import beyond_the_prover
+from boundkit.derive.tex.limits import smaller_first
+from boundkit.derive.tex.problems import Problem, beyond_the_prover
 from boundkit.derive.tex.questions import Question, Reading
 from boundkit.derive.tex.report import UNDEFINED, CheckedStep, relation_text
-from boundkit.derive.tex.suggestions import implied_range, most_plausible, suggest
+from boundkit.derive.tex.suggestions import ImpliedRange, implied_range, most_plausible, suggest
 from boundkit.errors import InputError
 from boundkit.notation.terms import Term, conjuncts
 from boundkit.prover import Verdict
@@ -34,7 +34,7 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
     step = _with(question.step, reading, verdict)
     if verdict.status is not Status.UNKNOWN and (gap := _unmet_need(reading, timeout)):
         return _withheld(step, gap)
-    if verdict.status is Status.PROVED and (guess := _contested_guess(reading, loose, timeout)):
+    if verdict.status is Status.PROVED and (guess := _contested_guess(reading.problem, question, timeout)):
         return replace(_withheld(step, "the text may allow more than was assumed"), suggestion=guess)
     if verdict.status is Status.PROVED or _is_vacuous(verdict):
         return step
@@ -54,7 +54,7 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
         return _withheld(step, doubt)
     if refuted:
         ranged = frozenset[str]().union(*map(_ranged_by, (*reading.assumed, *loose.assumed)))
-        if implied := implied_range(
+        if implied := _far_range(reading.problem, question, ranged, timeout) or implied_range(
             reading.problem, verdict, timeout, ranged, any_base=question.base_is_open
         ):
             step = _withheld(_with(step, reading, verdict), implied.doubt)
@@ -67,10 +67,26 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
 
 def _ranged_by(assumption: Term) -> frozenset[str]:
     """b < x gives no range to b."""
-    if assumption.op not in ("<", "<=", ">", ">="):
-        return assumption.free
-    small, large = assumption.args[:: 1 if assumption.op[0] == "<" else -1]
-    return large.free if small.op == "variable" and large.free else assumption.free
+    match smaller_first(assumption):
+        case small, large if small.op == "variable" and large.free:
+            return large.free
+    return assumption.free
+
+
+def _far_range(
+    problem: Problem, question: Question, ranged: frozenset[str], timeout: float
+) -> ImpliedRange | None:
+    """A counterexample must also meet what is said last, and next, of the letters with no range here."""
+    for later in (False, True):
+        if limits := question.limits.nearest(
+            problem.claim.free - ranged, question.formulas_before, later=later
+        ):
+            verdict = problem.assuming(limits).solve(timeout / 2)
+            if verdict.status is not Status.REFUTED and not _is_vacuous(verdict):
+                said = tuple(map(relation_text, limits))
+                doubt = f"it may rest on {' and '.join(said)}, which is said elsewhere"
+                return ImpliedRange(doubt, said * (verdict.status is Status.PROVED))
+    return None
 
 
 def _unmet_need(reading: Reading, timeout: float) -> str:
@@ -80,20 +96,16 @@ def _unmet_need(reading: Reading, timeout: float) -> str:
     return f"its definitions are given only where {needs}"
 
 
-def _contested_guess(reading: Reading, loose: Reading, timeout: float) -> tuple[str, ...]:
-    """What went without saying, though the section gives another range under which there is no proof."""
-    guesses = [part for part in reading.problem.guessed if part not in loose.problem.assumptions]
-    if not guesses:
+def _contested_guess(problem: Problem, question: Question, timeout: float) -> tuple[str, ...]:
+    """What went without saying, though the text has given another range under which there is no proof."""
+    letters = {name for guess in problem.guessed for name in guess.free}
+    stated = question.limits.nearest(letters, question.formulas_before)
+    ranges = [part for part in stated if not smaller_first(part)[0].free]
+    if not ranges:
         return ()
-    stated = [part for part in reading.problem.assumptions if part not in guesses]
-    names = frozenset[str]().union(*(part.free for part in guesses))
-    ranges = [part for part in loose.problem.assumptions if part.free & names and not indices_of(part)]
-    wider = replace(reading.problem, assumptions=(*stated, *ranges))
-    return (
-        ()
-        if not ranges or wider.solve(timeout).status is Status.PROVED
-        else tuple(map(relation_text, guesses))
-    )
+    guesses = [guess for guess in problem.guessed if any(part.free <= guess.free for part in ranges)]
+    wider = replace(problem, assumptions=(*(p for p in problem.assumptions if p not in guesses), *ranges))
+    return () if wider.solve(timeout).status is Status.PROVED else tuple(map(relation_text, guesses))
 
 
 def _is_vacuous(verdict: Verdict) -> bool:

@@ -6,20 +6,18 @@ counterexample must respect it.
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from boundkit.derive.tex.cues import START, Cue, Place, Reach
-from boundkit.derive.tex.definitions import NAMED, Definition, is_definition
-from boundkit.derive.tex.indices import RUNNING_LETTERS, Sentence, indices_of
+from boundkit.derive.tex.definitions import Definition, is_definition
+from boundkit.derive.tex.indices import Sentence, indices_of
+from boundkit.derive.tex.inline import Contents, contents_of
+from boundkit.derive.tex.limits import Limits
 from boundkit.derive.tex.problems import replaced
-from boundkit.derive.tex.remarks import Remark, enumeration, is_dots, is_general, read_condition
+from boundkit.derive.tex.remarks import is_general
 from boundkit.derive.tex.source import Math
 from boundkit.notation import terms
 from boundkit.notation.latex.conventions import Notation
-from boundkit.notation.latex.meaning import read_expression
-from boundkit.notation.latex.statements import Statement, split_statements
-from boundkit.notation.latex.tokens import LatexError, Token
 from boundkit.notation.terms import Term
 
 MOST_FACTS = 100
@@ -40,6 +38,7 @@ class Fact:
     role: str = ""
     start: int = 0  # it bears on the steps from this position on
     one_case: bool = False  # as in "for $n = 1$", which has no bearing once it is not firm
+    unbounded: tuple[str, ...] = ()  # "for every integer $n$", which may then be 0
     sentence: Sentence = field(default_factory=Sentence, compare=False)
 
     @property
@@ -69,6 +68,7 @@ class Prose:
 
     def __init__(self) -> None:
         self.facts: list[Fact] = []
+        self.limits = Limits()
         self._listed: list[Term] = []
         self._sentence, self._place = Sentence(), START
 
@@ -89,14 +89,15 @@ class Prose:
             [fact for fact in loose if fact.defines or fact.place.section == place.section],
         )
 
-    def read(self, math: Math, cue: Cue, where: str, notation: Notation) -> None:
-        said = _contents(math, notation)
+    def read(self, math: Math, cue: Cue, where: str, notation: Notation) -> list[Term]:
+        """Takes in an inline formula, and gives the symbols that it is about."""
+        said = contents_of(math, notation)
         subjects, conditions, integers, vague = said.subjects, said.conditions, said.integers, said.vague
         self._listed = (self._listed * cue.listed + subjects)[-LONGEST_LIST:]
         sentence = self.sentence(cue.place)
         _note_letters(sentence, said, cue)
         if cue.contrary:
-            return
+            return []
         if cue.role in ("since", "") or (cue.listed and "and" not in cue.lead):
             # A law given as a reason may be what is wrong; "if $x > 1$, $x^2 > x$" ends in its conclusion.
             conditions = [condition for condition in conditions if not is_general(condition)]
@@ -107,6 +108,7 @@ class Prose:
             natural = "natural" in cue.kinds and "N" in notation.with_zero
             conditions += [terms.relation(x, ">=", 0) for x in self._listed if natural]
         sentence.add_limits(conditions)
+        self.limits.add(conditions)
         conditions += [whole for part in conditions for whole in _for_each_listed(part, said.lists)]
         if cue.vague:
             if ranges := tuple(part for part in conditions if not is_definition(part)):
@@ -114,15 +116,18 @@ class Prose:
             conditions, vague = [], vague + [x.name for x in subjects]
         if conditions or integers or vague:
             stated = Fact(where, tuple(conditions), tuple(integers), tuple(vague), cue.place, role=cue.role)
-            self.add(self._scoped(replace(stated, start=math.start * math.aside, sentence=sentence), cue))
+            all_integers = cue.frees or any((token.kind, token.text) == ("set", "Z") for token in math.tokens)
+            stated = replace(stated, start=math.start * math.aside, unbounded=stated.integers * all_integers)
+            self.add(self._scoped(replace(stated, sentence=sentence), cue))
         elif cue.role in ("let", "if"):  # "for all $x$" sets x free again
             free = [{x.name} for x in subjects]
             self.facts = [
                 replace(old, reach=Reach.NONE)
-                if old.subjects in free and old.place != cue.place and not old.defines
+                if old.subjects in free and old.place != cue.place and (cue.frees or not old.defines)
                 else old
                 for old in self.facts
             ]
+        return subjects
 
     def _scoped(self, fact: Fact, cue: Cue) -> Fact:
         pins = any(is_definition(condition) and not condition.args[1].free for condition in fact.conditions)
@@ -163,89 +168,12 @@ class Prose:
         ]
 
 
-@dataclass
-class _Contents:
-    """What one inline formula holds."""
-
-    subjects: list[Term] = field(default_factory=list)  # the symbols that it is about
-    conditions: list[Term] = field(default_factory=list)
-    integers: list[str] = field(default_factory=list)
-    vague: list[str] = field(default_factory=list)  # what it defines or limits unreadably
-    quantified: list[str] = field(default_factory=list)  # after its own "for all", or after its condition
-    lists: list[tuple[Term, Term]] = field(default_factory=list)  # the two ends of x_1, ..., x_n
-
-
-def _contents(math: Math, notation: Notation) -> _Contents:
-    said, sharing = _Contents(), list[Term]()
-    notation = notation.having_seen(math.tokens)
-    statements = split_statements(math.tokens)
-    dots = quantifying = False
-    while statements:
-        statement = statements.pop(0)
-        words = {token.text for token in statement.before} - set(",.;:")
-        if not words <= {"for", "for all", "and"}:  # "or", an arrow: the rest may take back what came before
-            names = [x.name for x in said.subjects] + [
-                name for c in said.conditions for name in indices_of(c)
-            ]
-            return _Contents(said.subjects, vague=names)
-        quantifying |= bool(words - {"and"}) or any(map(indices_of, said.conditions))
-        sides = [_name_in(side, notation) for side in statement.sides]
-        named = [x for x in sides if x]
-        said.subjects += named[:1]
-        said.quantified += [x.name for x in named[:1] if quantifying and x.op == "variable"]
-        if dots and sharing and sides[0]:
-            said.lists.append((sharing[0], sides[0]))
-        dots = is_dots(statement.sides[0])
-        if not statement.relations:
-            sharing += named
-            continue
-        remark = _condition(statement, statements, notation, sharing)
-        said.conditions += remark.conditions
-        said.integers += remark.integers
-        if remark.doubt:
-            limited = statement.relations[0].text in ("=", ":=", r"\in", r"\notin")
-            said.vague += [x.name for x in [*sharing, *named[:1]] if limited or x.name in RUNNING_LETTERS]
-        sharing = []
-    return said
-
-
-def _name_in(side: list[Token], notation: Notation) -> Term | None:
-    with suppress(LatexError):
-        term = read_expression(side, notation)
-        return term if term.op in NAMED else None
-    return None
-
-
-def _condition(
-    statement: Statement, rest: list[Statement], notation: Notation, sharing: list[Term]
-) -> Remark:
-    """In i = 1, ..., n the values are taken off the `rest`."""
-    count = next((place for place, item in enumerate(rest) if item.relations or item.is_empty), len(rest))
-    listed = all(token.text == "," for item in rest[:count] for token in item.before)
-    if (
-        [sign.text for sign in statement.relations] != ["="]
-        or not (count and listed)
-        or (
-            count < len(rest)
-            and rest[count].relations
-            and not any(is_dots(item.sides[0]) for item in rest[:count])
-        )
-    ):
-        return read_condition(statement, notation, sharing)
-    values = [statement.sides[1], *(rest.pop(0).sides[0] for _ in range(count))]
-    subject = _name_in(statement.sides[0], notation)
-    with suppress(LatexError):
-        if subject and subject.op == "variable":
-            return enumeration([*sharing, subject], values, notation)
-    return Remark(doubt="a list of values is not read")
-
-
-def _note_letters(sentence: Sentence, said: _Contents, cue: Cue) -> None:
+def _note_letters(sentence: Sentence, said: Contents, cue: Cue) -> None:
     letters = {x.name for x in said.subjects if x.op == "variable"}
     # In 1 <= i < j <= n, j is introduced too.
     sides = [x.name for part in said.conditions for x in part.args if x.op == "variable"]
     letters |= {name for name in sides if sides.count(name) > 1}
-    sentence.unread.update(said.vague, letters if cue.contrary else ())
+    sentence.unread.update(said.vague, letters if cue.contrary or cue.vague else ())
     every = cue.universal and not cue.vague
     sentence.universal.update(letters if every else (), said.quantified)
     if not every and (cue.role != "since" or not said.conditions):

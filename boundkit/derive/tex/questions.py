@@ -1,11 +1,12 @@
 """One step with all that bears on it: options, comments, definitions, side text and the sentences nearby."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from boundkit.derive.tex.definitions import Definition, Definitions, is_definition
 from boundkit.derive.tex.doubts import about_a_name, obscure_names
 from boundkit.derive.tex.indices import RUNNING_LETTERS, Sentence, indices_of
+from boundkit.derive.tex.limits import Limits
 from boundkit.derive.tex.problems import (
     Problem,
     beyond_the_prover,
@@ -58,6 +59,8 @@ class Question:
     loose: Reading  # with all that may hold
     doubt: str
     base_is_open: bool = False  # it has a \log, and the paper does not give the base
+    limits: Limits = field(default_factory=Limits)
+    formulas_before: int = 0  # how many of those the `limits` had taken in
 
 
 def ask(
@@ -148,12 +151,13 @@ def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term],
     used: list[Definition] = []
     expanded = definitions.expand(claim, used)
     integers = settings.integers.union(*(fact.integers for fact in facts))
-    numbers = settings.integers | settings.notation.variables
+    limits = [end.free for part in terms.subterms(claim) if part.op in terms.BINDERS for end in part.args[2:]]
+    numbers = settings.integers.union(settings.notation.variables, *limits)
     for statement in (claim, expanded):
         if misuse := sorts.misuse(statement, numbers):
             raise misuse
     unclear = {name: f"what {fact.where} says of {name} is not read" for fact in facts for name in fact.vague}
-    limited = list(unclear)
+    limited = [*unclear, *(name for fact in facts for name in fact.unbounded)]
     stated, whole = [], integers.union(counting_names(expanded)) - sorts.reals
     for condition, fact in conditions:
         written_out = definitions.expand(fact.sentence.closed(condition, expanded, whole), [])

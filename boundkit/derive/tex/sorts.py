@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from enum import Enum
+from itertools import groupby
 from typing import NamedTuple
 
 from boundkit.derive.tex.cues import Cue
@@ -35,7 +36,8 @@ class Sort(Enum):
 _NUMBERS = (Sort.NUMBER, Sort.REAL, Sort.RANGED)
 _INDICES_OF_A_NUMBER = {Sort.VECTOR: 1, Sort.MATRIX: 2}
 _NOUNS = {
-    Sort.MATRIX: "matrix|matrices|operators?|tensors?|hessians?|jacobians?|(?:semi)?definite|hermitian",
+    Sort.MATRIX: "matrix|matrices|operators?|tensors?|hessians?|jacobians?|(?:semi)?definite|hermitian"
+    "|(?:orthogonal|linear) (?:projections?|maps?|transformations?)",
     Sort.COMPLEX: r"complex(?:-valued)?(?: numbers?| scalars?| roots?| variables?)?|imaginary(?: \w+)?",
     Sort.STRUCTURE: r"(?:vector|hilbert|banach|euclidean|normed|product) spaces?|groups?|rings?|algebras?",
     Sort.VECTOR: r"(?:eigen)?vectors?",
@@ -50,7 +52,8 @@ _ADJECTIVES = rf"(?:(?!{_STOPS})[\w$-]++,? ?){{0,6}}?"
 _BEFORE = {sort: re.compile(rf"\b(?:{nouns}),? *$") for sort, nouns in _NOUNS.items()}
 _AFTER = {
     sort: re.compile(
-        rf"(?:,? ?(?:be|is|are|denotes?|denoting|as|for the|stands? for|to be) |, (?=an? )){_ADJECTIVES}"
+        rf"(?:,? ?(?:be|is|are|denotes?|denoting|as|for the|stands? for|to be) |, (?=an? )|(?=an? |the ))"
+        rf"{_ADJECTIVES}"
         rf"(?:{nouns})\b(?! (?:norm|size|dimension|ind|entr|contains|has|is))"
     )
     for sort, nouns in _NOUNS.items()
@@ -176,12 +179,12 @@ class Sorts:
             if statement.relations:
                 other = without_layout(statement.sides[1])
                 sort = _by_relation(statement.relations[0].text, other, said)
-                if (
-                    described
-                    and (sort is None or described not in _NUMBERS)
-                    and described is not Sort.ITERATE
+                if described not in (None, Sort.ITERATE) and (
+                    sort in (None, *_NUMBERS) or described not in _NUMBERS
                 ):
                     sort = described
+                if statement.relations[0].text == r"\in" and side[:1] and side[0].text == "(":
+                    yield from _components(side, other, said)
                 if sort is not Sort.RANGED or self._cues[number].role in ("let", "if", "suppose"):
                     yield from ((*symbol, sort) for symbol in sharing if sort)
                 sharing = []
@@ -199,6 +202,11 @@ class Sorts:
                 last += 1
         after = " $ ".join(cue.following[:LONGEST_DESCRIPTION] for cue in self._cues[last : last + 3])
         before = self._cues[first].lead[-LONGEST_DESCRIPTION:]
+        shape = "".join(
+            token.text for formula in self._formulas[last + 1 : last + 2] for token in formula.tokens
+        )
+        if self._cues[last].following in ("be", "is", "are") and re.fullmatch(r"\w+\*\w+", shape):
+            return Sort.MATRIX
         return next((s for s in _NOUNS if _BEFORE[s].search(before) or _AFTER[s].match(after)), None)
 
 
@@ -231,6 +239,8 @@ def _by_relation(sign: str, other: list[Token], said: dict[str, Declaration]) ->
         return Sort.MATRIX
     if sign in ("<", "<=", ">", ">="):
         return Sort.RANGED
+    if sign in ("=", ":=") and other[:1] and other[0].kind == "set":
+        sign = r"\subset"
     if sign in ("=", ":="):
         return next(
             (sort for sort, mark in _VALUES.items() if mark.match(" ".join(t.text for t in other))), None
@@ -242,6 +252,17 @@ def _by_relation(sign: str, other: list[Token], said: dict[str, Declaration]) ->
 
 
 _VALUES = {Sort.MATRIX: re.compile(r"\( the \w*matrix environment"), Sort.SET: re.compile(r"\\\{")}
+
+
+def _components(
+    members: list[Token], product: list[Token], said: dict[str, Declaration]
+) -> Iterator[tuple[str, int, Sort]]:
+    r"""Of (x, y) \in X \times Y."""
+    factors = [list(run) for times, run in groupby(product, lambda token: token.kind == "TIMES") if not times]
+    symbols = [statement.sides[0] for statement in split_statements(members[1:-1])]
+    for symbol, factor in zip(symbols, factors, strict=False):
+        if len(symbols) == len(factors) and _is_symbol(symbol) and (sort := _of_elements(factor, said)):
+            yield _name(symbol), _count_indices(symbol), sort
 
 
 def _of_elements(tokens: list[Token], said: dict[str, Declaration]) -> Sort | None:

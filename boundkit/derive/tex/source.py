@@ -38,6 +38,7 @@ _STRUCTURE = frozenset({r"\begin", r"\end", r"\[", r"\]", "$"})
 _LIKE_A_DISPLAY = re.compile(
     r"(?!subeq)\w*(?:equation|eqn|align|gather|multline|math|cases)\w*\W?", re.IGNORECASE
 )
+_THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "conjecture")
 _ASIDES = frozenset({r"\tag", r"\intertext", r"\shortintertext", r"\overset", r"\stackrel", r"\underset"})
 _NOT_CONDITIONALS = (r"\iff", r"\ifthenelse", r"\iftoggle", r"\ifbool")
 
@@ -88,6 +89,7 @@ class Source:
         self._files: list[tuple[int, str]] = []
         self._line_starts: list[int] = []
         self._macros: Macros = {}
+        self._titles: dict[str, str] = {}
         self._words: list[Token] = []
         self._looked_at = 0  # how many of the words have been searched for mathematics
         self._budget = 0  # of tokens from macros that open displays
@@ -139,6 +141,8 @@ class Source:
                 define(token, stream, self._macros)
             elif token.text in (r"\newenvironment", r"\renewenvironment"):
                 self._define_environment(token, stream)
+            elif token.text == r"\newtheorem":
+                self._define_theorem(token, stream)
             elif token.text == r"\iffalse":
                 end = _skip_conditional(stream)
                 directives = [item for item in directives if not token.start < item[0] < end]
@@ -179,6 +183,15 @@ class Source:
             )
             self._macros[rf"\end{{{name}}}"] = Macro(closing)
 
+    def _define_theorem(self, command: Token, stream: Stream) -> None:
+        """An environment that prints as a lemma counts as one, whatever its name."""
+        stream.skip("*")
+        name = spelled(stream.argument(command)) if stream.peek().text == "{" else ""
+        stream.optional()
+        title = spelled(stream.argument(command)).lower() if stream.peek().text == "{" else ""
+        if title in _THEOREMS:
+            self._titles |= {f"{side}{{{name}}}": f"{side}{{{title}}}" for side in (r"\begin", r"\end")}
+
     def _next(self, stream: Stream) -> Token | None:
         r"""The next token, where `\begin{name}` is one. Macros that open or hide displays are expanded."""
         while stream:
@@ -186,10 +199,10 @@ class Source:
             if token.text in (r"\begin", r"\end") and stream.peek().text == "{":
                 token = token.retyped(f"{token.text}{{{spelled(stream.argument(token))}}}")
             macro = self._macros.get(token.text)
-            if not macro or stream.peek().text == "}":
+            if not macro or token.kind == "built-in" or stream.peek().text == "}":
                 return token
             hides = macro.parameters and not macro.body
-            if not (hides or self._has_structure(macro, set())):
+            if not (hides or self._has_structure(macro)):
                 return token
             expansion = macro.expand(token, stream)
             self._budget -= len(expansion)
@@ -198,13 +211,16 @@ class Source:
             stream.push(expansion)
         return None
 
-    def _has_structure(self, macro: Macro, seen: set[str]) -> bool:
+    def _has_structure(self, macro: Macro) -> bool:
         """Whether it opens or closes a formula or inputs a file, itself or through other macros."""
-        used = {part.text for part in macro.body} - seen
-        seen |= used
-        return bool(used & _STRUCTURE or used & INPUT_COMMANDS) or any(
-            self._has_structure(self._macros[name], seen) for name in used & self._macros.keys()
-        )
+        seen, waiting = set[str](), [macro]
+        while waiting:
+            used = {part.text for part in waiting.pop().body} - seen
+            if used & _STRUCTURE or used & INPUT_COMMANDS:
+                return True
+            seen |= used
+            waiting += [self._macros[name] for name in used if name in self._macros]
+        return False
 
     def _math(self, opening: Token, stream: Stream) -> list[Piece]:
         """The formula that `opening` starts, if any, after the reasons that are given inside it."""
@@ -214,7 +230,7 @@ class Source:
         if not (known or _LIKE_A_DISPLAY.fullmatch(environment)):
             if stream.peek().text in ("{", "[") and text not in self._macros and may_input(text):
                 self._note(opening, f"what {text} brings in", "the command is not known")
-            self._words.append(opening)
+            self._words.append(opening.retyped(self._titles[text]) if text in self._titles else opening)
             return []
         strays = self._strays()
         before, self._words, self._looked_at = spelled(self._words), [], 0

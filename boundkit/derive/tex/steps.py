@@ -83,6 +83,7 @@ class PaperReader:
         return replace(
             declared,
             log_base=declared.log_base or self.customs.log_base,
+            exp_base=self.customs.exp_base,
             doubtful_bases=self.customs.doubtful_bases,
             with_zero=self.customs.with_zero,
             apart=self.seen.apart,
@@ -126,7 +127,15 @@ class PaperReader:
                 self.no_constants.add(ranged[1])
             elif spelling in ("e", "pi") and _OTHER_MEANING.match(cue.following):
                 self.no_constants.add(spelling)
-            self.prose.read(math, cue, self.source.where(math.start), self.notation)
+            subjects = self.prose.read(math, cue, self.source.where(math.start), self.notation)
+            self._doubt_definitions(subjects, cue)
+
+    def _doubt_definitions(self, subjects: list[Term], cue: Cue) -> None:
+        """A letter that the text brings in anew may no longer be what a display defined."""
+        definitions = self.settings.definitions
+        for old in filter(None, (definitions.of(x) for x in subjects if x.op == "variable")):
+            if cue.frees or (cue.role == "let" and old.section < cue.place.section):
+                definitions.add(replace(old, body=None))
 
     def _reach_display(self, cue: Cue, asides: list[Math]) -> None:
         """What is said inside a display, or just after it, counts as said at its place."""
@@ -147,7 +156,7 @@ class PaperReader:
             self.skipping = True
         elif word.lower() == "reset":
             self.settings = replace(self.options.fresh_copy(), notation=self.settings.notation)
-            self.prose.facts.clear()
+            self.prose = Prose()
             self.sorts.forget()
         elif word.lower() == "define":
             tokens = [
@@ -237,7 +246,9 @@ class PaperReader:
             conditions, firm = zip(*stated, strict=True)
             fact = Fact(self.source.where(signs[0].start), conditions, place=self.cue.place, role="suppose")
             fact = replace(fact, sentence=self._sentence(chain.remarks))
-            self.prose.add(replace(fact, reach=Reach.RESULT) if all(firm) else fact)
+            self.prose.add(
+                replace(fact, reach=Reach.CASE if fact.place.case else Reach.RESULT) if all(firm) else fact
+            )
 
     def _sentence(self, remarks: list[Remark]) -> Sentence:
         """That of the display, with what its side text says of letters."""
@@ -326,6 +337,7 @@ class PaperReader:
         step = CheckedStep(*self.source.place(start), claim)
         sure, possible = self.prose.at(self.cue.place, start)
         question = ask(step, claim, self.settings, link.remarks, sure, possible, self.chain, self.sorts)
+        question.limits, question.formulas_before = self.prose.limits, self.prose.limits.count
         if self.cue.denied:
             question.doubt = "the text may mean it to be false"
         if supposed:

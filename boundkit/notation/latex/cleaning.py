@@ -310,9 +310,10 @@ class _Cleaner:
 
     def _bold(self, token: Token) -> None:
         letter = _letters(self._argument(token))
+        hollow, is_member = token.text in (r"\mathbb", r"\mathds"), _letters(self.out[-1:]) == r"\in"
         if letter in ("E", "P", "Pr"):
             self._quantity(token, letter[0].replace("P", "Pr"))
-        elif len(letter) == 1 and letter.isupper() and token.text in (r"\mathbb", r"\mathds"):
+        elif re.fullmatch("[A-Z]", letter) and (hollow or (letter in "CNRZ" and is_member)):
             self._emit(token, "set", letter)
         else:
             self._emit(token, "unread", f"{token.text} marks a vector, a matrix or a set, which is not read")

@@ -30,6 +30,7 @@ class Notation:
     functions: frozenset[str] = frozenset()
     variables: frozenset[str] = frozenset()
     log_base: Term | None = None
+    exp_base: Term | None = None
     doubtful_bases: tuple[str, ...] = ()  # the text names these, and they are not one number
     with_zero: frozenset[str] = frozenset()  # N or R+, if the text says that they hold 0
     macros: Macros = field(default_factory=dict)

@@ -30,13 +30,17 @@ def read_function(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
         return reader.raised(reader.suffixed(Term(_RENAMED[name], *listed), bracket), item)
     argument, outside = _argument(reader, item, queue)
     value = _logarithm(reader, item, argument) if name[0] == "l" else Term(_RENAMED.get(name, name), argument)
+    if name == "exp" and reader.notation.exp_base:
+        value = Term("**", reader.notation.exp_base, argument)
     return reader.raised(reader.suffixed(value, outside) if outside else value, item)
 
 
 def _logarithm(reader: "Reader", item: Item, argument: Term) -> Term:
     base = reader.notation.log_base if item.sub is None else reader.expression(item.sub)
     if item.atom != "ln" and base is None and (bases := reader.notation.doubtful_bases):
-        raise item.error(f"the text has logarithms to base {' and '.join(bases)}; declare the base of these")
+        raise item.error(
+            f"the text gives logarithms the base {' and '.join(bases)}; declare the base of these"
+        )
     if item.atom == "lg" and base is None:
         raise item.error(r"\lg may be to base 2 or 10; declare the base of logarithms")
     return (
