@@ -10,10 +10,17 @@ from benchmarks.harness import Case, Work
 from boundkit.formats.tables import read_dataset, read_error_matrix
 
 
-def _dataset(rows: int) -> tuple[Work, Work]:
+def _dataset(rows: int, columns: int = 16) -> tuple[Work, Work]:
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(rows, 16)).round(4)).add_prefix("x")
+    frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(4)).add_prefix("x")
     frame.assign(label=rng.choice(list("abcdefghij"), rows)).to_csv("data.csv", index=False)
+    return partial(read_dataset, "data.csv"), partial(pd.read_csv, "data.csv")
+
+
+def _categories(rows: int) -> tuple[Work, Work]:
+    rng = np.random.default_rng(0)
+    frame = "c" + pd.DataFrame(rng.integers(900, size=(rows, 2)), columns=["a", "b"]).astype(str)
+    frame.assign(label=rng.choice(list("xyz"), rows)).to_csv("data.csv", index=False)
     return partial(read_dataset, "data.csv"), partial(pd.read_csv, "data.csv")
 
 
@@ -27,3 +34,9 @@ def cases() -> Iterator[Case]:
     for size, rows, k in (("small", 200, 3), ("usual", 20_000, 100), ("10x", 200_000, 1_000)):
         yield Case(f"read_dataset, {rows:,} rows × 16", size, partial(_dataset, rows), "pandas.read_csv")
         yield Case(f"read_error_matrix, {k:,} classes", size, partial(_matrix, k))
+    for size, rows in (("usual", 100), ("10x", 1_000)):
+        yield Case(
+            f"read_dataset, {rows:,} rows × 10,000", size, partial(_dataset, rows, 10_000), "pandas.read_csv"
+        )
+        name = f"read_dataset, {400 * rows:,} rows × 2 of 900 categories"
+        yield Case(name, size, partial(_categories, 400 * rows), "pandas.read_csv")

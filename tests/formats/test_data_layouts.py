@@ -71,9 +71,7 @@ def test_a_table_of_categories_keeps_its_first_row_and_knows_its_header(read, ro
     assert read(lines([header, *rows]), "last").y.tolist() == labels
 
 
-@pytest.mark.parametrize(
-    "first", [[1, 2, 3, 4, "rare"], [0, 1, 2, 3, 4], [7, 3, 9, 1, "target"], ["?", "?", "?", "?", "rare"]]
-)
+@pytest.mark.parametrize("first", [[1, 2, 3, 4, "rare"], [0, 1, 2, 3, 4], [7, 3, 9, 1, "target"]])
 def test_a_first_row_that_could_be_either_is_refused(read, first):
     with pytest.raises(InputError, match="line 1 could be a header or a row of data"):
         read(lines([first, *class_last(INTEGERS, DIGITS if first[-1] == 4 else WORDS)]), "last")
@@ -83,6 +81,17 @@ def test_the_numbers_that_pandas_gives_to_columns_are_names(read):
     frame = pd.DataFrame(class_last(FLOATS, DIGITS))
     assert_read(read(frame, 3), FLOATS, DIGITS)  # the name, not the position
     assert_read(read(frame.to_csv(), "last"), FLOATS, DIGITS)
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2, 3], [400, 410, 420, 430], [2021, 2022, 2023, 2024]])
+def test_numbers_that_count_up_are_a_header_under_a_position_too(read, names):
+    X = FLOATS[:, [0, 1, 2, 0]]
+    assert_read(read(lines([["2024"], [*names, "kind"], *class_last(X, WORDS)]), "last"), X, WORDS)
+
+
+def test_a_note_that_fits_the_table_is_no_class(read):
+    with pytest.raises(InputError, match="line 61 could be a note or a row of data"):
+        read(lines(class_first(FLOATS[:, :1], WORDS)) + "Source: our survey, 2024", 1)
 
 
 def test_columns_are_dropped_and_kept_by_position(read):
@@ -138,6 +147,7 @@ def test_the_last_column_is_the_class_where_that_is_plain(read):
             "'digit' or 'part'",
         ),
         (named(FLOATS, species=WORDS).iloc[:, ::-1], "be in 'species';"),
+        (pd.DataFrame({"grade": DIGITS, "soil": WORDS}), "'grade' or 'soil'"),
         (named(FLOATS, x3=DIGITS), "be in 'x3';"),
         (named(FLOATS), "none looks like classes"),
     ],

@@ -138,7 +138,8 @@ def _array_columns(source: Contents, array: Array, what: str) -> list[Column]:
 def _arrow(source: Contents, values: Array) -> pa.Array:
     if values.dtype.kind not in "biufSU" or values.ndim != 1:
         raise source.fault(f"expected real numbers or text, but it holds {values.dtype}")
-    return pa.array(values.astype(float) if values.dtype in (np.float16, np.longdouble) else values)
+    with source.reading():
+        return pa.array(values.astype(float) if values.dtype in (np.float16, np.longdouble) else values)
 
 
 def _text_table(sheet: Sheet, asked: Collection[str]) -> Table:
@@ -210,14 +211,22 @@ def _body(outline: Outline, top: Row, headed: bool) -> tuple[Integers, list[str]
 def _is_remark(outline: Outline, row: Row, regular: bool) -> bool:
     """Whether the row could be a sentence or a note under the table, and not a row with other separators."""
     first, *others = row.filled
-    if others:
-        return is_note(first) and (
-            not regular or (len(row.filled) < outline.used and all(map(is_word, others)))
-        )
+    if others and regular and is_note(first):
+        if len(row.filled) < outline.used and all(map(is_word, others)):
+            return True
+        if not outline.recurs(row, row.cells.index(first)):
+            raise outline.sheet.fault(
+                f"line {row.line} could be a note or a row of data; remove or reword it"
+            )
+        return False
+    if others or is_note(first):
+        return is_note(first)
     pieces = re.split(r"[\s;,|]+", first)
-    numbers = sum(map(is_numeral, pieces))
-    like_a_row = 2 * numbers > len(pieces) or (len(pieces), numbers) == (
-        outline.used,
-        len(outline.numeric) or -1,
+    known = any(
+        piece in outline.columns.get(place, ()) for place, piece in enumerate(pieces) if is_word(piece)
     )
-    return is_note(first) or (" " in first and not like_a_row)
+    return (
+        " " in first
+        and 2 * sum(map(is_numeral, pieces)) <= len(pieces)
+        and not (known and len(pieces) == outline.used)
+    )

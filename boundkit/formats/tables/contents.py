@@ -51,8 +51,8 @@ _OTHER_FORMATS = {
     ".rds",
     ".pdf",
 }
-# zipfile raises RuntimeError for a password or an unknown method, and XML parsers raise SyntaxError.
-_DAMAGE = (OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError, SyntaxError)
+# zipfile raises RuntimeError for a password; openpyxl raises SyntaxError or TypeError for damaged XML.
+_DAMAGE = (OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError, SyntaxError, TypeError)
 
 
 @dataclass(frozen=True)

@@ -87,9 +87,17 @@ class Outline:
             best, seen = max(candidates, key=lambda found: self._merit(*found))
             if not self.numeric and not seen.named and len(candidates) > 1:
                 raise self._unclear(candidates[1][0])
+            if seen.numbers > seen.words and any(
+                len(row.filled) == self.used and row.line < best.line for row, _ in candidates
+            ):
+                raise self._unclear(best)
             if header := self._as_header(best):
                 return header, True
-        data = (row for row, seen in leading if seen.numbers or seen.known or (row, seen) in candidates)
+        data = (
+            row
+            for row, seen in leading
+            if (seen.numbers and row.filled[1:]) or seen.known or (row, seen) in candidates
+        )
         if (first := next(data, None)) is None:
             raise self.sheet.fault(f"found no header and no row of data in its first {_MOST_TITLE_ROWS} rows")
         # np.savetxt writes its header as a comment.
@@ -144,20 +152,22 @@ class Outline:
 
     def _evidence(self, row: Row) -> _Evidence:
         numbers = words = known = new = 0
+        # A header may be repeated where files were joined, but not as often as this.
+        common = sum(other.cells == row.cells for other in self.typical) > max(1, len(self.typical) // 6)
         for place, below in self.columns.items():
             cell = _cell(row, place)
-            if is_numeral(cell) and (place in self.numeric or not below):
+            if (is_numeral(cell) or (cell and is_missing(cell))) and (place in self.numeric or not below):
                 numbers += 1
             elif is_missing(cell) or (is_blank(cell) and place in self.numeric):
                 continue
-            elif self.recurs(row, place):
+            elif common or self.recurs(row, place):
                 known += 1
             elif place in self.numeric:
                 words += 1
             else:
                 new += len(set(below)) < len(below)
         # Beside numbers, in a table that is taken to have no names, "target" may well be a class.
-        usual = () if numbers and not words and self.by_position else LABEL_NAMES
+        usual = () if numbers and not words and self.by_position and not _counts(row) else LABEL_NAMES
         named = any(
             (cell.casefold() in self.asked and bool(words or new or not known))
             or (cell.casefold() in usual and (place >= self.used or not self.recurs(row, place)))
@@ -195,32 +205,33 @@ class Outline:
     def _heads(self, row: Row) -> bool:
         """Whether the row is a header. If it could be data as well, the table is refused."""
         numbers, words, known, new, named = self._evidence(row)
+        strangers, counts = words + new, _counts(row)
         if named or words > max(1, numbers + known):
             return True
-        if is_numbering(row.filled) and len(row.filled) > 1:
-            # pandas numbers columns that have no names.
+        if not numbers:
+            plainly_header = strangers > 3 * known and (words > 0 or not self.numeric)
+            plainly_data = known >= max(1, 3 * new) and not words
+        elif is_numbering(row.filled) and counts:  # as pandas names columns
             indexed = not row.cells[0] and is_numbering([other.cells[0] for other in self.sample[1:12]])
-            if indexed or (len(row.filled) > 2 and self._out_of_place(row)):
-                return True
-            doubtful = len(row.filled) > 2 or self._out_of_place(row)
-        elif not numbers:
-            if not known and (words or (new and not self.numeric)):
-                return True
-            doubtful = bool(words) or known < max(1, 3 * new)
-        elif known >= max(1, words) or not any(map(is_word, row.cells)):
-            doubtful = False
+            unlike = strangers > 0 or self._out_of_place(row)
+            plainly_header = indexed or (counts > 2 and unlike)
+            plainly_data = counts == 2 and not unlike
+        elif not strangers and (known or not any(map(is_word, row.cells))):
+            return False
         else:
-            values = [_value(cell) for cell in row.cells if is_numeral(cell)]
-            steps = {second - first for first, second in pairwise(values)}
             # Years and wavelengths run one way, and are unlike the numbers under them.
-            ordered = len(values) > 2 and (min(steps) > 0 or max(steps) < 0)
-            if ordered and self._out_of_place(row):
-                return True
-            doubtful = (ordered and len(steps) == 1) or self._out_of_place(row) or 2 * words >= numbers
-            doubtful |= any(cell.casefold() in LABEL_NAMES for cell in row.cells)
-        if doubtful:
+            unlike = self._out_of_place(row)
+            plainly_header = (
+                counts > 4 or (_runs_one_way(row) and unlike) or (counts > 1 and (unlike or strangers > 1))
+            )
+            plainly_header = plainly_header and known < max(1, strangers)
+            suspect = (
+                unlike or any(cell.casefold() in LABEL_NAMES for cell in row.cells) or numbers < 2 + words
+            )
+            plainly_data = not counts and (known >= max(1, strangers) or (strangers < 2 and not suspect))
+        if not plainly_header and not plainly_data:
             raise self._unclear(row)
-        return False
+        return plainly_header
 
     def _out_of_place(self, row: Row) -> bool:
         """Whether most of the row's numbers are far from those below, or whole where none below is."""
@@ -240,6 +251,22 @@ class Outline:
             f"line {row.line} could be a header or a row of data. If it is the header, give the classes' "
             "column a word for a name, and pass that to --label; if it is data, add a header above it"
         )
+
+
+def _counts(row: Row) -> int:
+    """How many numbers the row has if they count up in equal steps, as 1, 2 or 400, 410, 420 do; else 0."""
+    numerals = list(filter(is_numeral, row.cells[:_OUTER_COLUMNS]))
+    steps = (
+        {int(second) - int(first) for first, second in pairwise(numerals)}
+        if all(map(str.isdecimal, numerals))
+        else set()
+    )
+    return len(numerals) if steps == {1} or (len(steps) == 1 and min(steps) > 0 and len(numerals) > 2) else 0
+
+
+def _runs_one_way(row: Row) -> bool:
+    values = [_value(cell) for cell in row.cells if is_numeral(cell)]
+    return len(values) > 2 and values in (sorted(set(values)), sorted(set(values), reverse=True))
 
 
 def _cell(row: Row, place: int) -> str:

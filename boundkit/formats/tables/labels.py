@@ -68,7 +68,7 @@ def _candidates(columns: Sequence[Column]) -> list[Column]:
     # Beside a last column of words, integers count only if they come first and differ from their neighbours.
     stems = set(map(_stem, columns[1:-1]))
     apart = len(stems) == 1 and _stem(first) not in stems and len(columns) > 3
-    alone = not any(column in possible for column in columns[1:2])
+    alone = not any(column in possible and column not in worded for column in columns[1:2])
     return [first] * (first in possible and first not in worded and (apart or alone)) + worded
 
 

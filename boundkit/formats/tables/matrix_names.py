@@ -71,7 +71,7 @@ def _partly_named(sheet: Sheet, rows: list[Row]) -> Parts | None:
     if names is None:
         return None
     body = [Row(row.line, [name, *row.cells]) for name, row in zip(names, grid, strict=True)]
-    captions = [cell for row in above + below for cell in row.cells if cell not in names or "%" in cell]
+    captions = [*heads, *(cell for row in above + below for cell in row.cells)]
     return Parts(captions, Row((header or grid[0]).line, ["", *names]), body)
 
 
