@@ -48,7 +48,7 @@ def originals(X: Rows, labels: Integers) -> Integers:
         heads = batches[:, 0]
         rows[batches] = heads[originals(table[heads], labels[heads])][:, None]
         return rows
-    copied = _has_peak(kinds.counts) or _lacks_near_repeats(table, labels)
+    copied = _has_peak(kinds.counts, least_seen=1) or _lacks_near_repeats(table, labels)
     return kinds.first[kinds.of_row] if copied else rows
 
 
@@ -73,7 +73,7 @@ def shares_rows(X: Rows, labels: Integers, known: Rows, known_labels: Integers, 
     here, there = kinds.count(~is_known), kinds.count(is_known)
     if not (here * there).any():
         return False
-    if (here == there).all():
+    if (here == there).all() or _has_peak(here[there > 0], least_seen=0):
         return True
     if drawn_alike:
         share = (np.bincount(all_labels, is_known) / np.bincount(all_labels).clip(1))[kinds.labels]
@@ -93,10 +93,13 @@ def _tail(count: Integers | int, trials: Integers | int, chance: float) -> Float
     return np.asarray(special.bdtrc(count - 1, trials, chance))
 
 
-def _has_peak(counts: Integers) -> bool:
-    """If f(m) rows occur m times, then m! f(m) is log-convex in any mixture of Poisson laws."""
+def _has_peak(counts: Integers, least_seen: int) -> bool:
+    """If f(m) rows occur m times, then m! f(m) is log-convex in any mixture of Poisson laws.
+
+    f(0) is seen only if the rows are listed beforehand.
+    """
     occurring = np.bincount(counts, minlength=counts.max() + 2)
-    times = np.flatnonzero(occurring[2:]) + 2
+    times = np.flatnonzero(occurring[least_seen + 1 :]) + least_seen + 1
     # Three limits must fail at once, so each can be looser than the test.
     least = special.gammaincinv(occurring[times], 5 * FALSE_ALARM)
     before, after = (special.gammainccinv(occurring[times + side] + 1, 5 * FALSE_ALARM) for side in (-1, 1))

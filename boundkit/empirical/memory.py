@@ -39,7 +39,9 @@ def remembers(model: Learner, X: Rows, labels: Integers) -> bool:
     kept = _distinct(list(_stored_rows(learners, X.shape[1:])))
     if kept is None:
         return False
-    # The stored rows have no labels, so each takes that of an audited row that it equals.
+    if not shares_rows(X, 0 * labels, kept, np.zeros(kept.shape[0], dtype=int), drawn_alike=False):
+        return False
+    # Equal rows with different labels still speak for chance. A stored row takes the label of one of them.
     label_of = dict(zip(row_keys(stacked(X)).tolist(), labels.tolist(), strict=True))
     likely = np.array([label_of.get(key, 0) for key in row_keys(kept).tolist()])
     return shares_rows(X, labels, kept, likely, drawn_alike=False)

@@ -21,6 +21,7 @@ from sklearn.tree import DecisionTreeClassifier
 import boundkit as bk
 from boundkit.empirical import copies
 from boundkit.empirical.copies import firsts, originals
+from boundkit.empirical.memory import remembers
 from boundkit.empirical.training import split
 from boundkit.formats.pages import fragment
 
@@ -206,6 +207,18 @@ def test_a_model_that_holds_the_audited_rows_gives_them_away(model):
     model.fit(X[:200], y[:200])
     assert_no_limit(bk.audit(model, X[150:], y[150:]), "The model holds audited rows")
     assert bk.audit(model, X[200:], y[200:]).why_no_limits is None
+
+
+def test_support_vectors_show_among_coarse_rows_in_any_order():
+    X, y = random_labels(FEW["grid"])
+    assert_no_limit(bk.audit(SVC().fit(X[:200], y[:200]), X[::-1], y[::-1]), "The model holds audited rows")
+
+
+def test_support_vectors_that_recur_by_chance_raise_no_alarm():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        X, y = rng.integers(4, size=(600, 4)), rng.integers(3, size=600)
+        assert not remembers(SVC().fit(X[:300], y[:300]), X[300:], y[300:])
 
 
 def test_other_marks_that_training_rows_leave():
