@@ -37,8 +37,13 @@ class ClasswiseBound(Bound):
         bound = self.given(values.get("independent"))
         if "i" not in own:
             return bound._uniform_bound(), own
+        table = own.get("epsilon", own.get("L", ()))
+        for size in own.keys() & {"k", "l"}:
+            if np.ndim(table) == 2 and np.any(own[size] != np.shape(table)[1]):
+                raise InputError(f"{size} is {own[size]}, but the errors have {np.shape(table)[1]} columns")
         entry = symbols.errors[symbols.j, symbols.s]
         limits = [entry >= 0, entry <= 1] if "epsilon" in bound.variables else []
+        limits += _ranks_opponents() if "r" in bound.variables else []
         return bound.replace(conditions=dict.fromkeys([*bound.conditions, *limits])), own
 
     def given(self, independent: bool | None) -> "ClasswiseBound":
@@ -89,6 +94,15 @@ class ClasswiseBound(Bound):
         expression, numbers = self.expression, range(1, classes + 1)
         shown = track(numbers, self.title, classes) if classes > _MOST_QUIET_CLASSES else numbers
         return np.array([exactly(expression, values | {"i": i}) for i in shown], dtype=object)
+
+
+def _ranks_opponents() -> list[sympy.Basic]:
+    """That row i of r lists class i's opponents once each, largest error first."""
+    i, k, t, r, errors = symbols.i, symbols.k, symbols.t, symbols.r, symbols.errors
+    rise = sympy.Max(0, errors[i, r[i, t + 1]] - errors[i, r[i, t]], evaluate=False)
+    # k powers of two add up to this only if they are 2, 4, ..., 2**k.
+    once_each = sympy.Eq(2**i + sympy.Sum(2 ** r[i, t], (t, 1, k - 1)), 2 ** (k + 1) - 2, evaluate=False)
+    return [once_each, sympy.Le(sympy.Sum(rise, (t, 1, k - 2)), 0, evaluate=False)]
 
 
 def like(given: Any, per_class: NDArray[Any], names: list[Any] | None = None) -> Any:

@@ -1,7 +1,7 @@
 """Margin bounds for perceptrons, and for a DDAG of them.
 
-The sources name no base for their logarithms. The default, 2, gives the larger and so the safe value. No reading
-of them allows a base above e, with which the formulas could be made as small as one likes.
+The sources name no base for their logarithms. The default, 2, gives the larger and so the safe value.
+No reading of them allows a base above e, with which the formulas could be made as small as one likes.
 """
 
 from typing import Any

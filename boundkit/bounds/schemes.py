@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundkit.arguments import check_choice
+from boundkit.arguments import check_choice, check_whole
 from boundkit.bounds.classwise import like
 from boundkit.bounds.inputs import as_error_matrix
 from boundkit.bounds.pairing import pairing_upper
@@ -34,6 +34,7 @@ class SchemeBound(NamedTuple):
 
 def for_scheme(scheme: str, k: int, order: Any = None) -> SchemeBound:
     check_choice("scheme", scheme, SCHEME_NAMES)
+    check_whole("k", k, 2)
     # Byes are not dummy classes: for other k, a class plays more matches than UB allows for.
     if scheme == "randomized_adag" and k & (k - 1) == 0:
         return SchemeBound("pairing UB", (INDEPENDENCE,), partial(_upper_of_each_row, k=k))

@@ -16,6 +16,7 @@ from boundkit.reductions.schemes import Seed
 from boundkit.worstcase.minimax import MOST_NODES, game_value
 
 MOST_NODES_TO_SIMULATE = 1024
+_MU, _SIGMA = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,8 @@ def simulate_gaps(
     n: int,
     weights: Literal["uniform", "normal"] = "uniform",
     *,
-    mu: float = 0.5,
-    sigma: float = 0.1,
+    mu: float = _MU,
+    sigma: float = _SIGMA,
     trials: int = 200,
     random_state: Seed = 0,
 ) -> Gaps:
@@ -118,6 +119,8 @@ def _check(n: int, weights: str, mu: float, sigma: float, trials: int) -> None:
     check_choice("weights", weights, ("uniform", "normal"))
     if not (math.isfinite(mu) and 0 < sigma < math.inf):
         raise InputError(f"mu must be finite, and sigma finite and positive, but they are {mu} and {sigma}")
+    if weights == "uniform" and (mu, sigma) != (_MU, _SIGMA):
+        raise InputError('mu and sigma are for weights="normal"; uniform weights lie in (0, 1)')
     check_whole("trials", trials, 2)
 
 

@@ -224,9 +224,17 @@ def test_short_decimals_stay_as_they_are():
     assert bounds.max_win.overall([[0, 0.3], [0.3, 0]], [1, 2]) == 0.3
     assert bounds.max_win.evaluate(k=np.array([4, 8]), epsilon=0.1).tolist() == [0.3, 0.7]
     assert bounds.max_win(0.001 * (1 - np.eye(301))) == 0.3
+    one_error = np.zeros((26, 26))
+    one_error[0, 1] = 0.3
+    assert bounds.randomized_ddag(one_error, independent=True) == 0.3
+    assert bounds.randomized_ddag(0.001 * (1 - np.eye(6)), independent=True) == 0.0029
     assert Bound("mine", "sqrt(2)*sqrt(x)")(x=0.045) == 0.3
     assert Bound("mine", "1 - exp(-x)")(x=1000.0) == 1
     assert Bound("mine", "3/m")(m=np.array([10, 7, 10**9 + 7]))[0] == 0.3
+
+
+def test_a_power_too_long_to_write_out_is_never_worked_out():
+    assert Bound("mine", "floor(1/2 + x**n)")(x=F(1, 10), n=10**12) == 0
 
 
 def test_a_third_goes_to_the_side_that_is_asked_for():

@@ -109,6 +109,8 @@ def test_a_worst_case_takes_a_schemes_class():
         (lambda: bounds.hoeffding.least("m", 0.1, strict="no", empirical=0, delta=0.5), "strict must be"),
         (lambda: bounds.ddag(ERRORS, independent=True, order={2, 0, 1}), "order must list"),
         (lambda: bk.worst_case("ddag", ERRORS, order=[[0], [1], [2]]), "order must list"),
+        (lambda: bk.worstcase.simulate_gaps(4, mu=3), "mu and sigma are for"),
+        (lambda: bounds.for_scheme("adag", 3.5), "k must be a whole number"),
         (lambda: bounds.pairing_lower.evaluate(weights=range(7), n=2), "8 nodes"),
         (lambda: bounds.prefix_probability(n=4, j=1, k=10**12), r"needs 2\*\*k <= n"),
         (lambda: Bound("mine", Symbol("x", nonzero=True))(x=0), "other than 0"),
@@ -163,3 +165,13 @@ def test_latex_states_every_declared_sign():
     written = bk.latex(Bound("mine", below * above, conditions="v >= u"))
     assert "u < 0" in written
     assert "0 < v" in written or "v > 0" in written
+
+
+def test_one_class_by_keywords_reads_its_whole_row():
+    at = {"i": 2, "k": 3, "epsilon": ERRORS, "independent": True}
+    assert bounds.adag.evaluate(r=[[1, 3]] * 3, **at) == 0.35
+    for ranks in ([3, 1], [3, 3], [1, 2]):
+        with pytest.raises(bounds.SideConditionError):
+            bounds.adag.evaluate(r=[ranks] * 3, **at)
+    with pytest.raises(InputError, match="the errors have 3 columns"):
+        bounds.max_win.evaluate(**at | {"k": 2})

@@ -268,6 +268,9 @@ def _as_written(function: Any, *arguments: Any) -> Any:
 
 
 def _applied(function: Any, *arguments: Any) -> Any:
+    powers = (power for x in arguments if isinstance(x, sympy.Basic) for power in x.atoms(sympy.Pow))
+    if any(power.base.is_Rational and power.exp.is_Integer for power in powers):
+        return _as_written(function, *arguments)  # one was too long to work out, and sympy would try
     result = function(*map(_in_sympy, arguments))
     return Fraction(result.p, result.q) if result.is_Rational else result
 
@@ -294,9 +297,6 @@ def _product(factors: list[Any]) -> Any:
 
 
 def _difference(left: Any, right: Any) -> Any:
-    if any(isinstance(x, sympy.Pow) and x.base.is_Rational and x.exp.is_Integer for x in (left, right)):
-        # It was left as written for its length, and sympy would work it out.
-        return 0 if left == right else _as_written(sympy.Add, left, _as_written(sympy.Mul, -1, right))
     return _total([left, _product([-1, right])])
 
 

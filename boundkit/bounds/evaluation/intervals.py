@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -16,7 +15,7 @@ from boundkit.rounding import Rounding, spelled
 ULP, TINY, HUGE = 2.0**-52, math.ulp(0.0), float(np.finfo(float).max)
 LIBRARY_ULPS = 4  # allowed for each of numpy's elementary functions
 _MOST_WHOLE = 1e15  # floats hold the integers below it, and tell apart decimals of so many digits
-_SAMPLE = 64
+_SAMPLE, _MOST_UNITS = 64, 2**14
 
 Unit = Array | float
 
@@ -194,10 +193,16 @@ class Interval:
     def total(self) -> "Interval":
         """The sum along the first axis, in pairs, so that few roundings pile up."""
         sizes = None if self.nonnegative else abs(self).high.sum(axis=0)
-        low, high, ulps = _in_pairs(self.low), _in_pairs(self.high), len(self.low).bit_length() + 1
+        low, high, ulps = (
+            _in_pairs(self.low, np.add),
+            _in_pairs(self.high, np.add),
+            len(self.low).bit_length() + 1,
+        )
         unit = np.asarray(self.unit)
         if unit.ndim == self.low.ndim:
-            unit = np.where((unit == unit[0]).all(axis=0), unit[0], unit.prod(axis=0))
+            if self.low.size <= _MOST_UNITS:  # then it is worth leaving out those of zeros
+                unit = np.where(self.is_zero(), 1, unit)
+            unit = _in_pairs(unit, common_unit)
         if sizes is None:
             return widened(low, high, ulps, unit)
         return widened(low - ulps * ULP * sizes, high + ulps * ULP * sizes, unit=unit)
@@ -245,12 +250,12 @@ def widened(
 
 
 def common_unit(first: Unit, second: Unit) -> Unit:
-    if np.size(first) == np.size(second) == 1:
-        with suppress(OverflowError):
-            return float(math.lcm(int(np.max(first)), int(np.max(second))))
-    return _product_of_units(
-        first, second if np.all(first != second) else np.where(first == second, 1, second)
-    )
+    """The least common multiple."""
+    if not (_has_unit(first) and _has_unit(second)):
+        return math.inf
+    whole = (np.where(np.less(unit, _MOST_WHOLE), unit, 1).astype(np.int64) for unit in (first, second))
+    multiple: Array = first / np.gcd(*whole) * second
+    return multiple
 
 
 def _product_of_units(first: Unit, second: Unit) -> Unit:
@@ -277,11 +282,10 @@ def _all_or_each(marks: Array) -> Array | bool:
     return bool(marks.all()) or marks
 
 
-def _in_pairs(terms: Array) -> Array:
+def _in_pairs(terms: Array, combine: Callable[[Array, Array], Unit]) -> Array:
+    left = []
     while len(terms) > 1:
         half = len(terms) // 2
-        terms, left = terms[:half] + terms[half : 2 * half], terms[2 * half :]
-        if len(left):
-            terms[-1] += left[0]
-    total: Array = terms[0]
-    return total
+        left += list(terms[2 * half :])
+        terms = np.broadcast_to(combine(terms[:half], terms[half : 2 * half]), terms[:half].shape)
+    return np.asarray(reduce(combine, [*left, terms[0]]))
