@@ -89,6 +89,11 @@ def test_numbers_that_count_up_are_a_header_under_a_position_too(read, names):
     assert_read(read(lines([["2024"], [*names, "kind"], *class_last(X, WORDS)]), "last"), X, WORDS)
 
 
+def test_a_first_row_that_is_only_unusual_is_never_lost(read):
+    with pytest.raises(InputError, match="line 1 could be a header or a row of data"):
+        read(lines([[90.5, 70.1, 50.2, "rare"], *class_last(FLOATS, WORDS)]), "last")
+
+
 def test_a_note_that_fits_the_table_is_no_class(read):
     with pytest.raises(InputError, match="line 61 could be a note or a row of data"):
         read(lines(class_first(FLOATS[:, :1], WORDS)) + "Source: our survey, 2024", 1)

@@ -27,7 +27,7 @@ def read_column_errors(path: FilePath, table: CodeTable) -> list[Fraction] | lis
                 "start each row with a word for its class or its column"
             )
         above.append(Row(body[0].line, [row.cells[0] for row in body if named]))
-        body = [Row(body[0].line, ["", *("".join(row.cells[named:]) for row in body)])]
+        body = [Row(body[0].line, ["", *(row.at(int(named)) for row in body)])]
     elif len(body) == 1 and not (is_word(body[0].cells[0]) and body[0].cells[0] in table.classes):
         body = [_across(sheet, table, above, body[0])]
     else:
@@ -155,7 +155,7 @@ def _errors_in(
 
     def error(row: Row, column: int, is_used: bool) -> Fraction:
         where = f"the error in line {row.line} for column {table.columns[column]!r}"
-        value = read("".join(row.cells[1 + places[column] :][:1]), lambda: where)
+        value = read(row.at(1 + places[column]), lambda: where)
         if value is None and is_used:
             raise sheet.fault(f"{where} has no value")
         return value or Fraction(0)

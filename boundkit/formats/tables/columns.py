@@ -1,10 +1,8 @@
 """A data table as columns, from text, a workbook, Parquet or arrays."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +12,11 @@ from boundkit.arguments import listed
 from boundkit.arrays import Array, Integers
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, Contents, composed
-from boundkit.formats.tables.headers import Outline
-from boundkit.formats.tables.numerals import is_numeral, is_word
-from boundkit.formats.tables.sheets import JOINT, Row, Sheet, is_note
+from boundkit.formats.tables.headers import find_top
+from boundkit.formats.tables.outline import Outline, data_rows
+from boundkit.formats.tables.sheets import JOINT, Sheet
 
 _MARKED_CELLS = 2_000
-_MAY_BE_NO_ROW = re.compile(r"[\0\s]*+(?:[^\0]*+[\0\s]*+$|\w++:)")  # one cell at most, or the start of a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,10 +140,10 @@ def _arrow(source: Contents, values: Array) -> pa.Array:
 
 
 def _text_table(sheet: Sheet, asked: Collection[str]) -> Table:
-    outline = Outline(sheet, asked)
-    top, headed = outline.top()
+    outline = Outline(sheet)
+    top, headed = find_top(outline, asked)
     names, width = top.cells if headed else [], outline.width
-    lines, records = _body(outline, top, headed)
+    lines, records = data_rows(outline, top, headed)
     sheet.source.limit_cells(len(records) * width)
     cells = pc.split_pattern(pa.array(records, pa.string()), JOINT).flatten()
     starts = np.arange(0, len(cells), width)
@@ -162,71 +159,3 @@ def _text_table(sheet: Sheet, asked: Collection[str]) -> Table:
         row = next(row for row, cell in enumerate(columns[-1].values.to_pylist()) if cell.strip())
         raise columns[-1].fault_at(row, "lies beyond the header's last name")
     return Table(columns, headed, sheet)
-
-
-def _body(outline: Outline, top: Row, headed: bool) -> tuple[Integers, list[str]]:
-    """The line and the record of every row of data, all with the same number of cells."""
-    sheet, width = outline.sheet, outline.width
-    used = len(top.cells) if headed else outline.used
-
-    def misfit(row: Row) -> InputError:
-        cells = len(row.cells) if len(row.cells) > used or sheet.width(row) == width else sheet.width(row)
-        usual = f"the header in line {top.line} has {used} names" if headed else f"most rows have {used}"
-        return sheet.fault(f"line {row.line} has {cells} cell{'s' * (cells != 1)}, but {usual}")
-
-    if used > width:
-        raise misfit(outline.typical[0])
-    start = top.line + headed
-    records, remarks = sheet.records[start - 1 :], []
-    is_data = np.ones(len(records), dtype=bool)
-    for place, record in enumerate(records):
-        regular = record.count(JOINT) + 1 == width
-        if regular and not _MAY_BE_NO_ROW.match(record):
-            continue
-        row = Row.of(start + place, record)
-        if not row.cells or outline.is_comment(row):
-            is_data[place] = False
-        elif _is_remark(outline, row, regular):
-            is_data[place] = False
-            remarks.append(row)
-        elif regular or len(row.cells) == used:
-            records[place] = JOINT.join([*record.split(JOINT), *[""] * width][:width])
-        else:
-            raise misfit(row)
-    lines, records = start + np.flatnonzero(is_data), list(compress(records, is_data.tolist()))
-    if not records:
-        raise sheet.fault("it has a header but no rows")
-    if remarks and remarks[0].line < lines[-1]:
-        raise misfit(remarks[0])
-    for row in remarks[:3]:
-        if len(row.cells) <= width and outline.recurs(row, row.cells.index(row.filled[0])):
-            raise misfit(row)
-    if headed and (header := sheet.records[top.line - 1]) in records:
-        raise sheet.fault(
-            f"line {lines[records.index(header)]} repeats the header in line {top.line}; remove it"
-        )
-    return lines, records
-
-
-def _is_remark(outline: Outline, row: Row, regular: bool) -> bool:
-    """Whether the row could be a sentence or a note under the table, and not a row with other separators."""
-    first, *others = row.filled
-    if others and regular and is_note(first):
-        if len(row.filled) < outline.used and all(map(is_word, others)):
-            return True
-        if not outline.recurs(row, row.cells.index(first)):
-            raise outline.sheet.fault(
-                f"line {row.line} could be a note or a row of data; remove or reword it"
-            )
-        return False
-    if others or is_note(first):
-        return is_note(first)
-    pieces = re.split(r"[\s;,|]+", first)
-    known = any(
-        piece in outline.columns.get(place, ()) for place, piece in enumerate(pieces) if is_word(piece)
-    )
-    return (
-        " " in first
-        and 2 * sum(map(is_numeral, pieces)) <= len(pieces)
-        and not (known and len(pieces) == outline.used)
-    )

@@ -114,7 +114,7 @@ def _columns_of(sheet: Sheet, classes: list[str], header: Row, body: list[Row]) 
         raise sheet.fault(f"line {header.line} does not have one column for each of the classes in the rows")
     for place in sorted(set(range(1, len(names))) - set(places)):
         name = names[place]
-        if name or any(row.cells[place : place + 1] not in ([], [""]) for row in body):
+        if name or any(row.at(place) for row in body):
             stray = "a repeat" if name in classes else "no row's class"
             kind = "a totals column" if names_a_total(name) else stray
             raise sheet.fault(f"column {place + 1}, {name!r}, is {kind}; the matrix must be square")
@@ -151,7 +151,7 @@ def _completed(
     """The errors with a blank triangle mirrored. A cell such as NaN is unknown, and is never filled in."""
     k = len(classes)
     blanks = {
-        (i, j): "".join(body[i].cells[columns[j] :][:1])
+        (i, j): body[i].at(columns[j])
         for i, row in enumerate(errors)
         for j, error in enumerate(row)
         if error is None

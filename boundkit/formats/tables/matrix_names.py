@@ -9,7 +9,8 @@ from boundkit.formats.tables.sheets import JOINT, Row, Sheet
 
 MARKS = {"x", "X", "×", "*", "\\"}  # as people cross out the diagonal
 _MOST_TITLE_ROWS = 30
-_WORD = re.compile(r"(?!inf$)\D{2,}", re.IGNORECASE)  # and no slip for 0
+_TELLING_CELLS = 30  # enough to tell a row of numbers from a header
+_WORD = re.compile(r"(?!inf$|o$)\D+", re.IGNORECASE)  # and no slip for 0
 
 
 class Parts(NamedTuple):
@@ -42,9 +43,7 @@ def _partly_named(sheet: Sheet, rows: list[Row]) -> Parts | None:
     """A matrix that lacks names, or has only a program's numbering, on one side or both."""
 
     def holds_numbers(row: Row) -> bool:
-        return not sheet.is_aside(row) and not any(
-            map(_is_name, row.cells[len(row.cells) > 1 :][:_MOST_TITLE_ROWS])
-        )
+        return not sheet.is_aside(row) and not any(map(_is_name, (row.cells[1:_TELLING_CELLS] or row.cells)))
 
     places = [place for place, row in enumerate(rows) if holds_numbers(row)]
     if not places:
@@ -91,7 +90,7 @@ def _is_header(sheet: Sheet, grid: list[Row]) -> bool:
     if len(set(names)) < k or set(names) != set(firsts):
         return False
     # A symmetric matrix without names has its first row in its first column too.
-    diagonal = {"".join(row.cells[own : own + 1]) for own, row in enumerate(rest, 1)}
+    diagonal = {row.at(own) for own, row in enumerate(rest, 1)}
     if not corner and (set(names) == {"0", "1"} or ("" not in diagonal and set(names) == {"0.0", "1.0"})):
         return True
     if _are_names(names) or _is_name(corner) or (not corner and not all(map(is_blank, diagonal))):

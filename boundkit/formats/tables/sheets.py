@@ -37,6 +37,9 @@ class Row(NamedTuple):
             cells.pop()
         return cls(line, cells)
 
+    def at(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
