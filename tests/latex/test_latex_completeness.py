@@ -121,13 +121,14 @@ def test_an_import_stays_inside_the_folder(tmp_path):
         r"Suppose $\lim_{k \to \infty} r_k \le c$. Then \[ c^2 + 1 \le c \]",
         r"Let $0 < M \le \infty$. Then \[ 2M \le M \]",
         r"\[ x^2 + 1 < \infty \]",
+        r"\[ \sum_{i=1}^{\mathbb{E}[N]} 1 \ge 0 \]",
         r"\[ \sum_{i=-\infty}^{n} 2^i = 2^{n+1} \]",
         r"\[ \sin^2 x + 1 \le 2 \]",
     ],
 )
 def test_a_reason_is_about_the_paper_and_not_about_claim_text(paper):
     (step,) = bk.check_latex(paper, suggestions=False)
-    assert "cannot read" not in step.reason
+    assert "cannot read" not in step.reason and "expected" not in step.reason
 
 
 def test_a_report_and_its_steps_are_not_true_or_false():

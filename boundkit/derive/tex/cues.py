@@ -26,7 +26,8 @@ _ROLES = {
     for role, cues in {
         "let": "let define defining denote set setting put write writing fix",
         "where": "where",
-        "suppose": "suppose assume assuming take taking choose choosing pick consider substituting",
+        "suppose": "suppose assume assuming take taking choose choosing pick consider substituting "
+        "generality",
         "if": "if for when whenever provided given with satisfying such long case",
         "since": "since because as using recall recalling",
     }.items()
@@ -38,11 +39,11 @@ _FILLERS = _any_word(
 )
 _CONTRARY = _any_word(
     r"with_equality equality_(?:\w+_)?(?:if|when) (?:only|even)_(?:if|when|for) except fails? false wrong "
-    "not unless tight contradiction without no_longer"
+    "not unless tight contradiction without(?!_loss) no_longer"
 )
 _JUSTIFYING = _any_word("because since follows use[ds]? using due by")
 _OTHER_CASE = _any_word(
-    r"otherwise conversely in_general (?:other|second|general)_case without no_longer "
+    r"otherwise conversely in_general (?:other|second|general)_case without(?!_loss) no_longer "
     r"(?:drop|remove|relax|lift)\w*_(?:this|the|that)_(?:assumption|condition|restriction)"
 )
 _CASE = re.compile(r"\bcase[ ~]\(?(?:\d|[ivx]+|[a-c])\)? ?[:.(}]")
@@ -57,7 +58,9 @@ _SUPPOSING = _any_word(
     r"suppose assume assuming if provided whenever such satisfying subject_to constraint solv[\w_]+",
     r"(?: that)?\W*$",
 )
-_DEFINING = _any_word("let define[ds]? set put where denote consider choose take", r"[\w ]*\W*$")
+_DEFINING = _any_word(
+    "let define[ds]? set put where denote consider choose take (?:choos|tak|[sl]ett)ing", r"[\w ]*\W*$"
+)
 _DESCRIPTION = re.compile(
     r"(?:be|is|are) (?:an?y? |two )?((?:positive|non-?negative|integers?|natural| )++)(?!or\b)"
 )
@@ -87,7 +90,10 @@ _ABSURD = re.compile(
     r"[^.]{0,80}?(?:\. (?:but )?this [^.]{0,20})?\b(?:contradict|absurd|impossible"
     r"|(?:is|be) (?:false|wrong|not true)|(?:does|do|need) not hold|cannot hold|fails)"
 )
-_DENYING = _any_word("(?:false|not_true|not_the_case)_that cannot_have tempting")
+_DENYING = _any_word(
+    r"(?:false|not_true|not_the_case)_that cannot_have tempting would "
+    r"(?:when|whenever|iff?|unless|update)\W*$"
+)
 
 
 class Place(NamedTuple):
@@ -129,7 +135,7 @@ class Cue:
     unsure: bool = False  # it may be the conclusion, as the second of "for $x > 0$, $y > 0$" may
     in_theorem: bool = False  # in its statement
     asserted: bool = False  # the sentence has come to what it says, and is past what it supposes
-    denied: bool = False  # of a display: it is meant to be false, as in a proof by contradiction
+    denied: bool = False  # of a display: it may be false on purpose, as in a proof by contradiction
     lead: str = field(default="", repr=False)  # the words of its sentence since the formula before
     following: str = field(default="", repr=False)  # the words up to the next formula
 
@@ -146,6 +152,10 @@ class Cue:
         return bool(_CLAIMING.search(self.lead)) or (
             self.in_theorem and (self.asserted or not _NAMING.search(self.lead))
         )
+
+    def is_called(self, words: str) -> bool:
+        """Whether one of the `words` describes it, as in "let $p$ be the failure probability"."""
+        return bool(re.match(rf"(?:be|is|are|denotes?) [\w ,-]{{0,40}}\b(?:{words})\b", self.following))
 
     @property
     def frees(self) -> bool:

@@ -85,7 +85,11 @@ def _doubtful_superscripts(claim: Term, settings: Settings, free: frozenset[str]
     unraised = replaced(claim, {Term("**", *power): terms.ONE for power in powers}).free
     for base, exponent in powers:
         counted = exponent.free in ({"k"}, {"t"}) or (base.args and exponent.free in ({"n"}, {"l"}, {"ell"}))
-        iterate = (base.name in _ITERATES or base.op == "entry") and base.name not in unraised and counted
+        stepped = any(other is base and step is exponent + 1 for other, step in powers) and bool(
+            exponent.free
+        )
+        usual = counted and (base.name in _ITERATES or base.op == "entry")
+        iterate = (usual or stepped) and base.name not in unraised
         if base.op != "call" and base.name in undeclared and (iterate or exponent.text in ("0", "1")):
             reasons[base.name] = f"the superscripts of {base.name} may be indices"
     raised = [base for base, exponent in powers if exponent.name == "T"]

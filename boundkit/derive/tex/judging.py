@@ -53,7 +53,7 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
     ):
         return _withheld(step, doubt)
     if refuted:
-        ranged = frozenset[str]().union(*map(_ranged_by, (*reading.assumed, *loose.assumed)))
+        ranged = frozenset[str]().union(*map(_ranged_by, reading.assumed))
         if implied := _far_range(reading.problem, question, ranged, timeout) or implied_range(
             reading.problem, verdict, timeout, ranged, any_base=question.base_is_open
         ):

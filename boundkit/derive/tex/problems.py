@@ -29,7 +29,8 @@ class Problem:
         )
 
     def solve(self, timeout: float) -> Verdict:
-        return prove(self.claim.text, [part.text for part in self.assumptions], self.integers, timeout)
+        integers = list(map(terms.write_name, self.integers))
+        return prove(self.claim.text, [part.text for part in self.assumptions], integers, timeout)
 
 
 def pose(

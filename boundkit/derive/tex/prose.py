@@ -114,6 +114,11 @@ class Prose:
             if ranges := tuple(part for part in conditions if not is_definition(part)):
                 self.add(Fact(where, ranges, place=cue.place, sentence=sentence))
             conditions, vague = [], vague + [x.name for x in subjects]
+        elif cue.is_called("small|large|indicator|rademacher|bernoulli"):
+            vague = vague + [x.name for x in self._listed]
+        elif cue.is_called("probability|probabilities"):
+            chances = [limit for x in self._listed for limit in terms.within(x, terms.ZERO, terms.ONE)]
+            self.add(Fact(where, tuple(chances), place=cue.place, sentence=sentence))
         if conditions or integers or vague:
             stated = Fact(where, tuple(conditions), tuple(integers), tuple(vague), cue.place, role=cue.role)
             all_integers = cue.frees or any((token.kind, token.text) == ("set", "Z") for token in math.tokens)

@@ -60,8 +60,9 @@ _AFTER = {
 }
 _OF_ALL_LETTERS = re.compile(
     r"\b(?:for|over|among|of) (?:(?:all|any|the|two|square|real|symmetric) )*(matrices|complex numbers)\W*$"
-    r"|(?:capital|upper-?case) (?:\w+ )?letters [\w ]*(matrices)|(matrices) [\w ]*(?:capital|upper-?case)"
-    r"|\b(matrix) (?:multiplication|product|algebra)[\w ]*\W*$"
+    r"|(?:capital|upper-?case) (?:\w+ )?letters [\w ]{0,60}(matrices)"
+    r"|(matrices) [\w ]{0,60}(?:capital|upper-?case)"
+    r"|\b(matrix) (?:multiplication|product|algebra)[\w ]{0,60}\W*$"
 )
 _SETS = {
     Sort.REAL: r"\\?(?:R|Re|RR|[Rr]eals?)(?:\+|star|_\{[^{}]*\})?|[(\[][^()\[\]]*,[^()\[\]]*[)\]]",

@@ -271,7 +271,9 @@ class PaperReader:
         known = Definitions(self.settings.definitions.by_key)
         for fact in (fact for fact in self.prose.facts if fact.is_firm(self.cue.place)):
             for definition in map(fact.definition, filter(is_definition, fact.conditions)):
-                known.by_key[key_of(definition.subject)] = replace(definition, explicit=True)
+                known.by_key[key_of(definition.subject)] = replace(
+                    definition, explicit=True, section=self.cue.place.section
+                )
         return known
 
     def _defines(self, link: _Link) -> bool:
@@ -300,7 +302,7 @@ class PaperReader:
         if earlier is None or name in subterms(value):
             return None
         same_section = earlier.section == self.cue.place.section
-        return None if earlier.explicit or (same_section and self.cue.concludes) else earlier
+        return None if same_section and (earlier.explicit or self.cue.concludes) else earlier
 
     def _define(self, link: _Link) -> Given:
         left, sign, right, remarks = link
@@ -339,7 +341,7 @@ class PaperReader:
         question = ask(step, claim, self.settings, link.remarks, sure, possible, self.chain, self.sorts)
         question.limits, question.formulas_before = self.prose.limits, self.prose.limits.count
         if self.cue.denied:
-            question.doubt = "the text may mean it to be false"
+            question.doubt = "the text may not assert it"
         if supposed:
             question.doubt = "it may be a hypothesis"
         elif opens and link.sign.text == "=" and (earlier := self._may_redefine(claim)):

@@ -39,8 +39,8 @@ def implied_range(
     A step is wrong only if it also fails where those letters are positive, and where they are below 1.
     """
     search = _Search(problem, timeout, ranged)
-    if any_base and (binary := search.in_base_two()):
-        return ImpliedRange("the base of its logarithms is not stated", tuple(binary))
+    if any_base and (based := search.in_another_base()):
+        return ImpliedRange("the base of its logarithms is not stated", tuple(based))
     if not (search.scalars or search.entries):
         return None
     if repair := search.repair(refutation):
@@ -99,12 +99,13 @@ class _Search:
                 return [f"{x.name} is an integer", *(part.text for part in self.signs())]
         return []
 
-    def in_base_two(self) -> list[str]:
+    def in_another_base(self) -> list[str]:
         claim = self.problem.claim
         logs = [part for part in terms.subterms(claim) if part.op == "log" and len(part.args) == 1]
-        binary = replaced(claim, {log: Term("log", log.args[0], terms.number(2)) for log in logs})
-        if logs and self.proves(self.signs(), claim=binary):
-            return ["logarithms are to base 2", *(part.text for part in self.signs())]
+        for base in (2, 10) if logs else ():
+            rebased = replaced(claim, {log: Term("log", log.args[0], terms.number(base)) for log in logs})
+            if self.proves(self.signs(), claim=rebased):
+                return [f"logarithms are to base {base}", *(part.text for part in self.signs())]
         return []
 
     def may_be_small(self, x: Term) -> bool:
