@@ -181,6 +181,11 @@ def test_a_value_of_a_function_is_not_an_entry_beside_it():
     assert last(r"\[ x(1) + 1 \le x_1 + 1 \]") != "proved"
 
 
+def test_an_option_is_about_the_symbol_as_it_is_written():
+    report = bk.check_latex(r"\[ 2\mu^* > \mu^* \] \[ 2\mu_* > \mu_* \]", assuming=r"\mu_* > 0")
+    assert [step.verdict == "proved" for step in report] == [False, True]
+
+
 def test_parse_latex_keeps_such_symbols_apart():
     assert len(bk.parse_latex(r"\mu^* - \mu_* + \bar{x} - \overline{x} + X - \mathsf{X}").free_symbols) == 6
     assert str(bk.parse_latex(r"\overline{x}")) == "xbar"

@@ -42,14 +42,15 @@ def check_latex(
     """
     check_timeout(timeout)
     notation = Notation().declaring(functions=names_in(functions), variables=names_in(variables))
+    source = _source(paper)
     settings = Settings(
         with_log_base(notation, log_base),
         carry_definitions=definitions,
         use_prose=prose,
         where_defined=where_defined,
+        keepers=source.keepers,
     )
     settings.take_options(assuming, integers)
-    source = _source(paper)
     findings = list(PaperReader(source, settings).findings())
     entries = [
         judge(finding, timeout, suggestions) if isinstance(finding, Question) else finding

@@ -17,7 +17,7 @@ INPUT_COMMANDS = _PACKAGES | _SUBFILES | _FROM_THE_ROOT | _FROM_HERE | _PLAIN
 
 _LIKE_AN_INPUT = re.compile(r"input|import(?!an)|include|subfile|catchfile|executemetadata", re.IGNORECASE)
 _NO_TEXT = re.compile(
-    "graphic|svg|pdf|fig|image|movie|media|listing|minted|verbatim|encoding|only|comment|version",
+    "graphic|svg|fig|image|movie|media|listing|minted|verbatim|encoding|only|comment|version",
     re.IGNORECASE,
 )
 

@@ -240,15 +240,24 @@ class _Sorter:
         unmarked = bool(said) and not (self.in_conditions or said & _CITING or prose[0] in "([")
         unmarked &= not (self.previous and any(token.kind == "tab" for token in self.previous.sides[-1][-2:]))
         if not statement.relations:
-            if unmarked and self.in_reason and any(token.kind == "unknown" for token in statement.sides[0]):
+            hidden = any(token.kind == "unknown" for token in statement.sides[0])  # it may be a relation
+            if hidden and (unmarked if self.in_reason else self.in_conditions):
                 self.left_out.append(statement.start)
             self._fragment(statement, prose, said)
         elif self._is_condition(statement, prose, said):
-            self.left_out += [statement.start] * unmarked
+            self.left_out += [statement.start] * (unmarked or self._stands_alone(statement, said))
             self._condition(statement, prose, said)
         else:
             self._chain(statement, prose, said)
         self.previous = statement
+
+    def _stands_alone(self, statement: Statement, said: set[str]) -> bool:
+        """Whether what comes as a condition is a law in letters of its own, and so conditions nothing."""
+        names = [_names(side) for side in statement.sides]
+        used = (name for chain in self.chains for side in chain.statement.sides for name in _names(side))
+        law = bool(names[0] & names[-1]) or not any(names)
+        reason = self.in_reason or bool(said & (_REASONING | _CITING))
+        return law and not reason and bool(self.chains) and set[str]().union(*names).isdisjoint(used)
 
     def _remark(self, remark: Remark) -> None:
         """Side text bears on its chain; a condition on the rest of its row too, and loosely above."""

@@ -12,6 +12,7 @@ from boundkit.notation.claims import read_claim
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.reader import with_log_base
+from boundkit.notation.latex.spellings import Keepers, told_apart
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import tokenize
 from boundkit.notation.terms import Term
@@ -45,6 +46,7 @@ class Settings:
     carry_definitions: bool = True
     use_prose: bool = True
     where_defined: bool = False
+    keepers: Keepers = field(default_factory=dict)  # so that a symbol has the name that it has in the paper
 
     def declare_integers(self, given: Any) -> None:
         names = declared_names(names_in(given))
@@ -81,7 +83,7 @@ class Settings:
             raise InputError(f"cannot read the assumption {text!r}: write a relation, such as x > 0")
 
     def _assume_latex(self, text: str, sharing: list[Term]) -> None:
-        statements = split_statements(clean(tokenize(text), self.notation.macros))
+        statements = split_statements(told_apart(clean(tokenize(text), self.notation.macros), self.keepers))
         if len(statements) != 1 or statements[0].before or not statements[0].relations:
             raise InputError(f"cannot read the assumption {text!r}: write one relation, such as x > 0")
         remark = read_condition(statements[0], self.notation, sharing)

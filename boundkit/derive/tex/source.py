@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundkit.derive.tex.inputs import INPUT_COMMANDS, find, may_input, read_inputs
-from boundkit.derive.tex.strays import strays_in
+from boundkit.derive.tex.strays import RunningText
 from boundkit.errors import InputError
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.macros import DEFINING_COMMANDS, Macro, Macros, define
-from boundkit.notation.latex.spellings import told_apart
+from boundkit.notation.latex.spellings import keepers_in, told_apart
 from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
 from boundkit.notation.latex.vocabulary import ROW_ENVIRONMENTS
 
@@ -91,14 +91,20 @@ class Source:
         self._macros: Macros = {}
         self._titles: dict[str, str] = {}
         self._words: list[Token] = []
-        self._looked_at = 0  # how many of the words have been searched for mathematics
+        self._running = RunningText()
+        self._in_preamble = r"\begin{document}" in _HIDDEN.sub("", text)
         self._budget = 0  # of tokens from macros that open displays
         try:
             pieces = [*self._walk(text, path.name if path else ""), *self._strays()]
         except LatexError as error:
             raise InputError(f"{self.where(error.position)}: {error}") from None
-        named = iter(told_apart([piece.tokens for piece in pieces if isinstance(piece, Math)]))
-        self.pieces = [replace(p, tokens=next(named)) if isinstance(p, Math) else p for p in pieces]
+        self.keepers = keepers_in(piece.tokens for piece in pieces if isinstance(piece, Math))
+        self.pieces = [
+            replace(piece, tokens=told_apart(piece.tokens, self.keepers))
+            if isinstance(piece, Math)
+            else piece
+            for piece in pieces
+        ]
         self.last_words = spelled(self._words)
 
     def place(self, position: int) -> Place:
@@ -148,11 +154,11 @@ class Source:
                 directives = [item for item in directives if not token.start < item[0] < end]
                 if end == sys.maxsize:
                     self._note(token, "the rest of the file", r"\iffalse is never closed")
-            elif token.text in (r"\endinput", r"\end{document}"):
+            elif token.text == r"\end{document}" or (token.text == r"\endinput" and not stream.skip(r"\fi")):
                 break
             elif token.text == r"\begin{document}":
                 self._words.append(token)
-                self._looked_at = len(self._words)
+                self._running, self._in_preamble = RunningText(), False
             elif token.text not in INPUT_COMMANDS:
                 found = self._math(token, stream)
             if found and isinstance(found[-1], Math) and found[-1].tokens:
@@ -168,8 +174,7 @@ class Source:
         self.notes.append(f"{self.where(command.start)}: {what} was not read: {obstacle}")
 
     def _strays(self) -> list[LatexError]:
-        words, self._looked_at = self._words[self._looked_at :], len(self._words)
-        return list(strays_in(words))
+        return [] if self._in_preamble else self._running.take_strays()
 
     def _define_environment(self, command: Token, stream: Stream) -> None:
         stream.skip("*")
@@ -231,9 +236,10 @@ class Source:
             if stream.peek().text in ("{", "[") and text not in self._macros and may_input(text):
                 self._note(opening, f"what {text} brings in", "the command is not known")
             self._words.append(opening.retyped(self._titles[text]) if text in self._titles else opening)
+            self._running.add(opening)
             return []
         strays = self._strays()
-        before, self._words, self._looked_at = spelled(self._words), [], 0
+        before, self._words = spelled(self._words), []
         math, tokens = self._formula(opening, text, environment, stream)
         if not known:
             error = LatexError(f"the {environment} environment is not read", opening.start)
@@ -305,7 +311,7 @@ class Source:
             pieces = list(self._walk(read_text(path), path.relative_to(outer[-1]).as_posix()))
             if wanted.is_package:  # it typesets nothing
                 pieces = [piece for piece in pieces if isinstance(piece, Directive)]
-                self._words, self._looked_at = [], 0
+                self._running = RunningText()
             yield from pieces
             self._open.pop()
             self._folders = outer

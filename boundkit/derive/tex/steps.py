@@ -25,6 +25,7 @@ from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.meaning import relation
 from boundkit.notation.latex.quantities import is_quantity
 from boundkit.notation.latex.reader import excerpt, read_side
+from boundkit.notation.latex.spellings import told_apart
 from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.notation.terms import Term, subterms
@@ -163,7 +164,8 @@ class PaperReader:
                 token._replace(start=directive.start)
                 for token in tokenize(re.sub(":?=", ":=", rest.strip("$"), count=1))
             ]
-            found = list(self._display(Math(directive.start, True, clean(tokens, directive.macros))))
+            tokens = told_apart(clean(tokens, directive.macros), self.source.keepers)
+            found = list(self._display(Math(directive.start, True, tokens)))
             if len(found) != 1 or not isinstance(found[0], Given) or found[0].note:
                 raise InputError(f"cannot read the definition {rest!r}; write it in LaTeX, as in l = 2k")
             yield from found

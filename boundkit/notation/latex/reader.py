@@ -9,7 +9,7 @@ from boundkit.notation import claims, terms
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.meaning import read_expression, relation
-from boundkit.notation.latex.spellings import told_apart
+from boundkit.notation.latex.spellings import keepers_in, told_apart
 from boundkit.notation.latex.statements import Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.notation.terms import Term
@@ -60,7 +60,8 @@ def read_formula(text: str, notation: Notation) -> Term:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
     try:
-        [tokens] = told_apart([clean(tokenize(text, *_inside_delimiters(text)), notation.macros)])
+        tokens = clean(tokenize(text, *_inside_delimiters(text)), notation.macros)
+        tokens = told_apart(tokens, keepers_in([tokens]))
         return _read(split_statements(tokens), notation.having_seen(tokens))
     except LatexError as error:
         place = error.position

@@ -1,23 +1,29 @@
 r"""Symbols that look different stay different, though `\bar x` and `\overline x` have one name when alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from boundkit.notation.latex.tokens import Token
 
 _NAMES = ("letter", "NAME")
 Key = tuple[str, str]  # a name, and a mark on it if that is what is spelled
+Keepers = dict[Key, str]
 
 
-def told_apart(formulas: list[list[Token]]) -> list[list[Token]]:
-    """The plain or else the first spelling of each name keeps it. Any other is named as it is written."""
-    keepers: dict[Key, str] = {}
+def keepers_in(formulas: Iterable[list[Token]]) -> Keepers:
+    """The plain or else the first spelling of each name keeps it."""
+    keepers: Keepers = {}
     for tokens in formulas:
         for key, token in _keyed(tokens):
             if key not in keepers or not token.written:
                 keepers[key] = token.written
+    return keepers
+
+
+def told_apart(tokens: list[Token], keepers: Keepers) -> list[Token]:
+    """Any other spelling is named as it is written."""
     return [
-        [token if token.written == keepers[key] else _as_written(token) for key, token in _keyed(tokens)]
-        for tokens in formulas
+        token if token.written in ("", keepers.get(key, token.written)) else _as_written(token)
+        for key, token in _keyed(tokens)
     ]
 
 
