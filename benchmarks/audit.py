@@ -62,7 +62,7 @@ def of_model(k, rows):
 def of_outputs(k, rows):
     X, y = clusters(k, rows)
     scores = bk.PairwiseClassifier(LogisticRegression()).fit(X[: 100 * k], y[: 100 * k]).pairwise_scores(X)
-    return partial(bk.audit_outputs, scores, y)
+    return partial(bk.audit_outputs, scores, y, columns="pairs")
 
 
 def of_assertion(k, rows):

@@ -21,7 +21,7 @@ def _audit(k: int) -> Any:
     y = np.repeat(np.arange(k), 10)
     strengths = np.random.default_rng(0).normal(size=(len(y), k)) + 3.5 * np.eye(k)[y]
     first, second = pairs(k)
-    return bk.audit_outputs(strengths[:, first] - strengths[:, second], y)
+    return bk.audit_outputs(strengths[:, first] - strengths[:, second], y, columns="pairs")
 
 
 @cache

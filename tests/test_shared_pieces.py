@@ -10,6 +10,7 @@ import pytest
 from boundkit import progress
 from boundkit.arrays import distinct_rows, first_place
 from boundkit.cli.output import print_table
+from boundkit.notation.numbers import as_numbers
 
 
 def test_the_first_marked_place_goes_by_rows_in_any_layout():
@@ -65,3 +66,12 @@ def test_long_work_shows_a_bar_on_a_terminal(monkeypatch):
     assert "Outer" in terminal.getvalue()
     assert "50%" in terminal.getvalue()
     assert "Inner" not in terminal.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [(np.ma.array([1.0, 2.0], mask=[0, 1]), r"x\[1\] is NaN"), ([10**400, 5.0], "too large")],
+)
+def test_numbers_that_floats_would_lose_are_refused(values, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        as_numbers(values, "x")

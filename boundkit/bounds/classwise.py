@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import exactly, on_grid
 from boundkit.bounds.inputs import as_priors, class_names
-from boundkit.bounds.limits import limit_as_float
 from boundkit.bounds.points import has_symbol, in_callers_terms
 from boundkit.errors import InputError
 from boundkit.notation import symbols
 from boundkit.notation.numbers import as_fractions, as_numbers, holds_sympy, is_pandas, is_rational
 from boundkit.progress import track
-from boundkit.rounding import Rounding
+from boundkit.rounding import Rounding, to_float
 
 _MOST_QUIET_CLASSES = 200  # starting a progress bar would cost more than a small table does
 
@@ -130,7 +129,7 @@ def averaged(per_class: Any, priors: Any) -> Any:
     shares, bounds = as_priors(priors, len(per_class), names), as_numbers(per_class, "the bounds")
     total = sum((as_fractions(shares) * as_fractions(bounds)).tolist()) / sum(as_fractions(shares).tolist())
     if is_rational(total) and float in (shares.dtype, bounds.dtype):
-        return limit_as_float(Fraction(total), Rounding.UP)
+        return to_float(Fraction(total), Rounding.UP)
     if has_symbol(shares) or has_symbol(bounds):  # a float beside a symbol stays one
         total = sum((shares / shares.sum() * bounds).tolist())
     return in_callers_terms(total, holds_sympy(per_class))

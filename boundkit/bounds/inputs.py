@@ -11,22 +11,21 @@ from numpy.typing import NDArray
 
 from boundkit.arrays import first_place
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_numbers, as_table, entry_name, is_pandas, is_symbolic, outside
+from boundkit.notation.numbers import (
+    as_numbers,
+    as_table,
+    entry_name,
+    is_pandas,
+    is_symbolic,
+    outside,
+    unmasked,
+)
 from boundkit.reductions.codes import as_code
 
 
 def class_names(table: Any) -> list[Any] | None:
     """The row labels of a DataFrame, which every result follows; None for anything else."""
     return list(table.index) if is_pandas(table) and table.ndim == 2 else None
-
-
-def unmasked(values: Any) -> Any:
-    """A masked entry is missing, and so becomes NaN. numpy would take whatever lies under the mask."""
-    if isinstance(values, np.ma.MaskedArray):
-        return np.where(values.mask, np.nan, values.data) if np.ma.is_masked(values) else values.data
-    if isinstance(values, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in values):
-        return list(map(unmasked, values))
-    return values
 
 
 def columns_as_rows(table: Any, name: str) -> Any:
@@ -100,7 +99,7 @@ def as_column_errors(errors: Any, code: Any, name: str = "errors", most: int | N
         if errors.ndim == 2:
             errors = errors.take(matched(errors.index, code.index, f"the rows of {name}", "the code's"))
     used = as_table(code, "code") != 0
-    table = as_table(unmasked(errors), name)
+    table = as_table(errors, name)
     classes, columns = used.shape
     if table.shape in ((1, columns), (columns, 1)) and table.shape != used.shape:
         table = table.ravel()
@@ -120,7 +119,7 @@ def as_column_errors(errors: Any, code: Any, name: str = "errors", most: int | N
 
 def as_weights(weights: Any, name: str = "weights") -> NDArray[Any]:
     """One or more numbers that are not negative."""
-    table = as_table(unmasked(weights), name)
+    table = as_table(weights, name)
     if table.ndim == 2 and 1 in table.shape:
         table = table.ravel()
     if table.ndim != 1 or not len(table):

@@ -14,13 +14,13 @@ from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import as_fraction, exactly, on_grid
 from boundkit.bounds.evaluation.intervals import TINY, widened
 from boundkit.bounds.inputs import as_weights
-from boundkit.bounds.limits import limit_as_float
 from boundkit.bounds.pairwise import in_order
 from boundkit.bounds.points import in_callers_terms
 from boundkit.bounds.sources import PAPER_B
 from boundkit.errors import InputError
 from boundkit.notation.numbers import as_fractions, holds_sympy, is_rational
 from boundkit.notation.symbols import ell, i, j, k, mu, n, sigma, t, w
+from boundkit.rounding import to_float
 
 MOST_EXACT_NODES = 2**15
 _MOST_NODES_BY_DEFINITION = 32
@@ -73,7 +73,7 @@ class _UpperBound(PairingBound):
             return super()._at(ordered)
         if ordered.dtype != object:
             if nodes <= _MOST_NODES_BY_DEFINITION:
-                return limit_as_float(self._at(as_fractions(ordered)), self.rounding)
+                return to_float(self._at(as_fractions(ordered)), self.rounding)
             return self._in_floats(ordered)
         if not all(map(is_rational, ordered)):
             if nodes <= _MOST_NODES_BY_DEFINITION:

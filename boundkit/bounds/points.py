@@ -21,7 +21,7 @@ from boundkit.bounds.conditions import (
 from boundkit.bounds.evaluation import Undefined, exactly, on_grid, partly, rounded_value
 from boundkit.bounds.evaluation.floats import UndefinedAt, shape_of_grid
 from boundkit.bounds.implied import forward_ranges, with_empty_ranges
-from boundkit.bounds.inputs import aligned, columns_as_rows, unmasked
+from boundkit.bounds.inputs import aligned, columns_as_rows
 from boundkit.errors import InputError
 from boundkit.notation.numbers import (
     as_fractions,
@@ -32,6 +32,7 @@ from boundkit.notation.numbers import (
     is_rational,
     is_sequence,
     is_symbolic,
+    unmasked,
 )
 
 if TYPE_CHECKING:

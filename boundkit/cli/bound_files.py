@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from boundkit import bounds
-from boundkit.bounds.limits import FLOAT_FIGURES, limit_as_float, limit_in_figures
 from boundkit.cli.output import print_json, print_table, print_text
 from boundkit.errors import InputError
 from boundkit.formats.tables import read_code, read_column_errors, read_error_matrix
 from boundkit.progress import track
 from boundkit.reductions import SCHEME_NAMES
-from boundkit.rounding import Rounding
+from boundkit.rounding import FLOAT_FIGURES, Rounding, in_figures, to_float
 from boundkit.worstcase import QUICK, worst_case
 
 MOST_CLASSES_FOR_WORST_CASES = 200
@@ -85,7 +84,7 @@ def _not_below(error: Fraction) -> float:
 
 
 def _as_float(value: Fraction | float) -> float:
-    return float(value) if isinstance(value, float) else limit_as_float(Fraction(value), Rounding.UP)
+    return float(value) if isinstance(value, float) else to_float(Fraction(value), Rounding.UP)
 
 
 def _entry(theorem: str, assumptions: Sequence[str], per_class: Any, classes: list[str], case: Any) -> Report:
@@ -161,7 +160,7 @@ def print_report(report: Report, per_class: bool, digits: int, as_json: bool) ->
 
 
 def _number(value: float | None, digits: int, rounding: Rounding = Rounding.UP) -> str:
-    return "none" if value is None else limit_in_figures(value, digits, rounding)
+    return "none" if value is None else in_figures(value, digits, rounding)
 
 
 def _case(case: Report | None, digits: int) -> str:

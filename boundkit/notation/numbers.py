@@ -62,8 +62,18 @@ def as_number(value: Any, name: str) -> Any:
     raise InputError(f"{name} is {value!r}, which is not a real number")
 
 
+def unmasked(values: Any) -> Any:
+    """A masked entry is missing, and so becomes NaN. numpy would take whatever lies under the mask."""
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(values.mask, np.nan, values.data) if np.ma.is_masked(values) else values.data
+    if isinstance(values, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in values):
+        return list(map(unmasked, values))
+    return values
+
+
 def as_table(values: Any, name: str) -> NDArray[Any]:
     """The entries as they were given, in a rectangular array."""
+    values = unmasked(values)
     if isinstance(values, np.ndarray) or is_pandas(values):
         return np.asarray(values)
     if is_sympy(values) and hasattr(values, "shape"):
@@ -88,7 +98,7 @@ def as_numbers(values: Any, name: str, describe: Any = None) -> NDArray[Any]:
     describe = describe or (lambda place: entry_name(name, place))
     types = set(map(type, table.flat)) if table.dtype == object else set()
     if table.dtype.kind == "f" or (types & {float, np.float64} and types <= {float, np.float64, int}):
-        floats = table.astype(float)
+        floats = _as_floats(table, name)
         if not np.isfinite(floats).all():
             place = np.argwhere(~np.isfinite(floats))[0]
             as_number(floats[tuple(place)], describe(place))  # raises, naming the entry
@@ -102,8 +112,17 @@ def as_numbers(values: Any, name: str, describe: Any = None) -> NDArray[Any]:
         except InputError:
             as_number(value, describe(np.unravel_index(position, table.shape)))
     if any(type(value) is float for value in numbers) and not any(map(is_symbolic, numbers)):
-        numbers = numbers.astype(float)
+        numbers = _as_floats(numbers, name)
     return numbers.reshape(table.shape)
+
+
+def _as_floats(numbers: NDArray[Any], name: str) -> NDArray[np.float64]:
+    try:
+        return numbers.astype(float)
+    except OverflowError:
+        raise InputError(
+            f"{name} has a float beside a number too large for one; give them all exactly"
+        ) from None
 
 
 def as_fractions(numbers: Any) -> Any:

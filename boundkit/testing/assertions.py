@@ -19,7 +19,6 @@ from hypothesis import strategies as st
 from boundkit import bounds
 from boundkit.arguments import check_flag, check_whole
 from boundkit.arrays import Integers
-from boundkit.bounds.limits import limit_in_figures
 from boundkit.bounds.open_problems import LossBound
 from boundkit.empirical.coded import CodeSample
 from boundkit.empirical.measuring import model_sample, tournaments_on, true_classes
@@ -29,7 +28,7 @@ from boundkit.empirical.report import Label
 from boundkit.empirical.tournaments import Tournaments, exact_rates
 from boundkit.errors import InputError
 from boundkit.reductions import Law, Outcomes, Scheme, make_scheme
-from boundkit.rounding import Rounding
+from boundkit.rounding import Rounding, in_figures
 from boundkit.testing import strategies
 
 SchemeLike = str | Scheme | type[Scheme]
@@ -258,11 +257,7 @@ def _name(bound: Any) -> str:
 
 def _exact(number: Fraction) -> str:
     short = 1 < number.denominator < 10**6
-    return (
-        f"{number} = {limit_in_figures(number, 4, Rounding.UP)}"
-        if short
-        else limit_in_figures(number, 6, Rounding.UP)
-    )
+    return f"{number} = {in_figures(number, 4, Rounding.UP)}" if short else in_figures(number, 6, Rounding.UP)
 
 
 def _hint(bound: Any, options: dict[str, Any], remark: str) -> list[str]:

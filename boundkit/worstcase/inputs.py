@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundkit.arrays import first_place
-from boundkit.bounds.inputs import as_signs, columns_as_rows, matched, unmasked
+from boundkit.bounds.inputs import as_signs, columns_as_rows, matched
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_numbers, entry_name, is_pandas, is_rational, outside
+from boundkit.notation.numbers import as_numbers, entry_name, is_pandas, is_rational, outside, unmasked
 from boundkit.rounding import spelled
 
 

@@ -6,8 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, overload
 
-from boundkit.bounds.limits import limit_as_float, limit_in_figures
-from boundkit.rounding import Rounding
+from boundkit.rounding import Rounding, in_figures, to_float
 
 Number = Fraction | float
 
@@ -172,11 +171,11 @@ class WorstCase:
 
 
 def _as_floats(lower: Fraction, upper: Fraction) -> tuple[float, float]:
-    return limit_as_float(lower, Rounding.DOWN), limit_as_float(upper, Rounding.UP)
+    return to_float(lower, Rounding.DOWN), to_float(upper, Rounding.UP)
 
 
 def _span(lower: Fraction, upper: Fraction) -> str:
-    high = limit_in_figures(upper, 6, Rounding.UP)
+    high = in_figures(upper, 6, Rounding.UP)
     if lower != upper:
-        return f"between {limit_in_figures(lower, 6, Rounding.DOWN)} and {high}"
+        return f"between {in_figures(lower, 6, Rounding.DOWN)} and {high}"
     return f"exactly {upper}" if upper.denominator < 10**6 else f"{high} (exact, shown rounded up)"

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.calculus.curves import Curve, Stretch, exact_number, is_narrow
-from boundkit.bounds.limits import limit_in_figures
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational, is_sequence
 from boundkit.progress import progress
-from boundkit.rounding import Rounding
+from boundkit.rounding import Rounding, in_figures
 
 INTEGERS = (1, 10**18)
 _EDGE = 10**4  # an undecided stretch within this many of the narrowest steps is taken as one point
@@ -54,7 +53,7 @@ class Crossings:
             """Rounded inwards, so that what is said of a stretch holds of all that is shown."""
             if isinstance(low, int) and isinstance(high, int):
                 return f"{low} to {high}"
-            return f"{limit_in_figures(low, 12, Rounding.UP)} to {limit_in_figures(high, 12, Rounding.DOWN)}"
+            return f"{in_figures(low, 12, Rounding.UP)} to {in_figures(high, 12, Rounding.DOWN)}"
 
         return "\n".join(f"{self.variable} from {shown(a, b)}: {what}" for a, b, what in self.stretches)
 

@@ -9,10 +9,9 @@ from flint import arb, ctx, fmpq
 from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED, PRECISIONS, as_fraction, enclosure
 from boundkit.bounds.evaluation.exact import exactly
 from boundkit.bounds.evaluation.walking import Undefined, Values
-from boundkit.bounds.limits import FLOAT_FIGURES, limit_as_float, limit_in_figures
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational
-from boundkit.rounding import Rounding, to_figures
+from boundkit.rounding import FLOAT_FIGURES, Rounding, in_figures, to_figures, to_float
 
 _FLOAT_BITS, _LEAST_FLOAT_BITS = 56, 30  # a long sum is estimated in blocks, and never reaches the first
 _NEGLIGIBLE = 1e-300
@@ -26,7 +25,7 @@ def rounded_value(expression: sympy.Expr, values: Values, rounding: Rounding) ->
     for bits in PRECISIONS:
         ball = enclosure(expression, values, bits, term_by_term=MOST_TERMS_ADDED)
         if isinstance(ball, fmpq):
-            return limit_as_float(as_fraction(ball), rounding)
+            return to_float(as_fraction(ball), rounding)
         if not ball.is_finite():
             continue
         low, high = _ends(ball, bits)
@@ -40,13 +39,13 @@ def rounded_value(expression: sympy.Expr, values: Values, rounding: Rounding) ->
     else:
         if not ball.is_finite():
             raise Undefined("no value could be found for it")
-        ends = (limit_in_figures(low, 12, Rounding.DOWN), limit_in_figures(high, 12, Rounding.UP))
+        ends = (in_figures(low, 12, Rounding.DOWN), in_figures(high, 12, Rounding.UP))
         raise InputError("{} could only be placed between {} and {}".format(expression, *ends))
     if is_last and is_plain:
         with suppress(InputError):  # balls never show that sqrt(2)*sqrt(1/200) is just 1/10
             if is_rational(value := exactly(expression, values)):
-                return limit_as_float(Fraction(value), rounding)
-    return limit_as_float({Rounding.UP: high, Rounding.DOWN: low}.get(rounding, (low + high) / 2), rounding)
+                return to_float(Fraction(value), rounding)
+    return to_float({Rounding.UP: high, Rounding.DOWN: low}.get(rounding, (low + high) / 2), rounding)
 
 
 def _is_plain(node: sympy.Basic) -> bool:
