@@ -1,6 +1,7 @@
 """What the bounds with one value for each class share."""
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from boundkit.bounds.inputs import as_priors, class_names
 from boundkit.bounds.points import has_symbol, in_callers_terms
 from boundkit.errors import InputError
 from boundkit.notation import symbols
-from boundkit.notation.numbers import as_numbers, holds_sympy, is_pandas, is_rational
+from boundkit.notation.numbers import as_fractions, as_numbers, holds_sympy, is_pandas, is_rational
 from boundkit.progress import track
+from boundkit.rounding import Rounding, to_float
 
 _MOST_QUIET_CLASSES = 200  # starting a progress bar would cost more than a small table does
 
@@ -34,8 +36,13 @@ class ClasswiseBound(Bound):
         bound = self.given(values.get("independent"))
         if "i" not in own:
             return bound._uniform_bound(), own
+        table = own.get("epsilon", own.get("L", ()))
+        for size in own.keys() & {"k", "l"}:
+            if np.ndim(table) == 2 and np.any(own[size] != np.shape(table)[1]):
+                raise InputError(f"{size} is {own[size]}, but the errors have {np.shape(table)[1]} columns")
         entry = symbols.errors[symbols.j, symbols.s]
         limits = [entry >= 0, entry <= 1] if "epsilon" in bound.variables else []
+        limits += _ranks_opponents() if "r" in bound.variables else []
         return bound.replace(conditions=dict.fromkeys([*bound.conditions, *limits])), own
 
     def given(self, independent: bool | None) -> "ClasswiseBound":
@@ -53,6 +60,7 @@ class ClasswiseBound(Bound):
             legend=self.legend | {"epsilon": "an error, or mean loss, that no binary classifier exceeds"},
             assumptions=self.assumptions,
             source=self.source,
+            side=self.side,
         )
 
     def substitute(self, /, each: Iterable[str] = (), **replacements: Any) -> Bound:
@@ -81,10 +89,19 @@ class ClasswiseBound(Bound):
         values = {name: value for name, value in values.items() if name in self.variables}
         in_floats = any(np.asarray(value).dtype == float for value in values.values())
         if in_floats and not any(map(has_symbol, values.values())):
-            return on_grid(self.expression, values | {"i": np.arange(1, classes + 1)})
+            return on_grid(self.expression, values | {"i": np.arange(1, classes + 1)}, self.rounding)
         expression, numbers = self.expression, range(1, classes + 1)
         shown = track(numbers, self.title, classes) if classes > _MOST_QUIET_CLASSES else numbers
         return np.array([exactly(expression, values | {"i": i}) for i in shown], dtype=object)
+
+
+def _ranks_opponents() -> list[sympy.Basic]:
+    """That row i of r lists class i's opponents once each, largest error first."""
+    i, k, t, r, errors = symbols.i, symbols.k, symbols.t, symbols.r, symbols.errors
+    rise = sympy.Max(0, errors[i, r[i, t + 1]] - errors[i, r[i, t]], evaluate=False)
+    # k powers of two add up to this only if they are 2, 4, ..., 2**k.
+    once_each = sympy.Eq(2**i + sympy.Sum(2 ** r[i, t], (t, 1, k - 1)), 2 ** (k + 1) - 2, evaluate=False)
+    return [once_each, sympy.Le(sympy.Sum(rise, (t, 1, k - 2)), 0, evaluate=False)]
 
 
 def like(given: Any, per_class: NDArray[Any], names: list[Any] | None = None) -> Any:
@@ -109,5 +126,10 @@ def worst(per_class: Any) -> Any:
 
 def averaged(per_class: Any, priors: Any) -> Any:
     names = list(per_class.index) if is_pandas(per_class) else None
-    terms = as_priors(priors, len(per_class), names) * as_numbers(per_class, "the bounds")
-    return in_callers_terms(sum(terms.tolist()), holds_sympy(per_class))
+    shares, bounds = as_priors(priors, len(per_class), names), as_numbers(per_class, "the bounds")
+    total = sum((as_fractions(shares) * as_fractions(bounds)).tolist()) / sum(as_fractions(shares).tolist())
+    if is_rational(total) and float in (shares.dtype, bounds.dtype):
+        return to_float(Fraction(total), Rounding.UP)
+    if has_symbol(shares) or has_symbol(bounds):  # a float beside a symbol stays one
+        total = sum((shares / shares.sum() * bounds).tolist())
+    return in_callers_terms(total, holds_sympy(per_class))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from boundkit.bounds.bound import Bound
@@ -11,6 +12,7 @@ from boundkit.bounds.points import Point
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational, is_sequence
 from boundkit.progress import progress
+from boundkit.rounding import Rounding, in_figures
 
 INTEGERS = (1, 10**18)
 _EDGE = 10**4  # an undecided stretch within this many of the narrowest steps is taken as one point
@@ -47,12 +49,13 @@ class Crossings:
         return self.points[place]
 
     def __repr__(self) -> str:
-        def shown(end: Any) -> str:
-            return str(end) if isinstance(end, int) else f"{float(end):.12g}"
+        def shown(low: Fraction | int, high: Fraction | int) -> str:
+            """Rounded inwards, so that what is said of a stretch holds of all that is shown."""
+            if isinstance(low, int) and isinstance(high, int):
+                return f"{low} to {high}"
+            return f"{in_figures(low, 12, Rounding.UP)} to {in_figures(high, 12, Rounding.DOWN)}"
 
-        return "\n".join(
-            f"{self.variable} from {shown(a)} to {shown(b)}: {what}" for a, b, what in self.stretches
-        )
+        return "\n".join(f"{self.variable} from {shown(a, b)}: {what}" for a, b, what in self.stretches)
 
 
 def crossings(

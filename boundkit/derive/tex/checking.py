@@ -10,7 +10,6 @@ from boundkit.derive.tex.report import CheckReport
 from boundkit.derive.tex.settings import Settings, names_in
 from boundkit.derive.tex.source import Source, read_text
 from boundkit.derive.tex.steps import PaperReader
-from boundkit.kernel.reading.problem import listed
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.progress import track
@@ -43,15 +42,15 @@ def check_latex(
     """
     check_timeout(timeout)
     notation = Notation().declaring(functions=names_in(functions), variables=names_in(variables))
+    source = _source(paper)
     settings = Settings(
         with_log_base(notation, log_base),
         carry_definitions=definitions,
         use_prose=prose,
         where_defined=where_defined,
+        keepers=source.keepers,
     )
-    settings.declare_integers(integers)
-    settings.assume(listed(assuming))
-    source = _source(paper)
+    settings.take_options(assuming, integers)
     findings = list(PaperReader(source, settings).findings())
     entries = [
         judge(finding, timeout, suggestions) if isinstance(finding, Question) else finding
