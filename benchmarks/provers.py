@@ -107,7 +107,7 @@ def _proving(claim: str, *assuming: str, integers: str = "") -> Work:
 
 def _rechecking(proving: Work) -> Work:
     """The worker is stopped before each run, so the time includes starting one."""
-    from boundkit.prover.workers import stop_workers
+    from boundkit.prover.pool import stop_workers
 
     certificate = proving().certificate  # type: ignore[attr-defined]
     return lambda: (stop_workers(), bk.recheck(certificate))

@@ -4,14 +4,12 @@ from . import testing as testing
 from . import theorems as theorems
 from . import worstcase as worstcase
 from .bounds import Bound as Bound
-from .derive.derivation import Derivation as Derivation
-from .derive.tex.checking import check_latex as check_latex
 from .empirical.audit import audit as audit
 from .empirical.audit import audit_outputs as audit_outputs
 from .empirical.compare import compare as compare
 from .empirical.compare import gaussian_clusters as gaussian_clusters
+from .empirical.dataset_audit import audit_dataset as audit_dataset
 from .empirical.report import AuditReport as AuditReport
-from .empirical.training import audit_dataset as audit_dataset
 from .errors import InputError as InputError
 from .formats import figures as figures
 from .formats.latex import latex as latex
@@ -22,6 +20,8 @@ from .learn import PLDClassifier as PLDClassifier
 from .learn import PNDClassifier as PNDClassifier
 from .notation import symbols as symbols
 from .notation.latex.reader import parse_latex as parse_latex
+from .paper.api import check_latex as check_latex
+from .paper.derivation import Derivation as Derivation
 from .prover import Verdict as Verdict
 from .prover import prove as prove
 from .prover import recheck as recheck

@@ -60,7 +60,7 @@ def check_output(
 
 
 def check_folder(path: FilePath, kind: OutputKind, replaced: Iterable[FilePath]) -> None:
-    """Refuse a folder for outputs that cannot be made, or in which one of the files is not ours to replace."""
+    """Refuse a folder that cannot be made or written in, or files there that are not ours to replace."""
     place = next(place for place in (Path(path), *Path(path).parents) if os.path.lexists(place))
     if not os.path.isdir(place):  # noqa: PTH112  which raises where this says no
         raise InputError(f"cannot write to {path}: {place} is not a folder")

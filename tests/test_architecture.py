@@ -9,12 +9,13 @@ import boundkit
 
 PACKAGE = Path(boundkit.__file__).parent
 LAYERS = [
-    ["errors", "status", "proofs", "rounding"],
+    ["errors", "status", "proofs", "rounding", "notebooks"],
     ["arguments", "arrays", "files", "progress"],
+    ["kernel"],
     ["notation", "reductions"],
     ["prover"],
     ["bounds"],
-    ["derive", "learn", "worstcase"],
+    ["paper", "learn", "worstcase"],
     ["empirical", "theorems"],
     ["formats", "testing"],
     ["cli"],
@@ -23,35 +24,30 @@ LAYERS = [
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 
 
-def imported_parts(node, place=()):
-    """Each part of the package that is imported, with the classes and functions that enclose the import."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Import | ast.ImportFrom):
-            prefix = f"{child.module}." if isinstance(child, ast.ImportFrom) else ""
-            paths = [f"{prefix}{alias.name}".split(".") for alias in child.names]
-            yield from ((path[1], place) for path in paths if path[0] == "boundkit" and path[1:])
-        named = isinstance(child, ast.ClassDef | ast.FunctionDef)
-        yield from imported_parts(child, (*place, child.name) if named else place)
-
-
-def is_notebook_display(place):
-    """A `_repr_html_` method and its like may import from above, when called."""
-    return len(place) == 2 and place[1].startswith("_repr_")
+def imported_parts(file):
+    """Each part of the package that is imported, inside functions too."""
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            paths = [f"{prefix}{alias.name}".split(".") for alias in node.names]
+            yield from (path[1] for path in paths if path[0] == "boundkit" and path[1:])
 
 
 def test_imports_point_one_way():
-    faults = []
-    for file in PACKAGE.rglob("*.py"):
-        own = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for part, place in imported_parts(ast.parse(file.read_text(encoding="utf-8"))):
-            if (
-                own != "proofs"
-                and part != own
-                and LEVEL[part] >= LEVEL[own]
-                and not is_notebook_display(place)
-            ):
-                faults.append(f"{file.relative_to(PACKAGE)} imports {part}")
-    assert not faults
+    parts = {file: file.relative_to(PACKAGE).parts[0].removesuffix(".py") for file in PACKAGE.rglob("*.py")}
+    assert not [
+        f"{file.relative_to(PACKAGE)} imports {part}"
+        for file, own in parts.items()
+        for part in imported_parts(file)
+        if own not in ("proofs", part) and LEVEL[part] >= LEVEL[own]
+    ]
+
+
+def test_the_kernel_needs_only_the_one_exception_from_outside_its_folder():
+    assert {part for file in (PACKAGE / "kernel").rglob("*.py") for part in imported_parts(file)} == {
+        "kernel",
+        "errors",
+    }
 
 
 def modules_reached(module, found):
@@ -71,8 +67,7 @@ def modules_reached(module, found):
     ("checker", "trusted"),
     [
         ("worstcase.code_checker", "output_laws inputs"),
-        ("worstcase.pairwise_checker", "code_checker output_laws inputs"),
-        ("theorems.logic.rules", "evidence terms solver printing"),
+        ("worstcase.scheme_checker", "code_checker output_laws inputs"),
     ],
 )
 def test_a_checker_imports_no_search(checker, trusted):

@@ -1,4 +1,6 @@
 from .bound import Bound as Bound
+from .catalogue_entries import catalogue as catalogue
+from .catalogue_entries import named as named
 from .classical import allwein as allwein
 from .classical import binomial_test_set as binomial_test_set
 from .classical import hoeffding as hoeffding
@@ -8,8 +10,6 @@ from .classical import rademacher_margin as rademacher_margin
 from .classical import vapnik as vapnik
 from .classical import vc as vc
 from .conditions import SideConditionError as SideConditionError
-from .listing import catalogue as catalogue
-from .listing import named as named
 from .margins import perceptron as perceptron
 from .margins import perceptron_ddag as perceptron_ddag
 from .margins import perceptron_ddag_printed as perceptron_ddag_printed
@@ -37,11 +37,11 @@ from .pairing import payoff_probability as payoff_probability
 from .pairing import prefix_probability as prefix_probability
 from .pairing import survival_probability as survival_probability
 from .pairing import with_dummies as with_dummies
-from .pairwise import PairwiseBound as PairwiseBound
-from .pairwise import adag as adag
-from .pairwise import ddag as ddag
-from .pairwise import directed_error as directed_error
-from .pairwise import directed_from_pooled as directed_from_pooled
-from .pairwise import max_win as max_win
-from .pairwise import randomized_ddag as randomized_ddag
+from .pairwise_theorems import PairwiseBound as PairwiseBound
+from .pairwise_theorems import adag as adag
+from .pairwise_theorems import ddag as ddag
+from .pairwise_theorems import directed_error as directed_error
+from .pairwise_theorems import directed_from_pooled as directed_from_pooled
+from .pairwise_theorems import max_win as max_win
+from .pairwise_theorems import randomized_ddag as randomized_ddag
 from .schemes import for_scheme as for_scheme

@@ -11,8 +11,9 @@ from boundkit.arguments import check_choice
 from boundkit.bounds.implied import declared_conditions, forward_ranges
 from boundkit.bounds.pickling import as_written
 from boundkit.bounds.points import Point
-from boundkit.bounds.reading import as_conditions, as_formula, as_names, variables_in
+from boundkit.bounds.user_formulas import as_conditions, as_formula, as_names, variables_in
 from boundkit.errors import InputError
+from boundkit.notebooks import ShownAsLatex
 from boundkit.rounding import Rounding
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ Side = Literal["upper", "lower", "exact"]
 _ROUNDINGS = {"upper": Rounding.UP, "lower": Rounding.DOWN, "exact": Rounding.NEAREST}
 
 
-class Bound:
+class Bound(ShownAsLatex):
     """A formula with its source, assumptions and side conditions.
 
     >>> mine = Bound("mine", "sqrt(log(1/delta)/(2*m))", conditions="0 < delta < 1", integers="m")
@@ -204,8 +205,3 @@ class Bound:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}: {self.definition}>"
-
-    def _repr_latex_(self) -> str:
-        from boundkit.formats.latex import notebook_latex
-
-        return notebook_latex(self)

@@ -6,7 +6,7 @@ import sympy
 from sympy.core.assumptions import assumptions as known_of
 
 from boundkit.bounds.conditions import SIGNS, domain_of
-from boundkit.bounds.evaluation.walking import outermost_range
+from boundkit.bounds.evaluation.walker import outermost_range
 from boundkit.errors import InputError
 
 

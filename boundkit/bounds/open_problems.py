@@ -10,7 +10,7 @@ from boundkit.bounds.classwise import ClasswiseBound, like, worst
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_signs, class_names
 from boundkit.bounds.output_codes import nearest_rows
-from boundkit.bounds.pairwise import adag
+from boundkit.bounds.pairwise_theorems import adag
 from boundkit.bounds.sources import PAPER_A
 from boundkit.notation.numbers import as_number, outside
 from boundkit.notation.symbols import Delta, M, distances, epsilon, i, j, k, l, s

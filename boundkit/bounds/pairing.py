@@ -14,7 +14,7 @@ from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import as_fraction, exactly, on_grid
 from boundkit.bounds.evaluation.intervals import TINY, widened
 from boundkit.bounds.inputs import as_weights
-from boundkit.bounds.pairwise import in_order
+from boundkit.bounds.pairwise_theorems import in_order
 from boundkit.bounds.points import in_callers_terms
 from boundkit.bounds.sources import PAPER_B
 from boundkit.errors import InputError

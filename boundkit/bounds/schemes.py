@@ -10,7 +10,7 @@ from boundkit.arguments import check_choice, check_whole
 from boundkit.bounds.classwise import like
 from boundkit.bounds.inputs import as_error_matrix
 from boundkit.bounds.pairing import pairing_upper
-from boundkit.bounds.pairwise import INDEPENDENCE, adag, ddag, max_win, randomized_ddag
+from boundkit.bounds.pairwise_theorems import INDEPENDENCE, adag, ddag, max_win, randomized_ddag
 from boundkit.errors import InputError
 from boundkit.reductions import SCHEME_NAMES
 

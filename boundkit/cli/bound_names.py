@@ -11,7 +11,7 @@ import typer
 from boundkit import bounds
 from boundkit.bounds.evaluation import exactly, rounded_value
 from boundkit.bounds.points import Point
-from boundkit.bounds.reading import as_formula
+from boundkit.bounds.user_formulas import as_formula
 from boundkit.cli.output import Exit, print_json, print_table, print_text
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_symbolic

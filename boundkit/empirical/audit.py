@@ -8,8 +8,8 @@ from typing import Any
 from boundkit.arguments import check_choice
 from boundkit.arrays import Integers
 from boundkit.empirical import outputs as reading
-from boundkit.empirical.coded import CodeSample
-from boundkit.empirical.coding import Coding, one_per_class
+from boundkit.empirical.code_audits import CodeSample
+from boundkit.empirical.decoded_codes import Coding, one_per_class
 from boundkit.empirical.labels import (
     as_labels,
     class_numbers,
@@ -17,9 +17,9 @@ from boundkit.empirical.labels import (
     require_every_class,
     require_same_order,
 )
-from boundkit.empirical.pairwise import PairwiseSample
 from boundkit.empirical.report import AuditReport, Label
-from boundkit.empirical.reporting import Options, build_report
+from boundkit.empirical.report_builder import Options, build_report
+from boundkit.empirical.scheme_audits import PairwiseSample
 from boundkit.empirical.tournaments import Tournaments, blocks
 from boundkit.errors import InputError
 from boundkit.learn.labels import by_class, check_labels

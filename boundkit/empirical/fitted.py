@@ -4,15 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boundkit.arrays import Integers
-from boundkit.empirical import measuring
-from boundkit.empirical.coded import CodeSample
+from boundkit.empirical import model_runs
+from boundkit.empirical.code_audits import CodeSample
 from boundkit.empirical.confidence import risk_of
 from boundkit.empirical.holdout import Fresh, report_on
 from boundkit.empirical.labels import require_every_class
 from boundkit.empirical.memory import remembers
 from boundkit.empirical.models import CodeModel, Opened, PairwiseModel, open_model, some_rows
 from boundkit.empirical.report import AuditReport
-from boundkit.empirical.reporting import Options, build_report
+from boundkit.empirical.report_builder import Options, build_report
 from boundkit.empirical.reuse import Labelled, fresh_rows, reused_rows
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner
@@ -25,12 +25,12 @@ def audit_model(
     model: Learner, X: Rows, y: ArrayLike, train: tuple[Rows, ArrayLike] | None, options: Options
 ) -> AuditReport:
     opened = open_model(model)
-    held_out = Labelled(X, measuring.true_classes(opened, X, y))
+    held_out = Labelled(X, model_runs.true_classes(opened, X, y))
     require_every_class(held_out.labels, opened.classes, "y")
     training = None if train is None else _training_rows(opened, train)
     margins = None
     if training and isinstance(opened, PairwiseModel):
-        margins = measuring.training_margins(opened, training, risk_of(options.confidence_level))
+        margins = model_runs.training_margins(opened, training, risk_of(options.confidence_level))
 
     def measure(rows: Integers | slice, independent: bool) -> AuditReport:
         part, truth = some_rows(X, rows), held_out.labels[rows]
@@ -38,9 +38,9 @@ def audit_model(
         if isinstance(opened, CodeModel):
             codes = [CodeSample.collect(opened.checked_scores(part), truth, opened.coding)]
         else:
-            sample = measuring.model_sample(opened, part, truth)
+            sample = model_runs.model_sample(opened, part, truth)
             if training:
-                sample = measuring.with_pairing_errors(sample, opened, training, options.seed)
+                sample = model_runs.with_pairing_errors(sample, opened, training, options.seed)
         return build_report(
             opened.classes,
             truth,
@@ -59,7 +59,7 @@ def audit_model(
 def _training_rows(opened: Opened, train: tuple[Rows, ArrayLike]) -> Labelled:
     if not isinstance(train, tuple | list) or len(train) != 2:
         raise InputError("train must be a pair: (X_train, y_train)")
-    taught = measuring.true_classes(opened, *train, name="the training y")
+    taught = model_runs.true_classes(opened, *train, name="the training y")
     require_every_class(
         taught, opened.classes, "the training y", "pass the rows that the model was fitted on"
     )

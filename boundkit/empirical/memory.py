@@ -10,8 +10,8 @@ from boundkit.empirical.copies import shares_rows
 from boundkit.empirical.likeness import stacked
 from boundkit.empirical.models import unwrap
 from boundkit.learn.learners import Learner, own_name
+from boundkit.learn.plain_scorer import dense
 from boundkit.learn.rows import Rows, as_rows, is_frame, row_keys, take
-from boundkit.learn.scoring import dense
 
 # Where scikit-learn's support vector machines, nearest neighbours and kernel ridges keep rows.
 _STORES = ("support_vectors_", "_fit_X", "X_fit_")

@@ -15,17 +15,17 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils.validation import check_is_fitted
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.empirical.coding import Coding, one_per_class
+from boundkit.empirical.decoded_codes import Coding, one_per_class
 from boundkit.empirical.labels import as_labels, class_numbers
 from boundkit.empirical.report import Label
 from boundkit.empirical.tournaments import blocks, top_cycles
 from boundkit.errors import InputError
 from boundkit.learn.linear import linear_form
 from boundkit.learn.output_code import CodeClassifier
-from boundkit.learn.pairwise import PairwiseClassifier
+from boundkit.learn.pairwise_classifier import PairwiseClassifier
+from boundkit.learn.plain_scorer import Scorer, dense
 from boundkit.learn.rows import Rows, as_rows, take
-from boundkit.learn.scorers import make_scorer, svc_scorer
-from boundkit.learn.scoring import Scorer, dense
+from boundkit.learn.scorer_choice import make_scorer, svc_scorer
 from boundkit.learn.tournaments import is_shipped
 from boundkit.progress import progress
 from boundkit.reductions import Outcomes, Scheme, make_scheme

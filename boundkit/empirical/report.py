@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from boundkit.empirical.json_data import json_data
+from boundkit.notebooks import ShownAsHtml
 
 Label = str | int | float | bool
 
@@ -125,7 +126,7 @@ class MarginAudit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AuditReport:
+class AuditReport(ShownAsHtml):
     """Held-out errors beside their bounds. Print it, or take `to_dict()` for what `--json` prints.
 
     The pairwise fields, from `pairwise_errors` to `class_ceilings_upper`, are None for a code alone.
@@ -156,7 +157,7 @@ class AuditReport:
     @property
     def verdict(self) -> list[str]:
         """The findings in a few plain sentences, the most important first."""
-        from boundkit.empirical.wording import verdict
+        from boundkit.empirical.sections import verdict
 
         return verdict(self)
 
@@ -165,14 +166,9 @@ class AuditReport:
 
     def to_text(self, *, all_classes: bool = False) -> str:
         """The report as the terminal shows it. Long tables keep their worst rows unless `all_classes`."""
-        from boundkit.empirical.display import as_text
+        from boundkit.empirical.plain_text import as_text
 
         return as_text(self, all_classes)
 
     def __repr__(self) -> str:
         return self.to_text()
-
-    def _repr_html_(self) -> str:
-        from boundkit.formats.pages import fragment
-
-        return fragment(self)

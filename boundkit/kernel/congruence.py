@@ -1,9 +1,9 @@
 """Statements with their structure kept, as z3 sees them: equal arguments give equal values.
 
-Numbers are multiplied out. A finite sum is split by linearity, and each piece, like any other binder, becomes an
-unknown function of those of its parts that do not depend on the index. Every other operator is an unknown
-function too, but for `Piecewise`, and a/b, which is a times the inverse of b. Where a term is undefined it gets
-some value; that is sound, since a statement that is defined does not depend on it.
+Numbers are multiplied out. A finite sum is split by linearity, and each piece, like any other binder, becomes
+an unknown function of its parts that do not depend on the index. Every other operator is an unknown function
+too, but for `Piecewise`, and a/b, which is a times the inverse of b. Where a term is undefined it gets some
+value. That is sound, since a statement that is defined does not depend on it.
 """
 
 from collections import defaultdict

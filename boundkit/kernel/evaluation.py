@@ -1,4 +1,4 @@
-"""The value of a term at a point. With `values`, this defines what a term means, and where it is undefined."""
+"""The value of a term at a point. With `values`, this is what terms mean, and where they are undefined."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ _POLYNOMIAL = {"number", "variable", "+", "*", "neg", "**", *terms.RELATIONS}
 def closed_at(
     goal: Goal, statement: Term, point: object, words: Vocabulary = ANY_FUNCTIONS
 ) -> tuple[Term, Point]:
-    """The statement with the point's variables and functions put in, and the values of the families' entries."""
+    """The statement with the point's variables and functions put in, and the values of entries."""
     given: dict[str, Term | Lambda] = {}
     entries: dict[tuple[str, tuple[int, ...] | None], fmpq] = {}
     for key, text in of_type(point, dict).items():

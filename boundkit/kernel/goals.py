@@ -62,7 +62,7 @@ class Goal:
 
 
 def instantiate(context: Context, integers: Iterable[str], values: terms.Values) -> None:
-    """Require that the values are defined, a function at all its arguments, and that the integers get integers."""
+    """Require that the values are defined, functions everywhere, and that the integers get integers."""
     integers = set(integers)
     for name in sorted(integers - context.integers - values.keys()):
         context.require_integer(terms.variable(name), f"the value of {name}")

@@ -69,7 +69,7 @@ class Library:
 
 
 def _require_descent(head: Term, body: Term) -> None:
-    """A recursion has a value of its own for n <= 0, and otherwise recurs at n - 1 or lower, for its first index."""
+    """For its first index n, a recursion has its own value if n <= 0, and else recurs at n - 1 or below."""
     n = head.args[0] if head.indices else terms.ONE
     if (
         not (n.name and body.op in terms.CHOICES and body.args[0] is relation(n, "<=", 0))

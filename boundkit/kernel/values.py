@@ -145,7 +145,7 @@ def _extreme(exact: Callable[..., Value], ball: Callable[[arb, arb], arb]) -> Ca
     return lambda *xs: exact(xs) if all(type(x) is fmpq for x in xs) else reduce(ball, map(arb, xs))
 
 
-# Operators that have exact values at some rationals, or a domain to check. The rest are in balls, or shorthand.
+# Operators with exact values at rationals, or a domain to check. The rest are `in_balls` or shorthand.
 EXACT: dict[str, Callable[..., Value]] = {
     "+": lambda *parts: sum(parts, fmpq(0)),
     "*": lambda *parts: reduce(_times, parts, fmpq(1)),

@@ -14,10 +14,10 @@ from boundkit.arrays import Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.labels import by_class, check_labels
 from boundkit.learn.learners import Learner, ignores_column_names, requested
+from boundkit.learn.plain_scorer import SCORES_AT_ONCE, Scorer
 from boundkit.learn.ridge import fit_ridges
 from boundkit.learn.rows import Rows, as_rows, in_blocks, is_frame, width
-from boundkit.learn.scorers import make_scorer
-from boundkit.learn.scoring import SCORES_AT_ONCE, Scorer
+from boundkit.learn.scorer_choice import make_scorer
 from boundkit.learn.subproblems import ColumnFitter, TrainingSet
 from boundkit.reductions.designs import Code
 

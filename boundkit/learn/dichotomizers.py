@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 
 from boundkit.arrays import Floats
 from boundkit.learn.output_code import CodeClassifier
+from boundkit.learn.plain_scorer import numeric
 from boundkit.learn.rows import Rows
-from boundkit.learn.scoring import numeric
 from boundkit.learn.subproblems import TrainingSet
 from boundkit.reductions.decoders import Decoder
 from boundkit.reductions.designs import Code

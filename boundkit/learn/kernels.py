@@ -7,8 +7,8 @@ import numpy as np
 
 from boundkit.arrays import Floats, Integers, distinct_rows, row_products
 from boundkit.learn.learners import Learner, own_name
+from boundkit.learn.plain_scorer import Estimates, Scorer, dense, numeric
 from boundkit.learn.rows import Rows
-from boundkit.learn.scoring import Estimates, Scorer, dense, numeric
 from boundkit.reductions.designs import Code
 
 # Expanding the square in the exponent loses as many digits as gamma × the squared radius of the vectors has.

@@ -9,8 +9,8 @@ from scipy import sparse, special
 from boundkit.arrays import Floats, row_products
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner, last_step, own_name
+from boundkit.learn.plain_scorer import Estimates, Scorer, dense, numeric
 from boundkit.learn.rows import Rows
-from boundkit.learn.scoring import Estimates, Scorer, dense, numeric
 
 _LINEAR = frozenset(
     {

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundkit.arrays import Booleans, Integers
+from boundkit.learn.plain_scorer import Scorer
 from boundkit.learn.rows import Rows, in_blocks, take, width
-from boundkit.learn.scoring import Scorer
 from boundkit.reductions.designs import Code
 from boundkit.reductions.outcomes import pair_columns
 

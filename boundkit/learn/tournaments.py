@@ -10,8 +10,8 @@ import numpy as np
 
 from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.errors import InputError
+from boundkit.learn.plain_scorer import GRID, SCORES_AT_ONCE, Scorer
 from boundkit.learn.rows import Rows, in_blocks, row_draws, take, width
-from boundkit.learn.scoring import GRID, SCORES_AT_ONCE, Scorer
 from boundkit.learn.screening import UNDECIDED, ClearMatches, screening_rows, settle
 from boundkit.reductions.outcomes import Judge, Outcomes, pair_columns, pairs
 from boundkit.reductions.schemes import SCHEMES, Scheme, make_scheme

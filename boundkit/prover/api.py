@@ -12,7 +12,7 @@ from boundkit.files import CERTIFICATE, FilePath, write_whole
 from boundkit.kernel.language import terms
 from boundkit.kernel.reading.problem import Givens, Problem, listed
 from boundkit.progress import progress
-from boundkit.prover import workers
+from boundkit.prover import pool
 from boundkit.prover.verdict import ProofStep, Verdict
 from boundkit.status import Cause, Status
 
@@ -150,7 +150,7 @@ def check_timeout(timeout: Any) -> None:
 def _ask(description: str, request: dict[str, Any], timeout: Any) -> dict[str, Any]:
     check_timeout(timeout)
     with progress(description):
-        return workers.ask(request, min(float(timeout), MAX_SECONDS))
+        return pool.ask(request, min(float(timeout), MAX_SECONDS))
 
 
 def _verdict(problem: dict[str, Any], reply: dict[str, Any]) -> Verdict:

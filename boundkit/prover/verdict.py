@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from boundkit.kernel.language.claims import ANY_FUNCTIONS, read_expression, to_sympy
+from boundkit.notebooks import ShownAsLatex
 from boundkit.status import Cause, Status
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class ProofStep:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(ShownAsLatex):
     status: Status
     claim: str
     assumptions: tuple[str, ...] = ()
@@ -85,18 +86,17 @@ class Verdict:
         }
 
     def __str__(self) -> str:
-        conditions = [*self.assumptions, *(f"integer {name}" for name in self.integers)]
+        integers = [f"integer {name}" for name in self.integers]
+        conditions = [
+            *self.assumptions,
+            *([f"integers {', '.join(self.integers)}"] if integers[3:] else integers),
+        ]
         lines = [f"{self.status}: {self.claim}", *(f"for {line}" for line in _in_lines(conditions))]
         lines += [f"where {definition}" for definition in self.definitions]
         return "\n  ".join(map(_one_line, [*lines, *([self.reason] if self.reason else [])]))
 
     def __repr__(self) -> str:
         return _one_line(f"<Verdict {self.status}: {self.claim}{'; ' * bool(self.reason)}{self.reason}>")
-
-    def _repr_latex_(self) -> str | None:
-        from boundkit.formats.latex import notebook_latex
-
-        return notebook_latex(self)
 
 
 def _in_lines(conditions: list[str]) -> list[str]:

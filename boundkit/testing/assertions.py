@@ -20,11 +20,11 @@ from boundkit import bounds
 from boundkit.arguments import check_flag, check_whole
 from boundkit.arrays import Integers
 from boundkit.bounds.open_problems import LossBound
-from boundkit.empirical.coded import CodeSample
-from boundkit.empirical.measuring import model_sample, tournaments_on, true_classes
+from boundkit.empirical.code_audits import CodeSample
+from boundkit.empirical.model_runs import model_sample, tournaments_on, true_classes
 from boundkit.empirical.models import CodeModel, PairwiseModel, open_model
-from boundkit.empirical.playing import exact_mistakes, play
 from boundkit.empirical.report import Label
+from boundkit.empirical.scheme_errors import exact_mistakes, play
 from boundkit.empirical.tournaments import Tournaments, exact_rates
 from boundkit.errors import InputError
 from boundkit.reductions import Law, Outcomes, Scheme, make_scheme

@@ -1,5 +1,6 @@
 """Results and their claims, the evidence for them, and `verify`. Proofs are written in `theorems.logic`."""
 
+from boundkit.theorems.claim_verdicts import Evidence
 from boundkit.theorems.evidence import (
     Cited,
     InProse,
@@ -9,10 +10,9 @@ from boundkit.theorems.evidence import (
     confirm,
     refute,
 )
-from boundkit.theorems.judging import Evidence
 from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport
+from boundkit.theorems.result_files import load, result_ids, verify
 from boundkit.theorems.results import Claim, Result
-from boundkit.theorems.running import load, result_ids, verify
 
 __all__ = [
     "Cited",

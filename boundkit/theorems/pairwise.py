@@ -9,10 +9,10 @@ from functools import cache
 from typing import Any
 
 from boundkit.theorems.evidence import NotEstablished
-from boundkit.theorems.logic.bridge import from_sympy
 from boundkit.theorems.logic.probability import N, Pr, expectation, independent_of, is_outcome, union_bound, ω
 from boundkit.theorems.logic.rules import Theorem, assume, define
 from boundkit.theorems.logic.sums import by_parts, pick, scaled, term_at_most_sum
+from boundkit.theorems.logic.sympy_terms import from_sympy
 from boundkit.theorems.logic.tactics import Fact, derive, induction, summed
 from boundkit.theorems.logic.terms import (
     And,

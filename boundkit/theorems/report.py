@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from boundkit.errors import InputError
+from boundkit.notebooks import ShownAsHtml
 from boundkit.status import Status
 
 
@@ -98,7 +99,7 @@ class ResultReport:
 
 
 @dataclass(frozen=True)
-class VerifyReport:
+class VerifyReport(ShownAsHtml):
     results: tuple[ResultReport, ...]
     lean: Any = None  # what `check_lean` returned, if Lean was run
 
@@ -133,8 +134,3 @@ class VerifyReport:
 
     def __repr__(self) -> str:
         return f"<VerifyReport {self.summary}>"
-
-    def _repr_html_(self) -> str:
-        from boundkit.formats.pages import fragment
-
-        return fragment(self)

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from boundkit.errors import InputError
 from boundkit.status import Status
+from boundkit.theorems.claim_verdicts import as_formula, judge
 from boundkit.theorems.evidence import NotEstablished
-from boundkit.theorems.judging import as_formula, judge
 from boundkit.theorems.report import ClaimReport, ResultReport
 
 Argument = TypeVar("Argument", bound=Callable[[], Any])
@@ -30,7 +30,7 @@ class Claim:
         return self.statement
 
     def establish(self, certify: bool = False) -> ClaimReport:
-        """Run the claim's argument, and judge what it returns. With `certify`, a proof brings its certificates."""
+        """Run the claim's argument, and judge what it returns. `certify` asks for its certificates too."""
         report = ClaimReport(
             self.statement, self.role, Status.UNKNOWN, self.expected, self.assumptions, self.scope
         )

@@ -16,9 +16,9 @@ from boundkit.worstcase import independent_bits, reordering
 from boundkit.worstcase.codes import code_case
 from boundkit.worstcase.inputs import as_joint_errors, measured_rate, rationals
 from boundkit.worstcase.joint import joint_case
-from boundkit.worstcase.pairwise import pairwise_cases
 from boundkit.worstcase.result import ClassCase, WorstCase
 from boundkit.worstcase.rivals import Rivals
+from boundkit.worstcase.schemes import pairwise_cases
 from boundkit.worstcase.work import Budget
 
 MOST_CLASSES = 1000

@@ -8,7 +8,8 @@ import pytest
 from scipy import sparse
 
 import boundkit as bk
-from boundkit.empirical.compare import networks, runners, workshop
+from boundkit.empirical.compare import checkpoints as workshop
+from boundkit.empirical.compare import networks, runners
 from boundkit.empirical.compare.splits import splits
 from boundkit.formats.pages import fragment
 from boundkit.reductions import SCHEME_NAMES

@@ -10,8 +10,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import boundkit as bk
-from boundkit.empirical import training
-from boundkit.empirical.training import audit_dataset, split
+from boundkit.empirical import dataset_audit
+from boundkit.empirical.dataset_audit import audit_dataset, split
 from boundkit.reductions import SCHEME_NAMES
 
 LABELS = ["NA", "had", "hAd", "<b>x</b>", "R&D $5_a$", "[red]"]
@@ -52,7 +52,7 @@ def test_the_default_audit(cli):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("learner", training.LEARNERS)
+@pytest.mark.parametrize("learner", dataset_audit.LEARNERS)
 def test_each_learner(cli, data, learner):
     report = cli("audit", data, "--learner", learner, "--code", "one_per_class", "--json").json
     assert report["classes"] == sorted(LABELS) and report["ceiling"] < 0.5
@@ -139,7 +139,7 @@ def test_a_page_is_written(cli, data):
     ids=lambda value: "table" if "\n" in str(value) else None,
 )
 def test_bad_input_is_refused_before_any_training(cli, data, monkeypatch, text, options, message):
-    monkeypatch.delattr(training, "PairwiseClassifier")
+    monkeypatch.delattr(dataset_audit, "PairwiseClassifier")
     data.write_text(text)
     run = cli("audit", data, *options)
     assert (run.status, run.out) == (2, "") and message in run.err

@@ -21,8 +21,8 @@ from sklearn.tree import DecisionTreeClassifier
 import boundkit as bk
 from boundkit.empirical import copies
 from boundkit.empirical.copies import firsts, originals
+from boundkit.empirical.dataset_audit import split
 from boundkit.empirical.memory import remembers
-from boundkit.empirical.training import split
 from boundkit.formats.pages import fragment
 
 ROWS = 300

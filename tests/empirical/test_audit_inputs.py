@@ -11,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 import boundkit as bk
+from boundkit.empirical.dataset_audit import LEARNERS
 from boundkit.empirical.features import as_features, standardised
-from boundkit.empirical.training import LEARNERS
 
 X, y = load_iris(return_X_y=True)
 NAMES = np.array(["a", "b", "c"])

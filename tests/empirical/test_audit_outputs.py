@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.empirical import paths, playing, tournaments
+from boundkit.empirical import paths, scheme_errors, tournaments
 from boundkit.reductions import SCHEME_NAMES, Law, Outcomes, all_tournaments, make_scheme
 from boundkit.rounding import Rounding, to_float
 
@@ -109,8 +109,8 @@ def test_a_tight_bound_is_not_broken_by_rounding():
 @pytest.mark.parametrize("seed", range(4))
 def test_sampled_draws_make_no_false_violation(monkeypatch, seed):
     """Theorem 4 is attained on class 0 by rows with cycles, so a plain estimate is above it half the time."""
-    monkeypatch.setattr(playing, "MOST_CLASSES_TO_AVERAGE", 0)
-    monkeypatch.setattr(playing, "FURTHER_MATCHES", (2**12,))
+    monkeypatch.setattr(scheme_errors, "MOST_CLASSES_TO_AVERAGE", 0)
+    monkeypatch.setattr(scheme_errors, "FURTHER_MATCHES", (2**12,))
     # Columns: 0-1, 0-2, 1-2. Class 1 always beats 2, and class 0 loses to each on different rows.
     rows = [[False, True, True], [True, False, True], *ranked((1, 0, 2), (2, 0, 1))]
     scheme = audit_pairs(rows, [0, 0, 1, 2], seed=seed).schemes["randomized_ddag"]
@@ -121,7 +121,7 @@ def test_sampled_draws_make_no_false_violation(monkeypatch, seed):
 def test_sampled_draws_come_near_the_exact_average(monkeypatch):
     scores, y = noisy_scores(6, 300, noise=2)
     exact = bk.audit_outputs(scores, y).schemes
-    monkeypatch.setattr(playing, "MOST_CLASSES_TO_AVERAGE", 0)
+    monkeypatch.setattr(scheme_errors, "MOST_CLASSES_TO_AVERAGE", 0)
     sampled = bk.audit_outputs(scores, y).schemes
     for name in ("randomized_ddag", "randomized_adag"):
         assert (exact[name].averaging, sampled[name].averaging) == ("exact", "sampled")

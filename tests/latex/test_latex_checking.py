@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.derive.tex.settings import Settings
-from boundkit.derive.tex.source import Source
-from boundkit.derive.tex.steps import PaperReader
+from boundkit.paper.settings import Settings
+from boundkit.paper.source import Source
+from boundkit.paper.steps import PaperReader
 
 PAPERS = Path(__file__).parent / "papers"
 

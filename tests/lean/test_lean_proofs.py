@@ -9,7 +9,7 @@ from boundkit import proofs
 from boundkit.errors import InputError
 from boundkit.reductions import all_tournaments, make_scheme
 from boundkit.theorems.lean import STANDARD_AXIOMS, THEOREMS, LeanBuild, LeanTheorem, check_lean
-from boundkit.theorems.running import ORDER
+from boundkit.theorems.result_files import ORDER
 
 SOURCE = proofs.FOLDER / "lean"
 SIZES = (2, 3, 4, 5)

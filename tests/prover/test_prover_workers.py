@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import boundkit as bk
-from boundkit.prover import workers
+from boundkit.prover import pool
 
 # A worker that is stuck where no Python code can stop it, as in a library call.
 STUCK = "import time; print('{}', flush=True); time.sleep(600)"
@@ -20,13 +20,13 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
 @pytest.fixture
 def fresh_workers():
-    workers.stop_workers()
+    pool.stop_workers()
     yield
-    workers.stop_workers()
+    pool.stop_workers()
 
 
 def test_a_stuck_worker_is_killed_at_the_limit_from_any_thread(fresh_workers, monkeypatch):
-    monkeypatch.setattr(workers, "_PROGRAM", STUCK)
+    monkeypatch.setattr(pool, "_PROGRAM", STUCK)
     before = set(psutil.Process().children())
     with ThreadPoolExecutor(2) as threads:
         verdicts = list(threads.map(lambda claim: bk.prove(claim, timeout=0.1), ["x > 0", "y > 0"]))
@@ -35,8 +35,8 @@ def test_a_stuck_worker_is_killed_at_the_limit_from_any_thread(fresh_workers, mo
 
 
 def test_a_worker_past_the_memory_limit_is_stopped(fresh_workers, monkeypatch):
-    monkeypatch.setattr(workers, "_PROGRAM", f"held = b'x' * (80 << 20); {STUCK}")
-    monkeypatch.setattr(workers, "MEMORY_LIMIT", 64 << 20)
+    monkeypatch.setattr(pool, "_PROGRAM", f"held = b'x' * (80 << 20); {STUCK}")
+    monkeypatch.setattr(pool, "MEMORY_LIMIT", 64 << 20)
     assert "memory limit of 64 MB" in bk.prove("x > 0", timeout=300).reason
 
 

@@ -9,7 +9,7 @@ import pytest
 import sympy
 
 import boundkit as bk
-from boundkit.theorems import Cited, InProse, Result, check, confirm, refute, running, text
+from boundkit.theorems import Cited, InProse, Result, check, confirm, refute, result_files, text
 from boundkit.theorems.crosschecks import check_weight_met, each_alone, of_row, refute_with_law
 from boundkit.theorems.logic import Function, If, Sum, assume, derive, integers, log, power2, reals
 
@@ -136,7 +136,7 @@ def test_a_variable_may_be_called_law(law):
 
 
 def test_the_table(cli, monkeypatch):
-    monkeypatch.setattr(running, "result_ids", lambda: ["fact-4", "fact-5"])
+    monkeypatch.setattr(result_files, "result_ids", lambda: ["fact-4", "fact-5"])
     run = cli("verify")
     assert run.status == 0
     assert "11/21" in run.out

@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 import boundkit as bk
 from boundkit.reductions import SCHEME_NAMES, all_tournaments, make_scheme
 from boundkit.worstcase import QUICK, CheckError, InexactError
-from boundkit.worstcase.pairwise_checker import Argument, check_argument, check_law
+from boundkit.worstcase.scheme_checker import Argument, check_argument, check_law
 
 RANDOMIZED = ["randomized_ddag", "randomized_adag"]
 

@@ -12,7 +12,7 @@ import sympy
 from flint import arb, ctx
 
 from boundkit.bounds.evaluation import Exact, Undefined, enclosure, exactly, in_flint, signs_in
-from boundkit.bounds.evaluation.walking import SIGNS_OF
+from boundkit.bounds.evaluation.walker import SIGNS_OF
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
 from boundkit.notation.numbers import as_fractions, as_number, is_symbolic

@@ -23,7 +23,7 @@ from boundkit.bounds.calculus.series import (
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.evaluation import partly, truth
 from boundkit.bounds.evaluation.inverses import BinomialLimit, KlInverse
-from boundkit.bounds.evaluation.walking import SIGNS_OF, by_rule, outermost_range
+from boundkit.bounds.evaluation.walker import SIGNS_OF, by_rule, outermost_range
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
 

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from boundkit.bounds.evaluation import Exact
-from boundkit.bounds.evaluation.walking import outermost_range
+from boundkit.bounds.evaluation.walker import outermost_range
 from boundkit.errors import InputError
 
 TERMS = 6

@@ -11,7 +11,7 @@ from boundkit.bounds.evaluation.balls import as_fraction, enclosure, in_flint, s
 from boundkit.bounds.evaluation.exact import Exact, exactly, partly, truth
 from boundkit.bounds.evaluation.floats import holds_on_grid, on_grid
 from boundkit.bounds.evaluation.single_floats import rounded_value
-from boundkit.bounds.evaluation.walking import Undefined
+from boundkit.bounds.evaluation.walker import Undefined
 
 __all__ = [
     "Exact",

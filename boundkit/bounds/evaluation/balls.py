@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 from flint import arb, ctx, fmpq
 
-from boundkit.bounds.evaluation.walking import NO_VALUES, Undefined, Values, outermost_range
+from boundkit.bounds.evaluation.walker import NO_VALUES, Undefined, Values, outermost_range
 from boundkit.kernel import faults
 from boundkit.kernel.evaluation import Evaluator
 from boundkit.kernel.language.sympy_terms import sympy_to_term

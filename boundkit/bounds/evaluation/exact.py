@@ -9,7 +9,7 @@ import sympy
 from flint import fmpq
 
 from boundkit.bounds.evaluation.balls import PRECISIONS, as_fraction, enclosure, signs_in
-from boundkit.bounds.evaluation.walking import (
+from boundkit.bounds.evaluation.walker import (
     NO_VALUES,
     SIGNS_OF,
     Undefined,

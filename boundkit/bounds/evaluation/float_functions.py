@@ -9,6 +9,7 @@ from flint import arb, ctx
 
 from boundkit.arrays import Array
 from boundkit.bounds.evaluation.intervals import ULP, Interval, common_unit, widened
+from boundkit.kernel.language.operators import OPERATORS
 
 _LEAST_FOR_STIRLING = 32
 _SMALL_RESTS = np.array(
@@ -126,6 +127,9 @@ IN_INTERVALS: dict[str, Callable[..., Interval]] = {
     "harmonic": _harmonic,
     "exp": Interval.exp,
     "cosh": lambda value: abs(value).rising(np.cosh),
-    "sinh": lambda value: value.rising(np.sinh),
-    "tanh": lambda value: value.rising(np.tanh),
+    **{
+        record.sympy or op: partial(Interval.rising, function=getattr(np, record.floats))
+        for op, record in OPERATORS.items()
+        if record.floats
+    },
 }

@@ -26,7 +26,7 @@ from boundkit.bounds.evaluation.float_functions import (
 )
 from boundkit.bounds.evaluation.intervals import UNKNOWN, Interval, widened
 from boundkit.bounds.evaluation.single_floats import rounded_value
-from boundkit.bounds.evaluation.walking import (
+from boundkit.bounds.evaluation.walker import (
     SIGNS_OF,
     Undefined,
     Values,

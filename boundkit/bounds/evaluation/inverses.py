@@ -13,7 +13,7 @@ from boundkit.bounds.evaluation.balls import as_fraction, enclosure
 from boundkit.bounds.evaluation.binomial_tails import log_odds_at
 from boundkit.bounds.evaluation.float_functions import ONE
 from boundkit.bounds.evaluation.intervals import Interval, widened
-from boundkit.bounds.evaluation.walking import Undefined
+from boundkit.bounds.evaluation.walker import Undefined
 from boundkit.rounding import Rounding
 
 _GUARD_BITS = 24

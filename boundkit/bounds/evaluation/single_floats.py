@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq
 
 from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED, PRECISIONS, as_fraction, enclosure
 from boundkit.bounds.evaluation.exact import exactly
-from boundkit.bounds.evaluation.walking import Undefined, Values
+from boundkit.bounds.evaluation.walker import Undefined, Values
 from boundkit.errors import InputError
 from boundkit.notation.numbers import is_rational
 from boundkit.rounding import FLOAT_FIGURES, Rounding, in_figures, to_figures, to_float

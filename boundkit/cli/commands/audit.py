@@ -63,7 +63,7 @@ def command(
         raise typer.BadParameter("give --train-rows or --test-size, not both")
     check_output(html, PAGE, [data])
     dataset = options.load_data(data, label, drop, keep)
-    from boundkit.empirical.training import DEFAULT_CODES, DEFAULT_TEST_SIZE, audit_dataset
+    from boundkit.empirical.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, audit_dataset
 
     report = audit_dataset(
         dataset.X,

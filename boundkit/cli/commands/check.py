@@ -39,8 +39,8 @@ def command(
     Comments in the file add to the options from there on, as in "% boundkit: assume x > 0".
     Exits 0 if all is read and every step is proved, 1 if one is refuted, and otherwise 3.
     """
-    from boundkit.derive.tex.checking import check_latex
-    from boundkit.derive.tex.report import UNDEFINED
+    from boundkit.paper.api import check_latex
+    from boundkit.paper.report import UNDEFINED
 
     report = check_latex(
         file,

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundkit.arrays import Integers
+from boundkit.empirical.compare.checkpoints import Fitted
 from boundkit.empirical.compare.networks import Network, Outputs, Scores
-from boundkit.empirical.compare.workshop import Fitted
 from boundkit.reductions import SCHEME_NAMES, Outcomes, make_scheme
 from boundkit.reductions.decoders import Decoder
 from boundkit.reductions.designs import make_code

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from boundkit.empirical.json_data import json_data
+from boundkit.notebooks import ShownAsHtml
 
 Outcome = Literal["holds", "reversed", "undecided"]
 
@@ -44,7 +45,7 @@ class Ordering:
 
 
 @dataclass(frozen=True)
-class CompareReport:
+class CompareReport(ShownAsHtml):
     data: str
     classes: tuple[Any, ...]
     examples: int
@@ -83,18 +84,13 @@ class CompareReport:
         del data["fits_made"], data["fits_reused"]
         return data | {"assumption": self.assumption}
 
-    def _repr_html_(self) -> str:
-        from boundkit.formats.pages import fragment
-
-        return fragment(self)
-
     def __str__(self) -> str:
-        from boundkit.empirical.compare import wording
-        from boundkit.empirical.display import bullets, section_text
+        from boundkit.empirical.compare import sections
+        from boundkit.empirical.plain_text import bullets, section_text
 
-        headline, *remarks = wording.summary(self)
-        tables = map(section_text, wording.sections(self))
-        return "\n\n".join([headline, wording.heading(self), bullets(remarks), *tables])
+        headline, *remarks = sections.summary(self)
+        tables = map(section_text, sections.sections(self))
+        return "\n\n".join([headline, sections.heading(self), bullets(remarks), *tables])
 
     def __repr__(self) -> str:
         return f"<CompareReport: {self.headline}>"

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from boundkit import bounds
 from boundkit.arguments import check_whole
 from boundkit.arrays import Integers
+from boundkit.empirical.compare.checkpoints import open_workshop
 from boundkit.empirical.compare.entrants import ONE_PER_CLASS, Entrant, entrants
 from boundkit.empirical.compare.orderings import judge_orderings
 from boundkit.empirical.compare.report import CompareReport, Row
@@ -18,7 +19,6 @@ from boundkit.empirical.compare.runners import open_runner
 from boundkit.empirical.compare.splits import splits
 from boundkit.empirical.compare.statistics import Design, mean_of
 from boundkit.empirical.compare.trials import Split, Trial
-from boundkit.empirical.compare.workshop import open_workshop
 from boundkit.empirical.confidence import FLOAT_ERROR, risk_of
 from boundkit.empirical.copies import firsts, originals
 from boundkit.empirical.features import Features, as_features, filling_notes

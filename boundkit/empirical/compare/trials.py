@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from boundkit.arrays import Floats, Integers
+from boundkit.empirical.compare.checkpoints import Fitted, Workshop
 from boundkit.empirical.compare.entrants import Entrant
 from boundkit.empirical.compare.networks import Outputs, Scores, Task
 from boundkit.empirical.compare.splits import divide, hold_out
 from boundkit.empirical.compare.statistics import bias_and_variance, mean_correlation
-from boundkit.empirical.compare.workshop import Fitted, Workshop
 from boundkit.empirical.features import Features
 
 REPLICATES = 4  # training sets of the smallest share, for bias and variance

@@ -7,7 +7,7 @@ from boundkit.bounds import catalogue
 from boundkit.formats.latex import layout
 from boundkit.formats.latex.export import latex
 from boundkit.formats.latex.reports import result_report
-from boundkit.theorems.running import result_ids, verify
+from boundkit.theorems.result_files import result_ids, verify
 
 
 @dataclass(frozen=True)

@@ -10,23 +10,23 @@ from boundkit.status import Status
 if TYPE_CHECKING:
     from boundkit.empirical.compare.report import CompareReport
     from boundkit.empirical.report import AuditReport
-    from boundkit.empirical.wording import Section
+    from boundkit.empirical.sections import Section
     from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport
 
 LONGEST_LEMMA_EMS = 160
 
 
 def audit_report(report: "AuditReport", ems: float) -> str:
-    from boundkit.empirical import wording
+    from boundkit.empirical import sections
 
-    sections = wording.sections(report, all_classes=True)
-    return _tables(wording.heading(report), report.verdict, sections, wording.notes(report), ems)
+    sections = sections.sections(report, all_classes=True)
+    return _tables(sections.heading(report), report.verdict, sections, sections.notes(report), ems)
 
 
 def compare_report(report: "CompareReport", ems: float) -> str:
-    from boundkit.empirical.compare import wording
+    from boundkit.empirical.compare import sections
 
-    return _tables(wording.heading(report), wording.summary(report), wording.sections(report), (), ems)
+    return _tables(sections.heading(report), sections.summary(report), sections.sections(report), (), ems)
 
 
 def _tables(

@@ -8,7 +8,7 @@ import sympy
 from boundkit.errors import InputError
 from boundkit.formats.latex import layout
 from boundkit.formats.latex.layout import display, inline, joined, math_text, ragged, text
-from boundkit.kernel.language.claims import to_sympy
+from boundkit.kernel.language.claims import ANY_FUNCTIONS, to_sympy
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conversion import as_written
 from boundkit.notation.latex.printer import RELATIONS, expression_to_latex
@@ -16,8 +16,8 @@ from boundkit.status import Status
 
 if TYPE_CHECKING:
     from boundkit.bounds import Bound
-    from boundkit.derive.derivation import Derivation, DerivationStep
-    from boundkit.derive.tex.report import CheckReport
+    from boundkit.paper.derivation import Derivation, DerivationStep
+    from boundkit.paper.report import CheckReport
     from boundkit.prover import ProofStep, Verdict
 
 SHORT_START_EMS = 9
@@ -36,7 +36,7 @@ class Writer:
     def math(self, formula: Any) -> str:
         """Claim text keeps its order of terms, as does sympy that is not evaluated."""
         if isinstance(formula, str | Term):
-            written = to_sympy(formula) if isinstance(formula, str) else as_written(formula)
+            written = to_sympy(formula, ANY_FUNCTIONS) if isinstance(formula, str) else as_written(formula)
             return expression_to_latex(written, names=self.names, as_written=True)
         return expression_to_latex(formula, names=self.names)
 
@@ -49,7 +49,7 @@ class Writer:
 
     def _with_ranges(self, assumptions: list[Any]) -> Iterator[str]:
         """x > 0 and x < 1 are written 0 < x < 1."""
-        parts = [to_sympy(part) if isinstance(part, str) else part for part in assumptions]
+        parts = [to_sympy(part, ANY_FUNCTIONS) if isinstance(part, str) else part for part in assumptions]
         ordered = [part for part in parts if isinstance(part, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt)]
         tops = {part.lts: part for part in ordered if not part.lts.is_number}
         bottoms = {part.gts: part for part in ordered if part.lts.is_number and part.gts in tops}

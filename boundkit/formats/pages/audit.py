@@ -1,7 +1,7 @@
 """The page of `audit`."""
 
 from boundkit import bounds
-from boundkit.empirical import wording
+from boundkit.empirical import sections
 from boundkit.empirical.report import AuditReport
 from boundkit.formats import figures
 from boundkit.formats.pages.contents import Contents, definitions, picture
@@ -50,7 +50,7 @@ def contents(report: AuditReport) -> Contents:
     return Contents(
         "audit",
         report.subject,
-        wording.heading(report).removeprefix(f"{report.subject}: "),
+        sections.heading(report).removeprefix(f"{report.subject}: "),
         "bad"
         if report.why_no_limits or any(scheme.significant for scheme in report.schemes.values())
         else "plain",
@@ -58,9 +58,9 @@ def contents(report: AuditReport) -> Contents:
         pictures,
         {
             "sections": zip(
-                wording.sections(report), wording.sections(report, all_classes=True), strict=True
+                sections.sections(report), sections.sections(report, all_classes=True), strict=True
             ),
             "bounds": definitions([bound for name, bound in _BOUNDS.items() if name in used]),
-            "notes": wording.notes(report),
+            "notes": sections.notes(report),
         },
     )

@@ -1,7 +1,7 @@
 """The page of `compare`."""
 
 from boundkit import bounds
-from boundkit.empirical.compare import CompareReport, wording
+from boundkit.empirical.compare import CompareReport, sections
 from boundkit.empirical.numerals import in_full
 from boundkit.formats import figures
 from boundkit.formats.pages.contents import Contents, definitions, picture
@@ -27,9 +27,9 @@ def contents(report: CompareReport) -> Contents:
     return Contents(
         "compare",
         report.data,
-        wording.heading(report),
+        sections.heading(report),
         "plain",
-        wording.summary(report),
+        sections.summary(report),
         [picture(draw, report, title=title, caption=caption) for draw, title, caption in drawn],
-        {"sections": wording.sections(report), "bounds": definitions([bounds.vapnik])},
+        {"sections": sections.sections(report), "bounds": definitions([bounds.vapnik])},
     )

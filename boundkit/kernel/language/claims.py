@@ -53,7 +53,7 @@ _CONSTANTS = {op for op, record in OPERATORS.items() if not record.takes}
 _BINDER_WORDS = BINDERS - terms.OVER_REALS
 # Shorthands for statements about a function f. Neither is strict.
 _PROPERTIES = {"Increasing": "<=", "Decreasing": ">="}
-WORDS = frozenset({*RESERVED, *_CALLED, *_BINDER_WORDS, *_PROPERTIES})
+WORDS = frozenset({*RESERVED, *_CALLED, *_BINDER_WORDS, *_PROPERTIES, "Indicator"})
 _STRENGTH = {"or": 1, "and": 2, **dict.fromkeys(terms.RELATIONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "**": 8}
 
 
@@ -250,6 +250,8 @@ class _Parser:
         name = token.text
         if name in _BINDER_WORDS:
             return self.binder(token)
+        if name == "Indicator":
+            return self.make("Piecewise", *self.arguments(")"), terms.ONE, terms.ZERO)
         if name in _PROPERTIES or name == "Piecewise":
             return self.piecewise(token) if name == "Piecewise" else self.function_property(token)
         if name not in _CALLED and name != "Rational":
@@ -289,7 +291,7 @@ class _Parser:
         return Term("ForAllReal", Term("ForAllReal", Term("ITE", Term("<=", s, t), order, TRUE), s), t)
 
     def binder(self, token: _Token) -> Term:
-        """As in sympy, the first of several ranges is the innermost. A condition may mention every variable."""
+        """As in sympy, the first of several ranges is the innermost. Conditions may mention them all."""
         word, body, ranges = token.text, self.parse(0), []
         while self.accept(","):
             ranges.append(self.arguments(")") if self.accept("(") else [self.parse(0)])

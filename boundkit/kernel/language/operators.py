@@ -47,7 +47,7 @@ class Operator:
     # The derivative of y = operator(x), given y, x and x's derivative. The operator must then be continuous.
     derivative: Callable[[Term, Term, Term], Term] | None = None
     ball: str = ""  # the method of flint's `arb` that gives its value, unless `values.EXACT` has a better one
-    floats: str = ""  # numpy's function
+    floats: str = ""  # numpy's function, if it never falls; `bounds` has its own code for the others
     facts: tuple[str, ...] = ()  # what z3 is told of its value y at x: sums, products and constants only
     lemmas: Mapping[str, Classical] = field(default_factory=dict)
     is_transcendental: bool = False
@@ -108,12 +108,13 @@ _RECORDS = [
 
     Operator("sqrt", domain=_not_negative, definition=lambda u: u ** (ONE / 2), sympy=""),
     Operator(
-        "exp", derivative=lambda y, x, dx: y * dx, floats="exp", is_transcendental=True, latex="exp",
+        "exp", derivative=lambda y, x, dx: y * dx, is_transcendental=True, latex="exp",
         facts=("y > 0", _same_sign("y - 1", "x")),
         lemmas={
             "exp lies above its tangents": Classical("And(exp(x) >= 1 + x, Or(Eq(x, 0), exp(x) > 1 + x))"),
             "exp is increasing": Classical(
-                "Or(And(x < y, exp(x) < exp(y)), And(x > y, exp(x) > exp(y)), And(Eq(x, y), Eq(exp(x), exp(y))))"
+                "Or(And(x < y, exp(x) < exp(y)), And(x > y, exp(x) > exp(y)), "
+                "And(Eq(x, y), Eq(exp(x), exp(y))))"
             ),
         },
     ),
@@ -125,7 +126,7 @@ _RECORDS = [
                 Classical("And(log(x) <= x - 1, Or(Eq(x, 1), log(x) < x - 1))", ("x > 0",))},
     ),
     Operator("cosh", definition=lambda u: (_exp(u) + _exp(-u)) / 2,
-             floats="cosh", is_transcendental=True, latex="cosh"),
+             is_transcendental=True, latex="cosh"),
     Operator("sinh", definition=lambda u: (_exp(u) - _exp(-u)) / 2,
              floats="sinh", is_transcendental=True, latex="sinh"),
     Operator("tanh", definition=lambda u: 1 - 2 / (_exp(2 * u) + 1),
@@ -159,7 +160,8 @@ _RECORDS = [
         "div", (INTEGER, INTEGER), INTEGER, sympy="",
         definition=lambda a, b: Term("floor", a * Term("inverse_or_0", b)),
         lemmas={"division leaves a remainder": Classical(
-            "Implies(0 < b, And(Eq(a, div(a, b)*b + mod(a, b)), And(0 <= mod(a, b), mod(a, b) < b)))", (), ("a", "b")
+            "Implies(0 < b, And(Eq(a, div(a, b)*b + mod(a, b)), And(0 <= mod(a, b), mod(a, b) < b)))",
+            integers=("a", "b"),
         )},
     ),
     Operator("mod", (INTEGER, INTEGER), INTEGER, definition=lambda a, b: a - b * Term("div", a, b), sympy=""),

@@ -18,7 +18,7 @@ CONNECTIVES = frozenset({"And", "Or", "Not", "Implies"})
 OVER_REALS = frozenset({"ForAllReal", "ExistsReal"})
 QUANTIFIERS = OVER_REALS | {"ForAll", "Exists"}
 BINDERS = QUANTIFIERS | {"Sum", "Product"}
-# (condition, then, otherwise), between numbers or statements. A branch need be defined only where it is taken.
+# (condition, then, otherwise), between numbers or statements. Only the branch that is taken needs a value.
 CHOICES = frozenset({"Piecewise", "ITE"})
 # What has a name: x; e[i, j], whose indices are integers; f(x) or f[i](x); and the last as a statement.
 SYMBOLS = frozenset({"variable", "entry", "call", "predicate"})
@@ -32,7 +32,7 @@ _NOUGHT = Fraction(0)
 class Term:
     """An expression or a statement. Equal terms are the same object, so `is` compares them.
 
-    `op` is "number" (see `value`), one of the SYMBOLS (see `name`), a binder, or one of the table's operators.
+    `op` is "number" (see `value`), one of the SYMBOLS (see `name`), a binder, or an operator of the table.
     The first `indices` arguments of a symbol are integers, and the others real.
     """
 
@@ -231,7 +231,7 @@ def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
 
 
 class Lambda(NamedTuple):
-    """The function `head = body`, where the head's arguments are distinct variables, as in f(x) or e[i, j]."""
+    """The function `head = body`. The head's arguments are distinct variables, as in f(x) or e[i, j]."""
 
     head: Term
     body: Term

@@ -103,14 +103,20 @@ def write(term: Term, exact: bool) -> str:
             if body.op == "ITE" and body.args[2].text == (_TRUE if op == "ForAllReal" else _FALSE):
                 return f"{op[:6]}({text(body.args[1])}, ({text(x)}, {text(body.args[0])}))"
             return f"{op[:6]}({listed(args)})"
+        case "Piecewise" if _is_indicator(term):
+            return f"Indicator({text(args[0])})"
         case "Piecewise":
             rest = (
                 text(args[2]).removeprefix("Piecewise(")[:-1]
-                if args[2].op == op
+                if args[2].op == op and not _is_indicator(args[2])
                 else f"({text(args[2])}, True)"
             )
             return f"Piecewise(({text(args[1])}, {text(args[0])}), {rest})"
     return f"{op}({listed(args)})" if args else op
+
+
+def _is_indicator(choice: Term) -> bool:
+    return [(branch.op, branch.value) for branch in choice.args[1:]] == [("number", 1), ("number", 0)]
 
 
 def _tightness(term: Term) -> int:

@@ -79,7 +79,7 @@ def loose_indices(
 
 
 def loose_arguments(claim: Term, assumptions: list[Term], fixed: set[str]) -> Iterator[Doubt]:
-    """The x of an assumption about f(x) is one number, but if the claim lacks it the caller may mean them all."""
+    """The x of an assumption about f(x) is one number. If the claim lacks it, the caller may mean all."""
     parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
     for statement in parts:
         calls = [part for part in terms.subterms(statement) if part.op == "call"]

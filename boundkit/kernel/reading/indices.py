@@ -21,7 +21,7 @@ def bound_names(wholes: Iterable[Term]) -> set[str]:
 
 
 def with_ranges(term: Term, integers: Collection[str]) -> Term:
-    """In ForAll(..., x), x is an integer if it is declared one or is a subscript, and a premise is a guard."""
+    """In ForAll(..., x), x is an integer if it is declared one or is a subscript. A premise is a guard."""
     if term.ops.isdisjoint(terms.OVER_REALS):
         return term
     if term.op not in terms.OVER_REALS:

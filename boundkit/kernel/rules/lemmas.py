@@ -28,7 +28,8 @@ CLASSICAL = {name: lemma for record in OPERATORS.values() for name, lemma in rec
     "the series of cosh": Classical("Eq(Sum(x**(2*k)/factorial(2*k), (k, 0, oo)), cosh(x))"),
     "the series of sinh": Classical("Eq(Sum(x**(2*k + 1)/factorial(2*k + 1), (k, 0, oo)), sinh(x))"),
     "the binomial series": Classical(
-        "Eq(Sum(binomial(n + k, k)*x**k, (k, 0, oo)), 1/(1 - x)**(n + 1))", ("n >= 0", "x > -1", "x < 1"), ("n",)
+        "Eq(Sum(binomial(n + k, k)*x**k, (k, 0, oo)), 1/(1 - x)**(n + 1))",
+        ("n >= 0", "x > -1", "x < 1"), ("n",),
     ),
     "the logarithmic series": Classical("Eq(Sum(x**k/k, (k, 1, oo)), -log(1 - x))", ("x >= -1", "x < 1")),
 }  # fmt: skip
@@ -56,7 +57,7 @@ def use(
     lemma: Annotated[int, plain(int)],
     values: Annotated[dict[str, Term | Lambda], as_values_and_functions],
 ) -> list[Goal]:
-    """A lemma of the library, at values where its assumptions are facts. Functions and families get values too."""
+    """A lemma of the library, where its assumptions are facts. Functions and families may get values."""
     require(0 <= lemma < len(library.lemmas), f"lemma {lemma} has not been proved")
     general = library.lemmas[lemma]
     instantiate(goal.context, general.context.integers & _given(general, values), values)

@@ -20,7 +20,7 @@ _ARITHMETIC = {"/": operator.truediv, "**": operator.pow, "neg": operator.neg, "
 
 def as_written(term: Term) -> Any:
     """With nothing cancelled, evaluated or reordered."""
-    if term.ops.isdisjoint({"call", *BEYOND_THE_PROVER}):
+    if term.ops.isdisjoint(BEYOND_THE_PROVER):
         return term_to_sympy(term)
     with sympy.evaluate(False):
         return _apply(term, [as_written(arg) for arg in term.args])

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.items import Item, sole_token
+from boundkit.notation.latex.vocabulary import OPERATOR_OF
 
 if TYPE_CHECKING:
     from boundkit.notation.latex.meaning import Reader
-
-_RENAMED = {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "min": "Min", "max": "Max"}
 
 
 def read_function(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
@@ -27,9 +26,9 @@ def read_function(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
         listed = reader.arguments(bracket.atom)
         if len(listed) < 2 or bracket.sub is not None:
             raise item.error(f"\\{name} over an index is not read")
-        return reader.raised(reader.suffixed(Term(_RENAMED[name], *listed), bracket), item)
+        return reader.raised(reader.suffixed(Term(OPERATOR_OF[name], *listed), bracket), item)
     argument, outside = _argument(reader, item, queue)
-    value = _logarithm(reader, item, argument) if name[0] == "l" else Term(_RENAMED.get(name, name), argument)
+    value = _logarithm(reader, item, argument) if name[0] == "l" else Term(OPERATOR_OF[name], argument)
     if name == "exp" and reader.notation.exp_base:
         value = Term("**", reader.notation.exp_base, argument)
     return reader.raised(reader.suffixed(value, outside) if outside else value, item)

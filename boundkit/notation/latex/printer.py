@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
 from boundkit.notation.latex.names import escape_text, name_to_latex
-from boundkit.notation.latex.vocabulary import VARIABLE_LETTERS
+from boundkit.notation.latex.vocabulary import COMMAND_OF, VARIABLE_LETTERS
 
 __all__ = ["RELATIONS", "Printer", "escape_text", "expression_to_latex"]
 
@@ -259,8 +259,8 @@ class Printer(LatexPrinter):
         name = call.func.__name__
         if isinstance(call, AppliedUndef):
             head = self._name(name)
-        elif name in {"sin", "cos", "tan", "sinh", "cosh", "tanh", "Min", "Max"}:
-            head = "\\" + name.lower()
+        elif name in COMMAND_OF:
+            head = "\\" + COMMAND_OF[name]
         else:
             head = rf"\operatorname{{{escape_text(name)}}}"
         return head + bracket(", ".join(map(self._print, call.args)))

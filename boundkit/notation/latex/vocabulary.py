@@ -1,5 +1,6 @@
 """What each LaTeX command and character is to the reader. Anything not listed here is refused."""
 
+from boundkit.kernel.language.operators import OPERATORS
 from boundkit.notation.latex.names import LETTER_COMMANDS
 
 
@@ -16,8 +17,12 @@ def _each(spellings: str, meaning: tuple[str, str]) -> dict[str, tuple[str, str]
 
 
 ITALIC_E = r"\mathit{e}"  # how the printer writes a variable that is called e
-FUNCTIONS = _words("log ln lg exp sin cos tan sinh cosh tanh arcsin arccos arctan min max")
-BEYOND_THE_PROVER = _words("Integral Limit sin cos tan asin acos atan")
+# Each function's command with its operator. Those that the table lacks are read for sympy alone.
+_FOR_SYMPY = {"sin": "sin", "cos": "cos", "tan": "tan", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+OPERATOR_OF = _FOR_SYMPY | {record.latex: op for op, record in OPERATORS.items() if record.latex}
+COMMAND_OF = {op: command for command, op in OPERATOR_OF.items()}
+FUNCTIONS = frozenset({*OPERATOR_OF, "ln", "lg"})
+BEYOND_THE_PROVER = frozenset({"Integral", "Limit", *_FOR_SYMPY.values()} - OPERATORS.keys())
 
 # Spelling -> (kind, text). Kinds in capitals are terminals of the grammar; the others are layout.
 MEANINGS: dict[str, tuple[str, str]] = {

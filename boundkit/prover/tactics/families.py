@@ -11,7 +11,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import forgetting, ranges, shapes, termwise
+from boundkit.prover.tactics import generalisation, ranges, shapes, termwise
 from boundkit.prover.tactics.draft import Draft, Proof, Solver
 from boundkit.prover.tactics.sampling import plausible
 
@@ -109,4 +109,4 @@ def _in_parts(draft: Draft) -> Proof:
 
 
 def _by_monotony(draft: Draft) -> Proof:
-    return forgetting.generalise(draft, ranges.big_atoms(draft))
+    return generalisation.generalise(draft, ranges.big_atoms(draft))

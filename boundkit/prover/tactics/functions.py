@@ -1,4 +1,4 @@
-"""Points at which each unknown function is a concrete one: a familiar formula, or lines through a few values."""
+"""Concrete functions for a point: familiar formulas, or lines through a few values."""
 
 from __future__ import annotations
 
@@ -144,7 +144,7 @@ def _at(values: Values, names: dict[Term, Term], term: Term) -> Term:
 
 
 def _through(head: Term, calls: dict[Term, Term]) -> list[Lambda]:
-    """Functions with the given values: lines between them, going on or level at the ends; steps; lone points."""
+    """With the given values: lines between them, going on or level at the ends; steps; lone points."""
     own = [(call.args, value) for call, value in calls.items() if call.name == head.name]
     bodies = []
     if len(head.args) == 1 and own:

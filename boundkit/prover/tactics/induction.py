@@ -13,7 +13,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Monomial, Rational
-from boundkit.prover.tactics import analysis, families, forgetting, logic, shapes, sums
+from boundkit.prover.tactics import analysis, families, generalisation, logic, shapes, sums
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.sampling import (
     first_of_tail,
@@ -166,7 +166,7 @@ def _use_hypothesis(hypothesis: Term, n: Term, draft: Draft) -> Proof:
             partial(Draft.arithmetic, effort=0),
             *options,
             Draft.arithmetic,
-            *[forgetting.opaque_atoms] * bool(shared),
+            *[generalisation.opaque_atoms] * bool(shared),
         ]
     )
 

@@ -239,7 +239,7 @@ def tangents(draft: Draft) -> Proof:
 
 
 def of_operators(draft: Draft) -> Proof:
-    """Tell z3 the lemmas in the records of operators that have no tactics of their own, at the goal's arguments."""
+    """Tell z3 the lemmas of the operators that have no tactics of their own, at the goal's arguments."""
     parts = terms.subterms(Term("And", draft.goal.claim, *draft.goal.assumed), under_binders=False)
     uses = [part for part in parts if part.op in OPERATORS and OPERATORS[part.op].ball and part.args]
     require(0 < len(uses) <= 4, "no such operator, or too many")

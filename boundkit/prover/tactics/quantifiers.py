@@ -11,7 +11,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import forgetting, shapes
+from boundkit.prover.tactics import generalisation, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, Proof
 
 MAX_INSTANCES = 130
@@ -82,7 +82,7 @@ def _simple_values(goal: Goal) -> list[Term]:
 
 
 def prefix(fact: Term) -> tuple[list[Term], Term]:
-    """The variables of a fact about all reals, under names that nothing else has, and what it says of them."""
+    """The variables of a fact about all reals, under new names, and what it says of them."""
     variables: list[Term] = []
     while fact.op == "ForAllReal":
         variables.append(terms.variable(f"bound {len(variables)}"))
@@ -91,7 +91,7 @@ def prefix(fact: Term) -> tuple[list[Term], Term]:
 
 
 def hints(goal: Goal, wide: bool) -> list[Hint]:
-    """Instances in which a fact's calls become the goal's. With `wide`, at the goal's variables and constants too."""
+    """Instances in which a fact's calls become the goal's. With `wide`, at variables and constants too."""
     calls, found = calls_in(goal), list[Hint]()
     facts = [fact for fact in goal.context.facts if fact.op == "ForAllReal"]
     for fact in facts:
@@ -162,7 +162,7 @@ def _fewest(chosen: list[Hint], draft: Draft) -> list[Hint]:
 
 
 def by_instances(draft: Draft) -> Proof:
-    """Use the facts about all reals at the places that the goal mentions, and then at those that they mention."""
+    """Use the facts about all reals at the places that the goal mentions, and then at further ones."""
     goal, first = draft.goal, hints(draft.goal, wide=False)
 
     def rounds() -> Iterator[list[Hint]]:
@@ -184,7 +184,9 @@ def as_numbers(draft: Draft) -> Proof:
     draft.spend(*(fact for fact in draft.goal.context.facts if fact.op == "ITE"))
     atoms = shapes.all_atoms(draft.goal.context, draft.gap)
     known = (draft.normal(call).term for call in calls_in(draft.goal) if call not in atoms)
-    return forgetting.generalise(draft, list(dict.fromkeys(a for a in (*atoms, *known) if a.op == "call")))
+    return generalisation.generalise(
+        draft, list(dict.fromkeys(a for a in (*atoms, *known) if a.op == "call"))
+    )
 
 
 def choices(draft: Draft) -> Proof:

@@ -13,7 +13,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_claim
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product_of
-from boundkit.prover.tactics import forgetting, logic, shapes
+from boundkit.prover.tactics import generalisation, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.sampling import plausible
 
@@ -32,9 +32,10 @@ def floors(draft: Draft) -> Proof:
         even, odd = (draft.by(partial(_with_sign, signs[0], sign)) for sign in (1, -1))
         return draft.cases(relation(signs[0], "Eq", 1), even, odd)
     return draft.first(
-        [partial(forgetting.generalise, atoms=inner[:1]), partial(forgetting.generalise, atoms=inner)][
-            : len(inner)
-        ]
+        [
+            partial(generalisation.generalise, atoms=inner[:1]),
+            partial(generalisation.generalise, atoms=inner),
+        ][: len(inner)]
     )
 
 

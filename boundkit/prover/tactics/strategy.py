@@ -12,7 +12,7 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import (
     analysis,
     families,
-    forgetting,
+    generalisation,
     induction,
     integrals,
     intervals,
@@ -65,7 +65,7 @@ ELEMENTARY: list[Tactic] = [
     lemmas.tangents,
     lemmas.of_operators,
     analysis.take_logs,
-    forgetting.lone_power,
+    generalisation.lone_power,
     analysis.derivatives,
     logic.multipliers,
     intervals.pieces,
@@ -198,7 +198,7 @@ class Search:
         if shapes.is_algebraic(draft.gap):
             yield Draft.arithmetic
             yield from ALGEBRAIC if self.depth > 0 else ()
-            yield from [forgetting.focus] if self.depth > 0 and self._is_cluttered(draft) else ()
+            yield from [generalisation.focus] if self.depth > 0 and self._is_cluttered(draft) else ()
             yield from STUBBORN_ALGEBRAIC if self.depth > SIDE_DEPTH else ()
             return
         yield from (logic.disjunctions, intervals.whole_numbers)
@@ -216,7 +216,7 @@ class Search:
             yield from (Draft.arithmetic, quantifiers.choices)
 
     def _is_cluttered(self, draft: Draft) -> bool:
-        return not self.is_focused and forgetting.is_cluttered(draft)
+        return not self.is_focused and generalisation.is_cluttered(draft)
 
     def _by_kind(self, draft: Draft) -> list[Tactic]:
         ops = draft.gap.term.ops
@@ -224,9 +224,9 @@ class Search:
             return [series.partial_sums]
         if "entry" in ops or "call" in ops:
             own: list[Tactic] = FAMILY_SUMS if ops & BIG else [induction.on_recurrence]
-            return [logic.few_values, forgetting.opaque_atoms, logic.factor_signs, *self._in_turn(own)]
+            return [logic.few_values, generalisation.opaque_atoms, logic.factor_signs, *self._in_turn(own)]
         if self._is_cluttered(draft):
-            return [forgetting.focus]
+            return [generalisation.focus]
         own = (
             SUMS if ops & BIG else FACTORIALS if ops & DISCRETE else ROUNDED if "floor" in ops else ELEMENTARY
         )

@@ -14,7 +14,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational, product_of, total
-from boundkit.prover.tactics import forgetting, ranges, shapes
+from boundkit.prover.tactics import generalisation, ranges, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.sampling import plausible
 from boundkit.prover.tactics.shapes import BIG
@@ -166,7 +166,7 @@ def _pointwise(draft: Draft) -> Proof:
     """In a tangent's inequality for one index, the sums are only numbers."""
     draft.search = draft.search.deeper
     require(plausible(draft.goal), "it is false")
-    return draft.first([partial(Draft.arithmetic, effort=0), forgetting.opaque_atoms, Draft.arithmetic])
+    return draft.first([partial(Draft.arithmetic, effort=0), generalisation.opaque_atoms, Draft.arithmetic])
 
 
 def _with_terms(atom: Term, k: Term, op: str, body: Term, draft: Draft) -> Proof:

@@ -1,6 +1,5 @@
 """A small logic whose rules build the kernel's certificates. docs/own-results.md is its manual."""
 
-from boundkit.theorems.logic.bridge import from_sympy
 from boundkit.theorems.logic.models import Model
 from boundkit.theorems.logic.numbers import (
     binomial,
@@ -57,6 +56,7 @@ from boundkit.theorems.logic.sums import (
     split,
     term_at_most_sum,
 )
+from boundkit.theorems.logic.sympy_terms import from_sympy
 from boundkit.theorems.logic.tactics import (
     Fact,
     algebra,

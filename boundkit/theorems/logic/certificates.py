@@ -71,9 +71,10 @@ def _argument(claim: Term, hypotheses: Sequence[Term], steps: Sequence[Step | Us
         general = _library.lemmas[use.lemma]
         bodies = [value.body if isinstance(value, Lambda) else value for value in use.values.values()]
         used += [general.claim, *general.assumed, *bodies]
-        names.update(
-            general.context.integers - use.values.keys(), *(value.free for value in use.values.values())
-        )
+        names |= {
+            name for part in (general.claim, *general.assumed) for name in part.free if name not in use.values
+        }
+        names.update(*(value.free for value in use.values.values()))
     own = _library.definitions_for(stated)
     others = [name for name in _library.definitions_for(used) if name not in own]
     integers = integer_names(names).union(*(_library.definitions[name].integers for name in own + others))
@@ -130,7 +131,7 @@ def with_usual_operators(term: Term) -> Term:
 
 
 def export(claim: Term, hypotheses: Sequence[Term], use: Use) -> dict[str, object]:
-    """A certificate that stands alone. Its claim has the usual operators if the kernel sees that it is defined."""
+    """A certificate that stands alone. Its claim has the usual operators, if it is seen to be defined."""
     data, _ = conclude(claim, hypotheses, use)
     if (usual := with_usual_operators(claim)) is not claim:
         with suppress(Rejected):

@@ -10,7 +10,7 @@ from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.logic import certificates
 from boundkit.theorems.logic.content import domain, require_content
 from boundkit.theorems.logic.printing import abbreviated, as_name, is_mean
-from boundkit.theorems.logic.rules import Definition, Theorem
+from boundkit.theorems.logic.rules import Definition, Theorem, general_lemma
 from boundkit.theorems.logic.terms import TRUE, Function, Implies, Term, substitute, subterms
 from boundkit.theorems.report import ClaimReport, Formula, Step
 
@@ -52,7 +52,11 @@ def describe(theorem: Theorem, report: ClaimReport) -> ClaimReport:
 
 
 def statement_of(theorem: Theorem) -> tuple[kernel.Term, list[kernel.Term], certificates.Use]:
-    return theorem.conclusion.inner, [hypothesis.inner for hypothesis in theorem.hypotheses], theorem.use
+    return (
+        theorem.conclusion.inner,
+        [hypothesis.inner for hypothesis in theorem.hypotheses],
+        certificates.Use(general_lemma(theorem)),
+    )
 
 
 def _hypothesis_names(steps: list[Theorem]) -> dict[int, str]:

@@ -137,7 +137,7 @@ def _proved(
     return Theorem(conclusion, tuple(hypotheses), rule, tuple(premises), Use(lemma))
 
 
-def _general(theorem: Theorem) -> int:
+def general_lemma(theorem: Theorem) -> int:
     """A lemma that states this very theorem."""
     return (
         _proved(theorem.conclusion, "", [theorem.use], [theorem]) if theorem.use.values else theorem
@@ -152,7 +152,7 @@ def _for_any(indices: Sequence[Term], theorem: Theorem, **fixed: kernel.Term) ->
     """Steps that take the indices of a ForAll to be new variables, and bring the theorem at those."""
     new = {index.inner.name: fresh_variable(index.sort).inner for index in indices}
     introduced = [{"rule": "introduce", "variable": variable} for variable in new.values()]
-    return [*introduced, Use(_general(theorem), new | fixed) if new or fixed else theorem.use]
+    return [*introduced, Use(general_lemma(theorem), new | fixed) if new or fixed else theorem.use]
 
 
 def _opening(fact: kernel.Term, indices: Iterable[kernel.Term]) -> list[Step | Use]:
@@ -214,7 +214,7 @@ def discharge(theorem: Theorem, hypothesis: Term, proof: Theorem, indices: Seque
 def instantiate(theorem: Theorem, replacements: Mapping[Any, Any]) -> Theorem:
     values = kernel_values(replacements, *(statements := (theorem.conclusion, *theorem.hypotheses)))
     conclusion, *hypotheses = (view(kernel.substitute(part.inner, values, fold=True)) for part in statements)
-    use = Use(_general(theorem), values) if values else theorem.use
+    use = Use(general_lemma(theorem), values) if values else theorem.use
     return Theorem(conclusion, tuple(dict.fromkeys(hypotheses)), "instance", (theorem,), use)
 
 

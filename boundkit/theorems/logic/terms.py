@@ -31,7 +31,7 @@ _numbers = count(len(_VARIABLE_SORTS))
 
 
 class Term:
-    """A view of the kernel's term `inner`. `free` holds the variables and unknown functions that it depends on.
+    """A view of the kernel's term `inner`. `free` has the variables and functions that it depends on.
 
     `hidden` is the part of `free` that is reached through a definition, and so cannot be replaced.
     """

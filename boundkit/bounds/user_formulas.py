@@ -1,0 +1,77 @@
+"""A user's formula and side conditions, as sympy."""
+
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy.logic.boolalg import BooleanFunction
+
+from boundkit.bounds.conditions import free_indices
+from boundkit.bounds.evaluation.walker import outermost_range
+from boundkit.errors import InputError
+from boundkit.kernel.language.claims import to_sympy
+from boundkit.notation.numbers import as_number
+from boundkit.rounding import spelled
+
+
+def as_formula(formula: Any) -> Any:
+    """An expression from text or sympy. A decimal becomes the rational that it spells."""
+    expression = to_sympy(formula) if isinstance(formula, str) else formula
+    if not isinstance(expression, sympy.Basic):
+        expression = sympy.S(as_number(formula, "the formula"))
+    if not isinstance(expression, sympy.Expr):
+        raise InputError(
+            f"a bound is an expression, such as 'sqrt(log(1/delta)/(2*m))', but {formula} is not"
+        )
+    return _without_floats(expression)
+
+
+def as_conditions(conditions: Any) -> tuple[Any, ...]:
+    """Relations from text or sympy, with chains taken apart."""
+    found: list[Any] = []
+    for given in [conditions] if isinstance(conditions, str | sympy.Basic) else conditions:
+        condition = to_sympy(given) if isinstance(given, str) else given
+        if not isinstance(condition, sympy.Rel | BooleanFunction):
+            hint = "; sympy has already decided it" if condition in (True, False) else ""
+            raise InputError(f"a side condition is a relation, such as 'delta < 1', but {given} is not{hint}")
+        plain = condition.to_nnf(simplify=False) if isinstance(condition, BooleanFunction) else condition
+        found += sympy.And.make_args(_without_floats(plain))
+    return tuple(found)
+
+
+def as_names(names: Any) -> list[str]:
+    """Names from a list of them or of symbols, from one symbol, or from text such as "m, k"."""
+    if isinstance(names, str | sympy.Symbol):
+        return str(names).replace(",", " ").split()
+    return [str(name) for name in names]
+
+
+def variables_in(expression: Any, conditions: list[Any]) -> dict[str, Any]:
+    return dict(_variables_in(expression, *conditions))
+
+
+@lru_cache(maxsize=1024)
+def _variables_in(expression: Any, *conditions: Any) -> dict[str, Any]:
+    symbols = [x for condition in conditions for x in condition.free_symbols - free_indices(condition)]
+    found = {x.name: x for x in (*symbols, *_free_in(expression)) if x.is_Symbol and not x.is_Indexed}
+    for formula in (*conditions, expression):
+        found |= {base.name: base for base in formula.atoms(sympy.IndexedBase)}
+    return dict(sorted(found.items(), key=lambda item: item[0].lower()))
+
+
+def _free_in(node: Any) -> set[Any]:
+    """sympy's `free_symbols` simplifies the term of a sum, and loses the a of Sum(0*a, ...)."""
+    if isinstance(node, sympy.Sum | sympy.Product):
+        term, index, first, last = outermost_range(node)
+        return _free_in(term) - {index} | _free_in(first) | _free_in(last)
+    return set().union(*map(_free_in, node.args)) if node.args else node.free_symbols
+
+
+def _without_floats(expression: Any) -> Any:
+    """One of another precision than Python's floats may have more digits than they do, or lie beyond them."""
+    return expression.xreplace(
+        {
+            x: sympy.Rational(spelled(x) if x == sympy.Float(float(x)) else str(x))
+            for x in expression.atoms(sympy.Float)
+        }
+    )

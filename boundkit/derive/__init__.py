@@ -1,1 +1,0 @@
-"""Derivations, checking a .tex file, and calculus on bounds."""

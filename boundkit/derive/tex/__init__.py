@@ -1,1 +1,0 @@
-"""Checking a paper: `source` finds its displays, `steps` reads them, and `checking` asks the prover."""

@@ -1,0 +1,214 @@
+"""Output codes beside the bound that is true for their decoder."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boundkit import bounds
+from boundkit.arrays import Booleans, Floats, Integers
+from boundkit.empirical.decoded_codes import Coding
+from boundkit.empirical.labels import named
+from boundkit.empirical.report import CodeFacts, Guarantee, SchemeAudit, Violation
+from boundkit.empirical.setting import Setting, floats, raised, rounded
+from boundkit.empirical.tournaments import class_sums, exact_rates
+from boundkit.errors import InputError
+
+# Sums of losses are raised by this share, so that their rounding cannot break a tight bound.
+SUM_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class CodeSample:
+    """Counts, class by class, of what a code's columns and decoders did on the held-out rows."""
+
+    name: str
+    title: str
+    coding: Coding
+    wrong_bits: Integers  # classes × columns
+    losses: Floats  # classes × columns, summed over the rows
+    margins: Floats  # likewise
+    mistakes: Integers  # of the decoder in use
+    hamming_mistakes: Integers
+
+    @classmethod
+    def collect(
+        cls,
+        parts: Iterable[tuple[Floats, Integers]],
+        truth: Integers,
+        coding: Coding,
+        design: str | None = None,
+    ) -> "CodeSample":
+        """From the scores and predictions of consecutive blocks of rows. `design` names the kind of code."""
+        code, k, hamming = coding.code, len(coding.code), Coding.of(coding.code, "hamming")
+        wrong_bits, (losses, margins) = np.zeros(code.shape, dtype=np.int64), np.zeros((2, *code.shape))
+        mistakes, start = np.zeros((2, k), dtype=np.int64), 0
+        for scores, predicted in parts:
+            true = truth[start : start + len(scores)]
+            start += len(scores)
+            words = code[true]
+            wrong_bits += class_sums(np.where(scores > 0, words < 0, words > 0), true, k)
+            if coding.loss:
+                losses += class_sums(coding.loss(words * scores) * (words != 0), true, k)
+                margins += class_sums(words * scores, true, k)
+            by_hamming = predicted if coding.by_theorems else hamming.decode(scores)
+            mistakes += [np.bincount(true[chosen != true], minlength=k) for chosen in (predicted, by_hamming)]
+        name = {"dense": "ecoc", "sparse": "ternary_ecoc", None: "ecoc" if code.all() else "ternary_ecoc"}
+        title = f"{design.replace('_', '-')} ECOC" if design else "ECOC"
+        return cls(name.get(design, f"{design}_ecoc"), title, coding, wrong_bits, losses, margins, *mistakes)
+
+    def mean_losses(self, class_rows: Integers) -> Floats:
+        """classes × columns, in units of the loss at margin 0, and rounded up."""
+        if self.coding.loss is None:
+            raise InputError(
+                f"the bound for loss-based decoding does not cover {self.coding.decoding} decoding"
+            )
+        losses, margins = self.losses / class_rows[:, None], self.margins / class_rows[:, None]
+        if self.coding.scale_free:
+            # The bound holds with the scores times any c > 0, so each class takes the c that makes it least.
+            squares = losses - 1 + 2 * margins
+            linear, quadratic = margins.sum(axis=1, keepdims=True), squares.sum(axis=1, keepdims=True)
+            c = np.divide(
+                linear, quadratic, out=np.ones_like(linear), where=np.minimum(linear, quadratic) > 1e-3
+            )
+            losses = np.maximum(1 - 2 * c * margins + c**2 * squares, 0)
+        means: Floats = losses / self.coding.loss(np.zeros(1)) * (1 + SUM_ROUNDING)
+        return means
+
+    @property
+    def entries(self) -> int:
+        """In a report: the decoder in use, and Hamming decoding if that is another."""
+        return 1 if self.coding.by_theorems else 2
+
+
+class _Covered(NamedTuple):
+    """What a theorem gives for one decoder: each class's bound, or the trivial 1 and a note on why."""
+
+    theorem: str | None
+    bounds: list[Any]
+    upper: list[float] | None = None
+    sharp: list[float] | None = None
+    note: str | None = None
+
+
+class CodeAudit:
+    def __init__(self, sample: CodeSample, setting: Setting) -> None:
+        self.sample, self.setting, self.coding = sample, setting, sample.coding
+        self.errors = exact_rates(sample.wrong_bits, setting.class_rows)
+        self.errors_upper = setting.limits.binary(sample.wrong_bits) * (self.coding.code != 0)
+        self.shared = (np.bincount(self.coding.word_of) > 1)[self.coding.word_of]
+
+    def schemes(self) -> list[SchemeAudit]:
+        """The decoder in use comes first."""
+        name, kind = self.sample.name, self.coding.decoder.decoding
+        hamming = self._audit(name, "Hamming", self.sample.hamming_mistakes, self._by_theorems(), "ignore")
+        if self.coding.by_theorems:
+            return [hamming]
+        in_use = self.coding.decoding, self.sample.mistakes
+        if kind == "hamming":
+            return [self._audit(f"{name}_half", *in_use, self._by_halves(), "half"), hamming]
+        return [self._audit(f"{name}_{kind}", *in_use, self._by_losses(), None), hamming]
+
+    def _by_theorems(self) -> _Covered:
+        if self._too_close():
+            return self._too_close_to_bound()
+        binary = self.coding.code.all()
+        name, bound = ("Theorem 5", bounds.ecoc) if binary else ("Theorem 6", bounds.ternary_ecoc)
+        sharp = rounded(self._per_class(partial(bound.per_class, sharp=True), self.errors))
+        return self._by_errors(name, bound.per_class)._replace(sharp=sharp)
+
+    def _by_halves(self) -> _Covered:
+        ties = bounds.bits_to_tie(self.coding.code) + np.eye(len(self.errors), dtype=int)
+        if not ties.all():
+            exposed = self._named(np.any(ties == 0, axis=1))
+            return self._uncovered(
+                f"when a zero costs a half, {exposed} can be misread with no column wrong."
+            )
+        return self._by_errors("half-zeros", bounds.klautau.per_class)
+
+    def _by_losses(self) -> _Covered:
+        if self.coding.loss is None:
+            return self._uncovered(
+                "no theorem covers this decoder with this code; Hamming decoding is shown too."
+            )
+        if self._too_close():
+            return self._too_close_to_bound()
+        means = self.sample.mean_losses(self.setting.class_rows)
+        bound = partial(bounds.loss_decoding.per_class, loss_at_zero=1.0)
+        return _Covered("loss-decoding", self._per_class(bound, means), note=self._sharing())
+
+    def _by_errors(self, theorem: str, bound: Callable[[Any, Any], Any]) -> _Covered:
+        upper = raised(self._per_class(bound, self.errors_upper))
+        return _Covered(theorem, self._per_class(bound, self.errors), upper, note=self._sharing())
+
+    def _per_class(self, bound: Callable[[Any, Any], Any], table: Any) -> list[Any]:
+        """The bound on the distinct codewords, and 1 for each class that shares its codeword."""
+        values = bound(self.coding.decoder.code, [table[owner] for owner in self.coding.owners])
+        return [
+            1 if shared else values[word]
+            for word, shared in zip(self.coding.word_of, self.shared, strict=True)
+        ]
+
+    def _too_close(self) -> bool:
+        """Whether the distinct codewords give no bound."""
+        return bool(self.shared.all() or not self.coding.distances[~self.shared].all())
+
+    def _too_close_to_bound(self) -> _Covered:
+        close = self._named(self.coding.distances == 0)
+        return self._uncovered(
+            f"no bound applies, as the codewords of {close} are at distance 0 from another."
+        )
+
+    def _uncovered(self, why: str) -> _Covered:
+        return _Covered(None, [1] * len(self.errors), note=why)
+
+    def _sharing(self) -> str | None:
+        if not self.shared.any():
+            return None
+        return f"{self._named(self.shared)} share codewords, so their only bound is 100%."
+
+    def _named(self, marked: Booleans) -> str:
+        return named([self.setting.classes[place] for place in np.flatnonzero(marked)])
+
+    def _audit(
+        self, name: str, decoding: str, mistakes: Integers, covered: _Covered, zeros: str | None
+    ) -> SchemeAudit:
+        """`zeros` says how they count if the decoding is Hamming's, whose worst case can be found."""
+        errors = list(map(Fraction, mistakes.tolist(), self.setting.class_rows.tolist()))
+        evidence = [
+            Violation(label, float(error), rounded([bound])[0], None, False, [])
+            for label, error, bound in zip(self.setting.classes, errors, covered.bounds, strict=True)
+            if error > bound
+        ]
+        facts = CodeFacts(
+            matrix=self.coding.code.tolist(),
+            decoding=decoding,
+            distance=int(self.coding.distances.min()),
+            column_errors=floats(self.sample.wrong_bits / self.setting.class_rows[:, None]),
+            column_errors_upper=floats(self.errors_upper),
+            sharp_class_bounds=covered.sharp,
+        )
+        searched = zeros is not None and not self.shared.any()
+        worst_case = self.setting.worst_case(self.coding.code, self.errors, zeros=zeros) if searched else None
+        return SchemeAudit(
+            name=name,
+            title=f"{self.sample.title}, {decoding}",
+            theorem=covered.theorem,
+            assumptions=[],
+            **self.setting.figures(errors, mistakes, covered.bounds),
+            class_bounds_upper=covered.upper,
+            worst_case=worst_case,
+            violations=[violation.label for violation in evidence],
+            evidence=evidence,
+            code=facts,
+            note=covered.note,
+        )
+
+
+def code_guarantee(scheme: SchemeAudit) -> Guarantee | None:
+    if scheme.theorem is None:
+        return None
+    return Guarantee(scheme.theorem, [scheme.name], scheme.bound, scheme.overall_bound, scheme.class_bounds)

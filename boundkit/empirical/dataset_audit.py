@@ -1,0 +1,207 @@
+"""Auditing a data set: split it, train each pair and each code's columns once, and measure."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from boundkit.arguments import check_choice
+from boundkit.arrays import Integers
+from boundkit.empirical.code_audits import CodeSample
+from boundkit.empirical.confidence import risk_of
+from boundkit.empirical.copies import equal_to_any, firsts, originals
+from boundkit.empirical.features import as_features, filling_notes, standardised
+from boundkit.empirical.holdout import Fresh, report_on
+from boundkit.empirical.labels import distinct_labels, named, require_every_class, require_same_order
+from boundkit.empirical.model_runs import training_margins, with_pairing_errors
+from boundkit.empirical.models import CodeModel, PairwiseModel, open_model, row_count
+from boundkit.empirical.report import AuditReport, Label
+from boundkit.empirical.report_builder import Options, build_report
+from boundkit.empirical.reuse import Labelled, fresh_rows, reused_rows
+from boundkit.empirical.scheme_audits import PairwiseSample
+from boundkit.empirical.tournaments import Tournaments
+from boundkit.errors import InputError
+from boundkit.learn import OutputCodeClassifier, PairwiseClassifier
+from boundkit.learn.rows import Rows, as_rows, take
+from boundkit.reductions.decoders import Decoder
+from boundkit.reductions.designs import MOST_CLASSES_FOR_PAIRS, make_code
+
+DEFAULT_TEST_SIZE = 0.3
+DEFAULT_CODES = ("dense", "sparse")
+LEARNERS: dict[str, Callable[[], Any]] = {
+    "logistic": lambda: LogisticRegression(max_iter=1000),
+    # One width of kernel for all subproblems, which lets them share each support vector's kernel values.
+    "svm": lambda: SVC(C=10, gamma="auto"),
+    "tree": DecisionTreeClassifier,
+    "mlp": lambda: MLPClassifier((32,), solver="lbfgs", alpha=0.1, max_iter=200),
+    "perceptron": lambda: Perceptron(max_iter=300, n_iter_no_change=20),
+}
+
+
+def audit_dataset(
+    X: Any,
+    y: Any,
+    *,
+    learner: Any = "logistic",
+    train_rows: int | None = None,
+    test_size: float = DEFAULT_TEST_SIZE,
+    codes: str | Sequence[str] | None = DEFAULT_CODES,
+    decoding: str = "hamming",
+    name: str = "Data",
+    n_jobs: int | None = None,
+    confidence_level: float = 0.95,
+    seed: int = 0,
+    exact_worst_cases: bool = False,
+) -> AuditReport:
+    """Train pairwise classifiers and output codes, and audit them on held-out rows, as `boundkit audit` does.
+
+    Args:
+        learner: One of `LEARNERS`, which gets features filled in and standardised by the training rows; or
+            a scikit-learn estimator, which gets them as they are.
+        train_rows: Train on the first so many rows. Otherwise the split is stratified and seeded, and the
+            copies of a row stay with it.
+        test_size: The share of each class that such a split holds out.
+        codes: The names of the codes to train, decoded by `decoding`.
+
+    The other arguments are as for `audit`.
+    """
+    options, base = Options(confidence_level, seed, exact_worst_cases), _learner(learner)
+    classes, numbers = _classes(X, y)
+    if train_rows is not None and test_size != DEFAULT_TEST_SIZE:
+        raise InputError("give train_rows or test_size, not both")
+    designs = [codes] if isinstance(codes, str) else () if codes is None else codes
+    matrices = {design: make_code(design, len(classes), seed) for design in designs}
+    for matrix in matrices.values():
+        Decoder(matrix, decoding)  # refuses now what it would refuse after the training
+    rows = as_features(X) if isinstance(learner, str) else as_rows(X)
+    train, test, fresh = _held_apart(rows, numbers, classes, train_rows, test_size, seed)
+    X_train, X_test, taught = take(rows, train), take(rows, test), numbers[train]
+    if isinstance(learner, str):
+        X_train, X_test = standardised(X_train, X_test)
+
+    def fitted(kind: Any, *arguments: Any, **parameters: Any) -> Any:
+        model = kind(base, *arguments, random_state=seed, n_jobs=n_jobs, **parameters)
+        with warnings.catch_warnings():
+            # The bounds hold for any classifiers, converged or not.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return open_model(model.fit(X_train, np.array(classes)[taught]))
+
+    pairs: PairwiseModel = fitted(PairwiseClassifier)
+    coded = {
+        design: fitted(OutputCodeClassifier, code, decoding=decoding) for design, code in matrices.items()
+    }
+    training = Labelled(X_train, taught)
+    margins = training_margins(pairs, training, risk_of(confidence_level))
+
+    def measure(some: Integers | slice, independent: bool) -> AuditReport:
+        part, truth = take(X_test, some), numbers[test][some]
+        sample = PairwiseSample(Tournaments.collect(pairs.play(part), truth, pairs.scheme))
+        return build_report(
+            classes,
+            truth,
+            options,
+            pairwise=with_pairing_errors(sample, pairs, training, seed),
+            codes=[_count(opened, part, truth, design) for design, opened in coded.items()],
+            independent=independent,
+            subject=f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}",
+            training_rows=len(train),
+            margins=margins,
+            notes=filling_notes(rows) if isinstance(learner, str) else [],
+        )
+
+    return report_on(measure, numbers[test], fresh)
+
+
+def _learner(learner: Any) -> Any:
+    if not isinstance(learner, str):
+        return learner
+    check_choice("learner", learner, LEARNERS)
+    return LEARNERS[learner]()
+
+
+def _classes(X: Any, y: Any) -> tuple[list[Label], Integers]:
+    classes, numbers = distinct_labels(y)
+    if row_count(X) != len(numbers):
+        raise InputError(f"there are {row_count(X)} rows, but y has {len(numbers)} labels")
+    require_same_order(X, y)
+    if not 2 <= len(classes) <= MOST_CLASSES_FOR_PAIRS:
+        raise InputError(
+            f"an audit trains on 2 to {MOST_CLASSES_FOR_PAIRS} classes, but the labels have {len(classes):,}"
+        )
+    return classes, numbers
+
+
+def _count(opened: CodeModel, X: Any, truth: Integers, design: str) -> CodeSample:
+    scores = (opened.scores(rows) for _, rows in opened.walk(X, 8 * max(opened.coding.code.shape)))
+    return CodeSample.collect(
+        ((part, opened.coding.decode(part)) for part in scores), truth, opened.coding, design
+    )
+
+
+def _held_apart(
+    X: Rows, numbers: Integers, classes: list[Label], train_rows: int | None, test_size: float, seed: int
+) -> tuple[Integers, Integers, Fresh]:
+    """The training rows, the held-out rows, and which of those can stand for new rows."""
+    train, test = split(numbers, classes, train_rows, test_size, seed)
+    original = originals(X, numbers)
+    draws = firsts(original)
+    copies = f"{len(numbers) - len(draws):,} of the {len(numbers):,} rows are copies of others"
+    if train_rows is None and len(draws) == len(numbers):
+        return train, test, Fresh(np.arange(len(test)))
+    if train_rows is None and np.bincount(numbers[draws]).min() > 1:
+        held = np.isin(original, draws[split(numbers[draws], classes, None, test_size, seed)[1]])
+        test = np.flatnonzero(held)
+        cause = f"{copies}; the split keeps each with its original."
+        return np.flatnonzero(~held), test, Fresh(np.flatnonzero(original[test] == test), cause)
+    held_out, training = (Labelled(take(X, side), numbers[side]) for side in (test, train))
+    if np.isin(original[test], original[train]).any():
+        reused = equal_to_any(held_out.X, held_out.labels, training.X, training.labels)
+    else:
+        reused = reused_rows(held_out, training)
+    if not reused.any() and len(draws) == len(numbers):
+        return train, test, fresh_rows(held_out)
+    unseen = np.intersect1d(held_out.draws, np.flatnonzero(~reused))
+    unseen = unseen[np.unique(original[test][unseen], return_index=True)[1]]
+    cause = (
+        f"{len(test) - len(unseen):,} of the {len(test):,} held-out rows are copies of training rows "
+        "or of each other."
+    )
+    return train, test, Fresh(unseen, cause)
+
+
+def split(
+    numbers: Integers, classes: list[Label], train_rows: int | None, test_size: float, seed: int
+) -> tuple[Integers, Integers]:
+    """The training rows and the held-out rows. Each has every class."""
+    sizes = np.bincount(numbers)
+    if (sizes < 2).any():
+        lone = [classes[place] for place in np.flatnonzero(sizes < 2)]
+        raise InputError(
+            f"there is only one row of {named(lone)}; each needs one to train on and one to hold out"
+        )
+    if train_rows is not None:
+        return _split_in_order(numbers, classes, train_rows)
+    if not isinstance(test_size, Real) or not 0 < test_size < 1:
+        raise InputError(f"the test size is a share between 0 and 1, such as 0.3, not {test_size!r}")
+    rng, held_out = np.random.default_rng(seed), np.zeros(len(numbers), dtype=bool)
+    for rows in np.split(np.argsort(numbers, kind="stable"), sizes.cumsum()[:-1]):
+        held_out[rng.permutation(rows)[: np.clip(round(test_size * len(rows)), 1, len(rows) - 1)]] = True
+    return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+
+def _split_in_order(numbers: Integers, classes: list[Label], train_rows: int) -> tuple[Integers, Integers]:
+    total = len(numbers)
+    if not isinstance(train_rows, Integral) or not 0 < train_rows < total:
+        raise InputError(f"of {total:,} rows, 1 to {total - 1:,} can be training rows, not {train_rows!r}")
+    advice = "if the rows are sorted by class, leave the number of training rows out for a stratified split"
+    require_every_class(numbers[:train_rows], classes, f"the first {train_rows:,} rows, which train", advice)
+    rest = f"the last {total - train_rows:,} rows, which are held out"
+    require_every_class(numbers[train_rows:], classes, rest, advice)
+    return np.arange(train_rows), np.arange(train_rows, total)

@@ -1,0 +1,228 @@
+"""One binary learner for each pair of classes, and a scheme that picks the class."""
+
+from copy import copy, deepcopy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import MetaEstimatorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from boundkit.arguments import check_whole
+from boundkit.arrays import Floats, Integers
+from boundkit.errors import InputError
+from boundkit.learn.base import COUPLED_AT_ONCE, Reduction, base_has_probabilities
+from boundkit.learn.coupling import couple_pairs, crown, favour
+from boundkit.learn.labels import positions
+from boundkit.learn.learners import Learner
+from boundkit.learn.plain_scorer import SCORES_AT_ONCE
+from boundkit.learn.rows import Rows, in_blocks, row_keys, take
+from boundkit.learn.subproblems import TrainingSet
+from boundkit.learn.tournaments import Tournament, is_shipped
+from boundkit.reductions.designs import Code, all_pairs
+from boundkit.reductions.schemes import SCHEMES, ReorderingADAG, Scheme, make_scheme
+
+SchemeChoice = str | type[Scheme] | Scheme
+
+
+class PairwiseClassifier(MetaEstimatorMixin, Reduction):
+    """Trains a binary learner on each pair of classes, and lets a scheme play their matches.
+
+    Parameters
+    ----------
+    estimator : scikit-learn estimator
+        The binary learner. Its score is its `decision_function`, else 2p - 1 from `predict_proba`,
+        else what it predicts.
+    scheme : str, or a `boundkit.reductions.Scheme` class or instance, default="max_win"
+        "max_win", "ddag", "adag", "randomized_ddag", "randomized_adag" or "reordering_adag". A class is
+        called with the number of classes. An instance plays on positions in `classes_`, in its own order.
+    order : list of class labels, default=None
+        The classes from the first place to the last. By default they are sorted.
+    errors : array-like of shape (n_classes, n_classes), default=None
+        For "reordering_adag": the pairwise errors, in the order of `classes_` or as a data frame with
+        the labels on both axes. By default they are measured by cross-validation.
+    n_folds : int, default=3
+        The number of folds of that cross-validation.
+    random_state : int, RandomState or None, default=None
+        Seeds the randomized schemes, and a base learner that has no seed of its own.
+    n_jobs : int, default=None
+        How many learners joblib fits at a time. It never changes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    estimators_ : list
+        The learners of the pairs (0, 1), (0, 2), ..., trained with the first class as 0, the second as 1.
+    scheme_ : boundkit.reductions.Scheme
+        The scheme, on positions in `classes_`.
+    errors_ : ndarray of shape (n_classes, n_classes) or None
+        The errors by which "reordering_adag" pairs the classes.
+    """
+
+    def __init__(
+        self,
+        estimator: Learner,
+        scheme: SchemeChoice = "max_win",
+        *,
+        order: Any = None,
+        errors: Any = None,
+        n_folds: int = 3,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.scheme = scheme
+        self.order = order
+        self.errors = errors
+        self.n_folds = n_folds
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **metadata: object) -> Self:
+        """Fit every pair's learner. X may hold whatever it reads, and `metadata` what it requests."""
+        data = self._training_set(X, y, sample_weight, **metadata)
+        code = -all_pairs(len(self.classes_))
+        learner_seed, draw_seed = self._seeds(2)
+        rank = self._rank(data)
+        self.errors_ = self._given_errors()
+        if self._pairs_by_errors() and self.errors_ is None:
+            self.errors_ = self._cross_validated_errors(data, code, learner_seed)
+        self.scheme_ = self._scheme(rank)
+        # One seed for all pairs, so that no learner depends on where its classes' names sort.
+        scorer = self._fit_columns(data, code, learner_seed, sign=-1, reseed=False)
+        self._tournament = Tournament(scorer, self.scheme_, rank, draw_seed)
+        self.estimators_ = scorer.learners
+        return self
+
+    def with_scheme(self, scheme: SchemeChoice, *, errors: Any = None) -> Self:
+        """A fitted classifier that plays another scheme with these same learners. Nothing is retrained."""
+        check_is_fitted(self)
+        twin = copy(self)
+        twin.scheme = scheme
+        twin.errors = self.errors if errors is None else errors
+        if twin.errors is not None:
+            twin.errors_ = twin._given_errors()
+        twin.scheme_ = twin._scheme(self._tournament.rank)
+        twin._tournament = replace(self._tournament, scheme=twin.scheme_)
+        return twin
+
+    def pairwise_scores(self, X: Any) -> Floats:
+        """rows × pairs, in the order of `estimators_`: positive where the first class wins, and never 0."""
+        rows = self._rows(X)
+        return self._tournament.scores(rows)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Each class's votes, plus less than 1/3 for its summed scores; the chosen class is put on top.
+
+        With two classes it is the one learner's score, positive for `classes_[1]`.
+        """
+        rows = self._rows(X)
+        if len(self.classes_) == 2:
+            scores = -self._tournament.scores(rows)[:, 0]
+            return scores if is_shipped(self.scheme_) else np.copysign(scores, self._choose(rows) - 0.5)
+        return in_blocks(self._standings, rows, SCORES_AT_ONCE // len(self.estimators_))
+
+    @available_if(base_has_probabilities)
+    def predict_proba(self, X: Any) -> Floats:
+        """The learners' probabilities, coupled so that they sum to 1 and the chosen class has the largest."""
+        rows = self._rows(X)
+        k, tournament = len(self.classes_), self._tournament
+
+        def coupled(block: Rows) -> Floats:
+            return favour(couple_pairs(tournament.scorer.probabilities(block), k), tournament.winners(block))
+
+        return in_blocks(coupled, rows, COUPLED_AT_ONCE // k**2)
+
+    def _choose(self, rows: Rows) -> Integers:
+        return self._tournament.winners(rows)
+
+    def _standings(self, X: Rows) -> Floats:
+        outcomes = self._tournament.outcomes(X)
+        strengths = outcomes.strengths()
+        standings = outcomes.votes() + strengths / (3 * (np.abs(strengths) + 1))
+        return crown(standings, self._tournament.play(outcomes, X))
+
+    def _rank(self, data: TrainingSet) -> Integers:
+        """Who takes an exact tie: the earlier in `order`, or else the larger class, then the first seen."""
+        if self.order is not None:
+            return np.argsort(positions(self.order, self.classes_.tolist(), "order"))
+        if isinstance(self.scheme, Scheme):
+            return np.argsort(self._given_scheme(self.scheme).order)
+        totals = np.array([data.weights_of(rows).sum() for rows in data.members])
+        return np.argsort(np.lexsort(([rows[0] for rows in data.members], -totals)))
+
+    def _kind(self) -> object:
+        """The class of the scheme that is to be made."""
+        return SCHEMES.get(self.scheme) if isinstance(self.scheme, str) else self.scheme
+
+    def _pairs_by_errors(self) -> bool:
+        kind = self._kind()
+        return isinstance(kind, type) and issubclass(kind, ReorderingADAG)
+
+    def _scheme(self, rank: Integers) -> Scheme:
+        k, kind = len(self.classes_), self._kind()
+        order = np.argsort(rank) if self.order is not None or kind is SCHEMES["max_win"] else None
+        if isinstance(self.scheme, str):
+            return make_scheme(self.scheme, k, order, self.errors_)
+        if isinstance(kind, Scheme):
+            return self._given_scheme(kind)
+        if not (isinstance(kind, type) and issubclass(kind, Scheme)):
+            raise InputError(f"scheme must be a scheme's name, or a Scheme class or instance, not {kind!r}")
+        options = {"errors": self.errors_} if self._pairs_by_errors() else {}
+        try:
+            return kind(k, **options) if order is None else kind(k, order, **options)
+        except TypeError as error:
+            raise InputError(f"cannot make a {kind.__name__} for {k} classes: {error}") from error
+
+    def _given_scheme(self, scheme: Scheme) -> Scheme:
+        if scheme.k != len(self.classes_):
+            raise InputError(f"the scheme is for {scheme.k} classes, but y has {len(self.classes_)}")
+        if self.order is not None or self.errors is not None:
+            raise InputError("a Scheme instance has its own order and errors; to give them, pass its class")
+        return deepcopy(scheme)
+
+    def _given_errors(self) -> NDArray[Any] | None:
+        if self.errors is None or not self._pairs_by_errors():
+            return None
+        table, k = np.array(self.errors, dtype=object), len(self.classes_)
+        if table.shape != (k, k):
+            raise InputError(f"errors must be {k} × {k}, one row and one column for each class")
+        if hasattr(self.errors, "iloc"):
+            rows = self._by_class(self.errors.index, "the index of errors")
+            table = table[np.ix_(rows, self._by_class(self.errors.columns, "the columns of errors"))]
+        for (i, j), error in np.ndenumerate(table):
+            if i != j and (isinstance(error, str | None) or not 0 <= error <= 1):
+                raise InputError(f"errors[{i}][{j}] is {error!r}, which is not between 0 and 1")
+        return table
+
+    def _cross_validated_errors(self, data: TrainingSet, code: Code, seed: int) -> Floats:
+        """`[i, j]` is how often the learner of {i, j} errs on held-out rows of class i; a draw is half."""
+        check_whole("n_folds", self.n_folds, 2)
+        k = len(self.classes_)
+        folds = _folds(data, self.n_folds)
+        wrong, held_out = np.zeros((k, k)), np.zeros((k, 1))
+        for fold in np.unique(folds[folds >= 0]):
+            rest = replace(data, members=[rows[folds[rows] != fold] for rows in data.members])
+            scorer = self._fit_columns(rest, code, seed, sign=-1, reseed=False)
+            for index, members in enumerate(data.members):
+                rows = members[folds[members] == fold]
+                if len(rows):
+                    columns, weights = np.flatnonzero(code[index]), data.weights_of(rows)
+                    losses = np.sign(scorer.some_scores(take(data.X, rows), columns)) * code[index, columns]
+                    wrong[index, np.arange(k) != index] += weights @ (1 + losses) / 2
+                    held_out[index] += weights.sum()
+        unknown = (1 - np.eye(k)) / 2
+        return np.divide(wrong, held_out, out=unknown, where=held_out > 0)
+
+
+def _folds(data: TrainingSet, count: int) -> Integers:
+    """A fold for each row, class by class. Equal rows share one; a class of equal rows stays out (-1)."""
+    keys, folds = row_keys(data.X), np.full(len(data.labels), -1)
+    for rows in data.members:
+        distinct, number = np.unique(keys[rows], return_inverse=True)
+        if len(distinct) > 1:
+            folds[rows] = number % count
+    return folds

@@ -1,0 +1,136 @@
+"""Choosing the fastest scorer that is known to give a list of learners' own scores."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.utils import check_array
+
+from boundkit.arrays import Floats, Integers, row_products
+from boundkit.learn.kernels import (
+    Expansion,
+    Part,
+    SeparateKernelScorer,
+    SharedKernelScorer,
+    rbf_gamma,
+    shared_expansion,
+)
+from boundkit.learn.learners import Learner, own_name
+from boundkit.learn.linear import LinearScorer, linear_form
+from boundkit.learn.plain_scorer import Scorer, dense, numeric, probability_score
+from boundkit.learn.rows import Rows
+from boundkit.reductions.designs import Code
+from boundkit.reductions.outcomes import pair_columns
+
+_ACTIVATIONS: dict[str, Any] = {
+    "identity": lambda values: values,
+    "logistic": special.expit,
+    "relu": lambda values: np.maximum(values, 0),
+    "tanh": np.tanh,
+}
+
+
+class NetworkScorer(Scorer):
+    """Multilayer perceptrons, run so that a row's score does not depend on its batch."""
+
+    @property
+    def block_rows(self) -> int:
+        return min(super().block_rows, 2048)
+
+    def prepare(self, X: Rows) -> Rows:
+        return numeric(X, self.learners[0].n_features_in_)
+
+    def _learner_scores(self, index: int, X: Rows) -> Floats:
+        network = self.learners[index]
+        *hidden, (weights, intercept) = zip(network.coefs_, network.intercepts_, strict=True)
+        for layer, offsets in hidden:
+            X = _ACTIVATIONS[network.activation](row_products(X, layer) + offsets)
+        second = special.expit(row_products(X, weights) + intercept)
+        return probability_score(np.hstack([1 - second, second]))
+
+
+class TreeScorer(Scorer):
+    """Decision trees, with X checked and converted once for all of them."""
+
+    def prepare(self, X: Rows) -> Rows:
+        return X if sparse.issparse(X) else self._checked(X)
+
+    def _checked(self, X: Rows) -> Rows:
+        return check_array(X, dtype=np.float32, order="C", ensure_all_finite="allow-nan", input_name="X")
+
+    def _learner_scores(self, index: int, X: Rows) -> Floats:
+        tree = self.learners[index]
+        checked = not sparse.issparse(X) and not np.isnan(X.sum())
+        return probability_score(tree.predict_proba(X, check_input=not checked))
+
+
+class _MulticlassScorer(Scorer):
+    """The pairwise scores inside one multiclass support vector machine."""
+
+    def __init__(self, svc: Learner, sign: int) -> None:
+        super().__init__([svc], sign)
+        self.columns = len(svc.intercept_)
+
+    def block_scores(self, X: Rows) -> Floats:
+        return self.sign * np.reshape(self.learners[0].decision_function(X), (-1, self.columns))
+
+
+def make_scorer(
+    learners: Sequence[Learner],
+    *,
+    sign: int = 1,
+    code: Code | None = None,
+    training_rows: Sequence[Integers] | None = None,
+) -> Scorer:
+    """A scorer whose `.scores(X)` is rows × learners: `sign` times each learner's score for its second class.
+
+    `code`, with +1 for the classes that each learner saw as its second, saves work with kernel machines.
+    `training_rows` gives, for a precomputed kernel, the rows that each learner was trained on.
+    """
+    if training_rows is not None:
+        return Scorer(learners, sign, training_rows)
+    if forms := _for_all(linear_form, learners):
+        return LinearScorer(learners, sign, *zip(*forms, strict=True))
+    if gammas := _for_all(rbf_gamma, learners):
+        if len(set(gammas)) > 1:
+            return SeparateKernelScorer(learners, sign, gammas)
+        return SharedKernelScorer(learners, sign, shared_expansion(learners, gammas[0], code))
+    names = {own_name(learner) for learner in learners}
+    if names == {"MLPClassifier"}:
+        return NetworkScorer(learners, sign)
+    if names == {"DecisionTreeClassifier"}:
+        return TreeScorer(learners, sign)
+    return Scorer(learners, sign)
+
+
+def _for_all(read: Any, learners: Sequence[Learner]) -> list[Any]:
+    """What `read` finds in each learner; nothing if it fails on one."""
+    found = []
+    for learner in learners:
+        if (value := read(learner)) is None:
+            return []
+        found.append(value)
+    return found
+
+
+def svc_scorer(svc: Learner) -> Scorer:
+    """A scorer for a fitted `SVC` or `NuSVC`: rows × pairs, positive where the pair's first class wins."""
+    k = len(svc.classes_)
+    # With two classes scikit-learn turns libsvm's sign round.
+    sign = -1 if k == 2 else 1
+    if own_name(svc) and svc.kernel == "linear":
+        return LinearScorer([svc], sign, dense(svc.coef_), svc.intercept_)
+    gamma = rbf_gamma(svc)
+    if gamma is None:
+        pairwise = copy(svc)
+        pairwise.decision_function_shape = "ovo"
+        return _MulticlassScorer(pairwise, sign)
+    ends = np.cumsum(svc.n_support_)[:-1]
+    by_class = zip(np.split(svc.support_vectors_, ends), np.split(svc.dual_coef_.T, ends), strict=True)
+    parts = [
+        Part(vectors, np.delete(pair_columns(k)[index], index), coefficients)
+        for index, (vectors, coefficients) in enumerate(by_class)
+    ]
+    return SharedKernelScorer([svc], sign, Expansion(parts, gamma, svc.intercept_))

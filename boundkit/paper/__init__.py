@@ -1,0 +1,1 @@
+"""A paper's steps: checking a LaTeX file, and writing a derivation."""

@@ -1,0 +1,98 @@
+"""What a paper settles once, in words: the base of its logarithms, and whether 0 is a natural number."""
+
+import re
+from dataclasses import replace
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.latex.conventions import Notation
+from boundkit.paper.source import Math
+
+LONGEST_CLAUSE = 600
+_NUMBERS = {
+    "two": "2",
+    "three": "3",
+    "ten": "10",
+    "binary": "2",
+    "decimal": "10",
+    "common": "10",
+    "dyadic": "2",
+}
+_LOG = re.compile(r"\b(?:logarithms?|logs?|lg)\b")
+_PLAIN_LOG = re.compile(r"\b(?:log|lg)\b(?! _)")
+_BASES = [
+    re.compile(pattern)
+    for pattern in (
+        r"\b(?:base|basis|radix)(?: of [a-z $]{1,40}?(?: is| be| to| equals| as)|(?: is| of| be)?)"
+        r"(?: always| taken| to| be| equal| fixed| as)*[ -]+\$? ?"
+        r"(\d+|two|three|ten|(?<=\$ )\w+|e)\b(?! [\d.]\d)",
+        r"\b(binary|dyadic|decimal|common) (?:logarithm|logs?\b)",
+        r"\b(\d+|two|ten) ?\$?(?: ?-based| (?:as|for|is) the base)",
+        r"\b(?:logarithms|logs) (?:\w+ ){0,4}are (?:\w+ )?(binary|dyadic|decimal)\b",
+        # $\log = \log_2$, or $\log x$ for $\log_2 x$
+        r"\$ (?:log|lg) (?P<x>(?:\( )?\S+ (?:\) )?|)"
+        r"(?:=|:=|\\equiv|\$ [a-z ]{1,40} \$) log _ \{ (\w+) \} (?P=x)\$",
+    )
+]
+_NATURAL = re.compile(r"\bnatural (?:log|base)|\b(?:are|is) natural\b")
+_EVERYWHERE = re.compile(r"\b(?:all|every|throughout|unless|always|logarithms|logs)\b")
+_IN_BITS = re.compile(
+    r"(?=.*(?:entrop|information|divergence)).*\b(?:measur|express|given)[\w ]{0,25} in bits"
+)
+_SOME_BASE = re.compile(
+    r"\b(?:logarithms|logs|\$ log \$).*\bbase (?:of|is|\$)|\bbase of (?:\w+ )?(?:\$ )?log"
+)
+_CLAUSE_END = re.compile(
+    r"(?<!\be)(?<!\bi)(?<!\.[ge])\.(?!\d)|(?<=[ $][ei])\.(?![ge])|;|\b(?:while|whereas)\b"
+    r"|\band (?=\$ (?:ln|lg|log) \$ (?!(?:are|both)\b))"
+)
+_WITH_ZERO = {
+    "N": re.compile(
+        r"\bn :?= \\\{ 0 |(?:natural numbers|naturals|\$ n \$),? (?:which |to )?"
+        r"(?:includ|contain|start|begin)\w* (?:at |from |with )?(?:zero|\$ 0|0)|(?:zero|0 \$) is a natural"
+    ),
+    "R+": re.compile(r"\br (?:\^ \{ )?\+ (?:\} )?(?::?= \[ 0 |\$ [a-z ]{1,40}non-?negative)"),
+}
+
+
+def with_customs(notation: Notation, formulas: list[Math], last_words: str) -> Notation:
+    """They hold for the whole paper, since a footnote on a later page may state them."""
+    text = " ".join(" ".join([*map(_with_its_words, formulas), _plain(last_words)]).lower().split())
+    clauses = [clause[-LONGEST_CLAUSE:] for clause in _CLAUSE_END.split(text)]
+    bases = {base for clause in clauses for base in _bases_in(clause)}
+    with_zero = frozenset(name for name, said in _WITH_ZERO.items() if said.search(text))
+    notation = replace(notation, with_zero=with_zero)
+    if not bases:
+        unread = any(_SOME_BASE.search(clause) and "natural" not in clause for clause in clauses)
+        return replace(notation, doubtful_bases=("in words that are not read",) * unread)
+    base = min(bases)
+    if len(bases) > 1 or not re.fullmatch("e|[2-9]|[1-9][0-9]{1,5}", base):
+        return replace(notation, doubtful_bases=tuple(sorted(bases)))
+    if base == "e":
+        return replace(notation, log_base=Term("E"))
+    of_exp = any(re.search(r"\$ exp |exponentials", clause) and _bases_in(clause) for clause in clauses)
+    number = terms.number(int(base))
+    return replace(notation, log_base=number, exp_base=number if of_exp else None)
+
+
+def _plain(words: str) -> str:
+    return re.sub(r"\\[A-Za-z]+|[{}~]", " ", words)
+
+
+def _with_its_words(math: Math) -> str:
+    if math.displayed or math.aside:
+        has_log = _PLAIN_LOG.search(" ".join(token.text for token in math.tokens))
+        return f"{_plain(math.before)} {'log' * bool(has_log)} ."
+    return f"{_plain(math.before)} $ {' '.join(token.text for token in math.tokens)} $"
+
+
+def _bases_in(clause: str) -> set[str]:
+    if _IN_BITS.match(clause):
+        return {"2"}
+    only_of_others = re.search(r"\$ (?:ln|log _ \{ \w+ \}) \$", clause) and not _PLAIN_LOG.search(clause)
+    if only_of_others or not _LOG.search(clause):
+        return set()
+    found = {match.groups()[-1] for pattern in _BASES for match in pattern.finditer(clause)}
+    of_log = "$ log" in clause or _EVERYWHERE.search(clause)
+    natural = {"e"} if of_log and _NATURAL.search(clause) and not (found and "$ ln" in clause) else set()
+    return {_NUMBERS.get(base, base) for base in found} | natural

@@ -1,0 +1,242 @@
+"""A derivation: a chain of = and <= steps with reasons, each with its verdict."""
+
+import numbers
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim, read_expression, to_sympy
+from boundkit.kernel.language.sorts import is_plainly_integer
+from boundkit.kernel.language.terms import Term
+from boundkit.kernel.reading.problem import Givens, Problem, is_folded, listed
+from boundkit.notation.numbers import as_number, is_sympy
+from boundkit.notebooks import ShownAsLatex
+from boundkit.paper.definitions import Definition, Definitions
+from boundkit.paper.report import relation_text
+from boundkit.prover.api import decide, induction_name
+from boundkit.prover.verdict import Verdict
+from boundkit.status import Status
+
+_RELATIONS = {"=": "Eq", "==": "Eq", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
+
+
+@dataclass(frozen=True)
+class DerivationStep:
+    """One link. A step that is `cited` has its source in place of a verdict."""
+
+    claim: Term
+    reason: str
+    verdict: Verdict | None
+    cited: str = ""
+    problem: Problem | None = field(default=None, repr=False)  # as it was put to the prover
+    hints: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def status(self) -> Status:
+        return Status.CITED if self.verdict is None else self.verdict.status
+
+    @property
+    def relation(self) -> str:
+        return self.claim.op.replace("Eq", "=")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "claim": self.claim.text,
+            "reason": self.reason,
+            "verdict": str(self.status),
+            "cited": self.cited or None,
+            "counterexample": self.verdict.counterexample_text if self.verdict is not None else None,
+        }
+
+
+class Derivation(ShownAsLatex):
+    """A chain that starts at one expression. Each step is put to the prover as it is added.
+
+    >>> chain = Derivation("(1 - x)**2", assuming="0 <= x <= 1").le("1 - x", "a square of at most 1")
+    >>> chain.le("exp(-x)", "convexity").status
+    'proved'
+
+    Expressions are claim text, LaTeX (anything with a backslash or a brace), sympy, numbers or bounds. The
+    signs of sympy symbols and the side conditions of bounds join the assumptions.
+    `where` defines abbreviations.
+    """
+
+    def __init__(
+        self,
+        start: Any,
+        assuming: Any = (),
+        integers: Any = (),
+        timeout: float = 10,
+        *,
+        where: Mapping[Any, Any] | None = None,
+        functions: Any = (),
+    ) -> None:
+        self._givens = Givens((), integers, functions)
+        self.timeout = timeout
+        self.steps: list[DerivationStep] = []
+        self.as_given: dict[Term, Any] = {}  # sympy expressions, which print better than their terms
+        self._definitions = Definitions()
+        for assumption in listed(assuming):
+            self._assume(assumption)
+        self.where = {self._name(name): self._read(value) for name, value in (where or {}).items()}
+        for name, body in self.where.items():
+            if not self._definitions.add(Definition(terms.variable(name), body, "where")):
+                raise InputError(f"{name} is defined in terms of itself")
+        self.start = self._read(start)
+
+    def step(self, relation: str, to: Any, reason: str = "", *, cited: str = "", **hints: Any) -> Self:
+        """Add `relation to` at the end. `cited` names a source in place of a proof; `hints` go to `prove`."""
+        if relation not in _RELATIONS:
+            raise InputError(f"the relation is {relation!r}; expected one of =, <=, <, >= and >")
+        if {"<", ">"} <= {sign[0] for sign in (relation, *(step.relation for step in self))}:
+            raise InputError(
+                f"a {relation} step would turn the chain round, and nothing would follow from it"
+            )
+        claim = Term(_RELATIONS[relation], self.end, self._read(to))
+        if "induction" in hints:
+            hints["induction"] = induction_name(self._givens, hints["induction"])
+        steps = [*self.steps, DerivationStep(claim, reason, None, cited, None, hints)]
+        # Every step reads the assumptions as the whole chain does, so a new one may change the earlier ones.
+        claims = [self._written_out(step.claim) for step in steps]
+        assumptions = {part.text: part for part in self._written_out_assumptions(steps)}
+        self.steps = [
+            step if step.cited else self._judged(step, self._givens.pose(part.text, assumptions, claims))
+            for step, part in zip(steps, claims, strict=True)
+        ]
+        return self
+
+    def _judged(self, step: DerivationStep, problem: Problem) -> DerivationStep:
+        before = step.problem
+        if before and step.status is Status.PROVED and not problem.conventions:
+            if {*before.assuming} <= {*problem.assuming}:
+                return step
+        elif before == problem:
+            return step
+        return replace(
+            step, problem=problem, verdict=decide(problem, **{"timeout": self.timeout, **step.hints})
+        )
+
+    def _written_out(self, term: Term) -> Term:
+        for part in terms.subterms(term):
+            body, index = part.args[:2] if part.op in terms.BINDERS else (terms.ZERO, terms.ZERO)
+            for name in sorted(body.free & self.where.keys() - index.free):
+                if index.name in self._definitions.expand(terms.variable(name), []).free:
+                    raise InputError(
+                        f"{name} depends on {index}, so write it out inside the {part.op} over {index}"
+                    )
+        return self._definitions.expand(term, [])
+
+    def _written_out_assumptions(self, steps: list[DerivationStep]) -> Iterator[Term]:
+        yield from map(self._written_out, self._givens.assumptions(step.claim for step in steps).values())
+        for name in sorted(self.where.keys() & self.integers):
+            if not is_plainly_integer(value := self._written_out(terms.variable(name)), {*self.integers}):
+                yield terms.relation(Term("floor", value), "Eq", value)
+
+    @property
+    def assumptions(self) -> list[str]:
+        return list(self._givens.assumptions([self.start, *(step.claim for step in self)]))
+
+    @property
+    def integers(self) -> list[str]:
+        return self._givens.integers
+
+    def eq(self, to: Any, reason: str = "", **options: Any) -> Self:
+        return self.step("=", to, reason, **options)
+
+    def le(self, to: Any, reason: str = "", **options: Any) -> Self:
+        return self.step("<=", to, reason, **options)
+
+    def lt(self, to: Any, reason: str = "", **options: Any) -> Self:
+        return self.step("<", to, reason, **options)
+
+    def ge(self, to: Any, reason: str = "", **options: Any) -> Self:
+        return self.step(">=", to, reason, **options)
+
+    def gt(self, to: Any, reason: str = "", **options: Any) -> Self:
+        return self.step(">", to, reason, **options)
+
+    @property
+    def end(self) -> Term:
+        return self.steps[-1].claim.args[1] if self.steps else self.start
+
+    @property
+    def claim(self) -> str:
+        """What the chain shows if every step holds, as claim text."""
+        strongest = next((op for op in ("<", ">", "<=", ">=") if any(s.claim.op == op for s in self)), "Eq")
+        return Term(strongest, self.start, self.end).text
+
+    @property
+    def conclusion(self) -> Any:
+        """`claim` as a sympy relation, unevaluated."""
+        return to_sympy(self.claim, self._givens.vocabulary)
+
+    @property
+    def status(self) -> Status:
+        """That of the weakest step. After a refuted step the conclusion may still be true."""
+        found = {step.status for step in self} or {Status.UNKNOWN}
+        return next(s for s in (Status.REFUTED, Status.UNKNOWN, Status.CITED, Status.PROVED) if s in found)
+
+    def _assume(self, assumption: Any) -> None:
+        self._givens.assume(self._claim_text(assumption) if isinstance(assumption, str) else assumption)
+
+    def _claim_text(self, text: str) -> str:
+        if not any(mark in text for mark in "\\{$"):
+            return text
+        from boundkit.notation.latex.conventions import Notation
+        from boundkit.notation.latex.reader import read_formula
+
+        return read_formula(text, Notation().declaring(functions=self._givens.functions)).text
+
+    def _name(self, abbreviation: Any) -> str:
+        if len(names := self._givens.names(abbreviation)) != 1:
+            raise InputError(f"an abbreviation is one name, not {abbreviation!r}")
+        return names[0]
+
+    def _read(self, value: Any) -> Term:
+        if isinstance(value, str):
+            return read_expression(self._claim_text(value), self._givens.vocabulary)
+        if isinstance(value, numbers.Real) and not is_sympy(value):
+            as_number(value, "a side of the chain")  # refuses NaN, whose text would read as a variable
+            return read_expression(str(value))
+        if hasattr(value, "written_out"):  # a Bound
+            for condition in map(value.written_out, value.conditions):
+                if not is_folded(condition):  # else the bound's own symbols say so
+                    self._assume(condition)
+            self._givens.declare_integers(sorted(value.integers))
+            value = value.expression
+        term = read_expression(self._givens.text(value), self._givens.vocabulary)
+        self.as_given[term] = value
+        return term
+
+    def __iter__(self) -> Iterator[DerivationStep]:
+        return iter(self.steps)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a derivation is not true or false; test derivation.status == 'proved'")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdict": str(self.status),
+            "claim": self.claim,
+            "assumptions": list(self.assumptions),
+            "integers": list(self.integers),
+            "where": {name: body.text for name, body in self.where.items()},
+            "steps": [step.to_dict() for step in self],
+        }
+
+    def __str__(self) -> str:
+        lines = [f"   {self.start.text}"]
+        for step in self:
+            notes = [step.reason, step.cited]
+            if step.verdict is not None and step.status is not Status.PROVED:
+                notes.append(step.verdict.reason)
+            remark = ": ".join([str(step.status), "; ".join(filter(None, notes))]).removesuffix(": ")
+            lines.append(f"{step.relation:<2} {step.claim.args[1].text}    [{remark}]")
+        given = [*self.assumptions, *(f"integer {name}" for name in self.integers)]
+        lines += [f"where {name} = {body.text}" for name, body in self.where.items()]
+        return "\n".join(lines + [f"for {', '.join(given)}"] * bool(given))
+
+    def __repr__(self) -> str:
+        return f"<Derivation {self.status}: {relation_text(read_claim(self.claim, self._givens.vocabulary))}>"

@@ -1,0 +1,217 @@
+"""What the prover is asked about one step: the assumptions that bear on it, and what goes without saying."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from boundkit.kernel.language import operators, terms
+from boundkit.kernel.language.operators import integer_arguments
+from boundkit.kernel.language.terms import INFINITY, Term
+from boundkit.kernel.language.writing import write_name
+from boundkit.kernel.reading.indices import bound_names
+from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER, is_letter
+from boundkit.paper.indices import bare_names, for_every, indices_of
+from boundkit.paper.report import shown
+from boundkit.prover import Verdict, prove
+
+_INDEX_LETTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "d", "K", "M", "N", "T", "ell")
+
+
+@dataclass(frozen=True)
+class Problem:
+    claim: Term
+    assumptions: tuple[Term, ...]
+    integers: tuple[str, ...]
+    guessed: tuple[Term, ...] = ()  # the assumptions that go without saying
+
+    def assuming(self, conditions: Iterable[Term], integers: Iterable[str] = ()) -> "Problem":
+        return replace(
+            self, assumptions=(*self.assumptions, *conditions), integers=(*self.integers, *integers)
+        )
+
+    def solve(self, timeout: float) -> Verdict:
+        integers = list(map(write_name, self.integers))
+        return prove(self.claim.text, [part.text for part in self.assumptions], integers, timeout)
+
+
+def pose(
+    claim: Term,
+    assumptions: Iterable[Term],
+    integers: Iterable[str],
+    chain: Iterable[Term] = (),
+    *,
+    reals: frozenset[str] = frozenset(),
+    limited: Iterable[str] = (),
+) -> Problem:
+    """Indices and limits are integers, and a sum whose limits nothing is assumed of is not backwards.
+
+    That holds all along the `chain`, in the steps after a sum has been worked out too. Nothing is guessed
+    against the text: not that the `reals` are integers, nor a range for the names that it has `limited`.
+    """
+    parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
+    relevant = _bearing_on(claim, list(dict.fromkeys(parts)))
+    claim, *others = _with_real_subscripts([claim, *relevant, *chain], set(integers), reals)
+    relevant, context = others[: len(relevant)], Term("And", claim, *others[len(relevant) :])
+    counts = {name for part in (context, *relevant) for name in counting_names(part) if name in part.free}
+    whole = (counts - reals).union(integers)
+    spoken_of = frozenset(limited).union(*(p.free for p in relevant if p.ops.isdisjoint({"entry", "call"})))
+    ranges = _forward_ranges(context, claim.free - spoken_of - reals)
+    claim, *relevant = _with_distinct_names(_with_real_calls([claim, *relevant, *ranges], whole))
+    names = claim.free.union(*(part.free for part in relevant))
+    return Problem(claim, tuple(relevant), tuple(sorted(whole & names)), tuple(ranges))
+
+
+def of_every_entry(assumptions: list[Term], claim: Term) -> list[Term]:
+    """The user's `gamma_i > 0` is of every entry where i means nothing else."""
+    parts = [_with_subscripts(part, claim) for whole in assumptions for part in terms.conjuncts(whole)]
+    limits = [part for part in parts if part.ops.isdisjoint({"entry", "call"})]
+    limited = claim.free.union(*(part.free for part in limits))
+    return [for_every(indices_of(part) - limited - bound_names([claim]), part, ()) for part in parts]
+
+
+def beyond_the_prover(term: Term) -> str:
+    """What the prover does not know in `term`, if anything."""
+    if unknown := term.ops & BEYOND_THE_PROVER:
+        return {"Integral": "integrals", "Limit": "limits"}.get(min(unknown), min(unknown))
+    for part in terms.subterms(Term("And", term)):
+        ends = {"Sum": part.args[:3], "ForAll": part.args[:1], "neg": ()}.get(part.op, part.args)
+        if any(map(terms.is_infinite, ends)) or (part.op == "Sum" and part.args[3] is -INFINITY):
+            return "infinity, except as the upper limit of a sum"
+    return ""
+
+
+def domain(claim: Term) -> list[Term]:
+    """The conditions under which its fractions, roots and logarithms, outside sums, have values."""
+    parts = (part for part in terms.subterms(claim, under_binders=False) if not integer_arguments(part))
+    return list(dict.fromkeys(x for part in parts for x in operators.domain(part) if x.free))
+
+
+def replaced(term: Term, changes: dict[Term, Term]) -> Term:
+    done: dict[Term, Term] = {}
+    for part in terms.subterms(term):
+        done[part] = terms.rebuild(changes.get(part, part), lambda arg: done.get(arg, arg))
+    return done[term]
+
+
+def _with_subscripts(assumption: Term, claim: Term) -> Term:
+    """In an assumption, `x_1` and `gamma_i` are entries of the claim's families."""
+    families = {part.name for part in terms.subterms(claim) if part.op == "entry"}
+    entries = {}
+    for name in assumption.free - claim.free:
+        family, *indices = name.split("_")
+        if family in families and indices and all(index.isdecimal() or is_letter(index) for index in indices):
+            places = (terms.number(int(i)) if i.isdigit() else terms.variable(i) for i in indices)
+            entries[name] = Term("entry", *places, name=family)
+    return terms.substitute(assumption, entries)
+
+
+def _bearing_on(claim: Term, assumptions: list[Term]) -> list[Term]:
+    """Those that share a name with the claim, or with one that does."""
+    names, count = set(claim.free), 0
+    while count < len(names):
+        count = len(names)
+        names.update(*(part.free for part in assumptions if part.free & names))
+    return [part for part in assumptions if part.free & names or not part.free]
+
+
+def _with_real_subscripts(statements: list[Term], integers: set[str], reals: frozenset[str]) -> list[Term]:
+    """Where delta is also a number, C_delta is a function of it, and does not make it an integer."""
+    parts = list(terms.subterms(Term("And", *statements)))
+    numbers = frozenset[str]().union(*map(bare_names, statements))
+    counts = [arg.free for part in parts if part.op in terms.BINDERS for arg in part.args[1:]]
+    real = numbers.difference(_INDEX_LETTERS, integers, *counts) | reals
+    entries = [part for part in parts if part.op == "entry"]
+    families = {part.name for part in entries if any(bare_names(arg) & real for arg in part.args)}
+    changes = {part: Term("call", *part.args, name=part.name) for part in entries if part.name in families}
+    return [replaced(statement, changes) for statement in statements]
+
+
+def _with_real_calls(statements: list[Term], integers: set[str]) -> list[Term]:
+    """The prover's families have whole indices, so each value of a function of reals gets a name, `f(x)`."""
+    parts = list(terms.subterms(Term("And", *statements)))
+    bound = bound_names(statements)
+    calls = [part for part in parts if part.op == "call"]
+    whole = integers | bound
+    real = {call.name for call in calls if not all(is_whole(arg, whole) for arg in call.args)}
+    changes = {}
+    for call in (call for call in calls if call.name in real):
+        name = f"{call.name}({', '.join(map(shown, call.args))})".replace("`", "")
+        indices = [terms.variable(index) for index in sorted(call.free & bound)]
+        changes[call] = Term("entry", *indices, name=name) if indices else terms.variable(name)
+    return [replaced(statement, changes) for statement in statements]
+
+
+def is_whole(term: Term, integers: set[str]) -> bool:
+    """Whether it is an integer by its form, as 2**i - 1 is taken to be."""
+    if term.op in ("+", "*", "neg", "**"):
+        return all(is_whole(arg, integers) for arg in term.args)
+    return (
+        term.name in integers
+        or term.op in ("floor", "ceiling")
+        or (term.op == "number" and term.value.denominator == 1)
+    )
+
+
+def stem(name: str) -> str:
+    """The name in the paper of what the prover calls `f(x)` or `epsilon_`."""
+    return name.partition("(")[0].rstrip("_")
+
+
+def stems(assumptions: Iterable[Term]) -> frozenset[str]:
+    names = {known for part in assumptions for name in part.free for known in (name, stem(name))}
+    return frozenset(names | {name.partition("_")[0] for name in names})  # x_1 in an option is an entry of x
+
+
+def _with_distinct_names(statements: list[Term]) -> list[Term]:
+    """To the prover a function is a family, and a name has one number of indices; `epsilon_[i]` makes way."""
+    parts = [part for statement in statements for part in terms.subterms(statement) if part.name]
+    counts: dict[str, list[int]] = {}
+    for name, count in sorted({(part.name, len(part.args)) for part in parts}):
+        counts.setdefault(name, []).append(count)
+    changes = {
+        part: Term("entry", *part.args, name=part.name + "_" * counts[part.name].index(len(part.args)))
+        for part in parts
+        if part.args
+    }
+    return [replaced(statement, changes) for statement in statements]
+
+
+def counting_names(statement: Term) -> Iterator[str]:
+    for part in terms.subterms(statement):
+        for count in part.args[2:] if part.op in terms.BINDERS else integer_arguments(part):
+            yield from _whole_names(count)
+
+
+def _whole_names(count: Term) -> Iterator[str]:
+    """The names that must be integers for a count such as 2**k - 1 or n/2 to be one; not x in floor(x)."""
+    if count.name:
+        yield count.name
+    elif count.op in ("+", "neg", "*", "**") or (count.op == "/" and count.args[1].op == "number"):
+        for arg in count.args:
+            yield from _whole_names(arg)
+
+
+def _forward_ranges(claim: Term, unconstrained: frozenset[str]) -> list[Term]:
+    """For sums from 1 to n and from 2 to n, n >= 1; for one from m to n, n >= m - 1; for n!, n >= 0."""
+    parts = list(terms.subterms(claim))
+    sums = [part.args[2:] for part in parts if part.op in ("Sum", "Product")]
+    counts = [(terms.ZERO, arg) for part in parts if not part.name for arg in integer_arguments(part)]
+    of_sums, of_counts = _lower_limits(sums, unconstrained), _lower_limits(counts, unconstrained)
+    least = {high: max(lows) for high, lows in of_counts.items()}
+    least |= {high: max(min(lows), least.get(high, min(lows))) for high, lows in of_sums.items()}
+    open_below = [
+        terms.relation(high, ">=", low - 1)
+        for low, high in sums
+        if low.free and low.free | high.free <= unconstrained and not terms.is_infinite(high)
+    ]
+    return [terms.relation(high, ">=", low) for high, low in least.items()] + open_below
+
+
+def _lower_limits(ranges: Iterable[tuple[Term, ...]], names: frozenset[str]) -> dict[Term, list[Fraction]]:
+    found: dict[Term, list[Fraction]] = {}
+    for low, high in ranges:
+        if low.op == "number" and high.free and high.free <= names:
+            shifted = high.op == "+" and len(high.args) == 2 and high.args[1].op == "number"
+            top, shift = (high.args[0], high.args[1].value) if shifted else (high, 0)
+            found.setdefault(top, []).append(low.value - shift)
+    return found

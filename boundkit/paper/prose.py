@@ -1,0 +1,197 @@
+"""What the sentences round the displays say of the symbols: "let $q = 1 - p$", "for $x > 0$".
+
+A fact is firm where it surely holds, and is then assumed. Further on it is loose: it proves nothing, but a
+counterexample must respect it.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.latex.conventions import Notation
+from boundkit.paper.cues import START, Cue, Place, Reach
+from boundkit.paper.definitions import Definition, is_definition
+from boundkit.paper.indices import Sentence, indices_of
+from boundkit.paper.inline import Contents, contents_of
+from boundkit.paper.letter_ranges import Limits
+from boundkit.paper.problems import replaced
+from boundkit.paper.remarks import is_general
+from boundkit.paper.source import Math
+
+MOST_FACTS = 100
+LONGEST_LIST = 20
+_POSITIVE = re.compile(r"(?<![\w-])(?<!necessarily )(?<!or )positive")
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Conditions that the text states. Of the `vague` names it says something that is not read."""
+
+    where: str
+    conditions: tuple[Term, ...] = ()
+    integers: tuple[str, ...] = ()
+    vague: tuple[str, ...] = ()
+    place: Place = START
+    reach: Reach = Reach.NONE
+    role: str = ""
+    start: int = 0  # it bears on the steps from this position on
+    one_case: bool = False  # as in "for $n = 1$", which has no bearing once it is not firm
+    unbounded: tuple[str, ...] = ()  # "for every integer $n$", which may then be 0
+    sentence: Sentence = field(default_factory=Sentence, compare=False)
+
+    @property
+    def defines(self) -> bool:
+        return any(map(is_definition, self.conditions))
+
+    @property
+    def subjects(self) -> frozenset[str]:
+        """What it defines, or else all that it speaks of."""
+        if len(self.conditions) == 1 and self.defines:
+            return frozenset([self.conditions[0].args[0].name])
+        return frozenset(self.vague).union(*(condition.free for condition in self.conditions))
+
+    def definition(self, condition: Term) -> Definition:
+        """After "let" or "where", f(x) = ... is of every x. After "suppose", only if the text says so."""
+        subject, body = condition.args
+        of_one = any(not arg.free <= self.sentence.universal for arg in subject.args)
+        passing = of_one and subject.op == "call" and self.role in ("if", "since", "suppose")
+        return Definition(subject, body, self.where, particular=passing).as_stated(self.sentence)
+
+    def is_firm(self, place: Place) -> bool:
+        return self.reach != Reach.NONE and place[: self.reach] == self.place[: self.reach]
+
+
+class Prose:
+    """The facts so far."""
+
+    def __init__(self) -> None:
+        self.facts: list[Fact] = []
+        self.limits = Limits()
+        self._listed: list[Term] = []
+        self._sentence, self._place = Sentence(), START
+
+    def sentence(self, place: Place) -> Sentence:
+        if place != self._place:
+            last = self._sentence
+            fixed = (last.inherited - last.universal) | last.fixed
+            self._sentence = Sentence(fixed if place.section == self._place.section else frozenset())
+            self._place = place
+        return self._sentence
+
+    def at(self, place: Place, position: int) -> tuple[list[Fact], list[Fact]]:
+        """The firm facts and the loose ones. Only definitions outlast their section."""
+        reached = [fact for fact in self.facts if fact.start <= position]
+        loose = [fact for fact in reached if not (fact.is_firm(place) or fact.one_case)]
+        return (
+            [fact for fact in reached if fact.is_firm(place)],
+            [fact for fact in loose if fact.defines or fact.place.section == place.section],
+        )
+
+    def read(self, math: Math, cue: Cue, where: str, notation: Notation) -> list[Term]:
+        """Takes in an inline formula, and gives the symbols that it is about."""
+        said = contents_of(math, notation)
+        subjects, conditions, integers, vague = said.subjects, said.conditions, said.integers, said.vague
+        self._listed = (self._listed * cue.listed + subjects)[-LONGEST_LIST:]
+        sentence = self.sentence(cue.place)
+        _note_letters(sentence, said, cue)
+        if cue.contrary:
+            return []
+        if cue.role in ("since", "") or (cue.listed and "and" not in cue.lead):
+            # A law given as a reason may be what is wrong; "if $x > 1$, $x^2 > x$" ends in its conclusion.
+            conditions = [condition for condition in conditions if not is_general(condition)]
+        if sign := ">=" if re.search("non-?negative", cue.kinds) else ">" * bool(_POSITIVE.search(cue.kinds)):
+            conditions += [terms.relation(x, sign, 0) for x in self._listed]
+        if re.search(r"(?<![\w-])(?:integer|natural)", cue.kinds):
+            integers += [x.name for x in self._listed]
+            natural = "natural" in cue.kinds and "N" in notation.with_zero
+            conditions += [terms.relation(x, ">=", 0) for x in self._listed if natural]
+        sentence.add_limits(conditions)
+        self.limits.add(conditions)
+        conditions += [whole for part in conditions for whole in _for_each_listed(part, said.lists)]
+        if cue.vague:
+            if ranges := tuple(part for part in conditions if not is_definition(part)):
+                self.add(Fact(where, ranges, place=cue.place, sentence=sentence))
+            conditions, vague = [], vague + [x.name for x in subjects]
+        elif cue.is_called("small|large|indicator|rademacher|bernoulli"):
+            vague = vague + [x.name for x in self._listed]
+        elif cue.is_called("probability|probabilities"):
+            chances = [limit for x in self._listed for limit in terms.within(x, terms.ZERO, terms.ONE)]
+            self.add(Fact(where, tuple(chances), place=cue.place, sentence=sentence))
+        if conditions or integers or vague:
+            stated = Fact(where, tuple(conditions), tuple(integers), tuple(vague), cue.place, role=cue.role)
+            all_integers = cue.frees or any((token.kind, token.text) == ("set", "Z") for token in math.tokens)
+            stated = replace(stated, start=math.start * math.aside, unbounded=stated.integers * all_integers)
+            self.add(self._scoped(replace(stated, sentence=sentence), cue))
+        elif cue.role in ("let", "if"):  # "for all $x$" sets x free again
+            free = [{x.name} for x in subjects]
+            self.facts = [
+                replace(old, reach=Reach.NONE)
+                if old.subjects in free and old.place != cue.place and (cue.frees or not old.defines)
+                else old
+                for old in self.facts
+            ]
+        return subjects
+
+    def _scoped(self, fact: Fact, cue: Cue) -> Fact:
+        pins = any(is_definition(condition) and not condition.args[1].free for condition in fact.conditions)
+        if cue.vague:
+            return replace(
+                fact, reach=cue.reach, one_case=not re.search("constant|choice|definition", cue.lead)
+            )
+        if not cue.role:
+            return replace(fact, one_case=pins)
+        # The hypotheses of a theorem hold in its proof, unless they are those of its second case.
+        second_case = cue.role == "if" and any(
+            old.subjects == fact.subjects
+            and old.role == "if"
+            and old.place != fact.place
+            and old.is_firm(fact.place)
+            for old in self.facts
+        )
+        reach = max(cue.reach, Reach.DISPLAY) if pins or second_case else cue.reach
+        return replace(fact, reach=reach, one_case=fact.defines and cue.role == "if")
+
+    def add(self, fact: Fact) -> None:
+        """What an earlier sentence says of the same symbols gives way, unless it is a standing assumption."""
+
+        def stays(old: Fact) -> bool:
+            if old.subjects != fact.subjects or not old.subjects or old.place == fact.place:
+                return True
+            standing = old.reach < Reach.DISPLAY and fact.role not in ("let", old.role)
+            return old.is_firm(fact.place) and (standing or fact.reach == Reach.NONE)
+
+        self.facts = [*filter(stays, self.facts), fact][-MOST_FACTS:]
+
+    def forget(self, names: Collection[str], *, definitions_only: bool = False) -> None:
+        self.facts = [
+            fact
+            for fact in self.facts
+            if fact.subjects.union(fact.integers).isdisjoint(names)
+            or (definitions_only and not (fact.vague or fact.defines))
+        ]
+
+
+def _note_letters(sentence: Sentence, said: Contents, cue: Cue) -> None:
+    letters = {x.name for x in said.subjects if x.op == "variable"}
+    # In 1 <= i < j <= n, j is introduced too.
+    sides = [x.name for part in said.conditions for x in part.args if x.op == "variable"]
+    letters |= {name for name in sides if sides.count(name) > 1}
+    sentence.unread.update(said.vague, letters if cue.contrary or cue.vague else ())
+    every = cue.universal and not cue.vague
+    sentence.universal.update(letters if every else (), said.quantified)
+    if not every and (cue.role != "since" or not said.conditions):
+        sentence.fixed |= letters - set(said.quantified)
+    if any(map(indices_of, said.conditions)):
+        sentence.qualified |= bool(re.match(r"\W*(?:for|on|at|in)\b", cue.following))
+
+
+def _for_each_listed(condition: Term, lists: list[tuple[Term, Term]]) -> Iterator[Term]:
+    """What is said of x_n in "x_1, ..., x_n > 0" is said of each."""
+    index = terms.fresh_variable("i", condition.free)
+    for first, last in lists:
+        alike = (first.op, first.name, len(first.args)) == ("entry", last.name, 1) and len(last.args) == 1
+        if alike and condition.op != "Eq" and last in condition.args:
+            each = replaced(condition, {last: Term("entry", index, name=last.name)})
+            yield Term("ForAll", each, index, first.args[0], last.args[0])
