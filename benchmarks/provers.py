@@ -2,7 +2,7 @@
 
 python -m benchmarks.provers [CLAIMS.jsonl] [--tool NAME]... [--timeout SECONDS] [--list]
 
-Each line of the file has `id`, `kind`, `claim`, `assuming`, `integers` and `true`.
+Each line of the file has `id`, `kind`, `claim`, `assuming`, `integers` and `true`, and may have `functions`.
 `python -m benchmarks.run provers` times `prove` and `recheck` instead.
 """
 
@@ -33,7 +33,9 @@ class Outcome(NamedTuple):
 
 
 def with_boundkit(claim: Claim, seconds: float) -> bool | None:
-    verdict = bk.prove(claim["claim"], claim["assuming"], claim["integers"], seconds)
+    verdict = bk.prove(
+        claim["claim"], claim["assuming"], claim["integers"], seconds, functions=claim.get("functions")
+    )
     return {"proved": True, "refuted": False}.get(verdict.status)
 
 

@@ -1,7 +1,35 @@
-"""The trusted part of the prover. Only `certificate.check` can say that a claim is proved or refuted.
+"""The kernel: all that a verdict trusts, besides FLINT and z3. It imports no search.
 
-Read in this order: evaluation (what terms mean), rational, algebra and atoms (normal forms), solver,
-context (entailment and definedness), calculus, limits and boxes, goals, rules, and certificate. Besides
-these files it trusts the claim parser and its terms, FLINT, and z3 on polynomials. It imports neither sympy
-nor the tactics.
+Its whole interface:
+
+    check(certificate) -> Checked       returns only if the certificate establishes its verdict
+    Givens(assuming, integers, functions).problem(claim) -> Problem
+                                        a caller's text or sympy, as a certificate states it
+    Rejected                            what the kernel raises when it declines
+
+`check` is these three in turn, which the logic of result files calls as it goes:
+
+    add_definition(library, data)       a function, by a formula or by recursion
+    add_lemma(library, data) -> int     a statement with its steps, for later steps to `use`
+    conclude(library, data) -> Checked  the certificate's own claim
+
+A search may try steps with `rules.apply(goal, step)`, and ask a goal's context what follows. Nothing that
+it learns that way is a verdict.
+
+Read the folder in this order:
+
+    language/       terms, the table of operators, sorts, claim text, sympy in and out
+    reading/        what a caller said, with nothing dropped or guessed
+    values, evaluation                  what a term means at a point
+    rational, algebra, atoms, signs     normal forms, and what z3 is told of their signs
+    congruence      what z3 is told of functions and sums; smt is the one door to it
+    context, goals  what is known, what is defined, and what is left to prove
+    calculus, limits, boxes             derivatives, limits, and branch and bound
+    rules/          one file for each theory; fields reads their data
+    library, examples, certificate      definitions and lemmas, points, and the whole check
 """
+
+import lazy_loader
+
+# Lazy, so that reading a claim loads neither FLINT nor z3.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -103,6 +103,11 @@ FUNCTIONS = {
     "inverse_factorial": lambda n: Fraction(1, math.factorial(whole(n))) if whole(n) >= 0 else Fraction(0),
     "binomial": lambda n, k: Fraction(math.comb(whole(n, 0), abs(whole(k))) * (k >= 0)),
     "harmonic": lambda n, p=Fraction(1): add(*(power(Fraction(k + 1), -p) for k in range(whole(n, 0)))),
+    "inverse_or_0": lambda x: divide(Fraction(1), x) if sign(x) else Fraction(0),
+    "log_or_0": lambda x: log(x) if sign(x) > 0 else Fraction(0),
+    "sqrt_or_0": lambda x: power(x, Fraction(1, 2)) if sign(x) > 0 else Fraction(0),
+    "div": lambda a, b: Fraction(whole(a) // whole(b) if whole(b) else 0 * whole(a)),
+    "mod": lambda a, b: Fraction(whole(a) % whole(b) if whole(b) else whole(a)),
     "E": lambda: +mp.e,
     "pi": lambda: +mp.pi,
     "EulerGamma": lambda: +mp.euler,
@@ -117,7 +122,13 @@ def value(term, point):
         low, high = (250 if end.op == "oo" else whole(value(end, point)) for end in ends)
         parts = [value(body, point | {index.name: Fraction(k)}) for k in range(low, high + 1)]
         return add(*parts) if term.op == "Sum" else multiply(*parts)
+    if term.op in ("Piecewise", "ITE"):
+        return value(term.args[1] if value(term.args[0], point) else term.args[2], point)
     args = [value(arg, point) for arg in term.args]
+    if term.name:
+        return point[term.name](*map(whole, args[: term.indices]), *args[term.indices :])
+    if term.op in ("Not", "Implies", "Equivalent"):
+        return args[0] == args[1] if term.op == "Equivalent" else not args[0] or args[1:] == [True]
     if term.op in ("And", "Or"):
         return all(args) if term.op == "And" else any(args)
     if term.op in SIGNS:

@@ -174,6 +174,7 @@ def test_the_kernel_agrees_with_the_reference(compare):
 def test_a_classical_lemma_is_true(name, x, n):
     """The reference cuts an infinite sum off at 250."""
     point = {"x": Fraction(x), "y": Fraction(-2), "p": Fraction(3, 2), "n": Fraction(n)}
+    point |= {"a": Fraction(-7 - n), "b": Fraction(3)}
     claim = read_claim(CLASSICAL[name][0])
     assert close(*(value(side, point) for side in claim.args)) if claim.op == "Eq" else value(claim, point)
 

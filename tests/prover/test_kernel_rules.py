@@ -8,14 +8,19 @@ import re
 import pytest
 
 from boundkit.kernel import rules
+from boundkit.kernel.certificate import add_definition, add_lemma
 from boundkit.kernel.faults import Rejected
+from boundkit.kernel.fields import as_statement
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.library import Library
 
 SUM = "Sum(e[k], (k, 1, n))"
 SERIES = "Sum(x**k/factorial(k), (k, 0, oo))"
 BOUNDED = "ForAll(e[j] <= 1, (j, 1, n))"
 CONVERGES = f"x > 0 | {SERIES} > 0"
+CHOICE = "Piecewise((log(x), x > 0), (0, True))"
+SOME = "Exists(e[j] < x, (j, 1, n))"
 # A use of each rule that applies: the goal, the fields, and each subgoal with the facts that it gains.
 ACCEPTED = {
     "defined": ("log(x) < x | x > 0", {}, ["log(x) < x"]),
@@ -39,6 +44,13 @@ ACCEPTED = {
         ["Sum(k*k1, (k1, 1, n)) > 0 | Eq(k, k)"],
     ),
     "instance": (f"x > 0 | {BOUNDED} | n >= 1", {"fact": BOUNDED, "at": "n"}, ["x > 0 | e[n] <= 1"]),
+    "congruence": ("Eq(f(x), f(y)) | x <= y | y <= x", {}, []),
+    "branch": ("x > 0 | x > 1", {"choice": CHOICE, "taken": True}, [f"x > 0 | Eq({CHOICE}, log(x))"]),
+    "introduce": ("ForAll(f(t) > x, t)", {"variable": "y"}, ["f(y) > x"]),
+    "witness": ("Exists(k > x, (k, 0, oo)) | n > 0", {"value": "n"}, ["n > x"]),
+    "obtain": (f"x > 0 | {SOME}", {"fact": SOME, "variable": "i"}, ["x > 0 | 1 <= i | i <= n | e[i] < x"]),
+    "use": ("x > 0 | n**2 <= x", {"lemma": 0, "values": {"e[j]": "j**2", "i": "n"}}, ["x > 0 | n**2 < x + 1"]),
+    "define": ("x > 0", {"name": "g"}, ["x > 0 | ForAll(Eq(g[k], k*m), (k, -oo, oo))"]),
     "lemma": (
         "x > 0",
         {"claim": "i**2 >= i", "assuming": ["i != 5"], "integers": ["i"], "values": {"i": "2*n"}},
@@ -216,17 +228,74 @@ REFUSED = [
     ("series", None, {"term": SUM}, "not an infinite sum"),
     ("series", None, {"term": "Sum(u/k**2, (k, 1, oo))"}, "not a new variable"),
     ("series", None, {"term": "Sum(1/k**2, (k, 0, oo))"}, "Ne(k**2, 0)"),
+    ("congruence", "Eq(f(x), f(y)) | x <= y", {}, "does not follow"),
+    ("congruence", "Eq(x, y) | Eq(f(x), f(y))", {}, "does not follow"),
+    ("congruence", "f(0) > 0 | ForAll(f(t) > 0, t)", {}, "does not follow"),
+    ("branch", "x > 0 | x > -1", {}, "needs x > 0"),
+    ("branch", None, {"taken": False}, "needs Not(x > 0)"),
+    ("branch", None, {"choice": "ITE(x > 0, x < 0, 0 < 1)"}, "is not a fact"),
+    ("branch", None, {"choice": "Piecewise((log(-x), x > 0), (0, True))"}, "-x > 0"),
+    ("branch", None, {"choice": "x"}, "has no branches"),
+    ("introduce", None, {"variable": "x"}, "not a new variable"),
+    ("introduce", None, {"variable": "f"}, "not a new variable"),
+    ("introduce", None, {"variable": "n"}, "not a new variable"),  # an integer would not stand for every real
+    ("introduce", "ForAll(t > x, t) | y > x", {}, "not a new variable"),
+    ("introduce", "Exists(t > x, t)", {}, "no ForAll"),
+    ("witness", None, {"value": "x + 1"}, "to be an integer"),
+    ("witness", None, {"value": "-n"}, "needs 0 <= -n"),
+    ("witness", "Exists(t > x, t)", {"value": "1/x"}, "Ne(x, 0)"),
+    ("witness", "ForAll(t > x, t)", {}, "no Exists"),
+    ("obtain", None, {"variable": "x"}, "not a new variable"),
+    ("obtain", None, {"fact": "Exists(e[j] < 0, (j, 1, n))"}, "not a known Exists"),
+    ("obtain", f"x > 0 | {BOUNDED}", {"fact": BOUNDED}, "not a known Exists"),
+    ("instance", f"x > 0 | {SOME} | n >= 1", {"fact": SOME}, "not a known ForAll"),
+    ("instance", "x > 0 | ForAll(f(t) > 0, t)", {"fact": "ForAll(f(t) > 0, t)", "at": "log(x)"}, "x > 0"),
+    ("use", "x > 0", {}, "assumes n**2 <= x"),
+    ("use", None, {"lemma": 1}, "has not been proved"),
+    ("use", None, {"lemma": -1}, "has not been proved"),
+    ("use", None, {"values": {"e[j]": "1/j", "i": "n"}}, "Ne(j, 0)"),
+    ("use", None, {"values": {"e[j]": "j/2", "i": "n"}}, "to be an integer"),
+    ("use", None, {"values": {"e[j]": "j", "i": "x"}}, "to be an integer"),
+    ("use", None, {"values": {"e[j]": "j"}}, "i to be an integer"),
+    ("use", None, {"values": {"e": "0", "i": "n"}}, "family or a function"),
+    ("use", None, {"values": {"e(t)": "0", "i": "n"}}, "family or a function"),
+    ("use", None, {"values": {"e[j, j]": "0"}}, "distinct variables"),
+    ("use", None, {"values": {"e[j]": "j > 0"}}, "wrong sort"),
+    ("use", None, {"values": {"e[j]": "0", "e[k]": "1"}}, "two values"),
+    ("define", "g[1] > 0", {}, "is not new"),
+    ("define", "x > 0 | g[1] > 0", {}, "is not new"),
+    ("define", None, {"name": "h"}, "has no definition"),
+    ("define", None, {"name": "z"}, "z was not shown to be an integer"),
+    ("define", None, {"name": "count"}, "more names to be integers"),
 ]  # fmt: skip
+LIBRARY = Library()
+for head, body, whole in [
+    ("g[k]", "k*m", ["m"]),
+    ("z[k]", "k/2", []),
+    ("count[k]", "Sum(1, (j, k, w))", ["w"]),
+]:
+    add_definition(LIBRARY, {"function": head, "value": body, "integers": whole})
+add_lemma(
+    LIBRARY,
+    {
+        "claim": "e[i] < x + 1",
+        "assuming": ["e[i] <= x"],
+        "integers": ["e", "i"],
+        "steps": [{"rule": "defined"}, {"rule": "arithmetic"}],
+    },
+)
 
 
 def start(text):
-    claim, *assumptions = map(read_claim, text.split(" | "))
+    claim, *assumptions = map(as_statement, text.split(" | "))
     return Goal.start(claim, assumptions, ["n", "m", "z"])
 
 
 def use(name, text, fields):
     goal = start(text)
-    return rules.apply(goal if name == "defined" else goal.showing(goal.claim), {"rule": name} | fields)
+    return rules.apply(
+        goal if name == "defined" else goal.showing(goal.claim), {"rule": name} | fields, LIBRARY
+    )
 
 
 @pytest.mark.parametrize("name", rules.RULES)
@@ -248,7 +317,21 @@ def test_a_rule_refuses_without_a_side_condition(name, text, changed, complaint)
         use(name, text or usual, fields | changed)
 
 
-@pytest.mark.parametrize("name", ["arithmetic", "boxes", "split", "induction", "combine", "logs", "rewrite"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "arithmetic",
+        "congruence",
+        "boxes",
+        "split",
+        "introduce",
+        "witness",
+        "induction",
+        "combine",
+        "logs",
+        "rewrite",
+    ],
+)
 def test_a_claim_is_shown_defined_before_it_is_worked_on(name):
     text, fields, _ = ACCEPTED[name]
     with pytest.raises(Rejected, match="not yet shown to be defined"):

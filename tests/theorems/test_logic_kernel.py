@@ -1,5 +1,7 @@
 """The logic proves what is true of small instances, and refuses the usual ways to prove what is not."""
 
+import dataclasses
+import math
 import re
 from fractions import Fraction
 
@@ -9,7 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boundkit import InputError
-from boundkit.theorems import NotEstablished
+from boundkit.kernel.congruence import expanded
+from boundkit.kernel.fields import as_any
+from boundkit.theorems import NotEstablished, Result
 from boundkit.theorems.logic import (
     And,
     Function,
@@ -18,7 +22,6 @@ from boundkit.theorems.logic import (
     Model,
     Pr,
     Sum,
-    Theorem,
     algebra,
     apply,
     as_term,
@@ -32,7 +35,6 @@ from boundkit.theorems.logic import (
     from_sympy,
     induction,
     integers,
-    kernel,
     log,
     markov,
     power2,
@@ -40,7 +42,7 @@ from boundkit.theorems.logic import (
     reals,
     recursive,
     restated,
-    solver,
+    rules,
     substitute,
     summed,
     unfold,
@@ -49,6 +51,7 @@ from boundkit.theorems.logic import (
     ω,
 )
 from boundkit.theorems.logic.printing import abbreviated
+from tests.prover import reference
 
 a, b, j, n = integers("a b j n")
 x, y = reals("x y")
@@ -94,7 +97,6 @@ BAD_INPUT = {
     "a float": lambda: x + 0.1,
     "a real for an integer": lambda: derive(a * a >= a).at(a=Fraction(1, 2)),
     "a formula as a fact": lambda: derive(x > 0, [x > 0]),
-    "a forged theorem": lambda: Theorem(x < x, (), "z3", (), "", (), None),
     "replacing what a definition depends on": lambda: unfold(define("c", [], x)()).at(x=1),
     "binding what a definition depends on": lambda: Sum(j, 0, n, define("c", [], j)()),
     "replacing the logarithm": lambda: certify(log(x) < x, [x > 0]).at(log=lambda value: value),
@@ -128,11 +130,11 @@ def test_is_refused(name):
 def test_the_rules_refuse_premises_that_they_do_not_need():
     true = derive(x == x)
     with pytest.raises(NotEstablished, match="not the base case"):
-        kernel.induct(n < 0, n, [], true, true)
+        rules.induct(n < 0, n, [], true, true)
     with pytest.raises(NotEstablished, match="does not prove"):
-        kernel.discharge(positive, positive.hypotheses[0], true, [j])
+        rules.discharge(positive, positive.hypotheses[0], true, [j])
     with pytest.raises(NotEstablished, match="does not start from"):
-        kernel.detach(derive(x > 0, when=x > 1), [true])
+        rules.detach(derive(x > 0, when=x > 1), [true])
 
 
 def test_an_instance_changes_the_hypotheses_too():
@@ -166,20 +168,36 @@ def sums(depth):
 VALUES = {a: 2, b: -1, j: 3, n: 3, f: lambda v: Fraction(v * v - 2, 3), g: lambda u, v: u - 3 * v}
 
 
+def test_a_forged_theorem_proves_nothing():
+    """The logic is not trusted: the kernel checks each use of a theorem, and the claim itself."""
+    forged = dataclasses.replace(derive(x <= x), conclusion=x * x > 0)
+    with pytest.raises(NotEstablished):
+        derive(x * x != 0, [forged])
+    result = Result("forged")
+    result.claim("Squares are positive")(lambda: forged)
+    assert result.claims[0].establish().verdict == "unknown"
+
+
 @given(sums(3))
 def test_the_normal_form_keeps_the_value(term):
-    model = Model(VALUES)
+    point = {symbol.inner.name: Fraction(VALUES[symbol]) for symbol in (a, b, j, n)}
+    point |= {function.symbol: lambda *at, own=VALUES[function]: Fraction(own(*at)) for function in (f, g)}
     value = sum(
-        coefficient * sympy.prod(model(solver._atoms[atom]) for atom in monomial)
-        for monomial, coefficient in solver._expanded(term).items()
+        coefficient * math.prod(reference.value(atom, point) for atom in monomial)
+        for monomial, coefficient in expanded(term.inner).items()
     )
-    assert value == model(term)
+    assert value == Model(VALUES)(term)
+
+
+@given(sums(3))
+def test_a_terms_source_reads_back_as_that_term(term):
+    assert as_any(term.inner.source) is term.inner
 
 
 @given(sums(3))
 def test_the_solver_admits_the_true_value(term):
     fixed = [variable == VALUES[variable] for variable in (a, b, j, n)]
-    assert solver.satisfiable([*fixed, term == Model(VALUES)(term)]) is not False
+    assert rules.satisfiable([*fixed, term == Model(VALUES)(term)]) is not False
 
 
 @pytest.mark.parametrize("size", [2, 3, 8, 9])

@@ -19,8 +19,8 @@ LONGEST_LEMMA_EMS = 160
 def audit_report(report: "AuditReport", ems: float) -> str:
     from boundkit.empirical import sections
 
-    sections = sections.sections(report, all_classes=True)
-    return _tables(sections.heading(report), report.verdict, sections, sections.notes(report), ems)
+    tables = sections.sections(report, all_classes=True)
+    return _tables(sections.heading(report), report.verdict, tables, sections.notes(report), ems)
 
 
 def compare_report(report: "CompareReport", ems: float) -> str:

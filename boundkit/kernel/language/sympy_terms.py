@@ -17,12 +17,10 @@ _CLASSES = {op: getattr(sympy, record.sympy or op) for op, record in OPERATORS.i
 _OPS = {kind: op for op, kind in _CLASSES.items() if OPERATORS[op].takes}
 
 
-class _Quantifier(sympy.logic.boolalg.Boolean):
+class Quantifier(sympy.logic.boolalg.Boolean):
     """Its ranges are `(index, low, high)` for integers, and `x` or `(x, condition)` for reals."""
 
-    words = ""
-
-    def __new__(cls, statement: Any, *ranges: Any) -> "_Quantifier":
+    def __new__(cls, statement: Any, *ranges: Any) -> "Quantifier":
         for limits in ranges:
             limits = [limits] if isinstance(limits, sympy.Symbol) else limits
             statement = sympy.Basic.__new__(cls, statement, sympy.Tuple(*limits))
@@ -34,22 +32,13 @@ class _Quantifier(sympy.logic.boolalg.Boolean):
         outside = set().union(*(limit.free_symbols for limit in limits))
         return (statement.free_symbols - {index}) | (outside if limits[1:] else outside - {index})
 
-    def _latex(self, printer: Any) -> str:
-        statement, index, *limits = (printer._print(part) for part in (self.args[0], *self.args[1]))
-        which = (
-            rf"{limits[0]} \le {index} \le {limits[1]}"
-            if limits[1:]
-            else r" \text{ with } ".join([index, *limits])
-        )
-        return rf"{statement} \text{{ {self.words} }} {which}"
+
+class ForAll(Quantifier):
+    pass
 
 
-class ForAll(_Quantifier):
-    words = "for all"
-
-
-class Exists(_Quantifier):
-    words = "for some"
+class Exists(Quantifier):
+    pass
 
 
 def term_to_sympy(term: Term) -> sympy.Basic:
@@ -122,7 +111,7 @@ class _Reader:
     def read(self, node: sympy.Basic, depth: int) -> Term:
         if depth > MAX_DEPTH:
             raise InputError(f"the claim is nested more than {MAX_DEPTH} deep")
-        if isinstance(node, sympy.Sum | sympy.Product | _Quantifier):
+        if isinstance(node, sympy.Sum | sympy.Product | Quantifier):
             return self.binder(type(node).__name__, node.args[0], node.args[1:], depth)
         if isinstance(node, sympy.Symbol | sympy.Idx):
             return self.indices.get(node) or terms.variable(name_of(node))

@@ -346,13 +346,21 @@ class Printer(LatexPrinter):
             end = link.rhs
         return text
 
-    def _print_ForAll(self, statement: sp.Basic) -> str:
-        index, low, high = statement.args[1]
-        ends = [
-            f"{self._print(low)} \\le " * bool(low.is_finite is not False),
-            f" \\le {self._print(high)}" * bool(high.is_finite is not False),
-        ]
-        return rf"{self._print(statement.args[0])} \text{{ for all }} {self._print(index).join(ends)}"
+    def _print_Quantifier(self, statement: sp.Basic) -> str:
+        body, (index, *limits) = statement.args
+        which = self._print(index)
+        if len(limits) == 1:
+            which += rf" \text{{ with }} {self._print(limits[0])}"
+        elif limits:
+            low, high = (self._print(end) * bool(end.is_finite is not False) for end in limits)
+            which = r" \le ".join(filter(None, [low, which, high]))
+        words = "for all" if type(statement).__name__ == "ForAll" else "for some"
+        return rf"{self._print(body)} \text{{ {words} }} {which}"
+
+    def _print_ITE(self, choice: sp.Basic) -> str:
+        return r"(\text{{if }} {} \text{{ then }} {} \text{{ else }} {})".format(
+            *map(self._print, choice.args)
+        )
 
     def _print_Basic(self, other: sp.Basic) -> str:
         """Constants, and whatever else has no rule here but knows its own LaTeX."""

@@ -15,7 +15,7 @@ from boundkit.kernel.language.claims import read_expression
 from boundkit.kernel.language.terms import Lambda, Term, relation, substitute
 from boundkit.prover.tactics import quantifiers, shapes
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.sampling import as_number, rational, value_at
+from boundkit.prover.tactics.sampling import Space, as_number, rational, value_at
 
 Values = dict[str, Term]
 Scalars = Callable[[Goal], Iterator[Values]]
@@ -48,9 +48,20 @@ def candidates(goal: Goal, scalars: Scalars, thorough: bool) -> Iterator[Candida
     uses = terms.conjunction(goal.claim, *goal.assumed).symbols
     heads = [_head(name, count) for name, (op, _, count) in sorted(uses) if op == "call"]
     if not thorough:
-        for functions in _familiar(heads):
-            found = scalars(_probed(goal, functions))
-            yield from ((values, functions) for values in itertools.islice(found, 1))
+        for functions in _familiar(heads, goal):
+            probed = _probed(goal, functions)
+            found = itertools.islice(scalars(probed), 1)
+            for values in itertools.chain(
+                found, _anywhere(probed) if probed.claim is terms.FALSE and not heads else ()
+            ):
+                values = dict.fromkeys(frozenset().union(*(f.free for f in functions)), terms.ZERO) | values
+                yield (
+                    values,
+                    [
+                        Lambda(head, substitute(body, {x: values[x] for x in Lambda(head, body).free}))
+                        for head, body in functions
+                    ],
+                )
     for values, calls in _at_mentioned_points(goal, scalars):
         tables = [_through(head, calls) for head in heads]
         for chosen in itertools.islice(itertools.product(*tables), 16):
@@ -58,24 +69,51 @@ def candidates(goal: Goal, scalars: Scalars, thorough: bool) -> Iterator[Candida
                 yield values, list(chosen)
 
 
+def _anywhere(goal: Goal) -> Iterator[Values]:
+    """For a claim that cannot be evaluated: simple points of the assumptions."""
+    names = sorted(goal.names)
+    for point in Space(goal.context.facts, names, goal.context.integers).points(10, 0):
+        yield {name: as_number(value) for name, value in point.items()}
+
+
 def _head(name: str, count: int) -> Term:
     stems = ["t"] if count == 1 else [f"t{place + 1}" for place in range(count)]
     return Term("call", *(terms.fresh_variable(stem, [name]) for stem in stems), name=name)
 
 
-def _familiar(heads: list[Term]) -> Iterator[list[Lambda]]:
+def _familiar(heads: list[Term], goal: Goal) -> Iterator[list[Lambda]]:
     formulas = [read_expression(text) for text in _FORMULAS]
 
     def choices(head: Term) -> list[Lambda]:
         inner = dict.fromkeys([terms.add(*head.args), *head.args, terms.multiply(*head.args)])
-        return list(dict.fromkeys(Lambda(head, substitute(f, {"t": u})) for f in formulas for u in inner))
+        usual = [Lambda(head, substitute(f, {"t": u})) for f in formulas for u in inner]
+        return list(dict.fromkeys([*usual[:3], *_from_bounds(head, goal), *usual[3:]]))
 
-    options = [list(enumerate(choices(head))) for head in heads]
-    each = max(2, round((20 * MOST_FORMULAS) ** (1 / max(1, len(heads)))))
-    ranked = sorted(
-        itertools.product(*(o[:each] for o in options)), key=lambda chosen: sum(rank for rank, _ in chosen)
-    )
-    return ([function for _, function in chosen] for chosen in ranked[:MOST_FORMULAS])
+    return map(list, quantifiers.earliest([choices(head) for head in heads], MOST_FORMULAS))
+
+
+def _from_bounds(head: Term, goal: Goal) -> Iterator[Lambda]:
+    """What an assumption compares the function with everywhere, and 1 more or less."""
+    for fact in (fact for fact in goal.assumed if fact.op == "ForAllReal"):
+        variables, body = quantifiers.prefix(fact)
+        guard, body = (body.args[0], body.args[1]) if body.op in ("ITE", "Implies") else (terms.TRUE, body)
+        for part in (part for part in terms.conjuncts(body) if part.op in terms.RELATIONS):
+            for call, bound in itertools.permutations(part.args):
+                fits = (
+                    call.name == head.name
+                    and len(call.args) == len(variables)
+                    and {*call.args} == {*variables}
+                )
+                if (
+                    fits
+                    and "call" not in bound.ops | guard.ops
+                    and (bound.free | guard.free).isdisjoint(Lambda(head, head).parameters)
+                ):
+                    own = {x.name: t for x, t in zip(call.args, head.args, strict=True)}
+                    for value in (bound, bound - 1, bound + 1):
+                        yield Lambda(
+                            head, substitute(terms.folded("Piecewise", guard, value, terms.ZERO), own)
+                        )
 
 
 def _instances(fact: Term, places: list[Term]) -> Iterator[Term]:
@@ -99,6 +137,7 @@ def _probed(goal: Goal, functions: list[Lambda]) -> Goal:
     open_facts = [fact for fact in facts if fact.free or not value_at(fact, {})]
     is_hopeless = any(not fact.free and value_at(fact, {}) is False for fact in open_facts)
     claim = substitute(goal.claim, given) if goal.claim.ops.isdisjoint(terms.OVER_REALS) else terms.FALSE
+    open_facts += [relation(x, "Eq", x) for x in shapes.variables(goal.claim) if claim is terms.FALSE]
     return Goal.start(
         terms.TRUE if is_hopeless else claim, [] if is_hopeless else open_facts, goal.context.integers
     )

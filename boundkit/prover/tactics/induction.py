@@ -13,7 +13,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Monomial, Rational
-from boundkit.prover.tactics import analysis, families, generalisation, logic, shapes, sums
+from boundkit.prover.tactics import analysis, families, generalisation, logic, quantifiers, shapes, sums
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.sampling import (
     first_of_tail,
@@ -31,7 +31,11 @@ def counters(draft: Draft) -> list[Term]:
     ranks: dict[str, int] = {}
     for part in terms.subterms(draft.gap.term):
         places = (
-            part.args[2:] if part.op in BIG else part.args if part.op in DISCRETE | {"exp", "entry"} else ()
+            part.args[2:]
+            if part.op in BIG
+            else part.args
+            if part.op in DISCRETE | {"exp", "entry", "call"}
+            else ()
         )
         for name in (name for place in places or part.args[1:] * (part.op == "**") for name in place.free):
             ranks[name] = ranks.get(name, 0) + (10 if part.op in BIG else 1)
@@ -49,8 +53,10 @@ def induction(draft: Draft) -> Proof:
 
 def on_recurrence(draft: Draft) -> Proof:
     """Without sums, an induction over entries needs an assumption that links two entries of a family."""
-    universal = (fact for fact in draft.goal.assumed if fact.op == "ForAll")
-    named = ([part.name for part in terms.subterms(fact) if part.op == "entry"] for fact in universal)
+    universal = (fact for fact in draft.goal.assumed if fact.op in ("ForAll", "ForAllReal"))
+    named = (
+        [part.name for part in terms.subterms(fact) if part.op in ("entry", "call")] for fact in universal
+    )
     require(any(len(set(names)) < len(names) for names in named), "no recurrence")
     return induction(draft)
 
@@ -101,7 +107,14 @@ def induct(n: Term, side: int, draft: Draft) -> Proof:
     before = {n.name: n + side}
     fields = {"measure": draft.normal(side * (ends[0] - n)), "when": when, "otherwise": negation(when)}
     steps, (base, allowed, step) = draft.apply("induction", fields | {"smaller": [before]})
-    inductive = draft.by(partial(_step, step.latest, n))(step)
+    by_hypothesis = partial(_step, step.latest, n)
+    inductive = draft.by(
+        lambda d: (
+            d.first([quantifiers.by_instances, by_hypothesis])
+            if "call" in step.claim.ops
+            else by_hypothesis(d)
+        )
+    )(step)
     return draft.steps + steps + draft.search.deeper(base) + draft.search.aside(allowed) + inductive
 
 

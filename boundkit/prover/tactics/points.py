@@ -10,9 +10,10 @@ from functools import partial
 from flint import fmpq
 
 from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.fields import as_expression
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
+from boundkit.kernel.language.terms import INFINITY, Lambda, Term, relation, substitute
 from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import functions, shapes
 from boundkit.prover.tactics.refutation import LONG_WORK, Hunt
@@ -43,8 +44,31 @@ def points(goal: Goal, thorough: bool) -> Iterator[dict[str, str]]:
             (unused | values, chosen) for values, chosen in functions.candidates(goal, scalars, thorough)
         )
     for values, chosen in found:
+        if not whole.ops.isdisjoint(terms.OVER_REALS):
+            values, chosen = _with_families_as_functions(values, chosen, whole)
         point = {key if _is_entry(key, goal) else write_name(key): values[key].text for key in sorted(values)}
         yield point | {function.head.text: function.body.text for function in chosen}
+
+
+def _with_families_as_functions(
+    values: Values, functions: list[Lambda], whole: Term
+) -> tuple[Values, list[Lambda]]:
+    """A point that needs a proof, and not just a value, gives each family by a formula."""
+    families = {name: count for name, (op, _, count) in sorted(whole.symbols) if op == "entry"}
+    for name, count in families.items():
+        head = Term(
+            "entry", *(terms.fresh_variable(f"i{place + 1}", [name]) for place in range(count)), name=name
+        )
+        own = {key: values[key] for key in sorted(values) if key.startswith(f"{write_name(name)}[")}
+        body = own.get(default_key(head), terms.ZERO)
+        for key in (key for key in own if key != default_key(head)):
+            same = terms.conjunction(*map(partial(Term, "Eq"), head.args, as_expression(key).args))
+            body = Term("Piecewise", same, own[key], body)
+        values, functions = (
+            {key: values[key] for key in values if key not in own},
+            [*functions, Lambda(head, body)],
+        )
+    return values, functions
 
 
 def _is_entry(key: str, goal: Goal) -> bool:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
+from typing import TypeVar
 
+from boundkit.kernel.calculus import derivative
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
@@ -15,6 +18,8 @@ from boundkit.prover.tactics import generalisation, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, Proof
 
 MAX_INSTANCES = 130
+HALF = terms.number(Fraction(1, 2))
+Item = TypeVar("Item")
 # What is to be added to a goal: a universal fact with values for its variables, or two calls of one function.
 Hint = tuple[Term, tuple[Term, ...]]
 
@@ -98,11 +103,39 @@ def hints(goal: Goal, wide: bool) -> list[Hint]:
         variables, body = prefix(fact)
         choices = [_matching(goal, x, body, calls) for x in variables]
         others = [*_arguments(goal), *_simple_values(goal)]
-        choices = [list(dict.fromkeys(values + others * (wide or not values))) for values in choices]
-        found += itertools.islice(
-            ((fact, at) for at in itertools.product(*choices)), MAX_INSTANCES // len(facts)
-        )
+        choices = [
+            list(
+                dict.fromkeys(
+                    values + others * wide if values else [*_extremes(goal, x, body), HALF, *others]
+                )
+            )
+            for x, values in zip(variables, choices, strict=True)
+        ]
+        found += ((fact, at) for at in earliest(choices, MAX_INSTANCES // len(facts)))
     return found
+
+
+def earliest(choices: Sequence[Sequence[Item]], count: int) -> list[tuple[Item, ...]]:
+    """So many ways to take one from each list, those that stay near the fronts first."""
+    ranked: list[tuple[int, tuple[Item, ...]]] = [(0, ())]
+    for options in choices:
+        longer = [
+            (rank + place, (*chosen, item)) for rank, chosen in ranked for place, item in enumerate(options)
+        ]
+        ranked = sorted(longer, key=lambda pair: pair[0])[:count]
+    return [chosen for _, chosen in ranked]
+
+
+def _extremes(goal: Goal, x: Term, body: Term) -> list[Term]:
+    """Where a relation of the body is tight or its gap is level, and midway between such places."""
+    found = []
+    for part in (part for part in terms.subterms(body) if part.op in terms.RELATIONS and x.name in part.free):
+        gap = part.args[0] - part.args[1]
+        for form in (lambda u: u, partial(derivative, x=x.name)):
+            with suppress(Rejected):
+                root = shapes.root_in(goal.context.algebra.normal(form(gap)), x)
+                found += [root.term] if root and root.term.free <= goal.names else []
+    return [*found, *((a + b) / 2 for a, b in itertools.combinations(found[:4], 2))]
 
 
 def _matching(goal: Goal, x: Term, body: Term, calls: list[Term]) -> list[Term]:
@@ -175,6 +208,21 @@ def by_instances(draft: Draft) -> Proof:
         if chosen and _is_closed_by(chosen := list(dict.fromkeys(chosen)), draft):
             return _with_hints(_fewest(chosen, draft), draft)[0].arithmetic()
     raise Rejected("no instances give the claim")
+
+
+def with_proved_guards(draft: Draft) -> Proof:
+    """An instance may need a premise that z3 cannot see, such as log(1 + x) <= x. Prove those first."""
+    opened = _with_hints(hints(draft.goal, wide=False)[:16], draft)[0].goal.context
+    guards = dict.fromkeys(fact.args[0] for fact in opened.facts if fact.op in ("ITE", "Implies"))
+    plain = [fact for fact in draft.goal.assumed if fact.ops.isdisjoint({"call", *terms.QUANTIFIERS})]
+    before = draft.goal
+    for guard in (guard for guard in guards if shapes.is_transcendental(guard) and "call" not in guard.ops):
+        with suppress(Rejected):
+            draft = draft.copy().have(
+                guard, draft.by(lambda d: d.restart(d.goal.claim, plain, {}, d.search.deeper))
+            )
+    require(draft.goal is not before, "no premise was proved")
+    return by_instances(draft)
 
 
 def as_numbers(draft: Draft) -> Proof:

@@ -8,6 +8,7 @@ from functools import partial
 
 from boundkit.kernel.faults import require
 from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import (
     analysis,
@@ -211,7 +212,8 @@ class Search:
         ops = draft.goal.claim.ops.union(*(fact.ops for fact in draft.goal.context.facts))
         if "call" in ops or "ForAllReal" in ops:
             yield from (Draft.arithmetic, quantifiers.by_instances)
-            yield from [quantifiers.as_numbers] * (self.depth > 0 and "call" in draft.goal.claim.ops)
+            if self.depth > 0 and "call" in draft.goal.claim.ops and draft.goal.claim.op in terms.RELATIONS:
+                yield from (quantifiers.with_proved_guards, quantifiers.as_numbers, induction.on_recurrence)
         if "Piecewise" in ops:
             yield from (Draft.arithmetic, quantifiers.choices)
 

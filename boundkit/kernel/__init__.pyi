@@ -1,0 +1,9 @@
+from .certificate import Checked as Checked
+from .certificate import add_definition as add_definition
+from .certificate import add_lemma as add_lemma
+from .certificate import check as check
+from .certificate import conclude as conclude
+from .faults import Rejected as Rejected
+from .library import Library as Library
+from .reading.problem import Givens as Givens
+from .reading.problem import Problem as Problem
