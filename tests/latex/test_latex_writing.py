@@ -150,7 +150,7 @@ def test_the_whole_document_compiles(cli, compile_latex, tmp_path):
     source = (tmp_path / "all.tex").read_text()
     assert source == run.json["latex"]
     assert [result["id"] for result in run.json["results"]] == [
-        *bk.theorems.running.result_ids(),
+        *bk.theorems.result_ids(),
         "catalogue",
     ]
     compile_latex(source)

@@ -49,7 +49,9 @@ ACCEPTED = {
     "introduce": ("ForAll(f(t) > x, t)", {"variable": "y"}, ["f(y) > x"]),
     "witness": ("Exists(k > x, (k, 0, oo)) | n > 0", {"value": "n"}, ["n > x"]),
     "obtain": (f"x > 0 | {SOME}", {"fact": SOME, "variable": "i"}, ["x > 0 | 1 <= i | i <= n | e[i] < x"]),
-    "use": ("x > 0 | n**2 <= x", {"lemma": 0, "values": {"e[j]": "j**2", "i": "n"}}, ["x > 0 | n**2 < x + 1"]),
+    "use": ("x > 0 | n**2 <= x", {"lemma": 0, "values": {"e[j]": "j**2", "i": "n"}},
+            [
+            "x > 0 | n**2 < x + 1"]),
     "define": ("x > 0", {"name": "g"}, ["x > 0 | ForAll(Eq(g[k], k*m), (k, -oo, oo))"]),
     "lemma": (
         "x > 0",
