@@ -97,6 +97,7 @@ FUNCTIONS = {
     "cosh": lambda x: (power(+mp.e, x) + power(+mp.e, -x)) / 2,
     "sinh": lambda x: (power(+mp.e, x) - power(+mp.e, -x)) / 2,
     "tanh": lambda x: mp.tanh(real(x)),
+    "atan": lambda x: mp.atan(real(x)) if x else Fraction(0),
     "Min": lambda *xs: min(xs, key=real),
     "Max": lambda *xs: max(xs, key=real),
     "factorial": lambda n: Fraction(math.factorial(whole(n, 0))),

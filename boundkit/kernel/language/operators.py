@@ -131,6 +131,17 @@ _RECORDS = [
              floats="sinh", is_transcendental=True, latex="sinh"),
     Operator("tanh", definition=lambda u: 1 - 2 / (_exp(2 * u) + 1),
              floats="tanh", is_transcendental=True, latex="tanh"),
+    Operator(
+        "atan", ball="atan", derivative=lambda y, x, dx: dx / (1 + x**2),
+        floats="arctan", is_transcendental=True, aliases=("arctan",), latex="arctan",
+        facts=(_same_sign("y", "x"), "2*y < pi", "2*y > -pi"),
+        lemmas={
+            "atan is odd": Classical("Eq(atan(-x), -atan(x))"),
+            "atan is increasing": Classical("Implies(x < y, atan(x) < atan(y))"),
+            "atan(1) is a quarter of pi": Classical("Eq(atan(1), pi/4)"),
+            "atan of a reciprocal": Classical("Eq(atan(x) + atan(1/x), pi/2)", ("x > 0",)),
+        },
+    ),
     Operator("Abs", keeps_integers=True, derivative=lambda y, x, dx: dx * x / y, aliases=("abs",),
              facts=("y >= 0", "Or(Eq(y - x, 0), Eq(y + x, 0))")),
     *(Operator(op, repeats=True, keeps_integers=True, definition=partial(_extreme, op),
