@@ -95,7 +95,7 @@ def test_a_first_row_that_is_only_unusual_is_never_lost(read):
 
 
 def test_a_note_that_fits_the_table_is_no_class(read):
-    with pytest.raises(InputError, match="line 61 could be a note or a row of data"):
+    with pytest.raises(InputError, match=r"line 61, column 1 is 'Source: our survey'.* looks like a remark"):
         read(lines(class_first(FLOATS[:, :1], WORDS)) + "Source: our survey, 2024", 1)
 
 
@@ -137,24 +137,48 @@ def test_the_last_column_is_the_class_where_that_is_plain(read):
     assert_read(read(named(IRIS.data, species=species)), IRIS.data, species)
     assert_read(read(named(FLOATS, cultivar=DIGITS)), FLOATS, DIGITS)
     assert_read(read(named(INTEGERS, lettr=WORDS)), INTEGERS, WORDS)
+    assert_read(read(named(FLOATS, x3=DIGITS)), FLOATS, DIGITS)
+
+
+PATIENTS = pd.DataFrame({"sex": ["f", "m"] * 30, "visits": INTEGERS[:, 0], "weight": FLOATS[:, 0]})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        *(named(INTEGERS, **{name: DIGITS}) for name in ("y", "digit", "cultivar")),
+        *(PATIENTS.assign(**{name: DIGITS}) for name in ("y", "quality", "Outcome", "risk_class")),
+        PATIENTS.assign(outcome=WORDS),
+        PATIENTS[["visits", "sex"]].assign(animal=WORDS),
+        PATIENTS[["weight", "sex", "visits"]].assign(survived=[0, 0, 1] * 20),
+        named(FLOATS, site=np.arange(60) % 30),
+    ],
+)
+def test_features_with_few_values_are_no_reason_to_ask(read, frame):
+    assert read(frame).y.tolist() == frame.iloc[:, -1].astype(str).tolist()
 
 
 @pytest.mark.parametrize(
     ("frame", "candidates"),
     [
-        (named(INTEGERS, lettr=WORDS).iloc[:, [4, 0, 1, 2, 3]], "'lettr', 'x3'"),
-        (named(INTEGERS, digit=DIGITS).iloc[:, [4, 0, 1, 2, 3]], "'digit', 'x3'"),
-        (named(INTEGERS, digit=DIGITS), "'x0', 'digit'"),
+        (named(INTEGERS, lettr=WORDS).iloc[:, [4, 0, 1, 2, 3]], "'lettr', .*'x3'"),
+        (named(INTEGERS, digit=DIGITS).iloc[:, [4, 0, 1, 2, 3]], "'digit' or 'x3'"),
+        (named(INTEGERS, cultivar=DIGITS).iloc[:, [0, 4, 1, 2, 3]], "'cultivar', .*'x3'"),
+        (named(INTEGERS, x4=DIGITS), "'x0', .*'x4'"),
         (named(FLOATS, species=WORDS, sex=["f", "m"] * 30), "'species' or 'sex'"),
-        (named(FLOATS, outcome=DIGITS, smokes=[0, 1] * 30), "'smokes' or 'outcome'"),
+        (named(FLOATS, outcome=DIGITS, smokes=[0, 1] * 30), "'outcome' or 'smokes'"),
+        (named(FLOATS, animal=WORDS, legs=DIGITS), "'animal' or 'legs'"),
         (
-            named(FLOATS, digit=DIGITS, part=["train", "test"] * 30).iloc[:, [3, 0, 1, 2, 4]],
-            "'digit' or 'part'",
+            named(FLOATS, crop=DIGITS, part=["train", "test"] * 30).iloc[:, [3, 0, 1, 2, 4]],
+            "'crop' or 'part'",
         ),
-        (named(FLOATS, species=WORDS).iloc[:, ::-1], "be in 'species';"),
-        (pd.DataFrame({"grade": DIGITS, "soil": WORDS}), "'grade' or 'soil'"),
-        (named(FLOATS, x3=DIGITS), "be in 'x3';"),
-        (named(FLOATS), "none looks like classes"),
+        (named(FLOATS, species=WORDS).iloc[:, ::-1], "'species' or 'x0'"),
+        (
+            pd.DataFrame({"id": range(60), "poisonous": ["e", "p"] * 30, "habitat": WORDS}),
+            "'poisonous' or 'habitat'",
+        ),
+        (pd.DataFrame({"cultivar": DIGITS, "x": INTEGERS[:, 0], "y": INTEGERS[:, 1]}), "'cultivar' or 'y'"),
+        (named(FLOATS), "a continuous target"),
     ],
 )
 def test_a_doubtful_column_of_classes_is_asked_for(read, frame, candidates):

@@ -93,6 +93,7 @@ def test_codes_and_column_errors_from_arrays(tmp_path):
     [
         ("0,0.1 / 0.2,0", ["0", "1"]),
         (",0.1 / 0.2,", ["0", "1"]),
+        ("2024 / 0,0.1 / 0.2,0", ["0", "1"]),
         ("# cat dog / 0 0.1 / 0.2 0", ["cat", "dog"]),
         ("cat,0,0.1 / dog,0.2,0", ["cat", "dog"]),
         (",0,1 / cat,0,0.1 / dog,0.2,0", ["cat", "dog"]),
@@ -118,7 +119,7 @@ def test_names_are_taken_from_whichever_side_has_them(save, text, classes):
         (",0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "names of 2 classes, or errors among 3"),
         ("O,0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "names of 2 classes, or errors among 3"),
         ("0,0.1,0.2 / 0.1,0,0.3", "expected a square matrix.*2 rows of 3 cells"),
-        ("2024 / 0,0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "expected a square matrix"),
+        ("0 / 0,0.1,0.2 / 0.1,0,0.3 / 0.2,0.3,0", "expected a square matrix"),
         ("0,0.1, / 0.1,0, / ,,", "3 rows and columns, but 2 with values"),
         ("0,0.1,0.2 / 0.1,0,O.3 / 0.2,0.3,0", "'O.3', which is not a number"),
         ("# in %,b / 0,0.1 / 0.2,0", "speaks of percent"),
@@ -155,7 +156,7 @@ def test_no_class_of_a_code_is_taken_for_a_header_or_a_remark(save, name):
     ("text", "message"),
     [
         ("0,1,-1 / 1,-1,1", "could be the names of the classes 0 and 1, or part of the code"),
-        ("0,1 / 1,0 / 1,1", "could be a header or a codeword"),
+        ("0,1 / 1,0 / 1,1", "could be a header or a row of values"),
         ("1,2,1 / -1,1,0 / 1,-1,-1", "line 1, column '2' is '2'"),
         ("1,1,1 / nan,1,0 / -1,-1,-1", "line 2, column '1' is 'nan'"),
         (",p,q / cat,NaN,NaN / dog,1,-1 / fox,-1,1", "line 2, column 'p' is 'NaN'"),
@@ -197,5 +198,5 @@ def test_column_errors_beside_the_numbering_of_pandas(save, text):
     ],
 )
 def test_no_column_error_is_passed_over(save, text):
-    with pytest.raises(InputError, match="expected 4 errors"):
+    with pytest.raises(InputError, match=r"expected 4 errors|'0', which is no column"):
         read_column_errors(save(text), TABLE)

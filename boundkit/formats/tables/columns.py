@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +13,8 @@ from boundkit.arguments import listed
 from boundkit.arrays import Array, Integers
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, Contents, composed
-from boundkit.formats.tables.headers import find_top
-from boundkit.formats.tables.outline import Outline, data_rows
-from boundkit.formats.tables.sheets import JOINT, Sheet
+from boundkit.formats.tables.layout import Layout
+from boundkit.formats.tables.sheets import Sheet
 
 _MARKED_CELLS = 2_000
 
@@ -42,10 +42,8 @@ class Column:
             ) from error
         return found.dictionary, found.indices.to_numpy()
 
-    def is_empty(self) -> bool:
-        return self.values.type == pa.string() and not any(
-            cell.strip() for cell in self.spellings[0][:9].to_pylist()
-        )
+    def is_margin(self) -> bool:
+        return not self.name and not pc.any(pc.match_substring_regex(self.values, r"\S")).as_py()
 
     def where(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
@@ -63,9 +61,7 @@ class Table:
     notes: tuple[str, ...] = ()
 
     def decimal_mark(self, columns: Sequence[Column]) -> str:
-        if self.sheet is None or not columns:
-            return "."
-        if self.sheet.separator != ";" and not any("," in record for record in self.sheet.records):
+        if not (columns and self.sheet and self.sheet.joint != "," and "," in "".join(self.sheet.records)):
             return "."
         cells = pa.concat_arrays([column.values for column in columns])
         marked, with_points = (cells.filter(pc.match_substring(cells, mark)) for mark in ",.")
@@ -140,22 +136,11 @@ def _arrow(source: Contents, values: Array) -> pa.Array:
 
 
 def _text_table(sheet: Sheet, asked: Collection[str]) -> Table:
-    outline = Outline(sheet)
-    top, headed = find_top(outline, asked)
-    names, width = top.cells if headed else [], outline.width
-    lines, records = data_rows(outline, top, headed)
-    sheet.source.limit_cells(len(records) * width)
-    cells = pc.split_pattern(pa.array(records, pa.string()), JOINT).flatten()
-    starts = np.arange(0, len(cells), width)
+    layout = Layout(sheet, asked)
+    top, headed = layout.top()
+    lines, cells = layout.cells(top, headed)
     columns = [
-        Column(sheet.source, place, "".join(names[place : place + 1]), cells.take(starts + place), lines)
-        for place in range(width)
+        Column(sheet.source, place, top.at(place) if headed else "", values, lines)
+        for place, values in enumerate(cells)
     ]
-    while not columns[-1].name and columns[-1].is_empty():
-        columns.pop()
-    while not columns[0].name and columns[0].is_empty():
-        columns.pop(0)
-    if headed and columns[-1].place >= len(names):
-        row = next(row for row, cell in enumerate(columns[-1].values.to_pylist()) if cell.strip())
-        raise columns[-1].fault_at(row, "lies beyond the header's last name")
-    return Table(columns, headed, sheet)
+    return Table(list(dropwhile(Column.is_margin, columns)), headed, sheet)

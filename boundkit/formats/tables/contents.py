@@ -6,6 +6,7 @@ import io
 import lzma
 import math
 import os
+import re
 import tokenize
 import unicodedata
 import zipfile
@@ -36,20 +37,10 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_ARCHIVES = {*_DECOMPRESSORS, ".zip", ".tar", ".tgz", ".7z", ".rar", ".zst", ".z"}
-_PICKLES = {".pkl", ".pickle", ".joblib", ".pt"}
-_OTHER_FORMATS = {
-    ".xls",
-    ".xlsb",
-    ".ods",
-    ".arff",
-    ".json",
-    ".jsonl",
-    ".mat",
-    ".h5",
-    ".feather",
-    ".rds",
-    ".pdf",
+_UNREAD = {
+    r"gz|bz2|xz|zip|tar|tgz|7z|rar|zst|z": "it is packed as {}; unpack it first",
+    r"pkl|pickle|joblib|pt": "pickles can run code, and are never loaded; save it as CSV, Parquet or .npz",
+    r"xlsb?|ods|arff|jsonl?|mat|h5|feather|rds|pdf": "{} files are not read; save it as CSV UTF-8 or .xlsx",
 }
 # zipfile raises RuntimeError for a password; openpyxl raises SyntaxError or TypeError for damaged XML.
 _DAMAGE = (OSError, EOFError, ValueError, LookupError, OverflowError, RuntimeError, SyntaxError, TypeError)
@@ -75,7 +66,9 @@ class Contents:
         elif ending in _DECOMPRESSORS:
             with contents.reading(), _DECOMPRESSORS[ending](io.BytesIO(contents.data)) as unpacked:
                 contents = cls(name, PurePath(file.stem).suffix.lower(), _bounded(name, unpacked))
-        contents._refuse_unread_kinds()
+        for endings, cause in _UNREAD.items():
+            if re.fullmatch(endings, contents.ending[1:]):
+                raise contents.fault(cause.format(contents.ending))
         return contents
 
     def fault(self, what: str) -> InputError:
@@ -144,16 +137,6 @@ class Contents:
                 found = f"{len(names)} files ({listed(names)}); unpack the one to use" if names else "no file"
                 raise self.fault(f"it holds {found}")
             return Contents(self.name, PurePath(names[0]).suffix.lower(), archive.read(names[0]))
-
-    def _refuse_unread_kinds(self) -> None:
-        if self.ending in _ARCHIVES:
-            raise self.fault(f"it is packed as {self.ending}; unpack it first")
-        if self.ending in _PICKLES:
-            raise self.fault(
-                "pickles can run code, and are never loaded; save the table as CSV, Parquet or .npz"
-            )
-        if self.ending in _OTHER_FORMATS:
-            raise self.fault(f"{self.ending} files are not read; save the table as CSV UTF-8 or as .xlsx")
 
 
 @contextmanager

@@ -17,9 +17,9 @@ from boundkit.formats.tables import features
 from boundkit.formats.tables.columns import Column, Table, read_table
 from boundkit.formats.tables.contents import SVMLIGHT, Contents, FilePath
 from boundkit.formats.tables.features import Encoded, Features
-from boundkit.formats.tables.headers import ENDS
 from boundkit.formats.tables.labels import default_label, read_labels
-from boundkit.formats.tables.sheets import find_name, names_a_total
+from boundkit.formats.tables.layout import ENDS
+from boundkit.formats.tables.sheets import find_name, is_note, names_a_total
 
 _SVMLIGHT_LINE = re.compile(rb"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){3,} *\r?\n")
 
@@ -90,13 +90,9 @@ def read_dataset(
 
 
 def _names(given: Sequence[str | int] | str | int | None) -> list[str]:
-    items = (
-        []
-        if given is None
-        else [given]
-        if isinstance(given, str) or not isinstance(given, Iterable)
-        else given
-    )
+    if given is None:
+        return []
+    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return [str(item).strip() for item in items]
 
 
@@ -195,21 +191,18 @@ def _refuse_named_total(columns: list[Column]) -> None:
 
 def _refuse_summary_rows(labels: Column, classes: Integers, encoded: list[Encoded]) -> None:
     """Refuse a row of sums under the table, and a remark or a row of units that would pass as a class."""
-    numbers = [feature.values for feature in encoded if not feature.categories]
-    if not numbers:
-        return
     rows = len(classes)
-    stated = [values for values in numbers if not np.isnan(values[-1])]
+    stated = [
+        feature.values for feature in encoded if not feature.categories and not np.isnan(feature.values[-1])
+    ]
     sums = all(isclose(values[-1], np.nansum(values[:-1]), rel_tol=1e-4, abs_tol=1e-8) for values in stated)
     if sums and any(values[-1] and (np.abs(values[:-1]) > 0).sum() > 3 for values in stated):
         raise labels.source.fault(f"{labels.where(rows - 1)} sums the rows above it: a totals row; remove it")
-    for row in [0, *range(rows)[-3:]]:
-        alone = np.count_nonzero(classes == classes[row]) == 1
-        if alone and 2 * np.isnan([values[row] for values in numbers]).sum() >= len(numbers):
+    for row in np.flatnonzero(np.bincount(classes)[classes] == 1).tolist():
+        name = labels.values[row].as_py()
+        if is_note(name) or 2 * sum(feature.lacks(row) for feature in encoded) >= len(encoded):
             raise labels.fault_at(
-                row,
-                f"is {labels.values[row].as_py()!r}, a class of one row with missing values; "
-                "if that is a remark or a row of units, remove it",
+                row, f"is {name!r}, a class of one row that looks like a remark or a row of units; remove it"
             )
 
 

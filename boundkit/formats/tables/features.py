@@ -37,6 +37,11 @@ class Encoded(NamedTuple):
         """Two categories need one indicator; more need one each."""
         return self.categories if self.categories > 2 else 1
 
+    def lacks(self, row: int) -> bool:
+        return bool(
+            self.missing and (self.values[row] == 0 if self.categories else np.isnan(self.values[row]))
+        )
+
 
 def encode(column: Column, decimal_mark: str) -> Encoded:
     numbers = _numbers(column, decimal_mark)

@@ -1,6 +1,7 @@
 """Which column of a table holds the classes, and whether its cells can be classes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,12 +10,12 @@ from numpy.typing import NDArray
 from boundkit.arguments import listed
 from boundkit.formats.tables.columns import Column, Table
 from boundkit.formats.tables.contents import composed
-from boundkit.formats.tables.headers import LABEL_NAMES
+from boundkit.formats.tables.layout import LABEL_NAMES
 from boundkit.formats.tables.numerals import is_blank, is_missing, is_numeral, with_either_mark
 
 _MOST_DECIMAL_LABELS = 20
-_MOST_UNNAMED_NUMBERS = 30  # a column with more different integers may well be a count or an age
-_MOST_CANDIDATE_CLASSES = 1_000
+_MOST_NUMBERED_CLASSES = 30  # a column with more different integers is more likely a count or an age
+_CLASS_WORDS = {*LABEL_NAMES, "outcome", "result", "diagnosis", "species", "digit", "letter", "quality"}
 _LONGEST_LABEL = 1_000
 _SAVETXT_NUMBER = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
 
@@ -31,57 +32,55 @@ def default_label(table: Table, columns: Sequence[Column]) -> Column:
     usual = [column for column in usual if column.name.casefold() == "label"] or usual
     if len(usual) == 1:
         return usual[0]
-    named = [column for column in columns if column.name] or list(columns)
-    candidates = usual or _candidates(named)
-    if candidates == named[-1:] and _stands_out(named):
-        return named[-1]
-    if not candidates:
-        raise fault(
-            "no column is called label, class or target, and none looks like classes rather than a "
-            "continuous target; name the column of classes with --label"
-        )
-    titles = [repr(column.name) if column.name else column.title for column in candidates]
+    *others, last = [column for column in columns if column.name] or columns
+    candidates = usual or [*_rivals(others, last), last]
+    if len(candidates) == 1:
+        return last
+    titles = [repr(column.name) for column in candidates]
     could = " or ".join(titles) if len(titles) < 3 else f"any of {listed(titles, 8)}"
     raise fault(f"the labels could be in {could}; name one column with --label")
 
 
-def _stands_out(columns: Sequence[Column]) -> bool:
-    """Whether the last column holds words, or a few integers under a name that is not one of x1, x2, ..."""
-    last = columns[-1]
-    in_series = _stem(last) in map(_stem, columns[:-1])
-    return _has_words(last) or (
-        len(last.spellings[0]) <= _MOST_UNNAMED_NUMBERS and not (in_series and _stem(last))
-    )
+def _rivals(others: list[Column], last: Column) -> list[Column]:
+    """The columns that could be the classes as plainly as the last."""
+    is_y = last.name.casefold() == "y" and "x" not in (column.name.casefold() for column in others)
+    named = [column for column in others if _names_classes(column) and _could_be_classes(column)]
+    if named or is_y or _names_classes(last):
+        return named
+    stems = Counter(map(_stem, [*others, last]))  # a series of names, such as x1, x2, marks features
+    first = next((column for column in others[:2] if not _is_identifier(column)), None)
+    last_words = _has_words(last)
+
+    def is_rival(column: Column) -> bool:
+        if stems[_stem(last)] > 1:
+            return _has_words(column) or not last_words
+        if column is first and stems[_stem(column)] == 1:
+            return _has_words(column) or not last_words or len(stems) == 3 < len(others)
+        return _has_words(column) and not last_words and len(last.spellings[0]) > 2
+
+    return [column for column in others if _could_be_classes(column) and is_rival(column)]
+
+
+def _names_classes(column: Column) -> bool:
+    return not _CLASS_WORDS.isdisjoint(re.findall("[a-z]+", column.name.casefold())[-1:])
 
 
 def _stem(column: Column) -> str:
     return column.name.rstrip("0123456789")
 
 
-def _candidates(columns: Sequence[Column]) -> list[Column]:
-    """The columns that could be the classes: those of words first, then the two outer ones, then the rest."""
-    first, last = columns[0], columns[-1]
-    possible = [column for column in columns if _could_be_classes(column, last)]
-    worded = [column for column in possible if _has_words(column)]
-    if last not in worded:
-        return sorted(possible, key=lambda column: (column not in worded, column not in (first, last)))
-    # Beside a last column of words, integers count only if they come first and differ from their neighbours.
-    stems = set(map(_stem, columns[1:-1]))
-    apart = len(stems) == 1 and _stem(first) not in stems and len(columns) > 3
-    alone = not any(column in possible and column not in worded for column in columns[1:2])
-    return [first] * (first in possible and first not in worded and (apart or alone)) + worded
+def _is_identifier(column: Column) -> bool:
+    return len(column.spellings[0]) == len(column.values) and not any("." in cell for cell in _cells(column))
 
 
-def _could_be_classes(column: Column, last: Column) -> bool:
+def _could_be_classes(column: Column) -> bool:
+    """Whether the column holds words that repeat, or a few integers."""
     if column.values.type.num_fields:  # lists or records
         return False
-    distinct, rows = len(column.spellings[0]), len(column.values)
-    if distinct > _MOST_CANDIDATE_CLASSES or len(cells := _cells(column)) < 2:
+    if len(column.spellings[0]) > max(len(column.values) // 2, 3) or len(cells := _cells(column)) < 2:
         return False
-    if _has_words(column):
-        return distinct <= max(rows // 2, _MOST_DECIMAL_LABELS if column is last else 3)
-    few = distinct < rows and distinct <= max(rows // 5, _MOST_UNNAMED_NUMBERS)
-    return few and not any((with_either_mark(cell) or 0) % 1 for cell in cells)
+    few = len(cells) <= _MOST_NUMBERED_CLASSES
+    return _has_words(column) or (few and not any((with_either_mark(cell) or 0) % 1 for cell in cells))
 
 
 def _cells(column: Column) -> list[str]:

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import isclose
 
 from boundkit.formats.tables.contents import Contents, FilePath
-from boundkit.formats.tables.matrix_names import MARKS, split
-from boundkit.formats.tables.numerals import DASHES, exact_number, is_blank, is_numeral
+from boundkit.formats.tables.grids import MARKS, Grid
+from boundkit.formats.tables.numerals import DASHES, exact_number, is_blank, is_numbering, is_numeral
 from boundkit.formats.tables.sheets import Row, Sheet, find_name, names_a_total
 
-MOST_CLASSES = 5_000
 _SAYS_PERCENT = re.compile(r"(?<![0-9])(?<![0-9]\s)%|\bper ?cent", re.IGNORECASE)
 
 # Takes a cell, and a function that says where it is; gives None for a blank.
@@ -25,10 +25,12 @@ def read_error_matrix(path: FilePath) -> tuple[list[str], list[list[Fraction]]]:
     as symmetric.
     """
     sheet = Sheet.of(Contents.read(path))
-    captions, header, body = split(sheet)
-    classes = row_names(sheet, body)
+    grid = _with_names(Grid.of(sheet))
+    header, body, classes = grid.header, grid.rows, grid.classes()
     columns = _columns_of(sheet, classes, header, body)
-    read = error_reader(sheet, body, captions + [name for name in header.cells[:1] if name not in classes])
+    read = error_reader(
+        sheet, body, grid.captions + [name for name in header.cells[:1] if name not in classes]
+    )
     errors = [_row_of_errors(sheet, row, own, classes, columns, read) for own, row in enumerate(body)]
     matrix = _completed(sheet, errors, classes, body, columns)
     if _sums_up(matrix) and _sums_up(list(zip(*matrix, strict=True))):
@@ -36,17 +38,40 @@ def read_error_matrix(path: FilePath) -> tuple[list[str], list[list[Fraction]]]:
     return classes, matrix
 
 
-def row_names(sheet: Sheet, body: Sequence[Row]) -> list[str]:
-    """The class that each row starts with."""
-    if len(body) > MOST_CLASSES:
-        raise sheet.fault(f"it has {len(body):,} rows, but the limit is {MOST_CLASSES:,} classes")
-    lines: dict[str, int] = {}
-    for line, (name, *_) in body:
-        if not name:
-            raise sheet.fault(f"line {line} has no class name in its first cell")
-        if lines.setdefault(name, line) != line:
-            raise sheet.fault(f"lines {lines[name]} and {line} both start with the class name {name!r}")
-    return list(lines)
+def _with_names(grid: Grid) -> Grid:
+    """The matrix with names on both sides. A side that has none, or only counts, takes those of the other."""
+    k, heads = len(grid.rows), grid.header.cells
+    columns = heads[-k:] if len(heads) in (k, k + 1) else []
+    firsts, seconds = ([row.at(place) for row in grid.rows] for place in (0, 1))
+    unnamed = replace(grid, rows=[Row(row.line, row.cells[1:]) for row in grid.rows])
+    if k > 1 and grid.width > k + 1 and sorted(seconds) == sorted(heads[-k:]):  # after row numbers
+        return replace(unnamed, header=Row(grid.header.line, ["", *heads][-k - 1 :]))
+    shared = any(find_name(name, heads) is not None for name in firsts)
+    if k > 1 and (grid.has_names(k) or (shared and len(heads) > k)):
+        if is_numbering(columns) and (is_numbering(firsts) or not shared) and (columns or not shared):
+            names = firsts
+        elif is_numbering(firsts) and not shared:
+            names = columns
+        else:
+            return grid
+    elif k > 1 and grid.width == k and len(heads) != k + 1:
+        _refuse_empty_class(grid)
+        unnamed, names = grid, columns or list(map(str, range(k)))
+    else:
+        raise grid.sheet.fault(
+            "expected a square matrix for 2 or more classes, with no names or the same names in its first row "
+            f"and column, but found {k} row{'s' * (k != 1)} of {grid.width} cells"
+        )
+    header = Row(grid.header.line or grid.rows[0].line, ["", *names])
+    return replace(unnamed.named(names), header=header, captions=grid.captions + heads)
+
+
+def _refuse_empty_class(grid: Grid) -> None:
+    """A class with no value in its row or its column would pass for an empty margin."""
+    k, sheet = len(grid.rows), grid.sheet
+    empty = sum(sheet.joint in record and not record.strip(f"{sheet.joint} ") for record in sheet.records)
+    if empty and sheet.width(grid.rows[0]) == k + empty and not grid.header.cells:
+        raise sheet.fault(f"it has {k + empty} rows and columns, but {k} with values; name the classes")
 
 
 def error_reader(sheet: Sheet, body: Sequence[Row], captions: Sequence[str]) -> ErrorReader:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,27 +15,18 @@ from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, SVMLIGHT, WORKBOOKS, Contents, composed
 from boundkit.formats.tables.numerals import evident_decimal_mark, is_missing, is_numeral
 
-JOINT = "\0"  # between the cells of a record, since no text holds it
-
+_JOINT = "\0"  # no text holds it
 _SEPARATORS = "\t;|,"  # of equally good ones the first is taken, since commas also stand inside cells
-_SAMPLE_LINES = 400
+_SAMPLE_LINES, _FEWEST_SAMPLE_LINES, _SAMPLE_CELLS = 400, 12, 20_000
 _SAMPLE_CHARACTERS = 2_000  # of a line
 _QUOTED = re.compile(r'"[^"]*"')
 _TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum|mean|average|avg):?", re.IGNORECASE)
 _NOTE = re.compile(r"(sources?|notes?):( |$)", re.IGNORECASE)
-_RULE = re.compile(r":?-{3,}:?")
 
 
 class Row(NamedTuple):
     line: int  # where the row ends in the file, counted from 1
     cells: list[str]  # stripped, without the empty ones at the end
-
-    @classmethod
-    def of(cls, line: int, record: str) -> "Row":
-        cells = list(map(str.strip, record.split(JOINT)))
-        while cells and not cells[-1]:
-            cells.pop()
-        return cls(line, cells)
 
     def at(self, place: int) -> str:
         return self.cells[place] if place < len(self.cells) else ""
@@ -48,45 +39,61 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Sheet:
     source: Contents
-    records: list[str]  # one for each line, with JOINT between its cells
+    records: list[str]  # one for each line, without quotes
     separator: str = ","
+    joint: str = _JOINT  # between the cells of a record, and in none of them
 
     @classmethod
     def of(cls, source: Contents) -> "Sheet":
-        if source.ending in SVMLIGHT:
-            raise source.fault("svmlight files hold labelled examples, not errors or codes")
-        if source.ending in (*WORKBOOKS, *ARRAYS, *PARQUET):
-            sheet = cls(source, [JOINT.join(row) for row in _stored_rows(source)])
+        if source.ending in (*PARQUET, *SVMLIGHT):
+            raise source.fault(
+                f"{source.ending} is read for data tables only; save errors and codes as CSV or .npy"
+            )
+        if source.ending in (*WORKBOOKS, *ARRAYS):
+            sheet = cls(source, [_JOINT.join(row) for row in _stored_rows(source)])
         else:
-            text = source.text()
-            if declared := re.match(r'"?sep=(.)"?\n', text):
-                separator, text = declared[1], text[declared.end() - 1 :]
-            else:
-                separator = _separator(text)
-            sheet = cls(source, _records(source, text, separator), separator)
+            sheet = cls._of_text(source, source.text())
         if next(sheet.rows(), None) is None:
             raise InputError(f"{source.name} is empty")
         return sheet
 
+    @classmethod
+    def _of_text(cls, source: Contents, text: str) -> "Sheet":
+        if declared := re.match(r'"?sep=(.)"?\n', text):
+            separator, text = declared[1], text[declared.end() - 1 :]
+        else:
+            separator = _separator(text)
+        if not _quotes_are_idle(text, separator):
+            return cls(source, _parsed(source, text, separator), separator)
+        if separator != " ":
+            return cls(source, text.replace('"', "").split("\n"), separator, separator)
+        while "  " in text:
+            text = text.replace("  ", " ")
+        return cls(source, [line.strip(" ").replace('"', "") for line in text.split("\n")], " ", " ")
+
     def rows(self) -> Iterator[Row]:
         """The rows that hold something."""
-        return (row for row in map(Row.of, count(1), self.records) if row.cells)
+        return (row for row in map(self.row, range(1, len(self.records) + 1)) if row.cells)
+
+    def row(self, line: int) -> Row:
+        cells = list(map(str.strip, self.records[line - 1].split(self.joint)))
+        while cells and not cells[-1]:
+            cells.pop()
+        return Row(line, cells)
 
     def width(self, row: Row) -> int:
         """How many cells the row has, with the empty ones at its end."""
-        return self.records[row.line - 1].count(JOINT) + 1
+        return self.records[row.line - 1].count(self.joint) + 1
 
-    def block(self) -> list[Row]:
-        """All rows of a small table, without comment lines, ruled lines or an empty margin on the left."""
-        rows = [
-            row
-            for row in self.rows()
-            if (len(row.cells) > 1 or not is_comment(row.cells[0]))
-            and not all(_RULE.fullmatch(cell) for cell in row.cells if cell)
-        ]
-        cells = [row for row in rows if row.cells[1:] or is_numeral(row.cells[0])]
-        margin = min((row.cells.index(row.filled[0]) for row in cells), default=0)
-        return [row if any(row.cells[:margin]) else Row(row.line, row.cells[margin:]) for row in rows]
+    def sample(self) -> list[Row]:
+        """The first rows: enough to show how a table is laid out."""
+        rows, cells, split = [], 0, 0
+        for row in self.rows():
+            rows.append(row)
+            cells, split = cells + len(row.cells), split + (len(row.cells) > 1)
+            if split >= _SAMPLE_LINES or (cells > _SAMPLE_CELLS and split >= _FEWEST_SAMPLE_LINES):
+                break
+        return rows
 
     def uncommented(self, row: Row) -> Row:
         """The row without the "# " that np.savetxt puts before a header."""
@@ -121,8 +128,6 @@ def _stored_rows(source: Contents) -> list[list[str]]:
         from boundkit.formats.tables.workbooks import workbook_rows
 
         return workbook_rows(source)
-    if source.ending in PARQUET:
-        raise source.fault("Parquet is read for data tables only; save errors and codes as CSV or .npy")
     arrays = source.arrays()
     if len(arrays) != 1:
         raise source.fault(f"expected one array, but it holds {listed(list(arrays) or ['none'])}")
@@ -154,10 +159,8 @@ def _separator(text: str) -> str:
     return " " if not fits[best][0] and fits[" "][0] and fits[" "][1] >= fits[best][1] else best
 
 
-def _records(source: Contents, text: str, separator: str) -> list[str]:
+def _parsed(source: Contents, text: str, separator: str) -> list[str]:
     """A record for each line. One that a quoted cell spreads over several lines stands at the last."""
-    if '"' not in text and separator != " ":
-        return text.replace(separator, JOINT).split("\n")
     # Spaces after a closing quote or at the end of a line are not part of any cell.
     padding = r"(?<! ) +$" if separator == " " else rf'(?<=[^"]") +(?={re.escape(separator)}|$)'
     lines = io.StringIO(re.sub(padding, "", text, flags=re.MULTILINE)).readlines()
@@ -171,13 +174,26 @@ def _records(source: Contents, text: str, separator: str) -> list[str]:
                 if min(line.count(separator) for line in ends) >= max(1, len(cells) - 1):
                     raise csv.Error(f"it takes in the rows down to line {reader.line_num}")
                 records += [""] * spanned
-            records.append(JOINT.join(cells))
+            records.append(_JOINT.join(cells))
     except csv.Error as error:
         raise source.fault(
             f"line {len(records) + 1} has a quote that does not enclose one cell ({error}). "
             'Put a cell with a quote in quotes, and double its own: " is written """"'
         ) from error
     return records
+
+
+def _quotes_are_idle(text: str, separator: str) -> bool:
+    """Whether every quote just encloses a cell that needs none, so that there is nothing to parse."""
+    if '"' not in text:
+        return True
+    data = np.frombuffer(text.encode(), dtype=np.uint8)
+    quotes = np.flatnonzero(data == ord('"'))
+    if len(quotes) % 2 or not separator.isascii():
+        return False
+    is_border = np.concatenate([[True], (data == ord(separator)) | (data == ord("\n")), [True]])
+    enclosing = is_border[quotes[::2]].all() and is_border[quotes[1::2] + 2].all()
+    return bool(enclosing and not np.logical_or.reduceat(is_border, quotes + 1)[::2].any())
 
 
 def names_a_total(cell: str) -> bool:

@@ -1,0 +1,227 @@
+"""Which line of a sheet is the header of its data table, and which are the rows."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from boundkit.arrays import Integers
+from boundkit.errors import InputError
+from boundkit.formats.tables.numerals import (
+    float_number,
+    is_blank,
+    is_missing,
+    is_numbering,
+    is_numeral,
+    is_word,
+)
+from boundkit.formats.tables.sheets import Row, Sheet, is_comment, is_note
+
+LABEL_NAMES = ("label", "labels", "class", "target")
+ENDS = {"first": 0, "last": -1}
+_MOST_TITLE_ROWS = 30
+_OUTER_COLUMNS = 30  # at each end of the table: enough to tell a header from data
+_OUTER_LINES = 10_000
+
+
+class Layout:
+    """`asked` are the columns that the caller gave, by name or position."""
+
+    def __init__(self, sheet: Sheet, asked: Collection[str]) -> None:
+        self.sheet, self.sample = sheet, sheet.sample()
+        self.names = {name.casefold() for name in asked if is_word(name) and name not in ENDS}
+        self.by_position = len(self.names) < len(asked)
+        rows = [row for row in self.sample if row.filled[1:]]
+        rows = [row for row in rows if not sheet.is_aside(row)] or rows
+        if not rows:
+            raise sheet.fault("expected rows with at least one feature and a label")
+        later = rows[len(rows) // 2 :]
+        self.width = Counter(map(sheet.width, later)).most_common(1)[0][0]
+        self.typical = [row for row in later if sheet.width(row) == self.width]
+        self.used = max(len(row.cells) for row in self.typical)  # the rest may be an empty margin
+        self.columns = {
+            place: [cell for row in self.typical if not is_blank(cell := row.at(place))]
+            for place in range(self.used)
+            if not _OUTER_COLUMNS <= place < self.used - _OUTER_COLUMNS
+        }
+        self.numeric = {
+            place for place, cells in self.columns.items() if 2 * sum(map(is_numeral, cells)) > len(cells)
+        }
+
+    def top(self) -> tuple[Row, bool]:
+        """The table's first row, and whether it is a header. Only titles and comments stand above it."""
+        comments, leading, headers = [], [], []
+        for row in self.sample:
+            if self._is_comment(row):
+                comments.append(self.sheet.uncommented(row))
+                continue
+            leading.append(row)
+            # R writes no header cell above its row names.
+            cornerless = len(row.cells) + 1 == self.used and self.sheet.width(row) < self.width
+            aligned = Row(row.line, [""] * cornerless + row.cells)
+            heads = self._heads(aligned) if row.cells[1:] and len(row.cells) + 1 >= self.used else None
+            if heads:
+                headers.append(self.sheet.uncommented(aligned))
+            elif (heads is False and len(row.cells) >= self.used) or len(leading) > _MOST_TITLE_ROWS:
+                break
+        headers = headers or [
+            row for row in comments[-1:] if len(row.cells) == self.used and self._heads(row)
+        ]
+        if headers:
+            return self._fullest(headers), True
+        first = next((row for row in leading if not self._is_title(row)), None)
+        if first is None:
+            raise self.sheet.fault(f"found no header and no row of data in its first {_MOST_TITLE_ROWS} rows")
+        if self.sheet.width(first) == self.width and self._heads(first) is not False:
+            raise self._unclear(first)
+        return first, False
+
+    def cells(self, top: Row, headed: bool) -> tuple[Integers, list[pa.Array]]:
+        """The line of every row of data, and the cells of every column."""
+        sheet, start, end = self.sheet, top.line + headed, len(self.sheet.records)
+        used = len(top.cells) if headed else self.used
+        while end >= start and self._is_footer(sheet.row(end)):
+            end -= 1
+        records = sheet.records[start - 1 : end]
+        sheet.source.limit_cells(len(records) * used)
+        if headed and (header := sheet.records[top.line - 1]) in records:
+            raise sheet.fault(
+                f"line {start + records.index(header)} repeats the header in line {top.line}; remove it"
+            )
+        split = pc.split_pattern(pa.array(records, pa.string()), sheet.joint)
+        cells, offsets = split.flatten(), split.offsets.to_numpy()
+        fits = np.diff(offsets) == max(used, self.width)
+
+        def match(place: int, pattern: str) -> NDArray[np.bool_]:
+            return np.asarray(pc.match_substring_regex(cells.take(offsets[:-1] + place * fits), pattern))
+
+        for place in range(used, self.width):  # an empty margin
+            fits &= match(place, r"^\s*$")
+        is_data = fits & ~match(0, r"^\s*#") & (match(0, r"\S") | match(used - 1, r"\S"))
+        for place in np.flatnonzero(~is_data).tolist():  # the few that need a closer look
+            row = sheet.row(start + place)
+            is_data[place] = bool(row.cells) and not self._is_comment(row)
+            if is_data[place] and not fits[place] and len(row.cells) != used:
+                count = sheet.width(row) if len(row.cells) < used != sheet.width(row) else len(row.cells)
+                usual = (
+                    f"the header in line {top.line} has {used} names" if headed else f"most rows have {used}"
+                )
+                raise sheet.fault(f"line {row.line} has {count} cell{'s' * (count != 1)}, but {usual}")
+        if not is_data.any():
+            raise sheet.fault("it has a header but no rows")
+        starts = offsets[:-1][is_data]
+        return start + np.flatnonzero(is_data), [cells.take(starts + place) for place in range(used)]
+
+    def _heads(self, row: Row) -> bool | None:
+        """Whether the row is a header or data; None if it could be either."""
+        usual = self._has_name(row, LABEL_NAMES)
+        filled = [place for place in self.columns if not self._is_gap(row.at(place), place)]
+        numbers = {
+            place: row.at(place) for place in filled if place in self.numeric and is_numeral(row.at(place))
+        }
+        known = sum(self._recurs(row, place) for place in filled if place not in numbers)
+        new = len(filled) - len(numbers) - known
+        if self._has_name(row, self.names) or (usual and not (numbers and self.by_position)):
+            return True
+        if self.numeric.intersection(filled) - set(numbers) and 2 * new > len(self.columns):
+            return True
+        indexed = not row.cells[0] and self._has_index(row)
+        if not numbers and new > 3 * known and self.numeric <= ({0} if indexed else set()):
+            return True
+        counts = is_numbering(row.filled) and (new > 0 or len(numbers) > 2 or indexed)
+        if not known and (counts or (new and _in_order(list(numbers.values())))):
+            plain = not self.by_position or indexed or self._only_names(numbers, usual)
+            return True if plain and (counts or len(numbers) > 2) else None
+        return False if (new <= max(1, known) if numbers else known >= 3 * new) and not usual else None
+
+    def _only_names(self, numbers: dict[int, str], beside_label: bool) -> bool:
+        """Whether these ordered numbers cannot be data: whole above fractions, or too many for chance."""
+        cells = list(numbers.values())
+        whole = sum(any(cell.lstrip("-").isdigit() for cell in self.columns[place]) for place in numbers)
+        unlike = 2 * whole < len(cells) or len(cells) > 5 or (beside_label and is_numbering(cells))
+        return unlike and all(map(str.isdigit, cells))
+
+    def _fullest(self, headers: list[Row]) -> Row:
+        """Of several possible headers, the one with the classes' name, or else with the most names."""
+        named = [row for row in headers if self._has_name(row, {*self.names, *LABEL_NAMES})]
+        if not named and not self.numeric and len(headers[0].filled) == self.used and headers[1:]:
+            raise self._unclear(headers[1])
+        best = max(
+            named or headers, key=lambda row: (len(row.cells) <= self.width, len(set(row.filled)), row.line)
+        )
+        if not best.cells[0] and self.sheet.width(best) < len(best.cells) and not self._has_index(best):
+            raise self.sheet.fault(f"the rows have one more cell than the header in line {best.line}")
+        return best
+
+    def _unclear(self, row: Row) -> InputError:
+        return self.sheet.fault(
+            f"line {row.line} could be a header or a row of data. If it is the header, give the classes' "
+            "column a word for a name, and pass that to --label; if it is data, add a header above it"
+        )
+
+    def _has_name(self, row: Row, names: Collection[str]) -> bool:
+        return any(
+            cell.casefold() in names and not self._recurs(row, place) for place, cell in enumerate(row.cells)
+        )
+
+    def _recurs(self, row: Row, place: int) -> bool:
+        """Whether the cell stands in the same column of another row of the table."""
+        cell, records, joint = row.cells[place], self.sheet.records, self.sheet.joint
+        # A header is repeated where files were joined, but not as often as a row of a small table may be.
+        copies = sum(other.cells == row.cells for other in self.typical)
+        # A word that belongs among numbers, as in 2, 4, more, is common enough to show in the sample.
+        near = self.sample[-1].line if place in self.numeric else _OUTER_LINES
+        return copies > max(1, len(self.typical) // 6) or any(
+            record.count(joint) >= max(place, self.used - 1) and record.split(joint)[place].strip() == cell
+            for record in records[:near] + records[-near:]
+            if cell in record and record != records[row.line - 1]
+        )
+
+    def _is_gap(self, cell: str, place: int) -> bool:
+        return is_blank(cell) if place in self.numeric else is_missing(cell)
+
+    def _has_index(self, header: Row) -> bool:
+        """Whether the first column could name the rows, as pandas and R write it."""
+        cells = [row.cells[0] for row in self.sample if row.line > header.line and row.cells[1:]]
+        return len(set(cells)) == len(cells) and all(cell and "." not in cell for cell in cells)
+
+    def _is_comment(self, row: Row) -> bool:
+        """Whether the row is a comment, and neither a row of a class called #1 nor one that is cut short."""
+        if not is_comment(row.cells[0]) or (row.cells[1:] and not self.sheet.is_aside(row)):
+            return False
+        if any(is_word(row.at(place)) for place in self.numeric - {0}):
+            return 2 * sum(map(is_numeral, row.cells)) < len(row.cells)
+        return (not row.cells[1:] or self.sheet.width(row) != self.width) and not self._recurs(row, 0)
+
+    def _is_title(self, row: Row) -> bool:
+        """Above a table without a header, any line with a digit or one of the table's words may be a row."""
+        text = " ".join(row.filled)
+        if re.search("[0-9]", text) or any(self._recurs(row, row.cells.index(cell)) for cell in row.filled):
+            return False
+        return self.sheet.width(row) != self.width or (" " in text and not row.filled[1:])
+
+    def _is_footer(self, row: Row) -> bool:
+        """Whether the row is empty, a comment, a note or a sentence, and not a row with other separators."""
+        if not row.cells or self._is_comment(row):
+            return True
+        first, *others = row.filled
+        fits = others and self.sheet.width(row) == self.width
+        if fits and (len(row.filled) >= self.used or not all(map(is_word, others))):
+            return False
+        pieces = re.split(r"[\s;,|]+", first)
+        known = any(
+            is_word(piece) and piece in self.columns.get(place, ()) for place, piece in enumerate(pieces)
+        )
+        sentence = " " in first and 2 * sum(map(is_numeral, pieces)) <= len(pieces)
+        remark = is_note(first) or (sentence and not others and not (known and len(pieces) == self.used))
+        return remark and not self._recurs(row, row.cells.index(first))
+
+
+def _in_order(numerals: list[str]) -> bool:
+    """Whether the numbers rise or fall throughout, as years and wavelengths do."""
+    steps = np.diff([float_number(cell.replace(",", "."), ".") or 0 for cell in numerals])
+    return bool((steps > 0).all() or (steps < 0).all())
