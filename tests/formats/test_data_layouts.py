@@ -81,6 +81,9 @@ def test_the_numbers_that_pandas_gives_to_columns_are_names(read):
     frame = pd.DataFrame(class_last(FLOATS, DIGITS))
     assert_read(read(frame, 3), FLOATS, DIGITS)  # the name, not the position
     assert_read(read(frame.to_csv(), "last"), FLOATS, DIGITS)
+    assert_read(read(pd.DataFrame(class_last(INTEGERS, WORDS)), "last"), INTEGERS, WORDS)
+    with pytest.raises(InputError, match="line 1 could be a header or a row of data"):
+        read(pd.DataFrame(class_last(FLOATS[:, :1], DIGITS)), "last")
 
 
 @pytest.mark.parametrize("names", [[0, 1, 2, 3], [400, 410, 420, 430], [2021, 2022, 2023, 2024]])
@@ -94,8 +97,19 @@ def test_a_first_row_that_is_only_unusual_is_never_lost(read):
         read(lines([[90.5, 70.1, 50.2, "rare"], *class_last(FLOATS, WORDS)]), "last")
 
 
+@pytest.mark.parametrize("first", [[5.1, 3.5, 1.4], [1, 2, 3], [0, 1, 2], ["?", "?", 1]])
+def test_a_class_of_one_row_under_the_header_stays_a_row(read, first):
+    text = lines([["a", "b", "c", "kind"], [*first, "rare"], *class_last(FLOATS, WORDS)])
+    for label in (None, "last"):
+        if "?" in first:
+            with pytest.raises(InputError, match="line 2, column 'kind' is 'rare', a class of one row"):
+                read(text, label)
+        else:
+            assert_read(read(text, label), [first, *FLOATS], ["rare", *WORDS])
+
+
 def test_a_note_that_fits_the_table_is_no_class(read):
-    with pytest.raises(InputError, match=r"line 61, column 1 is 'Source: our survey'.* looks like a remark"):
+    with pytest.raises(InputError, match=r"line 61 could be a note or a row of data"):
         read(lines(class_first(FLOATS[:, :1], WORDS)) + "Source: our survey, 2024", 1)
 
 
@@ -178,6 +192,7 @@ def test_features_with_few_values_are_no_reason_to_ask(read, frame):
             "'poisonous' or 'habitat'",
         ),
         (pd.DataFrame({"cultivar": DIGITS, "x": INTEGERS[:, 0], "y": INTEGERS[:, 1]}), "'cultivar' or 'y'"),
+        (pd.DataFrame({"y": DIGITS, "colour": WORDS}), "'y' or 'colour'"),
         (named(FLOATS), "a continuous target"),
     ],
 )

@@ -29,6 +29,7 @@ def save(tmp_path):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ", "),
         "Errors, by pair, on the test set\n\n" + CLEAN.replace("\n", "\n,,,\n") + "Source: our run\n",
+        "Run,1\n" + CLEAN,
         "On 20% of the rows\n" + CLEAN + "\nSource: our run, 2024\n",
         "".join(f"{place or ''},{line}\n" for place, line in enumerate(CLEAN.splitlines())),
         "".join(f"|{line}|\n" for line in CLEAN.replace(",", "|").replace("NA\n", "NA\n---|---\n").split()),

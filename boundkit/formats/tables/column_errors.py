@@ -32,6 +32,8 @@ def read_column_errors(path: FilePath, table: CodeTable) -> list[Fraction] | lis
         return value or Fraction(0)
 
     firsts = [row.cells[0] for row in grid.rows]
+    if firsts[1:] and names_a_total(firsts[-1]) and firsts[-1] not in table.classes + table.columns:
+        raise sheet.fault(f"line {grid.rows[-1].line}, {firsts[-1]!r}, is a totals row; remove it")
     of_classes = any(is_name(first) and first in table.classes for first in firsts)
     if (
         down
@@ -59,8 +61,6 @@ def _rows_for(grid: Grid, names: list[str], kind: str) -> list[Row]:
     found = [find_name(first, names) for first in firsts]
     if set(found) == set(range(len(names))):
         return [grid.rows[found.index(place)] for place in range(len(names))]
-    if names_a_total(firsts[-1]):
-        raise grid.sheet.fault(f"line {grid.rows[-1].line}, {firsts[-1]!r}, is a totals row; remove it")
     numbered = is_numbering(firsts) and (is_numbering(names) or set(found) == {None})
     own_words = kind == "column" and set(found) == {None} and all(map(is_name, firsts))
     if numbered or own_words or not any(firsts):

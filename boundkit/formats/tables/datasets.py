@@ -19,7 +19,7 @@ from boundkit.formats.tables.contents import SVMLIGHT, Contents, FilePath
 from boundkit.formats.tables.features import Encoded, Features
 from boundkit.formats.tables.labels import default_label, read_labels
 from boundkit.formats.tables.layout import ENDS
-from boundkit.formats.tables.sheets import find_name, is_note, names_a_total
+from boundkit.formats.tables.sheets import find_name, names_a_total
 
 _SVMLIGHT_LINE = re.compile(rb"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){3,} *\r?\n")
 
@@ -200,7 +200,7 @@ def _refuse_summary_rows(labels: Column, classes: Integers, encoded: list[Encode
         raise labels.source.fault(f"{labels.where(rows - 1)} sums the rows above it: a totals row; remove it")
     for row in np.flatnonzero(np.bincount(classes)[classes] == 1).tolist():
         name = labels.values[row].as_py()
-        if is_note(name) or 2 * sum(feature.lacks(row) for feature in encoded) >= len(encoded):
+        if 2 * sum(feature.lacks(row) for feature in encoded) >= len(encoded):
             raise labels.fault_at(
                 row, f"is {name!r}, a class of one row that looks like a remark or a row of units; remove it"
             )

@@ -121,20 +121,23 @@ def _is_remark(sheet: Sheet, row: Row, rows: list[Row], width: int) -> bool:
 
 
 def _start(sheet: Sheet, rows: list[Row], width: int) -> int:
+    """The place of the first row of values."""
     for place, row in enumerate(rows):
         if len(row.cells) >= width and _is_header(sheet, sheet.uncommented(row), rows[place + 1 :]):
             return place + 1
-        if _holds_values(sheet, row, width):
+        if len(row.cells) >= width and _holds_values(sheet, row, width):
+            while place and _holds_values(sheet, rows[place - 1], width):  # a triangle starts with short rows
+                place -= 1
             # R writes no corner above its row names.
-            firsts = [other.cells[0] for other in rows[place + 1 :]]
-            return place + (len(row.cells) < width and sorted(row.cells) == sorted(firsts))
+            top, firsts = rows[place].cells, [other.cells[0] for other in rows[place + 1 :]]
+            return place + (len(top) < width and sorted(top) == sorted(firsts))
     return len(rows)
 
 
 def _is_header(sheet: Sheet, row: Row, below: list[Row]) -> bool:
     """Whether the row is a header even with numbers in it: it counts, has a corner, or names the rows."""
     corner, *names = row.cells
-    if not names or len(set(names)) < len(names) or not below:
+    if not names or len(set(names) - {""}) < len(names) or not below:
         return False
     if row.cells == ["0", "1"] and not all("." in cell for other in below for cell in other.filled):
         raise sheet.fault(

@@ -15,7 +15,9 @@ from boundkit.formats.tables.numerals import is_blank, is_missing, is_numeral, w
 
 _MOST_DECIMAL_LABELS = 20
 _MOST_NUMBERED_CLASSES = 30  # a column with more different integers is more likely a count or an age
-_CLASS_WORDS = {*LABEL_NAMES, "outcome", "result", "diagnosis", "species", "digit", "letter", "quality"}
+_CLASS_NAME = re.compile(
+    r"(?i)(.*[\W_])?(label|class|target|outcome|result|diagnosis|species|digit|letter|quality)"
+)
 _LONGEST_LABEL = 1_000
 _SAVETXT_NUMBER = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")
 
@@ -43,9 +45,13 @@ def default_label(table: Table, columns: Sequence[Column]) -> Column:
 
 def _rivals(others: list[Column], last: Column) -> list[Column]:
     """The columns that could be the classes as plainly as the last."""
-    is_y = last.name.casefold() == "y" and "x" not in (column.name.casefold() for column in others)
-    named = [column for column in others if _names_classes(column) and _could_be_classes(column)]
-    if named or is_y or _names_classes(last):
+    has_x = any(column.name.casefold() == "x" for column in others)  # then y is a coordinate
+
+    def says_class(column: Column) -> bool:
+        return _CLASS_NAME.fullmatch(column.name) is not None or (column.name in ("y", "Y") and not has_x)
+
+    named = [column for column in others if says_class(column) and _could_be_classes(column)]
+    if named or says_class(last):
         return named
     stems = Counter(map(_stem, [*others, last]))  # a series of names, such as x1, x2, marks features
     first = next((column for column in others[:2] if not _is_identifier(column)), None)
@@ -59,10 +65,6 @@ def _rivals(others: list[Column], last: Column) -> list[Column]:
         return _has_words(column) and not last_words and len(last.spellings[0]) > 2
 
     return [column for column in others if _could_be_classes(column) and is_rival(column)]
-
-
-def _names_classes(column: Column) -> bool:
-    return not _CLASS_WORDS.isdisjoint(re.findall("[a-z]+", column.name.casefold())[-1:])
 
 
 def _stem(column: Column) -> str:

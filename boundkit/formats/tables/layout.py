@@ -59,6 +59,8 @@ class Layout:
             if self._is_comment(row):
                 comments.append(self.sheet.uncommented(row))
                 continue
+            if headers and len(headers[-1].cells) >= self.used and self._numbers(row):
+                break  # under a whole header, numbers are data
             leading.append(row)
             # R writes no header cell above its row names.
             cornerless = len(row.cells) + 1 == self.used and self.sheet.width(row) < self.width
@@ -118,32 +120,41 @@ class Layout:
 
     def _heads(self, row: Row) -> bool | None:
         """Whether the row is a header or data; None if it could be either."""
-        usual = self._has_name(row, LABEL_NAMES)
-        filled = [place for place in self.columns if not self._is_gap(row.at(place), place)]
-        numbers = {
-            place: row.at(place) for place in filled if place in self.numeric and is_numeral(row.at(place))
-        }
-        known = sum(self._recurs(row, place) for place in filled if place not in numbers)
-        new = len(filled) - len(numbers) - known
+        numbers, usual = self._numbers(row), self._has_name(row, LABEL_NAMES)
         if self._has_name(row, self.names) or (usual and not (numbers and self.by_position)):
             return True
-        if self.numeric.intersection(filled) - set(numbers) and 2 * new > len(self.columns):
-            return True
+        words = [place for place in self.columns if place not in numbers and not self._is_gap(row, place)]
+        known = sum(self._recurs(row, place) for place in words)
+        new = len(words) - known
         indexed = not row.cells[0] and self._has_index(row)
-        if not numbers and new > 3 * known and self.numeric <= ({0} if indexed else set()):
+        if self.numeric.intersection(words) and 2 * new > len(self.columns):
             return True
-        counts = is_numbering(row.filled) and (new > 0 or len(numbers) > 2 or indexed)
-        if not known and (counts or (new and _in_order(list(numbers.values())))):
-            plain = not self.by_position or indexed or self._only_names(numbers, usual)
-            return True if plain and (counts or len(numbers) > 2) else None
-        return False if (new <= max(1, known) if numbers else known >= 3 * new) and not usual else None
+        if self.numeric <= ({0} if indexed else set()) and not numbers and new > 3 * known:
+            return True
+        if known or not (new or is_numbering(row.cells[indexed:])):
+            return False if (new <= known if numbers else 3 * new <= known) and not usual else None
+        return self._numbers_head(row, numbers, new, indexed or usual)
 
-    def _only_names(self, numbers: dict[int, str], beside_label: bool) -> bool:
-        """Whether these ordered numbers cannot be data: whole above fractions, or too many for chance."""
+    def _numbers_head(self, row: Row, numbers: dict[int, str], new: int, marked: bool) -> bool | None:
+        """Numbers are names if they count, or rise as years do. Under a position they must be unlike data."""
         cells = list(numbers.values())
-        whole = sum(any(cell.lstrip("-").isdigit() for cell in self.columns[place]) for place in numbers)
-        unlike = 2 * whole < len(cells) or len(cells) > 5 or (beside_label and is_numbering(cells))
-        return unlike and all(map(str.isdigit, cells))
+        if (marked and cells[1:] and is_numbering(cells)) or (
+            new and row.cells[3:] and is_numbering(row.filled)
+        ):
+            return True
+        steps = np.diff([float_number(cell.replace(",", "."), ".") or 0 for cell in cells])
+        rising, falling = (steps > 0).all(), (steps < 0).all()
+        if not rising and not falling:
+            return False if new == 1 and not marked else None
+        whole_below = sum(
+            any(cell.lstrip("-").isdigit() for cell in self.columns[place]) for place in numbers
+        )
+        unlike = all(map(str.isdigit, cells)) and (2 * whole_below < len(cells) or len(cells) > 5)
+        return True if len(cells) > 2 and (unlike or (rising and not self.by_position)) else None
+
+    def _numbers(self, row: Row) -> dict[int, str]:
+        """The row's numbers that stand above numbers."""
+        return {place: row.at(place) for place in sorted(self.numeric) if is_numeral(row.at(place))}
 
     def _fullest(self, headers: list[Row]) -> Row:
         """Of several possible headers, the one with the classes' name, or else with the most names."""
@@ -181,8 +192,8 @@ class Layout:
             if cell in record and record != records[row.line - 1]
         )
 
-    def _is_gap(self, cell: str, place: int) -> bool:
-        return is_blank(cell) if place in self.numeric else is_missing(cell)
+    def _is_gap(self, row: Row, place: int) -> bool:
+        return (is_blank if place in self.numeric else is_missing)(row.at(place))
 
     def _has_index(self, header: Row) -> bool:
         """Whether the first column could name the rows, as pandas and R write it."""
@@ -209,9 +220,13 @@ class Layout:
         if not row.cells or self._is_comment(row):
             return True
         first, *others = row.filled
-        fits = others and self.sheet.width(row) == self.width
-        if fits and (len(row.filled) >= self.used or not all(map(is_word, others))):
-            return False
+        if others and is_note(first) and self.sheet.width(row) == self.width:
+            if self._recurs(row, row.cells.index(first)):
+                return False
+            if len(row.filled) >= self.used or not all(map(is_word, others)):
+                raise self.sheet.fault(
+                    f"line {row.line} could be a note or a row of data; remove or reword it"
+                )
         pieces = re.split(r"[\s;,|]+", first)
         known = any(
             is_word(piece) and piece in self.columns.get(place, ()) for place, piece in enumerate(pieces)
@@ -219,9 +234,3 @@ class Layout:
         sentence = " " in first and 2 * sum(map(is_numeral, pieces)) <= len(pieces)
         remark = is_note(first) or (sentence and not others and not (known and len(pieces) == self.used))
         return remark and not self._recurs(row, row.cells.index(first))
-
-
-def _in_order(numerals: list[str]) -> bool:
-    """Whether the numbers rise or fall throughout, as years and wavelengths do."""
-    steps = np.diff([float_number(cell.replace(",", "."), ".") or 0 for cell in numerals])
-    return bool((steps > 0).all() or (steps < 0).all())

@@ -47,7 +47,7 @@ def _with_names(grid: Grid) -> Grid:
     if k > 1 and grid.width > k + 1 and sorted(seconds) == sorted(heads[-k:]):  # after row numbers
         return replace(unnamed, header=Row(grid.header.line, ["", *heads][-k - 1 :]))
     shared = any(find_name(name, heads) is not None for name in firsts)
-    if k > 1 and (grid.has_names(k) or (shared and len(heads) > k)):
+    if k > 1 and (heads or grid.width > k) and (grid.has_names(k) or (shared and len(heads) > k)):
         if is_numbering(columns) and (is_numbering(firsts) or not shared) and (columns or not shared):
             names = firsts
         elif is_numbering(firsts) and not shared:
@@ -59,8 +59,8 @@ def _with_names(grid: Grid) -> Grid:
         unnamed, names = grid, columns or list(map(str, range(k)))
     else:
         raise grid.sheet.fault(
-            "expected a square matrix for 2 or more classes, with no names or the same names in its first row "
-            f"and column, but found {k} row{'s' * (k != 1)} of {grid.width} cells"
+            "expected a square matrix for 2 or more classes, with or without names, "
+            f"but found {k} row{'s' * (k != 1)} of {grid.width} cells"
         )
     header = Row(grid.header.line or grid.rows[0].line, ["", *names])
     return replace(unnamed.named(names), header=header, captions=grid.captions + heads)
