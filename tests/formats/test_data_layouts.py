@@ -81,7 +81,8 @@ def test_the_numbers_that_pandas_gives_to_columns_are_names(read):
     frame = pd.DataFrame(class_last(FLOATS, DIGITS))
     assert_read(read(frame, 3), FLOATS, DIGITS)  # the name, not the position
     assert_read(read(frame.to_csv(), "last"), FLOATS, DIGITS)
-    assert_read(read(pd.DataFrame(class_last(INTEGERS, WORDS)), "last"), INTEGERS, WORDS)
+    wide = np.c_[INTEGERS, INTEGERS]
+    assert_read(read(pd.DataFrame(class_last(wide, WORDS)), "last"), wide, WORDS)
     with pytest.raises(InputError, match="line 1 could be a header or a row of data"):
         read(pd.DataFrame(class_last(FLOATS[:, :1], DIGITS)), "last")
 
@@ -106,6 +107,11 @@ def test_a_class_of_one_row_under_the_header_stays_a_row(read, first):
                 read(text, label)
         else:
             assert_read(read(text, label), [first, *FLOATS], ["rare", *WORDS])
+
+
+def test_remarks_may_stand_around_a_table_without_a_header(read):
+    text = f"Pets of 2024\n# by weight\n\n{lines(class_last(FLOATS, WORDS))}\nSource: our survey, 2024\n"
+    assert_read(read(text, "last"), FLOATS, WORDS)
 
 
 def test_a_note_that_fits_the_table_is_no_class(read):

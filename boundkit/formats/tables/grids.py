@@ -114,10 +114,11 @@ def _holds_values(sheet: Sheet, row: Row, width: int) -> bool:
 
 
 def _is_remark(sheet: Sheet, row: Row, rows: list[Row], width: int) -> bool:
-    if row.cells[1:] or " " not in row.cells[0]:
+    # A lone word may be a class whose values are lost.
+    if row.cells[1:] or (" " not in row.cells[0] and row.cells[0][0].isalnum()):
         return sheet.is_aside(row) and not _holds_values(sheet, row, width)
     # The last row of a triangle has only its name.
-    return is_word(row.cells[0]) and not any(row.cells[0] in other.cells[1:] for other in rows)
+    return is_name(row.cells[0]) and not any(row.cells[0] in other.cells[1:] for other in rows)
 
 
 def _start(sheet: Sheet, rows: list[Row], width: int) -> int:

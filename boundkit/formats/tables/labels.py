@@ -54,14 +54,15 @@ def _rivals(others: list[Column], last: Column) -> list[Column]:
     if named or says_class(last):
         return named
     stems = Counter(map(_stem, [*others, last]))  # a series of names, such as x1, x2, marks features
-    first = next((column for column in others[:2] if not _is_identifier(column)), None)
-    last_words = _has_words(last)
+    first, *after = others[1:] if others[1:] and _is_identifier(others[0]) else [*others, last]
+    last_words, before_series = _has_words(last), any(stems[_stem(column)] > 1 for column in after[:1])
 
     def is_rival(column: Column) -> bool:
+        is_as_plain = _has_words(column) or not last_words  # numbers are no match for words
         if stems[_stem(last)] > 1:
-            return _has_words(column) or not last_words
+            return is_as_plain
         if column is first and stems[_stem(column)] == 1:
-            return _has_words(column) or not last_words or len(stems) == 3 < len(others)
+            return is_as_plain or before_series
         return _has_words(column) and not last_words and len(last.spellings[0]) > 2
 
     return [column for column in others if _could_be_classes(column) and is_rival(column)]

@@ -11,14 +11,7 @@ from numpy.typing import NDArray
 
 from boundkit.arrays import Integers
 from boundkit.errors import InputError
-from boundkit.formats.tables.numerals import (
-    float_number,
-    is_blank,
-    is_missing,
-    is_numbering,
-    is_numeral,
-    is_word,
-)
+from boundkit.formats.tables.numerals import is_blank, is_missing, is_numbering, is_numeral, is_word, rises
 from boundkit.formats.tables.sheets import Row, Sheet, is_comment, is_note
 
 LABEL_NAMES = ("label", "labels", "class", "target")
@@ -54,30 +47,22 @@ class Layout:
 
     def top(self) -> tuple[Row, bool]:
         """The table's first row, and whether it is a header. Only titles and comments stand above it."""
-        comments, leading, headers = [], [], []
-        for row in self.sample:
-            if self._is_comment(row):
-                comments.append(self.sheet.uncommented(row))
-                continue
+        rows = [row for row in self.sample if not self._is_comment(row)]
+        headers: list[Row] = []
+        for row in filter(self._spans, rows[: _MOST_TITLE_ROWS + 1]):
             if headers and len(headers[-1].cells) >= self.used and self._numbers(row):
                 break  # under a whole header, numbers are data
-            leading.append(row)
-            # R writes no header cell above its row names.
-            cornerless = len(row.cells) + 1 == self.used and self.sheet.width(row) < self.width
-            aligned = Row(row.line, [""] * cornerless + row.cells)
-            heads = self._heads(aligned) if row.cells[1:] and len(row.cells) + 1 >= self.used else None
+            heads = self._heads(aligned := self._aligned(row))
             if heads:
                 headers.append(self.sheet.uncommented(aligned))
-            elif (heads is False and len(row.cells) >= self.used) or len(leading) > _MOST_TITLE_ROWS:
+            elif heads is False and len(row.cells) >= self.used:
                 break
-        headers = headers or [
-            row for row in comments[-1:] if len(row.cells) == self.used and self._heads(row)
-        ]
         if headers:
-            return self._fullest(headers), True
-        first = next((row for row in leading if not self._is_title(row)), None)
-        if first is None:
-            raise self.sheet.fault(f"found no header and no row of data in its first {_MOST_TITLE_ROWS} rows")
+            return self._best(headers), True
+        first = next((row for row in rows if not self._is_remark(row)), self.sample[0])
+        above = [self.sheet.uncommented(row) for row in self.sample if row.line < first.line]
+        if above and len(above[-1].cells) == self.used and self._heads(above[-1]):  # from np.savetxt
+            return above[-1], True
         if self.sheet.width(first) == self.width and self._heads(first) is not False:
             raise self._unclear(first)
         return first, False
@@ -86,14 +71,13 @@ class Layout:
         """The line of every row of data, and the cells of every column."""
         sheet, start, end = self.sheet, top.line + headed, len(self.sheet.records)
         used = len(top.cells) if headed else self.used
-        while end >= start and self._is_footer(sheet.row(end)):
+        while end >= start and self._is_remark(sheet.row(end)):
             end -= 1
         records = sheet.records[start - 1 : end]
         sheet.source.limit_cells(len(records) * used)
         if headed and (header := sheet.records[top.line - 1]) in records:
-            raise sheet.fault(
-                f"line {start + records.index(header)} repeats the header in line {top.line}; remove it"
-            )
+            line = start + records.index(header)
+            raise sheet.fault(f"line {line} repeats the header in line {top.line}; remove it")
         split = pc.split_pattern(pa.array(records, pa.string()), sheet.joint)
         cells, offsets = split.flatten(), split.offsets.to_numpy()
         fits = np.diff(offsets) == max(used, self.width)
@@ -104,67 +88,62 @@ class Layout:
         for place in range(used, self.width):  # an empty margin
             fits &= match(place, r"^\s*$")
         is_data = fits & ~match(0, r"^\s*#") & (match(0, r"\S") | match(used - 1, r"\S"))
+        usual = f"the header in line {top.line} has {used} names" if headed else f"most rows have {used}"
         for place in np.flatnonzero(~is_data).tolist():  # the few that need a closer look
             row = sheet.row(start + place)
             is_data[place] = bool(row.cells) and not self._is_comment(row)
             if is_data[place] and not fits[place] and len(row.cells) != used:
                 count = sheet.width(row) if len(row.cells) < used != sheet.width(row) else len(row.cells)
-                usual = (
-                    f"the header in line {top.line} has {used} names" if headed else f"most rows have {used}"
-                )
                 raise sheet.fault(f"line {row.line} has {count} cell{'s' * (count != 1)}, but {usual}")
         if not is_data.any():
             raise sheet.fault("it has a header but no rows")
         starts = offsets[:-1][is_data]
         return start + np.flatnonzero(is_data), [cells.take(starts + place) for place in range(used)]
 
+    def _spans(self, row: Row) -> bool:
+        return len(row.cells) >= max(2, self.used - 1)
+
+    def _aligned(self, row: Row) -> Row:
+        """R writes no header cell above its row names."""
+        cornerless = len(row.cells) + 1 == self.used and self.sheet.width(row) < self.width
+        return Row(row.line, ["", *row.cells]) if cornerless else row
+
     def _heads(self, row: Row) -> bool | None:
         """Whether the row is a header or data; None if it could be either."""
         numbers, usual = self._numbers(row), self._has_name(row, LABEL_NAMES)
-        if self._has_name(row, self.names) or (usual and not (numbers and self.by_position)):
-            return True
         words = [place for place in self.columns if place not in numbers and not self._is_gap(row, place)]
         known = sum(self._recurs(row, place) for place in words)
         new = len(words) - known
-        indexed = not row.cells[0] and self._has_index(row)
-        if self.numeric.intersection(words) and 2 * new > len(self.columns):
+        if self._has_name(row, self.names) or (usual and not (numbers and self.by_position)):
             return True
-        if self.numeric <= ({0} if indexed else set()) and not numbers and new > 3 * known:
+        enough = 2 * new > len(self.columns) or (new > 1 and numbers and not (known or self.by_position))
+        if enough and (self.numeric.intersection(words) or not (known or numbers)):
             return True
-        if known or not (new or is_numbering(row.cells[indexed:])):
-            return False if (new <= known if numbers else 3 * new <= known) and not usual else None
-        return self._numbers_head(row, numbers, new, indexed or usual)
+        numerals = list(filter(is_numeral, row.cells))
+        if not known and (is_numbering(row.filled) or (new and (rises(numerals) or rises(numerals[::-1])))):
+            are_names = (rises(numerals) and not self.by_position) or self._unlike_data(row, numerals)
+            return True if are_names and len(numerals) > 2 else None
+        return False if not usual and (new <= max(1, known) if numbers else 3 * new <= known) else None
 
-    def _numbers_head(self, row: Row, numbers: dict[int, str], new: int, marked: bool) -> bool | None:
-        """Numbers are names if they count, or rise as years do. Under a position they must be unlike data."""
-        cells = list(numbers.values())
-        if (marked and cells[1:] and is_numbering(cells)) or (
-            new and row.cells[3:] and is_numbering(row.filled)
-        ):
-            return True
-        steps = np.diff([float_number(cell.replace(",", "."), ".") or 0 for cell in cells])
-        rising, falling = (steps > 0).all(), (steps < 0).all()
-        if not rising and not falling:
-            return False if new == 1 and not marked else None
-        whole_below = sum(
-            any(cell.lstrip("-").isdigit() for cell in self.columns[place]) for place in numbers
-        )
-        unlike = all(map(str.isdigit, cells)) and (2 * whole_below < len(cells) or len(cells) > 5)
-        return True if len(cells) > 2 and (unlike or (rising and not self.by_position)) else None
+    def _unlike_data(self, row: Row, numerals: list[str]) -> bool:
+        """Whether ordered numbers are whole where most columns have none, or too many for chance."""
+        places = [place for place in self.columns if is_numeral(row.at(place))]
+        whole = sum(any(cell.lstrip("-").isdigit() for cell in self.columns[place]) for place in places)
+        return all(map(str.isdigit, numerals)) and (2 * whole < len(places) or len(numerals) > 5)
 
-    def _numbers(self, row: Row) -> dict[int, str]:
-        """The row's numbers that stand above numbers."""
-        return {place: row.at(place) for place in sorted(self.numeric) if is_numeral(row.at(place))}
+    def _numbers(self, row: Row) -> list[int]:
+        return [place for place in self.numeric if is_numeral(row.at(place))]
 
-    def _fullest(self, headers: list[Row]) -> Row:
-        """Of several possible headers, the one with the classes' name, or else with the most names."""
+    def _best(self, headers: list[Row]) -> Row:
+        """Of several possible headers, the one with the classes' name, or else the last with most names."""
         named = [row for row in headers if self._has_name(row, {*self.names, *LABEL_NAMES})]
         if not named and not self.numeric and len(headers[0].filled) == self.used and headers[1:]:
             raise self._unclear(headers[1])
-        best = max(
-            named or headers, key=lambda row: (len(row.cells) <= self.width, len(set(row.filled)), row.line)
-        )
-        if not best.cells[0] and self.sheet.width(best) < len(best.cells) and not self._has_index(best):
+        fitting = [row for row in named or headers if len(row.cells) <= self.width] or headers
+        best = max(reversed(fitting), key=lambda row: len(set(row.filled)))
+        firsts = [row.cells[0] for row in self.typical]
+        are_row_names = len(set(firsts)) == len(firsts) and not any("." in cell for cell in firsts)
+        if self.sheet.width(best) < len(best.cells) and not are_row_names:
             raise self.sheet.fault(f"the rows have one more cell than the header in line {best.line}")
         return best
 
@@ -175,9 +154,7 @@ class Layout:
         )
 
     def _has_name(self, row: Row, names: Collection[str]) -> bool:
-        return any(
-            cell.casefold() in names and not self._recurs(row, place) for place, cell in enumerate(row.cells)
-        )
+        return any(cell.casefold() in names and not self._recurs(row, n) for n, cell in enumerate(row.cells))
 
     def _recurs(self, row: Row, place: int) -> bool:
         """Whether the cell stands in the same column of another row of the table."""
@@ -195,11 +172,6 @@ class Layout:
     def _is_gap(self, row: Row, place: int) -> bool:
         return (is_blank if place in self.numeric else is_missing)(row.at(place))
 
-    def _has_index(self, header: Row) -> bool:
-        """Whether the first column could name the rows, as pandas and R write it."""
-        cells = [row.cells[0] for row in self.sample if row.line > header.line and row.cells[1:]]
-        return len(set(cells)) == len(cells) and all(cell and "." not in cell for cell in cells)
-
     def _is_comment(self, row: Row) -> bool:
         """Whether the row is a comment, and neither a row of a class called #1 nor one that is cut short."""
         if not is_comment(row.cells[0]) or (row.cells[1:] and not self.sheet.is_aside(row)):
@@ -208,29 +180,17 @@ class Layout:
             return 2 * sum(map(is_numeral, row.cells)) < len(row.cells)
         return (not row.cells[1:] or self.sheet.width(row) != self.width) and not self._recurs(row, 0)
 
-    def _is_title(self, row: Row) -> bool:
-        """Above a table without a header, any line with a digit or one of the table's words may be a row."""
-        text = " ".join(row.filled)
-        if re.search("[0-9]", text) or any(self._recurs(row, row.cells.index(cell)) for cell in row.filled):
-            return False
-        return self.sheet.width(row) != self.width or (" " in text and not row.filled[1:])
-
-    def _is_footer(self, row: Row) -> bool:
+    def _is_remark(self, row: Row) -> bool:
         """Whether the row is empty, a comment, a note or a sentence, and not a row with other separators."""
         if not row.cells or self._is_comment(row):
             return True
         first, *others = row.filled
-        if others and is_note(first) and self.sheet.width(row) == self.width:
-            if self._recurs(row, row.cells.index(first)):
-                return False
-            if len(row.filled) >= self.used or not all(map(is_word, others)):
-                raise self.sheet.fault(
-                    f"line {row.line} could be a note or a row of data; remove or reword it"
-                )
         pieces = re.split(r"[\s;,|]+", first)
-        known = any(
-            is_word(piece) and piece in self.columns.get(place, ()) for place, piece in enumerate(pieces)
-        )
-        sentence = " " in first and 2 * sum(map(is_numeral, pieces)) <= len(pieces)
-        remark = is_note(first) or (sentence and not others and not (known and len(pieces) == self.used))
-        return remark and not self._recurs(row, row.cells.index(first))
+        values = sum(is_numeral(piece) or piece in self.columns.get(n, ()) for n, piece in enumerate(pieces))
+        is_sentence = " " in first and not others and 2 * values <= len(pieces)
+        if not (is_sentence or is_note(first)) or self._recurs(row, row.cells.index(first)):
+            return False
+        could_be_row = len(row.filled) >= self.used or not all(map(is_word, others))
+        if could_be_row and self.sheet.width(row) == self.width:
+            raise self.sheet.fault(f"line {row.line} could be a note or a row of data; remove or reword it")
+        return True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 _OTHER_MARK = {".": ",", ",": "."}
 DASHES = {"-", "--", "---", "–", "—", "−"}
@@ -43,6 +44,11 @@ def is_numbering(cells: Sequence[str]) -> bool:
     """Whether the cells count from 0 or from 1, as programs name rows and columns that have no names."""
     numbers = [int(found[1]) if (found := _NUMBERED.fullmatch(cell)) else None for cell in cells]
     return any(numbers == list(range(first, first + len(cells))) for first in (0, 1))
+
+
+def rises(numerals: Sequence[str]) -> bool:
+    """Whether each number is above the one before, as with years and wavelengths."""
+    return all(low < high for low, high in pairwise(with_either_mark(cell) or 0 for cell in numerals))
 
 
 def is_numeral(cell: str) -> bool:
