@@ -21,17 +21,18 @@ class OutputKind(NamedTuple):
     name: str
     endings: tuple[str, ...]
     ours: bytes
-    foreign: bytes | None = None
+    foreign: bytes
 
     def may_replace(self, target: Path) -> bool:
         with target.open("rb") as file:
             start = file.read(_MOST_BYTES_READ)
         if not start.strip() or re.match(self.ours, start, re.DOTALL):
             return True
-        return target.suffix.lower() in self.endings and not (self.foreign and re.search(self.foreign, start))
+        return target.suffix.lower() in self.endings and not re.search(self.foreign, start)
 
 
-PAGE = OutputKind("a page", (".html", ".htm"), rb"<!DOCTYPE html>.{,500}<title>boundkit ")
+_SOME_WORK = rb"(?s:.{200})"  # more than a placeholder
+PAGE = OutputKind("a page", (".html", ".htm"), rb"<!DOCTYPE html>.{,500}<title>boundkit ", foreign=_SOME_WORK)
 CERTIFICATE = OutputKind(
     "a certificate",
     (".json",),
@@ -41,9 +42,9 @@ CERTIFICATE = OutputKind(
 LATEX = OutputKind(
     "boundkit's LaTeX",
     (".tex",),
-    ours=rb"\\section\*\{\\raggedright |\\begin\{flushleft\}\s\\textbf\{"
+    ours=rb"\\section\*\{\\raggedright |\\begin\{flushleft\}\s\\textbf\{.{,999}\\\[.*\\par\\emph\{"
     rb"|\\documentclass\{article\}.{,200}\\Large Error bounds for multiclass classifiers",
-    foreign=rb"[\\$]",
+    foreign=rb"[\\$]|" + _SOME_WORK,
 )
 
 

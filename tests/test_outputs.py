@@ -5,7 +5,7 @@ import json
 import pytest
 
 import boundkit as bk
-from boundkit.files import check_output, write_whole
+from boundkit.files import LATEX, check_output, write_whole
 
 OWN_RESULT = """
 import boundkit as bk
@@ -31,6 +31,9 @@ FOREIGN = {
     "notes": b"remember",
     "paper.tex": rb"\documentclass{article}\begin{document}$x$\end{document}",
     "chapter.tex": rb"\section{Proofs} Let $x > 0$.",
+    "index.html": b"<!DOCTYPE html><title>Mine</title>" + b"<p>A page of my own.</p>" * 9,
+    "letter.tex": b"\\begin{flushleft}\n\\textbf{Dear editor,}\n\\end{flushleft}",
+    "prose.tex": b"A chapter in plain words. " * 9,
     "settings.json": b'{"format": "ours"}',
     "many.json": b'{"format": "boundkit certificate"}\n{"format": "boundkit certificate"}\n',
 }
@@ -90,6 +93,12 @@ def test_earlier_output_is_replaced_whatever_its_name(cli, tmp_path, command):
     first = output.read_bytes()
     output.write_bytes(first + b"stale")
     assert (cli(*command, output).status, len(output.read_bytes())) == (0, len(first))
+
+
+def test_the_latex_of_every_bound_is_known_as_ours():
+    for bound in bk.bounds.catalogue().values():
+        write_whole("bound.txt", bk.latex(bound), LATEX)
+    check_output("bound.txt", LATEX)
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=" ".join)

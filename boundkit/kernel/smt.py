@@ -1,10 +1,13 @@
 """The only door to z3. Every name in a script is made by the kernel, so no text of a user's reaches it."""
 
+import threading
 import time
 from fractions import Fraction
 from functools import cache, lru_cache
 
 import z3
+
+_ONE_AT_A_TIME = threading.Lock()  # a context of z3's is not safe between threads
 
 
 def numeral(value: int | Fraction, real: bool = False) -> str:
@@ -26,7 +29,8 @@ def run(script: str, work: int, milliseconds: int) -> str:
     timeout = milliseconds
     while True:
         wall, cpu = time.monotonic(), time.process_time()
-        answer = _ask(script, work, timeout)
+        with _ONE_AT_A_TIME:
+            answer = _ask(script, work, timeout)
         timed_out = answer not in ("sat", "unsat") and 1000 * (time.monotonic() - wall) >= 0.9 * timeout
         if not timed_out or 1000 * (time.process_time() - cpu) >= milliseconds / 2:
             return answer
@@ -35,7 +39,8 @@ def run(script: str, work: int, milliseconds: int) -> str:
 
 def _ask(script: str, work: int, timeout: int) -> str:
     options = f"(reset)(set-option :rlimit {work})(set-option :timeout {timeout})"
-    before = {name: z3.get_param(name) for name in ("rlimit", "timeout")}
+    options += "(set-option :ctrl_c false)"  # else z3 would swallow Ctrl-C
+    before = {name: z3.get_param(name) for name in ("rlimit", "timeout", "ctrl_c")}
     try:
         return z3.Z3_eval_smtlib2_string(_z3().ref(), options + script).strip()
     except z3.Z3Exception:  # out of memory, or stopped while still reading

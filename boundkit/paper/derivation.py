@@ -37,6 +37,9 @@ class DerivationStep:
     def status(self) -> Status:
         return Status.CITED if self.verdict is None else self.verdict.status
 
+    def __bool__(self) -> bool:
+        raise TypeError("a step is not true or false; test step.status == 'proved'")
+
     @property
     def relation(self) -> str:
         return self.claim.op.replace("Eq", "=")
@@ -65,13 +68,13 @@ class Derivation(ShownAsLatex):
 
     def __init__(
         self,
-        start: Any,
-        assuming: Any = (),
-        integers: Any = (),
+        start: object,
+        assuming: object = (),
+        integers: object = (),
         timeout: float = 10,
         *,
         where: Mapping[Any, Any] | None = None,
-        functions: Any = (),
+        functions: object = (),
     ) -> None:
         self._givens = Givens((), integers, functions)
         self.timeout = timeout
@@ -86,7 +89,7 @@ class Derivation(ShownAsLatex):
                 raise InputError(f"{name} is defined in terms of itself")
         self.start = self._read(start)
 
-    def step(self, relation: str, to: Any, reason: str = "", *, cited: str = "", **hints: Any) -> Self:
+    def step(self, relation: str, to: object, reason: str = "", *, cited: str = "", **hints: Any) -> Self:
         """Add `relation to` at the end. `cited` names a source in place of a proof; `hints` go to `prove`."""
         if relation not in _RELATIONS:
             raise InputError(f"the relation is {relation!r}; expected one of =, <=, <, >= and >")
@@ -142,19 +145,19 @@ class Derivation(ShownAsLatex):
     def integers(self) -> list[str]:
         return self._givens.integers
 
-    def eq(self, to: Any, reason: str = "", **options: Any) -> Self:
+    def eq(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step("=", to, reason, **options)
 
-    def le(self, to: Any, reason: str = "", **options: Any) -> Self:
+    def le(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step("<=", to, reason, **options)
 
-    def lt(self, to: Any, reason: str = "", **options: Any) -> Self:
+    def lt(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step("<", to, reason, **options)
 
-    def ge(self, to: Any, reason: str = "", **options: Any) -> Self:
+    def ge(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step(">=", to, reason, **options)
 
-    def gt(self, to: Any, reason: str = "", **options: Any) -> Self:
+    def gt(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step(">", to, reason, **options)
 
     @property
@@ -178,7 +181,7 @@ class Derivation(ShownAsLatex):
         found = {step.status for step in self} or {Status.UNKNOWN}
         return next(s for s in (Status.REFUTED, Status.UNKNOWN, Status.CITED, Status.PROVED) if s in found)
 
-    def _assume(self, assumption: Any) -> None:
+    def _assume(self, assumption: object) -> None:
         self._givens.assume(self._claim_text(assumption) if isinstance(assumption, str) else assumption)
 
     def _claim_text(self, text: str) -> str:
@@ -189,7 +192,7 @@ class Derivation(ShownAsLatex):
 
         return read_formula(text, Notation().declaring(functions=self._givens.functions)).text
 
-    def _name(self, abbreviation: Any) -> str:
+    def _name(self, abbreviation: object) -> str:
         if len(names := self._givens.names(abbreviation)) != 1:
             raise InputError(f"an abbreviation is one name, not {abbreviation!r}")
         return names[0]

@@ -21,14 +21,14 @@ MAX_SECONDS = 1_000_000
 
 
 def prove(
-    claim: Any,
-    assuming: Any = (),
-    integers: Any = (),
+    claim: object,
+    assuming: object = (),
+    integers: object = (),
     timeout: float = 10,
     *,
     lemmas: Iterable[Verdict | dict[str, Any]] | Verdict = (),
-    induction: Any = None,
-    functions: Any = (),
+    induction: object = None,
+    functions: object = (),
 ) -> Verdict:
     """Prove a claim for all values that the assumptions allow, or find an exact counterexample.
 
@@ -42,14 +42,14 @@ def prove(
     return decide(givens.problem(text), timeout, lemmas=lemmas, induction=first)
 
 
-def induction_name(givens: Givens, induction: Any) -> str | None:
+def induction_name(givens: Givens, induction: object) -> str | None:
     names = [] if induction is None else givens.names(induction)
     if induction is not None and (len(names) != 1 or names[0] not in givens.integers):
         raise InputError(f"the induction variable {induction} must be one of the claim's integers")
     return names[0] if names else None
 
 
-def decide(problem: Problem, timeout: float, *, lemmas: Any = (), induction: str | None = None) -> Verdict:
+def decide(problem: Problem, timeout: float, *, lemmas: object = (), induction: str | None = None) -> Verdict:
     """The verdict, if it is the same on every fair reading of the problem."""
     hints = {"lemmas": [_lemma(lemma) for lemma in listed(lemmas)], "induction": induction}
     doubts = list(problem.conventions)
@@ -74,7 +74,7 @@ def decide(problem: Problem, timeout: float, *, lemmas: Any = (), induction: str
     return replace(unknown, reason=f"{why}: {advice} {lacking}", cause=Cause.AMBIGUOUS)
 
 
-def _search(problem: Problem, timeout: float, lemmas: Any = (), induction: Any = None) -> Verdict:
+def _search(problem: Problem, timeout: float, lemmas: object = (), induction: object = None) -> Verdict:
     stated = {
         "claim": problem.claim,
         "assuming": problem.assuming,
@@ -119,7 +119,7 @@ class CertificateError(InputError):
     """The kernel read a certificate and did not accept it."""
 
 
-def _plain(certificate: Any) -> dict[str, Any]:
+def _plain(certificate: object) -> dict[str, Any]:
     if not isinstance(certificate, dict):
         raise InputError(
             f"a certificate is a dict, as in verdict.certificate, not {type(certificate).__name__}"
@@ -135,19 +135,19 @@ def _plain(certificate: Any) -> dict[str, Any]:
     return certificate
 
 
-def _lemma(lemma: Any) -> dict[str, Any]:
+def _lemma(lemma: object) -> dict[str, Any]:
     certificate = lemma.certificate if isinstance(lemma, Verdict) else lemma
     if not isinstance(certificate, dict) or certificate.get("verdict") != Status.PROVED:
         raise InputError(f"a lemma must be a proved verdict or its certificate, not {lemma!r:.100}")
     return _plain(certificate)
 
 
-def check_timeout(timeout: Any) -> None:
+def check_timeout(timeout: object) -> None:
     if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
         raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
 
 
-def _ask(description: str, request: dict[str, Any], timeout: Any) -> dict[str, Any]:
+def _ask(description: str, request: dict[str, Any], timeout: float) -> dict[str, Any]:
     check_timeout(timeout)
     with progress(description):
         return pool.ask(request, min(float(timeout), MAX_SECONDS))

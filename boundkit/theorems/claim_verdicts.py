@@ -1,6 +1,6 @@
 """From a claim's evidence to its verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from boundkit.theorems.report import ClaimReport, Formula, Step
 Evidence = Theorem | Verdict | Checked | Counterexample | Cited | InProse
 
 
-def as_formula(expression: Any) -> Formula:
+def as_formula(expression: object) -> Formula:
     if isinstance(expression, Formula):
         return expression
     import sympy
@@ -29,7 +29,7 @@ def as_formula(expression: Any) -> Formula:
 
 
 def judge(
-    report: ClaimReport, evidence: list[Any], obstacle: NotEstablished | None, certify: bool = False
+    report: ClaimReport, evidence: Sequence[object], obstacle: NotEstablished | None, certify: bool = False
 ) -> ClaimReport:
     """A counterexample outweighs a check. An argument that broke off leaves the claim unknown."""
     kinds: dict[type, list[Any]] = {
@@ -71,7 +71,7 @@ def judge(
     return replace(report, reason=prose or "the claim's function gave no evidence", scope="")
 
 
-def _certificates(evidence: list[Any]) -> Iterator[dict[str, object]]:
+def _certificates(evidence: Sequence[object]) -> Iterator[dict[str, object]]:
     for item in evidence:
         if isinstance(item, Theorem):
             yield export(*statement_of(item))
@@ -88,7 +88,7 @@ def _doubt(found: Counterexample, report: ClaimReport, has_proof: bool) -> str:
     return ""
 
 
-def _as_proof(report: ClaimReport, item: Any) -> Any:
+def _as_proof(report: ClaimReport, item: object) -> Checked | Counterexample | Cited | InProse | ClaimReport:
     """Turn a theorem or a verdict of the prover into the report of a proof; leave other evidence as it is."""
     if isinstance(item, Checked | Counterexample | Cited | InProse):
         return item

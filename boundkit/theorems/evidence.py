@@ -38,7 +38,7 @@ class Counterexample:
     """An exact point at which the claim fails. Made by `refute`, `refute_with_law` and `check`."""
 
     explanation: str
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class InProse:
     step: str
 
 
-def check(scope: str, cases: Iterable[Case], holds: Callable[[Case], Any]) -> Checked | Counterexample:
+def check(scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) -> Checked | Counterexample:
     """Test the claim itself, as `holds`, on every case; `scope` words the cases. Use exact numbers."""
     count = 0
     for case in cases:
@@ -66,7 +66,7 @@ def check(scope: str, cases: Iterable[Case], holds: Callable[[Case], Any]) -> Ch
     return Checked(scope, count)
 
 
-def confirm(scope: str, cases: Iterable[Case], holds: Callable[[Case], Any]) -> Checked:
+def confirm(scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) -> Checked:
     """Like `check`, for a step of the argument: its failure leaves the claim unknown, and refutes nothing."""
     found = check(scope, cases, holds)
     if isinstance(found, Counterexample):
@@ -74,7 +74,7 @@ def confirm(scope: str, cases: Iterable[Case], holds: Callable[[Case], Any]) -> 
     return found
 
 
-def refute(value: Any, *, exceeds: Any, what: str = "the left side", **point: Any) -> Counterexample:
+def refute(value: object, *, exceeds: object, what: str = "the left side", **point: object) -> Counterexample:
     """Refute `value <= exceeds` at `point`, after comparing the two numbers exactly."""
     import sympy
 
@@ -87,7 +87,7 @@ def refute(value: Any, *, exceeds: Any, what: str = "the left side", **point: An
     return Counterexample(f"{what} is {value}, above {exceeds}", data)
 
 
-def _truth(answer: Any) -> bool:
+def _truth(answer: object) -> bool:
     if isinstance(answer, bool | np.bool_):
         return bool(answer)
     # sympy compares in floats, and can be wrong.

@@ -28,6 +28,7 @@ from boundkit.theorems.logic.terms import (
     If,
     Implies,
     Lambda,
+    Operand,
     Sum,
     Term,
     as_term,
@@ -60,8 +61,9 @@ from boundkit.theorems.pairwise import (
 )
 
 place, u = integers("place u")
-State = Callable[[Any], Term]
-Beats = Callable[[Any, Any], Term]
+State = Callable[[Operand], Term]
+Beats = Callable[[Operand, Operand], Term]
+Draw = Any  # a Term for a randomized scheme, and None for any other
 _LOOP = "that the scheme repeats its steps as the definitions do; the two are compared on small tournaments"
 
 
@@ -83,11 +85,11 @@ class Knockout:
         self,
         name: str,
         *,
-        start: Any,
-        step: Callable[[State, Beats, Any], Any],
-        rounds: Any,
-        places: Any,
-        opponent: Callable[[State, Any], Any],
+        start: Operand,
+        step: Callable[[State, Beats, Draw], Operand],
+        rounds: Operand,
+        places: Operand,
+        opponent: Callable[[State, Draw], Operand],
         draws: Term | None = None,
     ) -> None:
         self.rounds, self.places, self.draws = as_term(rounds), as_term(places), draws
@@ -96,7 +98,7 @@ class Knockout:
         draw = None if draws is None else u % draws
 
         def run(title: str, judge: Definition) -> Definition:
-            def following(previous: Function) -> Any:
+            def following(previous: Function) -> Operand:
                 return step(lambda at: previous(ω, *self._earlier, at), lambda x, y: judge(ω, x, y), draw)
 
             return recursive(title, [t, ω, *self.history, place], start, following)
@@ -119,19 +121,19 @@ class Knockout:
         self.meets = self._chance(ω, j)
         self.error = E(self.wrong)
 
-    def state(self, at: Any, round_: Any = t) -> Term:
+    def state(self, at: Operand, round_: Operand = t) -> Term:
         """The forced run's number at place `at`, before that round."""
         return self._forced(round_, ω, *self.history, at)
 
-    def before(self, at: Any) -> Term:
+    def before(self, at: Operand) -> Term:
         """Like `state`, where `u` already holds the draw of round t."""
         return self._forced(t, ω, *self._earlier, at)
 
-    def meetings(self, round_: Any = t) -> Term:
+    def meetings(self, round_: Operand = t) -> Term:
         """How often the forced run has met j before that round."""
         return self._meets(round_, ω, *self.history, j)
 
-    def met(self, weight: Any, round_: Any = t) -> Term:
+    def met(self, weight: Operand, round_: Operand = t) -> Term:
         """The total `weight`, a term in j, of the opponents met before that round."""
         return over_opponents(weight * self.meetings(round_))
 
@@ -139,7 +141,7 @@ class Knockout:
         """A fact about the draws `u` before round t, for a `u` that holds the draw of round t too."""
         return fact.at(u=self._earlier[0]) if self._earlier else fact
 
-    def average(self, value: Any) -> Term:
+    def average(self, value: Operand) -> Term:
         """The mean of a term over all sequences of draws."""
         total = self.sequences(self.rounds)
         return Sum(u, 0, total, value) / total if self.history else as_term(value, "real")
@@ -159,11 +161,11 @@ class Knockout:
         step = self.met(weight(j), t + 1) == Sum(j, 0, k, own * before) + gain
         return derive(And(self.met(weight(j), 0) == 0, Implies(t >= 0, step)), facts)
 
-    def met_step(self, weight: Any) -> Theorem:
+    def met_step(self, weight: Operand) -> Theorem:
         """`met(weight)` starts at 0, and round t adds the weight of that round's opponent."""
         return self._met_step.at(weight=Lambda([j], weight))
 
-    def averaged(self, weight: Any) -> Theorem:
+    def averaged(self, weight: Operand) -> Theorem:
         """Σ weight(j)·meets(j) is the mean of `met(weight)` over the draws."""
         own, total = (j != i) * weight, self.sequences(self.rounds)
         opened = own * self.meets == own * self.average(self.meetings(self.rounds))

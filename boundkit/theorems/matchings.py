@@ -6,7 +6,6 @@ The draws are one number v. The result, `inside_moments`, counts the matches tha
 
 from functools import cache, reduce
 from operator import add
-from typing import Any
 
 from boundkit.reductions import steps
 from boundkit.theorems.logic import (
@@ -40,12 +39,13 @@ from boundkit.theorems.logic import (
     unfold,
     within,
 )
+from boundkit.theorems.logic.terms import Operand
 
 P, R, q, v, x, y, s, d, row, place = integers("P R q v x y s d row place")
 Inside = Function("Inside", 1, "bool")
 
 
-def opposite(at: Any, matches: Any = P) -> Term:
+def opposite(at: Operand, matches: Operand = P) -> Term:
     return as_term(steps.adag_partner(at, 2 * matches))
 
 
@@ -61,19 +61,19 @@ odd = recursive("odd", [R], 1, lambda previous: previous() * (2 * R + 1))
 _drawing = within(q, 0, P)
 
 
-def _inside(at: Any, done: Any = q, draws: Any = v) -> Term:
+def _inside(at: Operand, done: Operand = q, draws: Operand = v) -> Term:
     return as_term(Inside(seat(done, P, draws, at)), "int")
 
 
-def _both(done: Any = q, draws: Any = v) -> Term:
+def _both(done: Operand = q, draws: Operand = v) -> Term:
     return Sum(place, 0, done, _inside(place, done, draws) * _inside(opposite(place), done, draws))
 
 
-def _matched(done: Any = q, draws: Any = v) -> Term:
+def _matched(done: Operand = q, draws: Operand = v) -> Term:
     return Sum(place, 0, done, _inside(place, done, draws) + _inside(opposite(place), done, draws))
 
 
-def _waiting(done: Any = q, draws: Any = v) -> Term:
+def _waiting(done: Operand = q, draws: Operand = v) -> Term:
     return Sum(place, done, 2 * P - done, _inside(place, done, draws))
 
 
@@ -130,7 +130,7 @@ def everyone_is_seated() -> Theorem:
     return derive(_matched(P) == _all_inside, [kept], P >= 0, "a seating holds each place once")
 
 
-def _ways(matches: Any, inside: Any, size: Any) -> Term:
+def _ways(matches: Operand, inside: Operand, size: Operand) -> Term:
     """The matchings of 2·matches places, each counted once for every `size` of its matches inside."""
     return binomial(inside, 2 * size) * odd(size) * odd(matches - size)
 
@@ -141,7 +141,7 @@ _count = recursive(
 )
 
 
-def _odd_grows(size: Any, factor: Term) -> Theorem:
+def _odd_grows(size: Operand, factor: Term) -> Theorem:
     """factor·odd(size + 1) = factor·(2·size + 1)·odd(size), if size >= 0 or the factor is 0."""
     [f], step = integers("f"), odd(R + 1) == (2 * R + 1) * odd(R)
     lemma = derive(f * odd(R + 1) == f * (2 * R + 1) * odd(R), [scaled(f, step)], Or(R >= 0, f == 0))
@@ -158,7 +158,7 @@ def _by_made_matches(
 ) -> Theorem:
     """A recurrence of `count`, from that of `_ways`: each of its terms obeys Pascal's rule in y."""
 
-    def unfolded(made: Any) -> list[Theorem]:
+    def unfolded(made: Operand) -> list[Theorem]:
         calls = [(weight, unfold(substitute(call, {y: made}))) for weight, call in weights]
         return [scaled(weight, rule.conclusion) for weight, rule in calls]
 
@@ -198,7 +198,7 @@ def _after_insider() -> Theorem:
     return _by_made_matches(goal, when, [ways], weights)
 
 
-def _potential(done: Any = q, draws: Any = v) -> Term:
+def _potential(done: Operand = q, draws: Operand = v) -> Term:
     return _count(_both(done, draws), P - done, _waiting(done, draws), s)
 
 

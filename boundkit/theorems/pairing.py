@@ -6,8 +6,8 @@ weight, w(j). Rounds are numbered from 0.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
+from boundkit.bounds import Bound
 from boundkit.theorems.logic import (
     And,
     Function,
@@ -33,7 +33,8 @@ from boundkit.theorems.logic import (
     summed,
     within,
 )
-from boundkit.theorems.logic.tactics import TRANSLATION
+from boundkit.theorems.logic.tactics import TRANSLATION, Fact
+from boundkit.theorems.logic.terms import Meaning, Operand
 
 ell, n, j, c, s, t, place = integers("ℓ n j c s t place")
 w = Function("w")
@@ -49,7 +50,7 @@ light_meeting = binomial(c, power2(t)) / binomial(n - 1, power2(t))
 share = Sum(t, 0, ell, meeting)
 
 
-def over_nodes(value: Any, last: Any = n - 1) -> Term:
+def over_nodes(value: Operand, last: Operand = n - 1) -> Term:
     """The sum of a term in j over the nodes 1..last."""
     return Sum(j, 1, last + 1, value)
 
@@ -58,23 +59,24 @@ LB = Sum(t, 0, ell, w(power2(t + 1) - 1))
 UB = over_nodes(w(j) * share)
 
 
-def as_bound(bound: Any, **meanings: Any) -> Term:
+def as_bound(bound: Bound, **meanings: Meaning) -> Term:
     """One of paper B's bounds in `bk.bounds`, which numbers rounds from 1."""
     import sympy
 
     from boundkit.notation import symbols
 
     expression = bound.expression.subs(sympy.log(symbols.n, 2), symbols.ell)
-    return from_sympy(expression, **{"n": n, "ell": ell, "i": j, "t": t + 1, "k": t + 1, "w": w} | meanings)
+    usual: dict[str, Meaning] = {"n": n, "ell": ell, "i": j, "t": t + 1, "k": t + 1, "w": w}
+    return from_sympy(expression, **usual | meanings)
 
 
-def is_bound(term: Term, bound: Any, **meanings: Any) -> Theorem:
+def is_bound(term: Term, bound: Bound, **meanings: Meaning) -> Theorem:
     """The term is the definition of that bound in `bk.bounds`."""
     same = derive(term == as_bound(bound, **meanings))
     return same.named(f"this is the definition of {bound.name}", trusting=[TRANSLATION])
 
 
-def is_light(node: Any, last: Any = c) -> Term:
+def is_light(node: Operand, last: Operand = c) -> Term:
     return within(node, 1, last + 1)
 
 
@@ -154,7 +156,7 @@ def shares_nonnegative() -> Theorem:
     )
 
 
-def lighter_pays_less(often: Term, seldom: Term, using: list[Any]) -> Theorem:
+def lighter_pays_less(often: Term, seldom: Term, using: list[Fact]) -> Theorem:
     """Σ w·often <= Σ w·seldom, for two terms in j.
 
     `using` must show that the two have the same total, and that over the nodes 1..c `often` has no less.

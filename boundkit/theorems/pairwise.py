@@ -6,7 +6,8 @@ classifier of the pair a < b chooses a if W(ω, a, b). The directed error agains
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+
+import sympy
 
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.logic.probability import N, Pr, expectation, independent_of, is_outcome, union_bound, ω
@@ -20,6 +21,8 @@ from boundkit.theorems.logic.terms import (
     If,
     Implies,
     Lambda,
+    Meaning,
+    Operand,
     Or,
     Sum,
     Term,
@@ -42,7 +45,7 @@ votes = define("votes", [ω, a], Sum(b, 0, k, beats(ω, a, b)))
 losses = Sum(j, 0, k, beats(ω, j, i))
 
 
-def is_opponent(other: Any) -> Term:
+def is_opponent(other: Operand) -> Term:
     return And(within(other, 0, k), other != i)
 
 
@@ -70,12 +73,12 @@ ranked = assume("each once", Implies(is_opponent(j), And(within(rank(j), 1, k), 
 largest_first = assume("largest error first", Implies(within(t, 1, k - 1), e(r(t + 1)) <= e(r(t))), [t])
 
 
-def among_worst(count: Any, other: Any) -> Term:
+def among_worst(count: Operand, other: Operand) -> Term:
     """`other` is one of the `count` opponents with the largest errors."""
     return And(is_opponent(other), rank(other) <= count)
 
 
-def over_opponents(value: Any) -> Term:
+def over_opponents(value: Operand) -> Term:
     """The sum of a term in j over the classes j other than i."""
     return Sum(j, 0, k, (j != i) * value)
 
@@ -105,7 +108,7 @@ def mean_losses() -> Theorem:
     return summed(j, 0, k, Pr(beats(ω, j, i)) == (j != i) * e(j), [directed_errors, never])
 
 
-def as_bound(expression: Any, *, diagonal: bool = False, **meanings: Any) -> Term:
+def as_bound(expression: sympy.Expr, *, diagonal: bool = False, **meanings: Meaning) -> Term:
     """A class's bound from `bk.bounds`, which numbers classes from 1. `diagonal` reads entry [i, i] as 0."""
 
     def of_true_class(entry: Callable[[Term], Term]) -> Callable[[Term, Term], Term]:
@@ -121,7 +124,7 @@ def as_bound(expression: Any, *, diagonal: bool = False, **meanings: Any) -> Ter
     return from_sympy(expression, k=k, i=i + 1, j=j + 1, epsilon=error, r=order, **meanings)
 
 
-def as_uniform(expression: Any) -> Term:
+def as_uniform(expression: sympy.Expr) -> Term:
     """A bound's `uniform` form, in k and ε."""
     return from_sympy(expression, k=k, epsilon=ε)
 
@@ -140,12 +143,12 @@ def _reindexing() -> Theorem:
     return induction(n, goal, facts, when=n < k)
 
 
-def in_rank_order(value: Any, count: Any = n) -> Theorem:
+def in_rank_order(value: Operand, count: Operand = n) -> Theorem:
     """A term in j, summed over r(1), ..., r(count), is its sum over the classes `among_worst(count, j)`."""
     return _reindexing().at(F=Lambda([j], value), n=count)
 
 
-def worst_first(chance: Term, share: Any, using: list[Fact]) -> Theorem:
+def worst_first(chance: Term, share: Operand, using: list[Fact]) -> Theorem:
     """Σ e(j)·chance(j) <= Σ share(t)·e(r(t)), for a term `chance` in j and a term `share` in t.
 
     For 1 <= n < k, `using` must bound the chances of the n worst opponents by the first n shares.

@@ -8,6 +8,7 @@ from typing import Any
 from boundkit.errors import InputError
 from boundkit.notebooks import ShownAsHtml
 from boundkit.status import Status
+from boundkit.theorems.lean import LeanReport
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Step:
         return self.formula.to_dict() | {"name": self.name, "rule": self.rule}
 
 
-def is_law(name: str, value: Any) -> bool:
+def is_law(name: str, value: object) -> bool:
     """Whether this entry of a counterexample lists tournaments. A user's own variable may be called law."""
     if name != "law" or not isinstance(value, list):
         return False
@@ -61,6 +62,9 @@ class ClaimReport:
     checks: tuple[str, ...] = ()  # finite checks that passed
     undecided: bool = False  # unknown because a solver gave up, and not because a step failed
     certificates: tuple[dict[str, object], ...] = field(default=(), repr=False)  # if they were asked for
+
+    def __bool__(self) -> bool:
+        raise TypeError("a claim's report is not true or false; test its verdict, or as_expected")
 
     @property
     def as_expected(self) -> bool:
@@ -93,6 +97,9 @@ class ResultReport:
     story: str  # paragraphs of plain text, with an empty line between them
     claims: tuple[ClaimReport, ...]
 
+    def __bool__(self) -> bool:
+        raise TypeError("a result's report is not true or false; test each claim's as_expected")
+
     def to_dict(self) -> dict[str, Any]:
         claims = [claim.to_dict() for claim in self.claims]
         return dict(vars(self), claims=claims)
@@ -101,13 +108,16 @@ class ResultReport:
 @dataclass(frozen=True)
 class VerifyReport(ShownAsHtml):
     results: tuple[ResultReport, ...]
-    lean: Any = None  # what `check_lean` returned, if Lean was run
+    lean: LeanReport | None = None
 
     def __getitem__(self, id: str) -> ResultReport:
         for result in self.results:
             if result.id == id:
                 return result
         raise InputError(f"this report has no result {id!r}")
+
+    def __bool__(self) -> bool:
+        raise TypeError("a report is not true or false; test report.ok")
 
     def __iter__(self) -> Iterator[ResultReport]:
         return iter(self.results)

@@ -11,7 +11,7 @@ from boundkit.theorems.claim_verdicts import as_formula, judge
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.report import ClaimReport, ResultReport
 
-Argument = TypeVar("Argument", bound=Callable[[], Any])
+Argument = TypeVar("Argument", bound=Callable[[], object])
 
 ROLES = ("printed", "repaired", "ours", "lemma")
 
@@ -23,8 +23,8 @@ class Claim:
     expected: Status
     assumptions: tuple[str, ...]
     scope: str
-    formula: Any
-    argument: Callable[[], Any]
+    formula: object
+    argument: Callable[[], object]
 
     def __repr__(self) -> str:
         return self.statement
@@ -71,7 +71,7 @@ class Result:
         expect: str = "proved",
         assuming: Sequence[str] | str = (),
         scope: str = "",
-        formula: Any = None,
+        formula: object = None,
     ) -> Callable[[Argument], Argument]:
         """Decorate a function that returns or yields the evidence for `statement`.
 

@@ -39,8 +39,9 @@ def test_mistakes_are_refused():
         chain.le("x <= 2")
     with pytest.raises(bk.InputError, match="in terms of itself"):
         bk.Derivation("l", where={"l": "l + 1"})
-    with pytest.raises(TypeError):
-        bool(chain)
+    for undecidable in (chain, chain.steps[0]):
+        with pytest.raises(TypeError):
+            bool(undecidable)
     assert len(chain.steps) == 1
 
 

@@ -76,6 +76,8 @@ def test_a_guard_stays_in_its_own_assumption():
         ("M >= 0", [f"Eq({TOTAL}, 1)", "e[j] <= M"]),
         ("Eq(e[1], e[2])", ["ForAll(e[k] <= 1, (k, 1, 2))", "Eq(x, e[k])"]),
         ("e**x >= 1 + x", []),
+        (f"{TOTAL} + Sum(w[j], (j, 1, 3)) >= 0", ["1 <= j <= n", "e[j] >= 0", "1 <= j <= 3", "w[j] >= 0"]),
+        (f"{TOTAL} + Sum(w[j], (j, 0, 3)) >= 0", ["e[j] >= 0", "1 <= j <= n", "w[j] >= 0", "0 <= j <= 3"]),
     ],
 )
 def test_a_claim_that_is_true_on_one_fair_reading_and_false_on_another_is_unknown(claim, assuming):

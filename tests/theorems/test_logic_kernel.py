@@ -10,6 +10,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+import boundkit.theorems.logic.rules as rules
 from boundkit import InputError
 from boundkit.kernel.congruence import expanded
 from boundkit.kernel.fields import as_any
@@ -42,7 +43,6 @@ from boundkit.theorems.logic import (
     reals,
     recursive,
     restated,
-    rules,
     substitute,
     summed,
     unfold,
@@ -127,14 +127,14 @@ def test_is_refused(name):
         BAD_INPUT[name]()
 
 
-def test_the_rules_refuse_premises_that_they_do_not_need():
+def test_the_kernel_refuses_premises_that_do_not_fit_a_rule():
     true = derive(x == x)
-    with pytest.raises(NotEstablished, match="not the base case"):
+    with pytest.raises(NotEstablished, match="does not follow"):
         rules.induct(n < 0, n, [], true, true)
-    with pytest.raises(NotEstablished, match="does not prove"):
+    with pytest.raises(NotEstablished, match="does not follow"):
         rules.discharge(positive, positive.hypotheses[0], true, [j])
-    with pytest.raises(NotEstablished, match="does not start from"):
-        rules.detach(derive(x > 0, when=x > 1), [true])
+    with pytest.raises(NotEstablished, match="does not follow"):
+        rules.follows(x > 0, [derive(x > 0, when=x > 1), true])
 
 
 def test_an_instance_changes_the_hypotheses_too():

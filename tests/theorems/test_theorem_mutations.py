@@ -62,7 +62,7 @@ def test_a_changed_bound_fails(name, monkeypatch):
     for attribute, changed in changes:
         with monkeypatch.context() as patch:
             patch.setattr(bound, attribute, changed)
-            assert first_surprise(BOUNDS[name]), changed
+            assert first_surprise(BOUNDS[name]) is not None, changed
 
 
 def test_a_changed_abbreviation_fails(monkeypatch, cli):

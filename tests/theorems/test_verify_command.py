@@ -249,3 +249,10 @@ def test_pytest_runs_each_claim_of_a_file(tmp_path):
     run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert "1 failed, 1 passed" in run.stdout
     assert "refuted, not proved: another" in run.stdout
+
+
+def test_a_report_is_no_truth_value():
+    report = bk.verify("fact-2")
+    for part in (report, report["fact-2"], report["fact-2"].claims[0]):
+        with pytest.raises(TypeError, match="not true or false"):
+            bool(part)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.kernel.reading.indices import bound_names, quantified
+from boundkit.kernel.reading.indices import bound_names, grouped_in_turn, quantified
 
 # sympy has values for these between the integers, where the kernel has none.
 _WIDER_IN_SYMPY = ("factorial", "binomial", "harmonic", "Sum", "Product")
@@ -76,6 +76,14 @@ def loose_indices(
         why = f"{' and '.join(sorted(loose))} may mean one index or all, being no index of the claim's sums"
         for statements in quantified(assumptions, indices | loose, integers):
             yield from (Doubt(part, why) for part in statements if bound_names([part]) & loose)
+
+
+def guards_in_turn(assumptions: list[Term], indices: set[str], integers: Collection[str]) -> Iterator[Doubt]:
+    """A guard that stands alone limits every assumption, but the caller may mean only the one beside it."""
+    as_read = {part for statements in quantified(assumptions, indices, integers) for part in statements}
+    for statements in quantified(grouped_in_turn(assumptions, indices), indices, integers):
+        why = "a range may be meant for every assumption, or only for the one beside it"
+        yield from (Doubt(part, why) for part in statements if part.op == "ForAll" and part not in as_read)
 
 
 def loose_arguments(claim: Term, assumptions: list[Term], fixed: set[str]) -> Iterator[Doubt]:

@@ -1,5 +1,6 @@
 """Assumptions such as `e[j] <= M`, which hold for every index that their guards, such as `j >= 1`, allow."""
 
+import itertools
 from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
@@ -89,6 +90,13 @@ def quantified(
         else [assumption]
         for assumption, parts, own in zip(assumptions, split, own_guards, strict=True)
     ]
+
+
+def grouped_in_turn(assumptions: list[Term], indices: set[str]) -> list[Term]:
+    """Where guards and statements take turns twice or more, each run of guards with its statements."""
+    about = [assumption for assumption in assumptions if assumption.free & indices]
+    runs = [terms.conjunction(*run) for _, run in itertools.groupby(about, key=_applies)]
+    return [terms.conjunction(*runs[place : place + 2]) for place in range(0, len(runs), 2) if runs[3:]]
 
 
 def _applies(statement: Term) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -13,7 +13,14 @@ from boundkit.kernel.language.claims import WORDS, Vocabulary, read_claim
 from boundkit.kernel.language.sorts import check_names
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.language.writing import PLAIN_NAME
-from boundkit.kernel.reading.doubts import Doubt, conventions, euler_number, loose_arguments, loose_indices
+from boundkit.kernel.reading.doubts import (
+    Doubt,
+    conventions,
+    euler_number,
+    guards_in_turn,
+    loose_arguments,
+    loose_indices,
+)
 from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, opened, quantified, with_ranges
 
 if TYPE_CHECKING:
@@ -40,7 +47,7 @@ class Problem:
 class Givens:
     """The assumptions and declarations that a caller has made, as text or as sympy."""
 
-    def __init__(self, assuming: Any = (), integers: Any = (), functions: Any = ()) -> None:
+    def __init__(self, assuming: object = (), integers: object = (), functions: object = ()) -> None:
         self._stated: dict[str, Term] = {}
         self._integers: dict[str, None] = {}
         self._symbols: Symbols | None = None  # made late, so that text never loads sympy
@@ -61,11 +68,11 @@ class Givens:
             self.assume(assumption)
         self.declare_integers(integers)
 
-    def declare_integers(self, integers: Any) -> None:
+    def declare_integers(self, integers: object) -> None:
         for variable in listed(integers):
             self._integers |= dict.fromkeys(self.names(variable))
 
-    def text(self, given: Any) -> str:
+    def text(self, given: object) -> str:
         """A claim or an expression as text. What its symbols declare is kept."""
         if isinstance(given, str):
             return given
@@ -76,7 +83,7 @@ class Givens:
         self._from_sympy |= term.ops
         return term.text
 
-    def names(self, variable: Any) -> list[str]:
+    def names(self, variable: object) -> list[str]:
         """The text "n, k" names two variables. What a symbol declares is kept."""
         if not isinstance(variable, str):
             from boundkit.kernel.language.sympy_terms import name_of
@@ -95,7 +102,7 @@ class Givens:
             )
         return [name.strip("`")]
 
-    def assume(self, assumption: Any) -> None:
+    def assume(self, assumption: object) -> None:
         if isinstance(assumption, bool):
             raise InputError(
                 f"an assumption arrived as {assumption}: Python decides == and != at once; "
@@ -107,7 +114,7 @@ class Givens:
             text = self.text(assumption)
             self._stated[text] = read_claim(text, self.vocabulary)
 
-    def _declare(self, expression: Any) -> None:
+    def _declare(self, expression: object) -> None:
         from boundkit.kernel.language.sympy_symbols import Symbols
 
         self._symbols = self._symbols or Symbols()
@@ -166,6 +173,7 @@ class Givens:
             tuple(dict.fromkeys(every)),
             (
                 *loose_indices(whole, stated, indices, integers),
+                *guards_in_turn(stated, indices, integers),
                 *loose_arguments(whole, stated, {*indices, *integers}),
                 *euler_number(statement, described),
             ),
@@ -173,12 +181,12 @@ class Givens:
         )
 
 
-def is_folded(statement: Any) -> bool:
+def is_folded(statement: object) -> bool:
     """Whether sympy has reduced it to its own True."""
     return type(statement).__name__ == "BooleanTrue"
 
 
-def listed(items: Any) -> list[Any]:
+def listed(items: object) -> list[object]:
     """One item stands for a list of one."""
     if isinstance(items, Iterable) and not isinstance(items, str | dict) and not hasattr(items, "is_Atom"):
         return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)

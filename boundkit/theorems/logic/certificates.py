@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -23,8 +24,8 @@ Values = Mapping[str, Term | Lambda]
 DEFINED, CONGRUENCE, SPLIT = ({"rule": rule} for rule in ("defined", "congruence", "split"))
 
 # Every lemma and definition of this process, and the data from which the kernel accepted each.
-_library = Library()
-_lemmas: list[certificate.Data] = []
+_library, _ONE_AT_A_TIME = Library(), threading.Lock()
+_lemmas: dict[int, certificate.Data] = {}
 _definitions: dict[str, certificate.Data] = {}
 
 
@@ -53,8 +54,8 @@ def define(function: Lambda) -> None:
 
 
 def add(lemma: certificate.Data) -> int:
-    number = certificate.add_lemma(_library, lemma)
-    _lemmas.append(lemma)
+    with _ONE_AT_A_TIME:
+        _lemmas[number := certificate.add_lemma(_library, lemma)] = lemma
     return number
 
 

@@ -54,7 +54,7 @@ def _refutes_itself(hypothesis: Term) -> bool:
     """Tries the usual ends of a range, which is where a forgotten guard shows."""
     bound, body = _opened(hypothesis)
     ends = [part for part in hypothesis.free if isinstance(part, Term) and part.sort == "int"]
-    values = [-1, 0, *sorted(ends, key=repr)]
+    values: list[Term | int] = [-1, 0, *sorted(ends, key=repr)]
     return satisfiable([substitute(body, dict.fromkeys(bound, value)) for value in values]) is False
 
 

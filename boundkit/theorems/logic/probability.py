@@ -6,7 +6,6 @@ premises, and is proved from the kernel's rules.
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from boundkit.theorems.evidence import Cited
 from boundkit.theorems.logic.rules import Theorem, assume, exchange
@@ -17,6 +16,7 @@ from boundkit.theorems.logic.terms import (
     Function,
     Implies,
     Lambda,
+    Operand,
     Sum,
     Term,
     as_term,
@@ -35,12 +35,12 @@ FINITE_LAW = Cited(
 )
 
 
-def E(value: Any) -> Term:
+def E(value: Operand) -> Term:
     """The mean of a term in ω."""
     return Sum(ω, 0, N, p(ω) * value)
 
 
-def Pr(event: Any) -> Term:
+def Pr(event: Operand) -> Term:
     return E(as_term(event, "bool"))
 
 
@@ -48,7 +48,7 @@ nonnegative = assume("probabilities", Implies(is_outcome, p(ω) >= 0), [ω])
 total_one = assume("total probability", Sum(ω, 0, N, p(ω)) == 1)
 
 
-def expectation(relation: Term, using: Iterable[Fact] = (), when: Any = True, name: str = "") -> Theorem:
+def expectation(relation: Term, using: Iterable[Fact] = (), when: Operand = True, name: str = "") -> Theorem:
     """Prove X <= Y or X = Y at every outcome ω, and conclude the same of E[X] and E[Y]."""
     pointwise = derive(relation, using, when=And(when, is_outcome))
     left, right = relation.args
@@ -65,7 +65,7 @@ def linearity(total: Term) -> Theorem:
     return derive(E(total) == Sum(index, start, stop, E(body)), [swapped])
 
 
-def markov(event: Term, total: Term, threshold: Any, using: Iterable[Fact] = ()) -> Theorem:
+def markov(event: Term, total: Term, threshold: Operand, using: Iterable[Fact] = ()) -> Theorem:
     """threshold·Pr[event] <= Σ E[term], for a sum of terms that are not negative.
 
     `using` must show that the sum reaches `threshold` whenever the event happens.
@@ -85,7 +85,7 @@ def union_bound(event: Term, count: Term, using: Iterable[Fact] = ()) -> Theorem
     return markov(event, count, 1, using)
 
 
-def independent_of(value: Any, label: Term, level: Term) -> Term:
+def independent_of(value: Operand, label: Term, level: Term) -> Term:
     """The statement that an event, or a number's mean, is not changed by knowing that `label` is `level`."""
     return E((level == label) * as_term(value, "real")) == E(value) * Pr(level == label)
 
@@ -108,7 +108,7 @@ def _product_rule() -> Theorem:
     return derive(E(X(ω) * Y(ω)) == E(X(ω)) * E(Y(ω)), facts)
 
 
-def product_rule(first: Any, second: Any, label: Term, level: Term, using: Iterable[Fact]) -> Theorem:
+def product_rule(first: Operand, second: Operand, label: Term, level: Term, using: Iterable[Fact]) -> Theorem:
     """E[first·second] = E[first]·E[second], by independence.
 
     `using` must show that `label` is an outcome at which `second` has the same value as at ω, and

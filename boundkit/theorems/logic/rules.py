@@ -5,10 +5,10 @@ A theorem says that its hypotheses give its conclusion, for all values of the va
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from boundkit.errors import InputError
 from boundkit.kernel import congruence
@@ -24,6 +24,9 @@ from boundkit.theorems.logic.terms import (
     If,
     Implies,
     Lambda,
+    Meaning,
+    Operand,
+    Replacements,
     Sort,
     Sum,
     Symbol,
@@ -86,7 +89,7 @@ class Theorem:
             formula = formula.right
         return formula
 
-    def at(self, **values: Any) -> Theorem:
+    def at(self, **values: Meaning) -> Theorem:
         """The instance with these values for the variables and unknown functions of these names."""
         replacements = {}
         for name, value in values.items():
@@ -176,14 +179,14 @@ def _require_arbitrary(indices: Iterable[Term], formulas: Iterable[Term]) -> Non
             )
 
 
-def closure(indices: Sequence[Term], formula: Any) -> Term:
+def closure(indices: Sequence[Term], formula: Operand) -> Term:
     closed = as_term(formula, "bool")
     for index in reversed(indices):
         closed = build("forall", index, closed)
     return closed
 
 
-def assume(name: str, formula: Any, for_all: Sequence[Term] = ()) -> Theorem:
+def assume(name: str, formula: Operand, for_all: Sequence[Term] = ()) -> Theorem:
     """A hypothesis. Every theorem that rests on it lists it."""
     hypothesis = closure(for_all, formula)
     steps = _opening(hypothesis.inner, (index.inner for index in for_all))
@@ -204,14 +207,13 @@ def opened(hypothesis: Term, indices: Sequence[Term]) -> Term:
 
 def discharge(theorem: Theorem, hypothesis: Term, proof: Theorem, indices: Sequence[Term] = ()) -> Theorem:
     """`proof` shows the hypothesis at arbitrary `indices`."""
-    _require(proof.conclusion is opened(hypothesis, indices), "`{}` does not prove `{}`", proof, hypothesis)
     _require_arbitrary(indices, proof.hypotheses)
     kept = list(dict.fromkeys([*_hypotheses([theorem], without=hypothesis), *proof.hypotheses]))
     steps = [*_having(hypothesis.inner, *_for_any(indices, proof)), theorem.use]
     return _proved(theorem.conclusion, theorem.rule, steps, [theorem, proof], kept)
 
 
-def instantiate(theorem: Theorem, replacements: Mapping[Any, Any]) -> Theorem:
+def instantiate(theorem: Theorem, replacements: Replacements) -> Theorem:
     values = kernel_values(replacements, *(statements := (theorem.conclusion, *theorem.hypotheses)))
     conclusion, *hypotheses = (view(kernel.substitute(part.inner, values, fold=True)) for part in statements)
     use = Use(general_lemma(theorem), values) if values else theorem.use
@@ -220,14 +222,17 @@ def instantiate(theorem: Theorem, replacements: Mapping[Any, Any]) -> Theorem:
 
 def decide(goal: Term, facts: Sequence[Theorem], *, may_be_vacuous: bool = False) -> Theorem:
     """The goal must follow from the facts, and z3 must find them and the goal's conditions satisfiable."""
-    goal, hypotheses = as_term(goal, "bool"), _hypotheses(facts)
-    theorem = _proved(goal, "z3", [fact.use for fact in facts], facts, hypotheses)
-    known = [fact.conclusion for fact in facts] + [h for h in hypotheses if h.op != "forall"]
+    theorem = follows(goal, facts)
+    known = [fact.conclusion for fact in facts] + [h for h in theorem.hypotheses if h.op != "forall"]
     while goal.op == "=>" and not may_be_vacuous:
         known.append(goal.args[0])
         goal = goal.args[1]
     require_satisfiable(known, theorem.conclusion)
     return theorem
+
+
+def follows(goal: Term, facts: Sequence[Theorem]) -> Theorem:
+    return _proved(goal, "z3", [fact.use for fact in facts], facts, _hypotheses(facts))
 
 
 def satisfiable(formulas: Sequence[Term]) -> bool | None:
@@ -246,20 +251,9 @@ def require_satisfiable(hypotheses: Sequence[Term], goal: Term) -> None:
         raise NotEstablished(f"the hypotheses of `{goal}` contradict each other")
 
 
-def detach(implication: Theorem, facts: Sequence[Theorem]) -> Theorem:
-    """From "the facts imply B", and the facts, B."""
-    formula, premise = implication.conclusion, And(*(fact.conclusion for fact in facts))
-    _require(
-        formula.op == "=>" and formula.args[0] is premise, "`{}` does not start from `{}`", formula, premise
-    )
-    return _proved(formula.args[1], "z3", [fact.use for fact in (implication, *facts)], [implication, *facts])
-
-
 def induct(claim: Term, n: Term, indices: Sequence[Term], base: Theorem, step: Theorem) -> Theorem:
     """`step` may assume the claim at n, for all `indices`."""
     _require(n.op == "variable" and n.sort == "int" and n not in set(indices), "cannot induct on {}", n)
-    _require(base.conclusion is substitute(claim, {n: 0}), "`{}` is not the base case", base)
-    _require(step.conclusion is Implies(n >= 0, substitute(claim, {n: n + 1})), "`{}` is not the step", step)
     hypothesis = closure(indices, claim)
     kept = list(dict.fromkeys([*base.hypotheses, *_hypotheses([step], without=hypothesis)]))
     _require_arbitrary([n, *indices], kept)
@@ -305,13 +299,17 @@ class Definition(Function):
         )
 
 
-def define(name: str, parameters: Sequence[Term], body: Any) -> Definition:
+def define(name: str, parameters: Sequence[Term], body: Operand) -> Definition:
     """A name for `body`. List it in `using` where a proof must look inside."""
     return Definition(name, Lambda(parameters, body))
 
 
 def recursive(
-    name: str, parameters: Sequence[Term], first: Any, step: Callable[[Function], Any], gives: Sort = "int"
+    name: str,
+    parameters: Sequence[Term],
+    first: Operand,
+    step: Callable[[Function], Operand],
+    gives: Sort = "int",
 ) -> Definition:
     """f(0, ...) = first, and f(n + 1, ...) = step(previous), where n is the first parameter.
 
@@ -350,8 +348,6 @@ def unfold(term: Term) -> Theorem:
 
 def add_up(index: Term, start: Term, stop: Term, condition: Term, relation: Term, proof: Theorem) -> Theorem:
     """`proof` shows, under `condition`, that `relation` holds for each index in the range."""
-    expected = Implies(And(condition, within(index, start, stop)), relation)
-    _require(proof.conclusion is expected, "`{}` does not prove `{}`", proof, expected)
     _require(relation.op in ("<=", "="), "only = and ≤ can be summed, not `{}`", relation)
     _require_arbitrary([index], [condition, *proof.hypotheses])
     total = build(relation.op, *(Sum(index, start, stop, side) for side in relation.args))

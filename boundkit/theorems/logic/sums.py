@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from boundkit.theorems.logic.rules import Theorem, assume, exchange, unfold
 from boundkit.theorems.logic.tactics import Fact, apply, derive, induction, summed
@@ -14,6 +13,7 @@ from boundkit.theorems.logic.terms import (
     Lambda,
     Max,
     Min,
+    Operand,
     Sum,
     Term,
     as_term,
@@ -28,7 +28,7 @@ _j, _n, _a, _b, _start, _stop = integers("j n a b start stop")
 _x, _y, _c = reals("x y c")
 
 
-def _total(start: Any, stop: Any, body: Any = None) -> Term:
+def _total(start: Operand, stop: Operand, body: Operand | None = None) -> Term:
     return Sum(_j, start, stop, _f(_j) if body is None else body)
 
 
@@ -39,7 +39,7 @@ def _scaling(op: str) -> Theorem:
     return derive(_c * _x <= _c * _y, when=And(_c >= 0, _x <= _y))
 
 
-def scaled(factor: Any, relation: Term) -> Theorem:
+def scaled(factor: Operand, relation: Term) -> Theorem:
     """If `relation` (= or <=) holds, so does its multiple by `factor`, which for <= must not be negative."""
     left, right = relation.args
     return _scaling(relation.op).at(c=factor, x=left, y=right)
@@ -50,12 +50,12 @@ def _cancelling() -> Theorem:
     return derive(_x == _y, when=And(_c != 0, _c * _x == _c * _y))
 
 
-def cancelled(factor: Any, equation: Term) -> Theorem:
+def cancelled(factor: Operand, equation: Term) -> Theorem:
     """An equation holds if its multiple by a `factor` other than 0 does."""
     return _cancelling().at(c=factor, x=equation.args[0], y=equation.args[1])
 
 
-def _by_length(claim: Term, start: Any) -> Theorem:
+def _by_length(claim: Term, start: Operand) -> Theorem:
     """A claim about the sums from `start` to `stop`, by induction on their length."""
     grown = induction(_n, substitute(claim, {_stop: start + _n})).at(n=_stop - start)
     return derive(claim, [grown])
@@ -67,7 +67,7 @@ def _picking() -> Theorem:
     return _by_length(picked == If(within(_a, _start, _stop), _f(_a), 0), _start)
 
 
-def pick(index: Term, start: Any, stop: Any, value: Any, body: Any = 1) -> Theorem:
+def pick(index: Term, start: Operand, stop: Operand, value: Operand, body: Operand = 1) -> Theorem:
     """The sum of `(index == value) * body` is the body at `value`, or 0 if that is out of range."""
     return _picking().at(f=Lambda([index], body), start=start, stop=stop, a=value)
 
@@ -78,7 +78,7 @@ def _splitting() -> Theorem:
     return _by_length(Implies(And(_start <= _a, _a <= _stop), whole), _a)
 
 
-def split(total: Term, at: Any) -> Theorem:
+def split(total: Term, at: Operand) -> Theorem:
     """A sum is its part before `at` plus its part from `at` on, if `at` lies between the limits."""
     index, start, stop, body = total.args
     return _splitting().at(f=Lambda([index], body), start=start, stop=stop, a=at)
@@ -89,7 +89,7 @@ def _shifting() -> Theorem:
     return _by_length(_total(_start + _a, _stop + _a) == _total(_start, _stop, _f(_j + _a)), _start)
 
 
-def shift(index: Term, start: Any, stop: Any, body: Any, by: Any) -> Theorem:
+def shift(index: Term, start: Operand, stop: Operand, body: Operand, by: Operand) -> Theorem:
     """Moving both limits of a sum up by `by` is the same as putting `index + by` in its body."""
     return _shifting().at(f=Lambda([index], body), start=start, stop=stop, a=by)
 
@@ -100,12 +100,12 @@ def _counting() -> Theorem:
     return _by_length(_total(_start, _stop, within(_j, _a, _b)) == overlap, _start)
 
 
-def count_within(start: Any, stop: Any, low: Any, high: Any) -> Theorem:
+def count_within(start: Operand, stop: Operand, low: Operand, high: Operand) -> Theorem:
     """The sum of `within(index, low, high)` from `start` to `stop` is the overlap of the two ranges."""
     return _counting().at(start=start, stop=stop, a=low, b=high)
 
 
-def term_at_most_sum(total: Term, value: Any, using: Iterable[Fact] = ()) -> Theorem:
+def term_at_most_sum(total: Term, value: Operand, using: Iterable[Fact] = ()) -> Theorem:
     """No term of a sum exceeds it, nor is it negative; `using` must show that no term is negative."""
     index, start, stop, body = total.args
     facts = list(using)
@@ -128,7 +128,7 @@ def _blocks() -> Theorem:
     return induction(_n, _total(0, _n * _b) == nested, facts, when=_b >= 0)
 
 
-def in_blocks(index: Term, blocks: Any, size: Any, body: Any) -> Theorem:
+def in_blocks(index: Term, blocks: Operand, size: Operand, body: Operand) -> Theorem:
     """The sum below `blocks * size` is the sum over `row < blocks` and `d < size`, at `d + row * size`."""
     return _blocks().at(f=Lambda([index], body), n=blocks, b=size)
 
@@ -141,13 +141,18 @@ def _digits() -> Theorem:
     return derive(And(quotient == _n, code % _b == _a), facts, when=within(_a, 0, _b))
 
 
-def digits(high: Any, low: Any, size: Any) -> Theorem:
+def digits(high: Operand, low: Operand, size: Operand) -> Theorem:
     """Dividing `low + high * size` by `size` gives back `high` and `low`, if 0 <= low < size."""
     return _digits().at(n=high, a=low, b=size)
 
 
 def regroup(
-    total: Term, label: Term, group: Term, groups: tuple[Any, Any], factor: Term, using: Iterable[Fact]
+    total: Term,
+    label: Term,
+    group: Term,
+    groups: tuple[Operand, Operand],
+    factor: Term,
+    using: Iterable[Fact],
 ) -> Theorem:
     """Σ body·factor(label) = Σ factor(group)·Σ [group = label]·body, if `using` keeps labels in `groups`."""
     index, start, stop, body = total.args
@@ -170,7 +175,9 @@ def _by_parts() -> Theorem:
     return induction(_n, goal, facts, when=_n <= _stop).at(n=_stop)
 
 
-def by_parts(index: Term, last: Any, weight: Any, body: Any, using: Iterable[Fact], n: Term) -> Theorem:
+def by_parts(
+    index: Term, last: Operand, weight: Operand, body: Operand, using: Iterable[Fact], n: Term
+) -> Theorem:
     """Summation by parts over 1..last: Σ weight·body <= weight(last)·Σ body.
 
     For 1 <= n < last, `using` must show that the weight does not rise from n to n + 1, and that the

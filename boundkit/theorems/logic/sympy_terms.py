@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+import sympy
+
 from boundkit.errors import InputError
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.logic.numbers import binomial, ceil_log2, power2
 from boundkit.theorems.logic.terms import (
     Max,
+    Meaning,
     Min,
     Sum,
     Term,
@@ -25,7 +28,7 @@ from boundkit.theorems.logic.terms import (
 _RELATIONS = {"<=": "<=", "<": "<", "==": "="}
 
 
-def from_sympy(expression: Any, /, **meanings: Any) -> Term:
+def from_sympy(expression: sympy.Expr, /, **meanings: Meaning) -> Term:
     """The term for a sympy expression. Each symbol's meaning is a term, and each indexed name's a function.
 
     A sum's index may be given a meaning such as `j + 1`: the sum then runs over j, with its limits moved.
@@ -39,7 +42,7 @@ class _Reader:
     def __init__(self, meanings: Mapping[str, Any]) -> None:
         self.meanings = meanings
 
-    def read(self, expression: Any) -> Term:
+    def read(self, expression: sympy.Expr) -> Term:
         if expression.is_Rational:
             return as_term(expression)
         if expression.is_Indexed:
@@ -70,25 +73,25 @@ class _Reader:
             raise NotEstablished(f"the logic has no term for {expression}")
         return rules[kind](*map(self.read, expression.args))
 
-    def _meaning(self, symbol: Any) -> Any:
+    def _meaning(self, symbol: sympy.Expr) -> Any:
         if str(symbol) not in self.meanings:
             raise InputError(f"{symbol} has been given no meaning in the logic")
         return self.meanings[str(symbol)]
 
-    def _relation(self, relation: Any) -> Term:
+    def _relation(self, relation: sympy.Expr) -> Term:
         if relation.rel_op == "!=":
             return self.read(relation.lhs) != self.read(relation.rhs)
         ordered = relation.reversed if relation.rel_op in (">", ">=") else relation
         return build(_RELATIONS[ordered.rel_op], self.read(ordered.lhs), self.read(ordered.rhs))
 
-    def _add(self, total: Any) -> Term:
+    def _add(self, total: sympy.Expr) -> Term:
         parts = sorted(total.as_ordered_terms(), key=lambda part: part.is_Number)
         result = self.read(parts[0])
         for part in parts[1:]:
             result = result - self.read(-part) if part.as_coeff_Mul()[0] < 0 else result + self.read(part)
         return result
 
-    def _mul(self, product: Any) -> Term:
+    def _mul(self, product: sympy.Expr) -> Term:
         factors = product.as_ordered_factors()
         below = [factor for factor in factors if factor.is_Pow and factor.exp.is_Number and factor.exp < 0]
         above = [self.read(factor) for factor in factors if factor not in below] or [as_term(1)]
@@ -99,13 +102,13 @@ class _Reader:
             result = self._divided(result, factor)
         return result
 
-    def _divided(self, top: Term, power: Any) -> Term:
+    def _divided(self, top: Term, power: sympy.Expr) -> Term:
         """`top` times a negative power, one factor at a time, so that 1/x² is 1/x times 1/x."""
         if power.exp.is_Integer and power.exp < -1:
             return self._divided(top / self.read(power.base), power.base ** (power.exp + 1))
         return top / self.read(power.base**-power.exp)
 
-    def _pow(self, power: Any) -> Term:
+    def _pow(self, power: sympy.Expr) -> Term:
         base, exponent = power.args
         if exponent.is_Number and exponent < 0:
             return self._divided(as_term(1), power)
@@ -117,9 +120,7 @@ class _Reader:
             return power2(self.read(exponent))
         raise NotEstablished(f"the logic has no term for {power}")
 
-    def _ceiling(self, rounded: Any) -> Term:
-        import sympy
-
+    def _ceiling(self, rounded: sympy.Expr) -> Term:
         inside = rounded.args[0]
         if isinstance(natural := inside * sympy.log(2), sympy.log):
             return ceil_log2(self.read(natural.args[0]))
@@ -128,7 +129,7 @@ class _Reader:
             return -floor(-self.read(inside))
         return (self.read(top) + (int(bottom) - 1)) // int(bottom)
 
-    def _sum(self, total: Any) -> Term:
+    def _sum(self, total: sympy.Expr) -> Term:
         *inner, (symbol, low, high) = total.limits
         meaning = self.meanings.get(str(symbol), integers(str(symbol))[0])
         offset = meaning.args[1] if meaning.op == "+" and meaning.args[1].op == "constant" else 0

@@ -1,7 +1,6 @@
 """The ways to write a proof. They only choose instances and call the rules."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from boundkit.errors import InputError
 from boundkit.theorems.logic import rules
@@ -11,6 +10,8 @@ from boundkit.theorems.logic.terms import (
     Function,
     Implies,
     Lambda,
+    Operand,
+    Symbol,
     Term,
     as_term,
     build,
@@ -29,7 +30,7 @@ ROUNDS = 4
 TRANSLATION = "the translation of the bound from sympy (theorems/logic/bridge.py)"
 
 
-def derive(goal: Any, using: Iterable[Fact] = (), when: Any = True, name: str = "") -> Theorem:
+def derive(goal: Operand, using: Iterable[Fact] = (), when: Operand = True, name: str = "") -> Theorem:
     """Prove that `when` implies `goal`, by arithmetic and logic from the facts in `using`.
 
     A fact is a theorem, a `theorem.each(index)`, or a definition to unfold.
@@ -38,7 +39,7 @@ def derive(goal: Any, using: Iterable[Fact] = (), when: Any = True, name: str = 
     return _named(rules.decide(statement, _instances(statement, using)), name)
 
 
-def algebra(goal: Any, using: Iterable[Theorem] = (), when: Any = True, name: str = "") -> Theorem:
+def algebra(goal: Operand, using: Iterable[Theorem] = (), when: Operand = True, name: str = "") -> Theorem:
     """Like `derive`, with each call, sum and integer read as an unknown real number.
 
     z3 has a complete method for such problems, so use this for products and quotients. Terms are the same
@@ -47,11 +48,15 @@ def algebra(goal: Any, using: Iterable[Theorem] = (), when: Any = True, name: st
     facts, unknowns = list(using), _Unknowns()
     statement = Implies(And(*(fact.conclusion for fact in facts)), Implies(when, goal))
     instance = unknowns.restored(rules.decide(unknowns.general(statement), []))
-    return _named(rules.detach(instance, facts) if facts else instance, name)
+    return _named(rules.follows(Implies(when, goal), [instance, *facts]) if facts else instance, name)
 
 
 def by_prover(
-    goal: Term, assuming: Sequence[Term] = (), using: Iterable[Fact] = (), when: Any = True, name: str = ""
+    goal: Term,
+    assuming: Sequence[Term] = (),
+    using: Iterable[Fact] = (),
+    when: Operand = True,
+    name: str = "",
 ) -> Theorem:
     """Have boundkit's prover derive `goal` from `assuming`, and derive those from the facts.
 
@@ -88,9 +93,9 @@ class _Unknowns:
 
 def induction(
     n: Term,
-    goal: Any,
+    goal: Operand,
     using: Iterable[Fact] = (),
-    when: Any = True,
+    when: Operand = True,
     for_all: Sequence[Term] = (),
     name: str = "",
 ) -> Theorem:
@@ -113,18 +118,18 @@ def induction(
     return _named(rules.induct(claim, n, for_all, base, step), name)
 
 
-def induction_hypothesis(goal: Any, when: Any = True, for_all: Sequence[Term] = ()) -> Theorem:
+def induction_hypothesis(goal: Operand, when: Operand = True, for_all: Sequence[Term] = ()) -> Theorem:
     """What `induction`, given the same arguments, assumes in its step and then discharges."""
     return rules.assume("", Implies(when, goal), for_all)
 
 
 def summed(
     index: Term,
-    start: Any,
-    stop: Any,
+    start: Operand,
+    stop: Operand,
     relation: Term,
     using: Iterable[Fact] = (),
-    when: Any = True,
+    when: Operand = True,
     name: str = "",
 ) -> Theorem:
     """Prove an equation or inequality for each index in `range(start, stop)`, and sum both its sides."""
@@ -166,7 +171,7 @@ def _named(theorem: Theorem, name: str) -> Theorem:
     return theorem.named(name) if name else theorem
 
 
-def _fixed(fact: Fact) -> frozenset[Any]:
+def _fixed(fact: Fact) -> frozenset[Symbol]:
     if isinstance(fact, Each):
         return fact.theorem.fixed
     return fact.fixed if isinstance(fact, Theorem) else frozenset()

@@ -7,7 +7,7 @@ number of its own. Sums are half-open here and closed there, and a/b is a times 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import count, repeat
@@ -67,9 +67,11 @@ class Term:
     def __bool__(self) -> bool:
         raise InputError(f"`{self}` has no truth value yet: use If, &, | and ~, and `is` to compare terms")
 
-    def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
+    def __array_function__(
+        self, function: Callable[..., object], types: object, args: tuple[Operand, ...], keywords: object
+    ) -> Term:
         """Lets a step written for arrays, with `np.where`, run on terms."""
-        rules: dict[str, Any] = {"where": If, "minimum": Min, "maximum": Max}
+        rules: dict[str, Callable[..., Term]] = {"where": If, "minimum": Min, "maximum": Max}
         return rules[function.__name__](*args) if function.__name__ in rules else NotImplemented
 
     def __repr__(self) -> str:
@@ -77,80 +79,80 @@ class Term:
 
         return as_text(self)
 
-    def __add__(self, other: Any) -> Term:
+    def __add__(self, other: Operand) -> Term:
         return build("+", self, other)
 
-    def __radd__(self, other: Any) -> Term:
+    def __radd__(self, other: Operand) -> Term:
         return build("+", other, self)
 
-    def __sub__(self, other: Any) -> Term:
+    def __sub__(self, other: Operand) -> Term:
         return build("-", self, other)
 
-    def __rsub__(self, other: Any) -> Term:
+    def __rsub__(self, other: Operand) -> Term:
         return build("-", other, self)
 
     def __neg__(self) -> Term:
         return build("*", -1, self)
 
-    def __mul__(self, other: Any) -> Term:
+    def __mul__(self, other: Operand) -> Term:
         return build("*", self, other)
 
-    def __rmul__(self, other: Any) -> Term:
+    def __rmul__(self, other: Operand) -> Term:
         return build("*", other, self)
 
-    def __truediv__(self, other: Any) -> Term:
+    def __truediv__(self, other: Operand) -> Term:
         return build("/", self, other)
 
-    def __rtruediv__(self, other: Any) -> Term:
+    def __rtruediv__(self, other: Operand) -> Term:
         return build("/", other, self)
 
-    def __floordiv__(self, other: Any) -> Term:
+    def __floordiv__(self, other: Operand) -> Term:
         return build("div", self, other)
 
-    def __mod__(self, other: Any) -> Term:
+    def __mod__(self, other: Operand) -> Term:
         return build("mod", self, other)
 
-    def __le__(self, other: Any) -> Term:
+    def __le__(self, other: Operand) -> Term:
         return build("<=", self, other)
 
-    def __lt__(self, other: Any) -> Term:
+    def __lt__(self, other: Operand) -> Term:
         return build("<", self, other)
 
-    def __ge__(self, other: Any) -> Term:
+    def __ge__(self, other: Operand) -> Term:
         return build("<=", other, self)
 
-    def __gt__(self, other: Any) -> Term:
+    def __gt__(self, other: Operand) -> Term:
         return build("<", other, self)
 
-    def __eq__(self, other: Any) -> Term:  # type: ignore[override]
+    def __eq__(self, other: Operand) -> Term:  # type: ignore[override]
         return build("=", self, other)
 
-    def __ne__(self, other: Any) -> Term:  # type: ignore[override]
+    def __ne__(self, other: Operand) -> Term:  # type: ignore[override]
         return ~build("=", self, other)
 
-    def __and__(self, other: Any) -> Term:
+    def __and__(self, other: Operand) -> Term:
         return And(self, other)
 
-    def __or__(self, other: Any) -> Term:
+    def __or__(self, other: Operand) -> Term:
         return Or(self, other)
 
-    def __rand__(self, other: Any) -> Term:
+    def __rand__(self, other: Operand) -> Term:
         return And(other, self)
 
-    def __ror__(self, other: Any) -> Term:
+    def __ror__(self, other: Operand) -> Term:
         return Or(other, self)
 
     def __abs__(self) -> Term:
         return If(self < 0, -self, self)
 
-    def __pow__(self, exponent: Any) -> Term:
+    def __pow__(self, exponent: Operand) -> Term:
         if not isinstance(exponent, int) or not 1 <= exponent <= MOST_EXPONENT:
             raise InputError(
                 f"an exponent must be one of 1 to {MOST_EXPONENT}, not {exponent}: use power or power2"
             )
         return self if exponent == 1 else self ** (exponent - 1) * self
 
-    def __rpow__(self, base: Any) -> Term:
+    def __rpow__(self, base: Operand) -> Term:
         raise InputError(f"`{self}` cannot be an exponent: use power2({self}) or power({self}, base)")
 
     def __invert__(self) -> Term:
@@ -176,7 +178,7 @@ class Function:
         )  # the kernel has the integers first
         _functions[self.symbol] = self
 
-    def __call__(self, *arguments: Any) -> Term:
+    def __call__(self, *arguments: Operand) -> Term:
         if len(arguments) != len(self.takes):
             raise InputError(f"{self.name} takes {len(self.takes)} arguments, not {len(arguments)}")
         args = [as_term(arguments[place], self.takes[place]).inner for place in self.order]
@@ -191,6 +193,10 @@ class Function:
 
 
 Symbol = Term | Function
+Operand = Term | int | Fraction  # True and False too
+# What may stand for a variable, or for a function.
+Meaning = Operand | Callable[..., Operand]
+Replacements = Mapping[Any, Meaning]  # by symbol
 log, exp = Function("log", ["real"], op="log_or_0"), Function("exp", ["real"], op="exp")
 sqrt, floor = Function("sqrt", ["real"], op="sqrt_or_0"), Function("floor", ["real"], "int", op="floor")
 
@@ -258,7 +264,7 @@ def reals(names: str) -> list[Term]:
     return variables(names, "real")
 
 
-def as_term(value: Any, sort: Sort | None = None) -> Term:
+def as_term(value: object, sort: Sort | None = None) -> Term:
     """`value` as a term of that sort. Where a number is wanted, a truth value counts as 1 or 0."""
     if isinstance(value, Term):
         pass
@@ -275,7 +281,7 @@ def as_term(value: Any, sort: Sort | None = None) -> Term:
     raise InputError(f"`{value}` is {value.sort}, where {sort} is needed")
 
 
-def build(op: str, *arguments: Any, value: Any = None) -> Term:
+def build(op: str, *arguments: Operand, value: Any = None) -> Term:
     """Apply an operation, checking sorts and working out constants."""
     if op == "call":
         return value(*arguments)
@@ -313,36 +319,36 @@ def _bind(op: str, args: tuple[Term, ...]) -> Term:
     return view(kernel.Term(op, as_term(body, "bool").inner, variable.inner, *everywhere))
 
 
-def If(condition: Any, then: Any, otherwise: Any) -> Term:
+def If(condition: Operand, then: Operand, otherwise: Operand) -> Term:
     return build("if", condition, then, otherwise)
 
 
-def And(*parts: Any) -> Term:
+def And(*parts: Operand) -> Term:
     return build("and", *parts) if len(parts) > 1 else as_term(parts[0] if parts else True, "bool")
 
 
-def Or(*parts: Any) -> Term:
+def Or(*parts: Operand) -> Term:
     return build("or", *parts) if len(parts) > 1 else as_term(parts[0] if parts else False, "bool")
 
 
-def Implies(premise: Any, conclusion: Any) -> Term:
+def Implies(premise: Operand, conclusion: Operand) -> Term:
     return as_term(conclusion, "bool") if as_term(premise) is TRUE else build("=>", premise, conclusion)
 
 
-def Max(first: Any, second: Any) -> Term:
+def Max(first: Operand, second: Operand) -> Term:
     return If(as_term(first) <= second, second, first)
 
 
-def Min(first: Any, second: Any) -> Term:
+def Min(first: Operand, second: Operand) -> Term:
     return If(as_term(first) <= second, first, second)
 
 
-def Sum(index: Term, start: Any, stop: Any, body: Any) -> Term:
+def Sum(index: Term, start: Operand, stop: Operand, body: Operand) -> Term:
     """The sum over `range(start, stop)`, which is 0 if that is empty. Summing a condition counts."""
     return build("sum", index, start, stop, body)
 
 
-def within(value: Any, start: Any, stop: Any) -> Term:
+def within(value: Operand, start: Operand, stop: Operand) -> Term:
     """`start <= value < stop`."""
     return And(as_term(value) >= start, as_term(value) < stop)
 
@@ -369,7 +375,7 @@ def subterms(*terms: Term, bound: bool = True) -> Iterator[Term]:
 class Lambda:
     """A function given by a term, to stand for an unknown function."""
 
-    def __init__(self, parameters: Iterable[Term], body: Any) -> None:
+    def __init__(self, parameters: Iterable[Term], body: Operand) -> None:
         self.parameters, self.body = tuple(parameters), as_term(body)
         distinct = {p for p in self.parameters if isinstance(p, Term) and p.op == "variable"}
         if len(distinct) < len(self.parameters):
@@ -378,11 +384,11 @@ class Lambda:
             raise InputError(f"a definition in `{self.body}` depends on one of {self.parameters}")
         self.free = self.body.free.difference(self.parameters)
 
-    def __call__(self, *arguments: Any) -> Term:
+    def __call__(self, *arguments: Operand) -> Term:
         return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)))
 
 
-def kernel_values(replacements: Mapping[Any, Any], *wholes: Term) -> dict[str, kernel.Term | kernel.Lambda]:
+def kernel_values(replacements: Replacements, *wholes: Term) -> dict[str, kernel.Term | kernel.Lambda]:
     """The replacements that bear on the terms, as the kernel takes them."""
     values: dict[str, kernel.Term | kernel.Lambda] = {}
     for old, new in replacements.items():
@@ -393,6 +399,8 @@ def kernel_values(replacements: Mapping[Any, Any], *wholes: Term) -> dict[str, k
         if not isinstance(old, Function):
             values[old.inner.name] = as_term(new, old.sort).inner
             continue
+        if not callable(new):
+            raise InputError(f"{old} is a function, so its value must be a Lambda or a Python function")
         if not isinstance(new, Lambda):
             parameters = list(map(fresh_variable, old.takes))
             new = Lambda(parameters, new(*parameters))
@@ -402,6 +410,6 @@ def kernel_values(replacements: Mapping[Any, Any], *wholes: Term) -> dict[str, k
     return values
 
 
-def substitute(term: Term, replacements: Mapping[Any, Any]) -> Term:
+def substitute(term: Term, replacements: Replacements) -> Term:
     """Put terms for variables and Lambdas for unknown functions, all at once and without capture."""
     return view(kernel.substitute(term.inner, kernel_values(replacements, term), fold=True))
