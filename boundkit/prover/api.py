@@ -105,7 +105,8 @@ def read_certificate(path: Path) -> dict[str, Any]:
 
 
 def write_certificate(certificate: Mapping[str, object], path: FilePath) -> None:
-    write_whole(path, json.dumps(certificate, indent=1, ensure_ascii=False) + "\n", CERTIFICATE)
+    indent = None if certificate.get("lemmas") else 1  # hundreds of lemmas are for programs to read
+    write_whole(path, json.dumps(certificate, indent=indent, ensure_ascii=False) + "\n", CERTIFICATE)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ A goal is written "claim | assumption | ...". The names n, m and z are integers.
 """
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
@@ -357,3 +358,36 @@ def test_an_instance_is_of_the_fact_and_not_of_its_text():
     text = "x > 0 | ForAll(e[j] <= `π`, (j, 1, 2))"
     (goal,) = use("instance", text, {"fact": start(text).assumed[0].text, "at": "1"})
     assert goal.latest is read_claim("e[1] <= `π`")
+
+
+def test_an_if_is_split_into_its_cases():
+    goals = use("split", "ITE(x > 0, log(x) < x, x < 1)", {})
+    assert [(goal.claim.text, goal.latest.text) for goal in goals] == [
+        ("log(x) < x", "x > 0"),
+        ("x < 1", "Not(x > 0)"),
+    ]
+
+
+def test_cases_on_a_quantifier_need_its_exact_denial():
+    always = "ForAll(f(t) > 0, t)"
+    assert len(use("cases", "x > 0", {"condition": always, "otherwise": f"Not({always})"})) == 2
+    with pytest.raises(Rejected, match="a split into cases"):
+        use("cases", "x > 0", {"condition": always, "otherwise": "ForAll(f(t) <= 0, t)"})
+
+
+@pytest.mark.parametrize(
+    ("text", "follows"),
+    [
+        ("y > 0 | ITE(x > 0, y > x, y > 1)", True),
+        ("x > 0 | Equivalent(x > 0, y > 0) | y > 1", True),
+        ("Piecewise((x, x > 0), (-x, True)) >= 0", True),
+        # What a branch needs is known only where it is taken.
+        ("x > 0 | ITE(x > 0, log(x) < y, y < 0)", False),
+        ("x > 0 | Piecewise((log(x), x > 0), (0, True)) < y", False),
+        ("Ne(x, 0) | Piecewise((1/x, Ne(x, 0)), (0, True)) < y", False),
+    ],
+)
+@pytest.mark.parametrize("name", ["arithmetic", "congruence"])
+def test_what_follows_from_a_choice(name, text, follows):
+    with nullcontext() if follows else pytest.raises(Rejected, match="does not follow"):
+        assert use(name, text, {}) == []

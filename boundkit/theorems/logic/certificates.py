@@ -134,7 +134,8 @@ def with_usual_operators(term: Term) -> Term:
 def export(claim: Term, hypotheses: Sequence[Term], use: Use) -> dict[str, object]:
     """A certificate that stands alone. Its claim has the usual operators, if it is seen to be defined."""
     data, _ = conclude(claim, hypotheses, use)
-    if (usual := with_usual_operators(claim)) is not claim:
+    # Beside hypotheses with sums, the kernel is slow to look for that, and seldom sees it.
+    if (usual := with_usual_operators(claim)) is not claim and not any("Sum" in h.ops for h in hypotheses):
         with suppress(Rejected):
             data, _ = conclude(usual, hypotheses, use)
     lemmas = lemmas_behind(data)
@@ -169,7 +170,11 @@ def _plain_names(uses: Mapping[str, tuple[str, int, int]], in_texts: set[str]) -
     for name, (op, *_) in uses.items():
         if (stem := name.rstrip("'")) not in stems:
             wanted = re.sub(r"\W", "_", shown_name(stem))
-            taken = {*stems.values(), *WORDS, *(in_texts if op != "variable" or wanted[0] == "x" else ())}
+            taken = {
+                *stems.values(),
+                *WORDS,
+                *(in_texts if op != "variable" or re.fullmatch(r"x\d+", wanted) else ()),
+            }
             options = itertools.chain([wanted], (f"{wanted}_{count}" for count in itertools.count(2)))
             stems[stem] = stem if shown_name(stem) == stem else next(x for x in options if x not in taken)
     return {name: stems[name.rstrip("'")] + name[len(name.rstrip("'")) :] for name in uses}

@@ -1,12 +1,30 @@
 """A theorem can be valid and still say nothing. These checks refuse the usual cases, but not all."""
 
+import operator
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from boundkit.kernel.language import operators
+from boundkit.kernel.language import terms as kernel
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.logic.numbers import binomial, ceil_log2, power, power2
 from boundkit.theorems.logic.rules import Theorem, require_satisfiable, satisfiable
-from boundkit.theorems.logic.terms import TRUE, Function, Term, log, sqrt, substitute, subterms, within
+from boundkit.theorems.logic.terms import (
+    TRUE,
+    And,
+    Function,
+    Term,
+    log,
+    sqrt,
+    substitute,
+    subterms,
+    view,
+    within,
+)
+
+# The kernel's operator whose domain each function's first argument has.
+_USUAL = {log: "log", ceil_log2: "log", sqrt: "sqrt", power: "sqrt", power2: "sqrt", binomial: "binomial"}
+_RELATIONS = {">": operator.gt, ">=": operator.ge, "Ne": operator.ne}
 
 
 def require_content(theorem: Theorem) -> None:
@@ -32,13 +50,9 @@ def require_content(theorem: Theorem) -> None:
 
 def domain(term: Term) -> Term:
     """Where the term's outermost operation has its usual meaning."""
-    if term.op in ("/", "div", "mod"):
-        return term.right != 0
-    if term.op == "call" and term.value in (log, ceil_log2):
-        return term.left > 0
-    if term.op == "call" and term.value in (sqrt, power, power2, binomial):
-        return term.left >= 0
-    return TRUE
+    usual = "/" if term.op in ("/", "div", "mod") else _USUAL.get(term.value) if term.op == "call" else None
+    conditions = operators.domain(kernel.Term(usual, *(arg.inner for arg in term.args))) if usual else ()
+    return And(*(_RELATIONS[condition.op](*map(view, condition.args)) for condition in conditions))
 
 
 def _opened(hypothesis: Term) -> tuple[list[Term], Term]:
