@@ -1,5 +1,6 @@
 """The file readers. The peer is pandas on a clean file, with none of the checks."""
 
+import csv
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,10 +11,11 @@ from benchmarks.harness import Case, Work
 from boundkit.formats.tables import read_dataset, read_error_matrix
 
 
-def _dataset(rows: int, columns: int = 16) -> tuple[Work, Work]:
+def _dataset(rows: int, columns: int = 16, quoted: bool = False) -> tuple[Work, Work]:
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(4)).add_prefix("x")
-    frame.assign(label=rng.choice(list("abcdefghij"), rows)).to_csv("data.csv", index=False)
+    frame = frame.assign(label=rng.choice(list("abcdefghij"), rows))
+    frame.to_csv("data.csv", index=False, quoting=csv.QUOTE_NONNUMERIC if quoted else csv.QUOTE_MINIMAL)
     return partial(read_dataset, "data.csv"), partial(pd.read_csv, "data.csv")
 
 
@@ -33,6 +35,8 @@ def _matrix(k: int) -> Work:
 def cases() -> Iterator[Case]:
     for size, rows, k in (("small", 200, 3), ("usual", 20_000, 100), ("10x", 200_000, 1_000)):
         yield Case(f"read_dataset, {rows:,} rows × 16", size, partial(_dataset, rows), "pandas.read_csv")
+        name = f"read_dataset, {rows:,} rows × 16, labels in quotes"
+        yield Case(name, size, partial(_dataset, rows, quoted=True), "pandas.read_csv")
         yield Case(f"read_error_matrix, {k:,} classes", size, partial(_matrix, k))
     for size, rows in (("usual", 100), ("10x", 1_000)):
         yield Case(

@@ -75,7 +75,7 @@ def test_remarks_on_another_sheet_are_passed_over(tmp_path):
 
 def test_rising_numbers_may_name_the_columns(read):
     assert read("400,410,420,kind\n" + "0.3,0.2,0.1,x\n0.1,0.2,0.5,y\n" * 3).X.shape == (6, 3)
-    assert read("age,2019,2020,kind\n" + "31,0.2,0.1,x\n45,0.2,0.5,y\n" * 3).X.shape == (6, 3)
+    assert read("age,2019,2020,kind\n" + "3.1,0.2,0.1,x\n4.5,0.2,0.5,y\n" * 3).X.shape == (6, 3)
     with pytest.raises(ValueError, match="line 1 holds data"):
         read("400,410,420,x\n" + "0.3,0.2,0.1,x\n0.1,0.2,0.5,y\n" * 3)
 

@@ -156,11 +156,11 @@ def composed(text: str) -> str:
 
 
 def _bounded(name: str, stream: io.BufferedIOBase) -> bytes:
-    data = io.BytesIO()
-    while chunk := stream.read(1 << 24):
-        data.write(chunk)
-        _limit_bytes(name, data.tell())
-    return data.getvalue()
+    chunks: list[bytes] = []
+    while chunk := stream.read(1 << 26):
+        chunks.append(chunk)
+        _limit_bytes(name, sum(map(len, chunks)))
+    return b"".join(chunks)
 
 
 def _limit_bytes(name: str, size: int) -> None:

@@ -187,13 +187,15 @@ def _quotes_are_idle(text: str, separator: str) -> bool:
     """Whether every quote just encloses a cell that needs none, so that there is nothing to parse."""
     if '"' not in text:
         return True
-    data = np.frombuffer(text.encode(), dtype=np.uint8)
+    # The last line's end also stands before the first cell, at place -1.
+    data = np.frombuffer((text if text.endswith("\n") else text + "\n").encode(), dtype=np.uint8)
     quotes = np.flatnonzero(data == ord('"'))
     if len(quotes) % 2 or not separator.isascii():
         return False
-    is_border = np.concatenate([[True], (data == ord(separator)) | (data == ord("\n")), [True]])
-    enclosing = is_border[quotes[::2]].all() and is_border[quotes[1::2] + 2].all()
-    return bool(enclosing and not np.logical_or.reduceat(is_border, quotes + 1)[::2].any())
+    is_border = data == ord(separator)
+    is_border |= data == ord("\n")
+    enclosing = is_border[quotes[::2] - 1].all() and is_border[quotes[1::2] + 1].all()
+    return bool(enclosing and not np.logical_or.reduceat(is_border, quotes)[::2].any())
 
 
 def names_a_total(cell: str) -> bool:
