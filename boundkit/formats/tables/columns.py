@@ -14,6 +14,7 @@ from boundkit.arrays import Array, Integers
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, Contents, composed
 from boundkit.formats.tables.layout import Layout
+from boundkit.formats.tables.numerals import evident_decimal_mark
 from boundkit.formats.tables.sheets import Sheet
 
 _MARKED_CELLS = 2_000
@@ -64,6 +65,8 @@ class Table:
         if not (columns and self.sheet and self.sheet.joint != "," and "," in "".join(self.sheet.records)):
             return "."
         cells = pa.concat_arrays([column.values for column in columns])
+        if mark := evident_decimal_mark(cells[:: 1 + len(cells) // _MARKED_CELLS].to_pylist()):
+            return mark
         marked, with_points = (cells.filter(pc.match_substring(cells, mark)) for mark in ",.")
         # An even sample of each, so that the commoner mark wins.
         step = 1 + max(len(marked), len(with_points)) // _MARKED_CELLS

@@ -157,7 +157,7 @@ def composed(text: str) -> str:
 
 def _bounded(name: str, stream: io.BufferedIOBase) -> bytes:
     chunks: list[bytes] = []
-    while chunk := stream.read(1 << 26):
+    while chunk := stream.read(1 << 24):
         chunks.append(chunk)
         _limit_bytes(name, sum(map(len, chunks)))
     return b"".join(chunks)
