@@ -18,11 +18,13 @@ FEATURES = {
     "8 of 10 values": lambda rng, rows: rng.integers(10, size=(rows, 8)),
     "4 of 10 values": lambda rng, rows: rng.integers(10, size=(rows, 4)),
     "4 of 4 values": lambda rng, rows: rng.integers(4, size=(rows, 4)),
+    "12 bits": lambda rng, rows: rng.integers(2, size=(rows, 12)),
     "3 bits": lambda rng, rows: rng.integers(2, size=(rows, 3)),
 }
-OTHER_DISCRETE = {
+OTHER_HONEST = {
     "one-hot": lambda rng, rows: np.hstack([np.eye(4)[rng.integers(4, size=rows)] for _ in range(3)]),
     "rounded": lambda rng, rows: rng.normal(size=(rows, 2)).round(1),
+    "skewed": lambda rng, rows: np.c_[rng.lognormal(0, 2, rows), rng.integers(3, size=(rows, 3))],
     "counts": lambda rng, rows: rng.poisson(0.3, size=(rows, 6)),
     "Zipf": lambda rng, rows: rng.zipf(2, size=(rows, 3)),
     "correlated": lambda rng, rows: (2 * rng.normal(size=(rows, 1)) + rng.normal(size=(rows, 6)) / 3).round(),
@@ -32,6 +34,7 @@ COPYING = {
     "twice": lambda rng, y: np.tile(np.arange(ROWS), 2),
     "a tenth twice": lambda rng, y: np.r_[:ROWS, : ROWS // 10],
     "a third twice": lambda rng, y: np.r_[:ROWS, : ROWS // 3],
+    "resampled": lambda rng, y: rng.integers(ROWS, size=5 * ROWS),
     "a class oversampled": lambda rng, y: np.r_[:ROWS, rng.choice(np.flatnonzero(y == 0), ROWS)],
 }
 
@@ -56,20 +59,22 @@ def alarms(X, y, rng):
     return np.array([len(firsts(originals(X, y))) < len(y), leaked], dtype=int)
 
 
-def honest_tables(rng):
-    for features in [*list(FEATURES.values())[1:], *OTHER_DISCRETE.values()]:
-        for rows in [60, 600, 6000] * RUNS:
-            X = features(rng, rows)
-            yield X, rng.integers(3, size=rows)
-            yield X, np.rint(10 * X @ np.arange(1, X.shape[1] + 1)).astype(int) % 3
+def honest_tables(features, rng):
+    """With labels that are noise, a smooth function of the row, and an erratic one."""
+    for rows in [60, 600, 6000] * (RUNS // 2):
+        X = features(rng, rows)
+        weighted = X @ np.arange(1, X.shape[1] + 1)
+        smooth = np.digitize(weighted, np.quantile(weighted, [1 / 3, 2 / 3]))
+        yield X, (rng.integers(3, size=rows), smooth, np.rint(10 * weighted).astype(int) % 3)
 
 
 def main(*tables):
     rng = np.random.default_rng(0)
     for name, features in FEATURES.items():
         print(name, {how: coverage(features, copying) for how, copying in COPYING.items()}, flush=True)
-    found = [alarms(X, y, rng) for X, y in honest_tables(rng)]
-    print(f"false alarms (copies, training rows) in {len(found):,} discrete tables: {sum(found)}")
+    for name, features in (FEATURES | OTHER_HONEST).items():
+        found = [[alarms(X, y, rng) for y in labels] for X, labels in honest_tables(features, rng)]
+        print(f"{name}, false alarms in {len(found)} tables: {np.sum(found, axis=0).tolist()}", flush=True)
     for data in map(read_dataset, tables):
         y = np.unique(data.y, return_inverse=True)[1]
         print(f"{data.name}, in {RUNS} splits: {sum(alarms(data.X, y, rng) for _ in range(RUNS))}")

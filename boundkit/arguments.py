@@ -1,11 +1,27 @@
 """Checking a caller's arguments, and listing names in a message."""
 
+import re
 from collections.abc import Collection, Sequence
 from numbers import Integral
 
 import numpy as np
 
 from boundkit.errors import InputError
+
+DASHES = {"-", "--", "---", "–", "—", "−"}
+_MISSING = {"", "?", "NaN", "nan", "NAN", "<NA>", "NaT", "N/A", "n/a", "NULL", "null", "\\N"}
+_NO_NUMBER = {*DASHES, ".", "na", "n/a", "missing", "nan", "null", "none"}
+_FAILED_FORMULA = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|n/a|spill!|calc!)", re.IGNORECASE)
+
+
+def is_missing(cell: str) -> bool:
+    """Whether the text says that there is no value, even among words."""
+    return cell in _MISSING or _FAILED_FORMULA.fullmatch(cell) is not None
+
+
+def is_blank(cell: str) -> bool:
+    """Whether the text says that there is no value, if it stands among numbers."""
+    return is_missing(cell) or cell.casefold() in _NO_NUMBER
 
 
 def check_whole(name: str, value: object, least: int, most: int | None = None) -> None:

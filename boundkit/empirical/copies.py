@@ -4,28 +4,39 @@ Repeats count as chance until one of these marks of independent draws is missing
 
 - The numbers of rows that occur once, twice, ... are those of a mixture of Poisson laws.
 - Exact repeats come with near repeats, since a row is no likelier than all the rows beside it together.
+- Rows repeat no more than their features explain, or else equal labels go with near rows too.
 - Equal rows fall on the two sides of a split as any other rows do.
 """
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
+from sklearn.neighbors import NearestNeighbors
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.empirical.likeness import Table, near_repeats, stacked
-from boundkit.learn.rows import Rows, row_keys
+from boundkit.empirical.likeness import (
+    FALSE_ALARM,
+    Table,
+    comparable,
+    contents,
+    near_repeats,
+    tail,
+    unrounded,
+)
+from boundkit.learn.rows import Rows
 
-FALSE_ALARM = 1e-3  # the level of each test
 # Near repeats are sought among a random part of a table that has more entries than this.
 MOST_ENTRIES = 2**22
+# Labels are compared around so many repeated rows. With fewer, one telling feature could explain them.
+_FEWEST_REPEATED, _MOST_REPEATED = 30, 1000
 
 
 class _Kinds:
     """The distinct labelled rows of a table, numbered."""
 
     def __init__(self, table: Table, labels: Integers) -> None:
-        contents = np.unique(row_keys(table), return_inverse=True)[1]
+        keys = contents(table)[1] * (labels.max() + 1) + labels
         _, self.first, self.of_row, self.counts = np.unique(
-            contents * (labels.max() + 1) + labels, return_index=True, return_inverse=True, return_counts=True
+            keys, return_index=True, return_inverse=True, return_counts=True
         )
         self.labels = labels[self.first]
 
@@ -35,7 +46,7 @@ class _Kinds:
 
 def originals(X: Rows, labels: Integers) -> Integers:
     """For each row, the earliest row that it is a copy of, or else itself. Chance repeats are not copies."""
-    table, rows = stacked(X), np.arange(len(labels))
+    table, rows = unrounded(X), np.arange(len(labels))
     kinds = _Kinds(table, labels)
     if len(kinds.first) == len(rows):
         return rows
@@ -49,7 +60,7 @@ def originals(X: Rows, labels: Integers) -> Integers:
         rows[batches] = heads[originals(table[heads], labels[heads])][:, None]
         return rows
     copied = _has_peak(kinds.counts, least_seen=1) or _lacks_near_repeats(table, labels)
-    return kinds.first[kinds.of_row] if copied else rows
+    return kinds.first[kinds.of_row] if copied or _labels_are_copied(table, labels) else rows
 
 
 def firsts(original: Integers) -> Integers:
@@ -59,7 +70,7 @@ def firsts(original: Integers) -> Integers:
 
 def equal_to_any(X: Rows, labels: Integers, known: Rows, known_labels: Integers) -> Booleans:
     """Which rows of X are among the known rows, with the same label."""
-    kinds = _Kinds(stacked(X, known), np.concatenate([labels, known_labels]))
+    kinds = _Kinds(unrounded(X, known), np.concatenate([labels, known_labels]))
     return np.isin(kinds.of_row[: len(labels)], kinds.of_row[len(labels) :])
 
 
@@ -68,7 +79,7 @@ def shares_rows(X: Rows, labels: Integers, known: Rows, known_labels: Integers, 
 
     `drawn_alike` says that both sides are whole samples, with nothing copied or picked out.
     """
-    table, all_labels = stacked(X, known), np.concatenate([labels, known_labels])
+    table, all_labels = unrounded(X, known), np.concatenate([labels, known_labels])
     kinds, is_known = _Kinds(table, all_labels), np.arange(len(all_labels)) >= len(labels)
     here, there = kinds.count(~is_known), kinds.count(is_known)
     if not (here * there).any():
@@ -81,16 +92,11 @@ def shares_rows(X: Rows, labels: Integers, known: Rows, known_labels: Integers, 
         parted = _too_many(here[twice] == 1, (2 * share * (1 - share))[twice])
         if parted or _too_many(there[once] == 1, share[once]):
             return True
-    return _lacks_near_repeats(table, all_labels, is_known)
+    return _lacks_near_repeats(table, all_labels, is_known) or _labels_are_copied(table, all_labels)
 
 
 def _too_many(happened: Booleans, chances: Floats) -> bool:
-    return bool(happened.any() and _tail(happened.sum(), len(happened), chances.mean()) < FALSE_ALARM)
-
-
-def _tail(count: Integers | int, trials: Integers | int, chance: float) -> Floats:
-    """The binomial chance of `count` or more."""
-    return np.asarray(special.bdtrc(count - 1, trials, chance))
+    return bool(happened.any() and tail(happened.sum(), len(happened), chances.mean()) < FALSE_ALARM)
 
 
 def _has_peak(counts: Integers, least_seen: int) -> bool:
@@ -104,6 +110,42 @@ def _has_peak(counts: Integers, least_seen: int) -> bool:
     least = special.gammaincinv(occurring[times], 5 * FALSE_ALARM)
     before, after = (special.gammainccinv(occurring[times + side] + 1, 5 * FALSE_ALARM) for side in (-1, 1))
     return bool((times * least**2 > (times + 1) * before * after).any())
+
+
+def repeats_unexplained(table: Table) -> bool:
+    """Whether rows repeat more than they do with their right parts shuffled."""
+    rng, (rows, width) = np.random.default_rng(0), table.shape
+
+    def repeats(left: Integers, right: Integers) -> float:
+        counts = np.unique(left * rows + right, return_counts=True)[1]
+        return float(counts @ np.log(counts))
+
+    def too_many(cut: int) -> bool:
+        left, right = contents(table[:, :cut])[1], contents(table[:, cut:])[1]
+        by_chance = [repeats(left, rng.permutation(right)) for _ in range(20)]
+        return bool(repeats(left, right) > np.mean(by_chance) + 4 * np.std(by_chance) + 1)
+
+    # Several cuts, since one may part the columns of a one-hot feature.
+    cuts = [cut for cut in range(width // 2 - 2, width // 2 + 3) if width / 4 <= cut <= 3 * width / 4]
+    return bool(cuts) and all(map(too_many, cuts))
+
+
+def _labels_are_copied(table: Table, labels: Integers) -> bool:
+    """Whether rows repeat unexplained, and agree on labels of which the nearest other rows know little."""
+    first, of_row = contents(table)
+    counts = np.bincount(of_row)
+    repeated = np.flatnonzero(counts > 1)[:_MOST_REPEATED]  # in the order of their hashes
+    if len(repeated) < _FEWEST_REPEATED:
+        return False
+    points = comparable(table[first])
+    nearest = NearestNeighbors().fit(points).kneighbors(points[repeated], 4, return_distance=False)[:, 1:]
+    shares = sparse.csr_array((1 / counts[of_row], (of_row, labels)))
+    own, sizes = shares[repeated], counts[repeated]
+    equal = ((own * own).sum(axis=1) * sizes - 1) / (sizes - 1)
+    near = np.mean([(own * shares[others]).sum(axis=1) for others in nearest.T], axis=0)
+    gain, by_chance = equal - near, (own @ shares.mean(axis=0)).mean()
+    beyond_noise = gain.mean() > -special.ndtri(FALSE_ALARM) * gain.std() / np.sqrt(len(gain)) + 1e-9
+    return bool(beyond_noise and gain.mean() > 2 * (near.mean() - by_chance) and repeats_unexplained(table))
 
 
 def _lacks_near_repeats(table: Table, labels: Integers, side: Booleans | None = None) -> bool:
@@ -127,8 +169,8 @@ def _lacks_near_repeats(table: Table, labels: Integers, side: Booleans | None = 
     def outweighs(suspect: Integers | Booleans, control: Integers | Booleans) -> bool:
         """Chance gives at most half as much of the first as of the second."""
         count, other = (np.bincount(kinds.labels, weights).astype(int) for weights in (suspect, control))
-        in_all = _tail(count.sum(), count.sum() + other.sum(), 1 / 3)
-        return bool(min(in_all, len(count) * _tail(count, count + other, 1 / 3).min()) < FALSE_ALARM)
+        in_all = tail(count.sum(), count.sum() + other.sum(), 1 / 3)
+        return bool(min(in_all, len(count) * tail(count, count + other, 1 / 3).min()) < FALSE_ALARM)
 
     alone = surplus * (near == 0)
     # Many rows may be copied a few times, or a few rows many times.

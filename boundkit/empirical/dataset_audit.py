@@ -18,13 +18,12 @@ from boundkit.empirical.code_audits import CodeSample
 from boundkit.empirical.confidence import risk_of
 from boundkit.empirical.copies import equal_to_any, firsts, originals
 from boundkit.empirical.features import as_features, filling_notes, standardised
-from boundkit.empirical.holdout import Fresh, report_on
+from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows, unseen_rows
 from boundkit.empirical.labels import distinct_labels, named, require_every_class, require_same_order
 from boundkit.empirical.model_runs import training_margins, with_pairing_errors
 from boundkit.empirical.models import CodeModel, PairwiseModel, open_model, row_count
 from boundkit.empirical.report import AuditReport, Label
 from boundkit.empirical.report_builder import Options, build_report
-from boundkit.empirical.reuse import Labelled, fresh_rows, reused_rows
 from boundkit.empirical.scheme_audits import PairwiseSample
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.errors import InputError
@@ -153,20 +152,20 @@ def _held_apart(
     original = originals(X, numbers)
     draws = firsts(original)
     copies = f"{len(numbers) - len(draws):,} of the {len(numbers):,} rows are copies of others"
+    held_out, training = (Labelled(take(X, side), numbers[side]) for side in (test, train))
     if train_rows is None and len(draws) == len(numbers):
-        return train, test, Fresh(np.arange(len(test)))
+        return train, test, unseen_rows(held_out, training)
     if train_rows is None and np.bincount(numbers[draws]).min() > 1:
         held = np.isin(original, draws[split(numbers[draws], classes, None, test_size, seed)[1]])
         test = np.flatnonzero(held)
         cause = f"{copies}; the split keeps each with its original."
         return np.flatnonzero(~held), test, Fresh(np.flatnonzero(original[test] == test), cause)
-    held_out, training = (Labelled(take(X, side), numbers[side]) for side in (test, train))
     if np.isin(original[test], original[train]).any():
         reused = equal_to_any(held_out.X, held_out.labels, training.X, training.labels)
     else:
         reused = reused_rows(held_out, training)
     if not reused.any() and len(draws) == len(numbers):
-        return train, test, fresh_rows(held_out)
+        return train, test, fresh_rows(held_out, training)
     unseen = np.intersect1d(held_out.draws, np.flatnonzero(~reused))
     unseen = unseen[np.unique(original[test][unseen], return_index=True)[1]]
     cause = (

@@ -7,13 +7,12 @@ from boundkit.arrays import Integers
 from boundkit.empirical import model_runs
 from boundkit.empirical.code_audits import CodeSample
 from boundkit.empirical.confidence import risk_of
-from boundkit.empirical.holdout import Fresh, report_on
+from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows
 from boundkit.empirical.labels import require_every_class
 from boundkit.empirical.memory import remembers
 from boundkit.empirical.models import CodeModel, Opened, PairwiseModel, open_model, some_rows
 from boundkit.empirical.report import AuditReport
 from boundkit.empirical.report_builder import Options, build_report
-from boundkit.empirical.reuse import Labelled, fresh_rows, reused_rows
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner
 from boundkit.learn.rows import Rows
@@ -76,4 +75,4 @@ def _fresh(model: Learner, held_out: Labelled, training: Labelled | None) -> Fre
     if remembers(model, held_out.X, held_out.labels):
         cause = "The model holds audited rows, as support vectors or otherwise, so they are training rows."
         return Fresh(nothing, f"{cause} {_ADVICE}")
-    return fresh_rows(held_out)
+    return fresh_rows(held_out, training)

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import TypeVar
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from boundkit.arrays import Integers
+from boundkit.arrays import Booleans, Integers
+from boundkit.empirical.copies import equal_to_any, firsts, originals, repeats_unexplained, shares_rows
+from boundkit.empirical.likeness import FALSE_ALARM, contents, stacked, tail
 from boundkit.empirical.report import AuditReport
+from boundkit.learn.rows import Rows, as_rows, take
 
 T = TypeVar("T")
 
@@ -15,18 +19,76 @@ T = TypeVar("T")
 Measure = Callable[[Integers | slice, bool], AuditReport]
 
 
-@dataclass(frozen=True)
-class Fresh:
+class Fresh(NamedTuple):
     """The held-out rows that are neither training rows nor copies of each other, and what the rest are."""
 
     rows: Integers
     cause: str = ""
+    in_doubt: bool = False  # the rest may be chance repeats, and count as such unless that matters
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    X: Rows
+    labels: Integers
+
+    @cached_property
+    def draws(self) -> Integers:
+        """The rows that are not copies of others."""
+        return firsts(originals(self.X, self.labels))
+
+    @property
+    def has_copies(self) -> bool:
+        return len(self.draws) < len(self.labels)
+
+    def uncopied(self) -> tuple[Rows, Integers]:
+        return take(as_rows(self.X), self.draws) if self.has_copies else self.X, self.labels[self.draws]
+
+
+def reused_rows(held_out: Labelled, training: Labelled) -> Booleans:
+    """The held-out rows that equal training rows; none if chance explains them."""
+    whole = not (held_out.has_copies or training.has_copies)
+    if shares_rows(*held_out.uncopied(), *training.uncopied(), drawn_alike=whole):
+        return equal_to_any(held_out.X, held_out.labels, training.X, training.labels)
+    return np.zeros(len(held_out.labels), dtype=bool)
+
+
+def fresh_rows(held_out: Labelled, training: Labelled | None) -> Fresh:
+    """Of held-out rows in which no test has found training rows."""
+    rows = len(held_out.labels)
+    if copies := rows - len(held_out.draws):
+        return Fresh(held_out.draws, f"{copies:,} of the {rows:,} held-out rows are copies of others.")
+    return unseen_rows(held_out, training) if training else Fresh(held_out.draws)
+
+
+def unseen_rows(held_out: Labelled, training: Labelled) -> Fresh:
+    """Of held-out rows in which no test has found copies either."""
+    rows = len(held_out.labels)
+    first, of_row = contents(table := stacked(held_out.X, training.X))
+    seen = np.isin(of_row[:rows], of_row[rows:])
+    if seen.mean() < 0.1 or not repeats_unexplained(table):
+        return Fresh(np.arange(rows))
+    cause = (
+        f"{seen.sum():,} of the {rows:,} held-out rows repeat training rows, and the others err far more. "
+        "The data do not tell whether the repeats are copies or chance."
+    )
+    return Fresh(np.unique(first[of_row[:rows][~seen]]), cause, in_doubt=True)
+
+
+def _breaks_a_limit(part: AuditReport, whole: AuditReport) -> bool:
+    return any(
+        tail(round(scheme.error * part.rows), part.rows, whole.schemes[name].error_upper or 1) < FALSE_ALARM
+        for name, scheme in part.schemes.items()
+    )
 
 
 def report_on(measure: Measure, truth: Integers, fresh: Fresh) -> AuditReport:
     """The errors and guarantees are of all the held-out rows; the limits answer to the fresh ones too."""
-    if len(fresh.rows) == len(truth):
-        return measure(slice(None), True)
+    if len(fresh.rows) == len(truth) or fresh.in_doubt:
+        whole = measure(slice(None), True)
+        with_every_class = np.union1d(fresh.rows, np.unique(truth, return_index=True)[1])
+        if not (fresh.in_doubt and _breaks_a_limit(measure(with_every_class, False), whole)):
+            return whole
     whole = measure(slice(None), False)
     if len(np.unique(truth[fresh.rows])) < len(whole.classes):
         return replace(_with_limits(whole, None), why_no_limits=fresh.cause)

@@ -7,11 +7,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
+from scipy.spatial import KDTree
+from sklearn.preprocessing import StandardScaler
 
 from boundkit.arrays import Array, Floats, Integers
 from boundkit.errors import InputError
-from boundkit.learn.rows import Rows, as_rows, entry_keys
+from boundkit.learn.rows import Rows, as_rows, entry_keys, row_keys
 
 Table: TypeAlias = NDArray[np.float32] | sparse.csr_array
 
@@ -19,6 +21,62 @@ Table: TypeAlias = NDArray[np.float32] | sparse.csr_array
 FEW_VALUES = 32
 _RESOLUTION = 2.0**-19  # `row_keys` cannot tell values apart that are much closer than this, for their size
 _MISSING = 1e38
+FALSE_ALARM = 1e-3  # the level of each test
+# Two rows are one if they are this much nearer to each other than to a third, and chance does not explain it.
+_NEARNESS = (0.2, 0.1, 1e-2, 1e-3, 1e-4)
+_DIRECTIONS = 4  # rows are searched in a projection, where that takes n log n steps
+
+
+def tail(count: Integers | int, trials: Integers | int, chance: float) -> Floats:
+    """The binomial chance of `count` or more."""
+    return np.asarray(special.bdtrc(count - 1, trials, chance))
+
+
+def contents(table: Table) -> tuple[Integers, Integers]:
+    """Where each distinct row first stands, and for every row which of those it equals."""
+    return np.unique(row_keys(table), return_index=True, return_inverse=True)[1:]
+
+
+def unrounded(*parts: Rows) -> Table:
+    """The parts' rows as one table, with one spelling for a row and its roundings."""
+    table = stacked(*parts)
+    while True:
+        first, of_row = contents(table)
+        same = _same_but_for_rounding(table[first])
+        if (same == np.arange(len(first))).all():
+            return table
+        table = table[first[same[of_row]]]
+
+
+def _same_but_for_rounding(table: Table) -> Integers:
+    """For each of some distinct rows, an earlier one that it is the same as, or else itself.
+
+    Among independent draws, in one dimension or more, the distance to the nearest row over that to the next
+    is below r at most r times as often as it is below 1.
+    """
+    rows, whole = np.arange(table.shape[0]), table.data if isinstance(table, sparse.csr_array) else table
+    if len(rows) < 3 or ((whole == whole.round()) & (np.abs(whole) < 1e6)).all():
+        return rows
+    directions = np.linalg.qr(np.random.default_rng(0).normal(size=(table.shape[1], _DIRECTIONS))).Q
+    points = comparable(table) @ directions
+    distances, nearest = KDTree(points).query(points, [1, 2, 3])
+    twin = np.where(nearest[:, 1] == rows, nearest[:, 0], nearest[:, 1])
+    near = np.flatnonzero((twin < rows) & (distances[:, 1] < distances[:, 2] / 2))
+    # Rounding leaves at least one decimal or three figures.
+    excess = abs(table[near] - table[twin[near]]) - 0.005 * abs(table[near])
+    close = near[(excess > 0.051).sum(axis=1) == 0]
+    for ratio in _NEARNESS:
+        found = close[distances[close, 1] < ratio * distances[close, 2]]
+        if len(found) > 1 and tail(len(found), len(near), 2 * ratio) < FALSE_ALARM / len(_NEARNESS):
+            rows[found] = twin[found]
+            break
+    return rows
+
+
+def comparable(table: Table) -> Floats | sparse.csr_array:
+    """Each feature in units of its spread, and 0 for what is missing."""
+    known = (table - table * (table == _MISSING)).astype(float)
+    return StandardScaler(with_mean=False).set_output(transform="default").fit_transform(known)
 
 
 def stacked(*parts: Rows) -> Table:

@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from boundkit.arrays import Integers
 from boundkit.empirical.copies import shares_rows
-from boundkit.empirical.likeness import stacked
+from boundkit.empirical.likeness import contents, stacked, unrounded
 from boundkit.empirical.models import unwrap
 from boundkit.learn.learners import Learner, own_name
 from boundkit.learn.plain_scorer import dense
@@ -42,8 +42,10 @@ def remembers(model: Learner, X: Rows, labels: Integers) -> bool:
     if not shares_rows(X, 0 * labels, kept, np.zeros(kept.shape[0], dtype=int), drawn_alike=False):
         return False
     # Equal rows with different labels still speak for chance. A stored row takes the label of one of them.
-    label_of = dict(zip(row_keys(stacked(X)).tolist(), labels.tolist(), strict=True))
-    likely = np.array([label_of.get(key, 0) for key in row_keys(kept).tolist()])
+    of_row = contents(unrounded(X, kept))[1]
+    label_of = np.zeros(len(of_row), dtype=int)
+    label_of[of_row[: len(labels)]] = labels
+    likely = label_of[of_row[len(labels) :]]
     return shares_rows(X, labels, kept, likely, drawn_alike=False)
 
 
@@ -55,7 +57,9 @@ def _was_fitted_on(step: Learner, X: Rows) -> bool:
     if np.allclose(step.mean_, 0, atol=1e-6):
         return False  # rows that were centred beforehand all look alike
     again = StandardScaler(with_mean=False).fit(X)
-    return bool(np.allclose([again.mean_, again.var_], [step.mean_, step.var_], rtol=1e-5, atol=1e-12))
+    # Far less than two samples differ by, and more than rounding one of them does.
+    slack = 0.02 * np.sqrt(step.var_ / np.max(step.n_samples_seen_)) + 1e-12
+    return bool(np.allclose([again.mean_, again.var_**0.5], [step.mean_, step.var_**0.5], 1e-6, slack))
 
 
 def _is_support_in_place(learner: Learner, X: Rows) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from boundkit.arrays import Integers
+from boundkit.empirical.holdout import Labelled
 from boundkit.empirical.labels import class_numbers, require_same_order
 from boundkit.empirical.margins import audit_margins
 from boundkit.empirical.models import Opened, PairwiseModel, row_count, some_rows
 from boundkit.empirical.report import MarginAudit
-from boundkit.empirical.reuse import Labelled
 from boundkit.empirical.scheme_audits import PairwiseSample
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.errors import InputError

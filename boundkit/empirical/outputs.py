@@ -49,7 +49,7 @@ def require_one_reading(table: Array, rows: int, k: int) -> None:
             'three classes have three pairs, so say what the columns are: columns="classes" for a score or '
             'probability of each class, as decision_function and predict_proba give, or columns="pairs"'
         )
-    if k == 2 and table.shape == (rows,):
+    if k == 2 and table.shape in ((rows,), (rows, 1)):
         raise InputError(
             'say which of the two classes a positive output stands for: columns="classes" for the second, as '
             'in scikit-learn, or columns="pairs" for the first'

@@ -1,10 +1,12 @@
 """Labels as the caller gives them: on rows, in an order of the classes, or on an axis of a data frame."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundkit.arguments import is_blank, is_missing
 from boundkit.arrays import Integers, first_place
 from boundkit.errors import InputError
 
@@ -23,6 +25,20 @@ def check_labels(y: ArrayLike, name: str = "y") -> None:
         )
     if values.dtype == object and len({issubclass(kind, str) for kind in set(map(type, values.flat))}) > 1:
         raise InputError(f"{name} mixes text with numbers")
+    if values.size and isinstance(values.flat[0], str):
+        _check_spellings(values.ravel().tolist(), name)
+
+
+def _check_spellings(labels: list[str], name: str) -> None:
+    texts = {label: label.strip() for label in dict.fromkeys(labels)}
+    others = [text for text in texts.values() if not is_blank(text)]
+    among_numbers = others and all(re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+", text) for text in others)
+    for label, text in texts.items():
+        if is_blank(text) if among_numbers else is_missing(text):
+            raise InputError(
+                f"{name} has missing labels, written {label!r}, the first in row {labels.index(label)}; drop "
+                "such rows, or rename the label if it is a class"
+            )
 
 
 def _is_missing(label: object) -> bool:

@@ -274,3 +274,67 @@ def test_held_out_rows_that_merely_look_like_training_rows_keep_their_limit():
     ]:
         report = bk.audit(model.fit(train, y[:150]), test, y[150:])
         assert (report.why_no_limits, report.notes) == (None, [])
+
+
+ROUNDINGS = {
+    "five decimals": lambda X: X.round(5),
+    "three decimals": lambda X: X.round(3),
+    "two decimals": lambda X: X.round(2),
+    "%g": lambda X: np.char.mod("%g", X).astype(float),
+    "%.4g": lambda X: np.char.mod("%.4g", X).astype(float),
+    "float16": lambda X: X.astype(np.float16),
+    "sparse": lambda X: sparse.csr_array(X.round(4)),
+}
+
+
+@pytest.mark.parametrize("rounding", ROUNDINGS)
+@pytest.mark.parametrize("features", [2, 5, 40])
+def test_rounded_training_rows_are_training_rows(features, rounding):
+    X, y = random_labels(lambda rng, rows: rng.normal(size=(rows, features)), 600)
+    model, rounded, train = tree_pairs().fit(X[:300], y[:300]), ROUNDINGS[rounding](X), (X[:300], y[:300])
+    assert_no_limit(bk.audit(model, rounded[:300], y[:300], train=train), "are training rows")
+    assert_no_limit(bk.audit(model, rounded[250:], y[250:], train=train), "are training rows")
+    assert_no_limit(bk.audit(model, *train, train=(rounded[:300], y[:300])), "are training rows")
+    honest = bk.audit(model, rounded[300:], y[300:], train=train)
+    assert (honest.why_no_limits, honest.notes) == (None, [])
+
+
+@pytest.mark.parametrize("model", [SVC(), make_pipeline(StandardScaler(), SVC()), bk.PLDClassifier()])
+def test_a_model_gives_rounded_rows_away(model):
+    X, y = random_labels()
+    assert_no_limit(bk.audit(model.fit(X, y), X.round(3), y), "The model holds audited rows")
+
+
+def test_rounded_copies_in_a_table_are_copies():
+    X, y = random_labels()
+    X[::7, 0] = np.nan
+    report = bk.audit_dataset(np.vstack([X, X.round(6), X.round(3)]), np.tile(y, 3), learner="tree", codes=[])
+    assert report.schemes["max_win"].error_upper > TRUE_ERROR and "600 of the 900" in report.notes[1]
+
+
+@pytest.mark.parametrize("rows", [1200, 3000, 12000])
+def test_a_resampled_discrete_table_gets_a_valid_limit(rows):
+    X, y = random_labels(lambda rng, rows: rng.integers(2, size=(rows, 12)), 600)
+    source = np.random.default_rng(1).integers(600, size=rows)
+    X, y = X[source], y[source]
+    assert bk.audit_dataset(X, y, learner="tree", codes=[]).schemes["max_win"].error_upper > TRUE_ERROR
+    given = bk.audit(tree_pairs().fit(X[::2], y[::2]), X[1::2], y[1::2], train=(X[::2], y[::2]))
+    assert_no_limit(given, "are training rows")
+
+
+def test_a_class_oversampled_on_a_coarse_table_gets_a_valid_limit():
+    X, y = random_labels(lambda rng, rows: rng.integers(4, size=(rows, 4)), 600)
+    source = COPYING["a class"](np.random.default_rng(1), y)
+    report = bk.audit_dataset(X[source], y[source], learner="tree", codes=[])
+    assert report.schemes["max_win"].error_upper > TRUE_ERROR and "are copies" in report.notes[0]
+
+
+def test_repeats_in_doubt_widen_the_limit_only_where_they_matter():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(1000, 12))[rng.integers(1000, size=3000)]
+    noise = np.random.default_rng(1).random(4096)[X @ 2 ** np.arange(12)] < 0.15
+    y = X[:, 0] ^ noise  # no classifier errs less than 15% on new rows
+    report = bk.audit_dataset(X, y, learner="tree", codes=[])
+    assert "copies or chance" in report.notes[0]
+    assert report.schemes["max_win"].error < 0.1 and report.schemes["max_win"].error_upper > 0.15
+    assert bk.audit_dataset(X, y, learner="logistic", codes=[]).notes == []

@@ -169,3 +169,30 @@ def test_sparse_rows_stay_sparse():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert report.ceiling == 0 and peak < 10**8
+
+
+@pytest.mark.parametrize("form", [list, np.array, pd.Series, pd.Categorical])
+@pytest.mark.parametrize("missing", ["?", " ?", "NaN", "#N/A", "", "NULL"])
+def test_a_label_spelled_as_missing_is_no_class(missing, form):
+    X, y = np.arange(60.0)[:, None], form(["a", "b", missing] * 20)
+    for call in (bk.audit_dataset, bk.compare, bk.audit_outputs, bk.PLDClassifier().fit):
+        with pytest.raises(ValueError, match=r"missing labels, written .*, the first in row 2"):
+            call(X, y)
+
+
+def test_a_dash_is_missing_among_numbers_and_a_class_among_words():
+    X = np.arange(60.0)[:, None]
+    with pytest.raises(ValueError, match="missing labels, written '-'"):
+        bk.audit_dataset(X, ["1", "2", "-"] * 20)
+    assert bk.audit_dataset(X, ["+", "none", "-"] * 20, codes=[]).classes == ["+", "-", "none"]
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, np.ndarray.tolist])
+def test_one_column_for_two_classes_must_say_whose_it_is(form):
+    y = np.arange(10) % 2
+    for outputs, threshold in [(2.0 * y - 1, None), (0.1 + 0.8 * y, 0.5), (y == 1, None)]:
+        column = form(outputs[:, None])
+        with pytest.raises(ValueError, match="which of the two classes"):
+            bk.audit_outputs(column, y, threshold=threshold)
+        assert bk.audit_outputs(column, y, threshold=threshold, columns="classes").model_error == 0
+        assert bk.audit_outputs(column, y, threshold=threshold, columns="pairs").floor == 1

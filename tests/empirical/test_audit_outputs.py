@@ -251,8 +251,8 @@ def test_the_guarantee_fits_the_decoder_and_holds(code, options, theorem):
     [
         (np.ones((3, 2)), [0, 1, 2], {}, r"shape \(3, 3\) or \(3, 3, 3\), but has shape \(3, 2\)"),
         ([[1, 1, 1], [1]], [0, 1], {}, "ragged"),
-        ([[0.2], [0.9]], [0, 1], {}, "threshold=0.5"),
-        ([[-1.0], [np.nan]], [0, 1], {}, r"outputs\[1, 0\] is nan"),
+        ([[0.2], [0.9]], [0, 1], {"columns": "pairs"}, "threshold=0.5"),
+        ([[-1.0], [np.nan]], [0, 1], {"columns": "pairs"}, r"outputs\[1, 0\] is nan"),
         ([["a"], ["b"]], [0, 1], {}, "must be numbers"),
         (np.ones((2, 2, 2)), [0, 1], {}, "no winner"),
         ([[1], [1]], [0, 0], {}, "at least two classes"),
