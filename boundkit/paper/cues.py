@@ -35,7 +35,8 @@ _ROLES = {
 }
 _FILLERS = _any_word(
     "that all any every each an? the us also now further fixed some arbitrary reals? integers? natural "
-    "numbers? positive non-?negative constants? parameters? (?<=long_)as"
+    "numbers? positive non-?negative constants? parameters? (?<=long_)as "
+    "general instead only merely"
 )
 _CONTRARY = _any_word(
     r"with_equality equality_(?:\w+_)?(?:if|when) (?:only|even)_(?:if|when|for) except fails? false wrong "
@@ -44,10 +45,11 @@ _CONTRARY = _any_word(
 _JUSTIFYING = _any_word("because since follows use[ds]? using due by")
 _OTHER_CASE = _any_word(
     r"otherwise conversely in_general (?:other|second|general)_case without(?!_loss) no_longer "
-    r"(?:drop|remove|relax|lift)\w*_(?:this|the|that)_(?:assumption|condition|restriction)"
+    r"(?:drop|remove|relax|lift)\w*_(?:this|the|that)_(?:assumption|condition|restriction) "
+    "(?:suppose|assume)_(?:only|instead|merely)"
 )
 _CASE = re.compile(r"\bcase[ ~]\(?(?:\d|[ivx]+|[a-c])\)? ?[:.(}]")
-_STEP = _any_word("(?:in)?equalit(?:y|ies) steps? line here")
+_STEP = _any_word("(?:in)?equalit(?:y|ies) steps? line here this_(?:holds|follows|is_true)")
 _CONCLUDING = _any_word("then hence so thus therefore have get obtain gives yields follows")
 _CHOSEN = _any_word(
     "(?<!fix_)some exists? there_(?:is|are) suitable universal absolute large small (?:choice|definition)_of "
@@ -73,8 +75,8 @@ _MAIN_CLAUSE = re.compile(
     r"[\s,]*(?:then|we|it|there|one|the|this|an?|its|their|every|let|define|set)\b(?! \w+ \w+ing\b)"
 )
 _EVERY = re.compile(
-    r"\b(?:for|given)(?: (?:all|any|every|each|an?|positive|non-?negative|real|integers?|numbers?"
-    r"|index|indices|rounds?|times?|steps?))* *$"
+    r"\b(?:for|given)(?: (?:all|any|every|each|general|arbitrary|an?|positive|non-?negative|real"
+    r"|integers?|numbers?|index|indices|rounds?|times?|steps?))* *$"
 )
 _NARROWING = re.compile(
     r"(?:odd|even|prime|such|with|satisfying|in|that|except|other|but|for which|is|denotes?)\b"
@@ -92,7 +94,22 @@ _ABSURD = re.compile(
 )
 _DENYING = _any_word(
     r"(?:false|not_true|not_the_case)_that cannot_have tempting would "
-    r"(?:when|whenever|iff?|unless|update)\W*$"
+    r"(?:when|whenever|iff?|unless|update)\W*$ "
+    # A hypothesis in words alone, as in "setting the derivative to zero gives".
+    r"(?:setting|equating|solving|assum\w+|suppose|provided|when|if(?!_we|_one))_\w+ "
+    r"at_(?:the|an?|its)_\w+(?:um|i[sz]er|ibria) (?:order|optimality|stationarity|kkt)_conditions?"
+)
+_CLAUSE = r"\b(?:then|we|so|it|there|hence|thus|one|by|let|holds|gives|yields)\b"
+_EPITHETS = re.compile(
+    rf"\b(?:for|let|fix|given|take|choose|pick|consider|any|every|all|each)"
+    rf"((?: (?!{_CLAUSE})[\w-]+){{0,4}}) *$"
+)
+_PREDICATE = re.compile(rf"(?:be|is|are|denotes?|, an?)\b(?:(?!{_CLAUSE}|, (?:the|this|an?) )[^.:;])*")
+_TAIL = re.compile(rf"(?:(?!{_CLAUSE}|\b(?:the|this|an?)\b)[\w ])*")
+_UNDERSTOOD = _any_word(
+    r"the_(?:\w+_)?(?:number|probability)_of.* probabilit(?:y|ies) be is are denotes? and such that "
+    "with where for if in two three some given variables? values? scalars? vectors? index indices "
+    "rounds? steps? sizes? samples? learning_rate"
 )
 
 
@@ -129,6 +146,8 @@ class Cue:
     trailing: bool = False  # it is a condition of the display before it, or a reason for it
     listed: bool = False  # it goes on with a list, as b does in "positive $a$ and $b$"
     kinds: str = ""  # "positive integer"
+    epithets: str = ""  # the words between "for" or "fix" and the formula
+    has_relation: bool = False
     vague: bool = False  # "for some $c$", "if $x < 0$ or ..."
     contrary: bool = False  # "unless $x = 0$"
     universal: bool = False  # "for all $i$", and not "for odd $i$"
@@ -160,8 +179,26 @@ class Cue:
     @property
     def frees(self) -> bool:
         """Whether it is of all values, as in "for any real $x$" and "let $n$ be any integer"."""
-        every = self.universal and re.search(r"\b(?:all|any|every|each)\b", self.lead)
+        every = self.universal and re.search(r"\b(?:all|any|every|each|general|arbitrary)\b", self.lead)
         return bool(every or re.match(r"be (?:any|an arbitrary|arbitrary)\b", self.following))
+
+    @property
+    def anew(self) -> bool:
+        """Whether it lets a letter run over a range, so that a definition of the letter is at an end."""
+        return self.frees or (self.has_relation and self.role == "if" and _last_word(self.lead) == "for")
+
+    @property
+    def narrows(self) -> bool:
+        """Whether it may be meant beside what was just said, as in "Let $x > 0$. If $x < 1$"."""
+        return self.role in ("if", "suppose", "where") and not (
+            self.anew or self.contrary or self.epithets or re.search(r"\b(?:now|instead|only)\b", self.lead)
+        )
+
+    @property
+    def has_unread_words(self) -> bool:
+        """Whether more is said of it than is understood: "for even $n$", "let $a$ and $b$ be distinct"."""
+        after = _PREDICATE.match(self.following) or (self.role and _TAIL.match(self.following))
+        return bool(set(_words(_UNDERSTOOD.sub("", f"{self.epithets} {after[0] if after else ''}"))) - {","})
 
     @property
     def concludes(self) -> bool:
@@ -229,6 +266,7 @@ class _Reader:
         if math.displayed:
             cue.denied = self.reductio == place[:2] or bool(_DENYING.search(lead))
         else:
+            cue.has_relation = any(token.kind == "RELATION" for token in math.tokens)
             self._describe(cue, following, same_sentence=same)
             near = place[:2] == self.last.place[:2] and len(_SENTENCE_END.findall(words)) <= 1
             cue.trailing = near and self._trails(cue, same_sentence=same)
@@ -272,6 +310,8 @@ class _Reader:
             _EVERY.search(cue.lead)
             or (self.last.universal if cue.listed and self.last.role == "if" else after_its_condition)
         )
+        epithets = _EPITHETS.search(_MARKUP.sub("", cue.lead))
+        cue.epithets = self.last.epithets if cue.listed else epithets[1] if epithets else ""
         described = _DESCRIPTION.match(following)
         adjectives = self.last.kinds if cue.listed else " ".join(cue.lead.split()[-2:])
         cue.kinds = f"{adjectives} {described[1]}" if described else adjectives

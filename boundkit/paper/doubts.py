@@ -1,17 +1,15 @@
 """When a counterexample would not show a step wrong, since it picks at will what the author has fixed."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import SYMBOLS, Term
 from boundkit.notation.latex.quantities import is_quantity
 from boundkit.notation.latex.spellings import is_named_as_written
-from boundkit.paper.definitions import NAMED
-from boundkit.paper.problems import Problem, domain, replaced, stem, stems
-from boundkit.paper.report import shown
+from boundkit.paper.definitions import ELSEWHERE
+from boundkit.paper.problems import Problem, domain, replaced, stems
 from boundkit.paper.settings import Settings
 from boundkit.status import Status
 
@@ -28,43 +26,36 @@ def about_a_name(claim: Term, spoken_of: frozenset[str], linked: frozenset[str])
             return about_a_name(Term(claim.op, side.args[0], -side.args[1]), spoken_of, linked)
         while side.op == "Abs":
             side = side.args[0]
-        own = [side] if side.op in NAMED else _entries(side)
+        own = [side] if side.name else [part for part in terms.subterms(side) if part.name and part.args]
         summed = not (side.ops | other.ops).isdisjoint(terms.BINDERS)
         shared = any(
             x.name in other.free and ((summed and x.args) or x in terms.subterms(other)) for x in own
         )
-        bounded = side.op not in NAMED and not other.free and not summed  # p[t]*(1 - p[t]) <= 1/8
+        bounded = side.op not in SYMBOLS and not other.free and not summed  # p[t]*(1 - p[t]) <= 1/8
         if own and not shared and not bounded and (spoken_of | linked).isdisjoint(x.name for x in own):
-            return f"it is a statement about {shown(own[0])}, which is not defined"
+            return f"it is a statement about {own[0]}, which is not defined"
     left, right = (side.free for side in claim.args)
     if left and right and left.isdisjoint(right) and linked.isdisjoint(left | right):
         return "its sides share no variable, so it is a condition or rests on one"
     return ""
 
 
-def _entries(side: Term) -> list[Term]:
-    return [part for part in terms.subterms(side) if part.op in ("entry", "call")]
-
-
 def obscure_names(
     claim: Term, problem: Problem, settings: Settings, unclear: dict[str, str]
 ) -> dict[str, str]:
     """The names whose values are not free, with the reasons. They are named as the prover sees them."""
-    reasons = {
-        name: f"{name} may be a symbol that is written in another way too"
-        for name in claim.free
-        if is_named_as_written(name)
-    }
-    reasons |= {name: f"the value of {name} is not known" for name in claim.free if is_quantity(name)}
+    reasons = {}
     for part in terms.subterms(claim):
         if part.op == "Abs" and (name := part.args[0].name).endswith(("cal", "scr")):
             reasons[name] = f"|{name}| may be the size of a set"
-    values = [part for part in terms.subterms(claim) if part.name and part.args]
-    for (op, name), count in Counter((value.op, value.name) for value in values).items():
-        if op == "call" and name not in settings.notation.functions:
+        elif is_quantity(name := part.name):
+            reasons[name] = f"the value of {name} is not known"
+        elif is_named_as_written(name):
+            reasons[name] = f"{name} may be a symbol that is written in another way too"
+        elif name.endswith(ELSEWHERE):
+            reasons[name] = f"{name.removesuffix(ELSEWHERE)} may be used where its definition does not reach"
+        elif part.op == "call" and name.rstrip("_") not in settings.notation.functions:
             reasons[name] = f"{name} is taken for a function, of which nothing is known"
-        elif count > 1 and name not in problem.claim.free:
-            reasons[name] = f"the values of {name} are taken to be unrelated"
     free = claim.free - settings.notation.variables - stems(problem.assumptions) - set(problem.integers)
     if claim.op == "Eq":
         if "i" in free:
@@ -73,7 +64,9 @@ def obscure_names(
             if re.fullmatch(r"[A-Za-z]+(hat|bar|tilde|star)", name):
                 reasons[name] = f"{name} is on one side only, and may have been put in by its definition"
     reasons |= _doubtful_superscripts(claim, settings, free) | unclear
-    found_for = {name: reasons.get(name) or reasons.get(stem(name)) for name in sorted(problem.claim.free)}
+    found_for = {
+        name: reasons.get(name) or reasons.get(name.rstrip("_·")) for name in sorted(problem.claim.free)
+    }
     return {name: reason for name, reason in found_for.items() if reason}
 
 

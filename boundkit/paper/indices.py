@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-from boundkit.kernel.reading.indices import bound_names, is_plainly_integer, quantified
-from boundkit.paper.report import as_families
+from boundkit.kernel.reading.indices import bound_names, quantified
 
 RUNNING_LETTERS = frozenset({"i", "j", "k", "t"})  # where nothing is said of them, they take every value
 
@@ -19,11 +18,9 @@ def indices_of(term: Term) -> frozenset[str]:
 
 def bare_names(term: Term) -> frozenset[str]:
     """Its variables outside subscripts and arguments."""
-    found: dict[Term, frozenset[str]] = {}
-    for part in terms.subterms(term):
-        inner = () if part.name else map(found.__getitem__, part.args)
-        found[part] = frozenset([part.name] * (part.op == "variable")).union(*inner)
-    return found[term]
+    if term.name:
+        return frozenset([term.name] * (not term.args))
+    return frozenset[str]().union(*map(bare_names, term.args))
 
 
 @dataclass(eq=False)
@@ -60,8 +57,4 @@ class Sentence:
 
 
 def for_every(indices: Collection[str], condition: Term, integers: Collection[str]) -> Term:
-    """The prover quantifies over integers alone, so a condition on a function of reals stays as it is."""
-    arguments = [arg for part in terms.subterms(condition) if part.op == "call" for arg in part.args]
-    if not indices or not all(is_plainly_integer(arg, {*indices, *integers}) for arg in arguments):
-        return condition
-    return terms.conjunction(*quantified([as_families(condition)], indices, integers)[0])
+    return terms.conjunction(*quantified([condition], indices, integers)[0])

@@ -8,7 +8,6 @@ from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.meaning import read_expression
 from boundkit.notation.latex.statements import Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token
-from boundkit.paper.definitions import NAMED
 from boundkit.paper.indices import RUNNING_LETTERS, indices_of
 from boundkit.paper.remarks import Remark, enumeration, is_dots, read_condition
 from boundkit.paper.source import Math
@@ -63,7 +62,7 @@ def contents_of(math: Math, notation: Notation) -> Contents:
 def _name_in(side: list[Token], notation: Notation) -> Term | None:
     with suppress(LatexError):
         term = read_expression(side, notation)
-        return term if term.op in NAMED else None
+        return term if term.name else None
     return None
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from boundkit.kernel.language import operators, terms
+from boundkit.kernel.language.claims import WORDS
 from boundkit.kernel.language.operators import integer_arguments
 from boundkit.kernel.language.terms import INFINITY, Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.reading.indices import bound_names
 from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER, is_letter
 from boundkit.paper.indices import bare_names, for_every, indices_of
-from boundkit.paper.report import shown
 from boundkit.prover import Verdict, prove
 
 _INDEX_LETTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "d", "K", "M", "N", "T", "ell")
@@ -30,18 +30,19 @@ class Problem:
         )
 
     def solve(self, timeout: float) -> Verdict:
-        integers = list(map(write_name, self.integers))
-        return prove(self.claim.text, [part.text for part in self.assumptions], integers, timeout)
+        symbols = self.claim.symbols.union(*(part.symbols for part in self.assumptions))
+        functions = sorted(write_name(name) for name, (op, *_) in symbols if op == "call")
+        assuming, integers = [part.text for part in self.assumptions], list(map(write_name, self.integers))
+        return prove(self.claim.text, assuming, integers, timeout, functions=functions)
 
 
 def pose(
     claim: Term,
     assumptions: Iterable[Term],
     integers: Iterable[str],
-    chain: Iterable[Term] = (),
-    *,
-    reals: frozenset[str] = frozenset(),
-    limited: Iterable[str] = (),
+    chain: list[Term],
+    reals: frozenset[str],
+    limited: list[str],
 ) -> Problem:
     """Indices and limits are integers, and a sum whose limits nothing is assumed of is not backwards.
 
@@ -50,13 +51,13 @@ def pose(
     """
     parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
     relevant = _bearing_on(claim, list(dict.fromkeys(parts)))
-    claim, *others = _with_real_subscripts([claim, *relevant, *chain], set(integers), reals)
+    claim, *others = _with_real_subscripts(Term("And", claim, *relevant, *chain), set(integers), reals).args
     relevant, context = others[: len(relevant)], Term("And", claim, *others[len(relevant) :])
     counts = {name for part in (context, *relevant) for name in counting_names(part) if name in part.free}
     whole = (counts - reals).union(integers)
     spoken_of = frozenset(limited).union(*(p.free for p in relevant if p.ops.isdisjoint({"entry", "call"})))
     ranges = _forward_ranges(context, claim.free - spoken_of - reals)
-    claim, *relevant = _with_distinct_names(_with_real_calls([claim, *relevant, *ranges], whole))
+    claim, *relevant = _with_distinct_names(Term("And", claim, *relevant, *ranges)).args
     names = claim.free.union(*(part.free for part in relevant))
     return Problem(claim, tuple(relevant), tuple(sorted(whole & names)), tuple(ranges))
 
@@ -66,7 +67,9 @@ def of_every_entry(assumptions: list[Term], claim: Term) -> list[Term]:
     parts = [_with_subscripts(part, claim) for whole in assumptions for part in terms.conjuncts(whole)]
     limits = [part for part in parts if part.ops.isdisjoint({"entry", "call"})]
     limited = claim.free.union(*(part.free for part in limits))
-    return [for_every(indices_of(part) - limited - bound_names([claim]), part, ()) for part in parts]
+    limited |= bound_names([claim])
+    # The x of f(x) may be real, so the prover is left to say what it makes of it.
+    return [part if "call" in part.ops else for_every(indices_of(part) - limited, part, ()) for part in parts]
 
 
 def beyond_the_prover(term: Term) -> str:
@@ -114,66 +117,32 @@ def _bearing_on(claim: Term, assumptions: list[Term]) -> list[Term]:
     return [part for part in assumptions if part.free & names or not part.free]
 
 
-def _with_real_subscripts(statements: list[Term], integers: set[str], reals: frozenset[str]) -> list[Term]:
+def _with_real_subscripts(whole: Term, integers: set[str], reals: frozenset[str]) -> Term:
     """Where delta is also a number, C_delta is a function of it, and does not make it an integer."""
-    parts = list(terms.subterms(Term("And", *statements)))
-    numbers = frozenset[str]().union(*map(bare_names, statements))
+    parts = list(terms.subterms(whole))
     counts = [arg.free for part in parts if part.op in terms.BINDERS for arg in part.args[1:]]
-    real = numbers.difference(_INDEX_LETTERS, integers, *counts) | reals
+    real = bare_names(whole).difference(_INDEX_LETTERS, integers, *counts) | reals
     entries = [part for part in parts if part.op == "entry"]
     families = {part.name for part in entries if any(bare_names(arg) & real for arg in part.args)}
-    changes = {part: Term("call", *part.args, name=part.name) for part in entries if part.name in families}
-    return [replaced(statement, changes) for statement in statements]
-
-
-def _with_real_calls(statements: list[Term], integers: set[str]) -> list[Term]:
-    """The prover's families have whole indices, so each value of a function of reals gets a name, `f(x)`."""
-    parts = list(terms.subterms(Term("And", *statements)))
-    bound = bound_names(statements)
-    calls = [part for part in parts if part.op == "call"]
-    whole = integers | bound
-    real = {call.name for call in calls if not all(is_whole(arg, whole) for arg in call.args)}
-    changes = {}
-    for call in (call for call in calls if call.name in real):
-        name = f"{call.name}({', '.join(map(shown, call.args))})".replace("`", "")
-        indices = [terms.variable(index) for index in sorted(call.free & bound)]
-        changes[call] = Term("entry", *indices, name=name) if indices else terms.variable(name)
-    return [replaced(statement, changes) for statement in statements]
-
-
-def is_whole(term: Term, integers: set[str]) -> bool:
-    """Whether it is an integer by its form, as 2**i - 1 is taken to be."""
-    if term.op in ("+", "*", "neg", "**"):
-        return all(is_whole(arg, integers) for arg in term.args)
-    return (
-        term.name in integers
-        or term.op in ("floor", "ceiling")
-        or (term.op == "number" and term.value.denominator == 1)
+    return replaced(
+        whole, {x: Term("call", *x.args, name=f"{x.name}_·") for x in entries if x.name in families}
     )
 
 
-def stem(name: str) -> str:
-    """The name in the paper of what the prover calls `f(x)` or `epsilon_`."""
-    return name.partition("(")[0].rstrip("_")
-
-
 def stems(assumptions: Iterable[Term]) -> frozenset[str]:
-    names = {known for part in assumptions for name in part.free for known in (name, stem(name))}
-    return frozenset(names | {name.partition("_")[0] for name in names})  # x_1 in an option is an entry of x
+    """Their names, with x for x_1, which is an entry of x in an option."""
+    return frozenset(x for part in assumptions for name in part.free for x in (name, name.partition("_")[0]))
 
 
-def _with_distinct_names(statements: list[Term]) -> list[Term]:
-    """To the prover a function is a family, and a name has one number of indices; `epsilon_[i]` makes way."""
-    parts = [part for statement in statements for part in terms.subterms(statement) if part.name]
-    counts: dict[str, list[int]] = {}
-    for name, count in sorted({(part.name, len(part.args)) for part in parts}):
-        counts.setdefault(name, []).append(count)
-    changes = {
-        part: Term("entry", *part.args, name=part.name + "_" * counts[part.name].index(len(part.args)))
-        for part in parts
-        if part.args
-    }
-    return [replaced(statement, changes) for statement in statements]
+def _with_distinct_names(whole: Term) -> Term:
+    """To the prover a name has one use: beside `epsilon` there is `epsilon_[i]`."""
+    uses: dict[str, list[tuple[str, int, int]]] = {}
+    for name, signature in sorted(whole.symbols, reverse=True):
+        uses.setdefault(name, [terms.ZERO.signature] * (name in WORDS)).append(signature)
+    applied = (x for x in terms.subterms(whole) if x.name and x.args)
+    return replaced(
+        whole, {x: Term(x.op, *x.args, name=x.name + "_" * uses[x.name].index(x.signature)) for x in applied}
+    )
 
 
 def counting_names(statement: Term) -> Iterator[str]:

@@ -5,17 +5,17 @@ counterexample must respect it.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conventions import Notation
 from boundkit.paper.cues import START, Cue, Place, Reach
-from boundkit.paper.definitions import Definition, is_definition
+from boundkit.paper.definitions import Definition, Definitions, is_definition
 from boundkit.paper.indices import Sentence, indices_of
 from boundkit.paper.inline import Contents, contents_of
-from boundkit.paper.letter_ranges import Limits
+from boundkit.paper.letter_ranges import Limits, limits_in
 from boundkit.paper.problems import replaced
 from boundkit.paper.remarks import is_general
 from boundkit.paper.source import Math
@@ -46,6 +46,14 @@ class Fact:
         return any(map(is_definition, self.conditions))
 
     @property
+    def defined(self) -> set[str]:
+        """The names that it may define for more than one case, readably or not."""
+        names = (
+            part.args[0].name for part in self.conditions if is_definition(part) and not part.args[0].args
+        )
+        return set() if self.one_case or not self.role else {*self.vague, *names}
+
+    @property
     def subjects(self) -> frozenset[str]:
         """What it defines, or else all that it speaks of."""
         if len(self.conditions) == 1 and self.defines:
@@ -57,10 +65,55 @@ class Fact:
         subject, body = condition.args
         of_one = any(not arg.free <= self.sentence.universal for arg in subject.args)
         passing = of_one and subject.op == "call" and self.role in ("if", "since", "suppose")
-        return Definition(subject, body, self.where, particular=passing).as_stated(self.sentence)
+        stated = Definition(subject, body, self.where, section=self.place.section, particular=passing)
+        return replace(stated.as_stated(self.sentence), explicit=True)
 
     def is_firm(self, place: Place) -> bool:
         return self.reach != Reach.NONE and place[: self.reach] == self.place[: self.reach]
+
+
+def definitions_with(displayed: Definitions, facts: Iterable[Fact]) -> Definitions:
+    definitions = Definitions(displayed.by_key)
+    for fact in facts:
+        for condition in filter(is_definition, fact.conditions):
+            definitions.add(fact.definition(condition))
+    return definitions
+
+
+def ranged_by(conditions: Iterable[Term]) -> set[str]:
+    """The letters that they give a range: those that are a side, or else all but the indices."""
+    sides = ({x.name for x in part.args if x.name} or part.free - indices_of(part) for part in conditions)
+    return set[str]().union(*sides)
+
+
+def superseded(facts: list[Fact], letters: Collection[str], cue: Cue) -> list[Fact]:
+    """The facts once the `letters` have a new range. What was said of them before is no longer firm.
+
+    So two ranges are joined only in one sentence, or where the second narrows the first straight away.
+    """
+
+    def gives_way(condition: Term) -> bool:
+        if is_definition(condition):
+            return cue.anew and condition.args[0].name in letters
+        return not (condition.free - indices_of(condition)).isdisjoint(letters)
+
+    found = []
+    for old in facts:
+        adjacent = old.place._replace(case=0, sentence=0) == cue.place._replace(case=0, sentence=0)
+        lost = tuple(filter(gives_way, old.conditions))
+        unsure = tuple(x for x in old.integers if x in letters and (cue.role == "let" or "real" in cue.kinds))
+        if (
+            old.place == cue.place
+            or (adjacent and cue.narrows)
+            or not (old.is_firm(cue.place) and lost + unsure)
+        ):
+            found.append(old)
+            continue
+        conditions = tuple(part for part in old.conditions if part not in lost)
+        integers = tuple(name for name in old.integers if name not in unsure)
+        found.append(replace(old, conditions=lost, integers=unsure, reach=Reach.NONE))
+        found += [replace(old, conditions=conditions, integers=integers)] * bool(conditions or integers)
+    return found
 
 
 class Prose:
@@ -68,7 +121,9 @@ class Prose:
 
     def __init__(self) -> None:
         self.facts: list[Fact] = []
-        self.limits = Limits()
+        self.limits: list[Limits] = []  # of each formula
+        self.last_limits: Limits = {}
+        self.described: dict[str, Fact] = {}  # the letters of which words say something that is not read
         self._listed: list[Term] = []
         self._sentence, self._place = Sentence(), START
 
@@ -80,13 +135,20 @@ class Prose:
             self._place = place
         return self._sentence
 
-    def at(self, place: Place, position: int) -> tuple[list[Fact], list[Fact]]:
-        """The firm facts and the loose ones. Only definitions outlast their section."""
-        reached = [fact for fact in self.facts if fact.start <= position]
+    def at(self, cue: Cue, position: int, ranged: Collection[str] = ()) -> tuple[list[Fact], list[Fact]]:
+        """The firm facts and the loose ones, for a step whose side text has `ranged` some letters.
+
+        Only definitions and descriptions outlast their section.
+        """
+        place = cue.place
+        reached = superseded([fact for fact in self.facts if fact.start <= position], ranged, cue)
         loose = [fact for fact in reached if not (fact.is_firm(place) or fact.one_case)]
         return (
             [fact for fact in reached if fact.is_firm(place)],
-            [fact for fact in loose if fact.defines or fact.place.section == place.section],
+            [
+                *self.described.values(),
+                *(old for old in loose if old.defines or old.place.section == place.section),
+            ],
         )
 
     def read(self, math: Math, cue: Cue, where: str, notation: Notation) -> list[Term]:
@@ -96,6 +158,7 @@ class Prose:
         self._listed = (self._listed * cue.listed + subjects)[-LONGEST_LIST:]
         sentence = self.sentence(cue.place)
         _note_letters(sentence, said, cue)
+        self._note_words(said, cue, where)
         if cue.contrary:
             return []
         if cue.role in ("since", "") or (cue.listed and "and" not in cue.lead):
@@ -108,31 +171,46 @@ class Prose:
             natural = "natural" in cue.kinds and "N" in notation.with_zero
             conditions += [terms.relation(x, ">=", 0) for x in self._listed if natural]
         sentence.add_limits(conditions)
-        self.limits.add(conditions)
+        self.limits.append(limits_in(conditions))
+        self.last_limits |= self.limits[-1]
         conditions += [whole for part in conditions for whole in _for_each_listed(part, said.lists)]
         if cue.vague:
             if ranges := tuple(part for part in conditions if not is_definition(part)):
                 self.add(Fact(where, ranges, place=cue.place, sentence=sentence))
             conditions, vague = [], vague + [x.name for x in subjects]
-        elif cue.is_called("small|large|indicator|rademacher|bernoulli"):
-            vague = vague + [x.name for x in self._listed]
-        elif cue.is_called("probability|probabilities"):
-            chances = [limit for x in self._listed for limit in terms.within(x, terms.ZERO, terms.ONE)]
-            self.add(Fact(where, tuple(chances), place=cue.place, sentence=sentence))
+        elif cue.is_called("probability|probabilities|number of"):
+            top = terms.INFINITY if cue.is_called("number of") else terms.ONE
+            ranges = tuple(limit for x in self._listed for limit in terms.within(x, terms.ZERO, top))
+            counts = tuple(x.name for x in self._listed if top is terms.INFINITY)
+            self.facts.append(Fact(where, ranges, counts, place=cue.place, sentence=sentence))
         if conditions or integers or vague:
             stated = Fact(where, tuple(conditions), tuple(integers), tuple(vague), cue.place, role=cue.role)
             all_integers = cue.frees or any((token.kind, token.text) == ("set", "Z") for token in math.tokens)
             stated = replace(stated, start=math.start * math.aside, unbounded=stated.integers * all_integers)
             self.add(self._scoped(replace(stated, sentence=sentence), cue))
-        elif cue.role in ("let", "if"):  # "for all $x$" sets x free again
-            free = [{x.name} for x in subjects]
-            self.facts = [
-                replace(old, reach=Reach.NONE)
-                if old.subjects in free and old.place != cue.place and (cue.frees or not old.defines)
-                else old
-                for old in self.facts
-            ]
         return subjects
+
+    def _note_words(self, said: Contents, cue: Cue, where: str) -> None:
+        """Letters that are given a range or a description are no longer quite what they were."""
+        letters = {x.name for x in self._listed}
+        if cue.role not in ("", "since") or not (cue.role or cue.asserted):
+            ranges = [
+                part for part in said.conditions if not is_definition(part) or (cue.role and not cue.contrary)
+            ]
+            brought_in = cue.role in ("let", "if", "suppose") or cue.epithets
+            ranged = ranged_by(ranges) if said.conditions or not brought_in else letters
+            self.facts = superseded(self.facts, ranged, cue)
+        for name in letters:
+            old = self.described.get(name)
+            if cue.has_unread_words:
+                self.described[name] = Fact(where, vague=(name,), place=cue.place)
+            elif (
+                old
+                and old.place != cue.place
+                and cue.role
+                and (cue.role == "let" or old.place.section < cue.place.section)
+            ):
+                del self.described[name]
 
     def _scoped(self, fact: Fact, cue: Cue) -> Fact:
         pins = any(is_definition(condition) and not condition.args[1].free for condition in fact.conditions)

@@ -1,13 +1,13 @@
 """One step with all that bears on it: options, comments, definitions, side text and the sentences nearby."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Term
-from boundkit.kernel.reading.indices import bound_names
 from boundkit.notation.latex.quantities import known_of
-from boundkit.paper.definitions import Definition, Definitions, is_definition
+from boundkit.paper.definitions import Definition, is_definition
 from boundkit.paper.doubts import about_a_name, obscure_names
 from boundkit.paper.indices import RUNNING_LETTERS, Sentence, indices_of
 from boundkit.paper.letter_ranges import Limits
@@ -16,15 +16,13 @@ from boundkit.paper.problems import (
     beyond_the_prover,
     counting_names,
     domain,
-    is_whole,
     of_every_entry,
     pose,
-    replaced,
     stems,
 )
-from boundkit.paper.prose import Fact
+from boundkit.paper.prose import Fact, definitions_with
 from boundkit.paper.remarks import Remark
-from boundkit.paper.report import CheckedStep, shown
+from boundkit.paper.report import CheckedStep
 from boundkit.paper.settings import Settings
 from boundkit.paper.sorts import Sorts
 
@@ -40,7 +38,6 @@ class Reading:
     problem: Problem
     definitions: tuple[str, ...]
     obscure: dict[str, str]  # the names whose values are not free, each with the reason
-    needs: Problem | None  # that its definitions are given where it uses them
 
     @property
     def assumed(self) -> list[Term]:
@@ -55,12 +52,11 @@ class Question:
 
     step: CheckedStep
     firm: Reading
-    near: Reading  # with only the last word on each symbol, in case the earlier ones contradict it
     loose: Reading  # with all that may hold
     doubt: str
     base_is_open: bool = False  # it has a \log, and the paper does not give the base
-    limits: Limits = field(default_factory=Limits)
-    formulas_before: int = 0  # how many of those the `limits` had taken in
+    said_before: Limits = field(default_factory=dict)  # the last limits of each letter
+    said_after: Iterable[Limits] = ()  # it fills as the rest of the paper is read
 
 
 def ask(
@@ -85,16 +81,15 @@ def ask(
             (custom + sure, possible) if _has_reciprocal_sum([claim, *chain]) else (sure, custom + possible)
         )
     firm = _read(claim, settings, [*sure, beside], chain, sorts)
-    latest = {fact.subjects: fact.place for fact in sure}
-    recent = [fact for fact in sure if fact.place == latest[fact.subjects]]
-    near = firm if recent == sure else _read(claim, settings, [*recent, beside], chain, sorts)
     names = claim.free | firm.problem.claim.free
     possible = [fact for fact in possible if _bears_on(fact, names)]
     loose = _read(claim, settings, [*possible, *sure, beside], chain, sorts) if possible else firm
     spoken_of = stems([*settings.assumptions, *beside.conditions])
     linked = stems(filter(_links, loose.problem.assumptions))
     doubts = [remark.doubt for remark in remarks] + [about_a_name(firm.claim, spoken_of, linked)]
-    return Question(step, firm, near, loose, next(filter(None, doubts), ""))
+    if claim.op == "Eq" and terms.ZERO in claim.args and claim.free and not (firm.definitions or linked):
+        doubts.append("it may be an equation that is being solved")
+    return Question(step, firm, loose, next(filter(None, doubts), ""))
 
 
 def as_fact(remarks: list[Remark], where: str) -> Fact:
@@ -124,14 +119,7 @@ def _has_reciprocal_sum(sides: list[Term]) -> bool:
 
 
 def _links(assumption: Term) -> bool:
-    return (
-        len(
-            {part.name for part in terms.subterms(assumption) if part.name}
-            - indices_of(assumption)
-            - bound_names([assumption])
-        )
-        > 1
-    )
+    return len(assumption.free - indices_of(assumption)) > 1
 
 
 def _bears_on(fact: Fact, names: frozenset[str]) -> bool:
@@ -141,13 +129,7 @@ def _bears_on(fact: Fact, names: frozenset[str]) -> bool:
 
 
 def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term], sorts: Sorts) -> Reading:
-    definitions, conditions = Definitions(settings.definitions.by_key), []
-    for fact in facts:
-        for condition in fact.conditions:
-            if is_definition(condition):
-                definitions.add(fact.definition(condition))
-            else:
-                conditions.append((condition, fact))
+    definitions = definitions_with(settings.definitions, facts)
     used: list[Definition] = []
     expanded = definitions.expand(claim, used)
     integers = settings.integers.union(*(fact.integers for fact in facts))
@@ -159,11 +141,16 @@ def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term],
     unclear = {name: f"what {fact.where} says of {name} is not read" for fact in facts for name in fact.vague}
     limited = [*unclear, *(name for fact in facts for name in fact.unbounded)]
     stated, whole = [], integers.union(counting_names(expanded)) - sorts.reals
-    for condition, fact in conditions:
-        written_out = definitions.expand(fact.sentence.closed(condition, expanded, whole), [])
-        if condition.op in ("<", "<=") and condition.args[1] is terms.INFINITY:
+    for fact, condition in ((said, part) for said in facts for part in said.conditions):
+        if is_definition(condition) or (condition.op in ("<", "<=") and condition.args[1] is terms.INFINITY):
             continue
-        if beyond_the_prover(written_out) or sorts.misuse(condition, numbers) or definitions.needs(condition):
+        written_out = definitions.expand(fact.sentence.closed(condition, expanded, whole), [])
+        # An entry at a fixed index that the claim does not have must not pass for them all.
+        if (
+            beyond_the_prover(written_out)
+            or sorts.misuse(condition, numbers)
+            or indices_of(written_out) - expanded.free
+        ):
             unclear |= {name: f"what {fact.where} says of {name} is not used" for name in condition.free}
         else:
             stated.append(written_out)
@@ -171,51 +158,21 @@ def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term],
                 name: f"{fact.where} may say more of {name}" for name in _partly_known(written_out, expanded)
             }
     given = of_every_entry([definitions.expand(part, []) for part in settings.assumptions], expanded)
-    frozen = [_frozen(part, expanded) for part in stated]
-    assumptions = [
-        *given,
-        *(part for part in frozen if part is not terms.TRUE),
-        *_still_whole(used, integers),
-    ]
-    assumptions += known_of(expanded)
-    posed = partial(
-        pose,
-        assumptions=assumptions,
-        integers=integers,
-        chain=chain,
-        reals=sorts.reals - integers,
-        limited=limited,
-    )
-    problem = posed(expanded)
+    assumptions = [*given, *stated, *_still_whole(used, integers), *known_of(expanded)]
+    problem = pose(expanded, assumptions, integers, chain, sorts.reals - integers, limited)
     if settings.where_defined:
         problem = problem.assuming(part for part in domain(problem.claim) if part not in problem.assumptions)
-    needs = [definitions.expand(need, []) for need in definitions.needs(claim)]
-    for found in definitions.unresolved_in(expanded):
+    for found in definitions.of_all(expanded):
         unclear[found.subject.name] = f"the definition of {found.subject.name} at {found.where} is not used"
-    return Reading(
-        expanded,
-        problem,
-        tuple(definition.text for definition in used),
-        obscure_names(expanded, problem, settings, unclear),
-        posed(terms.conjunction(*needs), chain=[claim, *chain]) if needs else None,
-    )
-
-
-def _frozen(assumption: Term, claim: Term) -> Term:
-    """An entry at a fixed index that the claim does not have is one number. It must not pass for them all."""
-    fixed = indices_of(assumption) - claim.free
-    values = [part for part in terms.subterms(assumption) if part.name and indices_of(part) & fixed]
-    bound = bound_names([assumption])
-    if any(part.free & bound for part in values):
-        return terms.TRUE
-    return replaced(assumption, {part: terms.variable(shown(part).replace("`", "")) for part in values})
+    texts = tuple(definition.text for definition in used)
+    return Reading(expanded, problem, texts, obscure_names(expanded, problem, settings, unclear))
 
 
 def _partly_known(assumption: Term, claim: Term) -> set[str]:
     """The families that the claim uses where the assumption, as it is read, may not reach."""
     own = set(terms.subterms(assumption))
     ends = [end for part in own if part.op == "ForAll" for end in part.args[2:]]
-    everywhere = "Implies" not in assumption.ops and all(map(terms.is_infinite, ends))
+    everywhere = assumption.ops.isdisjoint({"Implies", "call"}) and all(map(terms.is_infinite, ends))
     if everywhere and not indices_of(assumption):
         return set()
     families = {part.name for part in own if part.name and part.args}
@@ -227,5 +184,7 @@ def _still_whole(used: list[Definition], integers: set[str]) -> list[Term]:
     """An integer that is defined as n/2 says that n is even."""
     bodies = [d.body for d in used if d.body and d.subject.op == "variable" and d.subject.name in integers]
     return [
-        terms.relation(Term("floor", body), "Eq", body) for body in bodies if not is_whole(body, integers)
+        terms.relation(Term("floor", body), "Eq", body)
+        for body in bodies
+        if not is_plainly_integer(body, integers)
     ]

@@ -41,6 +41,7 @@ class Remark:
     integers: list[str] = field(default_factory=list)
     doubt: str = ""
     block: str = ""
+    frees: set[str] = field(default_factory=set)  # the letters of "for all x"
     voids: bool = False  # the conditions beside it may not mean what they seem to
     after: int | None = None
     start: int = 0
@@ -209,6 +210,7 @@ class _Sorter:
         self.sharing: list[Term] = []
         self.previous: Statement | None = None
         self.in_conditions = False
+        self.quantifying = False
         self.in_reason = False  # after words that are set apart from the formula, in the same row
         self.after: int | None = None
         self.start = 0  # of the statement that is being added
@@ -223,6 +225,7 @@ class _Sorter:
             self.in_conditions = False  # they were those of an earlier row
         self.start = statement.start
         if prose:
+            self.quantifying = "for" in said or (self.quantifying and said <= _FILLERS)
             limits = not self.in_reason and (not self.chains or not _CONDITIONAL.isdisjoint(first))
             apart = statement.apart or statement.before[0].kind not in ("prose", "word") or prose[0] in "(["
             worded = (
@@ -239,12 +242,17 @@ class _Sorter:
         # No word or bracket says that it is a condition or a reason, and no column sets it apart as one.
         unmarked = bool(said) and not (self.in_conditions or said & _CITING or prose[0] in "([")
         unmarked &= not (self.previous and any(token.kind == "tab" for token in self.previous.sides[-1][-2:]))
+        conditional = not statement.relations or self._is_condition(statement, prose, said)
+        if conditional and self.quantifying:
+            self._remark(
+                Remark(frees=set[str]().union(*map(_names, filter(_is_letter, statement.sides[:2]))))
+            )
         if not statement.relations:
             hidden = any(token.kind == "unknown" for token in statement.sides[0])  # it may be a relation
             if hidden and (unmarked if self.in_reason else self.in_conditions):
                 self.left_out.append(statement.start)
             self._fragment(statement, prose, said)
-        elif self._is_condition(statement, prose, said):
+        elif conditional:
             self.left_out += [statement.start] * (unmarked or self._stands_alone(statement, said))
             self._condition(statement, prose, said)
         else:
@@ -363,6 +371,7 @@ class _Sorter:
                 chain.remarks.append(remark)
                 self.chains[-1].remarks.append(remark)
         self.chains.append(chain)
+        self.quantifying = False
         self.in_conditions, self.in_reason, self.sharing, self.after = False, False, [], None
 
     def _follow(self, chain: Chain) -> None:

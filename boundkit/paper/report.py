@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from boundkit.kernel.language.terms import Term
 from boundkit.notebooks import ShownAsLatex
@@ -15,22 +14,11 @@ UNDEFINED = (Cause.UNDEFINED, Cause.MAYBE_UNDEFINED)
 _SIGNS = {"Eq": "=", "Ne": "!="}
 
 
-def shown(term: Term) -> str:
-    """Claim text, in which a declared function is a family: w[n - 1]."""
-    return as_families(term).text
-
-
-def as_families(term: Term) -> Term:
-    if "call" not in term.ops:
-        return term
-    return Term(term.op.replace("call", "entry"), *map(as_families, term.args), name=term.name)
-
-
 def relation_text(relation: Term) -> str:
     """Claim text, with = for Eq."""
     if relation.op not in _SIGNS:
-        return shown(relation)
-    return f"{shown(relation.args[0])} {_SIGNS[relation.op]} {shown(relation.args[1])}"
+        return relation.text
+    return f"{relation.args[0].text} {_SIGNS[relation.op]} {relation.args[1].text}"
 
 
 @dataclass(frozen=True)
@@ -54,7 +42,7 @@ class CheckedStep:
 
     @property
     def read_as(self) -> str | None:
-        return None if self.claim is None else shown(self.claim)
+        return None if self.claim is None else self.claim.text
 
     @property
     def label(self) -> str:
@@ -69,7 +57,7 @@ class CheckedStep:
         lines += [self.reason] * bool(self.reason)
         return lines + [f"provable if {' and '.join(self.suggestion)}"] * bool(self.suggestion)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {
             "file": self.file,
             "line": self.line,
@@ -143,7 +131,7 @@ class CheckReport(ShownAsLatex):
     def where(self, item: CheckedStep | Given) -> str:
         return f"line {item.line}" if item.file == self.file else f"{item.file}, line {item.line}"
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {
             "verdict": str(self.status),
             "steps": [step.to_dict() for step in self.steps],

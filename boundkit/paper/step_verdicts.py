@@ -1,9 +1,10 @@
 """From the prover's answers about a step to its verdict."""
 
+from collections import ChainMap
 from dataclasses import replace
 
 from boundkit.errors import InputError
-from boundkit.kernel.language.terms import Term, conjuncts
+from boundkit.kernel.language.terms import Term
 from boundkit.paper.doubts import cancel
 from boundkit.paper.letter_ranges import smaller_first
 from boundkit.paper.problems import Problem, beyond_the_prover
@@ -28,12 +29,7 @@ def judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep:
 def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep:
     reading, loose = question.firm, question.loose
     verdict = reading.problem.solve(timeout)
-    if _is_vacuous(verdict) and reading.problem != question.near.problem:
-        reading = loose = question.near
-        verdict = reading.problem.solve(timeout)
     step = _with(question.step, reading, verdict)
-    if verdict.status is not Status.UNKNOWN and (gap := _unmet_need(reading, timeout)):
-        return _withheld(step, gap)
     if verdict.status is Status.PROVED and (guess := _contested_guess(reading.problem, question, timeout)):
         return replace(_withheld(step, "the text may allow more than was assumed"), suggestion=guess)
     if verdict.status is Status.PROVED or _is_vacuous(verdict):
@@ -48,9 +44,7 @@ def _judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep
             refuted = True
         elif not _is_vacuous(second):
             return _resting_on_the_text(step, _with(step, loose, second))
-    if refuted and (
-        doubt := question.doubt or _obscurity(reading, loose, timeout) or _unmet_need(loose, timeout)
-    ):
+    if refuted and (doubt := question.doubt or _obscurity(reading, loose, timeout)):
         return _withheld(step, doubt)
     if refuted:
         ranged = frozenset[str]().union(*map(_ranged_by, reading.assumed))
@@ -77,29 +71,22 @@ def _far_range(
     problem: Problem, question: Question, ranged: frozenset[str], timeout: float
 ) -> ImpliedRange | None:
     """A counterexample must also meet what is said last, and next, of the letters with no range here."""
-    for later in (False, True):
-        if limits := question.limits.nearest(
-            problem.claim.free - ranged, question.formulas_before, later=later
-        ):
+    for said in (question.said_before, ChainMap(*question.said_after)):
+        if limits := [
+            limit for letter in sorted(problem.claim.free - ranged) for limit in said.get(letter, ())
+        ]:
             verdict = problem.assuming(limits).solve(timeout / 2)
             if verdict.status is not Status.REFUTED and not _is_vacuous(verdict):
-                said = tuple(map(relation_text, limits))
-                doubt = f"it may rest on {' and '.join(said)}, which is said elsewhere"
-                return ImpliedRange(doubt, said * (verdict.status is Status.PROVED))
+                texts = tuple(map(relation_text, limits))
+                doubt = f"it may rest on {' and '.join(texts)}, which is said elsewhere"
+                return ImpliedRange(doubt, texts * (verdict.status is Status.PROVED))
     return None
-
-
-def _unmet_need(reading: Reading, timeout: float) -> str:
-    if reading.needs is None or reading.needs.solve(timeout).status is Status.PROVED:
-        return ""
-    needs = " and ".join(map(relation_text, conjuncts(reading.needs.claim)))
-    return f"its definitions are given only where {needs}"
 
 
 def _contested_guess(problem: Problem, question: Question, timeout: float) -> tuple[str, ...]:
     """What went without saying, though the text has given another range under which there is no proof."""
     letters = {name for guess in problem.guessed for name in guess.free}
-    stated = question.limits.nearest(letters, question.formulas_before)
+    stated = (limit for letter in sorted(letters) for limit in question.said_before.get(letter, ()))
     ranges = [part for part in stated if not smaller_first(part)[0].free]
     if not ranges:
         return ()

@@ -3,8 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple, cast
 
 from boundkit.errors import InputError
@@ -19,13 +20,13 @@ from boundkit.notation.latex.statements import split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.paper.cues import START, Cue, Reach, cues_of
 from boundkit.paper.customs import with_customs
-from boundkit.paper.definitions import NAMED, Definition, Definitions, is_definition, key_of
+from boundkit.paper.definitions import Definition, Definitions, is_definition, key_of, keys_in
 from boundkit.paper.indices import RUNNING_LETTERS, Sentence, indices_of
 from boundkit.paper.problems import beyond_the_prover
-from boundkit.paper.prose import Fact, Prose
+from boundkit.paper.prose import Fact, Prose, definitions_with, ranged_by, superseded
 from boundkit.paper.questions import Question, as_fact, ask
 from boundkit.paper.remarks import Chain, Remark, chains_of, is_general, without_layout
-from boundkit.paper.report import CheckedStep, Given, relation_text, shown
+from boundkit.paper.report import CheckedStep, Given, relation_text
 from boundkit.paper.settings import Settings, names_in
 from boundkit.paper.sorts import Sorts
 from boundkit.paper.source import Directive, Math, Source
@@ -135,7 +136,7 @@ class PaperReader:
         """A letter that the text brings in anew may no longer be what a display defined."""
         definitions = self.settings.definitions
         for old in filter(None, (definitions.of(x) for x in subjects if x.op == "variable")):
-            if cue.frees or (cue.role == "let" and old.section < cue.place.section):
+            if cue.anew or (cue.role == "let" and old.section < cue.place.section):
                 definitions.add(replace(old, body=None))
 
     def _reach_display(self, cue: Cue, asides: list[Math]) -> None:
@@ -201,7 +202,7 @@ class PaperReader:
         self.last, self.chain = (side, []), []
         if isinstance(side, LatexError):
             return self._unread(display.start, side)
-        return Given(*self.source.place(display.start), "skipped", shown(side), "it has no relation")
+        return Given(*self.source.place(display.start), "skipped", side.text, "it has no relation")
 
     def _chain(self, chain: Chain, notation: Notation) -> Iterator[Finding]:
         statement = chain.statement
@@ -248,9 +249,12 @@ class PaperReader:
             conditions, firm = zip(*stated, strict=True)
             fact = Fact(self.source.where(signs[0].start), conditions, place=self.cue.place, role="suppose")
             fact = replace(fact, sentence=self._sentence(chain.remarks))
-            self.prose.add(
-                replace(fact, reach=Reach.CASE if fact.place.case else Reach.RESULT) if all(firm) else fact
-            )
+            if all(firm):
+                self.prose.facts = superseded(
+                    self.prose.facts, ranged_by(conditions), replace(self.cue, role="suppose")
+                )
+                fact = replace(fact, reach=Reach.CASE if fact.place.case else Reach.RESULT)
+            self.prose.add(fact)
 
     def _sentence(self, remarks: list[Remark]) -> Sentence:
         """That of the display, with what its side text says of letters."""
@@ -270,18 +274,13 @@ class PaperReader:
 
     def _known(self) -> Definitions:
         """The definitions in force: those of displays, and the firm ones of the text."""
-        known = Definitions(self.settings.definitions.by_key)
-        for fact in (fact for fact in self.prose.facts if fact.is_firm(self.cue.place)):
-            for definition in map(fact.definition, filter(is_definition, fact.conditions)):
-                known.by_key[key_of(definition.subject)] = replace(
-                    definition, explicit=True, section=self.cue.place.section
-                )
-        return known
+        firm = (fact for fact in self.prose.facts if fact.is_firm(self.cue.place))
+        return definitions_with(self.settings.definitions, firm)
 
     def _defines(self, link: _Link) -> bool:
         """A lone name, equated with something else, that has no definition to hold it against."""
         left, sign, right, _ = link
-        if sign.text not in ("=", r"\equiv") or isinstance(left, LatexError) or left.op not in NAMED:
+        if sign.text not in ("=", r"\equiv") or isinstance(left, LatexError) or not left.name:
             return False
         if is_quantity(left.name) or (
             left.op == "call" and left.name not in self.settings.notation.functions
@@ -290,17 +289,19 @@ class PaperReader:
         if self.cue.claims:
             return False
         known = self._known()
-        earlier = known.of(left)
-        if earlier is not None and earlier.value_at(left) is not None:
+        said = (fact for fact in self.prose.facts if fact.place.section == self.cue.place.section)
+        if known.of(left) or any(left.name in fact.defined for fact in said):
             return self.cue.defines and isinstance(right, Term) and left.name not in right.free
         if isinstance(right, LatexError) or left.op == "entry":
             return sign.text == "=" and right is not left
-        return not known.depends(right, key_of(left))
+        with suppress(InputError):  # too large, as `_define` will say
+            return key_of(left) not in keys_in(known.expand(right, []))
+        return True
 
     def _may_redefine(self, claim: Term) -> Definition | None:
         """The definition that `name = ...` may be meant to replace, and not to follow from."""
         name, value = claim.args
-        earlier = self._known().of(name) if name.op in NAMED else None
+        earlier = self._known().of(name) if name.name else None
         if earlier is None or name in subterms(value):
             return None
         same_section = earlier.section == self.cue.place.section
@@ -311,7 +312,7 @@ class PaperReader:
         place, definitions = self.source.place(sign.start), self.settings.definitions
         if sign.text == "=:":
             left, right = right, left
-        if isinstance(left, LatexError) or left.op not in NAMED:
+        if isinstance(left, LatexError) or not left.name:
             unread = isinstance(left, LatexError) or isinstance(right, LatexError)
             return Given(*place, "definition", None, "not carried forward: it defines no name", unread)
         where, explicit = self.source.where(sign.start), sign.text != "=" or self.cue.defines
@@ -339,9 +340,17 @@ class PaperReader:
     def _question(self, link: _Link, *, opens: bool, supposed: bool) -> Question:
         claim, start = link.claim, link.sign.start
         step = CheckedStep(*self.source.place(start), claim)
-        sure, possible = self.prose.at(self.cue.place, start)
+        beside = [remark for remark in link.remarks if not remark.loose]
+        anew = {name for remark in beside for name in remark.frees}
+        ranged = anew | ranged_by(
+            part for remark in beside if remark.after is None for part in remark.conditions
+        )
+        if anew and (defined := anew & {key[0] for key in self._known().by_key if key[1][0] == "variable"}):
+            raise InputError(f"{min(defined)} has a definition, and the text beside it gives it a range")
+        sure, possible = self.prose.at(self.cue, start, ranged)
         question = ask(step, claim, self.settings, link.remarks, sure, possible, self.chain, self.sorts)
-        question.limits, question.formulas_before = self.prose.limits, self.prose.limits.count
+        question.said_before = dict(self.prose.last_limits)
+        question.said_after = islice(self.prose.limits, len(self.prose.limits), None)
         if self.cue.denied:
             question.doubt = "the text may not assert it"
         if supposed:

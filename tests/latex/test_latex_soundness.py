@@ -146,6 +146,11 @@ def test_a_condition_keeps_its_range(paper):
         r"Here $\log$ is to base 2, and $\ln$ is the natural logarithm. \[ \log 8 + \ln e = 4 \]",
         r"Here $\log_2$ is the binary logarithm. \[ \log e = 1 \]",
         r"\[ \overline{x} + \overline{x} = 2\overline{x} \]",
+        r"Let $x > 0$. \[ 2x > x \] For $y > 0$, \[ xy + y > y \]",
+        r"Let $x > 0$. \[ 2x > x \] Then \[ x^2 \le x \quad \text{since } x \le 1 \]",
+        r"Let $n \ge 1$ be an integer. \[ 2n > n \] For $n > 1$, \[ n^2 \ge 2n \]",
+        r"Let $n$ be the size of the sample. Then \[ \sum_{i=1}^n 2i = n^2 + n \]",
+        r"Let $w_i = 1/n$ for $i = 1, \dots, n$. Then \[ \sum_{i=1}^n w_i = 1 \]",
     ],
 )
 def test_what_is_stated_is_still_used(paper):
@@ -169,6 +174,14 @@ def test_what_is_stated_is_still_used(paper):
         (r"x_{\mathrm{i}}", "x_i"),
         ("x_{(1)}", "x_1"),
         ("x_{1:n}", "x_{1,n}"),
+        ("f[x]", "f(x)"),
+        (r"f\{x\}", "f[x]"),
+        ("f_i(x)", "f(i, x)"),
+        (r"\mathbb{P}(A)", r"\mathbf{P}(A)"),
+        (r"\mathbb{P}(A)", r"\Pr(A)"),
+        (r"{\bf E}[X]", r"\mathbb{E}[X]"),
+        (r"\mathrm{d}", "d"),
+        (r"\mathrm{o}", "o"),
     ],
 )
 def test_symbols_that_look_different_are_not_merged(one, other):
@@ -318,6 +331,22 @@ def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
         r"Put \[ \rho := \ln L. \] So \[ 2\rho = 2 \ln |\mathcal{V}| \]",
         r"Let $a_i > 0$ for $i = 1, \dots, n$. Then \[ 2a_1 + a_2 \ge a_1 \]",
         r"Let $x \in S$. Then \[ x^2 = x \]",
+        r"Let $n \ge 2$ be an even integer. Then \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"Let $n \ge 3$ be an odd integer. Then \[ \lfloor n/2 \rfloor = (n - 1)/2 \]",
+        r"Let $n \ge 2$ be a power of two. Suppose $n \ge 4$. Then \[ \lfloor n/4 \rfloor = n/4 \]",
+        r"For every even integer $n \ge 2$, \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"For $n \ge 2$ even, \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"Let $n \ge 2$. \[ \lfloor n/2 \rfloor = n/2, \] since $n$ is even.",
+        r"Let $n \ge 2$. \[ \lfloor n/2 \rfloor = n/2. \] This holds because $n$ is even.",
+        r"Throughout, $n \ge 2$ is even. \section{B} \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"Let $a, b \ge 1$. Suppose $a$ divides $b$. Then \[ \lfloor b/a \rfloor = b/a \]",
+        r"Let $x$ be negative. Then \[ |x| = -x \]",
+        r"Let $a$ and $b$ be distinct. Then \[ (a-b)^2 > 0 \]",
+        r"Fix two distinct reals $a$ and $b$. Then \[ (a-b)^2 > 0 \]",
+        r"Setting the derivative to zero gives \[ 2x - 4 = 0 \]",
+        r"At the optimum, \[ \eta^2 T + \eta = 1 + \eta \]",
+        r"The roots are given by \[ x^2 - 3x + 2 = 0 \]",
+        r"Let $f(x) = x$ for $x > 0$. Then \[ f(-1) + 1 = 2 \]",
     ],
 )
 def test_a_step_that_may_be_right_is_not_refuted(paper):
@@ -330,6 +359,9 @@ def test_a_step_that_may_be_right_is_not_refuted(paper):
         r"\[ (a + b)^2 \le a^2 + b^2 \]",
         r"\[ e^x \le 1 + x \]",
         r"\[ \ln 8 = 3 \]",
+        r"Let $k \ge 2$ be the number of classes. Then \[ k(k - 1) \ge 4k \]",
+        r"Let $n$ be even. Then \[ n + (a + b)^2 = n + a^2 + b^2 \]",
+        r"Let $n$ be even. \section{B} Let $n \ge 2$ be an integer. Then \[ n^2 \le 2n \]",
         r"Let $p \in (0, 1)$ be a probability. Then \[ p + p \le p^2 + p \]",
         r"Logarithms are natural. \[ \log 8 = 3 \]",
         r"Let $p > 0$. Then \[ p^2 + p \le 2p \]",
@@ -348,3 +380,66 @@ def test_a_range_that_goes_without_saying_is_suggested():
     assert (step.verdict, step.suggestion) == ("unknown", ("u >= 0",))
     assert last(paper, timeout=60, suggestions=False) == "unknown"
     assert last(paper, assuming="u > -1") == "refuted"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $x \ge 1$. \begin{lemma} For all $x > 0$, \[ x^3 \ge x. \] \end{lemma}",
+        r"Let $x \ge 1$. \begin{lemma} If $x > 0$, then \[ x^3 \ge x. \] \end{lemma}",
+        r"Let $p \le 1/2$. Then \[ p \le 1-p.\] For $p \ge 1/2$ we have \[ p^2 \le (1-p)^2. \]",
+        r"Let $x \le y$. \[ 2x \le x + y \] If $x \ge y$, \[ 2x \le x + y \]",
+        r"Let $n$ be an integer. \[ n^2 \ge n \] For real $n > 0$, \[ n^2 \ge n \]",
+        r"Let $x = y^2 + 1$. \[ 2x \ge 2 \] For $x > 0$, \[ x^3 \ge x \]",
+        r"\[ x := 2 \] For $x > 0$, \[ x^3 \ge x \]",
+        r"\[ x := 2 \] \[ x^3 \ge x \quad \text{for all } x > 0 \]",
+    ],
+)
+def test_an_earlier_range_is_not_joined_to_a_new_one(paper):
+    assert last(paper) != "proved"
+
+
+@pytest.mark.parametrize("first", ["Suppose", "Let"])
+@pytest.mark.parametrize(
+    "second",
+    [
+        r"Now suppose instead that $x > 0$. Then \[ x^3 \ge x. \]",
+        r"Now suppose only that $x > 0$. Then \[ x^3 \ge x. \]",
+        r"For general $x$, \[ x^3 \ge x. \]",
+        r"For small $x$, \[ x^3 \ge x. \]",
+        r"Now assume that $x$ is positive. \[ x^3 \ge x. \]",
+        r"We turn to $x \in (0, 2)$. \[ x^3 \ge x. \]",
+        r"For $x \in S$, \[ x^3 \ge x. \]",
+        r"Suppose that \[ 2x > 0. \] Then \[ x^3 \ge x. \]",
+        r"Also \[ x^3 \ge x \quad \text{for all } x > 0. \]",
+        r"Also \[ x^3 \ge x \quad \forall x \in \mathbb{R}. \]",
+        r"Also \[ x^3 \ge x \quad \text{for all } x. \]",
+        r"Also \[ x^3 \ge x \] for all $x > 0$.",
+        r"Also \[ x > 0 \implies x^3 \ge x \]",
+    ],
+)
+def test_a_new_range_replaces_the_one_before(first, second):
+    steps = bk.check_latex(rf"{first} $x \ge 1$. Then \[ x^2 \ge x. \] {second}").steps
+    assert [step.verdict == "proved" for step in steps] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("definition", "name"),
+    [
+        (r"Define \[ f(x) := x^2, \quad x>0. \]", "f(2)"),
+        (r"Define \[ f(x) := x^2, \quad x>0. \]", "f(y)"),
+        (r"Define \[ S := \int_0^1 t \, dt. \]", "S"),
+        (r"Define \[ w_{t+1} := w_t + 1. \]", "w_2"),
+        (r"Let $S = \sup_i a_i$.", "S"),
+    ],
+)
+def test_a_display_about_a_defined_name_is_a_step(definition, name):
+    report = bk.check_latex(rf"{definition} Then \[ {name} = 5 \] and \[ 1 + 1 = 2 \]")
+    assert [step.verdict == "proved" for step in report] == [False, True]
+
+
+def test_a_differential_is_known_beside_a_letter_d():
+    assert bk.parse_latex(r"d + \int_0^1 x \, \mathrm{d}x") == bk.parse_latex(r"d + \int_0^1 x \, dx")
+    assert (
+        last(r"\[ d + \frac{\mathrm{d}y}{\mathrm{d}x} = d + \frac{y}{x} \]", where_defined=True) != "proved"
+    )

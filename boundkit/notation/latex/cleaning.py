@@ -174,12 +174,13 @@ class _Cleaner:
 
     def _is_chance(self, token: Token, inside: list[Token]) -> bool:
         r"""Reads on from the E or P of {\bf E}, \mathop{\mathbb{E}} and the like, if that is `inside`."""
-        found = re.fullmatch(r"\{?\\(?:mathbb|mathbf|mathds|bf)\{?([EP])r?\}*", _letters(inside))
+        found = re.fullmatch(r"\{?(\\mathbb|\\mathbf|\\mathds|\\bf)\{?(E|Pr?)\}*", _letters(inside))
         if found:
-            self._quantity(token, found[1].replace("P", "Pr"))
+            self._quantity(token.retyped(words.FONT_SWITCHES.get(found[1], found[1])), found[2])
         return bool(found)
 
-    def _quantity(self, token: Token, head: str = "") -> None:
+    def _quantity(self, token: Token, letter: str = "") -> None:
+        """With a `letter`, the token is its font."""
         taken: list[Token] = []
 
         def next_token() -> Token | None:
@@ -188,11 +189,13 @@ class _Cleaner:
             taken.append(self.stream.pop())
             return taken[-1]
 
-        head = head or token.text.replace(r"\Pr", "Pr")
+        head = "Pr" if letter.startswith("P") or token.text == r"\Pr" else letter or token.text
         name, count = (self.quantities and take_quantity(head, next_token)) or ("", 0)
         self.stream.push(taken[count:])
         reason = words.REASONS.get(token.text, "expectations and probabilities are not read")
-        self._emit(token, *(("NAME", name) if name else ("unread", reason)))
+        self._emit(
+            token, *(("NAME", name, letter and f"{name} {token.text}") if name else ("unread", reason))
+        )
 
     def _script(self, token: Token) -> None:
         self._expand_next()
@@ -282,7 +285,7 @@ class _Cleaner:
                 token.text in words.TEXT_FONTS and self.out and self.out[-1].kind in ("gap", "tab")
             )
             face = words.FACES.get(token.text, r"\mathrm")
-            plain = text in ("d", "O", "o") or (face == r"\mathit" and len(text) == 1)
+            plain = face == r"\mathit" and len(text) == 1
             self._emit(
                 token, "word" if apart else "NAME", text, "" if plain or apart else f"{face}{{{text}}}"
             )
@@ -312,7 +315,7 @@ class _Cleaner:
         letter = _letters(self._argument(token))
         hollow, is_member = token.text in (r"\mathbb", r"\mathds"), _letters(self.out[-1:]) == r"\in"
         if letter in ("E", "P", "Pr"):
-            self._quantity(token, letter[0].replace("P", "Pr"))
+            self._quantity(token, letter)
         elif re.fullmatch("[A-Z]", letter) and (hollow or (letter in "CNRZ" and is_member)):
             self._emit(token, "set", letter)
         else:

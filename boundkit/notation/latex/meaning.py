@@ -24,6 +24,7 @@ from boundkit.notation.latex.items import (
     sole_token,
 )
 from boundkit.notation.latex.ranges import ranges_of
+from boundkit.notation.latex.spellings import without_face
 from boundkit.notation.latex.symbols import read_name
 from boundkit.notation.latex.tokens import LatexError, Token
 
@@ -269,4 +270,4 @@ class Reader:
 def _starts_with_d(term: Term) -> bool:
     while term.op in ("*", "**"):
         term = term.args[0]
-    return term is terms.variable("d")
+    return term.op == "variable" and without_face(term.name) == "d"

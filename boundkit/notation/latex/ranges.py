@@ -6,6 +6,7 @@ from collections.abc import Callable
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.items import Item, Node, sole, sole_token
+from boundkit.notation.latex.spellings import without_face
 
 Range = tuple[Term, ...]  # the variable, then its limits
 Read = Callable[[Node], Term]
@@ -69,7 +70,13 @@ def _shifted(limit: Term, step: int) -> Term:
 
 
 def _integral(item: Item, queue: deque[Item], low: Term, high: Term | None) -> Range:
-    if high is None or len(queue) < 3 or queue[-2].atom != "d" or queue[-1].suffixes or queue[-1].sub:
+    if (
+        high is None
+        or len(queue) < 3
+        or without_face(str(queue[-2].atom)) != "d"
+        or queue[-1].suffixes
+        or queue[-1].sub
+    ):
         raise item.error("an integral needs both limits, and its differential at the end of the same term")
     if queue[-1].operator or queue[-2].operator == "/" or queue[-2].suffixes or queue[-2].sub:
         raise item.error("the differential of this integral is not read")

@@ -1,5 +1,6 @@
 r"""Symbols that look different stay different, though `\bar x` and `\overline x` have one name when alone."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from boundkit.notation.latex.tokens import Token
@@ -29,6 +30,11 @@ def told_apart(tokens: list[Token], keepers: Keepers) -> list[Token]:
 
 def is_named_as_written(name: str) -> bool:
     return "\\" in name
+
+
+def without_face(name: str) -> str:
+    r"""The d of \mathrm{d}."""
+    return re.sub(r"^\\math(?:rm|sf|tt)\{(\w)\}$", r"\1", name)
 
 
 def _as_written(token: Token) -> Token:

@@ -8,6 +8,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.items import Item, in_parentheses, is_several_terms, sole, sole_token
 from boundkit.notation.latex.quantities import is_quantity, quantity
+from boundkit.notation.latex.spellings import without_face
 
 if TYPE_CHECKING:
     from boundkit.notation.latex.meaning import Reader
@@ -31,8 +32,8 @@ def read_name(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
     ):
         if bracket is None:
             raise item.error(f"{name} is declared a function, but no brackets follow it")
-        if name not in reader.notation.functions and not indices and f"{name}_" in reader.notation.bare:
-            name += "·"  # x(t) beside x_t is another thing
+        if reader.notation.guesses_calls:  # f_i(x) is not f(i, x), and f[x] is not f(x)
+            name += "_" * len(indices) + {"(": "", "[": "[·]"}.get(bracket.opening, "{·}")
         call = Term("call", *indices, *reader.arguments(queue.popleft().atom), name=name)
         return reader.raised(reader.suffixed(call, bracket), item)
     if name not in reader.notation.variables:
@@ -66,7 +67,7 @@ def _is_call(reader: "Reader", name: str, item: Item, bracket: Item) -> bool:
     """Of a name before brackets that is not declared a function."""
     letter = name.removesuffix("_")
     if letter not in reader.notation.variables:
-        if letter in words.ASYMPTOTIC_LETTERS:
+        if without_face(letter) in words.ASYMPTOTIC_LETTERS:
             raise item.error(f"{letter}(...) is asymptotic notation, which has no value")
         if letter in ("E", "P") and not reader.notation.guesses_calls:
             raise item.error(f"{letter} may be an expectation, a probability or a factor; declare it")
