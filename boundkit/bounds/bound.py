@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, Self
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import sympy
 
@@ -11,8 +12,17 @@ from boundkit.arguments import check_choice
 from boundkit.bounds.implied import declared_conditions, forward_ranges
 from boundkit.bounds.pickling import as_written
 from boundkit.bounds.points import Point
-from boundkit.bounds.user_formulas import as_conditions, as_formula, as_names, variables_in
+from boundkit.bounds.user_formulas import (
+    Conditions,
+    Formula,
+    Name,
+    as_conditions,
+    as_formula,
+    as_names,
+    variables_in,
+)
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Given, Number
 from boundkit.notebooks import ShownAsLatex
 from boundkit.rounding import Rounding
 
@@ -42,12 +52,12 @@ class Bound(ShownAsLatex):
     def __init__(
         self,
         name: str,
-        definition: Any,
+        definition: Formula,
         *,
-        conditions: Any = (),
-        integers: Iterable[Any] = (),
-        where: Mapping[Any, Any] | None = None,
-        defaults: Mapping[str, Any] | None = None,
+        conditions: Conditions = (),
+        integers: Name | Iterable[Name] = (),
+        where: Mapping[Formula, Formula] | None = None,
+        defaults: Mapping[str, Given] | None = None,
         aliases: Mapping[str, str] | None = None,
         title: str = "",
         quantity: str = "",
@@ -97,17 +107,17 @@ class Bound(ShownAsLatex):
         return _ROUNDINGS[self.side]
 
     @property
-    def expression(self) -> Any:
+    def expression(self) -> sympy.Expr:
         """The definition with its abbreviations written out."""
         return self.written_out(self.definition)
 
-    def written_out(self, formula: Any) -> Any:
+    def written_out(self, formula: sympy.Basic) -> sympy.Basic:
         for short, long in self.where.items():
             formula = formula.xreplace({x: long for x in formula.free_symbols if str(x) == str(short)})
         return formula
 
     @property
-    def variables(self) -> dict[str, Any]:
+    def variables(self) -> dict[str, sympy.Symbol | sympy.IndexedBase]:
         """By name: a Symbol for a number, an IndexedBase for a sequence."""
         return variables_in(self.expression, [self.written_out(condition) for condition in self.conditions])
 
@@ -115,11 +125,11 @@ class Bound(ShownAsLatex):
     def keywords(self) -> set[str]:
         return {*self.variables, *self.aliases}
 
-    def prepared(self, values: Mapping[str, Any]) -> tuple[Bound, dict[str, Any]]:
+    def prepared(self, values: Mapping[str, Given]) -> tuple[Bound, dict[str, Given]]:
         """The formula that a caller's keywords ask for, and the values of its variables."""
         return self, dict(values)
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: object) -> Self:
         """A copy with other attributes, such as another `definition`."""
         if strays := changes.keys() - vars(self).keys():
             raise InputError(f"{min(strays)} is not one of a bound's attributes: {', '.join(vars(self))}")
@@ -140,17 +150,20 @@ class Bound(ShownAsLatex):
     def __getstate__(self) -> object:
         return as_written(vars(self))
 
-    def __call__(self, /, **values: Any) -> Any:
-        return self.evaluate(**values)
-
-    def evaluate(self, /, **values: Any) -> Any:
+    @overload
+    def evaluate(self, /, **values: float | Fraction) -> Number: ...
+    @overload
+    def evaluate(self, /, **values: Given) -> Any: ...  # a number, or the container that the values came in
+    def evaluate(self, /, **values: Given) -> Given:
         """The definition's value: exact from exact numbers, an expression from symbols, and else floats.
 
         Arrays are broadcast to a grid. A length such as K in `Sum(gamma[i], (i, 1, K))` may be left out.
         """
         return Point(*self.prepared(values)).value()
 
-    def substitute(self, /, each: Iterable[str] = (), **replacements: Any) -> Bound:
+    __call__ = evaluate
+
+    def substitute(self, /, each: Iterable[str] = (), **replacements: Bound | str | Given) -> Bound:
         """A new bound with numbers, formulas or other bounds in place of some variables.
 
         What replaces a sequence replaces every entry; its variables in `each` then differ from entry to
@@ -160,31 +173,30 @@ class Bound(ShownAsLatex):
 
         return substitute(*self.prepared(replacements), as_names(each))
 
-    def enclose(self, /, digits: int = 30, **values: Any) -> Enclosure:
+    def enclose(self, /, digits: int = 30, **values: Given) -> Enclosure:
         """Two rationals between which the value certainly lies. A float is the decimal that it prints as."""
         from boundkit.bounds.calculus import enclose
 
-        bound, values = self.prepared(values)
-        return enclose(bound, digits, values)
+        return enclose(Point(*self.prepared(values)), digits)
 
     def least(
         self,
-        variable: Any,
+        variable: Name,
         /,
-        target: Any,
+        target: Number,
         *,
         strict: bool = False,
         start: int = 1,
         timeout: float = 10,
-        **values: Any,
+        **values: Given,
     ) -> Least:
         """The least integer from `start` where it applies and is at most `target`; below, if `strict`."""
         from boundkit.bounds.calculus import least
 
-        bound, values = self.prepared(values)
-        return least(bound, str(variable), target, values, strict=strict, start=start, timeout=timeout)
+        point = Point(*self.prepared(values), free=[str(variable)])
+        return least(point, str(variable), target, strict, start, timeout)
 
-    def growth(self, variable: Any, /, **values: Any) -> Growth:
+    def growth(self, variable: Name, /, **values: Given) -> Growth:
         """The leading term as `variable` tends to infinity. Variables with no value stay as constants."""
         from boundkit.bounds.calculus import growth
 
@@ -192,7 +204,14 @@ class Bound(ShownAsLatex):
         return growth(bound, str(variable), values)
 
     def crossings(
-        self, other: Any, variable: Any, /, *, between: Any = None, timeout: float = 10, **values: Any
+        self,
+        other: Bound | Formula,
+        variable: Name,
+        /,
+        *,
+        between: Sequence[Number] | None = None,
+        timeout: float = 10,
+        **values: Given,
     ) -> Crossings:
         """Where it passes `other`, a bound, formula or number, as `variable` runs over `between`.
 

@@ -1,8 +1,9 @@
 """The bounds that others set beside ours. Each is cited, not established here. Logarithms are natural."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sympy import Add, E, Symbol, log, sqrt
+from sympy import Add, Basic, E, Expr, Symbol, log, sqrt
 
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation.inverses import BinomialLimit, KlInverse
@@ -24,15 +25,21 @@ capacity = Symbol("eta", positive=True)
 
 
 def _from_sample(
-    name: str, definition: Any, *, legend: Any = (), conditions: Any = (), aliases: Any = (), **details: Any
+    name: str,
+    definition: Expr,
+    *,
+    legend: Mapping[str, str] = {},
+    conditions: Iterable[Basic] = (),
+    aliases: Mapping[str, str] = {},
+    **details: Any,
 ) -> Bound:
     details.setdefault("quantity", "the true error")
     return Bound(
         name,
         definition,
         conditions=[delta < 1, epsilon <= 1, *conditions],
-        aliases={"empirical": "epsilon", **dict(aliases)},
-        legend=_LEGEND | {"epsilon": "the error on the examples"} | dict(legend),
+        aliases={"empirical": "epsilon", **aliases},
+        legend={**_LEGEND, "epsilon": "the error on the examples", **legend},
         cited=True,
         **details,
     )

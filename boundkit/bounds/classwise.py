@@ -1,20 +1,30 @@
 """What the bounds with one value for each class share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import sympy
-from numpy.typing import NDArray
 
+from boundkit.arrays import Array
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation import exactly, on_grid
 from boundkit.bounds.inputs import as_priors, class_names
 from boundkit.bounds.points import has_symbol, in_callers_terms
+from boundkit.bounds.user_formulas import Formula
 from boundkit.errors import InputError
 from boundkit.notation import symbols
-from boundkit.notation.numbers import as_fractions, as_numbers, holds_sympy, is_pandas, is_rational
+from boundkit.notation.numbers import (
+    Given,
+    Number,
+    Table,
+    as_fractions,
+    as_numbers,
+    holds_sympy,
+    is_pandas,
+    is_rational,
+)
 from boundkit.progress import track
 from boundkit.rounding import Rounding, to_float
 
@@ -27,25 +37,34 @@ class ClasswiseBound(Bound):
     The methods that take keywords, such as `least` and `growth`, work on the uniform form unless given `i`.
     """
 
-    def __init__(self, name: str, definition: Any, *, uniform: Any = None, **details: Any) -> None:
+    per_class: Callable[..., Table]
+
+    def __init__(self, name: str, definition: Formula, *, uniform: sympy.Expr = None, **details: Any) -> None:
         super().__init__(name, definition, **details)
         self.uniform = uniform
 
-    def prepared(self, values: Mapping[str, Any]) -> tuple[Bound, dict[str, Any]]:
+    def __call__(self, /, *inputs: object, **options: object) -> Number:
+        """The bound for the worst class, and so for any mix of classes. It takes what `per_class` takes."""
+        values = np.asarray(self.per_class(*inputs, **options)).tolist()
+        if all(is_rational(value) or isinstance(value, float | sympy.Number) for value in values):
+            return max(values)
+        return sympy.S(exactly(sympy.Max(*values, evaluate=False)))
+
+    def prepared(self, values: Mapping[str, Given]) -> tuple[Bound, dict[str, Given]]:
         own = {key: value for key, value in values.items() if key != "independent"}
         bound = self.given(values.get("independent"))
         if "i" not in own:
             return bound._uniform_bound(), own
-        table = own.get("epsilon", own.get("L", ()))
         for size in own.keys() & {"k", "l"}:
-            if np.ndim(table) == 2 and np.any(own[size] != np.shape(table)[1]):
-                raise InputError(f"{size} is {own[size]}, but the errors have {np.shape(table)[1]} columns")
+            shape = np.asarray(own.get("epsilon", own.get("L", ()))).shape
+            if len(shape) == 2 and np.any(own[size] != shape[1]):
+                raise InputError(f"{size} is {own[size]}, but the errors have {shape[1]} columns")
         entry = symbols.errors[symbols.j, symbols.s]
         limits = [entry >= 0, entry <= 1] if "epsilon" in bound.variables else []
         limits += _ranks_opponents() if "r" in bound.variables else []
         return bound.replace(conditions=dict.fromkeys([*bound.conditions, *limits])), own
 
-    def given(self, independent: bool | None) -> "ClasswiseBound":
+    def given(self, independent: object) -> "ClasswiseBound":
         """The bound that holds under what the caller says of independence."""
         return self
 
@@ -63,13 +82,13 @@ class ClasswiseBound(Bound):
             side=self.side,
         )
 
-    def substitute(self, /, each: Iterable[str] = (), **replacements: Any) -> Bound:
+    def substitute(self, /, each: Iterable[str] = (), **replacements: Bound | str | Given) -> Bound:
         """As for any bound. One put in for `epsilon` must hold for all of a class's classifiers at once, so
         its `delta` is shared out among them. With `each` they differ, and a pairwise scheme gets their sum.
         """
         bound, replacements = self.prepared(replacements | ({"independent": False} if each else {}))
         if not (each or isinstance(replacements.get("epsilon"), Bound)):
-            return bound.substitute(**replacements)
+            return bound.substitute((), **replacements)
         if "epsilon" not in replacements:
             raise InputError("each names variables of what is put in for epsilon, but nothing is")
         inner, formula = replacements.pop("epsilon"), bound.expression
@@ -82,14 +101,17 @@ class ClasswiseBound(Bound):
             mean = sympy.Sum(symbols.errors[symbols.j], (symbols.j, 1, count)) / count
             formula = formula.subs(symbols.epsilon, mean)
         composed = bound.replace(definition=formula, conditions=conditions).substitute(each, epsilon=inner)
-        return composed.substitute(**replacements) if replacements else composed
+        return composed.substitute((), **replacements) if replacements else composed
 
-    def for_classes(self, classes: int, values: dict[str, Any]) -> NDArray[Any]:
+    def for_classes(self, classes: int, **given: Number | Array) -> Array:
         """The definition at i = 1, ..., classes, from checked values."""
-        values = {name: value for name, value in values.items() if name in self.variables}
+        values = {name: given[name] for name in given.keys() & self.variables.keys()}
         in_floats = any(np.asarray(value).dtype == float for value in values.values())
         if in_floats and not any(map(has_symbol, values.values())):
             return on_grid(self.expression, values | {"i": np.arange(1, classes + 1)}, self.rounding)
+        values |= {
+            name: x.astype(object, copy=False) for name, x in values.items() if isinstance(x, np.ndarray)
+        }
         expression, numbers = self.expression, range(1, classes + 1)
         shown = track(numbers, self.title, classes) if classes > _MOST_QUIET_CLASSES else numbers
         return np.array([exactly(expression, values | {"i": i}) for i in shown], dtype=object)
@@ -104,7 +126,7 @@ def _ranks_opponents() -> list[sympy.Basic]:
     return [once_each, sympy.Le(sympy.Sum(rise, (t, 1, k - 2)), 0, evaluate=False)]
 
 
-def like(given: Any, per_class: NDArray[Any], names: list[Any] | None = None) -> Any:
+def like(given: Table, per_class: Array, names: list[Hashable] | None = None) -> Table:
     """One value for each class, in the kind of container and of number that the caller gave."""
     if per_class.dtype == object:
         sympy_given = holds_sympy(given)
@@ -117,14 +139,7 @@ def like(given: Any, per_class: NDArray[Any], names: list[Any] | None = None) ->
     return per_class if isinstance(given, np.ndarray) or is_pandas(given) else per_class.tolist()
 
 
-def worst(per_class: Any) -> Any:
-    values = np.asarray(per_class).tolist()
-    if all(is_rational(value) or isinstance(value, float | sympy.Number) for value in values):
-        return max(values)
-    return sympy.S(exactly(sympy.Max(*values, evaluate=False)))
-
-
-def averaged(per_class: Any, priors: Any) -> Any:
+def averaged(per_class: Table, priors: Table) -> Number:
     names = list(per_class.index) if is_pandas(per_class) else None
     shares, bounds = as_priors(priors, len(per_class), names), as_numbers(per_class, "the bounds")
     total = sum((as_fractions(shares) * as_fractions(bounds)).tolist()) / sum(as_fractions(shares).tolist())

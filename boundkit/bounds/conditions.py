@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
 
-from boundkit.bounds.evaluation import holds_on_grid, truth
+from boundkit.bounds.evaluation import Values, truth
+from boundkit.bounds.evaluation.floats import first_failure
 from boundkit.errors import InputError
 from boundkit.notation.numbers import entry_name, is_sympy
 
@@ -37,14 +38,14 @@ class SideConditionError(InputError):
     """The bound does not apply to these values."""
 
 
-def free_indices(condition: Any) -> set[Any]:
+def free_indices(condition: sympy.Basic) -> set[sympy.Basic]:
     """The symbols that index a sequence in it, as i does in `gamma[i] > 0`."""
     return {
         index for entry in condition.atoms(sympy.Indexed) for index in entry.indices
     } & condition.free_symbols
 
 
-def domain_of(symbol: Any, integer: bool) -> list[Any]:
+def domain_of(symbol: sympy.Expr, integer: bool) -> list[sympy.Basic]:
     """A symbol's sign, and that it is an integer if asked, as conditions."""
     signs = [relation for sign, relation in SIGNS.items() if getattr(symbol, f"is_{sign}")][:1]
     whole = [sympy.Eq(symbol, sympy.floor(symbol, evaluate=False), evaluate=False)] if integer else []
@@ -52,7 +53,7 @@ def domain_of(symbol: Any, integer: bool) -> list[Any]:
 
 
 def check_domain(point: Point, name: str) -> None:
-    entries = np.asarray(point.values[name])
+    entries = point.table(name)
     for kind, (words, test) in _DEMANDS.items():
         declared = getattr(point.variables[name], f"is_{kind}")
         if not (declared or (kind == "integer" and name in point.bound.integers)):
@@ -70,54 +71,44 @@ def check_domain(point: Point, name: str) -> None:
             )
 
 
-def check_condition(point: Point, condition: Any) -> None:
+def check_condition(point: Point, condition: sympy.Basic) -> None:
     broken = _broken_in_floats(point, condition) if point.in_floats else _broken_exactly(point, condition)
     if broken is None:
         return
     values = []
     for x in sorted(condition.free_symbols, key=str):
         if x.is_Indexed and all(str(index) in broken for index in x.indices):
-            place = tuple(int(broken[str(index)]) - 1 for index in x.indices)
-            values.append((entry_name(point.keyword(x.base.name), place), point.values[x.base.name][place]))
+            place = tuple(int(np.asarray(broken[str(index)])) - 1 for index in x.indices)
+            values.append((entry_name(point.keyword(x.base.name), place), point.table(x.base.name)[place]))
         elif str(x) in point.variables.keys() - point.sequences:
             values.append((point.keyword(str(x)), broken[str(x)]))
     found = ", ".join(f"{name} = {shown(value)}" for name, value in values)
-    why = (
-        "; sympy gives a reversed range a value, which text does not"
-        if condition in point.bound.ranges
-        else ""
-    )
+    reverses = condition in point.bound.ranges
+    why = "; sympy gives a reversed range a value, which text does not" if reverses else ""
     raise SideConditionError(f"{point.bound.name} needs {condition}, but {found or 'that is false'}{why}")
 
 
-def instances(point: Point, condition: Any) -> Iterator[dict[str, int]]:
+def instances(point: Point, condition: sympy.Basic) -> Iterator[dict[str, int]]:
     """The values of a condition's free indices, for each entry that it speaks of."""
     ranges = _index_ranges(point, condition)
     for place in np.ndindex(*ranges.values()):
         yield {index: position + 1 for index, position in zip(ranges, place, strict=True)}
 
 
-def values_at(point: Point, marked: Any, values: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The values at each marked point of a grid."""
-    numbers = values.keys() - point.sequences
-    for place in map(tuple, np.argwhere(marked)):
-        yield values | {name: np.broadcast_to(values[name], marked.shape)[place] for name in numbers}
-
-
-def shown(value: Any) -> Any:
+def shown(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
-def _index_ranges(point: Point, condition: Any) -> dict[str, int]:
+def _index_ranges(point: Point, condition: sympy.Basic) -> dict[str, int]:
     free = {str(index) for index in free_indices(condition)} - point.variables.keys()
     given = [entry for entry in condition.atoms(sympy.Indexed) if entry.base.name in point.values]
     sizes = [
-        pair for x in given for pair in zip(map(str, x.indices), point.values[x.base.name].shape, strict=True)
+        pair for x in given for pair in zip(map(str, x.indices), point.table(x.base.name).shape, strict=True)
     ]
     return {index: size for index, size in sorted(sizes) if index in free}
 
 
-def _broken_exactly(point: Point, condition: Any) -> dict[str, Any] | None:
+def _broken_exactly(point: Point, condition: sympy.Basic) -> Values | None:
     """A point where it fails. With symbols it is enough that it may hold."""
     values = point.exact_values()
     for indices in instances(point, condition):
@@ -127,21 +118,15 @@ def _broken_exactly(point: Point, condition: Any) -> dict[str, Any] | None:
     return None
 
 
-def _broken_in_floats(point: Point, condition: Any) -> dict[str, Any] | None:
+def _broken_in_floats(point: Point, condition: sympy.Basic) -> Values | None:
     used = {str(x) for x in condition.free_symbols}
     values = {name: value for name, value in point.values.items() if name in used}
-    axes = max((np.ndim(value) for name, value in values.items() if name not in point.sequences), default=0)
+    axes = max((point.table(name).ndim for name in values.keys() - point.sequences), default=0)
     ranges = _index_ranges(point, condition)
-    if axes and len(ranges) == 1:  # one entry at a time, so that memory stays that of the grid
-        choices: Any = instances(point, condition)
-    else:
-        choices = [
-            {
-                x: np.arange(1, n + 1).reshape(-1, *[1] * axis)
-                for axis, (x, n) in enumerate(ranges.items(), axes)
-            }
-        ]
-    grids = (values | indices for indices in choices)
-    return next(
-        (at for grid in grids for at in values_at(point, ~holds_on_grid(condition, grid), grid)), None
-    )
+    at_once = {
+        x: np.arange(1, n + 1).reshape(-1, *[1] * axis) for axis, (x, n) in enumerate(ranges.items(), axes)
+    }
+    # On a grid one entry at a time, so that memory stays that of the grid.
+    choices: Iterable[Values] = instances(point, condition) if axes and len(ranges) == 1 else [at_once]
+    failures = (first_failure(condition, {**values, **indices}) for indices in choices)
+    return next((at for at in failures if at is not None), None)

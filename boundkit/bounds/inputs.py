@@ -4,14 +4,19 @@ Each returns an array of float64, or of objects: Fractions, and sympy expression
 """
 
 from collections.abc import Hashable, Iterable, Set
-from typing import Any
+from functools import partial
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.arrays import first_place
+from boundkit.arrays import Array, first_place
 from boundkit.errors import InputError
 from boundkit.notation.numbers import (
+    Describe,
+    Given,
+    Labelled,
+    Table,
     as_numbers,
     as_table,
     entry_name,
@@ -22,36 +27,38 @@ from boundkit.notation.numbers import (
 )
 from boundkit.reductions.codes import as_code
 
+Order = Iterable[Hashable] | None  # classes' numbers or names
 
-def class_names(table: Any) -> list[Any] | None:
+
+def class_names(table: Table) -> list[Hashable] | None:
     """The row labels of a DataFrame, which every result follows; None for anything else."""
     return list(table.index) if is_pandas(table) and table.ndim == 2 else None
 
 
-def columns_as_rows(table: Any, name: str) -> Any:
+def columns_as_rows(table: Table, name: str) -> Table:
     """A DataFrame with its columns in the order of its rows; anything else as it is."""
-    if class_names(table) is None:
+    if not is_pandas(table) or table.ndim != 2:
         return table
     return table.iloc[:, matched(table.columns, table.index, f"the columns of {name}", "its rows")]
 
 
-def aligned(values: dict[str, Any]) -> dict[str, Any]:
+def aligned(values: dict[str, Given]) -> dict[str, Given]:
     """Each pandas object in the order of the first, by name. A Series lies along a DataFrame's columns."""
-    first: dict[int, tuple[str, Any]] = {}
-    found = dict(values)
-    for name in filter(lambda name: is_pandas(values[name]), values):
-        for axis, labels in enumerate(values[name].axes):
-            other, wanted = first.setdefault(values[name].ndim - axis, (name, labels))
+    first: dict[int, tuple[str, Labelled]] = {}
+    found = {name: value for name, value in values.items() if is_pandas(value)}
+    for name, table in found.items():
+        for axis, labels in enumerate(table.axes):
+            other, wanted = first.setdefault(table.ndim - axis, (name, labels))
             if not labels.equals(wanted):
                 found[name] = found[name].take(matched(labels, wanted, name, other), axis=axis)
-    return found
+    return values | found
 
 
-def as_signs(code: Any) -> NDArray[np.int8]:
+def as_signs(code: Table) -> NDArray[np.int8]:
     return as_code(unmasked(code))
 
 
-def as_places(order: Any, names: list[Any] | None, size: int) -> NDArray[np.intp]:
+def as_places(order: Order, names: list[Hashable] | None, size: int) -> NDArray[np.intp]:
     """The classes' numbers from the first place to the last, from an order of numbers or of `names`."""
     if order is None:
         return np.arange(size)
@@ -65,7 +72,7 @@ def as_places(order: Any, names: list[Any] | None, size: int) -> NDArray[np.intp
     return np.array(listed, dtype=np.intp)
 
 
-def as_error_matrix(errors: Any, name: str = "errors") -> NDArray[Any]:
+def as_error_matrix(errors: Table, name: str = "errors") -> Array:
     """k × k directed errors in [0, 1], with a zero diagonal. A DataFrame's columns follow its rows."""
     names = class_names(errors)
     table = as_table(columns_as_rows(unmasked(errors), name), name).copy()
@@ -74,10 +81,10 @@ def as_error_matrix(errors: Any, name: str = "errors") -> NDArray[Any]:
     if all(_is_blank(entry) or is_symbolic(entry) for entry in table.diagonal()):
         np.fill_diagonal(table, 0)
 
-    def describe(place: Any) -> str:
+    def describe(place: Iterable[SupportsIndex]) -> str:
         return entry_name(name, place if names is None else [repr(names[index]) for index in place])
 
-    matrix = _within(table, name, describe, 1)
+    matrix = within(table, name, 1, describe)
     if place := first_place(matrix.diagonal() != 0):
         (i,) = place
         raise InputError(
@@ -87,7 +94,7 @@ def as_error_matrix(errors: Any, name: str = "errors") -> NDArray[Any]:
     return matrix
 
 
-def as_column_errors(errors: Any, code: Any, name: str = "errors", most: int | None = 1) -> NDArray[Any]:
+def as_column_errors(errors: Table, code: Table, name: str = "errors", most: int | None = 1) -> Array:
     """classes × columns in [0, most], from that or from one error per column. 0 where the code is 0.
 
     `code` is one that `as_code` accepts. If both are pandas objects they are matched by name.
@@ -109,25 +116,23 @@ def as_column_errors(errors: Any, code: Any, name: str = "errors", most: int | N
             f"but has shape {table.shape}"
         )
     if table.ndim == 2:  # an error that is never measured may be left blank
-        blank = (
-            np.frompyfunc(_is_blank, 1, 1)(table).astype(bool) if table.dtype == object else table != table
-        )
+        blank = np.vectorize(_is_blank, [bool])(table) if table.dtype == object else table != table
         table = np.where(blank & ~used, 0, table) if blank.any() else table
-    numbers = _within(table, name, lambda place: entry_name(name, place), most)
+    numbers = within(table, name, most)
     return np.where(used, numbers, numbers * 0)
 
 
-def as_weights(weights: Any, name: str = "weights") -> NDArray[Any]:
+def as_weights(weights: Table, name: str = "weights") -> Array:
     """One or more numbers that are not negative."""
     table = as_table(weights, name)
     if table.ndim == 2 and 1 in table.shape:
         table = table.ravel()
     if table.ndim != 1 or not len(table):
         raise InputError(f"{name} must be a list of one or more numbers, but has shape {table.shape}")
-    return _within(table, name, lambda place: entry_name(name, place), None)
+    return within(table, name, None)
 
 
-def as_priors(priors: Any, k: int, names: list[Any] | None = None) -> NDArray[Any]:
+def as_priors(priors: Table, k: int, names: list[Hashable] | None = None) -> Array:
     """k shares or counts, not all 0. A Series is matched to `names`."""
     if is_pandas(priors):
         priors = priors.squeeze(axis=int(priors.shape[1] == 1)) if priors.ndim == 2 else priors
@@ -148,19 +153,20 @@ def as_priors(priors: Any, k: int, names: list[Any] | None = None) -> NDArray[An
     return shares
 
 
-def _is_blank(entry: Any) -> bool:
+def _is_blank(entry: object) -> bool:
     return entry is None or type(entry).__name__ == "NAType" or bool(entry != entry)
 
 
-def _within(table: NDArray[Any], name: str, describe: Any, most: int | None) -> NDArray[Any]:
-    numbers = as_numbers(table, name, describe)
+def within(table: Table, name: str, most: int | None, describe: Describe | None = None) -> Array:
+    """Checked numbers from 0 to `most`."""
+    numbers, describe = as_numbers(table, name, describe), describe or partial(entry_name, name)
     rule = "it must not be negative" if most is None else f"an error must be between 0 and {most}"
     if place := first_place(outside(numbers, 0, most)):
         raise InputError(f"{describe(place)} is {numbers[place]}; {rule}")
     return numbers
 
 
-def matched(labels: Any, wanted: Any, these: str, those: str) -> list[int]:
+def matched(labels: Iterable[Hashable], wanted: Iterable[Hashable], these: str, those: str) -> list[int]:
     """Where each wanted label stands. Labels are compared as text, since read_csv makes headers text."""
     have, want = [str(label) for label in labels], [str(label) for label in wanted]
     places = {label: place for place, label in enumerate(have)}

@@ -1,18 +1,16 @@
 """Answers to paper A's open problems 1 to 4."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from sympy import Abs, IndexedBase, Sum, Symbol
 
-from boundkit.bounds.classwise import ClasswiseBound, like, worst
+from boundkit.bounds.classwise import ClasswiseBound, like
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_signs, class_names
 from boundkit.bounds.output_codes import nearest_rows
 from boundkit.bounds.pairwise_theorems import adag
 from boundkit.bounds.sources import PAPER_A
-from boundkit.notation.numbers import as_number, outside
+from boundkit.notation.numbers import Number, Table, as_number, outside
 from boundkit.notation.symbols import Delta, M, distances, epsilon, i, j, k, l, s
 from boundkit.notation.symbols import errors as e
 from boundkit.reductions import row_distances
@@ -21,52 +19,37 @@ from boundkit.reductions import row_distances
 class VoteGapBound(ClasswiseBound):
     """Takes the pairwise errors and a gap in votes, a whole number from 1 up."""
 
-    def __call__(self, errors: Any, gap: int) -> Any:  # type: ignore[override]
-        """The bound for the worst class, and so for any mix of classes."""
-        return worst(self.per_class(errors, gap))
-
-    def per_class(self, errors: Any, gap: int) -> Any:
+    def per_class(self, errors: Table, gap: int) -> Table:
         if isinstance(gap, bool) or not isinstance(gap, int | np.integer) or gap < 1:
             raise SideConditionError(f"the gap must be a whole number of votes, 1 or more, not {gap!r}")
         matrix = as_error_matrix(errors)
-        return like(
-            errors, self.for_classes(len(matrix), {"k": len(matrix), "epsilon": matrix, "t": int(gap)})
-        )
+        return like(errors, self.for_classes(len(matrix), k=len(matrix), epsilon=matrix, t=int(gap)))
 
 
 class LossBound(ClasswiseBound):
     """Takes a code, the mean losses (one per column, or classes × columns), and the loss at margin 0."""
 
-    def __call__(self, code: Any, losses: Any, loss_at_zero: Any) -> Any:  # type: ignore[override]
-        """The bound for the worst class, and so for any mix of classes."""
-        return worst(self.per_class(code, losses, loss_at_zero))
-
-    def per_class(self, code: Any, losses: Any, loss_at_zero: Any) -> Any:
+    def per_class(self, code: Table, losses: Table, loss_at_zero: Number) -> Table:
         signs, table = as_signs(code), as_column_errors(losses, code, "losses", most=None)
         at_zero = as_number(loss_at_zero, "loss_at_zero")
         if at_zero == 0 or outside(np.array([at_zero]), 0, None)[0]:
             raise SideConditionError(f"loss_at_zero must be positive, but is {loss_at_zero}")
-        nearest = nearest_rows(row_distances(signs))
-        values = {"L": table, "L_0": at_zero, "l": signs.shape[1]}
-        values |= {"M": signs.astype(table.dtype), "Delta": nearest.astype(table.dtype)}
-        return like(losses, self.for_classes(len(signs), values), class_names(code))
+        apart = nearest_rows(row_distances(signs))
+        found = self.for_classes(len(signs), L=table, L_0=at_zero, M=signs, l=signs.shape[1], Delta=apart)
+        return like(losses, found, class_names(code))
 
 
 class HalfZerosBound(ClasswiseBound):
     """Takes a code and its errors: one per column, or classes × columns. A tie counts as wrong."""
 
-    def __call__(self, code: Any, errors: Any) -> Any:  # type: ignore[override]
-        """The bound for the worst class, and so for any mix of classes."""
-        return worst(self.per_class(code, errors))
-
-    def per_class(self, code: Any, errors: Any) -> Any:
+    def per_class(self, code: Table, errors: Table) -> Table:
         signs, table = as_signs(code), as_column_errors(errors, code)
         fewest = nearest_rows(bits_to_tie(signs), "can tie with no bit wrong, when a zero costs 1/2")
-        values = {"epsilon": table, "M": signs.astype(table.dtype), "t": fewest.astype(table.dtype)}
-        return like(errors, self.for_classes(len(signs), values | {"l": signs.shape[1]}), class_names(code))
+        found = self.for_classes(len(signs), epsilon=table, M=signs, l=signs.shape[1], t=fewest)
+        return like(errors, found, class_names(code))
 
 
-def bits_to_tie(code: Any) -> NDArray[np.int64]:
+def bits_to_tie(code: Table) -> NDArray[np.int64]:
     """`[i, j]`: the fewest wrong bits on class i that let row j tie with row i or beat it, when a zero costs
     1/2 and the outputs at row i's zeros favour row j."""
     opposite, zeros = row_distances(as_signs(code)), (as_signs(code) == 0).sum(axis=1)

@@ -1,17 +1,19 @@
 """Theorems 5 and 6: the error of Hamming decoding on each class, from the errors of a code's columns."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sympy import Abs, Sum, ceiling
 
 from boundkit.arguments import check_flag
-from boundkit.arrays import first_place
-from boundkit.bounds.classwise import ClasswiseBound, averaged, like, worst
+from boundkit.arrays import Array, first_place
+from boundkit.bounds.classwise import ClasswiseBound, averaged, like
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.inputs import as_column_errors, as_signs, class_names
 from boundkit.bounds.sources import PAPER_A
+from boundkit.bounds.user_formulas import Formula
+from boundkit.notation.numbers import Number, Table
 from boundkit.notation.symbols import Delta, M, distances, epsilon, i, l, s
 from boundkit.notation.symbols import errors as e
 from boundkit.reductions import row_distances
@@ -24,16 +26,12 @@ class CodeBound(ClasswiseBound):
     """
 
     def __init__(
-        self, name: str, definition: Any, *, sharp: "CodeBound | None" = None, **details: Any
+        self, name: str, definition: Formula, *, sharp: "CodeBound | None" = None, **details: Any
     ) -> None:
         super().__init__(name, definition, **details)
         self.sharp = sharp
 
-    def __call__(self, code: Any, errors: Any, *, sharp: bool = False) -> Any:  # type: ignore[override]
-        """The bound for the worst class, and so for any mix of classes."""
-        return worst(self.per_class(code, errors, sharp=sharp))
-
-    def per_class(self, code: Any, errors: Any, *, sharp: bool = False) -> Any:
+    def per_class(self, code: Table, errors: Table, *, sharp: bool = False) -> Table:
         check_flag("sharp", sharp)
         bound = self.sharp if sharp and self.sharp else self
         signs = as_signs(code)
@@ -42,28 +40,23 @@ class CodeBound(ClasswiseBound):
             raise SideConditionError(
                 f"{self.name} needs a code of +1 and -1, but code[{row}][{column}] is 0; use ternary_ecoc"
             )
-        table = as_column_errors(errors, code)
-        nearest = nearest_rows(row_distances(signs)).astype(table.dtype)
-        values = {
-            "epsilon": table,
-            "M": signs.astype(table.dtype),
-            "l": signs.shape[1],
-            "Delta": nearest if bound.expression.has(distances) else min(nearest),
-        }
-        return like(errors, bound.for_classes(len(signs), values), class_names(code))
+        table, nearest = as_column_errors(errors, code), nearest_rows(row_distances(signs))
+        apart = nearest if bound.expression.has(distances) else int(min(nearest))
+        found = bound.for_classes(len(signs), epsilon=table, M=signs, l=signs.shape[1], Delta=apart)
+        return like(errors, found, class_names(code))
 
-    def overall(self, code: Any, errors: Any, priors: Any, *, sharp: bool = False) -> Any:
+    def overall(self, code: Table, errors: Table, priors: Table, *, sharp: bool = False) -> Number:
         """The bound on the error over all classes, mixed by `priors`: shares or counts."""
         return averaged(self.per_class(code, errors, sharp=sharp), priors)
 
 
-def nearest_rows(apart: NDArray[Any], if_zero: str = "have opposite signs in no column") -> NDArray[Any]:
+def nearest_rows(apart: Array, if_zero: str = "have opposite signs in no column") -> Array:
     """From how far apart each two rows of a code are, how far each is from its nearest."""
     others = np.where(np.eye(len(apart), dtype=bool), apart.max() + 1, apart)
     if place := first_place(others == 0):
         row, other = place
         raise SideConditionError(f"rows {row} and {other} of the code {if_zero}, so class {row} has no bound")
-    least: NDArray[Any] = others.min(axis=1)
+    least: Array = others.min(axis=1)
     return least
 
 
@@ -72,50 +65,45 @@ _LEGEND = {
     "epsilon": "entry [i, s] is the chance that column s is wrong on class i",
     "Delta": "the least distance between two rows",
 }
-_BINARY: dict[str, Any] = {"quantity": "the error of Hamming decoding on class i", "legend": _LEGEND}
-_TERNARY: dict[str, Any] = {"quantity": "the error on class i of Hamming decoding that ignores zeros"}
-_CODE = {"M": "the code; in the uniform form l counts the entries of a row that are not 0"}
-_IGNORED = "decoding ignores zeros; if a zero costs 1/2, all rows must have equally many"
+_CODE = _LEGEND | {"M": "the code; in the uniform form l counts the entries of a row that are not 0"}
+_binary = partial(CodeBound, quantity="the error of Hamming decoding on class i", legend=_LEGEND)
+_ternary = partial(
+    CodeBound,
+    quantity="the error on class i of Hamming decoding that ignores zeros",
+    assumptions="decoding ignores zeros; if a zero costs 1/2, all rows must have equally many",
+)
 _all_columns = Sum(e[i, s], (s, 1, l))
 _own_columns = Sum(Abs(M[i, s]) * e[i, s], (s, 1, l))
 
-ecoc_sharp = CodeBound(
+ecoc_sharp = _binary(
     "ecoc_sharp",
     _all_columns / ceiling(Delta / 2),
     uniform=l * epsilon / ceiling(Delta / 2),
     title="Binary output code, sharper form",
     source=f"{PAPER_A}, Theorem 5, sharpened",
-    **_BINARY,
 )
-ecoc = CodeBound(
+ecoc = _binary(
     "ecoc",
     2 * _all_columns / Delta,
     uniform=2 * l * epsilon / Delta,
     sharp=ecoc_sharp,
     title="Binary output code",
     source=f"{PAPER_A}, Theorem 5",
-    **_BINARY,
 )
-ternary_ecoc_sharp = CodeBound(
+ternary_ecoc_sharp = _ternary(
     "ternary_ecoc_sharp",
     _own_columns / ceiling(distances[i] / 2),
     uniform=ecoc_sharp.uniform,
     title="Ternary output code, sharper form",
     source=f"{PAPER_A}, Theorem 6, sharpened",
-    legend=_LEGEND
-    | _CODE
-    | {"Delta": "entry [i] is the distance from row i to its nearest row, zeros ignored"},
-    assumptions=_IGNORED,
-    **_TERNARY,
+    legend=_CODE | {"Delta": "entry [i] is the distance from row i to its nearest row, zeros ignored"},
 )
-ternary_ecoc = CodeBound(
+ternary_ecoc = _ternary(
     "ternary_ecoc",
     2 * _own_columns / Delta,
     uniform=ecoc.uniform,
     sharp=ternary_ecoc_sharp,
     title="Ternary output code",
     source=f"{PAPER_A}, Theorem 6",
-    legend=_LEGEND | _CODE | {"Delta": "the least distance between two rows, zeros ignored"},
-    assumptions=_IGNORED,
-    **_TERNARY,
+    legend=_CODE | {"Delta": "the least distance between two rows, zeros ignored"},
 )

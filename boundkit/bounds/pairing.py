@@ -1,24 +1,25 @@
 """Bob's payoff in the class-pairing game on n = 2**ell nodes, and the probabilities behind it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
 import numpy as np
 from flint import fmpq, fmpq_poly, fmpz
-from numpy.typing import NDArray
-from sympy import Eq, Sum, Symbol, binomial, floor, log, sqrt
+from sympy import Eq, Expr, Sum, Symbol, binomial, floor, log, sqrt
 
+from boundkit.arrays import Array, Floats
 from boundkit.bounds.bound import Bound
-from boundkit.bounds.evaluation import as_fraction, exactly, on_grid
+from boundkit.bounds.evaluation import exactly, on_grid
+from boundkit.bounds.evaluation.balls import as_fraction
 from boundkit.bounds.evaluation.intervals import TINY, widened
 from boundkit.bounds.inputs import as_weights
 from boundkit.bounds.pairwise_theorems import in_order
 from boundkit.bounds.points import in_callers_terms
 from boundkit.bounds.sources import PAPER_B
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_fractions, holds_sympy, is_rational
+from boundkit.notation.numbers import Given, Number, Table, as_fractions, holds_sympy, is_rational
 from boundkit.notation.symbols import ell, i, j, k, mu, n, sigma, t, w
 from boundkit.rounding import to_float
 
@@ -27,7 +28,7 @@ _MOST_NODES_BY_DEFINITION = 32
 _MOST_FACTORS = 4  # a chance with so few is multiplied out, and not found from its neighbour's
 
 
-def with_dummies(weights: Any) -> NDArray[Any]:
+def with_dummies(weights: Table) -> Array:
     """A node's weights, ascending, with a 0 for each dummy class that makes the nodes a power of two."""
     numbers = as_weights(weights)
     dummies = 2 ** len(numbers).bit_length() - 1 - len(numbers)
@@ -41,39 +42,37 @@ class PairingBound(Bound):
     Dummy nodes fill the game up to a power of two. They are not byes: see `for_scheme` for Randomized-ADAG.
     """
 
-    def __call__(self, weights: Any) -> Any:  # type: ignore[override]
+    def __call__(self, weights: Table) -> Number:  # type: ignore[override]
         return in_callers_terms(self._at(with_dummies(weights)), holds_sympy(weights))
 
-    def prepared(self, values: Mapping[str, Any]) -> tuple[Bound, dict[str, Any]]:
+    def prepared(self, values: Mapping[str, Given]) -> tuple[Bound, dict[str, Given]]:
         own = dict(values)
         for key in own.keys() & {"w", "weights"}:
-            own[key] = with_dummies(own[key])
-            nodes = len(own[key]) + 1
+            own[key] = weights = with_dummies(own[key])
+            nodes = len(weights) + 1
             if np.any(own.setdefault("n", nodes) != nodes):
                 raise InputError(
                     f"{key} is for a game of {nodes} nodes, dummies included, but n is {own['n']}"
                 )
         return self, own
 
-    def _at(self, ordered: NDArray[Any]) -> Any:
+    def _at(self, ordered: Array) -> Number:
         values = {"w": ordered, "n": len(ordered) + 1}
-        return (
-            exactly(self.expression, values)
-            if ordered.dtype == object
-            else float(on_grid(self.expression, values, self.rounding))
-        )
+        if ordered.dtype == object:
+            return exactly(self.expression, values)
+        return float(on_grid(self.expression, values, self.rounding))
 
 
 class _UpperBound(PairingBound):
     """For numbers no binomial is formed one by one. A test holds these paths to the definition."""
 
-    def _at(self, ordered: NDArray[Any]) -> Any:
+    def _at(self, ordered: Array) -> Number:
         nodes = len(ordered) + 1
         if self.definition != _UPPER:
             return super()._at(ordered)
         if ordered.dtype != object:
             if nodes <= _MOST_NODES_BY_DEFINITION:
-                return to_float(self._at(as_fractions(ordered)), self.rounding)
+                return to_float(Fraction(self._at(as_fractions(ordered))), self.rounding)
             return self._in_floats(ordered)
         if not all(map(is_rational, ordered)):
             if nodes <= _MOST_NODES_BY_DEFINITION:
@@ -82,9 +81,9 @@ class _UpperBound(PairingBound):
         totals = _exact_totals(nodes)
         # The sum of w[i] binomial(i - 1, s) is the coefficient of x**s in the sum of w[i] (1 + x)**(i - 1).
         shifted = fmpq_poly([fmpq(x.numerator, x.denominator) for x in ordered])(fmpq_poly([1, 1]))
-        return as_fraction(sum(shifted[size - 1] / total for size, total in totals.items()))
+        return as_fraction(sum((shifted[size - 1] / total for size, total in totals.items()), fmpq()))
 
-    def _in_floats(self, ordered: NDArray[np.float64]) -> float:
+    def _in_floats(self, ordered: Floats) -> float:
         nodes = len(ordered) + 1
         # A later round's chances lose an ulp with each rank from the top, and lie some nodes/size from it.
         ulps = 64 + nodes / _MOST_FACTORS / len(_sizes(nodes))
@@ -94,7 +93,7 @@ class _UpperBound(PairingBound):
             return float(found.rounded(self.rounding))
 
 
-def payoff_probabilities(n: int, *, exact: bool = True) -> Any:
+def payoff_probabilities(n: int, *, exact: bool = True) -> list[Fraction] | Floats:
     """p_1, ..., p_(n-1) for n a power of two: Fractions, or with `exact=False` an array of floats."""
     if not isinstance(n, int | np.integer) or n < 2 or n & (n - 1):
         raise InputError(f"n must be a power of two, 2 or more, not {n!r}")
@@ -104,9 +103,10 @@ def payoff_probabilities(n: int, *, exact: bool = True) -> Any:
     totals = _exact_totals(nodes)
     common, counts = math.lcm(*totals.values()), [fmpz()] * (nodes - 1)
     for size, total in totals.items():
-        scale = common // total
-        for place, ways in enumerate(_ways(nodes, size), size - 1):
-            counts[place] += scale * ways
+        ways = fmpz(common // total)  # times binomial(rank - 1, size - 1)
+        for rank in range(size, nodes):
+            counts[rank - 1] += ways
+            ways = ways * rank // (rank - size + 1)
     return [as_fraction(fmpq(count, common)) for count in counts]
 
 
@@ -122,15 +122,7 @@ def _exact_totals(nodes: int) -> dict[int, int]:
     return {size: math.comb(nodes - 1, size) for size in _sizes(nodes)}
 
 
-def _ways(nodes: int, size: int) -> Iterator[fmpz]:
-    """binomial(rank - 1, size - 1) for rank = size, ..., nodes - 1."""
-    ways = fmpz(1)
-    for rank in range(size, nodes):
-        yield ways
-        ways = ways * rank // (rank - size + 1)
-
-
-def _float_probabilities(nodes: int) -> NDArray[np.float64]:
+def _float_probabilities(nodes: int) -> Floats:
     """Down from the heaviest rank, where Pr[B] is size/(nodes - 1), by ratios that cannot overflow."""
     heaviest_first, ranks = np.zeros(nodes - 1), np.arange(nodes - 1, 0, -1.0)
     for size in _sizes(nodes):
@@ -146,7 +138,7 @@ def _float_probabilities(nodes: int) -> NDArray[np.float64]:
     return heaviest_first[::-1]
 
 
-def _meeting(round_: Any) -> Any:
+def _meeting(round_: Expr) -> Expr:
     return binomial(i - 1, 2 ** (round_ - 1) - 1) / binomial(n - 1, 2 ** (round_ - 1))
 
 
@@ -159,8 +151,15 @@ _NODES = {"n": "the number of nodes, a power of two"}
 _WEIGHTS = _NODES | {"w": "the weights at the surviving node, in ascending order"}
 _RANK = _NODES | {"i": "a node's rank by weight, from the lightest"}
 _ROUND = {"k": "a round"}
-_UNIFORM = "the weights are independent and uniform on (0, 1)"
-_RANDOM_AND_GREEDY = "Alice draws each matching at random, and Bob is greedy"
+_chance = partial(Bound, assumptions="Alice draws each matching at random, and Bob is greedy", side="exact")
+_mean = partial(
+    Bound,
+    where=_ROUNDS,
+    conditions=_GAME,
+    legend=_NODES,
+    assumptions="the weights are independent and uniform on (0, 1)",
+    side="exact",
+)
 
 pairing_lower = PairingBound(
     "pairing_lower",
@@ -186,29 +185,25 @@ pairing_upper = _UpperBound(
     assumptions="Bob fixes the survivor before the matchings are drawn",
     source=f"{PAPER_B}, Theorem 2",
 )
-survival_probability = Bound(
+survival_probability = _chance(
     "survival_probability",
     binomial(i - 1, 2**k - 1) / binomial(n - 1, 2**k - 1),
     conditions=[*_GAME, i >= 1, i <= n, 2**k <= n],
     title="Pairing game, Pr[A]",
     quantity="the chance that node i is left after round k",
     legend=_RANK | _ROUND,
-    assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 4",
-    side="exact",
 )
-meeting_probability = Bound(
+meeting_probability = _chance(
     "meeting_probability",
     _meeting(k),
     conditions=[*_RANKED, 2**k <= n],
     title="Pairing game, Pr[B]",
     quantity="the chance that node i meets the survivor in round k",
     legend=_RANK | _ROUND,
-    assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 4",
-    side="exact",
 )
-payoff_probability = Bound(
+payoff_probability = _chance(
     "payoff_probability",
     _PAYOFF_PROBABILITY,
     where=_ROUNDS,
@@ -216,44 +211,30 @@ payoff_probability = Bound(
     title="Pairing game, p",
     quantity="the chance that node i meets the survivor",
     legend=_RANK,
-    assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 4",
-    side="exact",
 )
-prefix_probability = Bound(
+prefix_probability = _chance(
     "prefix_probability",
     binomial(j, 2 ** (k - 1)) / binomial(n - 1, 2 ** (k - 1)),
     conditions=[*_GAME, j >= 0, j <= n - 1, 2**k <= n],
     title="Pairing game, q",
     quantity="the chance that one of the j lightest nodes meets the survivor in round k",
     legend=_NODES | _ROUND | {"j": "a number of nodes"},
-    assumptions=_RANDOM_AND_GREEDY,
     source=f"{PAPER_B}, section 5.1",
-    side="exact",
 )
-expected_lower = Bound(
+expected_lower = _mean(
     "expected_lower",
     (2 * n - 2 - ell) / n,
-    where=_ROUNDS,
-    conditions=_GAME,
     title="Pairing game, E[LB] for uniform weights",
     quantity="the mean of LB",
-    legend=_NODES,
-    assumptions=_UNIFORM,
     source=f"{PAPER_B}, section 5.2",
-    side="exact",
 )
-expected_upper = Bound(
+expected_upper = _mean(
     "expected_upper",
     ell - Sum(1 / (2**j + 1), (j, 0, ell - 1)),
-    where=_ROUNDS,
-    conditions=_GAME,
     title="Pairing game, E[UB] for uniform weights",
     quantity="the mean of UB",
-    legend=_NODES,
-    assumptions=_UNIFORM,
     source=f"{PAPER_B}, section 5.2, made exact",
-    side="exact",
 )
 
 _spread = Symbol("a", positive=True)

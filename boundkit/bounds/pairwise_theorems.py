@@ -1,20 +1,19 @@
 """Theorems 1 to 4: a scheme's error on each class, from the errors of its pairwise classifiers."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from sympy import Max, Min, Sum, Symbol, harmonic, log
 
 from boundkit.arguments import check_flag
-from boundkit.arrays import first_place
+from boundkit.arrays import Array, first_place
 from boundkit.bounds.bound import Bound
-from boundkit.bounds.classwise import ClasswiseBound, averaged, like, worst
-from boundkit.bounds.inputs import as_error_matrix, as_places, as_priors, class_names
+from boundkit.bounds.classwise import ClasswiseBound, averaged, like
+from boundkit.bounds.inputs import Order, as_error_matrix, as_places, as_priors, class_names
 from boundkit.bounds.sources import PAPER_A
 from boundkit.errors import InputError
 from boundkit.notation.functions import ascending, ceiling
-from boundkit.notation.numbers import is_sympy
+from boundkit.notation.numbers import Given, Number, Table, is_pandas, is_sympy
 from boundkit.notation.symbols import epsilon, i, j, k, r, t
 from boundkit.notation.symbols import errors as e
 
@@ -32,37 +31,31 @@ class PairwiseBound(ClasswiseBound):
     Values are not capped at 1.
     """
 
-    def __call__(self, errors: Any, *, independent: bool | None = None, order: Any = None) -> Any:  # type: ignore[override]
-        """The bound for the worst class, and so for any mix of classes."""
-        return worst(self.per_class(errors, independent=independent, order=order))
-
-    def per_class(self, errors: Any, *, independent: bool | None = None, order: Any = None) -> Any:
+    def per_class(self, errors: Table, *, independent: bool | None = None, order: Order = None) -> Table:
         bound = self.given(independent)
         matrix = as_error_matrix(errors)
         size, places = len(matrix), as_places(order, class_names(errors), len(matrix))
         if order is not None:
             matrix = matrix[np.ix_(places, places)]
-        values = {"k": size, "epsilon": matrix}
         if "r" in bound.variables:  # each row's opponents are renumbered by rank, so that r[i, t] is t
-            values |= {
-                "epsilon": _largest_first(matrix),
-                "r": np.tile(np.arange(1, size), (size, 1)).astype(matrix.dtype),
-            }
-        return like(errors, bound.for_classes(size, values)[np.argsort(places)])
+            matrix = _largest_first(matrix)
+        ranks = np.broadcast_to(np.arange(1, size), (size, size - 1))
+        return like(errors, bound.for_classes(size, k=size, epsilon=matrix, r=ranks)[np.argsort(places)])
 
-    def overall(self, errors: Any, priors: Any, *, independent: bool | None = None, order: Any = None) -> Any:
+    def overall(
+        self, errors: Table, priors: Table, *, independent: bool | None = None, order: Order = None
+    ) -> Number:
         """The bound on the error over all classes, mixed by `priors`: shares or counts."""
         return averaged(self.per_class(errors, independent=independent, order=order), priors)
 
-    def pair_error_needed(self, target: Any, k: Any, *, independent: bool | None = None) -> Any:
+    def pair_error_needed(self, target: Given, k: Given, *, independent: bool | None = None) -> Given:
         """The largest error that every pair of k classes may have, for the bound to be within `target`."""
         goal = Symbol("target", nonnegative=True)
         needed = goal / self.given(independent).uniform.subs(epsilon, 1)
-        return Bound(self.name, needed, conditions=["target <= 1", "k >= 2"], side="lower")(
-            target=target, k=k
-        )
+        bound = Bound(self.name, needed, conditions=["target <= 1", "k >= 2"], side="lower")
+        return bound(target=target, k=k)
 
-    def given(self, independent: bool | None) -> "PairwiseBound":
+    def given(self, independent: object) -> "PairwiseBound":
         """This bound if it applies, and otherwise the sum of the row, which holds for every scheme."""
         if independent is None and self.assumptions:
             raise InputError(
@@ -75,12 +68,12 @@ class PairwiseBound(ClasswiseBound):
         return self if independent or not self.assumptions else max_win
 
 
-def _largest_first(matrix: NDArray[Any]) -> NDArray[Any]:
+def _largest_first(matrix: Array) -> Array:
     rows = matrix[~np.eye(len(matrix), dtype=bool)].reshape(len(matrix), -1)
     return np.array([in_order(row) for row in rows], dtype=matrix.dtype)[:, ::-1]
 
 
-def in_order(numbers: NDArray[Any]) -> Any:
+def in_order(numbers: Array) -> Array | list[Number]:
     """Checked numbers, ascending."""
     if numbers.dtype != object:
         return np.sort(numbers)
@@ -89,33 +82,29 @@ def in_order(numbers: NDArray[Any]) -> Any:
     return sorted(numbers, key=lambda x: (float(min(x, 2**1000)), x))  # floats settle most comparisons sooner
 
 
-_DETAILS: dict[str, Any] = {"quantity": "the error on class i", "conditions": [k >= 2]}
 _LEGEND = {
     "k": "the number of classes",
     "epsilon": "entry [i, j] is the error on class i of the classifier of i against j, and 0 if i = j",
 }
 _RANKS = _LEGEND | {"r": "entry [i, t] is the opponent against which class i has its t-th largest error"}
+_theorem = partial(PairwiseBound, quantity="the error on class i", conditions=[k >= 2], legend=_LEGEND)
 
-max_win = PairwiseBound(
+max_win = _theorem(
     "max_win",
     Sum(e[i, j], (j, 1, k)),
     uniform=(k - 1) * epsilon,
     title="Max-Win",
     source=f"{PAPER_A}, Theorem 1",
-    legend=_LEGEND,
-    **_DETAILS,
 )
-ddag = PairwiseBound(
+ddag = _theorem(
     "ddag",
     Max(Sum(e[i, j], (j, 1, i - 1)), Sum(e[i, j], (j, i + 1, k)), evaluate=False),
     uniform=(k - 1) * epsilon,
     title="DDAG",
     source=f"{PAPER_A}, Theorem 2",
     assumptions=INDEPENDENCE,
-    legend=_LEGEND,
-    **_DETAILS,
 )
-adag = PairwiseBound(
+adag = _theorem(
     "adag",
     Sum(e[i, r[i, t]], (t, 1, ceiling(log(k, 2)))),
     uniform=ceiling(log(k, 2)) * epsilon,
@@ -123,9 +112,8 @@ adag = PairwiseBound(
     source=f"{PAPER_A}, Theorem 3",
     assumptions=INDEPENDENCE,
     legend=_RANKS,
-    **_DETAILS,
 )
-randomized_ddag = PairwiseBound(
+randomized_ddag = _theorem(
     "randomized_ddag",
     Sum(2 * e[i, r[i, t]] / (t + 1), (t, 1, k - 1)),
     # In this order sympy keeps the 2 outside the bracket, where `lambdify` reads it rightly.
@@ -134,7 +122,6 @@ randomized_ddag = PairwiseBound(
     source=f"{PAPER_A}, Theorem 4",
     assumptions=INDEPENDENCE,
     legend=_RANKS,
-    **_DETAILS,
 )
 
 _pooled = Symbol("epsilon", nonnegative=True)
@@ -156,7 +143,7 @@ directed_error = Bound(
 )
 
 
-def directed_from_pooled(pooled: Any, priors: Any) -> Any:
+def directed_from_pooled(pooled: Table, priors: Table) -> Table:
     """The largest directed errors that symmetric pooled errors allow. `priors` are shares or counts."""
     matrix, names = as_error_matrix(pooled, "pooled"), class_names(pooled)
     shares = as_priors(priors, len(matrix), names)
@@ -166,6 +153,6 @@ def directed_from_pooled(pooled: Any, priors: Any) -> Any:
     if place := first_place(shares == 0):
         raise InputError(f"priors[{place[0]}] is 0, so the pooled errors say nothing of that class")
     result = np.array(directed_error(pooled=matrix, prior=shares[:, None], other_prior=shares))
-    if names is not None:
+    if is_pandas(pooled):
         return type(pooled)(result, index=names, columns=names)
     return result if isinstance(pooled, np.ndarray) else result.tolist()

@@ -5,25 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
 
-from boundkit.bounds.conditions import (
-    SideConditionError,
-    check_condition,
-    check_domain,
-    domain_of,
-    instances,
-    shown,
-)
+from boundkit.arrays import Array
+from boundkit.bounds import conditions
 from boundkit.bounds.evaluation import Undefined, exactly, on_grid, partly, rounded_value
-from boundkit.bounds.evaluation.floats import UndefinedAt, shape_of_grid
+from boundkit.bounds.evaluation.floats import shape_of_grid
 from boundkit.bounds.implied import forward_ranges, with_empty_ranges
 from boundkit.bounds.inputs import aligned, columns_as_rows
 from boundkit.errors import InputError
 from boundkit.notation.numbers import (
+    Given,
+    Number,
     as_fractions,
     as_number,
     as_numbers,
@@ -39,7 +35,7 @@ if TYPE_CHECKING:
     from boundkit.bounds.bound import Bound
 
 
-def in_callers_terms(value: Any, sympy_given: bool) -> Any:
+def in_callers_terms(value: Number, sympy_given: bool) -> Number:
     """An exact result as a sympy number for a caller who gave sympy, and otherwise as a Fraction."""
     if is_rational(value):
         return sympy.Rational(value.numerator, value.denominator) if sympy_given else Fraction(value)
@@ -50,33 +46,33 @@ class Point:
     """Checked values by variable name. Those in `free` have none; if `partial`, others may lack one."""
 
     def __init__(
-        self, bound: Bound, given: Mapping[str, Any], free: Sequence[str] = (), partial: bool = False
+        self, bound: Bound, given: Mapping[str, Given], free: Sequence[str] = (), partial: bool = False
     ) -> None:
         self.bound, self.given = bound, self._lined_up(bound, given)
         self.variables, self.expression = bound.variables, bound.expression
         self.conditions = [bound.written_out(condition) for condition in (*bound.conditions, *bound.implied)]
         self.sequences = {name for name, x in self.variables.items() if isinstance(x, sympy.IndexedBase)}
         self.free = [self._name(str(keyword)) for keyword in free]
-        self.values: dict[str, Any] = {}
+        self.values: dict[str, Number | Array] = {}
         self._fill(partial)
-        self.is_grid = any(np.ndim(x) for name, x in self.values.items() if name not in self.sequences)
+        self.is_grid = any(self.table(name).ndim for name in self.values.keys() - self.sequences)
         self.is_symbolic = any(map(has_symbol, self.values.values()))
-        self.has_float = any(isinstance(x, float) or _is_numpy(x) for x in self.values.values())
+        self.has_float = any(self.table(name).dtype != object for name in self.values)
         # A single point with no sum is worked out in balls, where nothing cancels or overflows.
         many = self.is_grid or self.expression.has(sympy.Sum, sympy.Product)
         self.in_floats = self.has_float and not self.is_symbolic and many
         if self.is_grid and self.is_symbolic and self.has_float:
             raise InputError("symbols cannot be evaluated on a grid of floats: give numbers, or no arrays")
         for name in self.values:
-            check_domain(self, name)
+            conditions.check_domain(self, name)
         for condition in self.conditions:
             if not self._is_open(condition) and (self.in_floats or not self.is_grid):
-                check_condition(self, condition)
+                conditions.check_condition(self, condition)
 
     @staticmethod
-    def _lined_up(bound: Bound, given: Mapping[str, Any]) -> dict[str, Any]:
+    def _lined_up(bound: Bound, given: Mapping[str, Given]) -> dict[str, Given]:
         """Masks become NaN, and pandas objects that are read side by side are matched by name."""
-        groups: dict[frozenset[str] | None, dict[str, Any]] = {}
+        groups: dict[frozenset[str] | None, dict[str, Given]] = {}
         for keyword, value in given.items():
             names = None  # the grid
             if is_pandas(value) and isinstance(
@@ -95,15 +91,21 @@ class Point:
         aliases = [alias for alias, meant in self.bound.aliases.items() if meant == name]
         return name if name in self.given or not aliases else aliases[0]
 
+    def table(self, name: str) -> Array:
+        return np.asarray(self.values[name])
+
     @contextmanager
     def defined(self) -> Iterator[None]:
         """Names the bound in the message if it turns out to be undefined."""
         try:
             yield
         except Undefined as fault:
-            raise InputError(f"{self.bound.name} is undefined here: {fault}") from None
+            at = ", ".join(f"{self.keyword(name)} = {conditions.shown(x)}" for name, x in fault.at.items())
+            raise InputError(
+                f"{self.bound.name} is undefined {f'at {at}' if at else 'here'}: {fault}"
+            ) from None
 
-    def value(self) -> Any:
+    def value(self) -> Given:
         with self.defined():
             if self.in_floats:
                 return self._floats()
@@ -116,45 +118,53 @@ class Point:
             result = with_empty_ranges(result)
         return in_callers_terms(result, any(map(holds_sympy, self.given.values())))
 
-    def exact_values(self) -> dict[str, Any]:
+    def exact_values(self) -> dict[str, Number | Array]:
         """The values, with each float as the decimal that it prints as."""
         if self.is_grid:
             raise InputError("this takes one value for each variable, not a grid")
         return {name: as_fractions(value) for name, value in self.values.items()}
 
-    def exact_numbers(self) -> dict[str, Any]:
+    def exact_numbers(self) -> dict[str, Number | Array]:
         if self.is_symbolic:
             raise InputError("this takes numbers, not symbols")
         return self.exact_values()
 
-    def open_conditions(self) -> list[Any]:
+    def unknowns(self) -> dict[str, sympy.Expr]:
+        """One symbol for each number that has no value, where sympy may hold several of one name."""
+        return {
+            name: self.variables[name] for name in self.variables.keys() - self.values.keys() - self.sequences
+        }
+
+    def open_conditions(self) -> list[sympy.Basic]:
         """What the side conditions still ask of the variables that have no value, and of symbols."""
         values = self.exact_values()
         waiting = [condition for condition in self.conditions if self.is_symbolic or self._is_open(condition)]
-        left = dict.fromkeys(partly(c, values | indices) for c in waiting for indices in instances(self, c))
+        left = dict.fromkeys(
+            partly(c, values | indices) for c in waiting for indices in conditions.instances(self, c)
+        )
         if sympy.false in left:
-            raise SideConditionError(
+            raise conditions.SideConditionError(
                 f"{self.bound.name} needs {' and '.join(map(str, waiting))}, which cannot hold"
             )
         return [condition for condition in left if condition is not sympy.true]
 
-    def along(self) -> tuple[Any, list[Any]]:
+    def along(self) -> tuple[sympy.Expr, list[sympy.Basic]]:
         """The expression, and its conditions on the free variables, with the other values put in."""
         if varying := self.sequences.intersection(self.free):
             raise InputError(f"{self.keyword(min(varying))} is a sequence, and only a single number can vary")
         with self.defined():
-            expression = partly(self.expression, self.exact_numbers())
-        signs = [condition for name in self.free for condition in domain_of(self.variables[name], False)]
+            expression = partly(self.expression, self.unknowns() | self.exact_numbers())
+        signs = [
+            condition for name in self.free for condition in conditions.domain_of(self.variables[name], False)
+        ]
         return expression, [*signs, *self.open_conditions()]
 
-    def _point_by_point(self) -> Any:
+    def _point_by_point(self) -> Given:
         names = [name for name in self.values if name not in self.sequences]
 
-        def at(*numbers: Any) -> Any:
-            given = {
-                self.keyword(name): number
-                for name, number in (self.values | dict(zip(names, numbers, strict=True))).items()
-            }
+        def at(*numbers: Number) -> Given:
+            values = self.values | dict(zip(names, numbers, strict=True))
+            given = {self.keyword(name): value for name, value in values.items()}
             return in_callers_terms(Point(self.bound, given).value(), sympy_given)
 
         sympy_given = any(map(holds_sympy, self.given.values()))
@@ -162,7 +172,7 @@ class Point:
         shape_of_grid(dict(zip(names, grid, strict=True)))
         return np.frompyfunc(at, len(names), 1)(*grid).tolist()
 
-    def _is_open(self, condition: Any) -> bool:
+    def _is_open(self, condition: sympy.Basic) -> bool:
         return any(str(x) in self.variables and str(x) not in self.values for x in condition.free_symbols)
 
     def _name(self, keyword: str) -> str:
@@ -187,17 +197,13 @@ class Point:
         if missing and not partial:
             raise InputError(f"{self.bound.name} needs a value for {', '.join(missing)}")
 
-    def _read(self, name: str, keyword: str, value: Any) -> Any:
+    def _read(self, name: str, keyword: str, value: Given) -> Number | Array:
         if name not in self.sequences:
             if not is_sequence(value):
                 return as_number(value, keyword)
-            whole = getattr(getattr(value, "dtype", None), "kind", "") in ("i", "u")
             # Integers stay integers: past 2**53 a float would be another number.
-            return (
-                np.asarray(value)
-                if whole and np.asarray(value).dtype.kind in "iu"
-                else as_numbers(value, keyword)
-            )
+            whole = hasattr(value, "dtype") and np.asarray(value).dtype.kind in "iu"
+            return np.asarray(value) if whole else as_numbers(value, keyword)
         entries = (x for formula in (self.expression, *self.conditions) for x in formula.atoms(sympy.Indexed))
         rank = next(entry.rank for entry in entries if entry.base.name == name)
         table = as_numbers(value, keyword)
@@ -216,7 +222,7 @@ class Point:
                     continue
                 read = {x.base.name for x in total.function.atoms(sympy.Indexed) if x.indices == (index,)}
                 for name in sorted(read & self.values.keys()):
-                    count = len(self.values[name])
+                    count = len(self.table(name))
                     size = count - Fraction(offset)
                     stated = self.values.setdefault(symbol.name, size)
                     if np.any(stated != size):
@@ -224,26 +230,14 @@ class Point:
                             f"{self.keyword(name)} has {count} entries, so {symbol} is {size}, not {stated}"
                         )
 
-    def _floats(self) -> Any:
-        try:
-            result = on_grid(self.expression, self.values, self.bound.rounding)
-        except UndefinedAt as fault:
-            numbers = {name: np.asarray(x) for name, x in self.values.items() if name not in self.sequences}
-            at = {
-                name: np.broadcast_to(x, shape_of_grid(numbers))[fault.place] for name, x in numbers.items()
-            }
-            where = ", ".join(f"{self.keyword(name)} = {shown(value)}" for name, value in at.items())
-            raise InputError(f"{self.bound.name} is undefined at {where}: {fault}") from None
+    def _floats(self) -> Given:
+        result = on_grid(self.expression, self.values, self.bound.rounding)
         for keyword, value in self.given.items():
             if self._name(keyword) not in self.sequences and is_pandas(value) and value.shape == result.shape:
                 return value.astype(float) * 0 + result
         return result if self.is_grid else float(result)
 
 
-def _is_numpy(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype != object
-
-
-def has_symbol(value: Any) -> bool:
+def has_symbol(value: object) -> bool:
     entries = np.asarray(value)
     return entries.dtype == object and any(map(is_symbolic, entries.flat))

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from boundkit.arguments import check_choice, check_whole
 from boundkit.bounds.classwise import like
-from boundkit.bounds.inputs import as_error_matrix
+from boundkit.bounds.inputs import Order, as_error_matrix
 from boundkit.bounds.pairing import pairing_upper
 from boundkit.bounds.pairwise_theorems import INDEPENDENCE, adag, ddag, max_win, randomized_ddag
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Table
 from boundkit.reductions import SCHEME_NAMES
 
 _THEOREMS = {
@@ -29,10 +30,10 @@ class SchemeBound(NamedTuple):
 
     theorem: str
     assumptions: tuple[str, ...]
-    per_class: Callable[[Any], Any]
+    per_class: Callable[[Table], Table]
 
 
-def for_scheme(scheme: str, k: int, order: Any = None) -> SchemeBound:
+def for_scheme(scheme: str, k: int, order: Order = None) -> SchemeBound:
     check_choice("scheme", scheme, SCHEME_NAMES)
     check_whole("k", k, 2)
     # Byes are not dummy classes: for other k, a class plays more matches than UB allows for.
@@ -44,10 +45,9 @@ def for_scheme(scheme: str, k: int, order: Any = None) -> SchemeBound:
     )
 
 
-def _upper_of_each_row(errors: Any, k: int) -> Any:
+def _upper_of_each_row(errors: Table, k: int) -> Table:
     matrix = as_error_matrix(errors)
     if len(matrix) != k:
         raise InputError(f"this bound is for {k} classes, but the errors are for {len(matrix)}")
-    return like(
-        errors, np.array([pairing_upper(np.delete(row, i)) for i, row in enumerate(matrix)], matrix.dtype)
-    )
+    uppers = [pairing_upper(np.delete(row, i)) for i, row in enumerate(matrix)]
+    return like(errors, np.array(uppers, matrix.dtype))

@@ -1,7 +1,6 @@
 """A new bound from an old one, with numbers, formulas or other bounds in place of its variables."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import sympy
 
@@ -9,11 +8,12 @@ from boundkit.bounds.bound import Bound
 from boundkit.bounds.conditions import domain_of
 from boundkit.bounds.evaluation import partly
 from boundkit.bounds.points import Point
+from boundkit.bounds.user_formulas import Formula
 from boundkit.errors import InputError
-from boundkit.notation.numbers import is_symbolic
+from boundkit.notation.numbers import Given, is_symbolic
 
 
-def substitute(outer: Bound, replacements: Mapping[str, Any], each: Iterable[str]) -> Bound:
+def substitute(outer: Bound, replacements: Mapping[str, Bound | str | Given], each: Iterable[str]) -> Bound:
     formulas = {key: x for key, x in replacements.items() if isinstance(x, Bound | str) or is_symbolic(x)}
     numbers = {key: x for key, x in replacements.items() if key not in formulas}
     if formulas and numbers:
@@ -28,7 +28,7 @@ def substitute(outer: Bound, replacements: Mapping[str, Any], each: Iterable[str
     return _composed(result, inner, varying) if inner else result
 
 
-def _as_bound(formula: Any) -> Bound:
+def _as_bound(formula: Bound | Formula) -> Bound:
     if isinstance(formula, Bound):
         return formula.prepared({})[0]
     return Bound("", formula)
@@ -41,7 +41,7 @@ def _composed(outer: Bound, inner: dict[str, Bound], varying: set[str]) -> Bound
         if symbol is not None and symbol.is_Symbol:
             conditions += domain_of(symbol, name in outer.integers and not _is_integer(bound))
 
-    def replaced(formula: Any) -> Any:
+    def replaced(formula: sympy.Basic) -> sympy.Basic:
         places = {x: x.base.name for x in formula.atoms(sympy.Indexed)}
         places |= {x: x.name for x in formula.free_symbols if x.is_Symbol and not x.is_Indexed}
         return formula.xreplace(
@@ -73,15 +73,17 @@ def _is_integer(bound: Bound) -> bool:
     return bool(bound.expression.xreplace(whole).is_integer)
 
 
-def _at(formula: Any, place: Any, varying: set[str]) -> Any:
+def _at(formula: sympy.Basic, place: sympy.Basic | None, varying: set[str]) -> sympy.Basic:
     """The formula for one entry of a sequence: its varying variables take that entry's indices."""
-    if not getattr(place, "is_Indexed", False):
+    if place is None or not place.is_Indexed:
         return formula
     entries = {x: sympy.IndexedBase(x.name)[place.indices] for x in formula.free_symbols if str(x) in varying}
     return formula.xreplace(entries)
 
 
-def _with(outer: Bound, expression: Any, conditions: list[Any], inner: Mapping[str, Bound] = {}) -> Bound:
+def _with(
+    outer: Bound, expression: sympy.Basic, conditions: list[sympy.Basic], inner: Mapping[str, Bound] = {}
+) -> Bound:
     """A plain bound that keeps what its parts say of the variables that are left."""
     named = {name: bound for name, bound in inner.items() if bound.name}
     expression, *conditions = _one_symbol_for_each_name([expression, *conditions])
@@ -116,7 +118,7 @@ def _with(outer: Bound, expression: Any, conditions: list[Any], inner: Mapping[s
     )
 
 
-def _one_symbol_for_each_name(formulas: list[Any]) -> list[Any]:
+def _one_symbol_for_each_name(formulas: list[sympy.Basic]) -> list[sympy.Basic]:
     """Text gives `m` with no assumptions, and the catalogue `m` with some: the two are one variable."""
     labels = {base.label for formula in formulas for base in formula.atoms(sympy.IndexedBase)}
     symbols = {x for formula in formulas for x in formula.free_symbols if type(x) is sympy.Symbol} - labels

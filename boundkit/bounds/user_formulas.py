@@ -1,7 +1,8 @@
 """A user's formula and side conditions, as sympy."""
 
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import TypeAlias
 
 import sympy
 from sympy.logic.boolalg import BooleanFunction
@@ -10,11 +11,15 @@ from boundkit.bounds.conditions import free_indices
 from boundkit.bounds.evaluation.walker import outermost_range
 from boundkit.errors import InputError
 from boundkit.kernel.language.claims import to_sympy
-from boundkit.notation.numbers import as_number
+from boundkit.notation.numbers import Number, as_number
 from boundkit.rounding import spelled
 
+Formula: TypeAlias = str | Number
+Conditions: TypeAlias = str | sympy.Basic | Iterable[str | sympy.Basic]
+Name: TypeAlias = str | sympy.Symbol
 
-def as_formula(formula: Any) -> Any:
+
+def as_formula(formula: Formula) -> sympy.Expr:
     """An expression from text or sympy. A decimal becomes the rational that it spells."""
     expression = to_sympy(formula) if isinstance(formula, str) else formula
     if not isinstance(expression, sympy.Basic):
@@ -26,9 +31,9 @@ def as_formula(formula: Any) -> Any:
     return _without_floats(expression)
 
 
-def as_conditions(conditions: Any) -> tuple[Any, ...]:
+def as_conditions(conditions: Conditions) -> tuple[sympy.Basic, ...]:
     """Relations from text or sympy, with chains taken apart."""
-    found: list[Any] = []
+    found: list[sympy.Basic] = []
     for given in [conditions] if isinstance(conditions, str | sympy.Basic) else conditions:
         condition = to_sympy(given) if isinstance(given, str) else given
         if not isinstance(condition, sympy.Rel | BooleanFunction):
@@ -39,19 +44,19 @@ def as_conditions(conditions: Any) -> tuple[Any, ...]:
     return tuple(found)
 
 
-def as_names(names: Any) -> list[str]:
+def as_names(names: Name | Iterable[Name]) -> list[str]:
     """Names from a list of them or of symbols, from one symbol, or from text such as "m, k"."""
     if isinstance(names, str | sympy.Symbol):
         return str(names).replace(",", " ").split()
     return [str(name) for name in names]
 
 
-def variables_in(expression: Any, conditions: list[Any]) -> dict[str, Any]:
+def variables_in(expression: sympy.Basic, conditions: list[sympy.Basic]) -> dict[str, sympy.Basic]:
     return dict(_variables_in(expression, *conditions))
 
 
 @lru_cache(maxsize=1024)
-def _variables_in(expression: Any, *conditions: Any) -> dict[str, Any]:
+def _variables_in(expression: sympy.Basic, *conditions: sympy.Basic) -> dict[str, sympy.Basic]:
     symbols = [x for condition in conditions for x in condition.free_symbols - free_indices(condition)]
     found = {x.name: x for x in (*symbols, *_free_in(expression)) if x.is_Symbol and not x.is_Indexed}
     for formula in (*conditions, expression):
@@ -59,7 +64,7 @@ def _variables_in(expression: Any, *conditions: Any) -> dict[str, Any]:
     return dict(sorted(found.items(), key=lambda item: item[0].lower()))
 
 
-def _free_in(node: Any) -> set[Any]:
+def _free_in(node: sympy.Basic) -> set[sympy.Basic]:
     """sympy's `free_symbols` simplifies the term of a sum, and loses the a of Sum(0*a, ...)."""
     if isinstance(node, sympy.Sum | sympy.Product):
         term, index, first, last = outermost_range(node)
@@ -67,7 +72,7 @@ def _free_in(node: Any) -> set[Any]:
     return set().union(*map(_free_in, node.args)) if node.args else node.free_symbols
 
 
-def _without_floats(expression: Any) -> Any:
+def _without_floats(expression: sympy.Basic) -> sympy.Basic:
     """One of another precision than Python's floats may have more digits than they do, or lie beyond them."""
     return expression.xreplace(
         {

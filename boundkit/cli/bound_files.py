@@ -14,10 +14,11 @@ from boundkit import bounds
 from boundkit.cli.output import print_json, print_table, print_text
 from boundkit.errors import InputError
 from boundkit.formats.tables import read_code, read_column_errors, read_error_matrix
+from boundkit.notation.numbers import Table
 from boundkit.progress import track
 from boundkit.reductions import SCHEME_NAMES
 from boundkit.rounding import FLOAT_FIGURES, Rounding, in_figures, to_float
-from boundkit.worstcase import QUICK, worst_case
+from boundkit.worstcase import QUICK, WorstCase, worst_case
 
 MOST_CLASSES_FOR_WORST_CASES = 200
 
@@ -68,7 +69,7 @@ def code_report(path: str, code_path: Path) -> Report:
     return report | {"independent_bits": case and case.independent_bits.to_dict()}
 
 
-def _half_zeros_entry(code: Any, errors: Any, classes: list[str], small: bool) -> Report:
+def _half_zeros_entry(code: Table, errors: Table, classes: list[str], small: bool) -> Report:
     case = worst_case(code, errors, zeros="half", work=QUICK) if small else None
     try:
         per_class = bounds.klautau.per_class(code, errors)
@@ -87,8 +88,14 @@ def _as_float(value: Fraction | float) -> float:
     return float(value) if isinstance(value, float) else to_float(Fraction(value), Rounding.UP)
 
 
-def _entry(theorem: str, assumptions: Sequence[str], per_class: Any, classes: list[str], case: Any) -> Report:
-    values = None if per_class is None else list(map(_as_float, per_class))
+def _entry(
+    theorem: str,
+    assumptions: Sequence[str],
+    per_class: Table | None,
+    classes: list[str],
+    case: WorstCase | None,
+) -> Report:
+    values = None if per_class is None else list(map(_as_float, np.asarray(per_class)))
     return {
         "theorem": theorem,
         "value": values and max(values),

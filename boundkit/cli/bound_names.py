@@ -14,7 +14,7 @@ from boundkit.bounds.points import Point
 from boundkit.bounds.user_formulas import as_formula
 from boundkit.cli.output import Exit, print_json, print_table, print_text
 from boundkit.errors import InputError
-from boundkit.notation.numbers import is_symbolic
+from boundkit.notation.numbers import ExactNumber, Given, is_symbolic
 
 MOST_REPEATS = 1_000_000
 
@@ -61,7 +61,9 @@ def answer(question: Question, as_json: bool) -> None:
         raise typer.Exit(Exit.UNDECIDED)
 
 
-def _asked(question: Question, bound: bounds.Bound, values: dict[str, Any]) -> tuple[dict[str, Any], str]:
+def _asked(
+    question: Question, bound: bounds.Bound, values: dict[str, Given]
+) -> tuple[dict[str, object], str]:
     if question.growth:
         if question.least or question.target:
             raise InputError("--growth cannot be used with --least or --target")
@@ -70,13 +72,13 @@ def _asked(question: Question, bound: bounds.Bound, values: dict[str, Any]) -> t
     if question.least or question.target:
         if question.target is None:
             raise InputError("--least needs --target, the value that the bound must not exceed")
-        least = bound.least(question.least or "m", _number(question.target, "--target"), **values)
+        least = bound.least(question.least or "m", _number(question.target, "--target"), **values)  # type: ignore[arg-type]
         return {"least": least.value, "certified": least.certified, "reason": least.reason}, least.reason
     enclosure = bound.enclose(question.digits, **values)
     lower, upper = enclosure.decimals()
     short = enclosure.lower == enclosure.upper and max(map(abs, enclosure.lower.as_integer_ratio())) < 10**30
     exact = str(enclosure.lower) if short else None
-    found = {
+    found: dict[str, object] = {
         "value": _as_float(bound, values),
         "exact": exact,
         "enclosure": [str(lower), str(upper)],
@@ -86,7 +88,7 @@ def _asked(question: Question, bound: bounds.Bound, values: dict[str, Any]) -> t
     return found, f"{bound.name} {f'= {exact},' if exact else 'is'} between {lower} and {upper}"
 
 
-def _as_float(bound: bounds.Bound, values: dict[str, Any]) -> float | None:
+def _as_float(bound: bounds.Bound, values: dict[str, Given]) -> float | None:
     with suppress(InputError):  # it may be known too loosely for a float, and still have an enclosure
         numbers = Point(bound, values).exact_numbers()
         value = rounded_value(bound.expression, numbers, bound.rounding)
@@ -94,7 +96,7 @@ def _as_float(bound: bounds.Bound, values: dict[str, Any]) -> float | None:
     return None
 
 
-def _values(assignments: list[str], bound: bounds.Bound) -> dict[str, Any]:
+def _values(assignments: list[str], bound: bounds.Bound) -> dict[str, Given]:
     form, values = _form(bound), {}
     for assignment in assignments:
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -110,7 +112,7 @@ def _values(assignments: list[str], bound: bounds.Bound) -> dict[str, Any]:
     return values
 
 
-def _number(text: str, name: str) -> Any:
+def _number(text: str, name: str) -> ExactNumber:
     with suppress(InputError):
         value = exactly(as_formula("E" if text == "e" else text))
         if not is_symbolic(value):
@@ -118,11 +120,11 @@ def _number(text: str, name: str) -> Any:
     raise InputError(f"{name} must be a number, such as 0.05, 1/20 or 10**6, not {text!r}")
 
 
-def _read(text: str, name: str, is_sequence: bool) -> Any:
+def _read(text: str, name: str, is_sequence: bool) -> Given:
     """A number; or for a sequence, numbers between commas, of which `0.5x325` stands for 325."""
     if not is_sequence:
         return _number(text, name)
-    numbers: list[Any] = []
+    numbers: list[ExactNumber] = []
     for item in re.split(r",(?![^()]*\))", text.strip("[]")):
         repeated = re.fullmatch(r"(.+)x(\d{1,9})", item.strip())
         number, count = repeated.groups() if repeated else (item, 1)
@@ -178,7 +180,7 @@ def _described(bound: bounds.Bound) -> list[str]:
     ]
 
 
-def _show(data: dict[str, Any], lines: list[str], as_json: bool) -> None:
+def _show(data: dict[str, object], lines: list[str], as_json: bool) -> None:
     if as_json:
         print_json(data)
     else:

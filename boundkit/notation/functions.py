@@ -1,8 +1,8 @@
 """Functions that bounds need and that sympy lacks or gets wrong."""
 
+from collections.abc import Sequence
 from functools import cmp_to_key
 from itertools import combinations, pairwise
-from typing import Any
 
 import sympy
 
@@ -13,7 +13,7 @@ class ceiling(sympy.ceiling):
     """sympy's ceiling, and equal to it, but right at numbers: sympy's own gives 31 at log2(2**31 + 1)."""
 
     @classmethod
-    def eval(cls, argument: Any) -> Any:
+    def eval(cls, argument: sympy.Expr) -> sympy.Expr | None:
         if not argument.is_number or not argument.has(sympy.log):
             return super().eval(argument)
         # A logarithm of rationals is an integer, or further from one than their length allows it to hide.
@@ -33,17 +33,17 @@ class Smallest(sympy.Function):
     """`Smallest(t, *values)` is the t-th smallest of the values. It resolves once their order is known."""
 
     @classmethod
-    def eval(cls, rank: Any, *values: Any) -> Any:
+    def eval(cls, rank: sympy.Expr, *values: sympy.Expr) -> sympy.Expr | None:
         ordered = _in_known_order(values)
         return None if ordered is None else ordered[rank - 1]
 
-    def _eval_rewrite_as_Max(self, rank: Any, *values: Any, **hints: Any) -> Any:
+    def _eval_rewrite_as_Max(self, rank: sympy.Expr, *values: sympy.Expr, **hints: object) -> sympy.Expr:
         return sympy.Min(*(sympy.Max(*subset) for subset in combinations(values, rank)))
 
 
-def ascending(values: list[Any]) -> list[Any]:
+def ascending(values: Sequence[sympy.Expr]) -> list[sympy.Expr]:
     """Expressions for the values in ascending order, whatever their symbols turn out to be."""
-    values = [sympy.S(value) for value in values]
+    values = list(map(sympy.S, values))
     ordered = _in_known_order(values)
     if ordered is not None:
         return ordered
@@ -51,11 +51,11 @@ def ascending(values: list[Any]) -> list[Any]:
     return [x.rewrite(sympy.Max) for x in ranked] if len(values) <= _MOST_VALUES_TO_SPELL_OUT else ranked
 
 
-def _compare(x: Any, y: Any) -> int:
+def _compare(x: sympy.Expr, y: sympy.Expr) -> int:
     return -1 if (y - x).is_nonnegative else 1
 
 
-def _in_known_order(values: Any) -> list[Any] | None:
+def _in_known_order(values: Sequence[sympy.Expr]) -> list[sympy.Expr] | None:
     ordered = sorted(values, key=cmp_to_key(_compare))
     known = all((y - x).is_nonnegative for x, y in pairwise(ordered))
     return ordered if known else None

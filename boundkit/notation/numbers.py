@@ -2,46 +2,58 @@
 
 import math
 import sys
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeGuard, Union
 
 import numpy as np
-from numpy.typing import NDArray
 
+from boundkit.arrays import Array, Booleans, Floats
 from boundkit.errors import InputError
 from boundkit.rounding import spelled
 
+if TYPE_CHECKING:
+    import pandas
+    import sympy
 
-def is_sympy(value: Any) -> bool:
+ExactNumber: TypeAlias = Union[int, Fraction, "sympy.Expr"]  # the expression may hold symbols
+Number: TypeAlias = ExactNumber | float
+Labelled: TypeAlias = Union["pandas.Series", "pandas.DataFrame"]
+Table: TypeAlias = Union[Array, Sequence["Given"], Labelled, "sympy.MatrixBase"]
+Given: TypeAlias = Number | Table  # a variable's value, or a bound's: one number or many
+Describe = Callable[[Iterable[SupportsIndex]], str]  # the name in a message of a place in an array
+
+
+def is_sympy(value: object) -> TypeGuard["sympy.Basic"]:
     sympy = sys.modules.get("sympy")
     return sympy is not None and isinstance(value, sympy.Basic | sympy.MatrixBase)
 
 
-def is_pandas(value: Any) -> bool:
+def is_pandas(value: object) -> TypeGuard[Labelled]:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 
 
-def is_rational(value: Any) -> bool:
+def is_rational(value: object) -> TypeGuard[int | Fraction]:
     """True of the exact numbers that `as_number` returns and that arithmetic on them gives."""
     return type(value) is int or type(value) is Fraction
 
 
-def is_symbolic(value: Any) -> bool:
+def is_symbolic(value: object) -> bool:
     return is_sympy(value) and bool(value.free_symbols)
 
 
-def is_sequence(value: Any) -> bool:
+def is_sequence(value: object) -> TypeGuard[Table]:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
 
 
-def entry_name(name: str, place: Any) -> str:
+def entry_name(name: str, place: Iterable[object]) -> str:
     return name + "".join(f"[{index}]" for index in place)
 
 
-def as_number(value: Any, name: str) -> Any:
+def as_number(value: object, name: str) -> Number:
     """A Fraction, a finite float, or a sympy expression that is neither."""
     if type(value) is Fraction:
         return value
@@ -62,7 +74,7 @@ def as_number(value: Any, name: str) -> Any:
     raise InputError(f"{name} is {value!r}, which is not a real number")
 
 
-def unmasked(values: Any) -> Any:
+def unmasked(values: Table) -> Table:
     """A masked entry is missing, and so becomes NaN. numpy would take whatever lies under the mask."""
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.nan, values.data) if np.ma.is_masked(values) else values.data
@@ -71,7 +83,7 @@ def unmasked(values: Any) -> Any:
     return values
 
 
-def as_table(values: Any, name: str) -> NDArray[Any]:
+def as_table(values: Table, name: str) -> Array:
     """The entries as they were given, in a rectangular array."""
     values = unmasked(values)
     if isinstance(values, np.ndarray) or is_pandas(values):
@@ -89,11 +101,8 @@ def as_table(values: Any, name: str) -> NDArray[Any]:
     return np.array(rows, dtype=object)
 
 
-def as_numbers(values: Any, name: str, describe: Any = None) -> NDArray[Any]:
-    """A checked copy: float64 if there is a float and no symbol, and otherwise objects as from `as_number`.
-
-    `describe` turns a place in the array into its name in a message.
-    """
+def as_numbers(values: Table, name: str, describe: Describe | None = None) -> Array:
+    """A checked copy: float64 if there is a float and no symbol, or else objects as from `as_number`."""
     table = as_table(values, name)
     describe = describe or (lambda place: entry_name(name, place))
     types = set(map(type, table.flat)) if table.dtype == object else set()
@@ -116,7 +125,7 @@ def as_numbers(values: Any, name: str, describe: Any = None) -> NDArray[Any]:
     return numbers.reshape(table.shape)
 
 
-def _as_floats(numbers: NDArray[Any], name: str) -> NDArray[np.float64]:
+def _as_floats(numbers: Array, name: str) -> Floats:
     try:
         return numbers.astype(float)
     except OverflowError:
@@ -125,12 +134,12 @@ def _as_floats(numbers: NDArray[Any], name: str) -> NDArray[np.float64]:
         ) from None
 
 
-def as_fractions(numbers: Any) -> Any:
+def as_fractions(numbers: Number | Array) -> Any:
     """Checked numbers with each float replaced by the decimal that it prints as."""
     return np.frompyfunc(lambda x: spelled(x) if isinstance(x, float) else x, 1, 1)(numbers)
 
 
-def holds_sympy(values: Any) -> bool:
+def holds_sympy(values: object) -> bool:
     """Whether the caller works in sympy, and so expects its numbers back."""
     if is_sympy(values):
         return True
@@ -140,12 +149,12 @@ def holds_sympy(values: Any) -> bool:
     return entries.dtype == object and any(map(is_sympy, {type(x): x for x in entries.flat}.values()))
 
 
-def outside(numbers: NDArray[Any], low: int, high: int | None) -> NDArray[np.bool_]:
+def outside(numbers: Array, low: int, high: int | None) -> Booleans:
     """Which checked numbers are known to lie outside [low, high]."""
     if numbers.dtype != object:
         return (numbers < low) | (numbers > (np.inf if high is None else high))
 
-    def is_outside(x: Any) -> bool:
+    def is_outside(x: Number) -> bool:
         if type(x) is Fraction:  # comparing integers is several times faster
             return x.numerator < low * x.denominator or (
                 high is not None and x.numerator > high * x.denominator
@@ -154,5 +163,4 @@ def outside(numbers: NDArray[Any], low: int, high: int | None) -> NDArray[np.boo
             return bool((x - low).is_negative or (high is not None and (x - high).is_positive))
         return bool(x < low or (high is not None and x > high))
 
-    found: NDArray[np.bool_] = np.frompyfunc(is_outside, 1, 1)(numbers).astype(bool)
-    return found
+    return np.asarray(np.frompyfunc(is_outside, 1, 1)(numbers), dtype=bool)

@@ -1,13 +1,13 @@
 """`worst_case`: from the user's input to the search that fits it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from boundkit.arguments import check_choice, check_flag
 from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_places, as_signs, class_names
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Table
 from boundkit.progress import track
 from boundkit.reductions import CODE_NAMES, Scheme, make_scheme
 from boundkit.reductions.codes import ZEROS, Zeros
@@ -26,13 +26,13 @@ MOST_COLUMNS_FOR_A_CLASS = 1024
 
 
 def worst_case(
-    scheme_or_code: Any,
-    errors: Any,
+    scheme_or_code: str | Scheme | type[Scheme] | Table,
+    errors: Table,
     *,
     independent: bool = False,
-    order: Sequence[Any] | None = None,
+    order: Sequence[Hashable] | None = None,
     zeros: Zeros = "ignore",
-    joint: Any = None,
+    joint: Table | None = None,
     work: int | None = None,
 ) -> WorstCase:
     """The largest error that each class can have, with a witness that reaches it and a certificate.
@@ -68,9 +68,9 @@ def worst_case(
 
 def _of_scheme(
     scheme: str | Scheme | type[Scheme],
-    errors: Any,
+    errors: Table,
     independent: bool,
-    order: Sequence[Any] | None,
+    order: Sequence[Hashable] | None,
     work: int | None,
 ) -> WorstCase:
     matrix = as_error_matrix(errors)
@@ -89,7 +89,7 @@ def _of_scheme(
 
 
 def _of_code(
-    code: Any, errors: Any, independent: bool, zeros: Zeros, joint: Any, work: int | None
+    code: Table, errors: Table, independent: bool, zeros: Zeros, joint: Table | None, work: int | None
 ) -> WorstCase:
     signs = as_signs(code)
     _refuse_above(len(signs), MOST_CLASSES, "classes")

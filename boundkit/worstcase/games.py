@@ -9,12 +9,13 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from boundkit.arguments import check_choice
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Table
 from boundkit.reductions.schemes import Seed
 from boundkit.worstcase.inputs import as_game_weights, rationals
 
@@ -53,7 +54,7 @@ class Play:
     moves: tuple[tuple[tuple[int, int], ...], ...]
 
 
-def opening(weights: Any, game: Game) -> tuple[Position, bool]:
+def opening(weights: Table, game: Game) -> tuple[Position, bool]:
     """The first position, dummy nodes included, and whether the weights were floats."""
     check_choice("game", game, ("pairing", "elimination"))
     matrix = as_game_weights(weights)
@@ -76,7 +77,7 @@ def legal_moves(game: Game, alive: tuple[int, ...]) -> Iterator[Matches]:
                 yield ((alive[0], alive[place]), *rest)
 
 
-def play(weights: Any, alice: Alice, bob: Bob, game: Game = "pairing", random_state: Seed = None) -> Play:
+def play(weights: Table, alice: Alice, bob: Bob, game: Game = "pairing", random_state: Seed = None) -> Play:
     """Play one game. `alice(position, rng)` returns matches, and `bob(position, matches)` their winners."""
     position, floats = opening(weights, game)
     rng, moves = np.random.default_rng(random_state), []

@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict, dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Gaps:
     value: Estimate | None
     best_upper: Estimate
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return asdict(
             self, dict_factory=lambda items: {k: float(v) if isinstance(v, Fraction) else v for k, v in items}
         )
@@ -82,7 +82,7 @@ def simulate_gaps(
     numerical integration for normal ones.
     """
     _check(n, weights, mu, sigma, trials)
-    upper_shares, lower_shares = bounds.payoff_probabilities(n, exact=False), np.zeros(n - 1)
+    upper_shares, lower_shares = np.asarray(bounds.payoff_probabilities(n, exact=False)), np.zeros(n - 1)
     lower_shares[2 ** np.arange(1, int(n).bit_length()) - 2] = 1
     shares, rng = np.column_stack([lower_shares, upper_shares]), np.random.default_rng(random_state)
     at_nodes, values = [], []

@@ -3,29 +3,26 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from boundkit.arrays import first_place
-from boundkit.bounds.inputs import as_signs, columns_as_rows, matched
+from boundkit.arrays import Array, first_place
+from boundkit.bounds.inputs import as_signs, columns_as_rows, matched, within
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_numbers, entry_name, is_pandas, is_rational, outside, unmasked
+from boundkit.notation.numbers import Labelled, Table, entry_name, is_pandas, is_rational, unmasked
 from boundkit.rounding import spelled
 
 
-def rationals(numbers: NDArray[Any], name: str, read: Callable[[float], Fraction] = spelled) -> NDArray[Any]:
+def rationals(numbers: Array, name: str, read: Callable[[float], Fraction] = spelled) -> Array:
     """Checked numbers as Fractions, each distinct float being read once."""
     if numbers.dtype != object:
         distinct, where = np.unique(numbers, return_inverse=True)
         return np.array([read(x) for x in distinct.tolist()], dtype=object)[where.reshape(numbers.shape)]
     if set(map(type, numbers.flat)) == {Fraction}:
         return numbers
-    if place := first_place(~np.frompyfunc(is_rational, 1, 1)(numbers).astype(bool)):
+    if place := first_place(~np.vectorize(is_rational, [bool])(numbers)):
         raise InputError(f"{entry_name(name, place)} is {numbers[place]}; give a rational or a float")
-    exact: NDArray[Any] = np.frompyfunc(Fraction, 1, 1)(numbers)
-    return exact
+    return np.asarray(np.frompyfunc(Fraction, 1, 1)(numbers))
 
 
 def over_common_denominator(values: Sequence[Fraction]) -> tuple[list[int], int]:
@@ -39,32 +36,30 @@ def measured_rate(value: float) -> Fraction:
     return ratio if float(ratio) == value else spelled(value)
 
 
-def as_game_weights(weights: Any) -> NDArray[Any]:
+def as_game_weights(weights: Table) -> Array:
     """n × n numbers that are not negative. The diagonal plays no part."""
-    matrix = as_numbers(columns_as_rows(unmasked(weights), "weights"), "weights")
+    matrix = within(columns_as_rows(unmasked(weights), "weights"), "weights", None)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
         raise InputError(f"weights must be n × n for n >= 2 nodes, but has shape {matrix.shape}")
-    if place := first_place(outside(matrix, 0, None)):
-        raise InputError(f"{entry_name('weights', place)} is {matrix[place]}; it must not be negative")
     return matrix
 
 
-def as_joint_errors(joint: Any, code: Any, given: Any, errors: NDArray[Any]) -> list[list[list[Fraction]]]:
+def as_joint_errors(joint: Table, code: Table, given: Table, errors: Array) -> list[list[list[Fraction]]]:
     """classes × columns × columns, from that or from one matrix for all; 0 where a class's bit is 0.
 
     `errors` is `given` as classes × columns. DataFrames follow the code's columns, or else those of `given`.
     """
     names = next((table.axes[-1] for table in (code, given) if is_pandas(table)), None)
 
-    def in_order(matrix: Any) -> Any:
+    def in_order(matrix: Table) -> Table:
         if not (is_pandas(matrix) and matrix.ndim == 2):
             return unmasked(matrix)
-        square = columns_as_rows(matrix, "joint")
+        square: Labelled = columns_as_rows(matrix, "joint")
         places = slice(None) if names is None else matched(square.index, names, "joint", "the code's columns")
         return square.iloc[places, places].to_numpy()
 
-    each = isinstance(joint, list | tuple)
-    numbers = as_numbers(list(map(in_order, joint)) if each else in_order(joint), "joint")
+    tables = list(map(in_order, joint)) if isinstance(joint, list | tuple) else in_order(joint)
+    numbers = within(tables, "joint", 1)
     code = as_signs(code)
     classes, columns = code.shape
     if numbers.shape not in ((columns, columns), (classes, columns, columns)):
@@ -72,8 +67,6 @@ def as_joint_errors(joint: Any, code: Any, given: Any, errors: NDArray[Any]) -> 
             f"joint must be columns × columns ({columns} × {columns}), or one such matrix for each of the "
             f"{classes} classes, but has shape {numbers.shape}"
         )
-    if place := first_place(outside(numbers, 0, 1)):
-        raise InputError(f"{entry_name('joint', place)} is {numbers[place]}; a rate must be in [0, 1]")
     rates = np.broadcast_to(rationals(numbers, "joint", measured_rate), (classes, columns, columns))
     matrices = []
     for i, (word, row) in enumerate(zip(code != 0, errors, strict=True)):
@@ -83,7 +76,7 @@ def as_joint_errors(joint: Any, code: Any, given: Any, errors: NDArray[Any]) -> 
     return matrices
 
 
-def _check_against(matrix: NDArray[Any], errors: NDArray[Any], name: str, true_class: int) -> None:
+def _check_against(matrix: Array, errors: Array, name: str, true_class: int) -> None:
     if place := first_place(matrix.diagonal() != errors):
         (s,) = place
         raise InputError(

@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -74,7 +73,7 @@ def _by_counts(rivals: Rivals, joint: Matrix, budget: Budget) -> ClassCase:
     columns = rivals.columns
     counts = np.arange(len(columns) + 1)
     best_gains = np.pad(-np.sort(-rivals.gains, axis=1), ((0, 0), (1, 0))).cumsum(axis=1)
-    misread: Any = (best_gains >= rivals.needs[:, None]).any(axis=0)
+    misread = np.asarray((best_gains >= rivals.needs[:, None]).any(axis=0))
     moments = [
         Fraction(1),
         sum((joint[s][s] for s in columns), Fraction(0)),

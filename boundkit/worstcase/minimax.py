@@ -4,12 +4,11 @@ import itertools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_table
+from boundkit.notation.numbers import Table, as_table
 from boundkit.worstcase.games import Game, Matches, Position, legal_moves, opening
 from boundkit.worstcase.inputs import over_common_denominator
 
@@ -19,17 +18,13 @@ MOST_NODES = {"pairing": 8, "elimination": 7}
 State = tuple[tuple[int, int], ...]
 
 
-def game_value(weights: Any, game: Game = "pairing") -> Fraction | float:
+def game_value(weights: Table, game: Game = "pairing") -> Fraction | float:
     """Bob's payoff when both play as well as they can. `weights` is n × n, and need not be symmetric."""
     _refuse_large(str(game), max(as_table(weights, "weights").shape, default=0))
     position, floats = opening(weights, game)
-    value = position_value(position)
-    return float(value) if floats else value
-
-
-def position_value(position: Position) -> Fraction:
     solver = _Solver(position)
-    return Fraction(int(solver.value(solver.start)), solver.unit)
+    value = Fraction(int(solver.value(solver.start)), solver.unit)
+    return float(value) if floats else value
 
 
 def optimal_alice(position: Position, rng: np.random.Generator) -> Matches:

@@ -1,14 +1,15 @@
 """The DDAG order and the ADAG bracket whose worst case under independence is least."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from boundkit.arrays import Array
 from boundkit.bounds.inputs import as_error_matrix, class_names, matched
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Table
 from boundkit.progress import track
 from boundkit.reductions import steps
 from boundkit.reductions.schemes import Seed
@@ -17,9 +18,11 @@ from boundkit.worstcase.inputs import over_common_denominator, rationals
 EXACT_UP_TO = {"ddag": 16, "adag": 10}
 MOST_CLASSES = 300
 
+Tree: TypeAlias = "int | tuple[Tree, Tree]"  # a place, or the two halves of a bracket
+
 
 def best_order(
-    scheme: str, errors: Any, classes: Sequence[Any] | None = None, random_state: Seed = 0
+    scheme: str, errors: Table, classes: Sequence[Hashable] | None = None, random_state: Seed = 0
 ) -> list[Any]:
     """The order of the classes that gives the worst class its least bound, and then the least mean bound.
 
@@ -60,7 +63,7 @@ def _ddag_costs(weights: Array, orders: Array) -> Array:
     return costs
 
 
-def _adag_costs(weights: Array, orders: Array) -> Array:
+def adag_costs(weights: Array, orders: Array) -> Array:
     """orders × classes: the sum over the rounds of the heaviest opponent that the class can meet."""
     largest, place = weights.T[orders], np.argsort(orders, axis=1)
     order, column = np.arange(len(orders))[:, None], np.arange(len(weights))
@@ -72,7 +75,7 @@ def _adag_costs(weights: Array, orders: Array) -> Array:
     return costs
 
 
-_COSTS = {"ddag": _ddag_costs, "adag": _adag_costs}
+_COSTS = {"ddag": _ddag_costs, "adag": adag_costs}
 
 
 def _best_ddag(weights: Array) -> list[int]:
@@ -91,7 +94,7 @@ def _best_ddag(weights: Array) -> list[int]:
     return order[::-1]
 
 
-def _through_subsets(costs: Array, combine: Callable[[Array, Array], Array], never: Any) -> tuple[Any, Array]:
+def _through_subsets(costs: Array, combine: Callable[[Array, Array], Array], never: int) -> tuple[int, Array]:
     """The least combined cost of placing all classes, and for each subset which of it to place last."""
     subsets = np.arange(len(costs))
     best, last = np.full(len(costs), never, dtype=costs.dtype), np.zeros(len(costs), dtype=np.intp)
@@ -108,7 +111,7 @@ def _through_subsets(costs: Array, combine: Callable[[Array, Array], Array], nev
 
 def _brackets(k: int) -> Iterator[list[int]]:
     """One order for each different bracket: swapping two parts of the same shape changes nothing."""
-    trees: list[Any] = list(range(k))
+    trees: list[Tree] = list(range(k))
     while (size := len(trees)) > 1:
         met = ((place, steps.adag_partner(place, size)) for place in range(steps.adag_survivors(size)))
         trees = [(trees[a], trees[b]) if a != b else trees[a] for a, b in met]
@@ -116,7 +119,7 @@ def _brackets(k: int) -> Iterator[list[int]]:
         yield [j for _, j in sorted(seated)]
 
 
-def _seatings(tree: Any, classes: tuple[int, ...]) -> list[list[tuple[int, int]]]:
+def _seatings(tree: Tree, classes: tuple[int, ...]) -> list[list[tuple[int, int]]]:
     if isinstance(tree, int):
         return [[(tree, classes[0])]]
     shapes = [_shape(side) for side in tree]
@@ -130,7 +133,7 @@ def _seatings(tree: Any, classes: tuple[int, ...]) -> list[list[tuple[int, int]]
     return seatings
 
 
-def _shape(tree: Any) -> str:
+def _shape(tree: Tree) -> str:
     return "x" if isinstance(tree, int) else "({}{})".format(*sorted(map(_shape, tree)))
 
 

@@ -3,7 +3,6 @@
 import itertools
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +43,7 @@ class OutputLaw:
             self.outputs, size=rows, p=np.array(self.probabilities, dtype=float)
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         atoms = zip(map(str, self.probabilities), self.outputs.tolist(), strict=True)
         return {"class": self.true_class, "law": [{"probability": p, "outputs": word} for p, word in atoms]}
 

@@ -7,13 +7,16 @@ column uses 1 of it, and its capacity is 1. Nothing here is trusted; callers hav
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from boundkit.arrays import Array
 from boundkit.worstcase.inputs import over_common_denominator
 from boundkit.worstcase.work import Budget
+
+if TYPE_CHECKING:
+    from highspy import Highs
 
 # offer(prices, unit) gives the gains and the usages (columns × rows) of some columns, among them one with the
 # largest gain * unit - usage @ prices. Prices are floats with unit 1, or Python integers over `unit`.
@@ -72,7 +75,7 @@ def pack(capacity: Sequence[Fraction], offer: Offer, budget: Budget | None = Non
     return _Simplex(capacity, master).optimum(offer) or master.rounded()
 
 
-def new_highs() -> Any:
+def new_highs() -> "Highs":
     import highspy
 
     highs = highspy.Highs()
@@ -83,7 +86,7 @@ def new_highs() -> Any:
     return highs
 
 
-def add_rows(highs: Any, limits: Sequence[Fraction], scale: Fraction) -> None:
+def add_rows(highs: "Highs", limits: Sequence[Fraction], scale: Fraction) -> None:
     """Empty rows with these upper limits, in units of `scale`."""
     floats = np.array([float(min(limit / scale, Fraction(10**9))) if limit else 0.0 for limit in limits])
     none = np.zeros(0, dtype=np.int32)
@@ -120,8 +123,8 @@ class _Master:
         column, row = np.nonzero(usages)
         starts = np.searchsorted(column, np.arange(len(new))).astype(np.int32)
         limits = np.zeros(len(new)), np.full(len(new), np.inf)
-        entries = len(row), starts, row.astype(np.int32), usages[column, row].astype(float)
-        self._highs.addCols(len(new), -gains.astype(float), *limits, *entries)
+        entries = row.astype(np.int32), usages[column, row].astype(float)
+        self._highs.addCols(len(new), -gains.astype(float), *limits, len(row), starts, *entries)
         self.gains, self.usages = np.concatenate([self.gains, gains]), np.vstack([self.usages, usages])
         return True
 
@@ -199,10 +202,8 @@ class _Simplex:
         if not (profits > 0).any():
             return None
         best = int(np.argmax(profits))
-        self.usages, self.gains = (
-            np.vstack([self.usages, usages[best]]),
-            np.append(self.gains, int(gains[best])),
-        )
+        self.usages = np.vstack([self.usages, usages[best]])
+        self.gains = np.append(self.gains, int(gains[best]))
         return len(self.gains) - 1
 
     def _primal_pivot(self, entering: int, weights: Array) -> None:
@@ -223,6 +224,6 @@ def _solve(matrix: Array, right: Sequence[int]) -> tuple[Array, int]:
     """The solution of a square system, as integers over a positive denominator."""
     from flint import fmpz_mat
 
-    solution: Any = fmpz_mat(matrix.tolist()).solve(fmpz_mat([[value] for value in right]))
-    numerators, denominator = solution.numer_denom()
+    solution = fmpz_mat(matrix.tolist()).solve(fmpz_mat([[value] for value in right]))
+    numerators, denominator = solution.numer_denom()  # type: ignore[attr-defined]  # the stub lacks fmpq_mat
     return np.array([int(value) for value in numerators.entries()], dtype=object), int(denominator)

@@ -1,14 +1,20 @@
 """What `worst_case` returns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, overload
+from typing import overload
 
+from boundkit.reductions import Law, Scheme
 from boundkit.rounding import Rounding, in_figures, to_float
+from boundkit.worstcase.code_checker import ColumnPrices, CountPrices, PairPrices
+from boundkit.worstcase.output_laws import OutputLaw
+from boundkit.worstcase.scheme_checker import Argument
 
 Number = Fraction | float
+Witness = Law | OutputLaw | None
+Certificate = Argument | ColumnPrices | PairPrices | CountPrices | None
 
 
 class InexactError(ArithmeticError):
@@ -21,16 +27,16 @@ class ClassCase:
 
     lower: Fraction
     upper: Fraction
-    certificate: Any = None
+    certificate: Certificate = None
     # Builds a law whose error is at least `lower`, and has the checker pass both it and the certificate.
-    checked_witness: Callable[[], Any] | None = None
+    checked_witness: Callable[[], Witness] | None = None
 
     @cached_property
-    def witness(self) -> Any:
+    def witness(self) -> Witness:
         return self.checked_witness() if self.checked_witness else None
 
 
-class Witnesses(Sequence[Any]):
+class Witnesses(Sequence[Witness]):
     """One law for each class, built and checked when it is first asked for."""
 
     def __init__(self, cases: Sequence[ClassCase]) -> None:
@@ -40,10 +46,10 @@ class Witnesses(Sequence[Any]):
         return len(self._cases)
 
     @overload
-    def __getitem__(self, index: int) -> Any: ...
+    def __getitem__(self, index: int) -> Witness: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Any]: ...
-    def __getitem__(self, index: int | slice) -> Any:
+    def __getitem__(self, index: slice) -> list[Witness]: ...
+    def __getitem__(self, index: int | slice) -> Witness | list[Witness]:
         if isinstance(index, slice):
             return [case.witness for case in self._cases[index]]
         return self._cases[index].witness
@@ -65,7 +71,7 @@ class WorstCase:
     cases: tuple[ClassCase, ...]
     floats: bool = False
     independent: bool = False
-    scheme: Any = None
+    scheme: Scheme | None = None
     _independent_bits: "Callable[[], WorstCase] | None" = field(default=None, compare=False)
 
     @property
@@ -79,21 +85,21 @@ class WorstCase:
 
     @property
     def lower_per_class(self) -> list[Number]:
-        return [self._limits(case.lower, case.upper)[0] for case in self.cases]
+        return [self._shown(case.lower, Rounding.DOWN) for case in self.cases]
 
     @property
     def upper_per_class(self) -> list[Number]:
-        return [self._limits(case.lower, case.upper)[1] for case in self.cases]
+        return [self._shown(case.upper, Rounding.UP) for case in self.cases]
 
     @property
     def lower(self) -> Number:
         """The worst class's error can be this large."""
-        return self._limits(*self._overall)[0]
+        return self._shown(self._overall[0], Rounding.DOWN)
 
     @property
     def upper(self) -> Number:
         """No class's error can be larger than this."""
-        return self._limits(*self._overall)[1]
+        return self._shown(self._overall[1], Rounding.UP)
 
     @property
     def per_class(self) -> list[Number]:
@@ -127,7 +133,7 @@ class WorstCase:
         return Witnesses(self.cases)
 
     @property
-    def certificates(self) -> list[Any]:
+    def certificates(self) -> list[Certificate]:
         """For each class, why no law does worse than its upper value."""
         return [case.certificate for case in self.cases]
 
@@ -143,35 +149,29 @@ class WorstCase:
         list(self.witnesses)
         return self
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         """Floats for JSON. `value`, and an entry of `per_class`, is None unless it is exact."""
-        lower, upper = self._overall
-        overall, each = _as_floats(lower, upper), [_as_floats(case.lower, case.upper) for case in self.cases]
+        (lower, upper), shown = self._overall, replace(self, floats=True)
+        each = zip(shown.upper_per_class, self.exact_per_class, strict=True)
         return {
             "exact": self.exact,
-            "value": overall[1] if lower == upper else None,
-            "lower": overall[0],
-            "upper": overall[1],
-            "per_class": [
-                high if exact else None for (_, high), exact in zip(each, self.exact_per_class, strict=True)
-            ],
-            "lower_per_class": [low for low, _ in each],
-            "upper_per_class": [high for _, high in each],
+            "value": shown.upper if lower == upper else None,
+            "lower": shown.lower,
+            "upper": shown.upper,
+            "per_class": [high if exact else None for high, exact in each],
+            "lower_per_class": shown.lower_per_class,
+            "upper_per_class": shown.upper_per_class,
         }
 
     @property
     def _overall(self) -> tuple[Fraction, Fraction]:
         return max(case.lower for case in self.cases), max(case.upper for case in self.cases)
 
-    def _limits(self, lower: Fraction, upper: Fraction) -> tuple[Number, Number]:
-        return _as_floats(lower, upper) if self.floats else (lower, upper)
+    def _shown(self, limit: Fraction, rounding: Rounding) -> Number:
+        return to_float(limit, rounding) if self.floats else limit
 
     def __repr__(self) -> str:
         return f"<WorstCase of {self.title}, {len(self.cases)} classes: {_span(*self._overall)}>"
-
-
-def _as_floats(lower: Fraction, upper: Fraction) -> tuple[float, float]:
-    return to_float(lower, Rounding.DOWN), to_float(upper, Rounding.UP)
 
 
 def _span(lower: Fraction, upper: Fraction) -> str:

@@ -14,11 +14,12 @@ import numpy as np
 from boundkit.arrays import Array
 from boundkit.errors import InputError
 from boundkit.progress import track
-from boundkit.reductions import Law, Outcomes, Scheme, pairs, steps
+from boundkit.reductions import Law, Outcomes, Scheme, pairs
 from boundkit.reductions.schemes import DDAG, MaxWin, RandomizedScheme, ReorderingADAG
 from boundkit.worstcase import randomized, reordering
 from boundkit.worstcase.inputs import over_common_denominator
 from boundkit.worstcase.mixtures import Mixture, topped_up
+from boundkit.worstcase.orders import adag_costs
 from boundkit.worstcase.result import ClassCase
 from boundkit.worstcase.scheme_checker import Argument, check_argument, check_law
 from boundkit.worstcase.work import Budget
@@ -65,8 +66,11 @@ def pairwise_cases(
         findings = [_reordering(search, row, share) for row, share in shared]
     elif isinstance(scheme, RandomizedScheme):
         findings = [_randomized(scheme, row) for row in rows]
+    elif isinstance(scheme, DDAG):
+        findings = [_ddag(scheme, row) for row in rows]
     else:
-        findings = [(_ddag if isinstance(scheme, DDAG) else _adag)(scheme, row) for row in rows]
+        (costs,) = adag_costs(np.array([row.weights for row in rows], dtype=object), scheme.order[None, :])
+        findings = [_adag(scheme, row, costs[row.true_class]) for row in rows]
     return tuple(
         ClassCase(
             found.lower, found.upper, found.argument, partial(_checked, scheme, row, independent, found)
@@ -115,22 +119,9 @@ def _ddag(scheme: Scheme, row: _Row) -> _Finding:
     return _on_a_path(scheme, row, value, value, order if left >= right else order[::-1])
 
 
-def _adag(scheme: Scheme, row: _Row) -> _Finding:
-    value = row.capped(bracket_weight(row.weights, scheme.order.tolist(), row.true_class))
+def _adag(scheme: Scheme, row: _Row, weight: int) -> _Finding:
+    value = row.capped(weight)
     return _on_a_path(scheme, row, value, value, [*row.heaviest_first(), row.true_class])
-
-
-def bracket_weight(weights: Sequence[int], order: Sequence[int], true_class: int) -> int:
-    """The sum, over ADAG's rounds, of the largest weight in the part of the bracket that the class meets."""
-    largest, place, total = [weights[j] for j in order], order.index(true_class), 0
-    while (size := len(largest)) > 1:
-        partner = steps.adag_partner(place, size)
-        total += largest[partner] if partner != place else 0
-        largest, place = (
-            list(map(max, largest[: steps.adag_survivors(size)], largest[::-1])),
-            min(place, partner),
-        )
-    return total
 
 
 def _reordering(search: reordering.PathSearch, row: _Row, budget: Budget) -> _Finding:

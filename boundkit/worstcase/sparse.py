@@ -1,17 +1,17 @@
 """Large, sparse linear programs: solved by HiGHS, and its basis then solved again in rationals."""
 
 import heapq
+import operator
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from boundkit.arrays import Array
 from boundkit.worstcase.packing import add_rows, new_highs
 
-Vector = Mapping[int, Any]
+Vector = Mapping[int, int]
 
 
 class SparseProgram:
@@ -53,16 +53,14 @@ class SparseProgram:
         columns = [{row: entry for row, entry in self.columns[v].items() if row in tight} for v in basic]
         prices = _solved([(column, self.gains[v]) for column, v in zip(columns, basic, strict=True)])
         loads = (sum(entry * values[v] for v, entry in row.items()) for row in rows)
-        if any(load > limit for load, limit in zip(loads, self.limits, strict=True)):
-            return None
-        if min(values.values(), default=0) < 0:
+        if any(map(operator.gt, loads, self.limits)) or min(values.values(), default=0) < 0:
             return None
         return [values[v] for v in range(len(self.gains))], [prices[row] for row in range(len(rows))]
 
 
-def _solved(equations: Sequence[tuple[Vector, Any]]) -> dict[int, Fraction]:
+def _solved(equations: Sequence[tuple[Vector, int | Fraction]]) -> dict[int, Fraction]:
     """Gaussian elimination that takes the shortest equation first, which keeps the others short."""
-    rows = {n: dict(row) for n, (row, _) in enumerate(equations)}
+    rows: dict[int, dict[int, int | Fraction]] = {n: dict(row) for n, (row, _) in enumerate(equations)}
     rights = [Fraction(right) for _, right in equations]
     rows_with: dict[int, set[int]] = defaultdict(set)
     for n, row in rows.items():

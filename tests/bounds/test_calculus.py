@@ -244,3 +244,15 @@ def test_substituting_numbers_and_formulas():
         bounds.hoeffding.substitute(delta=2)
     with pytest.raises(ValueError, match="i is an index"):
         bounds.platt_ddag.substitute(R="i")
+
+
+def test_symbols_of_one_name_vary_together():
+    signed, plain = sympy.Symbol("m", positive=True), sympy.Symbol("m")
+    assert Bound("mine", signed + plain).growth("m").coefficient == 2
+    with pytest.raises(bounds.SideConditionError, match="fails for large m"):
+        Bound("mine", 1 / signed, conditions="m < 100").growth("m")
+    for first, second in ((plain, signed), (signed, plain)):
+        found = Bound("mine", (first - 50) ** 2 + second / 1000).crossings(
+            1, "m", between=(30, 90), **PATIENT
+        )
+        assert [round(point.low) for point in found] == [49, 51]

@@ -1,5 +1,6 @@
 """Users' own formulas, and the places where general tools go wrong on them."""
 
+import itertools
 import math
 from fractions import Fraction as F
 
@@ -11,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boundkit import Bound, bounds
+from boundkit.bounds.evaluation.inverses import BinomialLimit
+from boundkit.kernel.language.operators import OPERATORS
 
 TAIL = F(sum(math.comb(58, i) for i in range(30)), 2**58)
 
@@ -182,3 +185,39 @@ def test_an_undefined_point_is_refused_and_not_given_a_number(formula, x):
 def test_refusals(ask, message):
     with pytest.raises(ValueError, match=message):
         ask()
+
+
+FUNCTIONS = [record for record in OPERATORS.values() if record.sympy != "" and record.takes]
+
+
+@pytest.mark.parametrize("record", [r for r in FUNCTIONS if r.gives != "statement"], ids=lambda r: r.name)
+def test_each_function_of_the_table_has_the_kernels_domain_and_value(record):
+    names = "xy"[: len(record.takes) + record.repeats]
+    bound = Bound("mine", f"{record.name}({', '.join(names)})")
+    for numbers in itertools.product([-2, 0, F(1, 2), 1, 3, sympy.sqrt(2)], repeat=len(names)):
+        point = dict(zip(names, numbers, strict=True))
+        on_grid = {name: np.array([float(value)]) for name, value in point.items()}
+        try:
+            expected = pytest.approx(float(bound.enclose(**point)), rel=1e-10)
+        except ValueError:
+            for values in (point, on_grid):
+                with pytest.raises(ValueError, match="undefined"):
+                    bound(**values)
+        else:
+            assert float(bound(**point)) == expected
+            assert bound(**on_grid)[0] == expected
+
+
+def test_a_domain_is_enforced_beside_a_symbol():
+    for formula in ("binomial(x, y)", "harmonic(x, y)", "log(x)*y"):
+        with pytest.raises(ValueError, match=r"needs x1 >=? 0"):
+            Bound("mine", formula)(x=-1, y=sympy.Symbol("z"))
+
+
+def test_cases_and_limits_inside_a_sum_are_enclosed():
+    i, n = sympy.symbols("i n")
+    assert 3 in Bound("mine", sympy.Sum(sympy.Piecewise((i, i < 3)), (i, 1, n))).enclose(n=2)
+    with pytest.raises(ValueError, match="no case"):
+        Bound("mine", sympy.Sum(sympy.Piecewise((i, i < 3)), (i, 1, n))).enclose(n=3)
+    limits = Bound("mine", sympy.Sum(BinomialLimit(0, i, sympy.Rational(1, 4)), (i, 1, n)))
+    assert F(3, 4) + F(1, 2) in limits.enclose(n=2)

@@ -1,16 +1,16 @@
 """Where one bound passes another."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from boundkit.bounds.bound import Bound
-from boundkit.bounds.calculus.curves import Curve, Stretch, exact_number, is_narrow
+from boundkit.bounds.calculus.curves import Curve, Position, Stretch, exact_number, is_narrow
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
-from boundkit.notation.numbers import is_rational, is_sequence
+from boundkit.notation.numbers import Given, Number, is_rational, is_sequence
 from boundkit.progress import progress
 from boundkit.rounding import Rounding, in_figures
 
@@ -21,8 +21,8 @@ _EDGE = 10**4  # an undecided stretch within this many of the narrowest steps is
 class Crossing(NamedTuple):
     """One bound is the smaller at `low`, and the other, named `smaller_after`, at `high`."""
 
-    low: Any
-    high: Any
+    low: Position
+    high: Position
     smaller_after: str
 
 
@@ -36,7 +36,7 @@ class Crossings:
 
     variable: str
     points: tuple[Crossing, ...]
-    stretches: tuple[tuple[Any, Any, str], ...]
+    stretches: tuple[tuple[Position, Position, str], ...]
     certified: bool
 
     def __iter__(self) -> Iterator[Crossing]:
@@ -59,7 +59,13 @@ class Crossings:
 
 
 def crossings(
-    bound: Bound, other: Bound, variable: str, values: Mapping[str, Any], *, between: Any, timeout: float
+    bound: Bound,
+    other: Bound,
+    variable: str,
+    values: Mapping[str, Given],
+    *,
+    between: Sequence[Number] | None,
+    timeout: float,
 ) -> Crossings:
     left, right = _points(bound, other, variable, values)
     if right.free not in ([], left.free):
@@ -77,7 +83,7 @@ def crossings(
     return Crossings(variable, tuple(found), told, not doubts)
 
 
-def _points(first: Bound, second: Bound, variable: str, values: Mapping[str, Any]) -> list[Point]:
+def _points(first: Bound, second: Bound, variable: str, values: Mapping[str, Given]) -> list[Point]:
     """Each bound takes those of the values that it has a name for. The second may be a constant."""
     points: list[Point] = []
     unused = set(values) - {"independent"}
@@ -92,7 +98,7 @@ def _points(first: Bound, second: Bound, variable: str, values: Mapping[str, Any
     return points
 
 
-def _range(between: Any, variable: str, integer: bool) -> tuple[Any, Any]:
+def _range(between: Sequence[Number] | None, variable: str, integer: bool) -> tuple[Position, Position]:
     if between is None:
         if not integer:
             raise InputError(f"{variable} is real: give between=(low, high), or declare it an integer")

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from flint import arb, ctx
 
-from boundkit.bounds.evaluation import Exact, Undefined, enclosure, exactly, in_flint, signs_in
+from boundkit.bounds.evaluation import Exact, Undefined, exactly
+from boundkit.bounds.evaluation.balls import enclosure, in_flint, signs_in
 from boundkit.bounds.evaluation.walker import SIGNS_OF
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
-from boundkit.notation.numbers import as_fractions, as_number, is_symbolic
+from boundkit.notation.numbers import ExactNumber, Number, as_fractions, as_number, is_symbolic
+
+Position = int | Fraction
 
 EITHER = frozenset({-1, 0, 1})
 OUTSIDE: frozenset[int] = frozenset()
@@ -26,12 +29,12 @@ _SMOOTH = (sympy.Add, sympy.Mul, sympy.Pow, sympy.log, sympy.exp, sympy.Atom)
 class Stretch(NamedTuple):
     """From `low` to `high` the sign is one of `signs`. There is none where the bound does not apply."""
 
-    low: Any
-    high: Any
+    low: Position
+    high: Position
     signs: frozenset[int]
 
 
-def exact_number(value: Any, name: str) -> Any:
+def exact_number(value: Number, name: str) -> ExactNumber:
     """A Fraction, or an irrational sympy number. A float is the decimal that it prints as."""
     number = as_fractions(as_number(value, name))
     if is_symbolic(number):
@@ -54,7 +57,7 @@ class Curve:
         self.slope = None if slope.has(sympy.nan, sympy.zoo) else slope
 
     def stretches(
-        self, low: Any, high: Any, timeout: float, skipped: frozenset[int] = OUTSIDE
+        self, low: Position, high: Position, timeout: float, skipped: frozenset[int] = OUTSIDE
     ) -> Iterator[Stretch]:
         """Stretches that cover the range, in order. Past the timeout the rest is one of either sign.
 
@@ -79,13 +82,13 @@ class Curve:
             else:
                 yield Stretch(start, stop, EITHER if conditions else signs)
 
-    def at(self, position: Any) -> frozenset[int]:
+    def at(self, position: Position) -> frozenset[int]:
         signs, undecided = self._signs(position, position, self.conditions, OUTSIDE)
         return EITHER if undecided else signs
 
     def _signs(
-        self, low: Any, high: Any, conditions: list[Any], skipped: frozenset[int]
-    ) -> tuple[frozenset[int], list[Any]]:
+        self, low: Position, high: Position, conditions: list[sympy.Basic], skipped: frozenset[int]
+    ) -> tuple[frozenset[int], list[sympy.Basic]]:
         """The signs on a range, and the conditions that are not known to hold throughout it."""
         try:
             signs = self._signs_of(self.gap, low, high)
@@ -106,7 +109,7 @@ class Curve:
             return EITHER, undecided
         return signs, undecided
 
-    def _as_written(self, position: Any, signs: frozenset[int]) -> frozenset[int]:
+    def _as_written(self, position: Position, signs: frozenset[int]) -> frozenset[int]:
         """The signs at a point, by the bounds' own formulas: `gap` may have lost an undefined part."""
         sides = [(formula, values | {self.variable: position}) for formula, values in self.sides]
         try:
@@ -121,7 +124,7 @@ class Curve:
             return OUTSIDE
         return EITHER
 
-    def _holds(self, condition: Any, low: Any, high: Any) -> bool | None:
+    def _holds(self, condition: sympy.Basic, low: Position, high: Position) -> bool | None:
         if condition is sympy.false:
             return False
         if not condition.is_Relational:
@@ -139,8 +142,8 @@ class Curve:
             return True
         return None if signs & allowed else False
 
-    def _signs_of(self, expression: Any, low: Any, high: Any) -> frozenset[int]:
-        precisions = _precisions(max(abs(low), abs(high)))
+    def _signs_of(self, expression: sympy.Expr, low: Position, high: Position) -> frozenset[int]:
+        precisions = _precisions(max(-low, high))
         if low == high:
             attempts = (signs_in(enclosure(expression, {self.variable: low}, bits)) for bits in precisions)
             return next((signs for signs in attempts if len(signs) == 1), EITHER)
@@ -148,7 +151,12 @@ class Curve:
             ball = arb(in_flint(low)).union(arb(in_flint(high)))
             value = enclosure(expression, {self.variable: ball}, bits)
             signs = signs_in(value)
-            if len(signs) > 1 and expression is self.gap and self.slope is not None and value.is_finite():
+            if (
+                len(signs) > 1
+                and expression is self.gap
+                and self.slope is not None
+                and arb(value).is_finite()
+            ):
                 # The mean value theorem, which is far tighter where two terms nearly cancel.
                 with suppress(Undefined):
                     middle = in_flint(Fraction(low + high, 2))
@@ -156,13 +164,13 @@ class Curve:
                     signs &= signs_in(enclosure(expression, {self.variable: middle}, bits) + change)
         return signs
 
-    def _is_wide(self, low: Any, high: Any) -> bool:
+    def _is_wide(self, low: Position, high: Position) -> bool:
         """A ball about such a range would reach down to 0, which tells nothing."""
         return bool(low > 0 and high > 4 * low)
 
-    def _halves(self, low: Any, high: Any) -> list[tuple[Any, Any]]:
+    def _halves(self, low: Position, high: Position) -> list[tuple[Position, Position]]:
         if low < 0 < high:
-            middle: Any = 0
+            middle: Position = 0
         elif self._is_wide(low, high):
             middle = 2 * low
         else:
@@ -172,9 +180,9 @@ class Curve:
         return [(low, middle), (middle, high)] if not is_narrow(low, high) else []
 
 
-def is_narrow(low: Any, high: Any, slack: int = 1) -> bool:
-    return bool(high - low <= slack * _NARROWEST * max(abs(low), abs(high), _NARROWEST))
+def is_narrow(low: Position, high: Position, slack: int = 1) -> bool:
+    return bool(high - low <= slack * _NARROWEST * max(-low, high, _NARROWEST))
 
 
-def _precisions(size: Any) -> list[int]:
-    return [more * (64 + 2 * math.ceil(abs(size)).bit_length()) for more in (1, 4, 16)]
+def _precisions(size: Position) -> list[int]:
+    return [more * (64 + 2 * math.ceil(max(-size, size)).bit_length()) for more in (1, 4, 16)]

@@ -1,20 +1,17 @@
 """Two rationals between which a bound's value certainly lies."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 from flint import ctx, fmpq
 
 from boundkit.arguments import check_whole
-from boundkit.bounds.bound import Bound
-from boundkit.bounds.evaluation import as_fraction, enclosure
-from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED
+from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED, Ball, as_fraction, enclosure
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Number
 from boundkit.rounding import Rounding, to_figures
 
 MOST_DIGITS = 100_000
@@ -34,7 +31,7 @@ class Enclosure:
     def tight(self) -> bool:
         return (self.upper - self.lower) * 10**self.digits <= min(abs(self.lower), abs(self.upper))
 
-    def __contains__(self, number: Any) -> bool:
+    def __contains__(self, number: Number) -> bool:
         return bool(self.lower <= number <= self.upper)
 
     def __float__(self) -> float:
@@ -50,10 +47,9 @@ class Enclosure:
         return "[{}, {}]".format(*self.decimals())
 
 
-def enclose(bound: Bound, digits: int, values: Mapping[str, Any]) -> Enclosure:
+def enclose(point: Point, digits: int) -> Enclosure:
     check_whole("digits", digits, 1, MOST_DIGITS)
-    point, digits, found = Point(bound, values), int(digits), None
-    numbers = point.exact_numbers()
+    numbers, digits, found = point.exact_numbers(), int(digits), None
     for attempt in range(_ATTEMPTS):
         bits = (math.ceil(digits * math.log2(10)) + 64) * 4**attempt
         with point.defined():
@@ -62,7 +58,7 @@ def enclose(bound: Bound, digits: int, values: Mapping[str, Any]) -> Enclosure:
         if found and (found.tight or (before and _stalled(before, found))):
             break
     if found is None:
-        raise InputError(f"{bound.name} could not be enclosed: it may be undefined here, or a sum too long")
+        raise InputError(f"{point.bound.name} could not be enclosed: it may be undefined, or a sum too long")
     return replace(found, upper=min(found.upper, Fraction(getattr(point.expression, "largest", found.upper))))
 
 
@@ -71,7 +67,7 @@ def _stalled(before: Enclosure, after: Enclosure) -> bool:
     return 0 not in after and (before.upper - before.lower) < 2**64 * (after.upper - after.lower)
 
 
-def _between(ball: Any, bits: int, digits: int) -> Enclosure | None:
+def _between(ball: Ball, bits: int, digits: int) -> Enclosure | None:
     if isinstance(ball, fmpq):
         return Enclosure(as_fraction(ball), as_fraction(ball), digits)
     if not ball.is_finite():

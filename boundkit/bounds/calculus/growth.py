@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import sympy
 
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.calculus.series import (
     ONE,
-    VANISHING_BASE,
+    VANISHING,
+    Base,
     Monomial,
     Series,
     compare,
@@ -23,11 +23,10 @@ from boundkit.bounds.calculus.series import (
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.evaluation import partly, truth
 from boundkit.bounds.evaluation.inverses import BinomialLimit, KlInverse
-from boundkit.bounds.evaluation.walker import SIGNS_OF, by_rule, outermost_range
+from boundkit.bounds.evaluation.walker import SIGNS_OF, outermost_range, rule_for
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
-
-_VANISHING = level(VANISHING_BASE, -1)
+from boundkit.notation.numbers import Given
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,12 +36,12 @@ class Growth:
     `positive` names the constants that had no value and no stated sign, and were taken to be positive.
     """
 
-    order: Any
-    coefficient: Any
+    order: sympy.Expr
+    coefficient: sympy.Expr
     positive: tuple[str, ...] = ()
 
     @property
-    def leading_term(self) -> Any:
+    def leading_term(self) -> sympy.Expr:
         return self.coefficient * self.order
 
     def __repr__(self) -> str:
@@ -50,13 +49,13 @@ class Growth:
         return f"{self.order}, times {self.coefficient}{signs}"
 
 
-def growth(bound: Bound, variable: str, values: Mapping[str, Any]) -> Growth:
+def growth(bound: Bound, variable: str, values: Mapping[str, Given]) -> Growth:
     named = {bound.aliases.get(keyword, keyword) for keyword in (variable, *values)}
     defaults = {name: value for name, value in bound.defaults.items() if name not in named}
     point = Point(bound, {**defaults, **values}, free=[variable], partial=True)
     symbol = point.variables[point.free[0]]
-    expression = partly(point.expression, point.exact_values())
-    conditions = point.open_conditions()
+    expression = partly(point.expression, point.unknowns() | point.exact_values())
+    conditions = [partly(condition, point.unknowns()) for condition in point.open_conditions()]
     unsigned = [x for x in point.variables.values() if x.is_Symbol and x.is_real is None and x != symbol]
     signed = {x: _with_sign(x, conditions) for x in unsigned if x.name not in point.values}
     expansion, back = _Expansion(symbol), {new: old for old, new in signed.items()}
@@ -69,15 +68,15 @@ def growth(bound: Bound, variable: str, values: Mapping[str, Any]) -> Growth:
     return Growth(order.xreplace(back), sympy.factor_terms(coefficient).xreplace(back), positive)
 
 
-def _with_sign(constant: Any, conditions: list[Any]) -> Any:
+def _with_sign(constant: sympy.Expr, conditions: list[sympy.Basic]) -> sympy.Expr:
     """Positive, as a bound's constants nearly always are, unless a side condition rules that out."""
     positive = sympy.Symbol(constant.name, positive=True)
     ruled_out = any(truth(condition, {constant.name: positive}) is False for condition in conditions)
     return sympy.Symbol(constant.name, real=True) if ruled_out else positive
 
 
-def _as_expression(monomial: Monomial, symbol: Any) -> Any:
-    def factor(base: Any, exponent: Any) -> Any:
+def _as_expression(monomial: Monomial, symbol: sympy.Symbol) -> sympy.Expr:
+    def factor(base: Base, exponent: sympy.Expr) -> sympy.Expr:
         if isinstance(base, int):
             return reduce(lambda inner, _: sympy.log(inner), range(base), symbol) ** exponent
         return sympy.exp(exponent * _as_expression(base, symbol))
@@ -86,19 +85,18 @@ def _as_expression(monomial: Monomial, symbol: Any) -> Any:
 
 
 class _Expansion:
-    def __init__(self, symbol: Any) -> None:
+    def __init__(self, symbol: sympy.Symbol) -> None:
         self.symbol = symbol
 
-    def series(self, node: Any) -> Series:
+    def series(self, node: sympy.Expr) -> Series:
         if self.symbol not in node.free_symbols:
             return Series.constant(node)
-        found: Series = by_rule(self, node)
-        return found
+        return rule_for(_Expansion, node.__class__)(self, node)
 
-    def arguments(self, node: Any) -> list[Series]:
+    def arguments(self, node: sympy.Expr) -> list[Series]:
         return [self.series(argument) for argument in node.args]
 
-    def fails_in_the_end(self, condition: Any) -> bool:
+    def fails_in_the_end(self, condition: sympy.Basic) -> bool:
         """True only if it is an inequality that is seen to fail for all large values."""
         if isinstance(condition, sympy.Rel) and condition.rel_op != "==":
             with suppress(InputError):
@@ -106,42 +104,42 @@ class _Expansion:
                 return sign_of(gap.leading[1]) not in SIGNS_OF[condition.rel_op]
         return False
 
-    def on_basic(self, node: Any) -> Series:
+    def on_basic(self, node: sympy.Expr) -> Series:
         raise InputError(f"the order of growth of {node} in {self.symbol} was not found")
 
-    def on_symbol(self, node: Any) -> Series:
+    def on_symbol(self, node: sympy.Expr) -> Series:
         return Series([(level(0), 1)])
 
-    def on_add(self, node: Any) -> Series:
+    def on_add(self, node: sympy.Expr) -> Series:
         return reduce(operator.add, self.arguments(node))
 
-    def on_mul(self, node: Any) -> Series:
+    def on_mul(self, node: sympy.Expr) -> Series:
         return reduce(operator.mul, self.arguments(node))
 
-    def on_pow(self, node: Any) -> Series:
+    def on_pow(self, node: sympy.Expr) -> Series:
         base, exponent = self.arguments(node)
         if not node.exp.has(self.symbol):
             return base.power(node.exp)
         return (exponent * base.log()).exp() if sign_of(base.leading[1]) > 0 else self.on_basic(node)
 
-    def on_log(self, node: Any) -> Series:
+    def on_log(self, node: sympy.Expr) -> Series:
         return self.series(node.args[0]).log()
 
-    def on_exp(self, node: Any) -> Series:
+    def on_exp(self, node: sympy.Expr) -> Series:
         return self.series(node.args[0]).exp()
 
-    def on_hyperbolicfunction(self, node: Any) -> Series:
+    def on_hyperbolicfunction(self, node: sympy.Expr) -> Series:
         return self.series(node.rewrite(sympy.exp))
 
-    def on_abs(self, node: Any) -> Series:
+    def on_abs(self, node: sympy.Expr) -> Series:
         (inner,) = self.arguments(node)
         return inner * Series.constant(sign_of(inner.leading[1]))
 
-    def on_minmaxbase(self, node: Any) -> Series:
+    def on_minmaxbase(self, node: sympy.Expr) -> Series:
         better = 1 if node.func is sympy.Max else -1
         return reduce(lambda x, y: x if sign_of((x - y).leading[1]) == better else y, self.arguments(node))
 
-    def on_roundfunction(self, node: Any) -> Series:
+    def on_roundfunction(self, node: sympy.Expr) -> Series:
         (inner,) = self.arguments(node)
         if inner.direction > 0:
             return inner + Series([], ONE)
@@ -151,33 +149,29 @@ class _Expansion:
         side = sign_of((inner - Series.constant(limit)).leading[1]) if limit.is_Integer else 0
         return Series.constant(partly(node.func(limit + sympy.Rational(side, 2), evaluate=False)))
 
-    def diverging(self, node: Any, argument: Any) -> Series:
+    def diverging(self, node: sympy.Expr, argument: sympy.Expr) -> Series:
         inner = self.series(argument)
         return inner if inner.direction > 0 and sign_of(inner.leading[1]) > 0 else self.on_basic(node)
 
-    def on_harmonic(self, node: Any) -> Series:
+    def on_harmonic(self, node: sympy.Expr) -> Series:
         if node.args[1:] not in ((), (1,)):
             index = sympy.Dummy("i")
             return self.series(sympy.Sum(index ** -node.args[1], (index, 1, node.args[0])))
         count = self.diverging(node, node.args[0])
-        inverse = count.power(-sympy.S.One)
-        correction = inverse * Series.constant(sympy.S.Half) + Series([], (inverse * inverse).size)
-        return count.log() + Series.constant(sympy.EulerGamma) + correction
+        return count.log() + Series.constant(sympy.EulerGamma) + _correction(count, 2)
 
-    def log_factorial(self, node: Any, argument: Any) -> Series:
+    def log_factorial(self, node: sympy.Expr, argument: sympy.Expr) -> Series:
         """Stirling's series."""
         if not argument.has(self.symbol):
             return Series.constant(sympy.log(sympy.factorial(argument)))
         count = self.diverging(node, argument)
         main = (count + Series.constant(sympy.S.Half)) * count.log() - count
-        inverse = count.power(-sympy.S.One)
-        correction = inverse * Series.constant(sympy.Rational(1, 12)) + Series([], (inverse * inverse).size)
-        return main + Series.constant(sympy.log(2 * sympy.pi) / 2) + correction
+        return main + Series.constant(sympy.log(2 * sympy.pi) / 2) + _correction(count, 12)
 
-    def on_factorial(self, node: Any) -> Series:
+    def on_factorial(self, node: sympy.Expr) -> Series:
         return self.log_factorial(node, node.args[0]).exp()
 
-    def on_binomial(self, node: Any) -> Series:
+    def on_binomial(self, node: sympy.Expr) -> Series:
         top, bottom = node.args
         if bottom.is_Integer:
             self.diverging(node, top)
@@ -185,7 +179,7 @@ class _Expansion:
         logs = [self.log_factorial(node, argument) for argument in (top, bottom, top - bottom)]
         return (logs[0] - logs[1] - logs[2]).exp()
 
-    def on_sum(self, node: Any) -> Series:
+    def on_sum(self, node: sympy.Expr) -> Series:
         """For terms that are a factor in the variable times a power and a logarithm of the index."""
         term, index, first, last = outermost_range(node)
         if first.has(self.symbol):
@@ -202,14 +196,14 @@ class _Expansion:
             return self.series(outside) * Series.constant(sympy.Sum(inside, (index, first, last)))
         return self.series(outside) * self.integrated(node, inside)
 
-    def integrated(self, node: Any, term: Any) -> Series:
+    def integrated(self, node: sympy.Expr, term: sympy.Expr) -> Series:
         _, index, first, last = outermost_range(node)
         count = self.diverging(node, last)
         if term == 1:
             return count - Series.constant(first - 1)
         monomial, coefficient = _Expansion(index).series(term).leading
         if compare(monomial, times(level(0, -1), level(1, -2))) <= 0:
-            return Series([(ONE, sympy.Sum(term, (index, first, sympy.oo)))], _VANISHING)
+            return Series([(ONE, sympy.Sum(term, (index, first, sympy.oo)))], VANISHING)
         power, logs = (dict(monomial).get(depth, sympy.S.Zero) for depth in (0, 1))
         if not dict(monomial).keys() <= {0, 1} or (power == -1 and sign_of(logs + 1) <= 0):
             return self.on_basic(node)
@@ -234,7 +228,12 @@ class _Expansion:
         return _roughly(self.diverging(node, trials).power(-sympy.S.One), mean)
 
 
-def _roughly(series: Series, factor: Any = 1) -> Series:
+def _correction(count: Series, divisor: int) -> Series:
+    inverse = count.power(-sympy.S.One)
+    return inverse * Series.constant(sympy.Rational(1, divisor)) + Series([], (inverse * inverse).size)
+
+
+def _roughly(series: Series, factor: sympy.Expr = 1) -> Series:
     """Its leading term times a factor, with an error that is only known to be smaller."""
     monomial, coefficient = series.leading
-    return Series([(monomial, coefficient * factor)], times(monomial, _VANISHING))
+    return Series([(monomial, coefficient * factor)], times(monomial, VANISHING))

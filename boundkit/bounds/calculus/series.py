@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key
-from typing import Any
+from typing import TypeAlias
 
 import sympy
 
@@ -13,17 +13,19 @@ from boundkit.errors import InputError
 TERMS = 6
 # A monomial is a set of (base, exponent). Base 0 is x, base 1 is log(x), and so on; a base that is itself
 # a monomial stands for its exponential.
-Monomial = frozenset[tuple[Any, Any]]
+Base: TypeAlias = "int | Monomial"
+Monomial = frozenset[tuple[Base, sympy.Expr]]
 
 ONE: Monomial = frozenset()
-VANISHING_BASE = 99  # a logarithm so deep that dividing by it only says "smaller, by an unknown factor"
+_DEEPEST = 99  # a logarithm so deep that dividing by it only says "smaller, by an unknown factor"
+VANISHING: Monomial = frozenset({(_DEEPEST, -sympy.S.One)})
 
 
-def level(depth: int, exponent: Any = 1) -> Monomial:
+def level(depth: int, exponent: sympy.Expr = 1) -> Monomial:
     return frozenset({(depth, sympy.S(exponent))})
 
 
-def sign_of(constant: Any) -> int:
+def sign_of(constant: sympy.Expr) -> int:
     """The sign of a constant. A symbolic one is taken to be 0 only if it always is."""
     signs = Exact.signs(constant) - {0}
     if len(signs) > 1:
@@ -33,7 +35,7 @@ def sign_of(constant: Any) -> int:
     return min(signs, default=0)
 
 
-def times(left: Monomial, right: Monomial, power: Any = 1) -> Monomial:
+def times(left: Monomial, right: Monomial, power: sympy.Expr = 1) -> Monomial:
     exponents = dict(left)
     for base, exponent in right:
         exponents[base] = _tidy(exponents.get(base, 0) + power * exponent)
@@ -51,15 +53,15 @@ def compare(left: Monomial, right: Monomial) -> int:
 BY_SIZE = cmp_to_key(compare)
 
 
-def logarithm_of(base: Any) -> Monomial:
+def logarithm_of(base: Base) -> Monomial:
     return level(base + 1) if isinstance(base, int) else base
 
 
 class Series:
     """A sum of coefficient × monomial, largest first, plus O(error) unless `error` is None."""
 
-    def __init__(self, terms: Iterable[tuple[Monomial, Any]] = (), *errors: Monomial | None) -> None:
-        collected: dict[Monomial, Any] = {}
+    def __init__(self, terms: Iterable[tuple[Monomial, sympy.Expr]] = (), *errors: Monomial | None) -> None:
+        collected: dict[Monomial, sympy.Expr] = {}
         for monomial, coefficient in terms:
             collected[monomial] = collected.get(monomial, 0) + coefficient
         self.error = max((error for error in errors if error is not None), key=BY_SIZE, default=None)
@@ -70,7 +72,7 @@ class Series:
             self.terms, self.error = self.terms[:TERMS], self.terms[TERMS][0]
 
     @classmethod
-    def constant(cls, value: Any) -> "Series":
+    def constant(cls, value: sympy.Expr) -> "Series":
         return cls([(ONE, sympy.S(value))])
 
     @property
@@ -78,7 +80,7 @@ class Series:
         return self.terms[0][0] if self.terms else self.error
 
     @property
-    def leading(self) -> tuple[Monomial, Any]:
+    def leading(self) -> tuple[Monomial, sympy.Expr]:
         if not self.terms and self.error is not None:
             raise InputError("the order of growth was not found: the leading terms cancel")
         if self.terms and _may_vanish(self.terms[0][1]):
@@ -101,7 +103,7 @@ class Series:
         errors = [times(error, size) for error, size in pairs if error is not None and size is not None]
         return Series(((times(x, y), a * b) for x, a in self.terms for y, b in other.terms), *errors)
 
-    def power(self, exponent: Any) -> "Series":
+    def power(self, exponent: sympy.Expr) -> "Series":
         if self.size is None and exponent.is_positive:
             return self
         monomial, coefficient = self.leading
@@ -120,13 +122,13 @@ class Series:
     def exp(self) -> "Series":
         if self.error is not None and compare(self.error, ONE) >= 0:
             raise InputError("the order of growth was not found: an exponent is not known closely enough")
-        shallower = {level(depth + 1): depth for depth in range(VANISHING_BASE)}
+        shallower = {level(depth + 1): depth for depth in range(_DEEPEST)}
         head = frozenset((shallower.get(x, x), c) for x, c in self.terms if compare(x, ONE) > 0)
         small = Series([(x, c) for x, c in self.terms if compare(x, ONE) < 0], self.error)
         factor = sympy.exp(dict(self.terms).get(ONE, 0))
         return Series([(head, factor)]) * small.taylor(lambda n: 1 / sympy.factorial(n))
 
-    def taylor(self, coefficient: Callable[[int], Any]) -> "Series":
+    def taylor(self, coefficient: Callable[[int], sympy.Expr]) -> "Series":
         """A power series at this one, which tends to 0."""
         total, power = Series(), Series.constant(1)
         for n in range(TERMS):
@@ -142,7 +144,7 @@ class Series:
         return Series(self.terms[1:], self.error) * Series([(times(ONE, monomial, -1), 1 / coefficient)])
 
 
-def _may_vanish(constant: Any) -> bool:
+def _may_vanish(constant: sympy.Expr) -> bool:
     """Whether an infinite sum in it may be 0 or cancel another term, as in 1 - Sum(1/2**i, (i, 1, oo))."""
     stand_ins = {}
     for total in constant.atoms(sympy.Sum):
@@ -155,7 +157,7 @@ def _may_vanish(constant: Any) -> bool:
     return any({-1, 1} <= Exact.signs(part.xreplace(stand_ins)) for part in parts)
 
 
-def _tidy(constant: Any) -> Any:
+def _tidy(constant: sympy.Expr) -> sympy.Expr:
     """0 for a constant that is 0 in disguise, such as log(6) - log(2) - log(3)."""
     constant = sympy.S(constant)
     if not constant.is_Add:

@@ -1,16 +1,15 @@
 """The least integer at which a bound applies and is within a target."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 from boundkit.arguments import check_flag
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.calculus.curves import Curve, exact_number
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
+from boundkit.notation.numbers import Number
 from boundkit.progress import progress
 
 LARGEST = 10**100
@@ -37,26 +36,17 @@ class Least:
         return self.reason
 
 
-def least(
-    bound: Bound,
-    variable: str,
-    target: Any,
-    values: Mapping[str, Any],
-    *,
-    strict: bool,
-    start: int,
-    timeout: float,
-) -> Least:
+def least(point: Point, variable: str, target: Number, strict: bool, start: int, timeout: float) -> Least:
     check_flag("strict", strict)
     if not isinstance(start, Integral) or not 0 <= start <= LARGEST:
         raise InputError(f"start must be a whole number from 0 to 10**100, not {start!r}")
     goal = Bound("the target", exact_number(target, "the target"))
-    curve = Curve(Point(bound, values, free=[variable]), Point(goal, {}), integer=True)
+    curve = Curve(point, Point(goal, {}), integer=True)
     missing = frozenset({0, 1} if strict else {1})
     with progress(f"Least {variable}"):
         stretches = curve.stretches(int(start), LARGEST, timeout, skipped=missing)
         first = next((stretch for stretch in stretches if not stretch.signs <= missing), None)
-        meets = f"{bound.name} is {'below' if strict else 'at most'} {target}"
+        meets = f"{point.bound.name} is {'below' if strict else 'at most'} {target}"
         if first is None:
             return Least(None, True, f"{meets} at no integer {variable} from {start} to 10**100")
         if not first.signs & missing:

@@ -7,23 +7,9 @@ rationals or in balls.
 `values` maps a variable's name to a number, and a sequence's name to an array, which is read from 1.
 """
 
-from boundkit.bounds.evaluation.balls import as_fraction, enclosure, in_flint, signs_in
 from boundkit.bounds.evaluation.exact import Exact, exactly, partly, truth
-from boundkit.bounds.evaluation.floats import holds_on_grid, on_grid
+from boundkit.bounds.evaluation.floats import on_grid
 from boundkit.bounds.evaluation.single_floats import rounded_value
-from boundkit.bounds.evaluation.walker import Undefined
+from boundkit.bounds.evaluation.walker import Undefined, Values
 
-__all__ = [
-    "Exact",
-    "Undefined",
-    "as_fraction",
-    "enclosure",
-    "exactly",
-    "holds_on_grid",
-    "in_flint",
-    "on_grid",
-    "partly",
-    "rounded_value",
-    "signs_in",
-    "truth",
-]
+__all__ = ["Exact", "Undefined", "Values", "exactly", "on_grid", "partly", "rounded_value", "truth"]

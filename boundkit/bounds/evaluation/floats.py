@@ -8,32 +8,16 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache, partial, reduce
-from typing import Any
 
 import numpy as np
 import sympy
-from numpy.typing import NDArray
 
-from boundkit.arrays import Array, Booleans
+from boundkit.arrays import Array, Floats
 from boundkit.bounds.evaluation.exact import exactly
-from boundkit.bounds.evaluation.float_functions import (
-    IN_INTERVALS,
-    LOG_FORMS,
-    ONE,
-    ZERO,
-    LogForm,
-    log_of_sum,
-)
+from boundkit.bounds.evaluation.float_functions import IN_INTERVALS, LOG_FORMS, ONE, ZERO, LogForm, log_of_sum
 from boundkit.bounds.evaluation.intervals import UNKNOWN, Interval, widened
 from boundkit.bounds.evaluation.single_floats import rounded_value
-from boundkit.bounds.evaluation.walker import (
-    SIGNS_OF,
-    Undefined,
-    Values,
-    by_rule,
-    outermost_range,
-    unsupported,
-)
+from boundkit.bounds.evaluation.walker import SIGNS_OF, Undefined, Values, outermost_range, refuse, rule_for
 from boundkit.errors import InputError
 from boundkit.notation.numbers import as_fractions, is_rational
 from boundkit.progress import track
@@ -46,13 +30,7 @@ _NEGLIGIBLE = 1e-318
 _TERMS_AT_ONCE = 2**17
 
 
-class UndefinedAt(Undefined):
-    """`place` is the point of the grid."""
-
-    place: tuple[int, ...] = ()
-
-
-def on_grid(expression: sympy.Expr, values: Values, rounding: Rounding) -> NDArray[np.float64]:
+def on_grid(expression: sympy.Expr, values: Values, rounding: Rounding) -> Floats:
     """Floats on the stated side of the values, and within `WIDEST`. All but sequences are broadcast."""
     grid = _Grid.of(expression, values)
     with np.errstate(all="ignore"):
@@ -68,20 +46,20 @@ def on_grid(expression: sympy.Expr, values: Values, rounding: Rounding) -> NDArr
             try:
                 result[place] = in_balls(place, grid.shape)
             except Undefined as fault:
-                located = UndefinedAt(str(fault))
-                located.place = place
-                raise located from None
+                fault.at = grid.numbers_at(place)
+                raise
     return result
 
 
-def holds_on_grid(condition: sympy.Basic, values: Values) -> Booleans:
-    """Where a condition is defined, and certain to hold."""
+def first_failure(condition: sympy.Basic, values: Values) -> Values | None:
+    """The numbers at the first point where a condition is undefined, or not certain to hold."""
     grid = _Grid.of(condition, values)
     with np.errstate(all="ignore"):
-        return np.broadcast_to(grid.value(condition).low == 1, grid.shape)
+        failures = np.argwhere(np.broadcast_to(grid.value(condition).low != 1, grid.shape))
+    return grid.numbers_at(tuple(failures[0])) if len(failures) else None
 
 
-def shape_of_grid(arrays: Mapping[str, NDArray[Any]]) -> tuple[int, ...]:
+def shape_of_grid(arrays: Mapping[str, Array]) -> tuple[int, ...]:
     try:
         return np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except ValueError:
@@ -102,14 +80,16 @@ class _Grid:
         numbers = {name: np.asarray(value) for name, value in values.items() if name not in sequences}
         return _Grid(numbers, {name: np.asarray(values[name]) for name in sequences}, shape_of_grid(numbers))
 
+    def numbers_at(self, place: tuple[int, ...]) -> Values:
+        return {name: np.broadcast_to(x, self.shape)[place] for name, x in self.numbers.items()}
+
     def value(self, node: sympy.Basic) -> Interval:
-        found: Interval = self.known.get(node) or by_rule(self, node)
-        return found
+        return self.known.get(node) or rule_for(_Grid, node.__class__)(self, node)
 
     def best(self, node: sympy.Basic) -> Interval:
         """The value, narrowed by way of its logarithm where a part is out of range."""
         if node not in self.known:
-            found = self.known[node] = by_rule(self, node)
+            found = self.known[node] = rule_for(_Grid, node.__class__)(self, node)
             if found.low is not found.high and not (node.is_Atom or found.is_within(WIDEST).all()):
                 self.known[node] = _narrower(found, self.log_form(node).value())
         return self.known[node]
@@ -190,9 +170,7 @@ class _Grid:
 
     def on_function(self, node: sympy.Function) -> Interval:
         function = getattr(node.func, "in_intervals", None) or IN_INTERVALS.get(node.func.__name__)
-        if function is None:
-            raise unsupported(node)
-        return function(*map(self.best, node.args))
+        return function(*map(self.best, node.args)) if function else refuse(self, node)
 
     on_minmaxbase = on_function
 
@@ -271,10 +249,8 @@ class _Grid:
             raise InputError(f"the range of {index} is infinite, and only finite ones can be evaluated")
         low, high = self._integers(first), self._integers(last)
         whole = ~np.isnan(low + high)
-        start, stop = (
-            np.fmin.reduce(low, None, initial=np.inf),
-            np.fmax.reduce(high, None, initial=-np.inf) + 1,
-        )
+        start = np.fmin.reduce(low, None, initial=np.inf)
+        stop = np.fmax.reduce(high, None, initial=-np.inf) + 1
         names = self._names_in(node)
         points = max(1, math.prod(shape_of_grid({name: self.numbers[name] for name in names})))
         if (stop - start) * points > MOST_TERMS:
@@ -308,7 +284,7 @@ class _Grid:
             except Undefined:
                 return math.nan
             whole = isinstance(value, bool) or (is_rational(value) and value.denominator == 1)
-            return float(value) if whole and abs(value) <= 2**53 else math.nan
+            return float(value) if whole and -(2**53) <= value <= 2**53 else math.nan
 
         shape = np.broadcast_shapes(doubtful.shape, *(self.numbers[x].shape for x in self._names_in(node)))
         result, at = np.array(np.broadcast_to(result, shape)), self.at_points(node, decide)

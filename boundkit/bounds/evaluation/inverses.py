@@ -1,7 +1,6 @@
 """Two upper limits that have no closed form, as sympy functions that every evaluator can use."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import sympy
@@ -9,7 +8,7 @@ from flint import arb, ctx
 from numpy.typing import ArrayLike
 
 from boundkit.arrays import Array
-from boundkit.bounds.evaluation.balls import as_fraction, enclosure
+from boundkit.bounds.evaluation.balls import Ball, as_fraction, enclosure
 from boundkit.bounds.evaluation.binomial_tails import log_odds_at
 from boundkit.bounds.evaluation.float_functions import ONE
 from boundkit.bounds.evaluation.intervals import Interval, widened
@@ -25,10 +24,9 @@ class _Inverse(sympy.Function):
 
     is_real, largest = True, 1
     directions: tuple[int, ...]  # +1 where the value rises with an argument, and -1 where it falls
-
-    @classmethod
-    def in_intervals(cls, *arguments: Interval) -> Interval:
-        raise NotImplementedError
+    in_intervals: Callable[..., Interval]
+    is_undefined: Callable[..., bool]
+    at_point: Callable[..., arb]
 
     @classmethod
     def in_floats(cls, *arguments: ArrayLike) -> Array:
@@ -38,15 +36,7 @@ class _Inverse(sympy.Function):
         return np.where(found < 1, found, 1.0)
 
     @classmethod
-    def is_undefined(cls, *arguments: arb) -> bool:
-        raise NotImplementedError
-
-    @classmethod
-    def at_point(cls, *arguments: arb) -> arb:
-        raise NotImplementedError
-
-    @classmethod
-    def in_balls(cls, *arguments: Any) -> arb:
+    def in_balls(cls, *arguments: Ball) -> arb:
         balls = [arb(argument) for argument in arguments]
         if not all(ball.is_finite() for ball in balls):
             return arb.nan()
@@ -60,7 +50,7 @@ class _Inverse(sympy.Function):
             least, most = (cls.at_point(*corner) for corner in zip(*ends, strict=True))
         return least.union(most)
 
-    def _eval_evalf(self, bits: int) -> Any:
+    def _eval_evalf(self, bits: int) -> sympy.Float | None:
         if self.free_symbols:
             return None
         return sympy.Rational(as_fraction(enclosure(self, bits=bits + 2 * _GUARD_BITS)))._eval_evalf(bits)
@@ -72,8 +62,8 @@ class BinomialLimit(_Inverse):
     nargs, directions = 3, (1, -1, -1)
 
     @classmethod
-    def in_intervals(cls, *arguments: Interval) -> Interval:
-        count, trials, delta = (argument.pinned() for argument in arguments)
+    def in_intervals(cls, count: Interval, trials: Interval, delta: Interval) -> Interval:
+        count, trials, delta = count.pinned(), trials.pinned(), delta.pinned()
         misses = (trials - count).pinned()
         chance, rest = delta.log(), (ONE - delta).log()
         odds, error, rate = log_odds_at(np.rint(count.low), np.rint(misses.high), chance.high, rest.low)
@@ -87,15 +77,13 @@ class BinomialLimit(_Inverse):
         return found.where(~misses.is_zero(), ONE).where(whole & (count.low >= 0) & (rest.low < 0))
 
     @classmethod
-    def is_undefined(cls, *arguments: arb) -> bool:
-        count, trials, delta = arguments
+    def is_undefined(cls, count: arb, trials: arb, delta: arb) -> bool:
         whole = count.contains_integer() and trials.contains_integer()
         return not whole or count < 0 or count > trials or delta < 0 or delta > 1
 
     @classmethod
-    def at_point(cls, *arguments: arb) -> arb:
-        count, trials = (round(as_fraction(x)) for x in arguments[:2])
-        delta = arguments[2]
+    def at_point(cls, events: arb, size: arb, delta: arb) -> arb:
+        count, trials = round(as_fraction(events)), round(as_fraction(size))
         if count >= trials or delta <= 0:
             return arb(1)
         if count < 0 or delta >= 1:
@@ -104,7 +92,7 @@ class BinomialLimit(_Inverse):
             return arb(0).union(1)
         sizes = (arb(count), arb(trials - count), delta.log(), (1 - delta).log())
         with np.errstate(all="ignore"):
-            guess = float(1 / (1 + np.exp(-log_odds_at(*(np.array(float(size)) for size in sizes))[0])))
+            guess = float(1 / (1 + np.exp(-log_odds_at(*(np.array(float(x)) for x in sizes))[0])))
         return _root(lambda p: _lower_tail(count, trials, p) - delta, guess, arb(0))
 
 
@@ -114,8 +102,7 @@ class KlInverse(_Inverse):
     nargs, directions = 2, (1, 1)
 
     @classmethod
-    def in_intervals(cls, *arguments: Interval) -> Interval:
-        rate, allowed = arguments
+    def in_intervals(cls, rate: Interval, allowed: Interval) -> Interval:
         q, budget = np.broadcast_arrays(np.minimum(rate.high, 1), allowed.high)
         low, high = np.zeros(q.shape), np.minimum(1 - q, np.sqrt(2 * q) * np.sqrt(budget) + 2 * budget)
         divisor, rest = np.maximum(q, 1e-300), 1 - q
@@ -131,13 +118,12 @@ class KlInverse(_Inverse):
         return Interval(found.low, np.minimum(found.high, 1)).where(known)
 
     @classmethod
-    def is_undefined(cls, *arguments: arb) -> bool:
-        q, budget = arguments
+    def is_undefined(cls, q: arb, budget: arb) -> bool:
         return bool(q < 0 or q > 1 or budget < 0)
 
     @classmethod
-    def at_point(cls, *arguments: arb) -> arb:
-        q, budget = arguments[0].max(0).min(1), arguments[1]
+    def at_point(cls, rate: arb, budget: arb) -> arb:
+        q = rate.max(0).min(1)
         if q == 1 or budget <= 0:
             return q
 

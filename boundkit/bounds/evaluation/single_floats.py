@@ -37,7 +37,7 @@ def rounded_value(expression: sympy.Expr, values: Values, rounding: Rounding) ->
         elif is_last and max(-low, high) < _NEGLIGIBLE:
             break
     else:
-        if not ball.is_finite():
+        if not arb(ball).is_finite():
             raise Undefined("no value could be found for it")
         ends = (in_figures(low, 12, Rounding.DOWN), in_figures(high, 12, Rounding.UP))
         raise InputError("{} could only be placed between {} and {}".format(expression, *ends))
