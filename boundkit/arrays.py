@@ -1,14 +1,19 @@
 """Names for the kinds of array, and the operations on rows that numpy lacks."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+# An array, a sparse matrix, a data frame or a list of texts. scipy and pandas ship no types.
+Rows = Any
 Array = NDArray[Any]
 Booleans = NDArray[np.bool_]
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating]
+Integers = NDArray[np.integer]
+Matrix = ArrayLike | Sequence[Sequence[Fraction | float]]  # of errors, which may be exact
 
 
 def first_place(marked: ArrayLike) -> tuple[int, ...]:
@@ -25,7 +30,7 @@ def distinct_rows(table: Array) -> tuple[Integers, Integers]:
     return first, group
 
 
-def row_products(rows: Any, matrix: Floats) -> Floats:
+def row_products(rows: Rows, matrix: Floats) -> Floats:
     """`rows @ matrix`, each row rounded exactly as it would be alone.
 
     BLAS orders its additions by the shape of the whole product. A stack of one-row products makes the same

@@ -3,37 +3,44 @@
 import math
 from collections.abc import Sequence, Set
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
 
 from boundkit.arguments import check_choice
-from boundkit.arrays import Integers
+from boundkit.arrays import Integers, Matrix, Rows
 from boundkit.empirical import outputs as reading
 from boundkit.empirical.code_audits import CodeSample
 from boundkit.empirical.decoded_codes import Coding, one_per_class
-from boundkit.empirical.labels import (
-    as_labels,
-    class_numbers,
-    distinct_labels,
-    require_every_class,
-    require_same_order,
-)
 from boundkit.empirical.report import AuditReport, Label
 from boundkit.empirical.report_builder import Options, build_report
 from boundkit.empirical.scheme_audits import PairwiseSample
 from boundkit.empirical.tournaments import Tournaments, blocks
 from boundkit.errors import InputError
-from boundkit.learn.labels import by_class, check_labels
-from boundkit.reductions import Outcomes, as_code, make_scheme
+from boundkit.learn.labels import (
+    as_labels,
+    check_labels,
+    class_numbers,
+    code_by_class,
+    distinct_labels,
+    errors_by_class,
+    require_every_class,
+    require_same_order,
+)
+from boundkit.reductions import Outcomes, make_scheme
 from boundkit.reductions.codes import Zeros
 from boundkit.reductions.decoders import Decoder
 
+if TYPE_CHECKING:
+    from boundkit.learn.learners import Learner
+
 
 def audit(
-    model: Any,
-    X: Any,
-    y: Any,
+    model: "Learner",
+    X: Rows,
+    y: ArrayLike,
     *,
-    train: tuple[Any, Any] | None = None,
+    train: tuple[Rows, ArrayLike] | None = None,
     confidence_level: float = 0.95,
     seed: int = 0,
     exact_worst_cases: bool = False,
@@ -57,17 +64,17 @@ def audit(
 
 
 def audit_outputs(
-    outputs: Any,
-    y: Any,
+    outputs: ArrayLike,
+    y: ArrayLike,
     *,
-    classes: Sequence[Any] | None = None,
+    classes: Sequence[Label] | None = None,
     columns: reading.Columns | None = None,
     threshold: float | None = None,
-    code: Any = None,
+    code: ArrayLike | None = None,
     decoding: str = "hamming",
     loss: str = "exponential",
     zeros: Zeros = "ignore",
-    pairing_errors: Any = None,
+    pairing_errors: Matrix | None = None,
     confidence_level: float = 0.95,
     seed: int = 0,
     exact_worst_cases: bool = False,
@@ -90,7 +97,7 @@ def audit_outputs(
     """
     options = Options(confidence_level, seed, exact_worst_cases)
     labels = _class_order(classes, y)
-    truth, k = class_numbers(y, labels), len(labels)
+    truth = class_numbers(y, labels)
     require_every_class(truth, labels, "y")
     require_same_order(outputs, y, "outputs")
     if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
@@ -101,28 +108,26 @@ def audit_outputs(
         raise InputError("decoding, loss and zeros are for a code, but none is given")
     if code is None and columns != "classes":
         tournaments = _tournaments(outputs, truth, labels, threshold, said=columns is not None)
-        sample = PairwiseSample(tournaments, pairing_errors=reading.errors_by_class(pairing_errors, labels))
-        return build_report(labels, truth, options, pairwise=sample, subject="Pairwise outputs")
+        errors = errors_by_class(pairing_errors, labels, "pairing_errors")
+        return build_report(
+            "Pairwise outputs", labels, truth, options, [PairwiseSample(tournaments, None, errors)]
+        )
     if pairing_errors is not None:
         raise InputError("pairing_errors is for the outputs of pairs")
     if code is None:
         counted = _largest_scores(outputs, truth, labels, threshold)
-        return build_report(labels, truth, options, codes=[counted], subject="Scores of classes")
+        return build_report("Scores of classes", labels, truth, options, [counted])
     if columns is not None:
         raise InputError("a code says what the columns are: give code or columns, not both")
-    signs = as_code(code)
-    if len(signs) != k:
-        raise InputError(f"the code has {len(signs)} rows, but there are {k} classes")
-    if hasattr(code, "iloc"):
-        signs = signs[by_class(code.index, labels, "the index of the code")]
+    signs = code_by_class(code, labels)
     coding = Coding(signs, Decoder(signs, decoding, loss=loss, zeros=zeros))
     table = reading.shaped(reading.as_table(outputs), [(len(truth), signs.shape[1])], "this code")
     scores = reading.signed_scores(table[:, reading.code_columns(outputs, code, labels)], threshold)
     counted = CodeSample.collect(((block, coding.decode(block)) for block in scores), truth, coding)
-    return build_report(labels, truth, options, codes=[counted], subject="Outputs of a code")
+    return build_report("Outputs of a code", labels, truth, options, [counted])
 
 
-def _class_order(classes: Sequence[Any] | None, y: Any) -> list[Label]:
+def _class_order(classes: Sequence[Label] | None, y: ArrayLike) -> list[Label]:
     if isinstance(classes, Set | str):
         raise InputError(f"classes gives an order, so it must be a list, not {classes!r}")
     if classes is not None:
@@ -136,7 +141,7 @@ def _class_order(classes: Sequence[Any] | None, y: Any) -> list[Label]:
 
 
 def _tournaments(
-    outputs: Any, truth: Integers, classes: list[Label], threshold: float | None, *, said: bool
+    outputs: ArrayLike, truth: Integers, classes: list[Label], threshold: float | None, *, said: bool
 ) -> Tournaments:
     table, rows, k = reading.as_table(outputs), len(truth), len(classes)
     if not said:
@@ -149,7 +154,7 @@ def _tournaments(
 
 
 def _largest_scores(
-    outputs: Any, truth: Integers, classes: list[Label], threshold: float | None
+    outputs: ArrayLike, truth: Integers, classes: list[Label], threshold: float | None
 ) -> CodeSample:
     """The class with the largest score is the one with the nearest one-per-class codeword."""
     rows, k = len(truth), len(classes)

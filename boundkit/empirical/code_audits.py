@@ -1,21 +1,22 @@
 """Output codes beside the bound that is true for their decoder."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from boundkit import bounds
-from boundkit.arrays import Booleans, Floats, Integers
+from boundkit.arrays import Booleans, Floats, Integers, Matrix
 from boundkit.empirical.decoded_codes import Coding
-from boundkit.empirical.labels import named
-from boundkit.empirical.report import CodeFacts, Guarantee, SchemeAudit, Violation
-from boundkit.empirical.setting import Setting, floats, raised, rounded
+from boundkit.empirical.report import CodeFacts, SchemeAudit, Violation
+from boundkit.empirical.setting import Rates, Setting, raised, rounded
 from boundkit.empirical.tournaments import class_sums, exact_rates
 from boundkit.errors import InputError
+from boundkit.learn.labels import named
+from boundkit.reductions.codes import Zeros
 
 # Sums of losses are raised by this share, so that their rounding cannot break a tight bound.
 SUM_ROUNDING = 1e-9
@@ -75,8 +76,7 @@ class CodeSample:
                 linear, quadratic, out=np.ones_like(linear), where=np.minimum(linear, quadratic) > 1e-3
             )
             losses = np.maximum(1 - 2 * c * margins + c**2 * squares, 0)
-        means: Floats = losses / self.coding.loss(np.zeros(1)) * (1 + SUM_ROUNDING)
-        return means
+        return losses / self.coding.loss(np.zeros(1)) * (1 + SUM_ROUNDING)
 
     @property
     def entries(self) -> int:
@@ -88,7 +88,7 @@ class _Covered(NamedTuple):
     """What a theorem gives for one decoder: each class's bound, or the trivial 1 and a note on why."""
 
     theorem: str | None
-    bounds: list[Any]
+    bounds: Rates
     upper: list[float] | None = None
     sharp: list[float] | None = None
     note: str | None = None
@@ -140,11 +140,13 @@ class CodeAudit:
         bound = partial(bounds.loss_decoding.per_class, loss_at_zero=1.0)
         return _Covered("loss-decoding", self._per_class(bound, means), note=self._sharing())
 
-    def _by_errors(self, theorem: str, bound: Callable[[Any, Any], Any]) -> _Covered:
+    def _by_errors(self, theorem: str, bound: Callable[[Integers, Matrix], Rates]) -> _Covered:
         upper = raised(self._per_class(bound, self.errors_upper))
         return _Covered(theorem, self._per_class(bound, self.errors), upper, note=self._sharing())
 
-    def _per_class(self, bound: Callable[[Any, Any], Any], table: Any) -> list[Any]:
+    def _per_class(
+        self, bound: Callable[[Integers, Matrix], Rates], table: Floats | list[list[Fraction]]
+    ) -> Rates:
         """The bound on the distinct codewords, and 1 for each class that shares its codeword."""
         values = bound(self.coding.decoder.code, [table[owner] for owner in self.coding.owners])
         return [
@@ -174,10 +176,10 @@ class CodeAudit:
         return named([self.setting.classes[place] for place in np.flatnonzero(marked)])
 
     def _audit(
-        self, name: str, decoding: str, mistakes: Integers, covered: _Covered, zeros: str | None
+        self, name: str, decoding: str, mistakes: Integers, covered: _Covered, zeros: Zeros | None
     ) -> SchemeAudit:
         """`zeros` says how they count if the decoding is Hamming's, whose worst case can be found."""
-        errors = list(map(Fraction, mistakes.tolist(), self.setting.class_rows.tolist()))
+        errors = self.setting.rates(mistakes)
         evidence = [
             Violation(label, float(error), rounded([bound])[0], None, False, [])
             for label, error, bound in zip(self.setting.classes, errors, covered.bounds, strict=True)
@@ -187,18 +189,19 @@ class CodeAudit:
             matrix=self.coding.code.tolist(),
             decoding=decoding,
             distance=int(self.coding.distances.min()),
-            column_errors=floats(self.sample.wrong_bits / self.setting.class_rows[:, None]),
-            column_errors_upper=floats(self.errors_upper),
+            column_errors=(self.sample.wrong_bits / self.setting.class_rows[:, None]).tolist(),
+            column_errors_upper=self.errors_upper.tolist(),
             sharp_class_bounds=covered.sharp,
         )
-        searched = zeros is not None and not self.shared.any()
-        worst_case = self.setting.worst_case(self.coding.code, self.errors, zeros=zeros) if searched else None
-        return SchemeAudit(
-            name=name,
-            title=f"{self.sample.title}, {decoding}",
+        code, title = self.coding.code, f"{self.sample.title}, {decoding}"
+        worst_case = (
+            self.setting.worst_case(code, self.errors, zeros=zeros)
+            if zeros and not self.shared.any()
+            else None
+        )
+        return replace(
+            self.setting.scheme_audit(name, title, errors, mistakes, covered.bounds),
             theorem=covered.theorem,
-            assumptions=[],
-            **self.setting.figures(errors, mistakes, covered.bounds),
             class_bounds_upper=covered.upper,
             worst_case=worst_case,
             violations=[violation.label for violation in evidence],
@@ -206,9 +209,3 @@ class CodeAudit:
             code=facts,
             note=covered.note,
         )
-
-
-def code_guarantee(scheme: SchemeAudit) -> Guarantee | None:
-    if scheme.theorem is None:
-        return None
-    return Guarantee(scheme.theorem, [scheme.name], scheme.bound, scheme.overall_bound, scheme.class_bounds)

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
-from boundkit.arrays import Floats
+from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.bounds.evaluation.inverses import BinomialLimit
 from boundkit.errors import InputError
 from boundkit.rounding import Rounding, spelled, to_float
@@ -47,7 +46,7 @@ class Limits:
     """
 
     risk: float
-    class_rows: NDArray[Any]
+    class_rows: Integers
     error_rates: int  # schemes and ceilings, each estimated overall and per class
     binary_rates: int  # directed errors and column errors
 
@@ -63,9 +62,7 @@ class Limits:
         return upper_limit(counts, self.class_rows[:, None], self.risk / 3 / self.binary_rates)
 
 
-def log_wealths(
-    errs: Floats, lost: NDArray[np.bool_], truth: NDArray[Any], bounds: Callable[[Floats], Floats]
-) -> Floats:
+def log_wealths(errs: Floats, lost: Booleans, truth: Integers, bounds: Callable[[Floats], Floats]) -> Floats:
     """stakes × classes: logarithms of e-values against "this class's true error is within its true bound".
 
     `errs` is the scheme's error on each row where the true class loses a match, and `lost` marks those
@@ -104,8 +101,7 @@ def excess_p_values(wealths: Floats, schemes: int) -> tuple[Floats, float]:
 def _p_values(wealths: Floats, comparisons: int) -> Floats:
     """Markov's inequality for the mean wealth over the stakes, with Bonferroni's correction."""
     log_mean = logsumexp(wealths, axis=0) - np.log(len(wealths))
-    p_values: Floats = np.exp(np.minimum(0.0, np.log(comparisons) - log_mean))
-    return p_values
+    return np.exp(np.minimum(0.0, np.log(comparisons) - log_mean))
 
 
 def fisher_p_values(both: ArrayLike, first: ArrayLike, second: ArrayLike, rows: ArrayLike) -> Floats:

@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.neural_network import MLPClassifier
@@ -14,27 +15,24 @@ from sklearn.tree import DecisionTreeClassifier
 
 from boundkit.arguments import check_choice
 from boundkit.arrays import Integers
-from boundkit.empirical.code_audits import CodeSample
-from boundkit.empirical.confidence import risk_of
 from boundkit.empirical.copies import equal_to_any, firsts, originals
 from boundkit.empirical.features import as_features, filling_notes, standardised
-from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows, unseen_rows
-from boundkit.empirical.labels import distinct_labels, named, require_every_class, require_same_order
-from boundkit.empirical.model_runs import training_margins, with_pairing_errors
-from boundkit.empirical.models import CodeModel, PairwiseModel, open_model, row_count
+from boundkit.empirical.fitted import audit_opened
+from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, reused_rows, unseen_rows
+from boundkit.empirical.models import CodeModel, PairwiseModel, own_code, own_pairwise
 from boundkit.empirical.report import AuditReport, Label
-from boundkit.empirical.report_builder import Options, build_report
-from boundkit.empirical.scheme_audits import PairwiseSample
-from boundkit.empirical.tournaments import Tournaments
+from boundkit.empirical.report_builder import Options
 from boundkit.errors import InputError
 from boundkit.learn import OutputCodeClassifier, PairwiseClassifier
+from boundkit.learn.labels import distinct_labels, named, require_every_class, require_pairing
+from boundkit.learn.learners import Learner
 from boundkit.learn.rows import Rows, as_rows, take
 from boundkit.reductions.decoders import Decoder
 from boundkit.reductions.designs import MOST_CLASSES_FOR_PAIRS, make_code
 
 DEFAULT_TEST_SIZE = 0.3
 DEFAULT_CODES = ("dense", "sparse")
-LEARNERS: dict[str, Callable[[], Any]] = {
+LEARNERS: dict[str, Callable[[], Learner]] = {
     "logistic": lambda: LogisticRegression(max_iter=1000),
     # One width of kernel for all subproblems, which lets them share each support vector's kernel values.
     "svm": lambda: SVC(C=10, gamma="auto"),
@@ -45,10 +43,10 @@ LEARNERS: dict[str, Callable[[], Any]] = {
 
 
 def audit_dataset(
-    X: Any,
-    y: Any,
+    X: Rows,
+    y: ArrayLike,
     *,
-    learner: Any = "logistic",
+    learner: str | Learner = "logistic",
     train_rows: int | None = None,
     test_size: float = DEFAULT_TEST_SIZE,
     codes: str | Sequence[str] | None = DEFAULT_CODES,
@@ -71,8 +69,16 @@ def audit_dataset(
 
     The other arguments are as for `audit`.
     """
-    options, base = Options(confidence_level, seed, exact_worst_cases), _learner(learner)
-    classes, numbers = _classes(X, y)
+    options = Options(confidence_level, seed, exact_worst_cases)
+    if isinstance(learner, str):
+        check_choice("learner", learner, LEARNERS)
+    base = LEARNERS[learner]() if isinstance(learner, str) else learner
+    classes, numbers = distinct_labels(y)
+    require_pairing(X, y)
+    if not 2 <= len(classes) <= MOST_CLASSES_FOR_PAIRS:
+        raise InputError(
+            f"an audit trains on 2 to {MOST_CLASSES_FOR_PAIRS} classes, but the labels have {len(classes):,}"
+        )
     if train_rows is not None and test_size != DEFAULT_TEST_SIZE:
         raise InputError("give train_rows or test_size, not both")
     designs = [codes] if isinstance(codes, str) else () if codes is None else codes
@@ -81,67 +87,23 @@ def audit_dataset(
         Decoder(matrix, decoding)  # refuses now what it would refuse after the training
     rows = as_features(X) if isinstance(learner, str) else as_rows(X)
     train, test, fresh = _held_apart(rows, numbers, classes, train_rows, test_size, seed)
-    X_train, X_test, taught = take(rows, train), take(rows, test), numbers[train]
+    X_train, X_test, notes = take(rows, train), take(rows, test), []
     if isinstance(learner, str):
-        X_train, X_test = standardised(X_train, X_test)
-
-    def fitted(kind: Any, *arguments: Any, **parameters: Any) -> Any:
-        model = kind(base, *arguments, random_state=seed, n_jobs=n_jobs, **parameters)
-        with warnings.catch_warnings():
-            # The bounds hold for any classifiers, converged or not.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            return open_model(model.fit(X_train, np.array(classes)[taught]))
-
-    pairs: PairwiseModel = fitted(PairwiseClassifier)
-    coded = {
-        design: fitted(OutputCodeClassifier, code, decoding=decoding) for design, code in matrices.items()
-    }
-    training = Labelled(X_train, taught)
-    margins = training_margins(pairs, training, risk_of(confidence_level))
-
-    def measure(some: Integers | slice, independent: bool) -> AuditReport:
-        part, truth = take(X_test, some), numbers[test][some]
-        sample = PairwiseSample(Tournaments.collect(pairs.play(part), truth, pairs.scheme))
-        return build_report(
-            classes,
-            truth,
-            options,
-            pairwise=with_pairing_errors(sample, pairs, training, seed),
-            codes=[_count(opened, part, truth, design) for design, opened in coded.items()],
-            independent=independent,
-            subject=f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}",
-            training_rows=len(train),
-            margins=margins,
-            notes=filling_notes(rows) if isinstance(learner, str) else [],
-        )
-
-    return report_on(measure, numbers[test], fresh)
-
-
-def _learner(learner: Any) -> Any:
-    if not isinstance(learner, str):
-        return learner
-    check_choice("learner", learner, LEARNERS)
-    return LEARNERS[learner]()
-
-
-def _classes(X: Any, y: Any) -> tuple[list[Label], Integers]:
-    classes, numbers = distinct_labels(y)
-    if row_count(X) != len(numbers):
-        raise InputError(f"there are {row_count(X)} rows, but y has {len(numbers)} labels")
-    require_same_order(X, y)
-    if not 2 <= len(classes) <= MOST_CLASSES_FOR_PAIRS:
-        raise InputError(
-            f"an audit trains on 2 to {MOST_CLASSES_FOR_PAIRS} classes, but the labels have {len(classes):,}"
-        )
-    return classes, numbers
-
-
-def _count(opened: CodeModel, X: Any, truth: Integers, design: str) -> CodeSample:
-    scores = (opened.scores(rows) for _, rows in opened.walk(X, 8 * max(opened.coding.code.shape)))
-    return CodeSample.collect(
-        ((part, opened.coding.decode(part)) for part in scores), truth, opened.coding, design
-    )
+        (X_train, X_test), notes = standardised(X_train, X_test), filling_notes(rows)
+    taught, shared = np.array(classes)[numbers[train]], {"random_state": seed, "n_jobs": n_jobs}
+    # The bounds hold for any classifiers, converged or not.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        pairs = PairwiseClassifier(base).set_params(**shared).fit(X_train, taught)
+        models: list[PairwiseModel | CodeModel] = [replace(own_pairwise(pairs, pairs), in_use=False)]
+        for design, code in matrices.items():
+            coded = (
+                OutputCodeClassifier(base, code, decoding=decoding).set_params(**shared).fit(X_train, taught)
+            )
+            models.append(replace(own_code(coded, coded), in_use=False, design=design))
+    subject = f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}"
+    held_out, training = Labelled(X_test, numbers[test]), Labelled(X_train, numbers[train])
+    report = audit_opened(subject, models, held_out, training, fresh, options)
+    return replace(report, notes=notes + report.notes)
 
 
 def _held_apart(
@@ -151,20 +113,21 @@ def _held_apart(
     train, test = split(numbers, classes, train_rows, test_size, seed)
     original = originals(X, numbers)
     draws = firsts(original)
-    copies = f"{len(numbers) - len(draws):,} of the {len(numbers):,} rows are copies of others"
-    held_out, training = (Labelled(take(X, side), numbers[side]) for side in (test, train))
-    if train_rows is None and len(draws) == len(numbers):
-        return train, test, unseen_rows(held_out, training)
-    if train_rows is None and np.bincount(numbers[draws]).min() > 1:
+    copies = len(numbers) - len(draws)
+    if train_rows is None and copies and np.bincount(numbers[draws]).min() > 1:
         held = np.isin(original, draws[split(numbers[draws], classes, None, test_size, seed)[1]])
         test = np.flatnonzero(held)
-        cause = f"{copies}; the split keeps each with its original."
+        cause = f"{copies:,} of the {len(numbers):,} rows are copies of others"
+        cause += "; the split keeps each with its original."
         return np.flatnonzero(~held), test, Fresh(np.flatnonzero(original[test] == test), cause)
+    held_out, training = (Labelled(take(X, side), numbers[side]) for side in (test, train))
+    if train_rows is None and not copies:
+        return train, test, unseen_rows(held_out, training)
     if np.isin(original[test], original[train]).any():
         reused = equal_to_any(held_out.X, held_out.labels, training.X, training.labels)
     else:
         reused = reused_rows(held_out, training)
-    if not reused.any() and len(draws) == len(numbers):
+    if not reused.any() and not copies:
         return train, test, fresh_rows(held_out, training)
     unseen = np.intersect1d(held_out.draws, np.flatnonzero(~reused))
     unseen = unseen[np.unique(original[test][unseen], return_index=True)[1]]

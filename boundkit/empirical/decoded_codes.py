@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -28,11 +27,11 @@ class Coding:
     decoder: Decoder
 
     @classmethod
-    def of(cls, code: Integers, decoding: str, **options: Any) -> "Coding":
+    def of(cls, code: Integers, decoding: str, loss: str = "hinge") -> "Coding":
         first = np.sort(np.unique(code, axis=0, return_index=True)[1])
         # A decoder needs two codewords. The opposite of the only one belongs to no class.
         words = code[first] if len(first) > 1 else np.vstack([code[0], -code[0]])
-        return cls(code, Decoder(words, decoding, **options))
+        return cls(code, Decoder(words, decoding, loss=loss))
 
     @cached_property
     def word_of(self) -> Integers:
@@ -64,8 +63,7 @@ class Coding:
         costs = self.decoder.costs(scores)[:, self.word_of]
         least = costs.min(axis=1)
         slack = 0 if self.decoder.decoding == "hamming" else COST_ROUNDING * np.abs(least)
-        possible: Booleans = costs[np.arange(len(costs)), predicted] <= least + slack
-        return possible
+        return costs[np.arange(len(costs)), predicted] <= least + slack
 
     @property
     def loss(self) -> Callable[[Floats], Floats] | None:

@@ -1,68 +1,72 @@
-"""Auditing a fitted model on the rows that the caller says are held out."""
+"""Auditing fitted models on the rows that the caller says are held out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boundkit.arrays import Integers
-from boundkit.empirical import model_runs
-from boundkit.empirical.code_audits import CodeSample
+from boundkit.arrays import Integers, Rows
 from boundkit.empirical.confidence import risk_of
 from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows
-from boundkit.empirical.labels import require_every_class
+from boundkit.empirical.margins import audit_margins
 from boundkit.empirical.memory import remembers
-from boundkit.empirical.models import CodeModel, Opened, PairwiseModel, open_model, some_rows
+from boundkit.empirical.models import CodeModel, PairwiseModel, open_model
 from boundkit.empirical.report import AuditReport
 from boundkit.empirical.report_builder import Options, build_report
 from boundkit.errors import InputError
+from boundkit.learn.labels import require_every_class
 from boundkit.learn.learners import Learner
-from boundkit.learn.rows import Rows
 
+# Reordering-ADAG is paired by the errors on at most this many training rows of each class.
+PAIRING_ROWS = 100
 _ADVICE = "Audit the model on rows that it was not fitted on."
 
 
 def audit_model(
     model: Learner, X: Rows, y: ArrayLike, train: tuple[Rows, ArrayLike] | None, options: Options
 ) -> AuditReport:
-    opened = open_model(model)
-    held_out = Labelled(X, model_runs.true_classes(opened, X, y))
+    opened, training = open_model(model), None
+    held_out = Labelled(X, opened.true_classes(X, y))
     require_every_class(held_out.labels, opened.classes, "y")
-    training = None if train is None else _training_rows(opened, train)
-    margins = None
-    if training and isinstance(opened, PairwiseModel):
-        margins = model_runs.training_margins(opened, training, risk_of(options.confidence_level))
+    if train is not None:
+        if not isinstance(train, tuple | list) or len(train) != 2:
+            raise InputError("train must be a pair: (X_train, y_train)")
+        training = Labelled(train[0], opened.true_classes(*train, name="the training y"))
+        advice = "pass the rows that the model was fitted on"
+        require_every_class(training.labels, opened.classes, "the training y", advice)
+    fresh = _fresh(model, held_out, training)
+    return audit_opened(type(model).__name__, [opened], held_out, training, fresh, options)
+
+
+def audit_opened(
+    subject: str,
+    models: Sequence[PairwiseModel | CodeModel],
+    held_out: Labelled,
+    training: Labelled | None,
+    fresh: Fresh,
+    options: Options,
+) -> AuditReport:
+    """Only the first of the models may be pairwise."""
+    (first, *codes), classes, margins = models, models[0].classes, None
+    if training and isinstance(first, PairwiseModel):
+        if hyperplanes := first.hyperplanes():
+            X, taught = training.uncopied()  # copies of a row do not count as further rows
+            walked = replace(first, in_use=False).walk(X, len(classes))
+            parts = ((rows, taught[block]) for block, rows, _ in walked)
+            margins = audit_margins(*hyperplanes, parts, classes, risk_of(options.confidence_level))
+        if first.pairing_errors is None:
+            rng, by_class = np.random.default_rng(options.seed), range(len(classes))
+            some = [rng.permutation(np.flatnonzero(training.labels == i))[:PAIRING_ROWS] for i in by_class]
+            first = replace(first, pairing_errors=first.tournaments(*training.some(np.hstack(some))).errors)
 
     def measure(rows: Integers | slice, independent: bool) -> AuditReport:
-        part, truth = some_rows(X, rows), held_out.labels[rows]
-        codes, sample = [], None
-        if isinstance(opened, CodeModel):
-            codes = [CodeSample.collect(opened.checked_scores(part), truth, opened.coding)]
-        else:
-            sample = model_runs.model_sample(opened, part, truth)
-            if training:
-                sample = model_runs.with_pairing_errors(sample, opened, training, options.seed)
-        return build_report(
-            opened.classes,
-            truth,
-            options,
-            pairwise=sample,
-            codes=codes,
-            independent=independent,
-            subject=type(model).__name__,
-            training_rows=len(training.labels) if training else None,
-            margins=margins,
-        )
+        X, truth = held_out.some(rows)
+        samples = [model.sample(X, truth) for model in (first, *codes)]
+        return build_report(subject, classes, truth, options, samples, independent)
 
-    return report_on(measure, held_out.labels, _fresh(model, held_out, training))
-
-
-def _training_rows(opened: Opened, train: tuple[Rows, ArrayLike]) -> Labelled:
-    if not isinstance(train, tuple | list) or len(train) != 2:
-        raise InputError("train must be a pair: (X_train, y_train)")
-    taught = model_runs.true_classes(opened, *train, name="the training y")
-    require_every_class(
-        taught, opened.classes, "the training y", "pass the rows that the model was fitted on"
-    )
-    return Labelled(train[0], taught)
+    report = report_on(measure, held_out.labels, fresh)
+    return replace(report, training_rows=len(training.labels) if training else None, margins=margins)
 
 
 def _fresh(model: Learner, held_out: Labelled, training: Labelled | None) -> Fresh:

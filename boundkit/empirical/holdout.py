@@ -41,8 +41,14 @@ class Labelled:
     def has_copies(self) -> bool:
         return len(self.draws) < len(self.labels)
 
+    def some(self, rows: Integers | slice) -> tuple[Rows, Integers]:
+        """A list stays a list, as a model that reads texts may need."""
+        if isinstance(self.X, list):
+            return [self.X[row] for row in np.arange(len(self.X))[rows]], self.labels[rows]
+        return take(as_rows(self.X), rows), self.labels[rows]
+
     def uncopied(self) -> tuple[Rows, Integers]:
-        return take(as_rows(self.X), self.draws) if self.has_copies else self.X, self.labels[self.draws]
+        return self.some(self.draws) if self.has_copies else (self.X, self.labels)
 
 
 def reused_rows(held_out: Labelled, training: Labelled) -> Booleans:

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from boundkit.arrays import Array, Floats, Integers
 from boundkit.errors import InputError
-from boundkit.learn.rows import Rows, as_rows, entry_keys, row_keys
+from boundkit.learn.rows import Rows, as_rows, entry_keys, row_keys, spelling
 
 Table: TypeAlias = NDArray[np.float32] | sparse.csr_array
 
@@ -118,15 +118,9 @@ def _numbered(column: Array) -> Array:
     column = np.where(pd.isna(column), np.nan, column)
     if all(issubclass(kind, Real | np.bool_) for kind in set(map(type, column))):
         return column.astype(float)
-    codes, distinct = pd.factorize(np.array([_spelling(entry) for entry in column], dtype=object))
+    codes, distinct = pd.factorize(np.array(list(map(spelling, column)), dtype=object))
     # Texts have no neighbours as categories do, and a step in one of two columns leads to no other row.
     return codes if len(distinct) <= FEW_VALUES else np.column_stack([codes, codes])
-
-
-def _spelling(entry: object) -> str:
-    if isinstance(entry, dict):
-        return str(sorted(entry.items(), key=repr))
-    return str(entry.tolist() if isinstance(entry, np.ndarray) else entry)
 
 
 def near_repeats(table: Table) -> Integers:
@@ -163,5 +157,4 @@ def _levels(entries: Floats, has_zero: bool) -> Integers:
         gaps = np.diff(values)
         levels[1:] += np.cumsum(gaps > np.maximum(1.5 * gaps.min(), _RESOLUTION * np.abs(values[1:])))
     origin = levels[np.searchsorted(values, 0)] if has_zero else 0
-    placed: Integers = levels[np.searchsorted(values, entries)] - origin
-    return placed
+    return levels[np.searchsorted(values, entries)] - origin

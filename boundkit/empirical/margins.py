@@ -1,13 +1,12 @@
 """Margins of linear pairwise classifiers, and the bounds that they give."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from boundkit import bounds
-from boundkit.arrays import Floats, Integers
+from boundkit.arrays import Floats, Integers, Rows
 from boundkit.empirical.report import ClassMargins, Label, MarginAudit
 from boundkit.reductions.outcomes import pair_columns, pairs
 
@@ -18,7 +17,7 @@ _PERCEPTRON_DDAG = bounds.perceptron_ddag.replace(conditions=bounds.platt_ddag_c
 def audit_margins(
     weights: Floats,
     biases: Floats,
-    training: Iterable[tuple[Any, Integers]],
+    training: Iterable[tuple[Rows, Integers]],
     classes: list[Label],
     delta: float,
 ) -> MarginAudit:
@@ -61,7 +60,7 @@ def audit_margins(
 
 
 def _measure(
-    weights: Floats, biases: Floats, training: Iterable[tuple[Any, Integers]], k: int
+    weights: Floats, biases: Floats, training: Iterable[tuple[Rows, Integers]], k: int
 ) -> tuple[Floats, float, Integers]:
     """Each class's least score against each opponent, the radius, and the classes' sizes."""
     least, longest, class_rows = np.full((k, k), np.inf), 0.0, np.zeros(k, dtype=int)

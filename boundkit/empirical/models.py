@@ -1,11 +1,12 @@
 """Reading the binary decisions out of a fitted model, without changing it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy, deepcopy
-from dataclasses import dataclass
-from typing import Any
+from copy import deepcopy
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import multiclass
 from sklearn.exceptions import NotFittedError
@@ -14,21 +15,24 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
 from sklearn.utils.validation import check_is_fitted
 
-from boundkit.arrays import Booleans, Floats, Integers
+from boundkit.arrays import Booleans, Floats, Integers, Matrix
+from boundkit.empirical.code_audits import CodeSample
 from boundkit.empirical.decoded_codes import Coding, one_per_class
-from boundkit.empirical.labels import as_labels, class_numbers
 from boundkit.empirical.report import Label
-from boundkit.empirical.tournaments import blocks, top_cycles
+from boundkit.empirical.scheme_audits import PairwiseSample
+from boundkit.empirical.tournaments import Tournaments, blocks, top_cycles
 from boundkit.errors import InputError
+from boundkit.learn.labels import as_labels, class_numbers, require_pairing
+from boundkit.learn.learners import Learner
 from boundkit.learn.linear import linear_form
 from boundkit.learn.output_code import CodeClassifier
 from boundkit.learn.pairwise_classifier import PairwiseClassifier
 from boundkit.learn.plain_scorer import Scorer, dense
 from boundkit.learn.rows import Rows, as_rows, take
-from boundkit.learn.scorer_choice import make_scorer, svc_scorer
-from boundkit.learn.tournaments import is_shipped
+from boundkit.learn.scorer_choice import MulticlassScorer, make_scorer, svc_scorer
 from boundkit.progress import progress
-from boundkit.reductions import Outcomes, Scheme, make_scheme
+from boundkit.reductions import Outcomes, Scheme
+from boundkit.reductions.schemes import MaxWin, ReorderingADAG, is_shipped
 
 # A score nearer 0 than this share of its column's largest may get another sign from the model's rounding.
 DOUBTFUL = 1e-5
@@ -37,79 +41,92 @@ ROWS_AT_ONCE = 2**14
 Hyperplanes = tuple[Floats, Floats]  # pairs × features and pairs; positive where the first class wins
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Opened:
     """A fitted model: the transformers in front, and the reduction behind them."""
 
-    model: Any
-    classes: list[Label]
-    transformers: Sequence[Any]
-    strict: bool = True  # refuse predictions that do not follow from the binary classifiers
+    model: Learner
+    _: KW_ONLY
+    in_use: bool = True  # measure its own predictions too, and not just its binary classifiers
+    strict: bool = True  # refuse predictions that do not follow from those
 
-    def features(self, X: Rows) -> Rows:
-        for transformer in self.transformers:
-            X = transformer.transform(X)
-        return as_rows(X)
+    @cached_property
+    def classes(self) -> list[Label]:
+        return as_labels(unwrap(self.model)[1].classes_)
 
-    def walk(self, X: Any, width: int) -> Iterator[tuple[slice, Any]]:
-        """Blocks of rows, as the model's first step takes them, under a progress bar."""
+    def true_classes(self, X: Rows, y: ArrayLike, name: str = "y") -> Integers:
+        truth = class_numbers(y, self.classes, name)
+        require_pairing(X, y, name)
+        return truth
+
+    def walk(self, X: Rows, width: int) -> Iterator[tuple[slice, Rows, Integers | None]]:
+        """Blocks of rows as the reduction takes them, under a progress bar, with the model's predictions."""
         table = X if isinstance(X, list) else as_rows(X)
-        rows = row_count(table)
-        with progress("Predicting", rows) as advance:
-            for block in blocks(rows, width, ROWS_AT_ONCE):
-                yield block, take(table, block)
+        count = len(table) if isinstance(table, list) else table.shape[0]
+        with progress("Predicting", count) as advance:
+            for block in blocks(count, width, ROWS_AT_ONCE):
+                rows = take(table, block)
+                predicted = self.predictions(rows) if self.in_use else None
+                for transformer in unwrap(self.model)[0]:
+                    rows = transformer.transform(rows)
+                yield block, as_rows(rows), predicted
                 advance(block.stop - block.start)
 
-    def predictions(self, X: Any) -> Integers:
+    def predictions(self, X: Rows) -> Integers:
         return class_numbers(self.model.predict(X), self.classes, "the model's output")
 
+    def _require_agreement(self, agrees: Booleans, block: slice) -> None:
+        if self.strict and not agrees.all():
+            raise InputError(
+                f"on row {block.start + int(agrees.argmin())} this {type(self.model).__name__} predicts a "
+                "class that its binary classifiers do not choose, so no bound on them covers it; to audit "
+                "those classifiers alone, pass their outputs to audit_outputs"
+            )
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True)
 class PairwiseModel(Opened):
     scheme: Scheme
     outcomes: Callable[[Rows], Outcomes]
     hyperplanes: Callable[[], Hyperplanes | None]
     order: Integers | None = None  # of the classes, if the user gave one
-    pairing_errors: Any = None  # of its own Reordering-ADAG
+    pairing_errors: Matrix | None = None  # for Reordering-ADAG
 
-    def play(self, X: Any) -> Iterator[Outcomes]:
-        for _, rows in self.walk(X, len(self.classes) ** 2 // 2):
-            yield self.outcomes(self.features(rows))
+    def sample(self, X: Rows, truth: Integers) -> PairwiseSample:
+        k, chosen = len(self.classes), np.empty_like(truth)
 
-    def checked_play(self, X: Any, predicted: Integers) -> Iterator[Outcomes]:
-        """`play`, which also fills `predicted` from the model's own `predict` and holds the two to agree."""
-        for block, rows in self.walk(X, len(self.classes) ** 2 // 2):
-            predicted[block] = self.predictions(rows)
-            outcomes = self.outcomes(self.features(rows))
-            _require_agreement(self, could_choose(self.scheme, outcomes, predicted[block]), block)
-            yield outcomes
+        def parts() -> Iterator[Outcomes]:
+            for block, rows, predicted in self.walk(X, k**2 // 2):
+                outcomes = self.outcomes(rows)
+                if predicted is not None:
+                    self._require_agreement(could_choose(self.scheme, outcomes, predicted), block)
+                    chosen[block] = predicted
+                yield outcomes
+
+        max_win = self.scheme if type(self.scheme) is MaxWin else MaxWin(k, self.order)
+        played = PairwiseSample(Tournaments.collect(parts(), truth, max_win), self.order, self.pairing_errors)
+        return replace(played, scheme=self.scheme, predicted=chosen) if self.in_use else played
+
+    def tournaments(self, X: Rows, truth: Integers) -> Tournaments:
+        """Every match on every row, without asking for the model's own predictions."""
+        return replace(self, in_use=False).sample(X, truth).tournaments
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class CodeModel(Opened):
     coding: Coding
     scores: Callable[[Rows], Floats]
+    design: str | None = None
 
-    def checked_scores(self, X: Any) -> Iterator[tuple[Floats, Integers]]:
-        """For each block of rows, the columns' scores and the model's own predictions, which must agree."""
-        for block, rows in self.walk(X, 8 * max(self.coding.code.shape)):
-            predicted = self.predictions(rows)
-            scores = self.scores(self.features(rows))
-            _require_agreement(self, self.coding.could_choose(scores, predicted), block)
-            yield scores, predicted
+    def sample(self, X: Rows, truth: Integers) -> CodeSample:
+        def parts() -> Iterator[tuple[Floats, Integers]]:
+            for block, rows, predicted in self.walk(X, 8 * max(self.coding.code.shape)):
+                scores = self.scores(rows)
+                if predicted is not None:
+                    self._require_agreement(self.coding.could_choose(scores, predicted), block)
+                yield scores, self.coding.decode(scores) if predicted is None else predicted
 
-
-def row_count(X: Any) -> int:
-    if not (hasattr(X, "shape") and X.shape) and not isinstance(X, list | tuple):
-        raise InputError(f"X must be a table or a list of rows, not {type(X).__name__}")
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
-
-
-def some_rows(X: Rows, rows: Integers | slice) -> Rows:
-    """A list stays a list, as a model that reads texts may need."""
-    if isinstance(X, list):
-        return X[rows] if isinstance(rows, slice) else [X[row] for row in rows]
-    return take(as_rows(X), rows)
+        return CodeSample.collect(parts(), truth, self.coding, self.design)
 
 
 def could_choose(scheme: Scheme, outcomes: Outcomes, predicted: Integers) -> Booleans:
@@ -129,21 +146,12 @@ def could_choose(scheme: Scheme, outcomes: Outcomes, predicted: Integers) -> Boo
     return possible
 
 
-def _require_agreement(opened: Opened, agrees: Booleans, block: slice) -> None:
-    if opened.strict and not agrees.all():
-        raise InputError(
-            f"on row {block.start + int(agrees.argmin())} this {type(opened.model).__name__} predicts a "
-            "class that its binary classifiers do not choose, so no bound on them covers it; to audit those "
-            "classifiers alone, pass their outputs to audit_outputs"
-        )
-
-
-def open_model(model: Any) -> PairwiseModel | CodeModel:
-    transformers, core = unwrap(model)
+def open_model(model: Learner) -> PairwiseModel | CodeModel:
+    core = unwrap(model)[1]
     for kinds, read in _READERS:
         if isinstance(core, kinds):
             _require_fitted(core)
-            return read(core, model=model, classes=as_labels(core.classes_), transformers=transformers)
+            return read(model, core)
     raise InputError(
         f"cannot audit {type(core).__name__}: it is not made of binary classifiers that boundkit can read. "
         "It reads its own estimators, SVC, NuSVC, OneVsOneClassifier, OneVsRestClassifier and "
@@ -151,9 +159,9 @@ def open_model(model: Any) -> PairwiseModel | CodeModel:
     )
 
 
-def unwrap(model: Any) -> tuple[list[Any], Any]:
+def unwrap(model: Learner) -> tuple[list[Learner], Learner]:
     """The transformers in front, and the predictor inside all pipelines and searches."""
-    transformers: list[Any] = []
+    transformers: list[Learner] = []
     while True:
         if isinstance(model, FrozenEstimator):
             model = model.estimator
@@ -170,14 +178,14 @@ def unwrap(model: Any) -> tuple[list[Any], Any]:
             return transformers, model
 
 
-def _require_fitted(model: Any) -> None:
+def _require_fitted(model: Learner) -> None:
     try:
         check_is_fitted(model)
     except NotFittedError as error:
         raise InputError(f"this {type(model).__name__} is not fitted: call its fit method first") from error
 
 
-def _hyperplanes(learners: Sequence[Any]) -> Hyperplanes | None:
+def _hyperplanes(learners: Sequence[Learner]) -> Hyperplanes | None:
     """Of learners that score their pair's second class."""
     forms = [form for form in map(linear_form, learners) if form is not None]
     if len(forms) < len(learners):
@@ -188,22 +196,21 @@ def _hyperplanes(learners: Sequence[Any]) -> Hyperplanes | None:
 
 def _doubtful(scores: Floats) -> Booleans:
     sizes = np.abs(scores)
-    doubtful: Booleans = sizes <= DOUBTFUL * np.maximum(sizes.max(axis=0), 1)
-    return doubtful
+    return sizes <= DOUBTFUL * np.maximum(sizes.max(axis=0), 1)
 
 
-def _own_pairwise(core: PairwiseClassifier, **opened: Any) -> PairwiseModel:
+def own_pairwise(model: Learner, core: PairwiseClassifier) -> PairwiseModel:
     return PairwiseModel(
+        model,
         scheme=deepcopy(core.scheme_),  # playing it fills its caches
-        pairing_errors=core.errors_,
+        pairing_errors=core.errors_ if isinstance(core.scheme_, ReorderingADAG) else None,
         order=None if core.order is None and not isinstance(core.scheme, Scheme) else core.scheme_.order,
         outcomes=lambda X: Outcomes.from_scores(core.pairwise_scores(X)),
         hyperplanes=lambda: _hyperplanes(core.estimators_),
-        **opened,
     )
 
 
-def _one_vs_one(core: multiclass.OneVsOneClassifier, **opened: Any) -> PairwiseModel:
+def _one_vs_one(model: Learner, core: multiclass.OneVsOneClassifier) -> PairwiseModel:
     learners, kernel_rows = core.estimators_, core.pairwise_indices_
     scorer = make_scorer(learners, sign=-1, training_rows=kernel_rows)
 
@@ -219,13 +226,10 @@ def _one_vs_one(core: multiclass.OneVsOneClassifier, **opened: Any) -> PairwiseM
             first_wins[ask[:, pair], pair] = votes == 0
         return Outcomes(first_wins, scores)
 
-    scheme = make_scheme("max_win", len(core.classes_))
-    return PairwiseModel(
-        scheme=scheme, outcomes=outcomes, hyperplanes=lambda: _hyperplanes(learners), **opened
-    )
+    return PairwiseModel(model, MaxWin(len(core.classes_)), outcomes, lambda: _hyperplanes(learners))
 
 
-def _libsvm(core: SVC | NuSVC, **opened: Any) -> PairwiseModel:
+def _libsvm(model: Learner, core: SVC | NuSVC) -> PairwiseModel:
     k = len(core.classes_)
     if len(core.n_support_) < k:
         raise InputError(
@@ -233,31 +237,27 @@ def _libsvm(core: SVC | NuSVC, **opened: Any) -> PairwiseModel:
             "when every row of a class has weight 0; it may then predict the wrong labels, so fit it again "
             "without those rows"
         )
-    scorer, pairwise = svc_scorer(core), copy(core)
-    pairwise.decision_function_shape = "ovo"
-    sign = -1 if k == 2 else 1  # with two classes scikit-learn turns libsvm's sign round
+    scorer, own = svc_scorer(core), MulticlassScorer(core)
 
     def outcomes(X: Rows) -> Outcomes:
         scores = scorer.scores(X)
         doubtful = np.flatnonzero(_doubtful(scores).any(axis=1))
         if len(doubtful):
-            scores[doubtful] = sign * pairwise.decision_function(take(X, doubtful)).reshape(len(doubtful), -1)
+            scores[doubtful] = own.block_scores(take(X, doubtful))
         # libsvm gives a score of 0 to the second class. With `break_ties` scikit-learn counts, for the first.
         return Outcomes(scores >= 0 if core.break_ties and k > 2 else scores > 0, scores)
 
     def hyperplanes() -> Hyperplanes | None:
-        return (sign * dense(core.coef_), sign * core.intercept_) if core.kernel == "linear" else None
+        return (own.sign * dense(core.coef_), own.sign * core.intercept_) if core.kernel == "linear" else None
 
-    return PairwiseModel(
-        scheme=make_scheme("max_win", k), outcomes=outcomes, hyperplanes=hyperplanes, **opened
-    )
+    return PairwiseModel(model, MaxWin(k), outcomes, hyperplanes)
 
 
-def _own_code(core: CodeClassifier, **opened: Any) -> CodeModel:
-    return CodeModel(coding=Coding(core.code_, core.decoder_), scores=core.column_scores, **opened)
+def own_code(model: Learner, core: CodeClassifier) -> CodeModel:
+    return CodeModel(model, Coding(core.code_, core.decoder_), core.column_scores)
 
 
-def _euclidean(code: Integers, learners: Sequence[Any], **opened: Any) -> CodeModel:
+def _euclidean(model: Learner, code: Integers, learners: Sequence[Learner]) -> CodeModel:
     """Choosing the nearest codeword is loss-based decoding with the squared loss.
 
     scikit-learn holds probabilities p against a code of 0 and 1. Here they are 2p - 1 against ±1.
@@ -271,24 +271,23 @@ def _euclidean(code: Integers, learners: Sequence[Any], **opened: Any) -> CodeMo
             table[:, trained] = scorer.scores(X)
         return table
 
-    return CodeModel(coding=Coding.of(code, "loss", loss="squared"), scores=scores, **opened)
+    return CodeModel(model, Coding.of(code, "loss", loss="squared"), scores)
 
 
-def _output_code(core: multiclass.OutputCodeClassifier, **opened: Any) -> CodeModel:
-    return _euclidean(np.where(core.code_book_ > 0, 1, -1), core.estimators_, **opened)
+def _output_code(model: Learner, core: multiclass.OutputCodeClassifier) -> CodeModel:
+    return _euclidean(model, np.where(core.code_book_ > 0, 1, -1), core.estimators_)
 
 
-def _one_vs_rest(core: multiclass.OneVsRestClassifier, **opened: Any) -> CodeModel:
+def _one_vs_rest(model: Learner, core: multiclass.OneVsRestClassifier) -> CodeModel:
     """The class with the largest score is the one with the nearest one-per-class codeword."""
     if core.multilabel_:
         raise InputError("cannot audit a multilabel OneVsRestClassifier: each row must have one class")
-    k = len(core.classes_)
-    return _euclidean(one_per_class(k, len(core.estimators_)), core.estimators_, **opened)
+    return _euclidean(model, one_per_class(len(core.classes_), len(core.estimators_)), core.estimators_)
 
 
-_READERS: list[tuple[Any, Callable[..., PairwiseModel | CodeModel]]] = [
-    (PairwiseClassifier, _own_pairwise),
-    (CodeClassifier, _own_code),
+_READERS: list[tuple[type | tuple[type, ...], Callable[[Learner, Learner], PairwiseModel | CodeModel]]] = [
+    (PairwiseClassifier, own_pairwise),
+    (CodeClassifier, own_code),
     ((SVC, NuSVC), _libsvm),
     (multiclass.OneVsOneClassifier, _one_vs_one),
     (multiclass.OutputCodeClassifier, _output_code),

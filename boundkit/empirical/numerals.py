@@ -4,7 +4,7 @@ import math
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from boundkit.rounding import Rounding, spelled, to_figures
+from boundkit.rounding import Rounding, in_figures, spelled, to_figures
 
 _DIGITS = 400  # more than any float has before its point
 
@@ -16,17 +16,13 @@ def fixed(value: Fraction | float, decimals: int, rounding: Rounding) -> str:
     return f"{digits.quantize(Decimal(10) ** -decimals, rounding.value, Context(_DIGITS)):,f}"
 
 
-def figures(value: Fraction | float, count: int, rounding: Rounding) -> str:
-    return f"{float(to_figures(value, count, rounding)):.{count}g}"
-
-
 def percent(rate: float, rounding: Rounding = Rounding.NEAREST) -> str:
     """Three figures, and never a rounded 0% for what is not 0."""
     if not math.isfinite(rate):
         return str(rate)
     value = 100 * spelled(rate)
     if 0 < value < 0.01:
-        return f"{figures(value, 1, rounding)}%"
+        return f"{in_figures(value, 1, rounding)}%"
     short = to_figures(value, 3, rounding)
     return f"{fixed(value, 0 if short == 0 or short >= 100 else 2 if short < 10 else 1, rounding)}%"
 

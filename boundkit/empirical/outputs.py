@@ -11,7 +11,6 @@ from boundkit.arrays import Array, Floats, first_place
 from boundkit.empirical.report import Label
 from boundkit.empirical.tournaments import blocks
 from boundkit.errors import InputError
-from boundkit.learn.labels import by_class
 from boundkit.reductions import pairs
 
 Columns = Literal["pairs", "classes"]
@@ -97,14 +96,6 @@ def _names(outputs: ArrayLike) -> list[str]:
     if names == list(range(len(names))):
         return []
     return ["-".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
-
-
-def errors_by_class(errors: ArrayLike | None, classes: list[Label]) -> ArrayLike | None:
-    """A data frame of errors follows its labels."""
-    if len(axes := getattr(errors, "axes", ())) != 2:
-        return errors
-    places = [by_class(axis, classes, "each axis of pairing_errors") for axis in axes]
-    return np.asarray(errors)[np.ix_(*places)]
 
 
 def looks_like_probabilities(table: Array) -> bool:

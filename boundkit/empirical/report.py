@@ -3,13 +3,31 @@
 Numbers are floats. Bounds and upper limits are rounded up, and lower ones down.
 """
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from boundkit.empirical.json_data import json_data
+from boundkit.empirical import sections
+from boundkit.learn.labels import Label
 from boundkit.notebooks import ShownAsHtml
 
-Label = str | int | float | bool
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Json: TypeAlias = "Label | Sequence[Json] | dict[str, Json] | None"
+
+
+def json_fields(record: "DataclassInstance") -> dict[str, Json]:
+    """Unlike `dataclasses.asdict` it makes no deep copy of each number, which is slow on k × k tables."""
+    return {part.name: _as_json(getattr(record, part.name)) for part in fields(record)}
+
+
+def _as_json(value: "Json | DataclassInstance") -> Json:
+    if isinstance(value, dict):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(value) if value and isinstance(value[0], float) else [_as_json(item) for item in value]
+    return json_fields(value) if is_dataclass(value) else value
 
 
 @dataclass(frozen=True)
@@ -67,8 +85,8 @@ class SchemeAudit:
 
     name: str
     title: str
-    theorem: str | None
-    assumptions: list[str]
+    theorem: str | None = None
+    assumptions: list[str] = field(default_factory=list)
     error: float
     error_upper: float | None
     class_errors: list[float]
@@ -157,18 +175,17 @@ class AuditReport(ShownAsHtml):
     @property
     def verdict(self) -> list[str]:
         """The findings in a few plain sentences, the most important first."""
-        from boundkit.empirical.sections import verdict
+        return sections.verdict(self)
 
-        return verdict(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, **json_data(self)}
+    def to_dict(self) -> dict[str, Json]:
+        return {"verdict": self.verdict, **json_fields(self)}
 
     def to_text(self, *, all_classes: bool = False) -> str:
         """The report as the terminal shows it. Long tables keep their worst rows unless `all_classes`."""
-        from boundkit.empirical.plain_text import as_text
+        return sections.as_text(*self.outline(all_classes))
 
-        return as_text(self, all_classes)
+    def outline(self, all_classes: bool = False) -> "sections.Outline":
+        return sections.outline(self, all_classes)
 
     def __repr__(self) -> str:
         return self.to_text()

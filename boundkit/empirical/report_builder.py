@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from boundkit.arguments import check_whole
 from boundkit.arrays import Integers
-from boundkit.empirical.code_audits import CodeAudit, CodeSample, code_guarantee
+from boundkit.empirical.code_audits import CodeAudit, CodeSample
 from boundkit.empirical.confidence import Limits, risk_of
-from boundkit.empirical.report import AuditReport, Label, SchemeAudit
-from boundkit.empirical.scheme_audits import OWN_SCHEME, PairwiseAudit, PairwiseSample, pairwise_guarantee
+from boundkit.empirical.report import AuditReport, Guarantee, Label
+from boundkit.empirical.scheme_audits import OWN_SCHEME, PairwiseAudit, PairwiseSample
 from boundkit.empirical.setting import Setting
 from boundkit.reductions import SCHEME_NAMES
 
@@ -30,16 +29,16 @@ class Options:
 
 
 def build_report(
+    subject: str,
     classes: list[Label],
     truth: Integers,
     options: Options,
-    *,
-    pairwise: PairwiseSample | None = None,
-    codes: Sequence[CodeSample] = (),
+    samples: Sequence[PairwiseSample | CodeSample],
     independent: bool = True,
-    **details: Any,
 ) -> AuditReport:
-    """Nothing is tested unless the rows are `independent`. `details` are further fields of the report."""
+    """Of at most one pairwise sample, and any codes. Nothing is tested unless the rows are `independent`."""
+    pairwise = next((sample for sample in samples if isinstance(sample, PairwiseSample)), None)
+    codes = [sample for sample in samples if isinstance(sample, CodeSample)]
     k, class_rows = len(classes), np.bincount(truth, minlength=len(classes))
     own = pairwise is not None and pairwise.in_use == OWN_SCHEME
     limits = Limits(
@@ -52,27 +51,23 @@ def build_report(
     setting = Setting(
         classes, limits, np.random.default_rng(options.seed), options.exact_worst_cases, independent
     )
-    schemes: dict[str, SchemeAudit] = {}
-    if pairwise:
-        played = PairwiseAudit(pairwise, setting)
-        schemes |= played.schemes()
-        details |= played.report_fields()
-    for code in codes:
-        schemes |= {scheme.name: scheme for scheme in CodeAudit(code, setting).schemes()}
-    first = next(iter(schemes.values()))
-    if not pairwise:
-        details |= {"in_use": first.name, "model_error": first.error}
-    elif pairwise.scheme:
-        details |= {
-            "in_use": pairwise.in_use,
-            "model_error": float(np.mean(pairwise.predicted != truth)),
-        }
-    return AuditReport(
+    played = pairwise and PairwiseAudit(pairwise, setting)
+    schemes = played.schemes() if played else {}
+    schemes |= {scheme.name: scheme for code in codes for scheme in CodeAudit(code, setting).schemes()}
+    first, guarantee = next(iter(schemes.values())), None
+    if first.theorem and not own:
+        # Theorem 1's proof holds for any rule that chooses a class that has won all its matches.
+        covers = list(SCHEME_NAMES) if played else [first.name]
+        guarantee = Guarantee(first.theorem, covers, first.bound, first.overall_bound, first.class_bounds)
+    report = AuditReport(
+        subject=subject,
         classes=classes,
         rows=len(truth),
         class_rows=class_rows.tolist(),
         confidence_level=float(options.confidence_level),
-        guarantee=None if own else pairwise_guarantee(first) if pairwise else code_guarantee(first),
+        in_use=first.name,
+        model_error=first.error,
+        guarantee=guarantee,
         schemes=schemes,
-        **details,
     )
+    return played.completed(report) if played else report

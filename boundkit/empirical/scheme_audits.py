@@ -1,23 +1,24 @@
 """The pairwise schemes beside their theorems."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from boundkit import bounds
-from boundkit.arrays import Floats, Integers
+from boundkit.arrays import Floats, Integers, Matrix
+from boundkit.bounds.schemes import SchemeBound
 from boundkit.empirical.confidence import excess_p_values, log_wealths
 from boundkit.empirical.paths import responsible_pairs
-from boundkit.empirical.report import Guarantee, SchemeAudit, Violation
+from boundkit.empirical.report import AuditReport, SchemeAudit, Violation
 from boundkit.empirical.scheme_errors import Mistakes, exact_mistakes, play
-from boundkit.empirical.setting import Setting, floats, raised, rounded
+from boundkit.empirical.setting import Setting, raised, rounded
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.progress import track
 from boundkit.reductions import SCHEME_NAMES, Scheme, make_scheme
-from boundkit.reductions.schemes import SCHEMES
+from boundkit.reductions.schemes import is_shipped
 from boundkit.rounding import Rounding
 
 TESTED_SCHEMES = len(SCHEME_NAMES) - 1  # Max-Win cannot be above its bound
@@ -35,7 +36,7 @@ class PairwiseSample:
 
     tournaments: Tournaments
     order: Integers | None = None
-    pairing_errors: Any = None  # for Reordering-ADAG, measured on other rows
+    pairing_errors: Matrix | None = None  # for Reordering-ADAG, measured on other rows
     scheme: Scheme | None = None  # the model's own
     predicted: Integers | None = None  # by the model
 
@@ -44,10 +45,10 @@ class PairwiseSample:
         """The model's entry in the report. A subclass of one of the six may play in any way."""
         if self.scheme is None:
             return None
-        return self.scheme.name if type(self.scheme) in SCHEMES.values() else OWN_SCHEME
+        return self.scheme.name if is_shipped(self.scheme) else OWN_SCHEME
 
 
-def _theorem(scheme: Scheme) -> Any:
+def _theorem(scheme: Scheme) -> SchemeBound:
     return bounds.for_scheme(scheme.name, scheme.k, scheme.order)
 
 
@@ -58,22 +59,23 @@ class PairwiseAudit:
         self.ceilings = self.tournaments.count(self.tournaments.contested)
         self._class_bounds: dict[str, list[Fraction]] = {}
 
-    def report_fields(self) -> dict[str, Any]:
-        rows, limits = self.tournaments.class_rows, self.setting.limits
-        floors = list(
-            map(Fraction, self.tournaments.count(self.tournaments.hopeless).tolist(), rows.tolist())
+    def completed(self, report: AuditReport) -> AuditReport:
+        """The report with its pairwise fields."""
+        setting, played, sample = self.setting, self.tournaments, self.sample
+        floors, ceilings = setting.rates(played.count(played.hopeless)), setting.rates(self.ceilings)
+        return replace(
+            report,
+            in_use=sample.in_use,
+            model_error=float(np.mean(sample.predicted != played.truth)) if sample.scheme else None,
+            pairwise_errors=(played.wrong / played.class_rows[:, None]).tolist(),
+            pairwise_errors_upper=self.errors_upper.tolist(),
+            floor=setting.overall(floors, Rounding.DOWN),
+            ceiling=setting.overall(ceilings, Rounding.UP),
+            ceiling_upper=setting.limits.overall(self.ceilings),
+            class_floors=rounded(floors, Rounding.DOWN),
+            class_ceilings=rounded(ceilings),
+            class_ceilings_upper=setting.limits.per_class(self.ceilings).tolist(),
         )
-        ceilings = list(map(Fraction, self.ceilings.tolist(), rows.tolist()))
-        return {
-            "pairwise_errors": floats(self.tournaments.wrong / rows[:, None]),
-            "pairwise_errors_upper": floats(self.errors_upper),
-            "floor": self.setting.overall(floors, Rounding.DOWN),
-            "ceiling": self.setting.overall(ceilings, Rounding.UP),
-            "ceiling_upper": limits.overall(self.ceilings),
-            "class_floors": rounded(floors, Rounding.DOWN),
-            "class_ceilings": rounded(ceilings),
-            "class_ceilings_upper": floats(limits.per_class(self.ceilings)),
-        }
 
     def schemes(self) -> dict[str, SchemeAudit]:
         names = track(SCHEME_NAMES, "Playing the schemes", len(SCHEME_NAMES))
@@ -81,15 +83,11 @@ class PairwiseAudit:
         return shipped | {OWN_SCHEME: self._own()} if self.sample.in_use == OWN_SCHEME else shipped
 
     def _own(self) -> SchemeAudit:
-        wrong, title = self.tournaments.truth != self.sample.predicted, type(self.sample.scheme).__name__
-        errors, trivial = exact_mistakes(self.tournaments, wrong).class_errors, [1] * self.tournaments.k
-        return SchemeAudit(
-            name=OWN_SCHEME,
-            title=f"{title} (own)",
-            theorem=None,
-            assumptions=[],
-            **self.setting.figures(errors, self.tournaments.count(wrong), trivial),
-            note="no theorem covers a scheme of your own; the six are shown on the same pairs.",
+        counts = self.tournaments.count(self.tournaments.truth != self.sample.predicted)
+        title, trivial = f"{type(self.sample.scheme).__name__} (own)", [1] * self.tournaments.k
+        audit = self.setting.scheme_audit(OWN_SCHEME, title, self.setting.rates(counts), counts, trivial)
+        return replace(
+            audit, note="no theorem covers a scheme of your own; the six are shown on the same pairs."
         )
 
     def _scheme(self, name: str) -> Scheme:
@@ -111,12 +109,10 @@ class PairwiseAudit:
         reorders = scheme.name == "reordering_adag" and scheme is not self.sample.scheme
         fitted_here = reorders and self.sample.pairing_errors is None
         counts = self.ceilings if fitted_here else self._binomial_counts(mistakes)
-        audit = SchemeAudit(
-            name=scheme.name,
-            title=scheme.title,
+        audit = replace(
+            self.setting.scheme_audit(scheme.name, scheme.title, mistakes.class_errors, counts, class_bounds),
             theorem=theorem.theorem,
             assumptions=list(theorem.assumptions),
-            **self.setting.figures(mistakes.class_errors, counts, class_bounds),
             class_bounds_upper=raised(theorem.per_class(self.errors_upper)),
             worst_case=self.setting.worst_case(
                 scheme, self.tournaments.errors, independent=bool(theorem.assumptions)
@@ -134,8 +130,7 @@ class PairwiseAudit:
         rows = self.tournaments.class_rows.tolist()
         drawn = self.tournaments.count(self.setting.rng.random(len(mistakes.per_row)) < mistakes.per_row)
         mean = [math.ceil(error * size) for error, size in zip(mistakes.class_errors, rows, strict=True)]
-        counts: Integers = np.maximum(drawn, mean)
-        return counts
+        return np.maximum(drawn, mean)
 
     def _with_evidence(
         self, audit: SchemeAudit, scheme: Scheme, mistakes: Mistakes, above: list[int], testable: bool
@@ -161,18 +156,11 @@ class PairwiseAudit:
             significant=pooled is not None and pooled <= risk,
         )
 
-    def _test(self, scheme: Scheme, errs: Floats) -> tuple[list[Any], float]:
+    def _test(self, scheme: Scheme, errs: Floats) -> tuple[Sequence[float | None], float]:
         rows, per_class = self.tournaments.contested, _theorem(scheme).per_class
         lost, truth = self.tournaments.lost[rows], self.tournaments.truth[rows]
         wealths = log_wealths(
             errs[rows], lost, truth, lambda errors: np.asarray(per_class(errors), dtype=float)
         )
         each, pooled = excess_p_values(wealths, TESTED_SCHEMES)
-        return floats(each), pooled
-
-
-def pairwise_guarantee(max_win: SchemeAudit) -> Guarantee:
-    """Theorem 1's proof holds for any rule that chooses a class that has won all its matches."""
-    return Guarantee(
-        "Theorem 1", list(SCHEME_NAMES), max_win.bound, max_win.overall_bound, max_win.class_bounds
-    )
+        return each.tolist(), pooled

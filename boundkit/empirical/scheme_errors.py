@@ -110,8 +110,7 @@ class _Average:
         radius = np.sqrt(spread * math.log(2 / SAMPLING_RISK) / 2)
         allowed = np.array(bounds, dtype=float) * sample.class_rows
         possible = (known <= allowed) & (allowed < known + sample.count(self.sampled))
-        near: Booleans = possible & (np.abs(estimate - allowed) <= radius)
-        return near
+        return possible & (np.abs(estimate - allowed) <= radius)
 
     def _class_errors(self) -> list[Fraction]:
         errors = [Fraction(0)] * self.sample.k

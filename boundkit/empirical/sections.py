@@ -1,15 +1,24 @@
-"""An audit in words and tables of plain text, for the terminal, notebooks and pages to lay out."""
+"""An audit in words and tables of plain text, for pages to lay out, and their layout in the terminal."""
+
+from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len
 
 from boundkit.arguments import listed
-from boundkit.empirical.numerals import at_most, between, figures, fixed, in_full, percent
-from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
-from boundkit.rounding import Rounding, spelled
+from boundkit.empirical.numerals import at_most, between, fixed, in_full, percent
+from boundkit.rounding import Rounding, in_figures, spelled
 
+if TYPE_CHECKING:
+    from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
+
+WIDTH = 100
 SHORT_TABLE = 12  # a longer table is cut down to its worst rows
 PAIRS_WIDTH = 56  # the pairs after the first are named as long as they fit
 ASSUMPTION = (
@@ -29,16 +38,19 @@ class Section:
     right: Sequence[int] = ()
 
 
+class Outline(NamedTuple):
+    """A report in the order in which to read it."""
+
+    heading: str
+    summary: list[str]
+    sections: list[Section]
+    notes: Sequence[str] = ()
+
+
 def shown(label: Label) -> str:
     """A label on one line, in quotes if it could not be seen otherwise."""
     text = str(label)
     return text if text and text.isprintable() and text == text.strip() else repr(text)
-
-
-def heading(report: AuditReport) -> str:
-    trained = f"{report.training_rows:,} training rows, " if report.training_rows else ""
-    kind = "audited" if report.why_no_limits else "held-out"
-    return f"{report.subject}: {len(report.classes)} classes, {trained}{report.rows:,} {kind} rows"
 
 
 def verdict(report: AuditReport) -> list[str]:
@@ -119,21 +131,18 @@ def _independence(schemes: list[SchemeAudit], k: int) -> str:
     return f"{sentence} The excess could be sampling noise."
 
 
-def sections(report: AuditReport, all_classes: bool = False) -> list[Section]:
-    """The evidence behind the verdict, in the order in which to read it."""
+def outline(report: AuditReport, all_classes: bool = False) -> Outline:
+    trained = f"{report.training_rows:,} training rows, " if report.training_rows else ""
+    kind = "audited" if report.why_no_limits else "held-out"
     most = None if all_classes else SHORT_TABLE
-    found = [
-        _unconditional(report),
-        _conditional(report),
-        _violations(report, most),
-        _classes(report, most),
-        report.margins and _margins(report.margins, most),
-    ]
-    return [section for section in found if section and (section.rows or not section.header)]
-
-
-def notes(report: AuditReport) -> list[str]:
-    return report.notes + [f"{s.title}: {s.note}" for s in report.schemes.values() if s.note]
+    found = [_unconditional(report), _conditional(report), _violations(report, most), _classes(report, most)]
+    found += [_margins(report.margins, most)] if report.margins else []
+    return Outline(
+        f"{report.subject}: {len(report.classes)} classes, {trained}{report.rows:,} {kind} rows",
+        verdict(report),
+        [section for section in found if section.rows or not section.header],
+        report.notes + [f"{s.title}: {s.note}" for s in report.schemes.values() if s.note],
+    )
 
 
 _SCHEME_HEADER = [
@@ -226,7 +235,7 @@ def _noise(violation: Violation) -> str:
     return (
         "yes, p < 1e-9"
         if violation.p_value < 1e-9
-        else f"yes, p = {figures(violation.p_value, 1, Rounding.UP)}"
+        else f"yes, p = {in_figures(violation.p_value, 1, Rounding.UP)}"
     )
 
 
@@ -286,8 +295,8 @@ def _margins(margins: MarginAudit, most: int | None) -> Section:
     title, entries = "Margin bounds", sorted(margins.classes, key=lambda entry: entry.perceptron_ddag)
     text = (
         f"The hyperplanes separate the training rows of {margins.separated_pairs:,} of {margins.pairs:,} "
-        f"pairs. R = {figures(margins.radius, 3, Rounding.UP)}, the bias counted as a feature, and "
-        f"delta = {figures(margins.delta, 3, Rounding.UP)}."
+        f"pairs. R = {in_figures(margins.radius, 3, Rounding.UP)}, the bias counted as a feature, and "
+        f"delta = {in_figures(margins.delta, 3, Rounding.UP)}."
     )
     if not entries:
         return Section(title, f"{text} No class has all its pairs separated, so no margin bound applies.")
@@ -304,7 +313,7 @@ def _margins(margins: MarginAudit, most: int | None) -> Section:
         [
             shown(one.label),
             f"{one.rows:,}",
-            figures(one.least_margin, 3, Rounding.DOWN),
+            in_figures(one.least_margin, 3, Rounding.DOWN),
             bound(one.perceptron_ddag),
             bound(one.platt),
         ]
@@ -317,3 +326,37 @@ def _margins(margins: MarginAudit, most: int | None) -> Section:
 
 def _cut(kept: Sequence[object], everything: Sequence[object], which: str) -> str:
     return f" (the {len(kept)} {which} of {len(everything)})" if len(kept) < len(everything) else ""
+
+
+def as_text(heading: str, summary: list[str], sections: list[Section], notes: Sequence[str]) -> str:
+    parts = [heading, _bullets(summary), *map(_section_text, sections)]
+    return "\n\n".join([*parts, f"Notes\n{_bullets(notes)}"] if notes else parts)
+
+
+def _section_text(section: Section) -> str:
+    """The title, the wrapped text and the table."""
+    lines = [section.title, *textwrap.wrap(section.text, WIDTH, initial_indent="  ", subsequent_indent="  ")]
+    return "\n".join([*lines, "", *_text_table(section)] if section.rows else lines)
+
+
+def _bullets(sentences: Sequence[str]) -> str:
+    return "\n".join(
+        textwrap.fill(sentence, WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
+        for sentence in sentences
+    )
+
+
+def _text_table(section: Section) -> list[str]:
+    upper, _, lower = zip(*(title.rpartition("\n") for title in section.header), strict=True)
+    header = [list(upper), list(lower)] if any(upper) else [list(lower)]
+    widths = [max(map(cell_len, column)) for column in zip(*header, *section.rows, strict=True)]
+
+    def line(cells: list[str]) -> str:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+        padded = [
+            gaps[column] + cell if column in section.right else cell + gaps[column]
+            for column, cell in enumerate(cells)
+        ]
+        return f"  {'  '.join(padded)}".rstrip()
+
+    return [line(cells) for cells in [*header, ["-" * width for width in widths], *section.rows]]

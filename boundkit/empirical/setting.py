@@ -3,23 +3,25 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from boundkit import worstcase
 from boundkit.arrays import Integers
 from boundkit.empirical.confidence import FLOAT_ERROR, Limits
-from boundkit.empirical.report import Label, WorstCase
+from boundkit.empirical.report import Label, SchemeAudit, WorstCase
 from boundkit.reductions import Scheme
+from boundkit.reductions.codes import Zeros
 from boundkit.rounding import Rounding, to_float
 from boundkit.worstcase.api import MOST_CLASSES, MOST_COLUMNS_FOR_A_CLASS
 
+Rates = Sequence[Fraction | float]
 
-def floats(values: Any) -> Any:
-    """Nested lists of Python floats."""
-    return np.asarray(values, dtype=float).tolist()
+
+class _Assuming(TypedDict, total=False):
+    independent: bool
+    zeros: Zeros
 
 
 def rounded(values: Iterable[Fraction | float], rounding: Rounding = Rounding.UP) -> list[float]:
@@ -27,9 +29,9 @@ def rounded(values: Iterable[Fraction | float], rounding: Rounding = Rounding.UP
     return [float(v) if isinstance(v, float) else to_float(Fraction(v), rounding) for v in values]
 
 
-def raised(values: ArrayLike) -> list[float]:
+def raised(values: Rates) -> list[float]:
     """Bounds that were computed in floats."""
-    return list(floats(np.asarray(values, dtype=float) * (1 + FLOAT_ERROR)))
+    return (np.asarray(values, dtype=float) * (1 + FLOAT_ERROR)).tolist()
 
 
 @dataclass(frozen=True)
@@ -44,25 +46,34 @@ class Setting:
     def class_rows(self) -> Integers:
         return self.limits.class_rows
 
-    def overall(self, per_class: Sequence[Fraction | float], rounding: Rounding) -> float:
+    def rates(self, counts: Integers) -> list[Fraction]:
+        return list(map(Fraction, counts.tolist(), self.class_rows.tolist()))
+
+    def overall(self, per_class: Rates, rounding: Rounding) -> float:
         """The mean over the rows. Exact values are rounded once, so that their order is kept."""
         rows = self.class_rows.tolist()
         total = sum(Fraction(value) * count for value, count in zip(per_class, rows, strict=True))
         return to_float(Fraction(total, sum(rows)), rounding)
 
-    def figures(self, errors: Sequence[Any], counts: Integers, bounds: Sequence[Any]) -> dict[str, Any]:
-        """The figures of a `SchemeAudit`. `counts` are binomial at the true errors, or larger."""
-        return {
-            "error": self.overall(errors, Rounding.NEAREST),
-            "error_upper": self.limits.overall(counts),
-            "class_errors": floats(errors),
-            "class_errors_upper": floats(self.limits.per_class(counts)),
-            "bound": max(rounded(bounds)),
-            "overall_bound": self.overall(bounds, Rounding.UP),
-            "class_bounds": rounded(bounds),
-        }
+    def scheme_audit(
+        self, name: str, title: str, errors: Rates, counts: Integers, bounds: Rates
+    ) -> SchemeAudit:
+        """The figures that every scheme has. `counts` are binomial at the true errors, or larger."""
+        return SchemeAudit(
+            name=name,
+            title=title,
+            error=self.overall(errors, Rounding.NEAREST),
+            error_upper=self.limits.overall(counts),
+            class_errors=list(map(float, errors)),
+            class_errors_upper=self.limits.per_class(counts).tolist(),
+            bound=max(rounded(bounds)),
+            overall_bound=self.overall(bounds, Rounding.UP),
+            class_bounds=rounded(bounds),
+        )
 
-    def worst_case(self, scheme_or_code: Any, errors: Any, **options: Any) -> WorstCase | None:
+    def worst_case(
+        self, scheme_or_code: Scheme | Integers, errors: list[list[Fraction]], **options: Unpack[_Assuming]
+    ) -> WorstCase | None:
         """None past the sizes that `worst_case` takes."""
         columns = 0 if isinstance(scheme_or_code, Scheme) else np.count_nonzero(scheme_or_code, axis=1).max()
         if len(errors) > MOST_CLASSES or columns > MOST_COLUMNS_FOR_A_CLASS:

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.arrays import Booleans, Integers
+from boundkit.arrays import Array, Booleans, Integers
 from boundkit.reductions import Outcomes, Scheme
 
 CELLS_AT_ONCE = 2**23
@@ -21,7 +20,7 @@ def blocks(rows: int, width: int, most: int = CELLS_AT_ONCE) -> Iterator[slice]:
     return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
-def class_sums(values: NDArray[Any], truth: Integers, k: int) -> NDArray[Any]:
+def class_sums(values: Array, truth: Integers, k: int) -> Array:
     """Add up the rows of `values` class by class. Truth values are counted."""
     order = np.argsort(truth, kind="stable")
     present, starts = np.unique(truth[order], return_index=True)
@@ -47,8 +46,7 @@ def top_cycles(outcomes: Outcomes) -> Booleans:
     ranked = -np.sort(-votes, axis=1)
     size = np.arange(1, outcomes.k + 1)
     closed = ranked.cumsum(axis=1) == size * (size - 1) // 2 + size * (outcomes.k - size)
-    members: Booleans = votes >= np.take_along_axis(ranked, closed.argmax(axis=1)[:, None], axis=1)
-    return members
+    return votes >= np.take_along_axis(ranked, closed.argmax(axis=1)[:, None], axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,18 @@
 """What the estimators share: checking the data, and fitting a learner to each column of a code."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, get_tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from boundkit.arrays import Floats, Integers
+from boundkit.arrays import Array, Floats, Integers
 from boundkit.errors import InputError
-from boundkit.learn.labels import by_class, check_labels
+from boundkit.learn.coupling import favour
+from boundkit.learn.labels import check_labels
 from boundkit.learn.learners import Learner, ignores_column_names, requested
 from boundkit.learn.plain_scorer import SCORES_AT_ONCE, Scorer
 from boundkit.learn.ridge import fit_ridges
@@ -24,9 +24,7 @@ from boundkit.reductions.designs import Code
 # Numbers held at a time while probabilities are coupled.
 COUPLED_AT_ONCE = 2**22
 
-
-def base_has_probabilities(reduction: "Reduction") -> bool:
-    return hasattr(reduction._base(), "predict_proba")
+RandomSeed = int | np.random.RandomState | None
 
 
 class Reduction(ClassifierMixin, BaseEstimator):
@@ -39,14 +37,23 @@ class Reduction(ClassifierMixin, BaseEstimator):
         """A position in `classes_` for each row."""
         raise NotImplementedError
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def _coupled(self, rows: Rows) -> Floats:
+        raise NotImplementedError
+
+    def predict(self, X: Rows) -> Array:
         """The class that the scheme or the decoder chooses. A row gets the same class in any batch."""
         # A data frame may have to be copied to become an array.
         if is_frame(X) and X.shape[0] > (size := SCORES_AT_ONCE // max(width(X), 1) + 1):
             return in_blocks(self.predict, X, size)
+        chosen = self._choose(self._rows(X))
+        return self.classes_[chosen]
+
+    @available_if(lambda self: hasattr(self._base(), "predict_proba"))
+    def predict_proba(self, X: Rows) -> Floats:
+        """The learners' probabilities, coupled so that they sum to 1 and the chosen class has the largest."""
         rows = self._rows(X)
-        labels: NDArray[Any] = self.classes_[self._choose(rows)]
-        return labels
+        size = COUPLED_AT_ONCE // max(len(self.classes_), len(self.estimators_))
+        return in_blocks(lambda block: favour(self._coupled(block), self._choose(block)), rows, size)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimators_")
@@ -60,7 +67,9 @@ class Reduction(ClassifierMixin, BaseEstimator):
             tags.classifier_tags.poor_score = bool(base.classifier_tags and base.classifier_tags.poor_score)
         return tags
 
-    def _training_set(self, X: Any, y: Any, sample_weight: Any, **metadata: object) -> TrainingSet:
+    def _training_set(
+        self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None, **metadata: object
+    ) -> TrainingSet:
         """Check the data, and set `classes_` and what is known of the features."""
         # A fit that fails must not leave the learners of an earlier one beside the new classes.
         for name in ("estimators_", "n_features_in_"):
@@ -82,10 +91,10 @@ class Reduction(ClassifierMixin, BaseEstimator):
             raise InputError(f"y has only one class, {self.classes_.tolist()[0]!r}; at least two are needed")
         routed = requested(base, sample_weight, metadata)
         given = routed.pop("sample_weight", None)
-        weights = None if given is None else _checked_weights(given, len(y))
+        weights = None if given is None else _checked_weights(given, len(labels))
         return TrainingSet(X, self.classes_, labels, self._members(labels, weights), weights, routed)
 
-    def _members(self, labels: NDArray[Any], weights: Floats | None) -> list[NDArray[Any]]:
+    def _members(self, labels: Integers, weights: Floats | None) -> list[Integers]:
         """Each class's rows. One of weight 0 is left out, as if it were not there."""
         rows = np.arange(len(labels)) if weights is None else np.flatnonzero(weights)
         counts = np.bincount(labels[rows], minlength=len(self.classes_))
@@ -94,7 +103,7 @@ class Reduction(ClassifierMixin, BaseEstimator):
             raise InputError(f"every row of class {name!r} has a sample weight of zero")
         return np.split(rows[labels[rows].argsort(kind="stable")], counts.cumsum()[:-1])
 
-    def _rows(self, X: Any, reset: bool = False) -> Rows:
+    def _rows(self, X: Rows, reset: bool = False) -> Rows:
         """Check X's shape and column names, and no more: it may hold whatever the base learner reads."""
         if not reset:
             check_is_fitted(self)
@@ -108,9 +117,6 @@ class Reduction(ClassifierMixin, BaseEstimator):
             return table
         return X.sorted_indices() if sparse.issparse(X) and not X.has_sorted_indices else X
 
-    def _by_class(self, axis: Any, name: str) -> Integers:
-        return by_class(axis, self.classes_.tolist(), name)
-
     def _seeds(self, count: int) -> list[int]:
         seeds: list[int] = check_random_state(self.random_state).randint(2**30, size=count).tolist()
         return seeds
@@ -122,7 +128,7 @@ class Reduction(ClassifierMixin, BaseEstimator):
         return make_scorer(learners, sign=sign, code=code, training_rows=training_rows)
 
 
-def _checked_weights(sample_weight: Any, count: int) -> Floats:
+def _checked_weights(sample_weight: object, count: int) -> Floats:
     if np.ma.is_masked(sample_weight):
         raise InputError("sample_weight has masked entries; give those rows a weight of 0")
     given = np.full(count, sample_weight) if np.isscalar(sample_weight) else sample_weight

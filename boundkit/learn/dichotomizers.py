@@ -1,16 +1,19 @@
 """Masulli and Valentini's parallel dichotomizers: an independent network for each column, and L1 decoding."""
 
 import warnings
-from dataclasses import replace
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from boundkit.arrays import Floats
+from boundkit.learn.base import RandomSeed
 from boundkit.learn.output_code import CodeClassifier
 from boundkit.learn.plain_scorer import numeric
 from boundkit.learn.rows import Rows
@@ -19,16 +22,27 @@ from boundkit.reductions.decoders import Decoder
 from boundkit.reductions.designs import Code
 
 
+@dataclass(eq=False, repr=False)
 class _Dichotomizers(CodeClassifier):
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    code: str | ArrayLike = "exhaustive"
+    _: KW_ONLY
+    alpha: float = 0.1
+    solver: str = "lbfgs"
+    max_iter: int = 200
+    random_state: RandomSeed = None
+    n_jobs: int | None = None
+
+    def _base(self) -> MLPClassifier:
+        return MLPClassifier((), alpha=self.alpha, solver=self.solver, max_iter=self.max_iter)
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Standardise the features, and fit every column's network."""
         data = self._distinct_rows(self._training_set(X, y, sample_weight))
         X = data.X
         self.scaler_ = StandardScaler(with_mean=not sparse.issparse(X)).set_output(transform="default")
         self.scaler_.fit(X, sample_weight=data.weights)
-        with warnings.catch_warnings():
-            # max_iter is a budget here, and n_iter_ shows which networks used it up.
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        # max_iter is a budget here, and n_iter_ shows which networks used it up.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self._fit(replace(data, X=self._learner_input(X)))
         self.n_iter_ = np.array([network.n_iter_ for network in self._scorer.learners])
         return self
@@ -57,6 +71,7 @@ class _Dichotomizers(CodeClassifier):
         return Decoder(code, "correcting" if self._is_cc() else "l1")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PNDClassifier(_Dichotomizers):
     """Parallel non-linear dichotomizers: one multilayer perceptron for each column of a code.
 
@@ -84,56 +99,14 @@ class PNDClassifier(_Dichotomizers):
         The iterations that each network took.
     """
 
-    def __init__(
-        self,
-        code: Any = "exhaustive",
-        *,
-        hidden_layer_sizes: Any = (20,),
-        activation: str = "tanh",
-        alpha: float = 0.1,
-        solver: str = "lbfgs",
-        max_iter: int = 200,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.code = code
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.alpha = alpha
-        self.solver = solver
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    hidden_layer_sizes: int | Sequence[int] = (20,)
+    activation: str = "tanh"
 
     def _base(self) -> MLPClassifier:
-        return MLPClassifier(
-            self.hidden_layer_sizes,
-            self.activation,
-            alpha=self.alpha,
-            solver=self.solver,
-            max_iter=self.max_iter,
+        return (
+            super()._base().set_params(hidden_layer_sizes=self.hidden_layer_sizes, activation=self.activation)
         )
 
 
 class PLDClassifier(_Dichotomizers):
     """Parallel linear dichotomizers: `PNDClassifier` with no hidden layer, and its other parameters."""
-
-    def __init__(
-        self,
-        code: Any = "exhaustive",
-        *,
-        alpha: float = 0.1,
-        solver: str = "lbfgs",
-        max_iter: int = 200,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.code = code
-        self.alpha = alpha
-        self.solver = solver
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    def _base(self) -> MLPClassifier:
-        return MLPClassifier((), alpha=self.alpha, solver=self.solver, max_iter=self.max_iter)

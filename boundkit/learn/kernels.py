@@ -1,7 +1,7 @@
 """Support vector machines with the RBF kernel, scored by matrix products."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -194,9 +194,7 @@ def shared_expansion(learners: Sequence[Learner], gamma: float, code: Code | Non
     for column, svm in enumerate(learners):
         coefficients = svm.dual_coef_[0]
         for sign in (-1, 1):
-            side: Any = (
-                [] if code is None or code[:, column].all() else np.flatnonzero(code[:, column] == sign)
-            )
+            side = np.flatnonzero([] if code is None or code[:, column].all() else code[:, column] == sign)
             own = coefficients * sign > 0
             owner = int(side[0]) if len(side) == 1 else -1
             uses.setdefault(owner, []).append((column, svm.support_vectors_[own], coefficients[own]))
@@ -204,7 +202,7 @@ def shared_expansion(learners: Sequence[Learner], gamma: float, code: Code | Non
     return Expansion([_merged(*zip(*used, strict=True)) for used in uses.values()], gamma, intercepts)
 
 
-def _merged(columns: Any, vectors: Any, coefficients: Any) -> Part:
+def _merged(columns: Sequence[int], vectors: Sequence[Floats], coefficients: Sequence[Floats]) -> Part:
     stacked = np.concatenate(vectors)
     kept, vector_of = distinct_rows(stacked)
     used, column_of = np.unique(np.repeat(columns, [len(some) for some in vectors]), return_inverse=True)

@@ -1,15 +1,16 @@
 """What we can tell about a base learner from its type and its parameters."""
 
-from typing import Any
+from typing import TypeAlias
 
 from sklearn import get_config
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from boundkit.errors import InputError
 
-Learner = Any
+Learner: TypeAlias = BaseEstimator
 
 _ARRAY_PACKAGES = frozenset(
     {
@@ -49,7 +50,7 @@ def last_step(learner: Learner) -> tuple[str, Learner]:
     return prefix, learner
 
 
-def parameters_named(learner: Learner, name: str) -> dict[str, Any]:
+def parameters_named(learner: Learner, name: str) -> dict[str, object]:
     """Every parameter of that name, in the learner or nested in it."""
     return {key: value for key, value in learner.get_params().items() if key.rpartition("__")[2] == name}
 

@@ -1,9 +1,9 @@
 """Linear learners, scored by one matrix product."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse, special
 
 from boundkit.arrays import Floats, row_products
@@ -55,7 +55,9 @@ class LinearScorer(Scorer):
 
     shares_work = True
 
-    def __init__(self, learners: Sequence[Learner], sign: int, weights: Any, intercepts: Any) -> None:
+    def __init__(
+        self, learners: Sequence[Learner], sign: int, weights: ArrayLike, intercepts: ArrayLike
+    ) -> None:
         super().__init__(learners, sign)
         self.weights: Floats = np.ascontiguousarray(sign * np.transpose(weights))
         self.intercepts: Floats = sign * np.array(intercepts)

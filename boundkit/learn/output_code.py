@@ -1,21 +1,23 @@
 """One binary learner for each column of a code, and a decoder that picks the class."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import MetaEstimatorMixin
-from sklearn.utils.metaestimators import available_if
 
 from boundkit.arrays import Floats, Integers
 from boundkit.errors import InputError
-from boundkit.learn.base import COUPLED_AT_ONCE, Reduction, base_has_probabilities
-from boundkit.learn.coupling import couple_code, crown, favour
+from boundkit.learn.base import COUPLED_AT_ONCE, RandomSeed, Reduction
+from boundkit.learn.coupling import couple_code, crown
+from boundkit.learn.labels import code_by_class
 from boundkit.learn.learners import Learner
 from boundkit.learn.rows import Rows, in_blocks, take
 from boundkit.learn.screening import least_hinge_classes, screening_rows, settle
 from boundkit.learn.subproblems import TrainingSet
-from boundkit.reductions.codes import Zeros, as_code
+from boundkit.reductions.codes import Zeros
 from boundkit.reductions.decoders import Decoder
 from boundkit.reductions.designs import Code, make_code, splits_classes
 
@@ -49,15 +51,9 @@ class CodeClassifier(Reduction):
         return self
 
     def _code(self, seed: int) -> Code:
-        k = len(self.classes_)
         if isinstance(self.code, str):
-            return make_code(self.code, k, seed)
-        code = as_code(self.code)
-        if len(code) != k:
-            raise InputError(f"the code has {len(code)} rows, but y has {k} classes")
-        if hasattr(self.code, "iloc"):
-            return code[self._by_class(self.code.index, "the index of the code")]
-        return code
+            return make_code(self.code, len(self.classes_), seed)
+        return code_by_class(self.code, self.classes_.tolist())
 
     def _training_accuracies(self, data: TrainingSet) -> Floats:
         """classes × columns: how often the column is right on that class's training rows."""
@@ -78,19 +74,20 @@ class CodeClassifier(Reduction):
         scores[:, self._trained] = learned
         return scores
 
-    def column_scores(self, X: Any) -> Floats:
+    def column_scores(self, X: Rows) -> Floats:
         """rows × columns of `code_`, positive for +1."""
         rows = self._rows(X)
         return self._scores(rows)
 
     def _choose(self, rows: Rows) -> Integers:
-        if not self._can_screen():
+        hinge = (self.decoder_.decoding, self.decoder_.loss) == ("loss", "hinge")
+        if not (hinge and self._scorer.shares_work and self.code_.all()):
             return in_blocks(self._decode, rows, self._block_rows())
         screen = partial(least_hinge_classes, self._scorer, self.code_[:, self._trained])
         clear = in_blocks(screen, rows, screening_rows(self._scorer, rows))
         return settle(clear, self._decode, rows, self._block_rows())
 
-    def decision_function(self, X: Any) -> Floats:
+    def decision_function(self, X: Rows) -> Floats:
         """Minus each class's cost, with the chosen class raised above a tie; for two classes, the gap."""
         rows = self._rows(X)
 
@@ -101,35 +98,21 @@ class CodeClassifier(Reduction):
         values = in_blocks(standings, rows, self._block_rows())
         return values[:, 1] - values[:, 0] if len(self.classes_) == 2 else values
 
-    @available_if(base_has_probabilities)
-    def predict_proba(self, X: Any) -> Floats:
-        """The learners' probabilities, coupled so that they sum to 1 and the chosen class has the largest."""
-        rows = self._rows(X)
-        code = self.code_[:, self._trained]
-
-        def coupled(block: Rows) -> Floats:
-            size = COUPLED_AT_ONCE // (len(code) * max(code.shape))
-            probabilities = in_blocks(
-                lambda some: couple_code(some, code),
-                self._scorer.probabilities(self._learner_input(block)),
-                size,
-            )
-            return favour(probabilities, self._decode(block))
-
-        return in_blocks(coupled, rows, COUPLED_AT_ONCE // max(code.shape))
+    def _coupled(self, rows: Rows) -> Floats:
+        code, learned = self.code_[:, self._trained], self._scorer.probabilities(self._learner_input(rows))
+        return in_blocks(
+            partial(couple_code, code=code), learned, COUPLED_AT_ONCE // (len(code) * max(code.shape))
+        )
 
     def _decode(self, X: Rows) -> Integers:
         return self.decoder_.decode(self._scores(X))
-
-    def _can_screen(self) -> bool:
-        hinge = (self.decoder_.decoding, self.decoder_.loss) == ("loss", "hinge")
-        return hinge and self._scorer.shares_work and bool(self.code_.all())
 
     def _block_rows(self) -> int:
         longest = max(self.code_.shape)
         return min(max(self._scorer.block_rows, longest), 2**22 // longest)
 
 
+@dataclass(eq=False, repr=False)
 class OutputCodeClassifier(MetaEstimatorMixin, CodeClassifier):
     """Trains a binary learner on each column of a code, and decodes their scores.
 
@@ -166,26 +149,16 @@ class OutputCodeClassifier(MetaEstimatorMixin, CodeClassifier):
         nothing to learn: its entry is None, and its score is the sign that it has.
     """
 
-    def __init__(
-        self,
-        estimator: Learner,
-        code: Any = "dense",
-        *,
-        decoding: str = "auto",
-        loss: str = "hinge",
-        zeros: Zeros = "ignore",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.code = code
-        self.decoding = decoding
-        self.loss = loss
-        self.zeros = zeros
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Learner
+    code: str | ArrayLike = "dense"
+    _: KW_ONLY
+    decoding: str = "auto"
+    loss: str = "hinge"
+    zeros: Zeros = "ignore"
+    random_state: RandomSeed = None
+    n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **metadata: object) -> Self:
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None, **metadata: object) -> Self:
         """Fit every column's learner. X may hold whatever it reads, and `metadata` what it requests."""
         return self._fit(self._training_set(X, y, sample_weight, **metadata))
 

@@ -1,32 +1,31 @@
 """One binary learner for each pair of classes, and a scheme that picks the class."""
 
+from collections.abc import Sequence
 from copy import copy, deepcopy
-from dataclasses import replace
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import MetaEstimatorMixin
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from boundkit.arguments import check_whole
-from boundkit.arrays import Floats, Integers
+from boundkit.arrays import Array, Floats, Integers, Matrix
 from boundkit.errors import InputError
-from boundkit.learn.base import COUPLED_AT_ONCE, Reduction, base_has_probabilities
-from boundkit.learn.coupling import couple_pairs, crown, favour
-from boundkit.learn.labels import positions
+from boundkit.learn.base import RandomSeed, Reduction
+from boundkit.learn.coupling import couple_pairs, crown
+from boundkit.learn.labels import Label, errors_by_class, positions
 from boundkit.learn.learners import Learner
 from boundkit.learn.plain_scorer import SCORES_AT_ONCE
 from boundkit.learn.rows import Rows, in_blocks, row_keys, take
 from boundkit.learn.subproblems import TrainingSet
-from boundkit.learn.tournaments import Tournament, is_shipped
+from boundkit.learn.tournaments import Tournament
 from boundkit.reductions.designs import Code, all_pairs
-from boundkit.reductions.schemes import SCHEMES, ReorderingADAG, Scheme, make_scheme
-
-SchemeChoice = str | type[Scheme] | Scheme
+from boundkit.reductions.schemes import SCHEMES, ReorderingADAG, Scheme, SchemeLike, as_scheme, is_shipped
 
 
+@dataclass(eq=False, repr=False)
 class PairwiseClassifier(MetaEstimatorMixin, Reduction):
     """Trains a binary learner on each pair of classes, and lets a scheme play their matches.
 
@@ -62,26 +61,16 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         The errors by which "reordering_adag" pairs the classes.
     """
 
-    def __init__(
-        self,
-        estimator: Learner,
-        scheme: SchemeChoice = "max_win",
-        *,
-        order: Any = None,
-        errors: Any = None,
-        n_folds: int = 3,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.scheme = scheme
-        self.order = order
-        self.errors = errors
-        self.n_folds = n_folds
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Learner
+    scheme: SchemeLike = "max_win"
+    _: KW_ONLY
+    order: Sequence[Label] | None = None
+    errors: Matrix | None = None
+    n_folds: int = 3
+    random_state: RandomSeed = None
+    n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **metadata: object) -> Self:
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None, **metadata: object) -> Self:
         """Fit every pair's learner. X may hold whatever it reads, and `metadata` what it requests."""
         data = self._training_set(X, y, sample_weight, **metadata)
         code = -all_pairs(len(self.classes_))
@@ -97,7 +86,7 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         self.estimators_ = scorer.learners
         return self
 
-    def with_scheme(self, scheme: SchemeChoice, *, errors: Any = None) -> Self:
+    def with_scheme(self, scheme: SchemeLike, *, errors: Matrix | None = None) -> Self:
         """A fitted classifier that plays another scheme with these same learners. Nothing is retrained."""
         check_is_fitted(self)
         twin = copy(self)
@@ -109,12 +98,12 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         twin._tournament = replace(self._tournament, scheme=twin.scheme_)
         return twin
 
-    def pairwise_scores(self, X: Any) -> Floats:
+    def pairwise_scores(self, X: Rows) -> Floats:
         """rows × pairs, in the order of `estimators_`: positive where the first class wins, and never 0."""
         rows = self._rows(X)
         return self._tournament.scores(rows)
 
-    def decision_function(self, X: Any) -> Floats:
+    def decision_function(self, X: Rows) -> Floats:
         """Each class's votes, plus less than 1/3 for its summed scores; the chosen class is put on top.
 
         With two classes it is the one learner's score, positive for `classes_[1]`.
@@ -125,16 +114,8 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
             return scores if is_shipped(self.scheme_) else np.copysign(scores, self._choose(rows) - 0.5)
         return in_blocks(self._standings, rows, SCORES_AT_ONCE // len(self.estimators_))
 
-    @available_if(base_has_probabilities)
-    def predict_proba(self, X: Any) -> Floats:
-        """The learners' probabilities, coupled so that they sum to 1 and the chosen class has the largest."""
-        rows = self._rows(X)
-        k, tournament = len(self.classes_), self._tournament
-
-        def coupled(block: Rows) -> Floats:
-            return favour(couple_pairs(tournament.scorer.probabilities(block), k), tournament.winners(block))
-
-        return in_blocks(coupled, rows, COUPLED_AT_ONCE // k**2)
+    def _coupled(self, rows: Rows) -> Floats:
+        return couple_pairs(self._tournament.scorer.probabilities(rows), len(self.classes_))
 
     def _choose(self, rows: Rows) -> Integers:
         return self._tournament.winners(rows)
@@ -150,7 +131,7 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         if self.order is not None:
             return np.argsort(positions(self.order, self.classes_.tolist(), "order"))
         if isinstance(self.scheme, Scheme):
-            return np.argsort(self._given_scheme(self.scheme).order)
+            return np.argsort(self.scheme.order)
         totals = np.array([data.weights_of(rows).sum() for rows in data.members])
         return np.argsort(np.lexsort(([rows[0] for rows in data.members], -totals)))
 
@@ -163,36 +144,21 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         return isinstance(kind, type) and issubclass(kind, ReorderingADAG)
 
     def _scheme(self, rank: Integers) -> Scheme:
-        k, kind = len(self.classes_), self._kind()
-        order = np.argsort(rank) if self.order is not None or kind is SCHEMES["max_win"] else None
-        if isinstance(self.scheme, str):
-            return make_scheme(self.scheme, k, order, self.errors_)
-        if isinstance(kind, Scheme):
-            return self._given_scheme(kind)
-        if not (isinstance(kind, type) and issubclass(kind, Scheme)):
-            raise InputError(f"scheme must be a scheme's name, or a Scheme class or instance, not {kind!r}")
-        options = {"errors": self.errors_} if self._pairs_by_errors() else {}
-        try:
-            return kind(k, **options) if order is None else kind(k, order, **options)
-        except TypeError as error:
-            raise InputError(f"cannot make a {kind.__name__} for {k} classes: {error}") from error
-
-    def _given_scheme(self, scheme: Scheme) -> Scheme:
-        if scheme.k != len(self.classes_):
-            raise InputError(f"the scheme is for {scheme.k} classes, but y has {len(self.classes_)}")
+        order = np.argsort(rank) if self.order is not None or self._kind() is SCHEMES["max_win"] else None
+        errors = self.errors_ if self._pairs_by_errors() else None
+        scheme = as_scheme(self.scheme, len(self.classes_), order, errors)
+        if scheme is not self.scheme:
+            return scheme
         if self.order is not None or self.errors is not None:
             raise InputError("a Scheme instance has its own order and errors; to give them, pass its class")
         return deepcopy(scheme)
 
-    def _given_errors(self) -> NDArray[Any] | None:
+    def _given_errors(self) -> Array | None:
         if self.errors is None or not self._pairs_by_errors():
             return None
-        table, k = np.array(self.errors, dtype=object), len(self.classes_)
-        if table.shape != (k, k):
+        if np.array(self.errors, dtype=object).shape != (k := len(self.classes_), k):
             raise InputError(f"errors must be {k} × {k}, one row and one column for each class")
-        if hasattr(self.errors, "iloc"):
-            rows = self._by_class(self.errors.index, "the index of errors")
-            table = table[np.ix_(rows, self._by_class(self.errors.columns, "the columns of errors"))]
+        table = np.array(errors_by_class(self.errors, self.classes_.tolist(), "errors"), dtype=object)
         for (i, j), error in np.ndenumerate(table):
             if i != j and (isinstance(error, str | None) or not 0 <= error <= 1):
                 raise InputError(f"errors[{i}][{j}] is {error!r}, which is not between 0 and 1")

@@ -1,7 +1,7 @@
 """From fitted binary learners to a matrix of scores: the plain path, which asks each learner in turn."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -51,7 +51,7 @@ def numeric(X: Rows, features: int) -> Rows:
     return X
 
 
-def dense(X: Rows) -> Any:
+def dense(X: Rows) -> Floats:
     return X.toarray() if sparse.issparse(X) else X
 
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from boundkit.arrays import Integers
+from boundkit.arrays import Array, Integers, Rows
 from boundkit.progress import track
 
-Rows = Any
 Keys = NDArray[np.uint64]
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -24,7 +22,7 @@ def is_frame(X: Rows) -> bool:
     return hasattr(X, "iloc") or hasattr(X, "with_columns")
 
 
-def as_rows(X: Any) -> Rows:
+def as_rows(X: Rows) -> Rows:
     """X in a form that `take` can index. Its entries are for the base learner to judge."""
     if sparse.issparse(X):
         return X.tocsr()
@@ -54,7 +52,7 @@ def width(X: Rows) -> int:
     return int(X.shape[1]) if len(X.shape) > 1 else 1
 
 
-def in_blocks(function: Callable[[Rows], NDArray[Any]], X: Rows, size: int) -> NDArray[Any]:
+def in_blocks(function: Callable[[Rows], Array], X: Rows, size: int) -> Array:
     """`function(X)`, computed `size` rows at a time so that its working memory is bounded."""
     count, size = X.shape[0], max(size, 1)
     if count <= size:
@@ -70,22 +68,27 @@ def in_blocks(function: Callable[[Rows], NDArray[Any]], X: Rows, size: int) -> N
 
 def _mix(keys: Keys) -> Keys:
     """The finaliser of the SplitMix64 generator. It keeps 0 at 0."""
-    mixed: Any = (keys ^ (keys >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed: Array = (keys ^ (keys >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
     return mixed ^ (mixed >> 31)
 
 
-def entry_keys(values: NDArray[Any], columns: Integers) -> Keys:
+def entry_keys(values: Array, columns: Integers) -> Keys:
     # Twenty bits of the mantissa are kept, so the rounding noise of an earlier pipeline step does not count.
     bits = (np.add(values, 0.0, dtype=np.float64).view(np.uint64) + np.uint64(2**31)) >> 32
     return _mix(bits * (_mix(columns.astype(np.uint64) + _GOLDEN_RATIO) | np.uint64(1)))
 
 
-def _as_number(entry: Any) -> float:
+def spelling(entry: object) -> str:
+    if isinstance(entry, dict):
+        return str(sorted(entry.items(), key=repr))
+    return str(entry.tolist() if isinstance(entry, np.ndarray) else entry)
+
+
+def _as_number(entry: object) -> float:
     if isinstance(entry, Real | np.bool_):
         return float(entry)
-    content = sorted(entry.items(), key=repr) if isinstance(entry, dict) else entry
-    return float(crc32(str(content).encode(errors="backslashreplace")))
+    return float(crc32(spelling(entry).encode(errors="backslashreplace")))
 
 
 def row_keys(X: Rows) -> Keys:
@@ -95,9 +98,9 @@ def row_keys(X: Rows) -> Keys:
         return np.diff(running[X.indptr])
     table = np.asarray(X).reshape(X.shape[0], -1)
 
-    def keys(block: NDArray[Any]) -> Keys:
+    def keys(block: Array) -> Keys:
         if block.dtype.kind not in "biuf":
-            block = np.frompyfunc(_as_number, 1, 1)(block).astype(float)
+            block = np.asarray(np.frompyfunc(_as_number, 1, 1)(block), dtype=float)
         return entry_keys(block, np.arange(block.shape[1])).sum(axis=1)
 
     return in_blocks(keys, table, _ENTRIES_TO_HASH_AT_ONCE // table.shape[1])

@@ -1,8 +1,8 @@
 """Choosing the fastest scorer that is known to give a list of learners' own scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse, special
@@ -24,7 +24,9 @@ from boundkit.learn.rows import Rows
 from boundkit.reductions.designs import Code
 from boundkit.reductions.outcomes import pair_columns
 
-_ACTIVATIONS: dict[str, Any] = {
+Found = TypeVar("Found")
+
+_ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "identity": lambda values: values,
     "logistic": special.expit,
     "relu": lambda values: np.maximum(values, 0),
@@ -66,11 +68,13 @@ class TreeScorer(Scorer):
         return probability_score(tree.predict_proba(X, check_input=not checked))
 
 
-class _MulticlassScorer(Scorer):
+class MulticlassScorer(Scorer):
     """The pairwise scores inside one multiclass support vector machine."""
 
-    def __init__(self, svc: Learner, sign: int) -> None:
-        super().__init__([svc], sign)
+    def __init__(self, svc: Learner) -> None:
+        # With two classes scikit-learn turns libsvm's sign round.
+        super().__init__([copy(svc)], -1 if len(svc.classes_) == 2 else 1)
+        self.learners[0].decision_function_shape = "ovo"
         self.columns = len(svc.intercept_)
 
     def block_scores(self, X: Rows) -> Floats:
@@ -105,7 +109,7 @@ def make_scorer(
     return Scorer(learners, sign)
 
 
-def _for_all(read: Any, learners: Sequence[Learner]) -> list[Any]:
+def _for_all(read: Callable[[Learner], Found | None], learners: Sequence[Learner]) -> list[Found]:
     """What `read` finds in each learner; nothing if it fails on one."""
     found = []
     for learner in learners:
@@ -117,20 +121,15 @@ def _for_all(read: Any, learners: Sequence[Learner]) -> list[Any]:
 
 def svc_scorer(svc: Learner) -> Scorer:
     """A scorer for a fitted `SVC` or `NuSVC`: rows × pairs, positive where the pair's first class wins."""
-    k = len(svc.classes_)
-    # With two classes scikit-learn turns libsvm's sign round.
-    sign = -1 if k == 2 else 1
+    k, plain = len(svc.classes_), MulticlassScorer(svc)
     if own_name(svc) and svc.kernel == "linear":
-        return LinearScorer([svc], sign, dense(svc.coef_), svc.intercept_)
-    gamma = rbf_gamma(svc)
-    if gamma is None:
-        pairwise = copy(svc)
-        pairwise.decision_function_shape = "ovo"
-        return _MulticlassScorer(pairwise, sign)
+        return LinearScorer([svc], plain.sign, dense(svc.coef_), svc.intercept_)
+    if (gamma := rbf_gamma(svc)) is None:
+        return plain
     ends = np.cumsum(svc.n_support_)[:-1]
     by_class = zip(np.split(svc.support_vectors_, ends), np.split(svc.dual_coef_.T, ends), strict=True)
     parts = [
         Part(vectors, np.delete(pair_columns(k)[index], index), coefficients)
         for index, (vectors, coefficients) in enumerate(by_class)
     ]
-    return SharedKernelScorer([svc], sign, Expansion(parts, gamma, svc.intercept_))
+    return SharedKernelScorer([svc], plain.sign, Expansion(parts, gamma, svc.intercept_))

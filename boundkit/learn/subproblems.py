@@ -1,20 +1,18 @@
 """The binary problems that the columns of a code define, and the fitting of one learner to each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
-from numpy.typing import NDArray
 from sklearn import config_context, get_config
 from sklearn.base import clone, is_regressor
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from boundkit.arguments import listed
-from boundkit.arrays import Floats, Integers
+from boundkit.arrays import Array, Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner, ignores_column_names, last_step, parameters_named
 from boundkit.learn.processes import ending_with_us
@@ -35,7 +33,7 @@ class TrainingSet:
     """`labels` index `classes`, and `members[c]` lists the rows of class c that are to be trained on."""
 
     X: Rows
-    classes: NDArray[Any]
+    classes: Array
     labels: Integers
     members: Sequence[Integers]
     weights: Floats | None
@@ -101,7 +99,7 @@ class ColumnFitter:
         routed = get_config()["enable_metadata_routing"]
         self._weight_name = ("" if routed else last_step(estimator)[0]) + "sample_weight"
 
-    def _weights_by_class(self, weights: dict[Any, float]) -> Floats:
+    def _weights_by_class(self, weights: dict[Hashable, float]) -> Floats:
         names = self.data.classes.tolist()
         unknown = [key for key in weights if key not in names]
         # As in scikit-learn, weights may cover classes that a training fold lacks.
@@ -115,7 +113,7 @@ class ColumnFitter:
         tasks = np.array_split(np.arange(count), min(count, _TASKS_PER_WORKER * effective_n_jobs(n_jobs)))
         with progress("Fitting", count) as advance:
 
-            def calls() -> Iterator[Any]:
+            def calls() -> Iterator[object]:
                 for task in tasks:
                     yield delayed(self._fit_some)(code.T[task], task, reseed)
                     advance(len(task))

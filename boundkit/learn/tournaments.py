@@ -4,9 +4,9 @@ The six schemes return a class that wins all its matches. Most rows have one, an
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.errors import InputError
@@ -14,18 +14,13 @@ from boundkit.learn.plain_scorer import GRID, SCORES_AT_ONCE, Scorer
 from boundkit.learn.rows import Rows, in_blocks, row_draws, take, width
 from boundkit.learn.screening import UNDECIDED, ClearMatches, screening_rows, settle
 from boundkit.reductions.outcomes import Judge, Outcomes, pair_columns, pairs
-from boundkit.reductions.schemes import SCHEMES, Scheme, make_scheme
+from boundkit.reductions.schemes import Scheme, is_shipped, make_scheme
 
 # Smaller than any other score from probabilities, and still exact in their sums.
 _DRAW_SCORE = GRID / 2
 _ENTRIES_PLAYED_AT_ONCE = 2**22
 # Between these numbers of rows, calling each learner once costs less than calling it thrice on fewer rows.
 _FEW_ROWS, _MANY_ROWS = 4, 2000
-
-
-def is_shipped(scheme: Scheme) -> bool:
-    """Whether it is one of the six. A subclass inherits a name, but may play in any way."""
-    return type(scheme) in SCHEMES.values()
 
 
 @dataclass(frozen=True)
@@ -114,11 +109,11 @@ class Tournament:
 class _Summed(Outcomes):
     """Outcomes whose `scores` are already summed for each class."""
 
-    def __getitem__(self, rows: Any) -> "_Summed":
+    def __getitem__(self, rows: slice | Integers | Booleans) -> "_Summed":
         return _Summed(self.first_wins[rows], self.strengths()[rows])
 
-    def strengths(self) -> Any:
-        return self.scores
+    def strengths(self) -> NDArray[np.float64]:
+        return np.asarray(self.scores)
 
 
 class _OnDemand:

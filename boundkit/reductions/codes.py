@@ -1,20 +1,21 @@
 """Codes, the distances between their rows, and Hamming decoding."""
 
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from boundkit.arguments import check_choice
-from boundkit.arrays import Integers, first_place
+from boundkit.arrays import Integers, distinct_rows, first_place
 from boundkit.errors import InputError
 from boundkit.reductions import steps
 
+Code = NDArray[np.int8]
 Zeros = Literal["ignore", "half"]
 ZEROS = get_args(Zeros)
 
 
-def as_code(code: Any) -> NDArray[np.int8]:
+def as_code(code: ArrayLike) -> Code:
     """A checked copy of a code: classes × columns of +1, -1 and 0, no two rows equal."""
     table = np.asarray(code, dtype=None if isinstance(code, np.ndarray) else object)
     if table.ndim == 1 and all(np.ndim(row) == 1 for row in table):
@@ -29,34 +30,30 @@ def as_code(code: Any) -> NDArray[np.int8]:
     if place := first_place((signs == 0) & (table != 0)):
         row, column = place
         raise InputError(f"code[{row}][{column}] is {table[row, column]}; entries must be +1, -1 or 0")
-    first_with: dict[bytes, int] = {}
-    for number, word in enumerate(signs):
-        twin = first_with.setdefault(word.tobytes(), number)
-        if twin != number:
-            raise InputError(
-                f"rows {twin} and {number} of the code are equal: their classes cannot be told apart"
-            )
+    first, group = distinct_rows(signs)
+    if place := first_place(first[group] != np.arange(len(signs))):
+        twins = f"rows {first[group[place]]} and {place[0]}"
+        raise InputError(f"{twins} of the code are equal: their classes cannot be told apart")
     return signs
 
 
-def _disagreements(words: NDArray[Any], code: NDArray[np.int8]) -> Integers:
+def _disagreements(words: Code, code: Code) -> Integers:
     """words × classes: the sum of `steps.disagreement` over the columns, as two matrix products."""
     # Counts below 2**24 are exact in float32, which BLAS multiplies fastest.
     exact = np.float32 if code.shape[1] < 2**24 else np.float64
     plus, minus = (
         (words * sign > 0).astype(exact) @ steps.disagreement(sign, code).T.astype(exact) for sign in (1, -1)
     )
-    counts: Integers = (plus + minus).astype(np.int64)
-    return counts
+    return (plus + minus).astype(np.int64)
 
 
-def row_distances(code: Any) -> Integers:
+def row_distances(code: ArrayLike) -> Integers:
     """classes × classes: in how many columns two rows have opposite signs. Zeros are ignored."""
     signs = as_code(code)
     return _disagreements(signs, signs)
 
 
-def hamming_distances(code: Any, outputs: ArrayLike, zeros: Zeros = "ignore") -> NDArray[np.float64]:
+def hamming_distances(code: ArrayLike, outputs: ArrayLike, zeros: Zeros = "ignore") -> NDArray[np.float64]:
     """rows × classes. An output counts as +1 if it is positive, and as -1 otherwise.
 
     A zero in the code costs nothing with `zeros="ignore"`, as in Theorem 6, and 1/2 with `zeros="half"`.
@@ -72,7 +69,6 @@ def hamming_distances(code: Any, outputs: ArrayLike, zeros: Zeros = "ignore") ->
     return distances + (signs == 0).sum(axis=1) / 2 if zeros == "half" else distances
 
 
-def hamming_decode(code: Any, outputs: ArrayLike, zeros: Zeros = "ignore") -> Integers:
+def hamming_decode(code: ArrayLike, outputs: ArrayLike, zeros: Zeros = "ignore") -> Integers:
     """The class whose row is nearest to each row of outputs; of several, the first."""
-    nearest: Integers = hamming_distances(code, outputs, zeros).argmin(axis=1)
-    return nearest
+    return hamming_distances(code, outputs, zeros).argmin(axis=1)

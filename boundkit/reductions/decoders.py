@@ -1,13 +1,12 @@
 """Decoders: from one real score for each column of a code to a class."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from boundkit.arguments import check_choice
-from boundkit.arrays import Floats, Integers, row_products
+from boundkit.arrays import Array, Floats, Integers, row_products
 from boundkit.errors import InputError
 from boundkit.reductions.codes import ZEROS, Zeros, as_code, hamming_distances
 from boundkit.reductions.designs import correcting_classifiers
@@ -36,7 +35,7 @@ DECODING_NAMES = ("hamming", "l1", "loss", "loss_weighted", "correcting")
 class _Sums:
     """Weighted sums of a row's entries, one for each class, that do not depend on the other rows."""
 
-    def __init__(self, weights: Any) -> None:
+    def __init__(self, weights: Array) -> None:
         self._mostly_zeros = np.count_nonzero(weights) < weights.size / 10
         if self._mostly_zeros:
             from scipy.sparse import csr_array
@@ -65,7 +64,7 @@ class Decoder:
 
     def __init__(
         self,
-        code: Any,
+        code: ArrayLike,
         decoding: str = "hamming",
         *,
         loss: str = "hinge",
@@ -83,15 +82,13 @@ class Decoder:
         self._margins = _Sums(self.code)
         self._totals = _Sums(np.hstack([self.weights * (self.code > 0), self.weights * (self.code < 0)]))
 
-    def _weights(self, accuracies: ArrayLike | None) -> Any:
+    def _weights(self, accuracies: ArrayLike | None) -> Array:
         used = self.code != 0
         if self.decoding == "correcting":
             return used & (np.arange(used.shape[1]) < len(used) * (len(used) - 1) // 2)
-        if self.decoding != "loss_weighted" or accuracies is None:
-            return (
-                used / used.sum(axis=1, keepdims=True).clip(1) if self.decoding == "loss_weighted" else used
-            )
-        table = np.asarray(accuracies, dtype=float)
+        if self.decoding != "loss_weighted":
+            return used
+        table = np.asarray(used if accuracies is None else accuracies, dtype=float)
         if table.shape != used.shape or not ((table >= 0) & (table <= 1)).all():
             raise InputError(f"accuracies must be {len(used)} × {used.shape[1]}, each between 0 and 1")
         # A class that no column ever got right keeps equal weights.

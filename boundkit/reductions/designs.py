@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from boundkit.arguments import check_choice
-from boundkit.arrays import distinct_rows
+from boundkit.arrays import Booleans, distinct_rows
 from boundkit.errors import InputError
+from boundkit.reductions.codes import Code
 from boundkit.reductions.outcomes import pairs
+from boundkit.reductions.schemes import Seed
 
-Code = NDArray[np.int8]
+RandomState = Seed | np.random.RandomState
 
 MOST_CLASSES = 2048
 MOST_CLASSES_FOR_PAIRS = 500
@@ -25,13 +26,13 @@ _SEARCH_BUDGET = 2**25
 _PRIMITIVE = {3: (3, 1, 0), 4: (4, 1, 0), 5: (5, 2, 0), 6: (6, 1, 0), 7: (7, 1, 0)}
 
 
-def _signs(positive: NDArray[Any]) -> Code:
+def _signs(positive: ArrayLike) -> Code:
     return np.where(positive, np.int8(1), np.int8(-1))
 
 
-def splits_classes(code: Code) -> Any:
+def splits_classes(code: Code) -> Booleans:
     """For each column, whether it has a class on both sides. One that does not leaves nothing to learn."""
-    return (code > 0).any(axis=0) & (code < 0).any(axis=0)
+    return np.any(code > 0, axis=0) & np.any(code < 0, axis=0)
 
 
 def _distinct_splits(code: Code) -> Code:
@@ -125,7 +126,7 @@ def _random_splits(k: int, count: int, entries: list[int], generator: np.random.
     return pool[:, :count]
 
 
-def _best_random_code(k: int, length: int, splits: int, entries: list[int], seed: Any) -> Code:
+def _best_random_code(k: int, length: int, splits: int, entries: list[int], seed: Seed) -> Code:
     """Of many draws of distinct splits, the one whose nearest rows are farthest apart, and fewest."""
     generator = np.random.default_rng(seed)
     length = min(length, splits)
@@ -145,12 +146,12 @@ def _best_random_code(k: int, length: int, splits: int, entries: list[int], seed
             return np.ascontiguousarray(pool[np.sort(chosen[best])].T)
 
 
-def dense(k: int, random_state: Any = None) -> Code:
+def dense(k: int, random_state: Seed = None) -> Code:
     """⌈10 log2 k⌉ columns of +1 and -1, or every split if there are fewer."""
     return _best_random_code(k, math.ceil(10 * math.log2(k)), 2 ** (k - 1) - 1, [1, -1], random_state)
 
 
-def sparse(k: int, random_state: Any = None) -> Code:
+def sparse(k: int, random_state: Seed = None) -> Code:
     """⌈15 log2 k⌉ columns whose entries are 0 half of the time, or every split if there are fewer."""
     splits = (3**k - 2 ** (k + 1) + 1) // 2
     return _best_random_code(k, math.ceil(15 * math.log2(k)), splits, [1, -1, 0, 0], random_state)
@@ -165,11 +166,11 @@ _FIXED: dict[str, Callable[[int], Code]] = {
     "ordinal": ordinal,
     "cc": correcting_classifiers,
 }
-_RANDOM: dict[str, Callable[[int, Any], Code]] = {"dense": dense, "sparse": sparse}
+_RANDOM: dict[str, Callable[[int, Seed], Code]] = {"dense": dense, "sparse": sparse}
 CODE_NAMES = (*_FIXED, *_RANDOM)
 
 
-def make_code(name: str, k: int, random_state: Any = None) -> Code:
+def make_code(name: str, k: int, random_state: RandomState = None) -> Code:
     """The code of that name for k classes.
 
     Only `dense` and `sparse` read `random_state`: None, an integer, a `Generator` or a `RandomState`.

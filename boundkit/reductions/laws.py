@@ -5,15 +5,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
-from typing import Any
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boundkit.arrays import Integers
+from boundkit.arrays import Booleans, Integers
 from boundkit.errors import InputError
 from boundkit.reductions.outcomes import Outcomes, pairs
 from boundkit.reductions.schemes import Scheme, Seed
+
+Part = TypeVar("Part", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +43,10 @@ class Law:
     def of(cls, true_class: int, atoms: Iterable[tuple[Fraction | int, ArrayLike]]) -> "Law":
         """From (probability, k × k wins) pairs. Those of probability 0 are left out."""
         kept = [(probability, wins) for probability, wins in atoms if probability != 0]
-        probabilities: Any = tuple(probability for probability, _ in kept)
-        tournaments: Any = [wins for _, wins in kept]
-        return cls(true_class, probabilities, Outcomes.from_wins(tournaments))
+        probabilities = cast(
+            tuple[Fraction, ...], tuple(p for p, _ in kept)
+        )  # checked and converted when made
+        return cls(true_class, probabilities, Outcomes.from_wins(cast(ArrayLike, [wins for _, wins in kept])))
 
     @classmethod
     def empirical(cls, true_class: int, outcomes: Outcomes) -> "Law":
@@ -94,7 +97,7 @@ class Law:
         chances = [float(probability) for probability in self.probabilities]
         return self.outcomes[np.random.default_rng(random_state).choice(len(chances), size=rows, p=chances)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         atoms = zip(self.probabilities, self.outcomes.wins().astype(int).tolist(), strict=True)
         law = [{"probability": str(probability), "wins": wins} for probability, wins in atoms]
         if self.outcomes.scores is not None:  # they break Max-Win's ties
@@ -102,7 +105,7 @@ class Law:
                 atom["scores"] = scores
         return {"class": int(self.true_class), "law": law}
 
-    def _means(self, table: Integers | Any) -> list[Fraction]:
+    def _means(self, table: Integers | Booleans) -> list[Fraction]:
         means = [Fraction(0)] * table.shape[1]
         for row, column in np.argwhere(table).tolist():
             means[column] += self.probabilities[row] * int(table[row, column])
@@ -115,8 +118,8 @@ class Law:
         first_wins = self.outcomes.first_wins
         return [row.tobytes() for row in first_wins & own], [row.tobytes() for row in first_wins & ~own]
 
-    def _law_of(self, values: Sequence[Hashable]) -> dict[Any, Fraction]:
-        law: dict[Any, Fraction] = defaultdict(Fraction)
+    def _law_of(self, values: Sequence[Part]) -> dict[Part, Fraction]:
+        law: dict[Part, Fraction] = defaultdict(Fraction)
         for value, probability in zip(values, self.probabilities, strict=True):
             law[value] += probability
         return law

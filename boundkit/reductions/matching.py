@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
 from numbers import Rational
-from typing import Any
 
 import numpy as np
 
+from boundkit.arrays import Array, Matrix
 from boundkit.errors import InputError
 
 # rustworkx works in 128-bit integers, and needs room for sums of weights.
 _LARGEST_WEIGHT = 2**100
 
 
-def pair_weights(errors: Any, k: int) -> list[list[int]]:
+def pair_weights(errors: Matrix, k: int) -> list[list[int]]:
     """Integers in proportion to `errors[i][j] + errors[j][i]`: exactly where they fit, else to 100 bits."""
     table = np.asarray(errors, dtype=object)
     if table.shape != (k, k):
@@ -34,7 +34,7 @@ def pair_weights(errors: Any, k: int) -> list[list[int]]:
     return weights
 
 
-def _entry(table: Any, i: int, j: int) -> Fraction:
+def _entry(table: Array, i: int, j: int) -> Fraction:
     value = table[i, j]
     try:
         if isinstance(value, Rational):

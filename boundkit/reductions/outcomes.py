@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from boundkit.arrays import Booleans, Floats, Integers
+from boundkit.arrays import Array, Booleans, Floats, Integers
 from boundkit.errors import InputError
 
 # judge(first, second) takes two arrays of classes, rows × matches, and says where `first` wins.
@@ -43,10 +42,10 @@ def _classes_for(columns: int) -> int:
     return k
 
 
-def _class_totals(to_first: NDArray[Any], to_second: NDArray[Any], k: int, dtype: type) -> NDArray[Any]:
+def _class_totals(to_first: Array, to_second: Array, k: int, dtype: type) -> Array:
     """Add up, for each class, what each of its pairs gives to it."""
     # Totals that are laid out as the table is are several times faster to add to.
-    totals: NDArray[Any] = np.zeros_like(to_first, shape=(len(to_first), k), dtype=dtype)
+    totals: Array = np.zeros_like(to_first, shape=(len(to_first), k), dtype=dtype)
     start = 0
     for first in range(k - 1):
         stop = start + k - 1 - first
@@ -122,8 +121,7 @@ class Outcomes:
 
     def beats(self, row: Integers, first: Integers, second: Integers) -> Booleans:
         """Whether `first` beats `second` in `row`, element by element."""
-        won: Booleans = self.first_wins[row, pair_columns(self.k)[first, second]] == (first < second)
-        return won
+        return self.first_wins[row, pair_columns(self.k)[first, second]] == (first < second)
 
     def wins(self) -> Booleans:
         """rows × k × k, with `[r, i, j]` true where i beats j."""
@@ -148,8 +146,7 @@ class Outcomes:
     def losses(self, true_class: int | Integers) -> Booleans:
         """rows × k: the opponents that beat the true class, which may differ from row to row."""
         true, opponents = np.reshape(true_class, (-1, 1)), np.arange(self.k)[None, :]
-        lost: Booleans = self(opponents, true) & (opponents != true)
-        return lost
+        return self(opponents, true) & (opponents != true)
 
     def forced(self, true_class: int | Integers) -> "Outcomes":
         """The same tournaments with the true class made to win all its matches."""

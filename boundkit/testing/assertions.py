@@ -5,33 +5,35 @@ class or one for all. For a code it takes the code first. A bound that assumes i
 printed, unless `independent=False` is among the `options`, which are passed on to it.
 """
 
-import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from numbers import Rational
+from typing import SupportsFloat
 
 import numpy as np
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from numpy.typing import ArrayLike
 
 from boundkit import bounds
 from boundkit.arguments import check_flag, check_whole
-from boundkit.arrays import Integers
+from boundkit.arrays import Integers, Matrix, Rows
 from boundkit.bounds.open_problems import LossBound
-from boundkit.empirical.code_audits import CodeSample
-from boundkit.empirical.model_runs import model_sample, tournaments_on, true_classes
 from boundkit.empirical.models import CodeModel, PairwiseModel, open_model
 from boundkit.empirical.report import Label
 from boundkit.empirical.scheme_errors import exact_mistakes, play
 from boundkit.empirical.tournaments import Tournaments, exact_rates
 from boundkit.errors import InputError
-from boundkit.reductions import Law, Outcomes, Scheme, make_scheme
+from boundkit.learn.learners import Learner
+from boundkit.reductions import Law, Outcomes, Scheme
+from boundkit.reductions.schemes import SchemeLike, as_scheme
 from boundkit.rounding import Rounding, in_figures
 from boundkit.testing import strategies
 
-SchemeLike = str | Scheme | type[Scheme]
+BoundLike = bounds.Bound | Callable[..., object]
+Options = dict[str, object]
 
 # A bound that comes back as a float may be this much, relatively, under its exact value.
 FLOAT_ROUNDING = Fraction(1, 10**12)
@@ -46,7 +48,7 @@ _SEEDED = settings(
 
 
 def assert_bound_holds(
-    bound: Any, model: Any, X: Any, y: Any, *, crossed: bool = False, **options: Any
+    bound: BoundLike, model: Learner, X: Rows, y: ArrayLike, *, crossed: bool = False, **options: object
 ) -> None:
     """Each class's error on the rows `X`, `y` is within the bound at the binary errors on those same rows.
 
@@ -57,7 +59,7 @@ def assert_bound_holds(
     __tracebackhide__ = True
     check_flag("crossed", crossed)
     opened = replace(open_model(model), strict=False)
-    truth = true_classes(opened, X, y)
+    truth = opened.true_classes(X, y)
     if isinstance(opened, PairwiseModel):
         errors, limits = _of_pairs(bound, opened, X, truth, crossed, options)
     elif crossed:
@@ -75,12 +77,12 @@ def assert_bound_holds(
         raise AssertionError("\n".join([summary, *above, *hint]))
 
 
-def assert_between_floor_and_ceiling(model: Any, X: Any, y: Any) -> None:
+def assert_between_floor_and_ceiling(model: Learner, X: Rows, y: ArrayLike) -> None:
     """A pairwise model predicts any class that wins all its matches. Its error is then between the two."""
     __tracebackhide__ = True
     opened = _pairwise(model)
-    truth = true_classes(opened, X, y)
-    sample, wrong = tournaments_on(opened, X, truth), opened.predictions(X) != truth
+    truth = opened.true_classes(X, y)
+    sample, wrong = opened.tournaments(X, truth), opened.predictions(X) != truth
     for rows, fault in (
         (wrong & ~sample.contested, "wrong although the true class wins all its matches"),
         (~wrong & sample.hopeless, "right although another class wins all its matches"),
@@ -89,21 +91,21 @@ def assert_between_floor_and_ceiling(model: Any, X: Any, y: Any) -> None:
             raise AssertionError(f"on rows {np.flatnonzero(rows)[:10].tolist()} the model is {fault}")
 
 
-def empirical_laws(model: Any, X: Any, y: Any) -> dict[Label, Law]:
+def empirical_laws(model: Learner, X: Rows, y: ArrayLike) -> dict[Label, Law]:
     """For each class in `y`, the law of a pairwise model's matches on a uniformly drawn row."""
     opened = _pairwise(model)
-    laws = _laws(tournaments_on(opened, X, true_classes(opened, X, y)))
+    laws = _laws(opened.tournaments(X, opened.true_classes(X, y)))
     return {opened.classes[law.true_class]: law for law in laws}
 
 
-def assert_bound_holds_on_law(bound: Any, scheme: SchemeLike, law: Law, **options: Any) -> None:
+def assert_bound_holds_on_law(bound: BoundLike, scheme: SchemeLike, law: Law, **options: object) -> None:
     """The scheme's exact error under the law is within the bound at the law's errors."""
     __tracebackhide__ = True
     if not isinstance(law, Law):
         raise InputError(f"law must be a reductions.Law, not {law!r}")
     matrix = [[Fraction(0)] * law.k for _ in range(law.k)]
     matrix[law.true_class] = law.errors()
-    played = _scheme_on(scheme, matrix)
+    played = as_scheme(scheme, law.k, None, matrix)
     error, limit = law.error(played), _pairwise_limits(bound, played, matrix, options)[law.true_class]
     if error > limit:
         title = getattr(played, "title", type(played).__name__)
@@ -116,12 +118,12 @@ def assert_bound_holds_on_law(bound: Any, scheme: SchemeLike, law: Law, **option
 
 
 def assert_no_counterexample(
-    bound: Any,
+    bound: BoundLike,
     scheme: SchemeLike,
     laws: st.SearchStrategy[Law] | None = None,
     *,
     max_examples: int = 500,
-    **options: Any,
+    **options: object,
 ) -> None:
     """Search `laws` for one that breaks the bound, and report it shrunk.
 
@@ -144,35 +146,10 @@ def assert_no_counterexample(
         search(given(stage)(holds))()
 
 
-def _scheme_on(scheme: SchemeLike, errors: list[list[Fraction]]) -> Scheme:
-    k = len(errors)
-    if isinstance(scheme, str):
-        return make_scheme(scheme, k, errors=errors)
-    if isinstance(scheme, Scheme):
-        if scheme.k != k:
-            raise InputError(
-                f"{scheme!r} is for {scheme.k} classes, but the law has {k}; pass its class instead"
-            )
-        return scheme
-    if not (isinstance(scheme, type) and issubclass(scheme, Scheme)) or inspect.isabstract(scheme):
-        raise InputError(
-            f"scheme must be a name, a Scheme, or a subclass of it that defines play, not {scheme!r}"
-        )
-    signature = inspect.signature(scheme)
-    options: dict[str, Any] = {"errors": errors} if "errors" in signature.parameters else {}
-    try:
-        signature.bind(k, **options)
-    except TypeError as fault:
-        raise InputError(
-            f"{scheme.__name__} cannot be made from the number of classes alone ({fault}); pass an instance"
-        ) from None
-    return scheme(k, **options)
-
-
 def _of_pairs(
-    bound: Any, opened: PairwiseModel, X: Any, truth: Integers, crossed: bool, options: dict[str, Any]
+    bound: BoundLike, opened: PairwiseModel, X: Rows, truth: Integers, crossed: bool, options: Options
 ) -> tuple[list[Fraction], list[Fraction]]:
-    measured = model_sample(opened, X, truth)
+    measured = opened.sample(X, truth)
     sample, scheme = measured.tournaments, opened.scheme
     limits = _pairwise_limits(bound, scheme, sample.errors, options)
     if crossed:
@@ -186,7 +163,7 @@ def _of_pairs(
 
 
 def _of_code(
-    bound: Any, opened: CodeModel, X: Any, truth: Integers, options: dict[str, Any]
+    bound: BoundLike, opened: CodeModel, X: Rows, truth: Integers, options: Options
 ) -> tuple[list[Fraction], list[Fraction]]:
     if isinstance(bound, bounds.PairwiseBound):
         raise InputError(
@@ -195,7 +172,7 @@ def _of_code(
     if isinstance(bound, bounds.Bound) and not hasattr(bound, "per_class"):
         raise InputError(f"{bound.name} does not bound a code's error from its columns' errors")
     coding, rows = opened.coding, np.bincount(truth, minlength=len(opened.classes)).clip(1)
-    sample = CodeSample.collect(opened.checked_scores(X), truth, coding)
+    sample = opened.sample(X, truth)
     if isinstance(bound, LossBound):
         values = bound.per_class(coding.code, sample.mean_losses(rows), **{"loss_at_zero": 1.0} | options)
     else:
@@ -203,7 +180,7 @@ def _of_code(
     return list(map(Fraction, sample.mistakes.tolist(), rows.tolist())), _limits(values, len(rows))
 
 
-def _pairwise_limits(bound: Any, scheme: Scheme, errors: Any, options: dict[str, Any]) -> list[Fraction]:
+def _pairwise_limits(bound: BoundLike, scheme: Scheme, errors: Matrix, options: Options) -> list[Fraction]:
     if isinstance(bound, bounds.PairwiseBound):
         options = {"independent": True, "order": scheme.order} | options
     elif isinstance(bound, bounds.Bound):
@@ -211,14 +188,14 @@ def _pairwise_limits(bound: Any, scheme: Scheme, errors: Any, options: dict[str,
     return _limits(_per_class(bound)(errors, **options), scheme.k)
 
 
-def _per_class(bound: Any) -> Callable[..., Any]:
-    function: Callable[..., Any] = getattr(bound, "per_class", bound)
+def _per_class(bound: BoundLike) -> Callable[..., object]:
+    function = getattr(bound, "per_class", bound)
     if not callable(function):
         raise InputError(f"bound must be one of boundkit.bounds or a function of the errors, not {bound!r}")
     return function
 
 
-def _limits(values: Any, k: int) -> list[Fraction]:
+def _limits(values: object, k: int) -> list[Fraction]:
     given = np.asarray(values, dtype=object)
     if given.shape not in ((), (k,)):
         raise InputError(
@@ -227,8 +204,8 @@ def _limits(values: Any, k: int) -> list[Fraction]:
     return [_limit(value) for value in np.broadcast_to(given, k)]
 
 
-def _limit(value: Any) -> Fraction:
-    if hasattr(value, "denominator"):
+def _limit(value: Rational | SupportsFloat | None) -> Fraction:
+    if isinstance(value, Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if value is None or np.isnan(float(value)):
         raise InputError(f"the bound is {'None' if value is None else 'NaN'}, not a number")
@@ -236,7 +213,7 @@ def _limit(value: Any) -> Fraction:
     return rounded + abs(rounded) * FLOAT_ROUNDING
 
 
-def _pairwise(model: Any) -> PairwiseModel:
+def _pairwise(model: Learner) -> PairwiseModel:
     opened = open_model(model)
     if not isinstance(opened, PairwiseModel):
         raise InputError(f"this {type(model).__name__} decodes an output code, and plays no pairwise matches")
@@ -251,7 +228,7 @@ def _laws(sample: Tournaments) -> list[Law]:
     return [law(label) for label in np.flatnonzero(sample.class_rows).tolist()]
 
 
-def _name(bound: Any) -> str:
+def _name(bound: BoundLike) -> str:
     return f"the bound {getattr(bound, 'name', getattr(bound, '__name__', bound))}"
 
 
@@ -260,7 +237,7 @@ def _exact(number: Fraction) -> str:
     return f"{number} = {in_figures(number, 4, Rounding.UP)}" if short else in_figures(number, 6, Rounding.UP)
 
 
-def _hint(bound: Any, options: dict[str, Any], remark: str) -> list[str]:
+def _hint(bound: BoundLike, options: Options, remark: str) -> list[str]:
     assumed = (
         isinstance(bound, bounds.PairwiseBound) and bound.assumptions and options.get("independent", True)
     )

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -25,7 +24,7 @@ def error_matrices(
     max_error: Fraction | float = 1,
     symmetric: bool = False,
     exact: bool = True,
-) -> st.SearchStrategy[list[list[Any]]]:
+) -> st.SearchStrategy[list[list[Fraction | float]]]:
     """k × k lists of directed errors, 0 on the diagonal: Fractions, or floats if not `exact`.
 
     Here and below, `max_classes` defaults to 4 more than `min_classes`.
@@ -38,14 +37,14 @@ def error_matrices(
         lambda a, b: Fraction(min(a, b), max(a, b, 1)), st.integers(0, 5), st.integers(1, LARGEST_DENOMINATOR)
     )
     shares = st.just(Fraction(0)) | shares | st.fractions(0, 1, max_denominator=LARGEST_DENOMINATOR)
-    entries: st.SearchStrategy[Any] = (
+    entries: st.SearchStrategy[Fraction | float] = (
         shares.map(lambda share: share * top) if exact else st.floats(0, float(top))
     )
     zero = Fraction(0) if exact else 0.0
 
     @st.composite
-    def matrices(draw: st.DrawFn, k: int) -> list[list[Any]]:
-        matrix: list[list[Any]] = [[zero] * k for _ in range(k)]
+    def matrices(draw: st.DrawFn, k: int) -> list[list[Fraction | float]]:
+        matrix: list[list[Fraction | float]] = [[zero] * k for _ in range(k)]
         for i in range(k):
             for j in range(i):
                 matrix[j][i] = draw(entries)

@@ -16,7 +16,9 @@ from boundkit.rounding import Rounding, spelled
 @pytest.fixture(scope="module")
 def a_third():
     """Two classes, each wrong on one row in three."""
-    return bk.audit_outputs(np.c_[[1, 1, -1, -1, -1, 1]], [0, 0, 0, 1, 1, 1], confidence_level=0.99999999)
+    return bk.audit_outputs(
+        np.c_[[1, 1, -1, -1, -1, 1]], [0, 0, 0, 1, 1, 1], columns="pairs", confidence_level=0.99999999
+    )
 
 
 def test_percentages():

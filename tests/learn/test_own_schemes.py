@@ -77,10 +77,10 @@ class Astray(Scheme):
 @pytest.mark.parametrize(
     ("scheme", "options", "message"),
     [
-        (FirstMatch(3), {}, "for 3 classes, but y has 4"),
+        (FirstMatch(3), {}, "for 3 classes, but there are 4"),
         (FirstMatch(4), {"order": [0, 1, 2, 3]}, "has its own order"),
-        (Scheme, {}, "cannot make a Scheme"),
-        (len, {}, "a Scheme class or instance"),
+        (Scheme, {}, "subclass of it that defines play"),
+        (len, {}, "must be a name, a Scheme, or a subclass"),
         (Astray, {}, "a class from 0 to 3"),
     ],
 )

@@ -3,12 +3,11 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import joblib
 import numpy as np
@@ -24,7 +23,7 @@ _SOFTWARE = ("boundkit", "scikit-learn", "scipy", "numpy")
 Fitted = dict[Network, Outputs]
 
 
-def _digest(*things: Any) -> str:
+def _digest(*things: object) -> str:
     return str(joblib.hash(things, hash_name="sha1"))
 
 
@@ -36,31 +35,29 @@ class Workshop:
     reused: int = 0
 
     def fit_all(
-        self, orders: Sequence[tuple[Task, Iterable[Network]]], advance: Callable[[float], None]
+        self, orders: Sequence[tuple[Task, Sequence[Network]]], advance: Callable[[float], None]
     ) -> list[Fitted]:
         """For each task, the outputs of its networks. `advance` is told each share of the work done."""
         software = [version(name) for name in _SOFTWARE]
         results: list[Fitted] = [{} for _ in orders]
-        wanted = []
+        share, missing = 1 / sum(len(set(networks)) for _, networks in orders), []
         for fitted, (task, networks) in zip(results, orders, strict=True):
             # A file's name is a digest of all that the fit depends on, so it is never taken for another.
             stem = _digest(task, settings(), software)
             for network in dict.fromkeys(networks):
-                wanted.append((task, network, fitted, self.folder / f"{_digest(stem, repr(network))}.npy"))
-        missing = []
-        for task, network, fitted, file in wanted:
-            if (outputs := _load(file)) is None:
-                missing.append((task, network, fitted, file))
-            else:
-                fitted[network] = outputs
-                self.reused += 1
-                advance(1 / len(wanted))
+                file = self.folder / f"{_digest(stem, repr(network))}.npy"
+                if (outputs := _load(file)) is None:
+                    missing.append((task, network, fitted, file))
+                else:
+                    fitted[network] = outputs
+                    self.reused += 1
+                    advance(share)
         for number, outputs in self.run([job[:2] for job in missing]):
             _, network, fitted, file = missing[number]
             _save(file, outputs)
             fitted[network] = outputs
             self.made += 1
-            advance(1 / len(wanted))
+            advance(share)
         return results
 
 
@@ -80,7 +77,9 @@ def _load(file: Path) -> Outputs | None:
 
 
 @contextmanager
-def open_workshop(study: tuple[Any, ...], checkpoint: str | Path | None, run: Runner) -> Iterator[Workshop]:
+def open_workshop(
+    study: tuple[object, ...], checkpoint: str | Path | None, run: Runner
+) -> Iterator[Workshop]:
     """Fits stay in `checkpoint`. Without one they wait in the user's cache until the `study` has finished."""
     own_folder = platformdirs.user_cache_path("boundkit") / "compare" / _digest(*study)
     folder = own_folder if checkpoint is None else Path(checkpoint)

@@ -3,7 +3,7 @@
 import warnings
 import zlib
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import ThreadpoolController
 
 from boundkit.arrays import Integers
-from boundkit.empirical.features import Features, standardised
+from boundkit.empirical.features import Features
 from boundkit.learn import PNDClassifier
 
 Scores = NDArray[np.float32]
@@ -25,11 +25,6 @@ class Task(NamedTuple):
     y_train: Integers
     X_scored: Features
     seed: int
-
-    @classmethod
-    def of(cls, X: Features, y: Integers, train: Integers, scored: Integers, seed: int) -> "Task":
-        X_train, X_scored = standardised(X[train], X[scored])
-        return cls(X_train, y[train], X_scored, seed)
 
 
 class Network(NamedTuple):
@@ -44,7 +39,7 @@ class Outputs(NamedTuple):
 
 
 @cache
-def settings() -> dict[str, Any]:
+def settings() -> dict[str, object]:
     """Every network is trained as `PNDClassifier` trains its own by default."""
     defaults = PNDClassifier().get_params()
     return {name: defaults[name] for name in ("activation", "alpha", "solver", "max_iter")}

@@ -1,9 +1,11 @@
 """What `compare` returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from boundkit.empirical.json_data import json_data
+from boundkit.empirical.compare.sections import outline
+from boundkit.empirical.report import Json, Label, json_fields
+from boundkit.empirical.sections import Outline, as_text
 from boundkit.notebooks import ShownAsHtml
 
 Outcome = Literal["holds", "reversed", "undecided"]
@@ -47,7 +49,7 @@ class Ordering:
 @dataclass(frozen=True)
 class CompareReport(ShownAsHtml):
     data: str
-    classes: tuple[Any, ...]
+    classes: tuple[Label, ...]
     examples: int
     method: str
     confidence_level: float
@@ -78,19 +80,19 @@ class CompareReport(ShownAsHtml):
             f"{outcomes.count('undecided')} undecided."
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Json]:
         """What `boundkit compare --json` prints. It does not depend on how or where the fits were made."""
-        data: dict[str, Any] = json_data(self)
+        data = json_fields(self)
         del data["fits_made"], data["fits_reused"]
         return data | {"assumption": self.assumption}
 
-    def __str__(self) -> str:
-        from boundkit.empirical.compare import sections
-        from boundkit.empirical.plain_text import bullets, section_text
+    def outline(self, all_classes: bool = True) -> Outline:
+        """Its tables are always whole."""
+        return outline(self)
 
-        headline, *remarks = sections.summary(self)
-        tables = map(section_text, sections.sections(self))
-        return "\n\n".join([headline, sections.heading(self), bullets(remarks), *tables])
+    def __str__(self) -> str:
+        heading, (headline, *remarks), sections, notes = self.outline()
+        return as_text(f"{headline}\n\n{heading}", remarks, sections, notes)
 
     def __repr__(self) -> str:
         return f"<CompareReport: {self.headline}>"

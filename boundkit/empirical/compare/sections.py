@@ -1,22 +1,23 @@
 """A comparison in words and tables, the same in the terminal, on a page and in LaTeX."""
 
-from boundkit.empirical.compare.report import CompareReport, Row
-from boundkit.empirical.numerals import between, figures, fixed, in_full, percent
-from boundkit.empirical.sections import Section
-from boundkit.rounding import Rounding
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from boundkit.empirical.numerals import between, fixed, in_full, percent
+from boundkit.empirical.sections import Outline, Section
+from boundkit.rounding import Rounding, in_figures
+
+if TYPE_CHECKING:
+    from boundkit.empirical.compare.report import CompareReport, Row
 
 
-def heading(report: CompareReport) -> str:
-    return f"{report.examples:,} rows, {len(report.classes)} classes, {report.method}."
-
-
-def summary(report: CompareReport) -> list[str]:
-    """What a reader must see first."""
-    return [report.headline, report.assumption, *report.notes]
-
-
-def sections(report: CompareReport) -> list[Section]:
-    return [_errors(report), _orderings(report), _bits(report)]
+def outline(report: CompareReport) -> Outline:
+    return Outline(
+        f"{report.examples:,} rows, {len(report.classes)} classes, {report.method}.",
+        [report.headline, report.assumption, *report.notes],
+        [_errors(report), _orderings(report), _bits(report)],
+    )
 
 
 def _errors(report: CompareReport) -> Section:
@@ -27,14 +28,7 @@ def _errors(report: CompareReport) -> Section:
     def cells(row: Row) -> list[str]:
         hidden = ", ".join(str(units or "none") for units in sorted(set(row.hidden_units)))
         on_less = [percent(row.by_training_share[share]) for share in smaller]
-        return [
-            row.model,
-            row.code,
-            percent(row.error),
-            between(*row.interval),
-            hidden,
-            *on_less,
-        ]
+        return [row.model, row.code, percent(row.error), between(*row.interval), hidden, *on_less]
 
     text = "Hidden units were chosen in each split, without its test rows."
     if smaller:
@@ -50,7 +44,7 @@ def _orderings(report: CompareReport) -> Section:
         "other tests of its claim.",
         ["the paper reports", "tested with", "lead", "p", "outcome"],
         [
-            [o.claim, o.comparison, f"{o.lead:+.2%}", figures(o.p_value, 2, Rounding.UP), o.outcome]
+            [o.claim, o.comparison, f"{o.lead:+.2%}", in_figures(o.p_value, 2, Rounding.UP), o.outcome]
             for o in report.orderings
         ],
         [2, 3],

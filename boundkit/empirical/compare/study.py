@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,10 +22,12 @@ from boundkit.empirical.compare.trials import Split, Trial
 from boundkit.empirical.confidence import FLOAT_ERROR, risk_of
 from boundkit.empirical.copies import firsts, originals
 from boundkit.empirical.features import Features, as_features, filling_notes
-from boundkit.empirical.labels import distinct_labels, require_same_order
 from boundkit.empirical.report import Label
 from boundkit.errors import InputError
+from boundkit.learn.labels import distinct_labels, require_pairing
 from boundkit.progress import progress
+
+T = TypeVar("T")
 
 MOST_CLASSES = 200
 MOST_HIDDEN_UNITS = 10_000
@@ -113,8 +115,8 @@ def compare(
     )
 
 
-def _as_list(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | Real) else list(values)
+def _as_list(values: Sequence[T]) -> list[T]:
+    return [cast(T, values)] if isinstance(values, str | Real) else list(values)
 
 
 def _checked_data(
@@ -122,9 +124,7 @@ def _checked_data(
 ) -> tuple[Features, list[Label], Integers, list[str]]:
     """The rows without their copies, and notes on what was done to them."""
     features, (classes, truth) = as_features(X), distinct_labels(y)
-    if features.shape[0] != len(truth):
-        raise InputError(f"there are {features.shape[0]} rows, but y has {len(truth)} labels")
-    require_same_order(X, y)
+    require_pairing(X if hasattr(X, "iloc") else features, y)
     if any(isinstance(label, float) and not label.is_integer() for label in classes):
         raise InputError("y is continuous, but compare needs classes")
     if not 2 <= len(classes) <= MOST_CLASSES:

@@ -1,13 +1,14 @@
 """The paper's synthetic data: each class is one or more Gaussian clusters."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from boundkit.arguments import check_whole
+from boundkit.arrays import Array
 from boundkit.errors import InputError
+from boundkit.learn.labels import Label
 
 
 def gaussian_clusters(
@@ -19,9 +20,9 @@ def gaussian_clusters(
     spread: float = 0.15,
     centers: ArrayLike | None = None,
     covariances: ArrayLike | None = None,
-    labels: Sequence[Any] | None = None,
+    labels: Sequence[Label] | None = None,
     random_state: int | np.random.Generator | None = 0,
-) -> tuple[NDArray[np.float64], NDArray[Any]]:
+) -> tuple[NDArray[np.float64], Array]:
     """X and y, with `rows` rows from each cluster.
 
     By default each class has `clusters` centres, uniform in [-1, 1]^features, with random covariances whose

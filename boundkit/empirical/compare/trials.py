@@ -11,7 +11,7 @@ from boundkit.empirical.compare.entrants import Entrant
 from boundkit.empirical.compare.networks import Outputs, Scores, Task
 from boundkit.empirical.compare.splits import divide, hold_out
 from boundkit.empirical.compare.statistics import bias_and_variance, mean_correlation
-from boundkit.empirical.features import Features
+from boundkit.empirical.features import Features, standardised
 
 REPLICATES = 4  # training sets of the smallest share, for bias and variance
 
@@ -69,7 +69,8 @@ class Split:
         return trials
 
     def _task(self, train: Integers, scored: Integers) -> Task:
-        return Task.of(self.X, self.y, train, scored, self.seed)
+        X_train, X_scored = standardised(self.X[train], self.X[scored])
+        return Task(X_train, self.y[train], X_scored, self.seed)
 
     def _loss(self, predicted: Integers) -> Floats:
         return np.asarray(predicted != self.y[self.test], dtype=float)

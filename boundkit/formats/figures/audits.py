@@ -1,7 +1,7 @@
 """Figures of an audit."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib import colormaps
@@ -10,9 +10,10 @@ from matplotlib.colors import PowerNorm
 from matplotlib.ticker import FuncFormatter
 
 from boundkit.arguments import check_whole
+from boundkit.arrays import Matrix
 from boundkit.bounds.inputs import as_error_matrix, class_names
 from boundkit.empirical.numerals import at_most
-from boundkit.empirical.report import AuditReport, SchemeAudit
+from boundkit.empirical.report import AuditReport, Label, SchemeAudit
 from boundkit.errors import InputError
 from boundkit.formats.figures import canvas
 from boundkit.formats.figures.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, TEXT, short
@@ -21,8 +22,8 @@ FARTHEST_BOUND = 2.5  # times the worst error
 MOST_NAMED_CLASSES = 30
 MOST_CLASSES_WITH_NUMBERS = 12
 
-_NO_ASSUMPTION: dict[str, Any] = {"marker": "|", "s": 170, "linewidths": 2.2, "color": INK, "zorder": 3}
-_INDEPENDENT: dict[str, Any] = {"marker": "D", "s": 30, "color": ORANGE, "edgecolors": INK, "zorder": 4}
+_NO_ASSUMPTION: canvas.Style = {"marker": "|", "s": 170, "linewidths": 2.2, "color": INK, "zorder": 3}
+_INDEPENDENT: canvas.Style = {"marker": "D", "s": 30, "color": ORANGE, "edgecolors": INK, "zorder": 4}
 
 
 def scheme_errors(report: AuditReport, ax: Axes | None = None) -> Axes:
@@ -82,15 +83,19 @@ def _sure_bound(report: AuditReport, scheme: SchemeAudit) -> float | None:
     return report.guarantee.bound if report.guarantee and covered else None
 
 
-def pairwise_errors(errors: AuditReport | Any, ax: Axes | None = None) -> Axes:
+def pairwise_errors(errors: AuditReport | Matrix, ax: Axes | None = None) -> Axes:
     """A heat map of the directed errors, from an audit, a matrix or a DataFrame. Rows are true classes."""
-    names: Any
+    names: Sequence[Label]
     if isinstance(errors, AuditReport):
         if errors.pairwise_errors is None:
             raise InputError("this audit is of an output code alone, so it has no pairwise errors")
         matrix, names = np.array(errors.pairwise_errors), errors.classes
     else:
-        matrix = _as_floats(as_error_matrix(errors))
+        matrix = as_error_matrix(errors)
+        try:
+            matrix = matrix.astype(float)
+        except TypeError as fault:
+            raise InputError("a heat map needs numbers, but the errors hold symbols") from fault
         names = class_names(errors) or range(len(matrix))
     k, largest = len(matrix), matrix.max() or 0.01
     ax = canvas.axes(ax, height=4.4)
@@ -119,13 +124,6 @@ def pairwise_errors(errors: AuditReport | Any, ax: Axes | None = None) -> Axes:
             number = f"{100 * error:.{0 if error >= 0.0995 else 1}f}" if error >= 0.0005 else "<0.1"
             ax.text(column, row, number, ha="center", va="center", color=colour, fontsize="x-small", **TEXT)
     return ax
-
-
-def _as_floats(matrix: Any) -> Any:
-    try:
-        return matrix.astype(float)
-    except TypeError as error:
-        raise InputError("a heat map needs numbers, but the errors hold symbols") from error
 
 
 def violations(report: AuditReport, ax: Axes | None = None, *, most: int = 12) -> Axes:

@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from boundkit.empirical.sections import shown
 from boundkit.errors import InputError
 from boundkit.files import write_whole
+from boundkit.learn.labels import Label
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
@@ -22,11 +23,12 @@ INK, GREY, PALE = "#1F2933", "#66727F", "#E4E8EC"
 
 WIDTH = 5.2  # inches: a page's text width, and still legible on a phone
 LONGEST_LABEL = 28
-TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+Style = dict[str, Any]  # keywords for matplotlib, which types them so
+TEXT: Style = {"parse_math": False, "usetex": False}
 
 # Papers need PDF fonts that are not Type 3. In SVG the viewer draws the text, so every script has a font.
 _SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "boundkit"}
-_UNDATED: dict[str, dict[str, Any]] = {
+_UNDATED: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None},
     "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
     "png": {},
@@ -85,7 +87,7 @@ def legend(ax: Axes, columns: int = 2) -> None:
     )
 
 
-def short(label: Any, longest: int = LONGEST_LABEL) -> str:
+def short(label: Label, longest: int = LONGEST_LABEL) -> str:
     """A label on one line. A long one loses its middle, since labels often differ only at one end."""
     text, half = shown(label), longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
@@ -107,7 +109,7 @@ def save(drawing: Axes | Figure, path: str | os.PathLike[str]) -> None:
 
 
 def rendered(drawing: Axes | Figure, kind: str) -> bytes:
-    figure: Any = drawing.figure.figure  # axes may lie in a subfigure
+    figure = drawing.figure.figure  # axes may lie in a subfigure
     content = io.BytesIO()
     with matplotlib.rc_context(_SAVING):
         figure.savefig(content, format=kind, dpi=150, metadata=_UNDATED[kind])

@@ -3,7 +3,6 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -85,8 +84,8 @@ def _curves(
     report: CompareReport,
     ax: Axes | None,
     models: Sequence[str],
-    points: Callable[[Row], Mapping[Any, float]],
-) -> tuple[Axes, list[Any]]:
+    points: Callable[[Row], Mapping[int, float] | Mapping[float, float]],
+) -> tuple[Axes, list[float]]:
     """A line for each classifier: its colour is its model, and its marker its code."""
     canvas.require(report, CompareReport, "compare")
     ax = canvas.axes(ax, height=4)

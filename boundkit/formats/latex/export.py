@@ -3,20 +3,27 @@
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import sympy
 
 from boundkit.errors import InputError
 from boundkit.formats.latex import layout, reports
-from boundkit.formats.latex.statements import Writer
-from boundkit.kernel.language.terms import Term
+from boundkit.formats.latex.statements import Formula, Names, Writer
+
+if TYPE_CHECKING:
+    from boundkit.bounds import Bound
+    from boundkit.paper.derivation import Derivation
+    from boundkit.paper.report import CheckReport
+    from boundkit.prover import Verdict
+
+T = TypeVar("T")
 
 # The width of a line in ems of \footnotesize: in a plain article, and in our own document.
 ARTICLE_TABLE_EMS, DOCUMENT_TABLE_EMS = 40, 54
 
 
-def latex(thing: Any, *, standalone: bool = False, names: Mapping[Any, str] | None = None) -> str:
+def latex(thing: object, *, standalone: bool = False, names: Names | None = None) -> str:
     r"""LaTeX for a bound, a derivation, a verdict, a report, a list of these, or an expression.
 
     An expression (sympy, a number or claim text) comes as bare mathematics, without dollar signs; the rest
@@ -29,16 +36,14 @@ def latex(thing: Any, *, standalone: bool = False, names: Mapping[Any, str] | No
     return writer.math(_formula(thing)) if _is_formula(thing) else _fragment(thing, writer, ARTICLE_TABLE_EMS)
 
 
-def _is_formula(thing: Any) -> bool:
+def _is_formula(thing: object) -> bool:
     nested = isinstance(thing, list) and thing and all(isinstance(row, list) for row in thing)
     array = hasattr(thing, "tolist") or hasattr(thing, "to_numpy")
-    return (
-        bool(nested) or array or isinstance(thing, str | Term | sympy.Basic | sympy.MatrixBase | numbers.Real)
-    )
+    return bool(nested) or array or isinstance(thing, Formula | numbers.Real)
 
 
-def _formula(thing: Any) -> Any:
-    if isinstance(thing, str | Term | sympy.Basic | sympy.MatrixBase):
+def _formula(thing: object) -> Formula:
+    if isinstance(thing, Formula):
         return thing
     thing = thing.to_numpy() if hasattr(thing, "to_numpy") else thing
     thing = thing.tolist() if hasattr(thing, "tolist") else thing
@@ -60,7 +65,7 @@ def _number(value: object) -> sympy.Basic:
     return sympy.sympify(value, strict=True)
 
 
-def _by_class(thing: Any, ways: Mapping[str, Callable[[Any], Any]]) -> Any:
+def _by_class(thing: object, ways: Mapping[str, Callable[..., T]]) -> T:
     """Classes go by name, so that exporting a formula does not import the learners."""
     for kind in type(thing).__mro__:
         if kind.__module__.startswith("boundkit.") and kind.__name__ in ways:
@@ -71,12 +76,12 @@ def _by_class(thing: Any, ways: Mapping[str, Callable[[Any], Any]]) -> Any:
     )
 
 
-def _fragment(thing: Any, writer: Writer, table_ems: float) -> str:
+def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
     if _is_formula(thing):
         return layout.display(writer.math(_formula(thing)))
     if isinstance(thing, list | tuple):
         return layout.joined(_fragment(part, writer, table_ems) for part in thing)
-    ways: dict[str, Callable[[Any], str]] = {
+    ways: dict[str, Callable[..., str]] = {
         "Bound": writer.bound,
         "Verdict": writer.verdict,
         "Derivation": writer.derivation,
@@ -84,20 +89,20 @@ def _fragment(thing: Any, writer: Writer, table_ems: float) -> str:
         "VerifyReport": reports.verify_report,
         "ResultReport": reports.result_report,
         "ClaimReport": reports.claim_report,
-        "AuditReport": lambda report: reports.audit_report(report, table_ems),
-        "CompareReport": lambda report: reports.compare_report(report, table_ems),
+        "AuditReport": lambda report: reports.study_report(report, table_ems),
+        "CompareReport": lambda report: reports.study_report(report, table_ems),
     }
-    return str(_by_class(thing, ways))
+    return _by_class(thing, ways)
 
 
-def notebook_latex(thing: Any) -> str:
+def notebook_latex(thing: object) -> str:
     """What `_repr_latex_` returns: mathematics alone, which is all that a notebook's renderer knows."""
     writer = Writer()
 
     def row(label: object, formulas: list[str]) -> list[str]:
         return [rf"&{layout.notebook_text(label)} \quad " + r",\ ".join(formulas)] * bool(formulas)
 
-    def bound(bound: Any) -> list[str]:
+    def bound(bound: "Bound") -> list[str]:
         return [
             *row(f"{bound.title}:", [writer.math(bound.definition)]),
             *row("where", writer.abbreviations(bound.where)),
@@ -105,7 +110,7 @@ def notebook_latex(thing: Any) -> str:
             *(line for words in bound.assumptions for line in row(f"assuming {words}", [""])),
         ]
 
-    def verdict(verdict: Any) -> list[str]:
+    def verdict(verdict: "Verdict") -> list[str]:
         point = writer.point(verdict.counterexample_text or {})
         return [
             *row(f"{verdict.status}:", [writer.math(verdict.claim)]),
@@ -113,7 +118,7 @@ def notebook_latex(thing: Any) -> str:
             *(row("false at", point) or row(verdict.reason, [""] * bool(verdict.reason))),
         ]
 
-    def derivation(chain: Any) -> list[str]:
+    def derivation(chain: "Derivation") -> list[str]:
         where = writer.abbreviations(chain.where)
         return [
             *writer.derivation_rows(chain, layout.notebook_text),
@@ -122,7 +127,7 @@ def notebook_latex(thing: Any) -> str:
             *row("for", writer.conditions(chain.assumptions, chain.integers)),
         ]
 
-    def checked(report: Any) -> list[str]:
+    def checked(report: "CheckReport") -> list[str]:
         rows = []
         for step in report:
             spelled = [name for name in step.claim.free if not name.isidentifier()] if step.claim else []
@@ -133,7 +138,7 @@ def notebook_latex(thing: Any) -> str:
             rows += [line for detail in step.details() for line in row(f"({detail})", [""])]
         return rows + row(report.summary, [""])
 
-    rows = _by_class(
-        thing, {"Bound": bound, "Verdict": verdict, "Derivation": derivation, "CheckReport": checked}
-    )
+    ways: dict[str, Callable[..., list[str]]]
+    ways = {"Bound": bound, "Verdict": verdict, "Derivation": derivation, "CheckReport": checked}
+    rows = _by_class(thing, ways)
     return f"$\\displaystyle {' '.join(layout.align(rows, 'aligned').split())}$"

@@ -1,7 +1,7 @@
 """The reports of verify, audit and compare in LaTeX."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from boundkit.formats.latex.layout import heading, inline, items, joined, ragged, text, width
 from boundkit.formats.latex.tables import table
@@ -10,28 +10,13 @@ from boundkit.status import Status
 if TYPE_CHECKING:
     from boundkit.empirical.compare.report import CompareReport
     from boundkit.empirical.report import AuditReport
-    from boundkit.empirical.sections import Section
     from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport
 
 LONGEST_LEMMA_EMS = 160
 
 
-def audit_report(report: "AuditReport", ems: float) -> str:
-    from boundkit.empirical import sections
-
-    tables = sections.sections(report, all_classes=True)
-    return _tables(sections.heading(report), report.verdict, tables, sections.notes(report), ems)
-
-
-def compare_report(report: "CompareReport", ems: float) -> str:
-    from boundkit.empirical.compare import sections
-
-    return _tables(sections.heading(report), sections.summary(report), sections.sections(report), (), ems)
-
-
-def _tables(
-    title: str, summary: Iterable[str], sections: Iterable["Section"], notes: Iterable[str], ems: float
-) -> str:
+def study_report(report: "AuditReport | CompareReport", ems: float) -> str:
+    title, summary, sections, notes = report.outline(all_classes=True)
     parts = [heading(title), ragged(joined(map(text, summary)))]
     for section in sections:
         parts += [heading(section.title, "subsubsection"), section.text and ragged(text(section.text))]
@@ -107,18 +92,18 @@ def _labelled(formula: "Formula") -> str:
     return f"{text(formula.name)}: " * bool(formula.name) + inline(formula.latex)
 
 
-def _counterexample(values: Mapping[str, Any]) -> Iterator[str]:
+def _counterexample(values: Mapping[str, object]) -> Iterator[str]:
     from boundkit.theorems.report import is_law
 
     for name, value in values.items():
-        if is_law(name, value):
+        if isinstance(value, list) and is_law(name, value):
             for atom in value:
                 yield f"with probability {text(atom['probability'])}, wins $=$ {_value(atom['wins'])}"
         else:
             yield f"{text(name)} $=$ {_value(value)}"
 
 
-def _value(value: Any) -> str:
+def _value(value: object) -> str:
     """A small matrix of numbers as a matrix, and anything else as text."""
     rows = value if isinstance(value, list) and value and all(isinstance(row, list) for row in value) else []
     cells = [str(cell) for row in rows for cell in row]

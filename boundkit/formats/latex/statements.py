@@ -1,7 +1,7 @@
 """Bounds, verdicts and derivations in LaTeX."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import sympy
 
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from boundkit.paper.report import CheckReport
     from boundkit.prover import ProofStep, Verdict
 
+Formula: TypeAlias = str | Term | sympy.Basic | sympy.MatrixBase
+Names: TypeAlias = Mapping[str | sympy.Symbol, str]
+
 SHORT_START_EMS = 9
 
 
@@ -30,10 +33,10 @@ def _sentence(words: str) -> str:
 class Writer:
     """Writes in the author's notation: `names` gives LaTeX for symbols."""
 
-    def __init__(self, names: Mapping[Any, str] | None = None) -> None:
+    def __init__(self, names: Names | None = None) -> None:
         self.names = names
 
-    def math(self, formula: Any) -> str:
+    def math(self, formula: Formula) -> str:
         """Claim text keeps its order of terms, as does sympy that is not evaluated."""
         if isinstance(formula, str | Term):
             written = to_sympy(formula, ANY_FUNCTIONS) if isinstance(formula, str) else as_written(formula)
@@ -43,13 +46,15 @@ class Writer:
     def _symbol(self, name: str) -> str:
         return self.math(sympy.Symbol(name))
 
-    def conditions(self, assumptions: Iterable[Any], integers: Iterable[str] = ()) -> list[str]:
+    def conditions(self, assumptions: Iterable[Formula], integers: Iterable[str] = ()) -> list[str]:
         whole = ", ".join(map(self._symbol, integers))
         return [*self._with_ranges(list(assumptions)), *[rf"{whole} \in \mathbb{{Z}}"] * bool(whole)]
 
-    def _with_ranges(self, assumptions: list[Any]) -> Iterator[str]:
+    def _with_ranges(self, assumptions: list[Formula]) -> Iterator[str]:
         """x > 0 and x < 1 are written 0 < x < 1."""
-        parts = [to_sympy(part, ANY_FUNCTIONS) if isinstance(part, str) else part for part in assumptions]
+        parts: list[sympy.Basic] = [
+            to_sympy(part, ANY_FUNCTIONS) if isinstance(part, str) else part for part in assumptions
+        ]
         ordered = [part for part in parts if isinstance(part, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt)]
         tops = {part.lts: part for part in ordered if not part.lts.is_number}
         bottoms = {part.gts: part for part in ordered if part.lts.is_number and part.gts in tops}
@@ -74,7 +79,7 @@ class Writer:
     def listed(label: str, formulas: list[str]) -> str:
         return f"{label} {'; '.join(map(inline, formulas))}." if formulas else ""
 
-    def abbreviations(self, where: Mapping[Any, Any]) -> list[str]:
+    def abbreviations(self, where: Mapping[sympy.Basic, Formula]) -> list[str]:
         return [f"{self._symbol(str(short))} = {self.math(long)}" for short, long in where.items()]
 
     def bound_conditions(self, bound: "Bound") -> list[str]:

@@ -2,39 +2,45 @@
 
 import os
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import jinja2
 
 from boundkit.errors import InputError
 from boundkit.files import PAGE, write_whole
-from boundkit.formats.pages.contents import Contents
+from boundkit.formats.pages.contents import Contents, as_formula
 from boundkit.formats.pages.mathml import typeset
 from boundkit.theorems.report import VerifyReport
+
+if TYPE_CHECKING:
+    from boundkit.empirical.compare import CompareReport
+    from boundkit.empirical.report import AuditReport
+
+    Report = VerifyReport | AuditReport | CompareReport
 
 __all__ = ["fragment", "page", "write_page"]
 
 
-def write_page(report: Any, path: str | os.PathLike[str]) -> None:
+def write_page(report: "Report", path: str | os.PathLike[str]) -> None:
     """Write the report of `verify`, `audit` or `compare` as a page that works offline."""
     write_whole(path, page(report), PAGE)
 
 
-def page(report: Any) -> str:
+def page(report: "Report") -> str:
     return _render(report, "page.html")
 
 
-def fragment(report: Any) -> str:
+def fragment(report: "Report") -> str:
     """The page's body, with styles that reach nothing outside it."""
     return _render(report, "fragment.html")
 
 
-def _render(report: Any, frame: str) -> str:
+def _render(report: "Report", frame: str) -> str:
     found = _contents(report)
     return _templates().get_template(frame).render(vars(found), report=report, **found.details)
 
 
-def _contents(report: Any) -> Contents:
+def _contents(report: "Report") -> Contents:
     """Each kind is imported only when those before it do not fit, since the later ones load more."""
     if isinstance(report, VerifyReport):
         from boundkit.formats.pages import verification
@@ -64,5 +70,5 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["typeset"] = typeset
+    templates.filters |= {"typeset": typeset, "as_formula": as_formula}
     return templates

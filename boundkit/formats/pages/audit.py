@@ -1,10 +1,9 @@
 """The page of `audit`."""
 
 from boundkit import bounds
-from boundkit.empirical import sections
 from boundkit.empirical.report import AuditReport
 from boundkit.formats import figures
-from boundkit.formats.pages.contents import Contents, definitions, picture
+from boundkit.formats.pages.contents import Contents, picture
 
 _BOUNDS = {
     "Theorem 1": bounds.max_win,
@@ -20,47 +19,23 @@ _BOUNDS = {
 
 
 def contents(report: AuditReport) -> Contents:
-    pictures = [
-        picture(
-            figures.scheme_errors,
-            report,
-            title="Each scheme's error beside its bounds",
-            caption="Bounds are for the worst class. Those off the scale are written at the right.",
-        )
-    ]
+    caption = "Bounds are for the worst class. Those off the scale are written at the right."
+    pictures = [picture(figures.scheme_errors, "Each scheme's error beside its bounds", caption, report)]
     if any(scheme.assumptions or scheme.violations for scheme in report.schemes.values()):
-        pictures.append(
-            picture(
-                figures.violations,
-                report,
-                title="Classes against their bounds",
-                caption="Each row is one class under one scheme.",
-            )
-        )
+        caption = "Each row is one class under one scheme."
+        pictures.append(picture(figures.violations, "Classes against their bounds", caption, report))
     if report.pairwise_errors is not None:
-        pictures.append(
-            picture(
-                figures.pairwise_errors,
-                report,
-                title="Pairwise errors",
-                caption="How often each class loses to each other, in percent, on a square-root scale.",
-            )
-        )
+        caption = "How often each class loses to each other, in percent, on a square-root scale."
+        pictures.append(picture(figures.pairwise_errors, "Pairwise errors", caption, report))
     used = {scheme.theorem for scheme in report.schemes.values()}
+    heading, verdict, sections, notes = report.outline()
+    broken = report.why_no_limits or any(scheme.significant for scheme in report.schemes.values())
+    details = {
+        "sections": zip(sections, report.outline(all_classes=True).sections, strict=True),
+        "bounds": [bound for name, bound in _BOUNDS.items() if name in used],
+        "notes": notes,
+    }
+    subtitle = heading.removeprefix(f"{report.subject}: ")
     return Contents(
-        "audit",
-        report.subject,
-        sections.heading(report).removeprefix(f"{report.subject}: "),
-        "bad"
-        if report.why_no_limits or any(scheme.significant for scheme in report.schemes.values())
-        else "plain",
-        report.verdict,
-        pictures,
-        {
-            "sections": zip(
-                sections.sections(report), sections.sections(report, all_classes=True), strict=True
-            ),
-            "bounds": definitions([bound for name, bound in _BOUNDS.items() if name in used]),
-            "notes": sections.notes(report),
-        },
+        "audit", report.subject, subtitle, "bad" if broken else "plain", verdict, pictures, details
     )

@@ -1,10 +1,10 @@
 """The page of `compare`."""
 
 from boundkit import bounds
-from boundkit.empirical.compare import CompareReport, sections
+from boundkit.empirical.compare import CompareReport
 from boundkit.empirical.numerals import in_full
 from boundkit.formats import figures
-from boundkit.formats.pages.contents import Contents, definitions, picture
+from boundkit.formats.pages.contents import Contents, picture
 
 
 def contents(report: CompareReport) -> Contents:
@@ -24,12 +24,9 @@ def contents(report: CompareReport) -> Contents:
     ]
     if len(report.rows[0].by_training_share) > 1:
         drawn.append((figures.errors_by_training_share, "Smaller training sets", "On the same test rows."))
-    return Contents(
-        "compare",
-        report.data,
-        sections.heading(report),
-        "plain",
-        sections.summary(report),
-        [picture(draw, report, title=title, caption=caption) for draw, title, caption in drawn],
-        {"sections": sections.sections(report), "bounds": definitions([bounds.vapnik])},
+    heading, summary, sections, _ = report.outline()
+    pictures, details = (
+        [picture(*figure, report) for figure in drawn],
+        {"sections": sections, "bounds": [bounds.vapnik]},
     )
+    return Contents("compare", report.data, heading, "plain", summary, pictures, details)

@@ -2,13 +2,14 @@
 
 import base64
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import matplotlib.style
+import sympy
+from matplotlib.axes import Axes
 
-from boundkit.bounds import Bound
 from boundkit.formats.figures.canvas import rendered
 from boundkit.notation.latex.printer import expression_to_latex
 from boundkit.theorems.report import Formula
@@ -29,10 +30,10 @@ class Contents:
     tone: Literal["good", "bad", "plain"]
     verdict: list[str]
     pictures: list[Picture]
-    details: dict[str, Any]
+    details: Mapping[str, object]
 
 
-def picture(draw: Callable[..., Any], *arguments: Any, title: str, caption: str) -> Picture:
+def picture(draw: Callable[..., Axes], title: str, caption: str, *arguments: object) -> Picture:
     """A figure as an image that the page carries inside it, the same whatever style the caller has set."""
     with matplotlib.style.context(["default", {"font.size": 11}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has the fonts
@@ -40,16 +41,5 @@ def picture(draw: Callable[..., Any], *arguments: Any, title: str, caption: str)
     return Picture(title, caption, f"data:image/svg+xml;base64,{base64.b64encode(image).decode()}")
 
 
-def definitions(used: list[Bound]) -> list[dict[str, Any]]:
-    return [
-        {
-            "bound": bound,
-            "formula": _formula(bound.expression),
-            "legend": [(_formula(bound.variables[name]), bound.legend[name]) for name in bound.legend],
-        }
-        for bound in used
-    ]
-
-
-def _formula(expression: Any) -> Formula:
+def as_formula(expression: sympy.Basic) -> Formula:
     return Formula(str(expression), expression_to_latex(expression))

@@ -1,14 +1,15 @@
 """The page of `verify`."""
 
 from collections.abc import Callable
-from typing import Any
+
+from matplotlib.axes import Axes
 
 from boundkit.formats import figures
 from boundkit.formats.pages.contents import Contents, picture
 from boundkit.theorems.report import VerifyReport
 
 # The results that call for a figure, then the figure, its title and its caption.
-_THEORY: list[tuple[set[str], Callable[..., Any], str, str]] = [
+_THEORY: list[tuple[set[str], Callable[[], Axes], str, str]] = [
     (
         {"max-win", "ddag", "adag", "randomized-ddag"},
         figures.bounds_against_k,
@@ -46,6 +47,6 @@ def contents(report: VerifyReport) -> Contents:
         "Each claim with its verdict, and the proof or the counterexample behind it",
         "good" if report.ok else "bad",
         verdict,
-        [picture(draw, title=title, caption=text) for about, draw, title, text in _THEORY if about & ids],
+        [picture(draw, title, text) for about, draw, title, text in _THEORY if about & ids],
         {},
     )

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -95,7 +95,7 @@ class Scheme(ABC):
             raise InputError(f"the outcomes are for {played.k} classes, but this scheme is for {self.k}")
         return played
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Leave out what was only cached, so that playing does not change the pickle."""
         cached = {name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)}
         return {name: value for name, value in vars(self).items() if name not in cached}
@@ -119,7 +119,6 @@ def forcing(
         game, match = np.nonzero((first == true) | (second == true))
         opponent = first[game, match] + second[game, match] - true[game, 0]
         np.add.at(met, (row[game], opponent), weight[game])
-        won: Booleans = (outcomes.beats(row[:, None], first, second) | (first == true)) & (second != true)
-        return won
+        return (outcomes.beats(row[:, None], first, second) | (first == true)) & (second != true)
 
     return judge

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from boundkit.arrays import Integers, distinct_rows
+from boundkit.arrays import Integers, Matrix, distinct_rows
 from boundkit.reductions import steps
 from boundkit.reductions.matching import lightest_matching, pair_weights
 from boundkit.reductions.outcomes import Judge, Outcomes, pairs
@@ -77,17 +76,15 @@ class ReorderingADAG(ADAG):
 
     name, title = "reordering_adag", "Reordering-ADAG"
 
-    def __init__(self, k: int, order: Sequence[int] | Integers | None = None, *, errors: Any) -> None:
+    def __init__(self, k: int, order: Sequence[int] | Integers | None = None, *, errors: Matrix) -> None:
         super().__init__(k, order)
         self._weights = pair_weights(errors, self.k)
 
     def matches(self, classes: Sequence[int]) -> list[tuple[int, int]]:
         """The pairs that play when `classes` are alive."""
-        return lightest_matching(self._weights, sorted(classes, key=self._place.__getitem__))
-
-    @cached_property
-    def _place(self) -> list[int]:
-        return [int(place) for place in np.argsort(self.order)]
+        return lightest_matching(
+            self._weights, sorted(classes, key=np.argsort(self.order).tolist().__getitem__)
+        )
 
     @cached_property
     def _seatings(self) -> dict[tuple[int, ...], list[int]]:
