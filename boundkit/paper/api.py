@@ -1,8 +1,8 @@
 """`check_latex`: a verdict on each displayed step of a paper."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.reader import with_log_base
@@ -18,12 +18,12 @@ from boundkit.prover.api import check_timeout
 
 def check_latex(
     paper: str | os.PathLike[str],
-    assuming: Any = (),
-    integers: Any = (),
+    assuming: object = (),
+    integers: object = (),
     timeout: float = 10,
     *,
-    functions: Any = (),
-    variables: Any = (),
+    functions: str | Iterable[str] = (),
+    variables: str | Iterable[str] = (),
     log_base: int | str | None = None,
     where_defined: bool = False,
     definitions: bool = True,
@@ -41,7 +41,9 @@ def check_latex(
     suggestions: look for side conditions that would repair a step.
     """
     check_timeout(timeout)
-    notation = Notation().declaring(functions=names_in(functions), variables=names_in(variables))
+    notation = Notation(guesses_calls=True).declaring(
+        functions=names_in(functions), variables=names_in(variables)
+    )
     source = _source(paper)
     settings = Settings(
         with_log_base(notation, log_base),

@@ -69,10 +69,10 @@ def with_customs(notation: Notation, formulas: list[Math], last_words: str) -> N
     if len(bases) > 1 or not re.fullmatch("e|[2-9]|[1-9][0-9]{1,5}", base):
         return replace(notation, doubtful_bases=tuple(sorted(bases)))
     if base == "e":
-        return replace(notation, log_base=Term("E"))
+        return replace(notation, log_base=notation.log_base or Term("E"))
     of_exp = any(re.search(r"\$ exp |exponentials", clause) and _bases_in(clause) for clause in clauses)
     number = terms.number(int(base))
-    return replace(notation, log_base=number, exp_base=number if of_exp else None)
+    return replace(notation, log_base=notation.log_base or number, exp_base=number if of_exp else None)
 
 
 def _plain(words: str) -> str:

@@ -54,7 +54,7 @@ def obscure_names(
             reasons[name] = f"{name} may be a symbol that is written in another way too"
         elif name.endswith(ELSEWHERE):
             reasons[name] = f"{name.removesuffix(ELSEWHERE)} may be used where its definition does not reach"
-        elif part.op == "call" and name.rstrip("_") not in settings.notation.functions:
+        elif part.op == "call" and name not in settings.notation.functions - settings.inferred:
             reasons[name] = f"{name} is taken for a function, of which nothing is known"
     free = claim.free - settings.notation.variables - stems(problem.assumptions) - set(problem.integers)
     if claim.op == "Eq":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import ZERO, Term
 
 _ORDERS = ("<", "<=", ">", ">=")
 
@@ -22,3 +22,9 @@ def limits_in(conditions: Iterable[Term]) -> Limits:
             case number, letter if letter.op == "variable" and not number.free:
                 found.setdefault(letter.name, []).append(condition)
     return found
+
+
+def admits_zero(limit: Term) -> bool:
+    """Whether it is a lower limit that 0 meets."""
+    low = smaller_first(limit)[0]
+    return not low.free and (low.op != "number" or low.value < 0 or (low is ZERO and "=" in limit.op))

@@ -22,7 +22,6 @@ class Problem:
     claim: Term
     assumptions: tuple[Term, ...]
     integers: tuple[str, ...]
-    guessed: tuple[Term, ...] = ()  # the assumptions that go without saying
 
     def assuming(self, conditions: Iterable[Term], integers: Iterable[str] = ()) -> "Problem":
         return replace(
@@ -59,7 +58,7 @@ def pose(
     ranges = _forward_ranges(context, claim.free - spoken_of - reals)
     claim, *relevant = _with_distinct_names(Term("And", claim, *relevant, *ranges)).args
     names = claim.free.union(*(part.free for part in relevant))
-    return Problem(claim, tuple(relevant), tuple(sorted(whole & names)), tuple(ranges))
+    return Problem(claim, tuple(relevant), tuple(sorted(whole & names)))
 
 
 def of_every_entry(assumptions: list[Term], claim: Term) -> list[Term]:
@@ -138,7 +137,9 @@ def _with_distinct_names(whole: Term) -> Term:
     """To the prover a name has one use: beside `epsilon` there is `epsilon_[i]`."""
     uses: dict[str, list[tuple[str, int, int]]] = {}
     for name, signature in sorted(whole.symbols, reverse=True):
-        uses.setdefault(name, [terms.ZERO.signature] * (name in WORDS)).append(signature)
+        uses.setdefault(name, [terms.ZERO.signature] * (name in WORDS and signature[0] == "call")).append(
+            signature
+        )
     applied = (x for x in terms.subterms(whole) if x.name and x.args)
     return replaced(
         whole, {x: Term(x.op, *x.args, name=x.name + "_" * uses[x.name].index(x.signature)) for x in applied}

@@ -7,6 +7,7 @@ counterexample must respect it.
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -48,10 +49,10 @@ class Fact:
     @property
     def defined(self) -> set[str]:
         """The names that it may define for more than one case, readably or not."""
-        names = (
-            part.args[0].name for part in self.conditions if is_definition(part) and not part.args[0].args
+        heads = [part.args[0] for part in self.conditions if is_definition(part)]
+        return (
+            set() if self.one_case or not self.role else {*self.vague, *(x.name for x in heads if not x.args)}
         )
-        return set() if self.one_case or not self.role else {*self.vague, *names}
 
     @property
     def subjects(self) -> frozenset[str]:
@@ -70,6 +71,11 @@ class Fact:
 
     def is_firm(self, place: Place) -> bool:
         return self.reach != Reach.NONE and place[: self.reach] == self.place[: self.reach]
+
+
+class Facts(NamedTuple):
+    firm: list[Fact]
+    loose: list[Fact]
 
 
 def definitions_with(displayed: Definitions, facts: Iterable[Fact]) -> Definitions:
@@ -95,18 +101,15 @@ def superseded(facts: list[Fact], letters: Collection[str], cue: Cue) -> list[Fa
     def gives_way(condition: Term) -> bool:
         if is_definition(condition):
             return cue.anew and condition.args[0].name in letters
-        return not (condition.free - indices_of(condition)).isdisjoint(letters)
+        return any(name in letters and name not in indices_of(condition) for name in condition.free)
 
     found = []
     for old in facts:
         adjacent = old.place._replace(case=0, sentence=0) == cue.place._replace(case=0, sentence=0)
         lost = tuple(filter(gives_way, old.conditions))
         unsure = tuple(x for x in old.integers if x in letters and (cue.role == "let" or "real" in cue.kinds))
-        if (
-            old.place == cue.place
-            or (adjacent and cue.narrows)
-            or not (old.is_firm(cue.place) and lost + unsure)
-        ):
+        joined = old.place == cue.place or (adjacent and cue.narrows)
+        if joined or not (old.is_firm(cue.place) and lost + unsure):
             found.append(old)
             continue
         conditions = tuple(part for part in old.conditions if part not in lost)
@@ -135,7 +138,7 @@ class Prose:
             self._place = place
         return self._sentence
 
-    def at(self, cue: Cue, position: int, ranged: Collection[str] = ()) -> tuple[list[Fact], list[Fact]]:
+    def at(self, cue: Cue, position: int, ranged: Collection[str] = ()) -> Facts:
         """The firm facts and the loose ones, for a step whose side text has `ranged` some letters.
 
         Only definitions and descriptions outlast their section.
@@ -143,13 +146,8 @@ class Prose:
         place = cue.place
         reached = superseded([fact for fact in self.facts if fact.start <= position], ranged, cue)
         loose = [fact for fact in reached if not (fact.is_firm(place) or fact.one_case)]
-        return (
-            [fact for fact in reached if fact.is_firm(place)],
-            [
-                *self.described.values(),
-                *(old for old in loose if old.defines or old.place.section == place.section),
-            ],
-        )
+        loose = [fact for fact in loose if fact.defines or fact.place.section == place.section]
+        return Facts([fact for fact in reached if fact.is_firm(place)], [*self.described.values(), *loose])
 
     def read(self, math: Math, cue: Cue, where: str, notation: Notation) -> list[Term]:
         """Takes in an inline formula, and gives the symbols that it is about."""
@@ -194,30 +192,23 @@ class Prose:
         """Letters that are given a range or a description are no longer quite what they were."""
         letters = {x.name for x in self._listed}
         if cue.role not in ("", "since") or not (cue.role or cue.asserted):
-            ranges = [
-                part for part in said.conditions if not is_definition(part) or (cue.role and not cue.contrary)
-            ]
+            sets = cue.role not in ("", "if") and not cue.contrary  # "for $x = 0$" is one case, and no range
+            ranges = [part for part in said.conditions if sets or not is_definition(part)]
             brought_in = cue.role in ("let", "if", "suppose") or cue.epithets
             ranged = ranged_by(ranges) if said.conditions or not brought_in else letters
             self.facts = superseded(self.facts, ranged, cue)
         for name in letters:
-            old = self.described.get(name)
+            old = self.described[name].place if name in self.described else cue.place
             if cue.has_unread_words:
                 self.described[name] = Fact(where, vague=(name,), place=cue.place)
-            elif (
-                old
-                and old.place != cue.place
-                and cue.role
-                and (cue.role == "let" or old.place.section < cue.place.section)
-            ):
+            elif (cue.role == "let" and old != cue.place) or (cue.role and old.section < cue.place.section):
                 del self.described[name]
 
     def _scoped(self, fact: Fact, cue: Cue) -> Fact:
         pins = any(is_definition(condition) and not condition.args[1].free for condition in fact.conditions)
         if cue.vague:
-            return replace(
-                fact, reach=cue.reach, one_case=not re.search("constant|choice|definition", cue.lead)
-            )
+            lasting = re.search("constant|choice|definition", cue.lead)
+            return replace(fact, reach=cue.reach, one_case=not lasting)
         if not cue.role:
             return replace(fact, one_case=pins)
         # The hypotheses of a theorem hold in its proof, unless they are those of its second case.
@@ -243,6 +234,7 @@ class Prose:
         self.facts = [*filter(stays, self.facts), fact][-MOST_FACTS:]
 
     def forget(self, names: Collection[str], *, definitions_only: bool = False) -> None:
+        self.described = {name: fact for name, fact in self.described.items() if name not in names}
         self.facts = [
             fact
             for fact in self.facts

@@ -1,7 +1,8 @@
 """One step with all that bears on it: options, comments, definitions, side text and the sentences nearby."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.sorts import is_plainly_integer
@@ -10,7 +11,7 @@ from boundkit.notation.latex.quantities import known_of
 from boundkit.paper.definitions import Definition, is_definition
 from boundkit.paper.doubts import about_a_name, obscure_names
 from boundkit.paper.indices import RUNNING_LETTERS, Sentence, indices_of
-from boundkit.paper.letter_ranges import Limits
+from boundkit.paper.letter_ranges import Limits, admits_zero
 from boundkit.paper.problems import (
     Problem,
     beyond_the_prover,
@@ -20,14 +21,14 @@ from boundkit.paper.problems import (
     pose,
     stems,
 )
-from boundkit.paper.prose import Fact, definitions_with
+from boundkit.paper.prose import Fact, Facts, definitions_with
 from boundkit.paper.remarks import Remark
 from boundkit.paper.report import CheckedStep
 from boundkit.paper.settings import Settings
 from boundkit.paper.sorts import Sorts
 
 _INDEX = terms.variable("n")
-_HARMONIC = Term("Eq", Term("entry", _INDEX, name="H"), Term("harmonic", _INDEX))
+_HARMONIC = Fact("custom", (Term("Eq", Term("entry", _INDEX, name="H"), Term("harmonic", _INDEX)),))
 
 
 @dataclass(frozen=True)
@@ -54,42 +55,36 @@ class Question:
     firm: Reading
     loose: Reading  # with all that may hold
     doubt: str
-    base_is_open: bool = False  # it has a \log, and the paper does not give the base
-    said_before: Limits = field(default_factory=dict)  # the last limits of each letter
+    said_before: Limits
     said_after: Iterable[Limits] = ()  # it fills as the rest of the paper is read
+    base_is_open: bool = False  # it has a \log, and the paper does not give the base
 
 
-def ask(
-    step: CheckedStep,
-    claim: Term,
-    settings: Settings,
-    remarks: list[Remark],
-    sure: list[Fact],
-    possible: list[Fact],
-    chain: list[Term],
-    sorts: Sorts,
-) -> Question:
+class Context(NamedTuple):
+    """What holds at a display, whichever facts of the text are taken."""
+
+    settings: Settings
+    sorts: Sorts
+    chain: list[Term]  # the sides of the step's chain
+    limits: Limits  # the last that the text has given each letter
+
+
+def ask(step: CheckedStep, claim: Term, context: Context, remarks: list[Remark], facts: Facts) -> Question:
     stated = [] if any(remark.voids for remark in remarks) else remarks
     beside = as_fact([remark for remark in stated if not remark.loose], f"line {step.line}")
-    possible = [
-        *possible,
-        *(as_fact([remark], beside.where) for remark in stated if remark.loose and remark.conditions),
-    ]
-    if "H" in claim.free and "H" not in _declared(settings):
-        custom = [Fact("custom", (_HARMONIC,))]
-        sure, possible = (
-            (custom + sure, possible) if _has_reciprocal_sum([claim, *chain]) else (sure, custom + possible)
-        )
-    firm = _read(claim, settings, [*sure, beside], chain, sorts)
-    names = claim.free | firm.problem.claim.free
-    possible = [fact for fact in possible if _bears_on(fact, names)]
-    loose = _read(claim, settings, [*possible, *sure, beside], chain, sorts) if possible else firm
-    spoken_of = stems([*settings.assumptions, *beside.conditions])
-    linked = stems(filter(_links, loose.problem.assumptions))
+    sure, possible = [*facts.firm, beside], list(facts.loose)
+    possible += [as_fact([remark], beside.where) for remark in stated if remark.loose and remark.conditions]
+    if "H" in claim.free and "H" not in _declared(context.settings):
+        (sure if _has_reciprocal_sum([claim, *context.chain]) else possible).insert(0, _HARMONIC)
+    firm = _read(claim, sure, context)
+    possible = [fact for fact in possible if _bears_on(fact, claim.free | firm.problem.claim.free)]
+    loose = _read(claim, possible + sure, context) if possible else firm
+    spoken_of = stems([*context.settings.assumptions, *beside.conditions])
+    linked = stems(part for part in loose.problem.assumptions if len(part.free - indices_of(part)) > 1)
     doubts = [remark.doubt for remark in remarks] + [about_a_name(firm.claim, spoken_of, linked)]
     if claim.op == "Eq" and terms.ZERO in claim.args and claim.free and not (firm.definitions or linked):
         doubts.append("it may be an equation that is being solved")
-    return Question(step, firm, loose, next(filter(None, doubts), ""))
+    return Question(step, firm, loose, next(filter(None, doubts), ""), context.limits)
 
 
 def as_fact(remarks: list[Remark], where: str) -> Fact:
@@ -97,9 +92,7 @@ def as_fact(remarks: list[Remark], where: str) -> Fact:
     sentence = Sentence(qualified=any(remark.doubt for remark in remarks))
     sentence.add_limits(conditions)
     if not sentence.qualified:
-        sentence.universal.update(
-            RUNNING_LETTERS.intersection(name for c in sentence.limits for name in c.free)
-        )
+        sentence.universal |= RUNNING_LETTERS & {name for limit in sentence.limits for name in limit.free}
     return Fact(where, conditions, tuple(name for r in remarks for name in r.integers), sentence=sentence)
 
 
@@ -118,17 +111,14 @@ def _has_reciprocal_sum(sides: list[Term]) -> bool:
     )
 
 
-def _links(assumption: Term) -> bool:
-    return len(assumption.free - indices_of(assumption)) > 1
-
-
 def _bears_on(fact: Fact, names: frozenset[str]) -> bool:
     """A condition that has a name of its own can be met by the choice of that name."""
     indices = set[str]().union(*map(indices_of, fact.conditions))
     return fact.subjects - indices <= names
 
 
-def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term], sorts: Sorts) -> Reading:
+def _read(claim: Term, facts: list[Fact], context: Context) -> Reading:
+    settings, sorts, chain, last_limits = context
     definitions = definitions_with(settings.definitions, facts)
     used: list[Definition] = []
     expanded = definitions.expand(claim, used)
@@ -140,30 +130,34 @@ def _read(claim: Term, settings: Settings, facts: list[Fact], chain: list[Term],
             raise misuse
     unclear = {name: f"what {fact.where} says of {name} is not read" for fact in facts for name in fact.vague}
     limited = [*unclear, *(name for fact in facts for name in fact.unbounded)]
+    # Where the text has let a count be 0, it does not go without saying that it is at least 1.
+    limited += [
+        name for name, said in last_limits.items() if name in expanded.free and any(map(admits_zero, said))
+    ]
     stated, whole = [], integers.union(counting_names(expanded)) - sorts.reals
     for fact, condition in ((said, part) for said in facts for part in said.conditions):
         if is_definition(condition) or (condition.op in ("<", "<=") and condition.args[1] is terms.INFINITY):
             continue
         written_out = definitions.expand(fact.sentence.closed(condition, expanded, whole), [])
         # An entry at a fixed index that the claim does not have must not pass for them all.
-        if (
-            beyond_the_prover(written_out)
-            or sorts.misuse(condition, numbers)
-            or indices_of(written_out) - expanded.free
-        ):
+        at_another_index = indices_of(written_out) - expanded.free
+        if at_another_index or beyond_the_prover(written_out) or sorts.misuse(condition, numbers):
             unclear |= {name: f"what {fact.where} says of {name} is not used" for name in condition.free}
         else:
             stated.append(written_out)
-            unclear |= {
-                name: f"{fact.where} may say more of {name}" for name in _partly_known(written_out, expanded)
-            }
+            unclear |= {x: f"{fact.where} may say more of {x}" for x in _partly_known(written_out, expanded)}
     given = of_every_entry([definitions.expand(part, []) for part in settings.assumptions], expanded)
-    assumptions = [*given, *stated, *_still_whole(used, integers), *known_of(expanded)]
+    assumptions = [*given, *stated, *known_of(expanded)]
     problem = pose(expanded, assumptions, integers, chain, sorts.reals - integers, limited)
     if settings.where_defined:
         problem = problem.assuming(part for part in domain(problem.claim) if part not in problem.assumptions)
     for found in definitions.of_all(expanded):
         unclear[found.subject.name] = f"the definition of {found.subject.name} at {found.where} is not used"
+    for name, body in ((found.subject.name, found.body) for found in used):
+        if (
+            body and name in integers and not is_plainly_integer(body, integers)
+        ):  # k = n/2 says that n is even
+            unclear |= dict.fromkeys(body.free, f"{name} is an integer, which limits {body}")
     texts = tuple(definition.text for definition in used)
     return Reading(expanded, problem, texts, obscure_names(expanded, problem, settings, unclear))
 
@@ -178,13 +172,3 @@ def _partly_known(assumption: Term, claim: Term) -> set[str]:
     families = {part.name for part in own if part.name and part.args}
     used = terms.subterms(claim, under_binders=bool(indices_of(assumption)))
     return {part.name for part in used if part.name in families and (part not in own or not everywhere)}
-
-
-def _still_whole(used: list[Definition], integers: set[str]) -> list[Term]:
-    """An integer that is defined as n/2 says that n is even."""
-    bodies = [d.body for d in used if d.body and d.subject.op == "variable" and d.subject.name in integers]
-    return [
-        terms.relation(Term("floor", body), "Eq", body)
-        for body in bodies
-        if not is_plainly_integer(body, integers)
-    ]

@@ -12,7 +12,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.meaning import read_expression
 from boundkit.notation.latex.reader import read_chain
-from boundkit.notation.latex.statements import LAYOUT, Statement, split_statements
+from boundkit.notation.latex.statements import Statement, is_symbol, split_statements, without_layout
 from boundkit.notation.latex.tokens import LatexError, Token
 from boundkit.notation.latex.vocabulary import REASONS
 
@@ -25,6 +25,7 @@ _LINKS = {
 }  # fmt: skip
 _CITING = {"by", "from", "see", "via"}
 _MORE = "more mathematics stands beside it, and may be part of it"
+_LISTED = "a list stands beside it"
 _HEDGING = {"unless", "or", "otherwise", "wp", "whp", "ae", "st", "subject", "such", "probability"}
 _PROPERTIES = {"positive", "negative", "nonnegative", "large", "small", "integer", "even", "odd", "bounded"}
 _NUMBER_SETS = re.compile(
@@ -81,10 +82,6 @@ def _unknowns(term: Term) -> set[Term]:
     return {term} if term.name else set[Term]().union(*map(_unknowns, term.args))
 
 
-def without_layout(tokens: list[Token]) -> list[Token]:
-    return [token for token in tokens if token.kind not in LAYOUT]
-
-
 def read_condition(statement: Statement, notation: Notation, sharing: list[Term] | None = None) -> Remark:
     """A side condition; `sharing` are the x and y of `x, y, z > 0`."""
     try:
@@ -100,7 +97,6 @@ def read_condition(statement: Statement, notation: Notation, sharing: list[Term]
 
 def _membership(subjects: list[Term], tokens: list[Token], notation: Notation) -> Remark:
     spelling, names = "".join(token.text for token in tokens), [subject.name for subject in subjects]
-    place = tokens[0].start if tokens else 0
     letters = all(subject.op == "variable" for subject in subjects)
     if tokens and tokens[0].kind == "set" and letters and (known := _NUMBER_SETS.fullmatch(spelling)):
         # Authors differ on whether 0 is a natural number, and on whether it is in R+.
@@ -110,15 +106,13 @@ def _membership(subjects: list[Term], tokens: list[Token], notation: Notation) -
         return Remark(conditions, names * (spelling[0] != "R"))
     if spelling.startswith(r"\{") and spelling.endswith(r"\}") and letters:
         return enumeration(subjects, [item.sides[0] for item in split_statements(tokens[1:-1])], notation)
-    if len(tokens) < 3 or tokens[0].text not in "([" or tokens[-1].text not in ")]":
-        raise LatexError("sets are not read", place)
-    ends = [
-        read_expression(end.sides[0], notation) for end in split_statements(tokens[1:-1]) if not end.relations
-    ]
+    bracketed = len(tokens) > 2 and tokens[0].text in "([" and tokens[-1].text in ")]"
+    parts = split_statements(tokens[1:-1]) if bracketed else []
+    ends = [read_expression(end.sides[0], notation) for end in parts if not end.relations]
     if len(ends) == 1 and spelling[0] + spelling[-1] == "[]" and all(names):
         return Remark([c for subject in subjects for c in terms.within(subject, terms.ONE, ends[0])], names)
     if len(ends) != 2:
-        raise LatexError("sets are not read", place)
+        raise LatexError("sets are not read")
     low, high = ("<" if bracket.text in "()" else "<=" for bracket in (tokens[0], tokens[-1]))
     found = [link for x in subjects for link in (Term(low, ends[0], x), Term(high, x, ends[1]))]
     return Remark([link for link in found if not any(map(terms.is_infinite, link.args))])
@@ -138,20 +132,13 @@ def enumeration(subjects: list[Term], items: list[list[Token]], notation: Notati
         if whole and all(values[step] is terms.number(first.value + step) for step in range(dots[0])):
             limits = [limit for subject in subjects for limit in terms.within(subject, first, last)]
             return Remark(limits, [subject.name for subject in subjects])
-    raise LatexError(
-        "lists and sets are read only in the form 1, ..., n", items[0][0].start if items and items[0] else 0
-    )
+    raise LatexError("lists and sets are read only in the form 1, ..., n")
 
 
 def _is_letter(side: list[Token]) -> bool:
     """Whether a side is x, x_i or |x|."""
-    shape = "".join(
-        {"letter": "x", "NAME": "x", "bar": "", "MARK": "", "SUB": "_"}.get(
-            token.kind, "" if token.text == "|" else token.text
-        )
-        for token in without_layout(side)
-    )
-    return re.fullmatch(r"x(_\{[^{}]*\})?", shape) is not None
+    bare = [token for token in side if token.text != "|"]
+    return is_symbol(bare) and not any(token.kind == "SUPER" for token in bare)
 
 
 def _is_number(side: list[Token]) -> bool:
@@ -162,10 +149,8 @@ def _unbracketed(statement: Statement) -> list[Statement]:
     r"""The statements inside `\quad (x > 0)`, or else the statement itself."""
     tokens = without_layout(statement.sides[0])
     wrapped = len(tokens) > 2 and tokens[0].text + tokens[-1].text in ("()", "[]")
-    if statement.relations or not wrapped or (statement.starts_row and not statement.before):
-        return [statement]
-    inner = split_statements(tokens[1:-1])
-    if not inner:
+    aside = not (statement.relations or (statement.starts_row and not statement.before))
+    if not (wrapped and aside and (inner := split_statements(tokens[1:-1]))):
         return [statement]
     inner[0].before[:0] = [*statement.before, tokens[0].retyped("(", "word")]
     inner[0].starts_row = False
@@ -228,9 +213,8 @@ class _Sorter:
             self.quantifying = "for" in said or (self.quantifying and said <= _FILLERS)
             limits = not self.in_reason and (not self.chains or not _CONDITIONAL.isdisjoint(first))
             apart = statement.apart or statement.before[0].kind not in ("prose", "word") or prose[0] in "(["
-            worded = (
-                said or statement.before[-1].kind == "prose"
-            )  # \text{($k!$ is ...)} starts with a bracket
+            # \text{($k!$ is ...)} starts with a bracket, and so has no words before its formula.
+            worded = said or statement.before[-1].kind == "prose"
             self.in_reason |= bool(worded and self.chains) and apart and not limits and not self.in_conditions
             if not (self.in_conditions and said <= _FILLERS):
                 self.after = None if limits and said & _CONDITIONAL else statement.before[0].start
@@ -288,7 +272,7 @@ class _Sorter:
         if len(side) == 1 and side[0].kind in ("letter", "NAME") and (listed or not prose):
             self.sharing.append(terms.variable(side[0].text))
             if not self.in_conditions:
-                self._remark(Remark(doubt="a list stands beside it", block=self._unexplained(statement)))
+                self._remark(Remark(doubt=_LISTED, block=self._unexplained(statement)))
         elif self.in_reason and not said & (_HEDGING | _PROPERTIES):
             return
         elif said & _QUALIFYING or (self.in_conditions and (side or said)):
@@ -306,18 +290,13 @@ class _Sorter:
     def _is_condition(self, statement: Statement, prose: str, said: set[str]) -> bool:
         if not statement.sides[0] or any(token.kind == "arrow" for token in statement.before):
             return False
-        if (
-            said & _QUALIFYING
-            or prose == "("
-            or (said & _CITING and self.chains)
-            or (self.in_reason and not said <= _LINKS)
-        ):
+        reasoned = (said & _CITING and self.chains) or (self.in_reason and not said <= _LINKS)
+        if said & _QUALIFYING or prose == "(" or reasoned:
             return True
         if statement.starts_row or said - _FILLERS:
             return False
-        simple = any(map(_is_letter, statement.sides)) and not _names(statement.sides[0]) & _names(
-            statement.sides[1]
-        )
+        left, right, *_ = map(_names, statement.sides)
+        simple = any(map(_is_letter, statement.sides)) and left.isdisjoint(right)
         if not self.chains:
             return simple and self.in_conditions and ":" not in (token.text for token in statement.before)
         first = self.chains[-1].statement
@@ -347,11 +326,8 @@ class _Sorter:
         before = self.previous.sides if self.previous and self.in_conditions and not prose else [[]]
         if len(before) == 2 and _is_number(before[0]) and _is_letter(statement.sides[0]):
             remark.doubt = "a condition such as 0 < x, y < 1 has two readings"
-        if self.sharing:
-            for chain in self.chains:
-                chain.remarks[:] = [
-                    old for old in chain.remarks if old.block or old.doubt != "a list stands beside it"
-                ]
+        for chain in self.chains if self.sharing else ():
+            chain.remarks[:] = [old for old in chain.remarks if old.block or old.doubt != _LISTED]
         self._remark(remark)
         self.in_conditions, self.sharing = True, []
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -14,14 +13,14 @@ from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.notation.latex.spellings import Keepers, told_apart
 from boundkit.notation.latex.statements import split_statements
-from boundkit.notation.latex.tokens import tokenize
+from boundkit.notation.latex.tokens import Token, tokenize
 from boundkit.paper.definitions import Definitions
 from boundkit.paper.remarks import read_condition
 
 DIRECTIVES = "assume, integer, function, variable, log-base, define, forget, reset and skip"
 
 
-def names_in(given: Any) -> list[str]:
+def names_in(given: object) -> list[str]:
     return [name for part in listed(given) for name in str(part).replace(",", " ").split()]
 
 
@@ -43,17 +42,18 @@ class Settings:
     assumptions: list[Term] = field(default_factory=list)
     integers: set[str] = field(default_factory=set)
     definitions: Definitions = field(default_factory=Definitions)
+    inferred: set[str] = field(default_factory=set)  # functions that a display, and not the user, declared
     carry_definitions: bool = True
     use_prose: bool = True
     where_defined: bool = False
     keepers: Keepers = field(default_factory=dict)  # so that a symbol has the name that it has in the paper
 
-    def declare_integers(self, given: Any) -> None:
+    def declare_integers(self, given: object) -> None:
         names = declared_names(names_in(given))
         self.integers |= names
         self.notation = self.notation.declaring(variables=names - self.notation.functions)
 
-    def take_options(self, assuming: Any, integers: Any) -> None:
+    def take_options(self, assuming: object, integers: object) -> None:
         """An assumption is claim text, LaTeX or sympy; text may be a list, as in `x, y > 0`."""
         assumptions, names = listed(assuming), listed(integers)
         symbolic = Givens(*([x for x in given if not isinstance(x, str)] for given in (assumptions, names)))
@@ -82,8 +82,11 @@ class Settings:
         if sharing or not text:
             raise InputError(f"cannot read the assumption {text!r}: write a relation, such as x > 0")
 
+    def cleaned(self, tokens: list[Token]) -> list[Token]:
+        return told_apart(clean(tokens, self.notation.macros), self.keepers)
+
     def _assume_latex(self, text: str, sharing: list[Term]) -> None:
-        statements = split_statements(told_apart(clean(tokenize(text), self.notation.macros), self.keepers))
+        statements = split_statements(self.cleaned(tokenize(text)))
         if len(statements) != 1 or statements[0].before or not statements[0].relations:
             raise InputError(f"cannot read the assumption {text!r}: write one relation, such as x > 0")
         remark = read_condition(statements[0], self.notation, sharing)
@@ -99,18 +102,19 @@ class Settings:
             case "integer" | "integers":
                 self.declare_integers(rest)
             case "function" | "functions":
+                self.inferred -= declared_names(names_in(rest))
                 self.notation = self.notation.declaring(functions=names_in(rest))
             case "variable" | "variables" | "name" | "names":
                 self.notation = self.notation.declaring(variables=names_in(rest))
             case "log-base":
                 self.notation = with_log_base(self.notation, rest)
-            case "forget":
-                names = sorted(declared_names(names_in(rest)))
-                self.definitions.forget(names)
-                self.assumptions = [part for part in self.assumptions if part.free.isdisjoint(names)]
-                self.integers -= set(names)
             case _:
                 raise InputError(f"{word!r} is not a boundkit comment; they are {DIRECTIVES}")
+
+    def forget(self, names: frozenset[str]) -> None:
+        self.definitions.forget(names)
+        self.assumptions = [part for part in self.assumptions if part.free.isdisjoint(names)]
+        self.integers -= names
 
     def fresh_copy(self) -> "Settings":
         return replace(

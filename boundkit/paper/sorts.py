@@ -4,17 +4,16 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from enum import Enum
-from itertools import groupby
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.quantities import is_quantity
-from boundkit.notation.latex.statements import split_statements
+from boundkit.notation.latex.statements import is_symbol, split_statements, without_layout
 from boundkit.notation.latex.tokens import LatexError, Token
 from boundkit.notation.latex.vocabulary import is_letter
 from boundkit.paper.cues import Cue
-from boundkit.paper.remarks import without_layout
 from boundkit.paper.source import Math
 
 LONGEST_DESCRIPTION = 200
@@ -30,10 +29,9 @@ class Sort(Enum):
     ITERATE = "an iterate, whose superscript is no power"
     NUMBER = "a number"
     REAL = "a real number"
-    RANGED = "compared with a number"
 
 
-_NUMBERS = (Sort.NUMBER, Sort.REAL, Sort.RANGED)
+_NUMBERS = (Sort.NUMBER, Sort.REAL)
 _INDICES_OF_A_NUMBER = {Sort.VECTOR: 1, Sort.MATRIX: 2}
 _NOUNS = {
     Sort.MATRIX: "matrix|matrices|operators?|tensors?|hessians?|jacobians?|(?:semi)?definite|hermitian"
@@ -58,22 +56,25 @@ _AFTER = {
     )
     for sort, nouns in _NOUNS.items()
 }
+_CAPITAL_MATRICES = re.compile(
+    r"(?:capital|upper-?case) (?:\w+ )?letters [\w ]{0,60}matrices"
+    r"|matrices [\w ]{0,60}(?:capital|upper-?case)"
+)
 _OF_ALL_LETTERS = re.compile(
-    r"\b(?:for|over|among|of) (?:(?:all|any|the|two|square|real|symmetric) )*(matrices|complex numbers)\W*$"
-    r"|(?:capital|upper-?case) (?:\w+ )?letters [\w ]{0,60}(matrices)"
-    r"|(matrices) [\w ]{0,60}(?:capital|upper-?case)"
-    r"|\b(matrix) (?:multiplication|product|algebra)[\w ]{0,60}\W*$"
+    r"\b(?:(?:for|over|among|of) (?:(?:all|any|the|two|square|real|symmetric) )*(?:matrices|complex numbers)"
+    r"|matrix (?:multiplication|product|algebra)[\w ]{0,60})\W*$"
 )
 _SETS = {
-    Sort.REAL: r"\\?(?:R|Re|RR|[Rr]eals?)(?:\+|star|_\{[^{}]*\})?|[(\[][^()\[\]]*,[^()\[\]]*[)\]]",
-    Sort.NUMBER: r"\\?[NZQ](?:\+|\^\{?\+\}?|_\{(?:0|>=?[01])\})?|\[[^,\[\]]*\]",
-    Sort.MATRIX: r".*\^\{[^{}]*\*.*|(?:M|Mcal|Mat|GL|SL|SO|SU|O|U|Sym)[_(].*|S(?:\+|_\{\++\}|\^\{\w\}).*",
+    Sort.REAL: r"(?:\\mathbb |\\)?(?:R|Re|RR|[Rr]eals?)(?:\+|star|_\{[^{}]*\})?"
+    r"|[(\[][^()\[\]]*,[^()\[\]]*[)\]]",
+    Sort.NUMBER: r"(?:\\mathbb |\\)?[NZQ](?:\+|\^\{?\+\}?|_\{(?:0|>=?[01])\})?|\[[^,\[\]]*\]",
+    Sort.MATRIX: r".*\^\{[^{}]*\*.*|(?:\\mathbb )?"
+    r"(?:(?:M|Mcal|Mat|GL|SL|SO|SU|O|U|Sym)[_(]|S(?:\+|_\{\++\}|\^\{\w\})).*",
     Sort.COMPLEX: r"(?:\\C|\\CC|\\mathbb C)(?![A-Za-z]).*",
     Sort.OTHER: r"(?:\\mathbb [A-MO-PS-Y]|\\mathbb Z[_/]|GF\().*|2\^.*",
     Sort.VECTOR: r"[^^]*\^\{(?!\+\}).*|.*[R\])]\*.*|(?:Delta|ell)_.*",
 }
 _ENDINGS = re.compile(r"(?<=.)(?:prime|star|hat|bar|tilde)+$")
-_INDICES = ("letter", "NAME", "NUMBER")
 _ALL, _CAPITALS = "every letter", "every capital"
 
 
@@ -96,12 +97,11 @@ class Sorts:
 
     def reach(self, display: Math) -> None:
         """Takes in what is said up to a display, and what the text after it adds ("Here A is a matrix")."""
-        while True:
-            self._take(self._read, self._said)
-            self._read += 1
-            if self._formulas[self._read - 1] is display:
-                break
-        self._now, self._section = dict(self._said), self._cues[self._read - 1].place.section
+        reached = next(n for n in range(self._read, len(self._formulas)) if self._formulas[n] is display)
+        for number in range(self._read, reached + 1):
+            self._take(number, self._said)
+        self._read = reached + 1
+        self._now, self._section = dict(self._said), self._cues[reached].place.section
         self._said.pop(_ALL, None)
         for later in range(self._read, len(self._formulas)):
             cue = self._cues[later]
@@ -126,12 +126,9 @@ class Sorts:
             for part in terms.subterms(statement)
             if part.name in statement.free and part.name not in numbers and (said := self._of(part))
         }
-        degrees: dict[Term, float] = {}
-        for part in terms.subterms(statement):
-            degrees[part] = _degree(part, [degrees[arg] for arg in part.args], found)
-        if degrees[statement] <= (statement.op == "Eq"):
+        if not found or _degree(statement, found) <= (statement.op == "Eq"):
             return None
-        part = next((part for part in found if degrees[part]), next(iter(found)))
+        part = next((part for part in found if _degree(part, found)), next(iter(found)))
         sort, position = found[part].sort, found[part].position
         return LatexError(
             f"{part.name.rstrip('_^')} is {sort.value}, and only real numbers are read", position
@@ -143,55 +140,44 @@ class Sorts:
             return None
         name = part.name.rstrip("^").partition("_")[0]
         said = self._now.get(name) or self._now.get(_ENDINGS.sub("", name))
-        if said is None or said.sort is Sort.RANGED:
-            said = self._now.get(_ALL) or (self._now.get(_CAPITALS) if name[:1].isupper() else None)
+        said = said or self._now.get(_ALL) or (self._now.get(_CAPITALS) if name[:1].isupper() else None)
         if said is None or said.sort in _NUMBERS:
             return None
         indices = part.name.count("_") if iterate else len(part.args)
         return said if 0 <= indices - said.indices < _INDICES_OF_A_NUMBER.get(said.sort, math.inf) else None
 
     def _take(self, number: int, said: dict[str, Declaration], *, numbers: bool = True) -> None:
-        formula, section = self._formulas[number], self._cues[number].place.section
-        if found := _OF_ALL_LETTERS.search(formula.before.lower()):
-            sort = Sort.COMPLEX if "complex" in found[0] else Sort.MATRIX
-            if found[2] or found[3] or formula.displayed:
-                said[_CAPITALS if found[2] or found[3] else _ALL] = Declaration(
-                    sort, 0, formula.start, section
-                )
-        for name, indices, sort in self._declared(number, said):
-            old = said.get(name)
-            # A matrix or a vector may be compared with 0 too.
-            kept = sort is Sort.RANGED and old and (old.section == section or old.sort is Sort.MATRIX)
-            if not kept and (numbers or sort not in _NUMBERS):
-                of_an_entry = old and old.sort not in _NUMBERS and sort in _NUMBERS and indices > old.indices
-                said[name] = (
-                    old if old and of_an_entry else Declaration(sort, indices, formula.start, section)
-                )
-            if sort is Sort.COMPLEX:
-                said.setdefault("i", Declaration(sort, 0, formula.start, section))
-
-    def _declared(self, number: int, said: dict[str, Declaration]) -> Iterator[tuple[str, int, Sort]]:
-        formula = self._formulas[number]
+        formula, cue = self._formulas[number], self._cues[number]
+        here = Declaration(Sort.MATRIX, 0, formula.start, cue.place.section)
+        if _CAPITAL_MATRICES.search(formula.before.lower()):
+            said[_CAPITALS] = here
+        if formula.displayed and (found := _OF_ALL_LETTERS.search(formula.before.lower())):
+            said[_ALL] = here._replace(sort=Sort.COMPLEX) if "complex" in found[0] else here
         described = None if formula.displayed else self._described(number)
-        sharing: list[tuple[str, int]] = []
-        for statement in split_statements(formula.tokens):
-            side = without_layout(statement.sides[0])
-            sharing += [(_name(side), _count_indices(side))] if _is_symbol(side) else []
-            if statement.relations:
-                other = without_layout(statement.sides[1])
-                sort = _by_relation(statement.relations[0].text, other, said)
-                if described not in (None, Sort.ITERATE) and (
-                    sort in (None, *_NUMBERS) or described not in _NUMBERS
-                ):
-                    sort = described
-                if statement.relations[0].text == r"\in" and side[:1] and side[0].text == "(":
-                    yield from _components(side, other, said)
-                if sort is not Sort.RANGED or self._cues[number].role in ("let", "if", "suppose"):
-                    yield from ((*symbol, sort) for symbol in sharing if sort)
-                sharing = []
-        raised = any(token.kind == "SUPER" for token in formula.tokens)
-        if described and (described is not Sort.ITERATE or raised):
-            yield from ((*symbol, described) for symbol in sharing)
+        if described is Sort.ITERATE and not any(token.kind == "SUPER" for token in formula.tokens):
+            described = None
+        for symbol, sign, other in _relations(formula.tokens):
+            name, indices, related = _name(symbol), _count_indices(symbol), _by_relation(sign, other, said)
+            sort = (
+                described
+                if described and (related in (None, *_NUMBERS) or described not in _NUMBERS)
+                else related
+            )
+            old = said.get(name, here._replace(sort=Sort.NUMBER))
+            if sort is Sort.COMPLEX:
+                said.setdefault("i", here._replace(sort=sort))
+            of_an_entry = old.sort not in _NUMBERS and indices > old.indices
+            if sort and (sort not in _NUMBERS or (numbers and not of_an_entry)):
+                said[name] = here._replace(sort=sort, indices=indices)
+            # A matrix may be compared with 0 too, and so may a vector that has just been brought in.
+            compared = sign in ("<", "<=", ">", ">=") and cue.role in ("let", "if", "suppose")
+            if (
+                compared
+                and not (sort or of_an_entry)
+                and old.section < here.section
+                and old.sort is not Sort.MATRIX
+            ):
+                del said[name]
 
     def _described(self, number: int) -> Sort | None:
         """By the words before or after it, or round the list of bare symbols that it is in."""
@@ -211,12 +197,18 @@ class Sorts:
         return next((s for s in _NOUNS if _BEFORE[s].search(before) or _AFTER[s].match(after)), None)
 
 
-def _is_symbol(side: list[Token]) -> bool:
-    depth, outside = 0, []
-    for token in side:
-        depth += (token.kind == "_BEGIN") - (token.kind == "_END")
-        outside += [token.kind] * (not depth)
-    return outside[:1] in (["letter"], ["NAME"]) and set(outside[1:]) <= {"MARK", "SUB", "SUPER", "_END"}
+def _relations(tokens: list[Token]) -> Iterator[tuple[list[Token], str, list[Token]]]:
+    r"""Each symbol before a relation, with the relation and its other side: x, y \in X gives two."""
+    sharing: list[list[Token]] = []
+    for statement in split_statements(tokens):
+        side = without_layout(statement.sides[0])
+        in_brackets = side and side[0].text + side[-1].text == "()" and statement.relations
+        sharing += [part.sides[0] for part in split_statements(side[1:-1])] if in_brackets else [side]
+        if statement.relations:
+            sign, other = statement.relations[0].text, without_layout(statement.sides[1])
+            yield from ((symbol, sign, other) for symbol in filter(is_symbol, sharing))
+            sharing = []
+    yield from ((symbol, "", []) for symbol in filter(is_symbol, sharing))
 
 
 def _name(symbol: list[Token]) -> str:
@@ -224,62 +216,33 @@ def _name(symbol: list[Token]) -> str:
 
 
 def _count_indices(symbol: list[Token]) -> int:
-    start = next((place for place, token in enumerate(symbol) if token.kind == "SUB"), len(symbol))
-    if not any(
-        token.kind == "NUMBER" or is_letter(token.text) for token in symbol[start:] if token.kind in _INDICES
-    ):
+    rest = list(dropwhile(lambda token: token.kind != "SUB", symbol))
+    inside = [token.text for token in takewhile(lambda token: token.kind != "_END", rest[2:])]
+    if not any(text.isdigit() or (text.isalpha() and is_letter(text)) for text in inside):
         return 0
-    inside = symbol[start + 2 : next((p for p, t in enumerate(symbol) if p > start and t.kind == "_END"), 0)]
-    if all(token.kind == "letter" for token in inside):
-        return len(inside)
-    return 1 + sum(token.kind == "_COMMA" for token in inside)
+    return len(inside) if all(map(str.isalpha, inside)) else 1 + inside.count(",")
 
 
 def _by_relation(sign: str, other: list[Token], said: dict[str, Declaration]) -> Sort | None:
-    if sign in (r"\succ", r"\succeq", r"\prec", r"\preceq"):
+    spelling = "".join(
+        r"\mathbb " * (token.kind == "set" and token is other[0]) + token.text for token in other
+    )
+    equated = sign in ("=", ":=")
+    if re.match(r"\\(succ|prec)", sign) or (equated and re.match(r"\(the \w*matrix", spelling)):
         return Sort.MATRIX
-    if sign in ("<", "<=", ">", ">="):
-        return Sort.RANGED
-    if sign in ("=", ":=") and other[:1] and other[0].kind == "set":
-        sign = r"\subset"
-    if sign in ("=", ":="):
-        return next(
-            (sort for sort, mark in _VALUES.items() if mark.match(" ".join(t.text for t in other))), None
-        )
-    of_elements = _of_elements(other, said)
-    if re.match(r"\\su[bp]set", sign):
+    of_elements = next((sort for sort, shape in _SETS.items() if re.fullmatch(shape, spelling)), None)
+    factors = other[:1] + [token for before, token in pairwise(other) if before.kind == "TIMES"]
+    if any(token.text in said and said[token.text].sort is Sort.STRUCTURE for token in factors):
+        of_elements = Sort.OTHER
+    if re.match(r"\\su[bp]set", sign) or (equated and spelling.startswith((r"\mathbb ", r"\{"))):
         return Sort.SET if of_elements in (None, *_NUMBERS) else Sort.STRUCTURE
     return of_elements if sign == r"\in" else None
 
 
-_VALUES = {Sort.MATRIX: re.compile(r"\( the \w*matrix environment"), Sort.SET: re.compile(r"\\\{")}
-
-
-def _components(
-    members: list[Token], product: list[Token], said: dict[str, Declaration]
-) -> Iterator[tuple[str, int, Sort]]:
-    r"""Of (x, y) \in X \times Y."""
-    factors = [list(run) for times, run in groupby(product, lambda token: token.kind == "TIMES") if not times]
-    symbols = [statement.sides[0] for statement in split_statements(members[1:-1])]
-    for symbol, factor in zip(symbols, factors, strict=False):
-        if len(symbols) == len(factors) and _is_symbol(symbol) and (sort := _of_elements(factor, said)):
-            yield _name(symbol), _count_indices(symbol), sort
-
-
-def _of_elements(tokens: list[Token], said: dict[str, Declaration]) -> Sort | None:
-    if _is_symbol(tokens) and (whole := said.get(_name(tokens))) and whole.sort is Sort.STRUCTURE:
-        return Sort.OTHER
-    plain = "".join(token.text for token in tokens)
-    marked = rf"\mathbb {plain}" if tokens and tokens[0].kind == "set" else plain
-    return next(
-        (sort for sort, shape in _SETS.items() if re.fullmatch(shape, plain) or re.fullmatch(shape, marked)),
-        None,
-    )
-
-
-def _degree(part: Term, degrees: list[float], found: dict[Term, Declaration]) -> float:
+def _degree(part: Term, found: dict[Term, Declaration]) -> float:
     """As a polynomial in what is no real number; infinite where it is none."""
     first = found.get(part.args[0]) if part.args else None
+    degrees = [_degree(arg, found) for arg in part.args]
     if part in found:
         return {Sort.ITERATE: 0, Sort.SET: math.inf}.get(found[part].sort, 1)
     if part.op == "**" and first and first.sort is Sort.ITERATE:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from boundkit.errors import InputError
 from boundkit.notation.latex.cleaning import clean
-from boundkit.notation.latex.macros import DEFINING_COMMANDS, Macro, Macros, define
+from boundkit.notation.latex.macros import DEFINING_COMMANDS, Macro, Macros, define, latex_definition
+from boundkit.notation.latex.reader import excerpt
 from boundkit.notation.latex.spellings import keepers_in, told_apart
-from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
+from boundkit.notation.latex.tokens import LatexError, Stream, Token, at_dollars, spelled, tokenize
 from boundkit.notation.latex.vocabulary import ROW_ENVIRONMENTS
 from boundkit.paper.inputs import INPUT_COMMANDS, find, may_input, read_inputs
 from boundkit.paper.strays import RunningText
@@ -116,8 +117,8 @@ class Source:
         file, line = self.place(position)
         return f"line {line}" if file == self._files[0][1] else f"{file}, line {line}"
 
-    def excerpt(self, position: int) -> str:
-        return self._text[position : position + 40]
+    def explained(self, error: LatexError) -> str:
+        return f"{error} (at {excerpt(self._text, error.position)})"
 
     def _load(self, text: str, name: str) -> tuple[Stream, list[tuple[int, str]]]:
         """A file's tokens, without what TeX does not typeset, and its directives, the last one first."""
@@ -178,15 +179,10 @@ class Source:
 
     def _define_environment(self, command: Token, stream: Stream) -> None:
         stream.skip("*")
-        name, count = spelled(stream.argument(command)), spelled(stream.optional() or [])
-        default = stream.optional()
-        opening, closing = (tuple(stream.argument(command)) for _ in range(2))
+        name = spelled(stream.argument(command))
+        opening, closing = latex_definition(command, stream), Macro(tuple(stream.argument(command)))
         if name.rstrip("*") not in ROW_ENVIRONMENTS:
-            parameters = int(count) if count in tuple("123456789") else 0
-            self._macros[rf"\begin{{{name}}}"] = Macro(
-                opening, parameters, None if default is None else tuple(default)
-            )
-            self._macros[rf"\end{{{name}}}"] = Macro(closing)
+            self._macros |= {rf"\begin{{{name}}}": opening, rf"\end{{{name}}}": closing}
 
     def _define_theorem(self, command: Token, stream: Stream) -> None:
         """An environment that prints as a lemma counts as one, whatever its name."""
@@ -285,15 +281,9 @@ class Source:
             row = token.start if token.text == r"\\" else row
             if token.text not in _ASIDES or not (stream.skip("*") or stream.peek().text == "{"):
                 continue
-            parts: list[list[Token]] = [[]] if "text" in token.text or "tag" in token.text else [[], []]
-            inside = stream.argument(token)
-            if any(part.text == "$" for part in inside):
-                parts = [[]]
-            for part in inside:
-                if part.text in ("$", r"\(", r"\)"):
-                    parts.append([])
-                else:
-                    parts[-1].append(part)
+            parts = at_dollars(stream.argument(token))
+            if len(parts) == 1 and "text" not in token.text and "tag" not in token.text:
+                parts.insert(0, [])  # over a relation, it is mathematics
             for words, formula in zip(parts[::2], parts[1::2], strict=False):
                 math = self._cleaned(row if token.text == r"\tag" else token.start, False, formula)
                 yield replace(math, before=spelled(words), aside=True)

@@ -5,18 +5,16 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple, cast
 
 from boundkit.errors import InputError
-from boundkit.kernel.language.terms import Term, subterms
-from boundkit.notation.latex.cleaning import clean
+from boundkit.kernel.language.terms import Term, subterms, variable
 from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.meaning import relation
 from boundkit.notation.latex.quantities import is_quantity
-from boundkit.notation.latex.reader import excerpt, read_side
-from boundkit.notation.latex.spellings import told_apart
-from boundkit.notation.latex.statements import split_statements
+from boundkit.notation.latex.reader import read_side
+from boundkit.notation.latex.statements import split_statements, without_layout
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.paper.cues import START, Cue, Reach, cues_of
 from boundkit.paper.customs import with_customs
@@ -24,8 +22,8 @@ from boundkit.paper.definitions import Definition, Definitions, is_definition, k
 from boundkit.paper.indices import RUNNING_LETTERS, Sentence, indices_of
 from boundkit.paper.problems import beyond_the_prover
 from boundkit.paper.prose import Fact, Prose, definitions_with, ranged_by, superseded
-from boundkit.paper.questions import Question, as_fact, ask
-from boundkit.paper.remarks import Chain, Remark, chains_of, is_general, without_layout
+from boundkit.paper.questions import Context, Question, as_fact, ask
+from boundkit.paper.remarks import Chain, Remark, chains_of, is_general
 from boundkit.paper.report import CheckedStep, Given, relation_text
 from boundkit.paper.settings import Settings, names_in
 from boundkit.paper.sorts import Sorts
@@ -60,16 +58,15 @@ class PaperReader:
     def __init__(self, source: Source, settings: Settings) -> None:
         self.source, self.options, self.settings = source, settings, settings.fresh_copy()
         formulas = [piece for piece in source.pieces if isinstance(piece, Math)]
-        self.seen = Notation().having_seen(
-            [token for math in formulas for token in (*math.tokens, Token("", 0))]
-        )
         cues = cues_of(formulas, source.last_words) if settings.use_prose else [Cue(START) for _ in formulas]
         self.cues = {id(math): cue for math, cue in zip(formulas, cues, strict=True)}
         heard = [math for math in formulas if math.displayed or settings.use_prose]
         self.sorts = Sorts(heard, [self.cues[id(math)] for math in heard])
-        self.customs = (
-            with_customs(Notation(), formulas, source.last_words) if settings.use_prose else Notation()
-        )
+        tokens = [token for math in formulas for token in (*math.tokens, Token("", 0))]
+        # A letter that is a factor in one display may be a function in another.
+        self.settings.notation = replace(settings.notation.having_seen(tokens), bare=frozenset())
+        if settings.use_prose:
+            self.settings.notation = with_customs(self.settings.notation, formulas, source.last_words)
         self.prose, self.cue = Prose(), Cue(START)  # that of the display being read
         self.skipping = False
         self.section, self.no_constants = 0, set[str]()  # e or pi, where the section makes a variable of it
@@ -79,18 +76,8 @@ class PaperReader:
 
     @property
     def notation(self) -> Notation:
-        declared = self.settings.notation.declaring(
+        return self.settings.notation.declaring(
             variables=self.no_constants - self.settings.notation.functions
-        )
-        return replace(
-            declared,
-            log_base=declared.log_base or self.customs.log_base,
-            exp_base=self.customs.exp_base,
-            doubtful_bases=self.customs.doubtful_bases,
-            with_zero=self.customs.with_zero,
-            apart=self.seen.apart,
-            called=self.seen.called,
-            guesses_calls=True,
         )
 
     def findings(self) -> Iterator[Finding]:
@@ -143,38 +130,35 @@ class PaperReader:
         """What is said inside a display, or just after it, counts as said at its place."""
         for math in asides:
             self._inline(math, replace(self.cues[id(math)], place=cue.place))
-        for key, old in list(self.settings.definitions.by_key.items()) * (
-            cue.place.section > self.cue.place.section
-        ):
-            if old.body and not (old.explicit or old.body.free):
-                del self.settings.definitions.by_key[key]  # x = 2 was the answer of an earlier section
+        definitions = self.settings.definitions.by_key
+        for key, old in list(definitions.items()):
+            if old.section < cue.place.section and old.body and not (old.explicit or old.body.free):
+                del definitions[key]  # x = 2 was the answer of an earlier section
                 self.prose.add(Fact(old.where, (Term("Eq", old.subject, old.body),)))
         self.cue = cue
 
     def _obey(self, directive: Directive) -> Iterator[Finding]:
         word, rest = re.split(r"[\s:=]+|$", directive.text, maxsplit=1)
         self.settings.notation = replace(self.settings.notation, macros=directive.macros)
-        if word.lower() == "skip":
-            self.skipping = True
-        elif word.lower() == "reset":
-            self.settings = replace(self.options.fresh_copy(), notation=self.settings.notation)
-            self.prose = Prose()
-            self.sorts.forget()
-        elif word.lower() == "define":
-            tokens = [
-                token._replace(start=directive.start)
-                for token in tokenize(re.sub(":?=", ":=", rest.strip("$"), count=1))
-            ]
-            tokens = told_apart(clean(tokens, directive.macros), self.source.keepers)
-            found = list(self._display(Math(directive.start, True, tokens)))
-            if len(found) != 1 or not isinstance(found[0], Given) or found[0].note:
-                raise InputError(f"cannot read the definition {rest!r}; write it in LaTeX, as in l = 2k")
-            yield from found
-        else:
-            self.settings.obey(word.lower(), rest)
-            if word.lower() == "forget":
-                self.prose.forget(declared_names(names_in(rest)))
-                self.sorts.forget(declared_names(names_in(rest)))
+        match word.lower():
+            case "skip":
+                self.skipping = True
+            case "reset":
+                fresh = self.options.fresh_copy()
+                self.settings, self.prose = replace(fresh, notation=self.settings.notation), Prose()
+                self.sorts.forget()
+            case "forget":
+                for memory in (self.settings, self.prose, self.sorts):
+                    memory.forget(declared_names(names_in(rest)))
+            case "define":
+                tokens = tokenize(re.sub(":?=", ":=", rest.strip("$"), count=1))
+                tokens = self.settings.cleaned([token._replace(start=directive.start) for token in tokens])
+                found = list(self._display(Math(directive.start, True, tokens)))
+                if len(found) != 1 or not isinstance(found[0], Given) or found[0].note:
+                    raise InputError(f"cannot read the definition {rest!r}; write it in LaTeX, as in l = 2k")
+                yield from found
+            case other:
+                self.settings.obey(other, rest)
 
     def _display(self, display: Math) -> Iterator[Finding]:
         if display.error:
@@ -188,16 +172,14 @@ class PaperReader:
         if not chains:
             yield self._without_chain(display, notation)
         for start in left_out if chains else ():
-            yield self._unread(
-                start, LatexError("this may be a claim, or a reason for the step beside it", start)
-            )
+            yield self._unread(start, "this may be a claim, or a reason for the step beside it")
 
     def _without_chain(self, display: Math, notation: Notation) -> Finding:
         """Only an expression that is read to its end claims nothing. The next display may continue it."""
         statements = [statement for statement in split_statements(display.tokens) if not statement.is_empty]
         self.last = None
         if len(statements) != 1 or statements[0].relations or statements[0].before:
-            return self._unread(display.start, LatexError("no claim is found in it", display.start))
+            return self._unread(display.start, "no claim is found in it")
         side = _read(statements[0].sides[0], notation, display.tokens[0])
         self.last, self.chain = (side, []), []
         if isinstance(side, LatexError):
@@ -208,6 +190,7 @@ class PaperReader:
         statement = chain.statement
         signs, first = statement.relations, without_layout(statement.sides[0])
         if name := _function_being_defined(first, signs[0], statement.sides[1], notation):
+            self.settings.inferred |= {name} - self.settings.notation.functions
             self.settings.notation = self.settings.notation.declaring(functions=[name])
         notation = notation.declaring(functions=self.settings.notation.functions)
         sides = [_read(side, notation, signs[max(0, i - 1)]) for i, side in enumerate(statement.sides)]
@@ -216,9 +199,9 @@ class PaperReader:
             (sides[0], inherited), earlier = self.last, self.chain
             chain.remarks += inherited
         self.chain = [*earlier, *(side for side in sides if isinstance(side, Term))][-LONGEST_CONTEXT:]
-        self.last = (
-            sides[-1],
-            [remark for remark in chain.remarks if remark.after is None and not remark.loose],
+        self.last = sides[-1], [said for said in chain.remarks if said.after is None and not said.loose]
+        base_is_open = not notation.log_base and any(
+            t.text == "log" for side in statement.sides for t in side
         )
         stated: list[tuple[Term, bool]] = []
         supposed = (chain.premise or self.cue.supposes) and not chain.follows
@@ -233,12 +216,9 @@ class PaperReader:
                     yield Given(*self.source.place(sign.start), "assumed", relation_text(link.claim))
                 else:
                     question = self._question(link, opens=opens, supposed=supposed and len(signs) == 1)
-                    question.base_is_open = notation.log_base is None and _has_plain_log(statement.sides)
-                    if (
-                        question.doubt
-                        and len(signs) <= 2
-                        and (self.cue.claims or not is_definition(link.claim))
-                    ):
+                    question.base_is_open = base_is_open
+                    defining = is_definition(link.claim) and not self.cue.claims
+                    if question.doubt and len(signs) <= 2 and not defining:
                         stated.append((link.claim, False))
                     yield question
             except LatexError as error:
@@ -282,11 +262,8 @@ class PaperReader:
         left, sign, right, _ = link
         if sign.text not in ("=", r"\equiv") or isinstance(left, LatexError) or not left.name:
             return False
-        if is_quantity(left.name) or (
-            left.op == "call" and left.name not in self.settings.notation.functions
-        ):
-            return False
-        if self.cue.claims:
+        undeclared = left.op == "call" and left.name.rstrip("_") not in self.settings.notation.functions
+        if undeclared or is_quantity(left.name) or self.cue.claims:
             return False
         known = self._known()
         said = (fact for fact in self.prose.facts if fact.place.section == self.cue.place.section)
@@ -316,40 +293,32 @@ class PaperReader:
             unread = isinstance(left, LatexError) or isinstance(right, LatexError)
             return Given(*place, "definition", None, "not carried forward: it defines no name", unread)
         where, explicit = self.source.where(sign.start), sign.text != "=" or self.cue.defines
-        note = self._explained(right) if isinstance(right, LatexError) else ""
-        if (
-            any(r.block or r.doubt or (r.conditions and left.args and not r.loose) for r in remarks)
-            and not note
-        ):
+        body = right if isinstance(right, Term) else None
+        if isinstance(right, LatexError):
+            note = self.source.explained(right)
+        elif any(r.block or r.doubt or (r.conditions and left.args and not r.loose) for r in remarks):
             note = "the text beside it may limit it"
-        body = None if note or not self.settings.carry_definitions else _term(right)
+        else:
+            note = (beyond := beyond_the_prover(right)) and f"the prover does not know {beyond}"
         definition = Definition(left, body, where, explicit, self.cue.place.section)
-        if body and (beyond := beyond_the_prover(body)):
-            note = f"the prover does not know {beyond}"
-        if (
-            not definitions.add(definition.as_stated(self.prose.sentence(self.cue.place)))
-            and body
-            and not note
-        ):
+        if note or not self.settings.carry_definitions:
+            definitions.add(replace(definition, body=None))
+        elif not definitions.add(definition.as_stated(self.prose.sentence(self.cue.place))):
             note = "it is circular or too large, or has its arguments inside a quantity that is not read"
         self.prose.forget([left.name], definitions_only=True)
-        read_as = Definition(left, right if isinstance(right, Term) else None, where).text
         unread = isinstance(right, LatexError) or any(remark.block for remark in remarks)
-        return Given(*place, "definition", read_as, note and f"not carried forward: {note}", unread)
+        return Given(*place, "definition", definition.text, note and f"not carried forward: {note}", unread)
 
     def _question(self, link: _Link, *, opens: bool, supposed: bool) -> Question:
         claim, start = link.claim, link.sign.start
         step = CheckedStep(*self.source.place(start), claim)
         beside = [remark for remark in link.remarks if not remark.loose]
         anew = {name for remark in beside for name in remark.frees}
-        ranged = anew | ranged_by(
-            part for remark in beside if remark.after is None for part in remark.conditions
-        )
-        if anew and (defined := anew & {key[0] for key in self._known().by_key if key[1][0] == "variable"}):
-            raise InputError(f"{min(defined)} has a definition, and the text beside it gives it a range")
-        sure, possible = self.prose.at(self.cue, start, ranged)
-        question = ask(step, claim, self.settings, link.remarks, sure, possible, self.chain, self.sorts)
-        question.said_before = dict(self.prose.last_limits)
+        ranged = ranged_by(part for remark in beside if remark.after is None for part in remark.conditions)
+        if defined := [name for name in sorted(anew) if self._known().of(variable(name))]:
+            raise InputError(f"{defined[0]} has a definition, and the text beside it gives it a range")
+        context = Context(self.settings, self.sorts, self.chain, dict(self.prose.last_limits))
+        question = ask(step, claim, context, link.remarks, self.prose.at(self.cue, start, anew | ranged))
         question.said_after = islice(self.prose.limits, len(self.prose.limits), None)
         if self.cue.denied:
             question.doubt = "the text may not assert it"
@@ -361,11 +330,9 @@ class PaperReader:
                 self._define(link)
         return question
 
-    def _explained(self, error: LatexError) -> str:
-        return f"{error} (at {excerpt(self.source.excerpt(error.position), 0)})"
-
-    def _unread(self, position: int, error: LatexError) -> CheckedStep:
-        return CheckedStep(*self.source.place(position), None, reason=self._explained(error))
+    def _unread(self, position: int, cause: LatexError | str) -> CheckedStep:
+        error = LatexError(cause, position) if isinstance(cause, str) else cause
+        return CheckedStep(*self.source.place(position), None, reason=self.source.explained(error))
 
 
 def _read(tokens: list[Token], notation: Notation, beside: Token) -> Side:
@@ -373,14 +340,6 @@ def _read(tokens: list[Token], notation: Notation, beside: Token) -> Side:
         return read_side(without_layout(tokens) and tokens, notation, beside)
     except LatexError as error:
         return error
-
-
-def _has_plain_log(sides: list[list[Token]]) -> bool:
-    return any(
-        token.text == "log" and following.kind != "SUB"
-        for side in sides
-        for token, following in pairwise(side)
-    )
 
 
 def _term(side: Side) -> Term:
@@ -394,7 +353,5 @@ def _function_being_defined(side: list[Token], sign: Token, body: list[Token], n
     shape = "".join("x" if token.kind in ("letter", "NAME") else token.text for token in side)
     if sign.text not in ("=", ":=") or not re.fullmatch(r"x\(x(,x)*\)", shape):
         return ""
-    name = side[0].text
-    return (
-        "" if name in notation.variables | {"E", "P"} or any(token.text == name for token in body) else name
-    )
+    taken = notation.variables.union("EP", (token.text for token in body))
+    return "" if side[0].text in taken else side[0].text

@@ -32,7 +32,7 @@ def _strays_in(text: list[Token]) -> Iterator[LatexError]:
     """
     opener: Token | None = None
     reported, options = False, 0
-    tokens = [Token("", 0), *_in_words(text), Token("", 0)]
+    tokens = [Token("", 0), *text, Token("", 0)]
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         options = max(0, options + (token.text == "[") - (token.text == "]"))
         in_environment = opener is not None and opener.text.startswith(r"\begin")
@@ -64,17 +64,6 @@ def _is_sign(before: Token, token: Token, after: Token, *, commands: bool) -> bo
     return token.text == "^" or not (assignment or (setting and not (token.spaced and after.spaced)))
 
 
-def _in_words(tokens: list[Token]) -> list[Token]:
-    """Letters and digits that touch are one token."""
-    joined: list[Token] = []
-    for token in tokens:
-        if joined and token.text.isalnum() and joined[-1].text.isalnum() and not token.spaced:
-            joined[-1] = joined[-1].retyped(joined[-1].text[:LONGEST_WORD] + token.text)
-        else:
-            joined.append(token)
-    return joined
-
-
 class RunningText:
     """The text that is yet to be searched. Pictures and programs have signs that are no display."""
 
@@ -91,6 +80,10 @@ class RunningText:
         elif token.text in _OPAQUE:
             self._closing, self._depth = "}", 0
             self.tokens.append(Token("x", token.start, spaced=True))
+        elif token.text.isalnum() and not token.spaced and self.tokens and self.tokens[-1].text.isalnum():
+            self.tokens[-1] = self.tokens[-1].retyped(
+                self.tokens[-1].text[:LONGEST_WORD] + token.text
+            )  # one word
         else:
             self.tokens.append(token)
 

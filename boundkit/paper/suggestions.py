@@ -1,7 +1,7 @@
 """Looks for a simple side condition under which a step that was not proved is: a sign, a range, a least n."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,29 +31,50 @@ def suggest(problem: Problem, verdict: Verdict, timeout: float) -> list[str]:
     return _Search(problem, timeout).repair(verdict)
 
 
+def is_vacuous(verdict: Verdict) -> bool:
+    return verdict.cause is Cause.CONTRADICTORY
+
+
 def implied_range(
-    problem: Problem, refutation: Verdict, timeout: float, ranged: frozenset[str], *, any_base: bool
+    problem: Problem,
+    refutation: Verdict,
+    timeout: float,
+    ranged: frozenset[str],
+    elsewhere: Iterable[Mapping[str, list[Term]]],
+    any_base: bool,
 ) -> ImpliedRange | None:
     """What may have been left unsaid of the letters that are not `ranged`, or of the base of logarithms.
 
-    A step is wrong only if it also fails where those letters are positive, and where they are below 1.
+    A step is wrong only if it also fails within the limits that those letters are given `elsewhere`, where
+    they are positive, and where they are below 1.
     """
+
+    def may_rest_on(limits: list[Term], source: str, more: Iterable[Term] = ()) -> ImpliedRange | None:
+        verdict, texts = (
+            problem.assuming([*limits, *more]).solve(timeout / 2),
+            tuple(map(relation_text, limits)),
+        )
+        if verdict.status is Status.REFUTED or is_vacuous(verdict):
+            return None
+        doubt = f"it may rest on {' and '.join(texts)}, which {source}"
+        return ImpliedRange(doubt, texts * (verdict.status is Status.PROVED and not more))
+
+    for said in elsewhere:
+        limits = [limit for letter in sorted(problem.claim.free - ranged) for limit in said.get(letter, ())]
+        if limits and (found := may_rest_on(limits, "is said elsewhere")):
+            return found
     search = _Search(problem, timeout, ranged)
     if any_base and (based := search.in_another_base()):
         return ImpliedRange("the base of its logarithms is not stated", tuple(based))
-    if not (search.scalars or search.entries):
+    if not (letters := search.scalars + search.entries):
         return None
     if repair := search.repair(refutation):
         return ImpliedRange("it holds under a condition that may go without saying", tuple(repair))
-    below_one = [
-        terms.relation(x, "<", 1) for x in (*search.scalars, *search.entries) if search.may_be_small(x)
-    ]
-    for usual in () if search.is_identity else (search.signs(), search.signs() + below_one):
-        verdict = problem.assuming([*usual, *domain(problem.claim)]).solve(timeout / 2)
-        if verdict.status is not Status.REFUTED and verdict.cause is not Cause.CONTRADICTORY:
-            where = " and ".join(map(relation_text, usual))
-            return ImpliedRange(f"no counterexample is found where {where}, which may go without saying")
-    return None
+    below_one = [terms.relation(x, "<", 1) for x in letters if search.may_be_small(x)]
+    usual = () if search.is_identity else (search.signs(), search.signs() + below_one)
+    return next(
+        filter(None, (may_rest_on(x, "may go without saying", domain(problem.claim)) for x in usual)), None
+    )
 
 
 def most_plausible(problem: Problem, refutation: Verdict, timeout: float) -> Verdict:

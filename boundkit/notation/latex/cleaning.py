@@ -10,7 +10,7 @@ from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.macros import DEFINING_COMMANDS, Macros, define
 from boundkit.notation.latex.names import LETTER_COMMANDS
 from boundkit.notation.latex.quantities import NORMS, take_quantity
-from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled
+from boundkit.notation.latex.tokens import LatexError, Stream, Token, at_dollars, spelled
 
 MAX_EXPANDED_TOKENS = 50_000
 MAX_NESTING = 50
@@ -21,6 +21,7 @@ _ARGUMENT_COUNTS = {
     **dict.fromkeys((r"\sqrt", *words.ACCENT_ENDINGS, *words.NAME_FONTS, *words.TEXT_FONTS), 1),
     **dict.fromkeys(words.BOLD_FONTS, 1),
 }
+_LEAVING_SPACE = {r"\hspace": r"\quad", r"\intertext": r"\\", r"\shortintertext": r"\\"}
 _JOINED_RELATIONS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">="}
 _NEGATED = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SCRIPT_MARKS = {"*": ["star"], r"\star": ["star"], r"\ast": ["star"], "'": ["prime"]} | {
@@ -35,6 +36,22 @@ def clean(tokens: list[Token], macros: Macros | None = None, *, quantities: bool
 
 def _braced(tokens: list[Token], place: Token) -> list[Token]:
     return [Token("{", place.start, kind="_BEGIN"), *tokens, Token("}", place.start, kind="_END")]
+
+
+def _prefixed(group: list[Token]) -> list[Token]:
+    r"""{a \over b} is \frac{a}{b}."""
+    for place, token in enumerate(group):
+        if token.kind == "infix":
+            return [
+                token._replace(kind="PAIR"),
+                *_braced(group[:place], token),
+                *_braced(group[place + 1 :], token),
+            ]
+    return group
+
+
+def _spaced(tokens: list[Token], spaced: bool) -> list[Token]:
+    return [token._replace(spaced=spaced) for token in tokens[:1]] + tokens[1:]
 
 
 def _letters(tokens: list[Token]) -> str:
@@ -62,7 +79,7 @@ class _Cleaner:
                 _HANDLERS.get(token.text, _Cleaner._plain)(self, token)
             else:
                 self.out.append(token)
-        cleaned = self.out
+        cleaned = _prefixed(self.out)
         self.stream, self.out = outer
         self.depth -= 1
         return cleaned
@@ -73,7 +90,7 @@ class _Cleaner:
             self.budget -= len(expansion) + 1
             if self.budget < 0:
                 raise LatexError(f"macros expand to more than {MAX_EXPANDED_TOKENS:,} tokens", use.start)
-            self.stream.push([token._replace(spaced=True) for token in expansion[:1]] + expansion[1:])
+            self.stream.push(_spaced(expansion, True))
             self._space()
         return bool(self.stream)
 
@@ -94,8 +111,7 @@ class _Cleaner:
         return argument
 
     def _plain(self, token: Token) -> None:
-        text = token.text
-        following = self.stream.peek()
+        text, following = token.text, self.stream.peek()
         if text in _DIGITS or (text == "." and following.text in _DIGITS and not following.spaced):
             self._number(token)
         elif text.isascii() and text.isalpha():
@@ -110,12 +126,10 @@ class _Cleaner:
             self._emit(token, "RELATION", _JOINED_RELATIONS[text, self.stream.pop().text])
         elif text == "=" and self.out and self.out[-1].text == ":":
             self._emit(self.out.pop(), "RELATION", ":=")
-        elif text in words.MEANINGS:
-            self._emit(token, *words.MEANINGS[text])
         elif text in words.REASONS:
             self._emit(token, "unread", words.REASONS[text])
         else:
-            self._emit(token, "unknown", text)
+            self._emit(token, *words.MEANINGS.get(text, ("unknown", text)))
 
     def _number(self, first: Token) -> None:
         text, ahead = first.text, self.stream.peek
@@ -162,15 +176,7 @@ class _Cleaner:
         """It lasts to the end of its group."""
         rest = [self.stream.pop() for _ in range(len(self.stream))] if self.depth > 1 else []
         font = token.retyped(words.FONT_SWITCHES[token.text])
-        self.stream.push(
-            [
-                font,
-                token.retyped("{"),
-                *(t._replace(spaced=False) for t in rest[:1]),
-                *rest[1:],
-                token.retyped("}"),
-            ]
-        )
+        self.stream.push([font, token.retyped("{"), *_spaced(rest, False), token.retyped("}")])
 
     def _is_chance(self, token: Token, inside: list[Token]) -> bool:
         r"""Reads on from the E or P of {\bf E}, \mathop{\mathbb{E}} and the like, if that is `inside`."""
@@ -212,12 +218,10 @@ class _Cleaner:
                 self._emit(token, "MARK", mark, "" if usual else token.text + shape)
         elif token.text == "^" and [(part.text, bool(part.written)) for part in cleaned] == [("T", True)]:
             self._emit(token, "unread", "transposes are not read")
-        elif token.text == "_" and _letters(argument) == "+":
-            self._emit(token, "MARK", "+")
         elif token.text == "_" and re.fullmatch("0[0-9]+", _letters(argument)):
             self._emit(token, "SUB", "_")
             self.out += _braced([token.retyped(_letters(argument), "NAME")], token)
-        elif _letters(argument) == "+" and self.out and self.out[-1].kind == "set":
+        elif _letters(argument) == "+" and (token.text == "_" or (self.out and self.out[-1].kind == "set")):
             self._emit(token, "MARK", "+")
         elif _letters(argument) in ("+", "-"):
             self._emit(token, "unread", "a sign as a script may be a label or a part of a number")
@@ -294,13 +298,7 @@ class _Cleaner:
 
     def _prose(self, tokens: list[Token]) -> None:
         """Text, with the mathematics that it holds between dollar signs."""
-        pieces: list[list[Token]] = [[]]
-        for token in tokens:
-            if token.text in ("$", r"\(", r"\)"):
-                pieces.append([])
-            else:
-                pieces[-1].append(token)
-        for number, piece in enumerate(pieces):
+        for number, piece in enumerate(at_dollars(tokens)):
             text = spelled(
                 part for part in piece if part.text not in words.SPACES and not part.text[1:].isspace()
             )
@@ -333,11 +331,6 @@ class _Cleaner:
         else:
             self.out += base
 
-    def _brace(self, token: Token) -> None:
-        self._wrapper(token)
-        if self.stream.skip("_" if token.text == r"\underbrace" else "^"):
-            self._argument(token)
-
     def _wrapper(self, token: Token) -> None:
         for _ in range(words.WRAPPERS.get(token.text, 0)):
             self._argument(token)
@@ -351,6 +344,8 @@ class _Cleaner:
             return
         braced = token.text.endswith("brace") and not any(part.kind == "RELATION" for part in inside)
         self.out += _braced(inside, token) if braced else inside
+        if token.text.endswith("brace") and self.stream.skip("_" if "under" in token.text else "^"):
+            self._argument(token)
 
     def _environment(self, token: Token) -> None:
         name = spelled(self.stream.argument(token)).rstrip("*")
@@ -380,12 +375,8 @@ class _Cleaner:
         self.stream.skip("*")
         self.stream.argument(token)
         self._space()
-        if token.text == r"\hspace":
-            self._emit(token, "gap", r"\quad")
-
-    def _intertext(self, token: Token) -> None:
-        self.stream.argument(token)
-        self._emit(token, "row", r"\\")
+        if layout := _LEAVING_SPACE.get(token.text):
+            self._emit(token, *words.MEANINGS[layout])
 
     def _negation(self, token: Token) -> None:
         self._expand_next()
@@ -400,16 +391,14 @@ class _Cleaner:
 _HANDLERS: dict[str, Callable[[_Cleaner, Token], None]] = {
     **dict.fromkeys(_ARGUMENT_COUNTS, _Cleaner._with_arguments),
     **dict.fromkeys(words.SPACES | words.IGNORED, _Cleaner._space),
-    **dict.fromkeys((*words.IGNORED_WITH_ARGUMENT, r"\hspace"), _Cleaner._drop_argument),
+    **dict.fromkeys((*words.IGNORED_WITH_ARGUMENT, *_LEAVING_SPACE), _Cleaner._drop_argument),
     **dict.fromkeys(words.WRAPPERS, _Cleaner._wrapper),
     **dict.fromkeys(words.SIZES, _Cleaner._size),
     **dict.fromkeys(words.ACCENT_ENDINGS, _Cleaner._accent),
     **dict.fromkeys(words.NAME_FONTS | words.TEXT_FONTS, _Cleaner._font),
     **dict.fromkeys(words.BOLD_FONTS, _Cleaner._bold),
     **dict.fromkeys((r"\stackrel", r"\overset", r"\underset"), _Cleaner._stacked),
-    **dict.fromkeys((r"\underbrace", r"\overbrace"), _Cleaner._brace),
     **dict.fromkeys((r"\begin", r"\end"), _Cleaner._environment),
-    **dict.fromkeys((r"\intertext", r"\shortintertext"), _Cleaner._intertext),
     **dict.fromkeys(words.FONT_SWITCHES, _Cleaner._font_switch),
     **dict.fromkeys((*NORMS, r"\Pr", r"\langle"), _Cleaner._quantity),
     **dict.fromkeys("^_", _Cleaner._script),

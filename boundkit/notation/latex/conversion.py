@@ -3,7 +3,6 @@
 import math
 import operator
 from functools import reduce
-from typing import Any
 
 import sympy
 
@@ -18,7 +17,7 @@ MAX_FACTORIAL = 5000
 _ARITHMETIC = {"/": operator.truediv, "**": operator.pow, "neg": operator.neg, "+": sympy.Add}
 
 
-def as_written(term: Term) -> Any:
+def as_written(term: Term) -> sympy.Basic:
     """With nothing cancelled, evaluated or reordered."""
     if term.ops.isdisjoint(BEYOND_THE_PROVER):
         return term_to_sympy(term)
@@ -26,7 +25,7 @@ def as_written(term: Term) -> Any:
         return _apply(term, [as_written(arg) for arg in term.args])
 
 
-def evaluated(term: Term) -> Any:
+def evaluated(term: Term) -> sympy.Basic:
     """As if it had been typed in Python, except that a relation is never folded to True or False."""
     if not term.args:
         return term_to_sympy(term)
@@ -41,7 +40,7 @@ def evaluated(term: Term) -> Any:
     return value
 
 
-def _apply(term: Term, args: list[Any]) -> Any:
+def _apply(term: Term, args: list[sympy.Expr]) -> sympy.Basic:
     match term.op:
         case "*":
             return reduce(operator.mul, args)
@@ -59,13 +58,13 @@ def _apply(term: Term, args: list[Any]) -> Any:
     return (_ARITHMETIC.get(term.op) or getattr(sympy, term.op))(*args)
 
 
-def _digits(value: Any) -> float:
+def _digits(value: sympy.Expr) -> float:
     """Roughly how many digits the numbers in `value` come to."""
     numbers = value.atoms(sympy.Rational)
     return max((math.log10(max(abs(number.p), number.q)) for number in numbers), default=0) + 0.1
 
 
-def _check_size(term: Term, args: list[Any]) -> None:
+def _check_size(term: Term, args: list[sympy.Expr]) -> None:
     """sympy computes powers and factorials of numbers at once, however long that takes."""
     if term.op in ("**", "exp"):
         rate = _digits(args[0].as_independent(*args[0].free_symbols, as_Add=False)[0]) if args[1:] else 0.5
@@ -84,7 +83,7 @@ def _check_size(term: Term, args: list[Any]) -> None:
         )
 
 
-def _exceeds(number: Any, limit: float) -> bool:
+def _exceeds(number: sympy.Expr, limit: float) -> bool:
     if number.has(sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit, sympy.oo, -sympy.oo):
         return False
     size = abs(number.evalf(5))

@@ -9,6 +9,7 @@ from functools import cache
 
 import lark
 
+from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.cleaning import MAX_NESTING
 from boundkit.notation.latex.conventions import CLOSERS, ENDS_OPERAND, OPENERS, STARTS_OPERAND, Notation
 from boundkit.notation.latex.tokens import LatexError, Token
@@ -20,23 +21,14 @@ sum:    SIGN? term (SIGN SIGN? term)*
 term:   item (((TIMES | OVER) SIGN?)? item)*
 item:   _atom (SUPER group | SUB group | MARK)*
 _atom:  NUMBER | NAME | CONSTANT | FUNCTION | BIG | pair | root | bracket | group
-pair:   PAIR group group | _BEGIN sum INFIX sum _END
+pair:   PAIR group group
 root:   ROOT group
 bracket: OPEN list CLOSE
 group:  _BEGIN list _END
 
-%declare NUMBER NAME CONSTANT FUNCTION BIG PAIR ROOT INFIX OPEN CLOSE _BEGIN _END
+%declare NUMBER NAME CONSTANT FUNCTION BIG PAIR ROOT OPEN CLOSE _BEGIN _END
 %declare SIGN TIMES OVER SUPER SUB MARK RELATION _COMMA
 """
-_PARTNERS = {
-    "(": ")",
-    "[": "]",
-    "{": "}",
-    r"\{": r"\}",
-    r"\lfloor": r"\rfloor",
-    r"\lceil": r"\rceil",
-    "|": "|",
-}
 _LAYOUT = {
     "row": "the next row may continue this product or start another formula",
     "gap": "what follows the space may be a factor or a remark",
@@ -53,8 +45,6 @@ def parse(tokens: list[Token], notation: Notation) -> lark.Tree:
     """The tree of cleaned tokens. Every token is used, or the first that cannot be is named."""
     terminals = list(_terminals(_with_bars(_without_layout(tokens)), notation))
     _check_brackets(terminals)
-    if any(token.kind == "INFIX" for token in terminals):
-        terminals = _braced_infixes(terminals)
     parser = _parser().parse_interactive("")
     for token in terminals:
         try:
@@ -144,30 +134,9 @@ def _check_brackets(tokens: list[Token]) -> None:
             waiting.append(token)
             if len(waiting) > MAX_NESTING:
                 raise LatexError(f"the formula is nested more than {MAX_NESTING} deep", token.start)
-        elif token.kind in CLOSERS:
-            if not waiting:
-                raise LatexError(f"this {token.text} closes nothing", token.start)
-            opening = waiting.pop()
-            if _PARTNERS[opening.text] != token.text:
-                raise LatexError(f"this {opening.text} is closed by {token.text}", opening.start)
+        elif token.kind in CLOSERS and not waiting:
+            raise LatexError(f"this {token.text} closes nothing", token.start)
+        elif token.kind in CLOSERS and words.PARTNERS[(opening := waiting.pop()).text] != token.text:
+            raise LatexError(f"this {opening.text} is closed by {token.text}", opening.start)
     if waiting:
         raise LatexError(f"this {waiting[-1].text} is never closed", waiting[-1].start)
-
-
-def _braced_infixes(tokens: list[Token]) -> list[Token]:
-    r"""Double each pair of braces round \over or \choose, since the pair may also be an argument."""
-    levels: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.kind == "_BEGIN":
-            levels.append([])
-        levels[-1].append(token)
-        if token.kind == "_END":
-            inner = levels.pop()
-            levels[-1] += _doubled(inner)
-    return _doubled([tokens[0].retyped("{", "_BEGIN"), *levels[0], tokens[-1].retyped("}", "_END")])
-
-
-def _doubled(group: list[Token]) -> list[Token]:
-    depths = itertools.accumulate((token.kind == "_BEGIN") - (token.kind == "_END") for token in group)
-    split = any(token.kind == "INFIX" and depth == 1 for token, depth in zip(group, depths, strict=True))
-    return [group[0], *group, group[-1]] if split else group

@@ -60,12 +60,12 @@ def define(command: Token, stream: Stream, macros: Macros) -> None:
         opening, closing = stream.argument(command), stream.argument(command)
         macro = Macro((*tokenize(r"\left"), *opening, *tokenize(r"#1\right"), *closing), 1, sized=True)
     else:
-        macro = _latex_definition(command, stream)
+        macro = latex_definition(command, stream)
     if name and not (command.text == r"\providecommand" and name in macros):
         macros[name] = macro
 
 
-def _latex_definition(command: Token, stream: Stream) -> Macro:
+def latex_definition(command: Token, stream: Stream) -> Macro:
     count = spelled(stream.optional() or []) or "0"
     if count not in tuple("0123456789"):
         raise LatexError(f"a macro cannot have {count} parameters", command.start)

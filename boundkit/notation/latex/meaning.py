@@ -47,14 +47,15 @@ def relation(left: Term, sign: str, right: Term, place: int) -> Term:
 
 
 def _mentions(term: Term, name: str) -> bool:
-    return name in term.free and terms.substitute(term, {name: terms.ZERO}) is not term
+    return name in term.free and terms.variable(name) in terms.subterms(term)
 
 
 def _product(factors: list[Factor]) -> Term:
     run = [factors[0][1]]
     for item, factor in factors[1:]:
         if item.operator == "/":
-            run = [_shallow(Term("/", _joined("*", run), factor), item)]
+            run = [Term("/", _joined("*", run), factor)]
+            _check_depth(run[0].depth, item)
         else:
             run.append(factor)
     return _joined("*", run)
@@ -64,10 +65,9 @@ def _joined(op: str, parts: list[Term]) -> Term:
     return Term(op, *parts) if len(parts) > 1 else parts[0]
 
 
-def _shallow(term: Term, item: Item) -> Term:
-    if term.depth > MAX_DEPTH:
+def _check_depth(depth: int, item: Item) -> None:
+    if depth > MAX_DEPTH:
         raise item.error(f"the formula is more than {MAX_DEPTH} operations deep")
-    return term
 
 
 class Reader:
@@ -144,8 +144,7 @@ class Reader:
         """The next item, with the items that it takes as arguments."""
         item = queue.popleft()
         self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise item.error(f"the formula is more than {MAX_DEPTH} operations deep")
+        _check_depth(self.depth, item)
         if item.kind == "BIG":
             value = _product(self._big(item, queue, closed=True))
         elif item.kind == "FUNCTION":
@@ -155,7 +154,8 @@ class Reader:
         else:
             value = self.suffixed(self.atom(item), item)
         self.depth -= 1
-        return _shallow(value, item)
+        _check_depth(value.depth, item)
+        return value
 
     def atom(self, item: Item) -> Term:
         atom = item.atom
@@ -183,8 +183,8 @@ class Reader:
         return self.expression(atom)
 
     def _pair(self, item: Item) -> Term:
-        name = next(child for child in item.atom.children if isinstance(child, lark.Token))
-        first, second = (self.expression(part) for part in item.atom.children if part is not name)
+        name, *parts = item.atom.children
+        first, second = map(self.expression, parts)
         if name == "root":
             return Term("**", second, Term("/", terms.ONE, first))
         if name == "frac" and _starts_with_d(first) and second.op == "*" and _starts_with_d(second):
@@ -251,8 +251,7 @@ class Reader:
         names = [limits[0].name for limits in ranges]
         self.indices += names
         self.depth += len(names)
-        if self.depth > MAX_DEPTH:
-            raise item.error(f"the formula is more than {MAX_DEPTH} operations deep")
+        _check_depth(self.depth, item)
         body = self._factors(queue)
         self.depth -= len(names)
         del self.indices[-len(names) :]
@@ -263,7 +262,8 @@ class Reader:
             raise body[-tail][0].error(f"this may be inside or outside \\{item.atom}; use brackets")
         value = _product(body[: len(body) - len(after)])
         for limits in reversed(ranges):
-            value = _shallow(Term(op, value, *limits), item)
+            value = Term(op, value, *limits)
+        _check_depth(value.depth, item)
         return [(item, value), *after]
 
 

@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from functools import cmp_to_key
-from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -13,8 +12,6 @@ from sympy.printing.latex import LatexPrinter
 from boundkit.notation.latex.names import escape_text, name_to_latex
 from boundkit.notation.latex.vocabulary import COMMAND_OF, VARIABLE_LETTERS
 
-__all__ = ["RELATIONS", "Printer", "escape_text", "expression_to_latex"]
-
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _Piece = tuple[sp.Expr | None, str]  # a factor with its LaTeX; a fraction of several has none
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|int|left|begin)")
@@ -22,7 +19,7 @@ _BIG_OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
 
 
 def expression_to_latex(
-    expression: Any, *, names: Mapping[Any, str] | None = None, as_written: bool = False
+    expression: object, *, names: Mapping[sp.Symbol | str, str] | None = None, as_written: bool = False
 ) -> str:
     """LaTeX for an expression or a relation, without dollar signs.
 
@@ -130,7 +127,7 @@ def _needs_dot(before: sp.Expr | None, factor: sp.Expr | None, text: str) -> boo
 class Printer(LatexPrinter):
     printmethod = "_boundkit_latex"  # not `_latex`: sympy's classes must not print themselves
 
-    def __init__(self, names: Mapping[Any, str] | None = None, as_written: bool = False) -> None:
+    def __init__(self, names: Mapping[sp.Symbol | str, str] | None = None, as_written: bool = False) -> None:
         super().__init__()
         self._names = {str(symbol): text for symbol, text in (names or {}).items()}
         self._as_written = as_written
@@ -366,7 +363,7 @@ class Printer(LatexPrinter):
         """Constants, and whatever else has no rule here but knows its own LaTeX."""
         return str(other._latex(self) if hasattr(other, "_latex") else super()._print_Basic(other))
 
-    def _print_Str(self, text: Any) -> str:
+    def _print_Str(self, text: object) -> str:
         return rf"\text{{{escape_text(text)}}}"
 
     _print_str = _print_Str

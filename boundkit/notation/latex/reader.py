@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import claims, terms
@@ -13,6 +13,9 @@ from boundkit.notation.latex.meaning import read_expression, relation
 from boundkit.notation.latex.spellings import keepers_in, told_apart
 from boundkit.notation.latex.statements import Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
+
+if TYPE_CHECKING:
+    import sympy
 
 MAX_LENGTH = 100_000
 _DELIMITERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)"}
@@ -25,7 +28,7 @@ def parse_latex(
     variables: Iterable[str] = (),
     log_base: int | str | None = None,
     evaluate: bool = True,
-) -> Any:
+) -> "sympy.Basic":
     r"""Read a formula as a sympy expression, a relation, or an `And` of the steps of a chain.
 
     A symbol has its letter's or command's name (`n`, `varepsilon`, `Dprime`, `epsilonbar`), and `x_i` is

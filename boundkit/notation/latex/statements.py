@@ -1,6 +1,7 @@
 """Splits a display into its statements, each a chain of sides and relations, and the text between them."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -38,6 +39,16 @@ class Statement:
             self.sides.append([])
         elif self.sides[-1] or unit[0].kind not in LAYOUT:
             self.sides[-1] += unit
+
+
+def without_layout(tokens: list[Token]) -> list[Token]:
+    return [token for token in tokens if token.kind not in LAYOUT]
+
+
+def is_symbol(side: list[Token]) -> bool:
+    """Whether it is one name, with or without marks and scripts."""
+    kinds = " ".join(unit[0].kind for unit in _units(without_layout(side)))
+    return bool(re.fullmatch("(letter|NAME)( MARK| SUB _BEGIN| SUPER _BEGIN)*", kinds))
 
 
 def _units(tokens: list[Token]) -> Iterator[list[Token]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from boundkit.errors import InputError
@@ -40,6 +41,12 @@ def tokenize(source: str, start: int = 0, end: int | None = None) -> list[Token]
 
 def spelled(tokens: Iterable[Token]) -> str:
     return "".join(" " * token.spaced + token.text for token in tokens).strip()
+
+
+def at_dollars(text: list[Token]) -> list[list[Token]]:
+    """Its words and its formulas in turn."""
+    cuts = [place for place, token in enumerate(text) if token.text in ("$", r"\(", r"\)")]
+    return [text[start + 1 : end] for start, end in pairwise([-1, *cuts, len(text)])]
 
 
 class Stream:

@@ -16,6 +16,8 @@ def _each(spellings: str, meaning: tuple[str, str]) -> dict[str, tuple[str, str]
     return dict.fromkeys(spellings.split(), meaning)
 
 
+_BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+PARTNERS = _BRACKETS | {"{": "}", "|": "|"}
 ITALIC_E = r"\mathit{e}"  # how the printer writes a variable that is called e
 # Each function's command with its operator. Those that the table lacks are read for sympy alone.
 _FOR_SYMPY = {"sin": "sin", "cos": "cos", "tan": "tan", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
@@ -29,8 +31,8 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **{f"\\{name}": ("FUNCTION", name) for name in FUNCTIONS},
     **{character: ("SIGN", character) for character in "+-"},
     **{character: ("RELATION", character) for character in "=<>"},
-    **{opening: ("OPEN", opening) for opening in ("(", "[", r"\{", r"\lfloor", r"\lceil")},
-    **{closing: ("CLOSE", closing) for closing in (")", "]", r"\}", r"\rfloor", r"\rceil")},
+    **{opening: ("OPEN", opening) for opening in _BRACKETS},
+    **{closing: ("CLOSE", closing) for closing in _BRACKETS.values()},
     **{f"\\{name}": ("BIG", name) for name in ("sum", "prod", "int", "lim")},
     **_each(r"\le \leq \leqslant \leqq ⩽", ("RELATION", "<=")),
     **_each(r"\ge \geq \geqslant \geqq ⩾", ("RELATION", ">=")),
@@ -55,8 +57,8 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **_each(r"/ \div \slash", ("OVER", "/")),
     **_each(r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", ("PAIR", "frac")),
     **_each(r"\binom \dbinom \tbinom", ("PAIR", "binomial")),
-    r"\over": ("INFIX", "frac"),
-    r"\choose": ("INFIX", "binomial"),
+    r"\over": ("infix", "frac"),
+    r"\choose": ("infix", "binomial"),
     r"\sqrt": ("ROOT", "sqrt"),
     r"\infty": ("CONSTANT", "oo"),
     r"\lbrace": ("OPEN", r"\{"),
@@ -98,7 +100,7 @@ IGNORED_WITH_ARGUMENT = _words(r"\label \tag \color \phantom \vphantom \hphantom
 WRAPPERS = {
     **dict.fromkeys(
         _words(r"\boxed \ensuremath \smash \lefteqn \mathclap \mathllap \mathrlap \mathop \mathrel \mathbin "
-               r"\mathord \mathopen \mathclose \mathinner \shoveleft \shoveright"),
+               r"\mathord \mathopen \mathclose \mathinner \shoveleft \shoveright \underbrace \overbrace"),
         0,
     ),
     r"\textcolor": 1,
