@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
@@ -28,6 +28,8 @@ from boundkit.notation.numbers import (
 from boundkit.progress import track
 from boundkit.rounding import Rounding, to_float
 
+PerClass: TypeAlias = Any  # a list, an array or a Series, of the kind of number that the caller gave
+
 _MOST_QUIET_CLASSES = 200  # starting a progress bar would cost more than a small table does
 
 
@@ -37,7 +39,7 @@ class ClasswiseBound(Bound):
     The methods that take keywords, such as `least` and `growth`, work on the uniform form unless given `i`.
     """
 
-    per_class: Callable[..., Table]
+    per_class: Callable[..., PerClass]
 
     def __init__(self, name: str, definition: Formula, *, uniform: sympy.Expr = None, **details: Any) -> None:
         super().__init__(name, definition, **details)

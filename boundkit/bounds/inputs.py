@@ -5,10 +5,10 @@ Each returns an array of float64, or of objects: Fractions, and sympy expression
 
 from collections.abc import Hashable, Iterable, Set
 from functools import partial
-from typing import SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from boundkit.arrays import Array, first_place
 from boundkit.errors import InputError
@@ -30,7 +30,7 @@ from boundkit.reductions.codes import as_code
 Order = Iterable[Hashable] | None  # classes' numbers or names
 
 
-def class_names(table: Table) -> list[Hashable] | None:
+def class_names(table: Table) -> list[Any] | None:
     """The row labels of a DataFrame, which every result follows; None for anything else."""
     return list(table.index) if is_pandas(table) and table.ndim == 2 else None
 
@@ -55,7 +55,7 @@ def aligned(values: dict[str, Given]) -> dict[str, Given]:
 
 
 def as_signs(code: Table) -> NDArray[np.int8]:
-    return as_code(unmasked(code))
+    return as_code(cast("ArrayLike", unmasked(code)))
 
 
 def as_places(order: Order, names: list[Hashable] | None, size: int) -> NDArray[np.intp]:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Abs, IndexedBase, Sum, Symbol
 
-from boundkit.bounds.classwise import ClasswiseBound, like
+from boundkit.bounds.classwise import ClasswiseBound, PerClass, like
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_signs, class_names
 from boundkit.bounds.output_codes import nearest_rows
@@ -19,7 +19,7 @@ from boundkit.reductions import row_distances
 class VoteGapBound(ClasswiseBound):
     """Takes the pairwise errors and a gap in votes, a whole number from 1 up."""
 
-    def per_class(self, errors: Table, gap: int) -> Table:
+    def per_class(self, errors: Table, gap: int) -> PerClass:
         if isinstance(gap, bool) or not isinstance(gap, int | np.integer) or gap < 1:
             raise SideConditionError(f"the gap must be a whole number of votes, 1 or more, not {gap!r}")
         matrix = as_error_matrix(errors)
@@ -29,7 +29,7 @@ class VoteGapBound(ClasswiseBound):
 class LossBound(ClasswiseBound):
     """Takes a code, the mean losses (one per column, or classes × columns), and the loss at margin 0."""
 
-    def per_class(self, code: Table, losses: Table, loss_at_zero: Number) -> Table:
+    def per_class(self, code: Table, losses: Table, loss_at_zero: Number) -> PerClass:
         signs, table = as_signs(code), as_column_errors(losses, code, "losses", most=None)
         at_zero = as_number(loss_at_zero, "loss_at_zero")
         if at_zero == 0 or outside(np.array([at_zero]), 0, None)[0]:
@@ -42,7 +42,7 @@ class LossBound(ClasswiseBound):
 class HalfZerosBound(ClasswiseBound):
     """Takes a code and its errors: one per column, or classes × columns. A tie counts as wrong."""
 
-    def per_class(self, code: Table, errors: Table) -> Table:
+    def per_class(self, code: Table, errors: Table) -> PerClass:
         signs, table = as_signs(code), as_column_errors(errors, code)
         fewest = nearest_rows(bits_to_tie(signs), "can tie with no bit wrong, when a zero costs 1/2")
         found = self.for_classes(len(signs), epsilon=table, M=signs, l=signs.shape[1], t=fewest)

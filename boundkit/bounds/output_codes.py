@@ -8,7 +8,7 @@ from sympy import Abs, Sum, ceiling
 
 from boundkit.arguments import check_flag
 from boundkit.arrays import Array, first_place
-from boundkit.bounds.classwise import ClasswiseBound, averaged, like
+from boundkit.bounds.classwise import ClasswiseBound, PerClass, averaged, like
 from boundkit.bounds.conditions import SideConditionError
 from boundkit.bounds.inputs import as_column_errors, as_signs, class_names
 from boundkit.bounds.sources import PAPER_A
@@ -31,7 +31,7 @@ class CodeBound(ClasswiseBound):
         super().__init__(name, definition, **details)
         self.sharp = sharp
 
-    def per_class(self, code: Table, errors: Table, *, sharp: bool = False) -> Table:
+    def per_class(self, code: Table, errors: Table, *, sharp: bool = False) -> PerClass:
         check_flag("sharp", sharp)
         bound = self.sharp if sharp and self.sharp else self
         signs = as_signs(code)

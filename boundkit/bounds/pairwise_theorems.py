@@ -8,7 +8,7 @@ from sympy import Max, Min, Sum, Symbol, harmonic, log
 from boundkit.arguments import check_flag
 from boundkit.arrays import Array, first_place
 from boundkit.bounds.bound import Bound
-from boundkit.bounds.classwise import ClasswiseBound, averaged, like
+from boundkit.bounds.classwise import ClasswiseBound, PerClass, averaged, like
 from boundkit.bounds.inputs import Order, as_error_matrix, as_places, as_priors, class_names
 from boundkit.bounds.sources import PAPER_A
 from boundkit.errors import InputError
@@ -31,7 +31,7 @@ class PairwiseBound(ClasswiseBound):
     Values are not capped at 1.
     """
 
-    def per_class(self, errors: Table, *, independent: bool | None = None, order: Order = None) -> Table:
+    def per_class(self, errors: Table, *, independent: bool | None = None, order: Order = None) -> PerClass:
         bound = self.given(independent)
         matrix = as_error_matrix(errors)
         size, places = len(matrix), as_places(order, class_names(errors), len(matrix))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arguments import check_choice, check_whole
-from boundkit.bounds.classwise import like
+from boundkit.bounds.classwise import PerClass, like
 from boundkit.bounds.inputs import Order, as_error_matrix
 from boundkit.bounds.pairing import pairing_upper
 from boundkit.bounds.pairwise_theorems import INDEPENDENCE, adag, ddag, max_win, randomized_ddag
@@ -30,7 +30,7 @@ class SchemeBound(NamedTuple):
 
     theorem: str
     assumptions: tuple[str, ...]
-    per_class: Callable[[Table], Table]
+    per_class: Callable[[Table], PerClass]
 
 
 def for_scheme(scheme: str, k: int, order: Order = None) -> SchemeBound:
