@@ -45,7 +45,12 @@ class Context:
         """Add a new integer between two limits, and the instances of ForAll facts that cover it."""
         index = terms.fresh_variable(stem, self.names.union(avoid, low.free, high.free))
         inside = Context(self.facts, self.integers | {index.name}).given(*terms.within(index, low, high))
-        universal = (fact for fact in self.facts if fact.op == "ForAll")
+        # A sum in a limit would have to be entered too, and so on for ever.
+        universal = (
+            fact
+            for fact in self.facts
+            if fact.op == "ForAll" and all(limit.ops.isdisjoint(terms.BINDERS) for limit in fact.args[2:])
+        )
         covering = [f for f in universal if all(map(inside.entails, terms.within(index, *f.args[2:])))]
         return inside.given(*(terms.instance(fact, index) for fact in covering)), index
 

@@ -10,6 +10,7 @@ from boundkit.kernel.fields import as_any, as_expression, as_function, of_type
 from boundkit.kernel.goals import Goal, instantiate
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary
+from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.kernel.library import Library
 
@@ -48,7 +49,8 @@ def closed_at(
         indices = tuple(int(index.value) for index in place.args) if listed else None
         require((place.name, indices) not in entries, f"{key} has two values")
         entries[place.name, indices] = fmpq(value.value.numerator, value.value.denominator)
-    closed = terms.substitute(statement, given)
+    functions = {name for name, value in given.items() if isinstance(value, Lambda)}
+    closed = terms.substitute(_keeping_arguments(statement, functions, goal.context.integers), given)
     require(given.keys().isdisjoint(name for name, _ in entries), "a family has two values")
     families = {part.name for part in terms.subterms(closed) if part.op == "entry"}
     require(
@@ -57,12 +59,30 @@ def closed_at(
     return closed, entries
 
 
+def _keeping_arguments(term: Term, functions: set[str], integers: frozenset[str]) -> Term:
+    """The same term, which stays undefined where an argument is, though a formula may ignore arguments."""
+    if term.free.isdisjoint(functions) or is_plainly_defined(term, integers):
+        return term
+    if term.op in terms.BINDERS:
+        body, index, *limits = term.args
+        inside = integers | index.free if limits else integers - index.free
+        outside = (_keeping_arguments(limit, functions, integers) for limit in limits)
+        return Term(term.op, _keeping_arguments(body, functions, inside), index, *outside)
+    term = terms.rebuild(term, lambda arg: _keeping_arguments(arg, functions, integers))
+    if term.name not in functions:
+        return term
+    # This operator is defined at the integers alone.
+    whole = (Term("inverse_factorial", index) for index in term.args[: term.indices])
+    nothing = Term("*", terms.ZERO, *whole, *term.args[term.indices :])
+    return Term("And", term, Term("Eq", nothing, terms.ZERO)) if term.is_statement else term + nothing
+
+
 def require_unguarded(goal: Goal) -> None:
     """Refuse an assumption such as `Or(Eq(x, 0), 1/x > 1)`, unless the others make it defined.
 
     A reader takes it to allow x = 0. The kernel would not, since a true statement has no undefined part.
     """
-    plain = [fact for fact in goal.assumed if fact.ops.isdisjoint({"Or", "Not", "Implies"})]
+    plain = [fact for fact in goal.assumed if fact.ops.isdisjoint({"Or", "Not", "Implies", "Equivalent"})]
     known = Goal.start(terms.TRUE, plain, goal.context.integers)
     for fact in (fact for fact in goal.assumed if fact not in plain):
         try:
@@ -98,4 +118,7 @@ def is_consistent(goal: Goal, library: Library) -> bool:
             inside, fact = terms.within(x, *fact.args[2:]), terms.instance(fact, x)
             fact = Term("Implies", terms.conjunction(*inside), fact) if inside else fact
         opened.append(fact)
-    return congruence.satisfiable(opened, integers) is True
+    # If they can hold, so can the claim that follows from them.
+    return bool(congruence.satisfiable(opened, integers)) and not congruence.follows(
+        [Term("Not", goal.claim)], [], integers
+    )

@@ -8,7 +8,7 @@ from typing import Any
 
 from boundkit.kernel.certificate import Checked, Inference
 from boundkit.kernel.faults import Rejected
-from boundkit.kernel.fields import as_any, as_expression, as_statement
+from boundkit.kernel.fields import as_any
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -16,7 +16,7 @@ from boundkit.kernel.language.terms import Term
 EXACT = "exact arithmetic (FLINT)"
 BALLS = "ball arithmetic (FLINT)"
 Z3 = "z3 on polynomial problems"
-NO_EXAMPLE = "that the hypotheses can hold together: z3 found no conflict, but no example is given"
+NO_EXAMPLE = "no example shows that the hypotheses can hold together, though z3 found no conflict"
 _PRINCIPLES = {
     "congruence": "z3 on problems with unknown functions",
     "define": "definition by recursion",
@@ -57,7 +57,8 @@ Line = tuple[int, str, list[str]]
 def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
     point = ", ".join(f"{name} = {value}" for name, value in (certificate["point"] or {}).items())
     refuted = checked.verdict == "refuted"
-    reason = (f"false at {point}" if point else "false") if refuted else ""
+    caveat = "" if checked.has_example else NO_EXAMPLE
+    reason = (f"false at {point}" if point else "false") if refuted else caveat
     lines: list[Line] = [(0, "point", [f"The claim is {reason}."])] if refuted else []
     if inferences := checked.at_point if refuted else checked.proof:
         lines += _tell(iter(inferences), 0) or [_by_the_facts(inferences[0].goal, 0)]
@@ -77,13 +78,18 @@ def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
 def trusted(checked: Checked, lemmas: Iterable[Mapping[str, Any]]) -> list[str]:
     steps = [inference.step for inference in checked.at_point + checked.proof]
     steps += [step for lemma in lemmas for step in lemma["steps"]]
-    found = [EXACT, BALLS, *[Z3] * bool(steps), *[NO_EXAMPLE] * (not checked.has_example)]
+    found = [
+        EXACT,
+        BALLS,
+        *[Z3] * bool(steps),
+        *["that the hypotheses can hold together"] * (not checked.has_example),
+    ]
     for step in steps:
         found += [_PRINCIPLES[step["rule"]]] if step["rule"] in _PRINCIPLES else []
         found += [step["name"]] if step["rule"] == "classical" else []
         if step["rule"] in ("limit", "series"):
-            sequence = as_expression(step.get("partial", step["term"]))
-            found += [name for op, name in _LIMIT_LEMMAS.items() if op in sequence.ops]
+            words = re.findall(r"\w+", step.get("partial", step["term"]))
+            found += [name for op, name in _LIMIT_LEMMAS.items() if op in words]
     return list(dict.fromkeys(found))
 
 
@@ -95,7 +101,9 @@ def _say(sentence: str, **fields: Any) -> list[str]:
 def _written(field: Term | str) -> str:
     """Claim text as a person would write it."""
     if isinstance(field, str):
-        return _written(as_any(field))
+        with suppress(Rejected):
+            return _written(as_any(field))
+        return field  # it has a predicate, which only its certificate declares
     if field.op == "ITE" and field.args[2] is terms.TRUE:
         return f"Implies({_written(field.args[0])}, {_written(field.args[1])})"
     if field.op not in ("And", "Or"):
@@ -154,7 +162,7 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
     sentence = sentence.replace("NUMBER", str(found.step.get("lemma")))
     if rule == "instance" and rest.latest.op == "ForAllReal":  # the next step goes on with it
         return []
-    if rule == "instance" and "ForAllReal" in as_statement(found.step["fact"]).ops:
+    if rule == "instance" and any(fact.op == "ForAllReal" for fact in goal.context.facts):
         sentence = "At these values, {new}."
     lines = [
         (depth, rule, _say(sentence, **dict(found.step) | {"new": _shown(rest.latest, rest), "claim": after}))

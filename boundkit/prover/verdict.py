@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from boundkit.kernel.language.claims import ANY_FUNCTIONS, read_expression, to_sympy
+from boundkit.kernel.language.writing import write_name
 from boundkit.notebooks import ShownAsLatex
 from boundkit.status import Cause, Status
 
@@ -86,10 +87,11 @@ class Verdict(ShownAsLatex):
         }
 
     def __str__(self) -> str:
-        integers = [f"integer {name}" for name in self.integers]
+        names = list(map(write_name, self.integers))
+        integers = [f"integer {name}" for name in names]
         conditions = [
             *self.assumptions,
-            *([f"integers {', '.join(self.integers)}"] if integers[3:] else integers),
+            *([f"integers {', '.join(names)}"] if integers[3:] else integers),
         ]
         lines = [f"{self.status}: {self.claim}", *(f"for {line}" for line in _in_lines(conditions))]
         lines += [f"where {definition}" for definition in self.definitions]

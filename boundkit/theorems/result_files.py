@@ -1,6 +1,7 @@
 """Finding result files, loading them, and establishing their claims."""
 
 import difflib
+import gc
 import importlib
 import re
 import runpy
@@ -53,7 +54,10 @@ def verify(
             [name for _, result in loaded for name in _earlier(certificates, result.id)],
         )
     lean_report, reports = check_lean() if lean else None, []
-    with progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance:
+    with (
+        _seldom_collecting(),
+        progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance,
+    ):
         for target, result in loaded:
             claims = []
             for claim in result.claims:
@@ -64,6 +68,17 @@ def verify(
     if certificates is not None:
         _write_certificates(reports, certificates)
     return VerifyReport(tuple(reports), lean_report)
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Proofs make many terms that stay. Looking for garbage among them would take a seventh of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _stem(id: str) -> str:

@@ -9,6 +9,7 @@ import sympy
 
 import boundkit as bk
 from boundkit.kernel.fields import as_any, as_statement
+from boundkit.kernel.language.sympy_terms import Exists, ForAll
 from tests.prover import reference
 
 
@@ -153,3 +154,25 @@ def test_verdicts_on_generated_claims_agree_with_concrete_functions():
             point = reference.as_point(found) | {"f": lambda t, body=body: reference.value(body, {"t": t})}
             assert meets(point["f"], assuming) and not reference.value(as_statement(claim), point), claim
     assert seen.count("proved") >= 10 and seen.count("refuted") >= 10
+
+
+@pytest.mark.parametrize(
+    ("claim", "assuming", "integers", "status"),
+    [
+        ("x > 0", ["f(log(x)) <= 0"], "", "proved"),
+        ("Exists(e[k] > 0, (k, 1, n))", ["e[k] > 0", "1 <= k <= n"], "n k", "proved"),
+        ("ForAll(x**2 >= x, x)", ["x > 0"], "x1", "refuted"),
+        ("ForAll(x**2 >= x and Sum(e[x]**2, (x, 1, 2)) >= 0, x)", [], "", "refuted"),
+        ("x > 0", ["Equivalent(x > 1, log(x) > 0)"], "", "unknown"),
+    ],
+)
+def test_a_bound_name_or_a_domain_keeps_its_meaning(claim, assuming, integers, status):
+    assert prove(claim, assuming, integers).status == status
+
+
+@pytest.mark.parametrize("quantifier", [ForAll, Exists])
+@pytest.mark.parametrize("declared", ["integer", "positive"])
+def test_what_a_symbol_declares_is_not_dropped_under_a_quantifier(quantifier, declared):
+    n = sympy.Symbol("n", **{declared: True})
+    with pytest.raises(bk.InputError, match="declares more"):
+        bk.prove(quantifier(n**2 >= n, n))

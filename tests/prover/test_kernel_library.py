@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import boundkit as bk
 from boundkit.kernel.certificate import check
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.fields import as_any
@@ -47,6 +48,11 @@ def test_a_recursive_definition_is_used_through_its_instances():
     assert (checked.verdict, checked.definitions, checked.has_example) == ("proved", [0], False)
     with pytest.raises(Rejected, match="does not follow"):
         check(defining(("g[n]", DOUBLING, "g"), claim="Eq(g[2], 5)", steps=steps, integers=["g"]))
+
+
+NOT_ZERO = {"claim": "Ne(x, 0)", "assuming": ["f(1/x) <= 0"], "integers": [], "steps": [DEFINED, ARITHMETIC]}
+USE_AT_ZERO = {"rule": "use", "lemma": 0, "values": {"f(t)": "0", "x": "0"}}
+TERMWISE = {"rule": "termwise", "index": "k", "low": "1", "high": "1", "compare": "Eq", "potential": "0"}
 
 
 def refuting(claim, point, assuming=(), **more):
@@ -98,11 +104,43 @@ def refuting(claim, point, assuming=(), **more):
         (refuting("f(1) < 0", {"f(t)": "t"}, ["ForAll(f(t) > 0, t)"]), "cannot be evaluated"),
         (refuting("f(1) < 0", {"f(t)": "-t"}), "is false"),
         (refuting("e[1] < 0", {"e[i]": "1", "e[1]": "1"}), "two values"),
+        # A formula that ignores its argument does not make the argument defined.
+        (certificate("0 > 1", steps=[USE_AT_ZERO, DEFINED, ARITHMETIC], lemmas=[NOT_ZERO]), "partial"),
+        (refuting("Ne(x, 0)", {"f(t)": "0", "x": "0"}, ["f(1/x) <= 0"]), "divides by zero"),
+        (refuting("x > 0", {"e[i]": "0", "x": "-1"}, ["e[floor(log(x))] <= 0"]), "log(-1)"),
+        (certificate("0 > 1", ["f(log(x)) <= 0", "x < 0"], point={"f(t)": "0", "x": "-1"}), "log(-1)"),
+        # One name has one meaning.
+        *(
+            (certificate(f"{name}(x, y) < 0", functions=[name]), "cannot be the name")
+            for name in ("atan", "ln", "abs", "max", "Increasing")
+        ),
+        (certificate("0 > 1", steps=[TERMWISE | {"sums": [["1", "k[0] - floor(k[0])"]]}]), "rename one"),
+        (certificate("x > 0", ["Equivalent(x > 1, log(x) > 0)"], point={"x": "2"}), "may be undefined"),
+        (
+            certificate("0 > 1", ["exp(x) < 0"], [DEFINED, ARITHMETIC], lemmas=[TRIVIAL]),
+            "satisfiable",
+        ),
     ],
 )
 def test_a_wrong_certificate_is_rejected(wrong, complaint):
     with pytest.raises(Rejected, match=re.escape(complaint)):
         check(wrong)
+
+
+def test_a_sum_in_the_limit_of_an_assumption_is_entered_once():
+    assuming = ["ForAll(x > 0, (j, Sum(k, (k, 0, n)), 2))"]
+    given = {"integers": ["n"], "point": {"n": "1", "x": "1"}}
+    assert (
+        check(certificate("Sum(k, (k, 0, n)) >= 0", assuming, [DEFINED, ARITHMETIC], **given)).verdict
+        == "proved"
+    )
+
+
+def test_a_proof_about_a_predicate_is_told_and_says_that_it_has_no_example():
+    steps = [DEFINED, {"rule": "instance", "fact": "ForAll(P(t), t)", "at": "1"}, CONGRUENCE]
+    verdict = bk.recheck(certificate("Or(P(1), P(2))", ["ForAll(P(t), t)"], steps, lemmas=[TRIVIAL]))
+    assert verdict.status == "proved"
+    assert "no example shows" in str(verdict)
 
 
 def test_a_point_may_give_functions_predicates_and_families_by_formulas():

@@ -42,7 +42,7 @@ def test_recheck_prints_the_theorem_with_its_hypotheses_and_definitions(written,
     assert run.status == 0
     for part in ("proved: ", "for ForAll(Implies(And(0 <= ω, ω < N), 0 <= p[ω])", "where beats[ω, a, b] := "):
         assert part in run.out
-    assert "no example is given" in run.out
+    assert "no example shows" in run.out
 
 
 def test_a_theorems_certificate_cannot_be_changed(written):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.operators import OPERATORS
+from boundkit.kernel.language.operators import OPERATORS, WORDS
 from boundkit.kernel.language.sorts import check_form, check_kind
 from boundkit.kernel.language.terms import BINDERS, FALSE, QUANTIFIERS, TRUE, Term
 from boundkit.kernel.language.writing import PLAIN_NAME, RESERVED
@@ -53,7 +53,6 @@ _CONSTANTS = {op for op, record in OPERATORS.items() if not record.takes}
 _BINDER_WORDS = BINDERS - terms.OVER_REALS
 # Shorthands for statements about a function f. Neither is strict.
 _PROPERTIES = {"Increasing": "<=", "Decreasing": ">="}
-WORDS = frozenset({*RESERVED, *_CALLED, *_BINDER_WORDS, *_PROPERTIES, "Indicator"})
 _STRENGTH = {"or": 1, "and": 2, **dict.fromkeys(terms.RELATIONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "**": 8}
 
 
@@ -64,7 +63,7 @@ class _Token(NamedTuple):
 
 
 class Vocabulary(NamedTuple):
-    """The names that may be applied, as in f(x). They come before the table's words."""
+    """The names that may be applied, as in f(x)."""
 
     functions: frozenset[str] = frozenset()
     predicates: frozenset[str] = frozenset()  # their values are statements

@@ -12,6 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
+from boundkit.kernel.language.writing import RESERVED
 
 
 class Sort(StrEnum):
@@ -178,6 +179,10 @@ _RECORDS = [
     Operator("mod", (INTEGER, INTEGER), INTEGER, definition=lambda a, b: a - b * Term("div", a, b), sympy=""),
 ]  # fmt: skip
 OPERATORS = {record.name: record for record in _RECORDS}
+# No function of a user's has one of these names, which claim text gives a meaning before a bracket.
+WORDS = RESERVED.union(
+    OPERATORS, *(record.aliases for record in _RECORDS), ("Exists", "Indicator", "Increasing", "Decreasing")
+)
 
 
 def domain(term: Term) -> Sequence[Term]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.operators import INTEGER, OPERATORS, STATEMENT, integer_arguments
+from boundkit.kernel.language.operators import INTEGER, OPERATORS, STATEMENT, WORDS, integer_arguments
 from boundkit.kernel.language.terms import BINDERS, OVER_REALS, QUANTIFIERS, SYMBOLS, Term
 
 # The names that have to be integers, or None if none would do.
@@ -53,6 +53,10 @@ def _check_arguments(term: Term) -> None:
         )
     if not fits or bool(term.name) != (op in SYMBOLS) or not 0 <= term.indices <= len(args) * bool(term.name):
         raise InputError(f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}")
+    if "`" in term.name or (op in ("call", "predicate") and term.name in WORDS):
+        raise InputError(f"{term.name} cannot be the name of a function or a variable of your own")
+    if op in ("entry", "call") and (op == "entry") != (0 < term.indices == len(args)):
+        raise InputError(f"{term.name} has indices alone, so it is a family and no function")
     ends = (
         {2: -terms.INFINITY, 3: terms.INFINITY}
         if op in QUANTIFIERS

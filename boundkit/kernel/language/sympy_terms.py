@@ -144,6 +144,11 @@ class _Reader:
         index, *limits = ranges[-1]
         if len(limits) != 2 and op not in terms.QUANTIFIERS:
             raise InputError(f"a {op} needs both of its limits")
+        if len(limits) != 2 and index.assumptions0 not in (
+            sympy.Dummy().assumptions0,
+            sympy.Dummy(real=True).assumptions0,
+        ):
+            raise InputError(f"{index} runs over the reals here, but declares more; put that in its range")
         # sympy tells apart symbols that share a name, and text does not.
         others = [s for part in (body, *ranges[:-1]) for s in part.free_symbols if s != index]
         taken = {self.read(s, 0).name for s in others if isinstance(s, sympy.Symbol | sympy.Idx)}

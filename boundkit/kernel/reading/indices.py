@@ -17,7 +17,7 @@ def bound_names(wholes: Iterable[Term]) -> set[str]:
         part.args[1].name
         for whole in wholes
         for part in terms.subterms(whole)
-        if part.op in terms.BINDERS - terms.OVER_REALS
+        if part.op in ("Sum", "Product", "ForAll")
     }
 
 
@@ -28,7 +28,7 @@ def with_ranges(term: Term, integers: Collection[str]) -> Term:
     if term.op not in terms.OVER_REALS:
         return terms.rebuild(term, lambda arg: with_ranges(arg, integers))
     x = term.args[1]
-    is_whole = x.name in integers or any(p.op == "entry" and x in p.args for p in terms.subterms(term))
+    is_whole = x.name in integers or _is_subscript(x, term.args[0])
     body = with_ranges(term.args[0], [*integers, *[x.name] * is_whole])
     if (
         term.op == "ForAllReal"
@@ -45,10 +45,17 @@ def with_ranges(term: Term, integers: Collection[str]) -> Term:
     return Term(term.op.removesuffix("Real"), body, x, -INFINITY, INFINITY)
 
 
-def opened(claim: Term, assumptions: list[Term]) -> Term:
+def _is_subscript(x: Term, term: Term) -> bool:
+    parts = term.args[2:] if term.op in terms.BINDERS and term.args[1] is x else term.args
+    return (term.op == "entry" and x in term.args) or any(
+        _is_subscript(x, p) for p in parts if x.name in p.free
+    )
+
+
+def opened(claim: Term, taken: Collection[str]) -> Term:
     """A claim is about all real values of its variables already, and a counterexample should give them."""
     while claim.op == "ForAllReal":
-        x = terms.fresh_variable(claim.args[1].name, claim.free.union(*(part.free for part in assumptions)))
+        x = terms.fresh_variable(claim.args[1].name, claim.free.union(taken))
         claim = terms.instance(claim, x)
         if claim.op == "ITE" and claim.args[2] is terms.TRUE and is_plainly_defined(claim.args[0], set()):
             return Term("Implies", *claim.args[:2])

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.claims import WORDS, Vocabulary, read_claim
+from boundkit.kernel.language.claims import Vocabulary, read_claim
+from boundkit.kernel.language.operators import WORDS
 from boundkit.kernel.language.sorts import check_names
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.language.writing import PLAIN_NAME
@@ -151,7 +152,9 @@ class Givens:
         """`argument` has the claim and any others that must read the assumptions in the same way."""
         written, integers = read_claim(claim, self.vocabulary), self.integers
         stated = [with_ranges(assumption, integers) for assumption in assumptions.values()]
-        statement = opened(with_ranges(written, integers), stated)
+        statement = opened(
+            with_ranges(written, integers), {*integers, *self.functions, *terms.conjunction(*stated).free}
+        )
         whole = terms.conjunction(statement, *(with_ranges(other, integers) for other in argument))
         indices, read = bound_names([whole]) - whole.free, dict[str, Term]()
         for (text, before), after in zip(

@@ -17,6 +17,7 @@ from boundkit.kernel.fields import (
 from boundkit.kernel.goals import Goal, instantiate
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, Classical
+from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Lambda, Term, substitute
 from boundkit.kernel.library import Library
 from boundkit.kernel.rules.registry import rule
@@ -60,8 +61,15 @@ def use(
     """A lemma of the library, where its assumptions are facts. Functions and families may get values."""
     require(0 <= lemma < len(library.lemmas), f"lemma {lemma} has not been proved")
     general = library.lemmas[lemma]
+    functions = {name for name, value in values.items() if isinstance(value, Lambda)}
     instantiate(goal.context, general.context.integers & _given(general, values), values)
     for assumption in general.assumed:
+        # A formula may ignore its argument, and with it what the assumption says by being defined.
+        is_total = is_plainly_defined(assumption, general.context.integers)
+        require(
+            is_total or assumption.free.isdisjoint(functions),
+            "a function of a partial assumption has a value",
+        )
         if missing := goal.context.lacking(substitute(assumption, values, fold=True)):
             raise Rejected(f"lemma {lemma} assumes {missing[0]}, which is not a fact")
     return [goal.knowing(substitute(general.claim, values, fold=True))]

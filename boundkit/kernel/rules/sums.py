@@ -34,7 +34,10 @@ def termwise(
     """Add up `c1*f1(k) + c2*f2(k) + ... <= potential(k + 1) - potential(k)` over k."""
     require(all(index.name not in c.free for c, _ in sums), "a sum is [constant, term]")
     added = terms.add(*(c * Term("Sum", f, index, low, high) for c, f in sums))
-    goal.context.require_defined(added, Term("Sum", potential, index, low, high + 1))
+    # Read as one term, so that the index is not also the name of a family there.
+    goal.context.require_defined(
+        *as_expression(Term("+", added, Term("Sum", potential, index, low, high + 1))).args
+    )
     if compare in ("<", ">"):
         goal.context.require(relation(low, "<=", high), "a strict comparison of sums")
     elif potential is not terms.ZERO:

@@ -13,8 +13,7 @@ from typing import NamedTuple
 from boundkit.kernel import certificate
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.claims import WORDS
-from boundkit.kernel.language.operators import OPERATORS
+from boundkit.kernel.language.operators import OPERATORS, WORDS
 from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.kernel.library import Library
 from boundkit.theorems.logic.terms import integer_names, shown_name

@@ -172,7 +172,7 @@ class Function:
         # With `op` it is one of the kernel's operators, for which nothing can be substituted.
         self.free: frozenset[Symbol] = frozenset([] if op else [self])
         self.hidden: frozenset[Symbol] = frozenset()
-        self.symbol = op or f"{name}_{next(_numbers)}"
+        self.symbol = op or f"{name.replace('`', '_')}_{next(_numbers)}"
         self.order = sorted(
             range(len(self.takes)), key=self.takes.__getitem__
         )  # the kernel has the integers first
@@ -243,7 +243,7 @@ def view(inner: kernel.Term) -> Term:
 
 def _variable(name: str, sort: Sort) -> Term:
     stem = name.rstrip("'")
-    return view(kernel.variable(f"{stem}_{_VARIABLE_SORTS.index(sort)}{name[len(stem) :]}"))
+    return view(kernel.variable(f"{stem.replace('`', '_')}_{_VARIABLE_SORTS.index(sort)}{name[len(stem) :]}"))
 
 
 def variables(names: str, sort: Sort) -> list[Term]:
