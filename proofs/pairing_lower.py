@@ -252,7 +252,7 @@ def graph(*weights: int) -> list[list[int]]:
 
 
 def at_best_node(bound: PairingBound, table: list[list[int]]) -> Fraction:
-    return max(bound(row[:node] + row[node + 1 :]) for node, row in enumerate(table))
+    return max(Fraction(bound(row[:node] + row[node + 1 :])) for node, row in enumerate(table))
 
 
 @result.claim("Bob can gain LB in the elimination game too", expect="refuted")

@@ -263,6 +263,7 @@ def is_minimax() -> Evidence:
     order = bk.best_order("adag", errors)
     reordering = bk.worst_case("reordering_adag", errors, independent=True).check()
     bracket = bk.worst_case("adag", errors, independent=True, order=order).check()
-    law = reordering.witnesses[reordering.worst_class].to_dict()
+    witness = reordering.witnesses[reordering.worst_class]
+    law = witness.to_dict() if witness else {}
     what = f"against ADAG in the order {order}, Reordering-ADAG's worst case"
     return refute(reordering.value, exceeds=bracket.value, what=what, errors=errors, order=order, **law)

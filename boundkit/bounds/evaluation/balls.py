@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from boundkit.bounds.evaluation.walker import NO_VALUES, Undefined, Values
 from boundkit.kernel import faults
 from boundkit.kernel.evaluation import Evaluator, Point
-from boundkit.kernel.language.sympy_terms import _Reader
+from boundkit.kernel.language.sympy_terms import SympyReader
 from boundkit.kernel.language.terms import Term, is_infinite, variable
 from boundkit.kernel.values import EXACT, Value
 from boundkit.notation.numbers import ExactNumber, is_rational
@@ -77,7 +77,7 @@ def _as_term(expression: sympy.Expr) -> tuple[Term, Point]:
     return reader.read(expression, 0), reader.parts
 
 
-class _WithParts(_Reader):
+class _WithParts(SympyReader):
     """Gives a name to each number and function that the kernel's terms lack."""
 
     def __init__(self) -> None:

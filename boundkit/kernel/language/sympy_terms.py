@@ -100,10 +100,10 @@ def sympy_to_term(expression: Any, functions: Collection[str] = ()) -> Term:
         )
     if not isinstance(expression, sympy.Basic):
         raise InputError(f"expected text or a sympy expression, not {type(expression).__name__}")
-    return _Reader(functions).read(expression, 0)
+    return SympyReader(functions).read(expression, 0)
 
 
-class _Reader:
+class SympyReader:
     def __init__(self, functions: Collection[str]) -> None:
         self.functions = functions
         self.indices: dict[sympy.Basic, Term] = {}
