@@ -96,18 +96,23 @@ _DENYING = _any_word(
     r"(?:false|not_true|not_the_case)_that cannot_have tempting would "
     r"(?:when|whenever|iff?|unless|update)\W*$ "
     # A hypothesis in words alone, as in "setting the derivative to zero gives".
-    r"(?:setting|equating|solving|assum\w+|suppose|provided|when|if(?!_we|_one))_\w+ "
+    r"(?:setting|assum\w+|suppose|provided|when|if(?!_we|_one))_\w+ "
     r"at_(?:the|an?|its)_\w+(?:um|i[sz]er|ibria) (?:order|optimality|stationarity|kkt)_conditions?"
 )
+_EQUATING = _any_word("equating solving (?:to|equals?)_zero")
 _CLAUSE = r"\b(?:then|we|so|it|there|hence|thus|one|by|let|holds|gives|yields)\b"
 _EPITHETS = re.compile(
-    rf"\b(?:for|let|fix|given|take|choose|pick|consider|any|every|all|each)"
+    rf"\b(?:for|let|fix|given|take|choose|pick|consider|any|every|all|each"
+    r"|an?(?!.* (?:of|on|in|to|by|from|with|at|than|is|are)\b))"
     rf"((?: (?!{_CLAUSE})[\w-]+){{0,4}}) *$"
 )
-_PREDICATE = re.compile(rf"(?:be|is|are|denotes?|, an?)\b(?:(?!{_CLAUSE}|, (?:the|this|an?) )[^.:;])*")
+_PREDICATE = re.compile(
+    r"(?:(?:, which |to |must |should )?(?:be|is|are)|denotes?|, an?|\(assumed)\b"
+    rf"(?:(?!{_CLAUSE}|, (?:the|this|an?) )[^.:;])*"
+)
 _TAIL = re.compile(rf"(?:(?!{_CLAUSE}|\b(?:the|this|an?)\b)[\w ])*")
 _UNDERSTOOD = _any_word(
-    r"the_(?:\w+_)?(?:number|probability)_of.* probabilit(?:y|ies) be is are denotes? and such that "
+    r"the_(?:\w+_)?(?:number|probability)_of.* probabilit(?:y|ies) be is are to which denotes? and such that "
     "with where for if in two three some given variables? values? scalars? vectors? index indices "
     "rounds? steps? sizes? samples? learning_rate"
 )
@@ -153,14 +158,14 @@ class Cue:
     universal: bool = False  # "for all $i$", and not "for odd $i$"
     unsure: bool = False  # it may be the conclusion, as the second of "for $x > 0$, $y > 0$" may
     in_theorem: bool = False  # in its statement
-    asserted: bool = False  # the sentence has come to what it says, and is past what it supposes
+    conclusions: int = 0  # how often its sentence has gone from what it supposes to what it says
     denied: bool = False  # of a display: it may be false on purpose, as in a proof by contradiction
     lead: str = field(default="", repr=False)  # the words of its sentence since the formula before
     following: str = field(default="", repr=False)  # the words up to the next formula
 
     @property
     def supposes(self) -> bool:
-        promised = self.in_theorem and self.asserted and re.search("such|satisfying", self.lead)
+        promised = self.in_theorem and self.conclusions and re.search("such|satisfying", self.lead)
         return bool(_SUPPOSING.search(self.lead)) and not (self.contrary or promised)
 
     @property
@@ -169,7 +174,7 @@ class Cue:
         if self.defines or self.supposes:
             return False
         return bool(_CLAIMING.search(self.lead)) or (
-            self.in_theorem and (self.asserted or not _NAMING.search(self.lead))
+            self.in_theorem and (self.conclusions > 0 or not _NAMING.search(self.lead))
         )
 
     def is_called(self, words: str) -> bool:
@@ -180,7 +185,8 @@ class Cue:
     def frees(self) -> bool:
         """Whether it is of all values, as in "for any real $x$" and "let $n$ be any integer"."""
         every = self.universal and re.search(r"\b(?:all|any|every|each|general|arbitrary)\b", self.lead)
-        return bool(every or re.match(r"be (?:any|an arbitrary|arbitrary)\b", self.following))
+        arbitrary = re.match(r"(?:be|is) (?:any|an arbitrary|arbitrary)\b", self.following)
+        return bool(every or arbitrary or re.search("whatever|regardless|(?:dropping|without) ", self.lead))
 
     @property
     def anew(self) -> bool:
@@ -199,6 +205,15 @@ class Cue:
         """Whether more is said of it than is understood: "for even $n$", "let $a$ and $b$ be distinct"."""
         after = _PREDICATE.match(self.following) or (self.role and _TAIL.match(self.following))
         return bool(set(_words(_UNDERSTOOD.sub("", f"{self.epithets} {after[0] if after else ''}"))) - {","})
+
+    @property
+    def states_a_range(self) -> bool:
+        """Whether its relations may be what is now supposed, and are no reason and no conclusion."""
+        return self.role != "since" and bool(self.role or not _CONCLUDING.match(_last_word(self.lead)))
+
+    @property
+    def redefines(self) -> bool:
+        return _last_word(self.lead) in ("let", "define", "redefine", "set", "put")
 
     @property
     def concludes(self) -> bool:
@@ -260,11 +275,13 @@ class _Reader:
             f"{self.clause} {lead}"[-LONGEST_CLAUSE:] if same and not self.previous.displayed else lead
         )
         cue = Cue(place, lead=lead, following=following, contrary=bool(_CONTRARY.search(self.clause)))
-        cue.in_theorem, cue.asserted = self.within == "theorem", bool(_ASSERTING.search(self.clause))
+        cue.in_theorem, cue.conclusions = self.within == "theorem", len(_ASSERTING.findall(self.clause))
         if "contradict" in words or _REDUCTIO.search(words):
             self.reductio = place[:2] if _REDUCTIO.search(words) else None
         if math.displayed:
-            cue.denied = self.reductio == place[:2] or bool(_DENYING.search(lead))
+            cue.denied = self.reductio == place[:2] or bool(
+                _DENYING.search(lead) or _EQUATING.search(self.clause)
+            )
         else:
             cue.has_relation = any(token.kind == "RELATION" for token in math.tokens)
             self._describe(cue, following, same_sentence=same)
@@ -327,12 +344,14 @@ class _Reader:
         word, governing = _last_word(cue.lead), _GOVERNING.findall(self.clause)
         if cue.trailing or not cue.role:
             return
-        if word in _ATTACHING and governing and not cue.asserted:
+        if word in _ATTACHING and governing and not cue.conclusions:
             cue.role = _ROLES[governing[-1]]
         elif word in _ATTACHING or (cue.in_theorem and re.search(r"\b(?:can|may) \w+ *$", cue.lead)):
             cue.unsure = True
         elif word not in _ROLES and (cue.role == "if" or _OPENING.search(self.clause) or ";" in cue.lead):
-            cue.unsure = cue.lead.strip() != "and" or self.last.unsure or (cue.in_theorem and cue.asserted)
+            cue.unsure = (
+                cue.lead.strip() != "and" or self.last.unsure or (cue.in_theorem and cue.conclusions > 0)
+            )
 
     def _trails(self, cue: Cue, *, same_sentence: bool) -> bool:
         if not (self.previous.displayed or self.last.trailing):
@@ -340,7 +359,9 @@ class _Reader:
         reasoned, of_a_step = bool(_JUSTIFYING.search(cue.lead)), bool(_STEP.search(cue.lead))
         if not same_sentence:
             self.justifying = reasoned and of_a_step
-            return self.justifying or cue.lead.strip(" ,") == "here"
+            return self.justifying or bool(
+                re.fullmatch(r"\W*(?:here|this holds for (?:all|any|every))\W*", cue.lead)
+            )
         if cue.concludes and not of_a_step and "follows" not in cue.lead:
             return False
         if self.previous.displayed:

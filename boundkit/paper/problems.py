@@ -165,23 +165,21 @@ def _forward_ranges(claim: Term, unconstrained: frozenset[str]) -> list[Term]:
     """For sums from 1 to n and from 2 to n, n >= 1; for one from m to n, n >= m - 1; for n!, n >= 0."""
     parts = list(terms.subterms(claim))
     sums = [part.args[2:] for part in parts if part.op in ("Sum", "Product")]
-    counts = [(terms.ZERO, arg) for part in parts if not part.name for arg in integer_arguments(part)]
-    of_sums, of_counts = _lower_limits(sums, unconstrained), _lower_limits(counts, unconstrained)
-    least = {high: max(lows) for high, lows in of_counts.items()}
-    least |= {high: max(min(lows), least.get(high, min(lows))) for high, lows in of_sums.items()}
-    open_below = [
-        terms.relation(high, ">=", low - 1)
-        for low, high in sums
-        if low.free and low.free | high.free <= unconstrained and not terms.is_infinite(high)
+    least: dict[Term, Fraction] = {}
+    for low, high in sums:
+        if low.op == "number":
+            top, shift = _shifted(high)
+            least[top] = min(low.value - shift, least.get(top, low.value - shift))
+    for top, shift in (_shifted(arg) for part in parts if not part.name for arg in integer_arguments(part)):
+        least[top] = max(-shift, least.get(top, -shift))
+    guesses = [terms.relation(top, ">=", low) for top, low in least.items()]
+    guesses += [
+        terms.relation(high, ">=", low - 1) for low, high in sums if low.free and not terms.is_infinite(high)
     ]
-    return [terms.relation(high, ">=", low) for high, low in least.items()] + open_below
+    return [guess for guess in guesses if guess.free and guess.free <= unconstrained]
 
 
-def _lower_limits(ranges: Iterable[tuple[Term, ...]], names: frozenset[str]) -> dict[Term, list[Fraction]]:
-    found: dict[Term, list[Fraction]] = {}
-    for low, high in ranges:
-        if low.op == "number" and high.free and high.free <= names:
-            shifted = high.op == "+" and len(high.args) == 2 and high.args[1].op == "number"
-            top, shift = (high.args[0], high.args[1].value) if shifted else (high, 0)
-            found.setdefault(top, []).append(low.value - shift)
-    return found
+def _shifted(count: Term) -> tuple[Term, Fraction]:
+    """n - 1 is n and -1."""
+    shifted = count.op == "+" and len(count.args) == 2 and count.args[1].op == "number"
+    return (count.args[0], count.args[1].value) if shifted else (count, Fraction(0))

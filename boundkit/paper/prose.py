@@ -13,7 +13,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conventions import Notation
 from boundkit.paper.cues import START, Cue, Place, Reach
-from boundkit.paper.definitions import Definition, Definitions, is_definition
+from boundkit.paper.definitions import Definition, Definitions, is_definition, key_of, keys_in
 from boundkit.paper.indices import Sentence, indices_of
 from boundkit.paper.inline import Contents, contents_of
 from boundkit.paper.letter_ranges import Limits, limits_in
@@ -37,8 +37,10 @@ class Fact:
     place: Place = START
     reach: Reach = Reach.NONE
     role: str = ""
+    stage: int = 0  # of its sentence
     start: int = 0  # it bears on the steps from this position on
     one_case: bool = False  # as in "for $n = 1$", which has no bearing once it is not firm
+    was_firm: bool = False  # until one of its letters was given a new range
     unbounded: tuple[str, ...] = ()  # "for every integer $n$", which may then be 0
     sentence: Sentence = field(default_factory=Sentence, compare=False)
 
@@ -46,13 +48,12 @@ class Fact:
     def defines(self) -> bool:
         return any(map(is_definition, self.conditions))
 
-    @property
-    def defined(self) -> set[str]:
-        """The names that it may define for more than one case, readably or not."""
+    def may_define(self, name: Term, section: int) -> bool:
+        """For more than one case, readably or not, and whether or not it still holds."""
         heads = [part.args[0] for part in self.conditions if is_definition(part)]
-        return (
-            set() if self.one_case or not self.role else {*self.vague, *(x.name for x in heads if not x.args)}
-        )
+        defined = any(head.name == name.name and key_of(head) in keys_in(name) for head in heads)
+        vaguely = name.name in self.vague and section == self.place.section
+        return bool(self.role) and not self.one_case and (defined or vaguely)
 
     @property
     def subjects(self) -> frozenset[str]:
@@ -92,10 +93,14 @@ def ranged_by(conditions: Iterable[Term]) -> set[str]:
     return set[str]().union(*sides)
 
 
+def _stage(cue: Cue) -> int:
+    return -1 if cue.trailing else cue.conclusions
+
+
 def superseded(facts: list[Fact], letters: Collection[str], cue: Cue) -> list[Fact]:
     """The facts once the `letters` have a new range. What was said of them before is no longer firm.
 
-    So two ranges are joined only in one sentence, or where the second narrows the first straight away.
+    So two ranges are joined only in one clause, or where the second narrows the first straight away.
     """
 
     def gives_way(condition: Term) -> bool:
@@ -108,13 +113,13 @@ def superseded(facts: list[Fact], letters: Collection[str], cue: Cue) -> list[Fa
         adjacent = old.place._replace(case=0, sentence=0) == cue.place._replace(case=0, sentence=0)
         lost = tuple(filter(gives_way, old.conditions))
         unsure = tuple(x for x in old.integers if x in letters and (cue.role == "let" or "real" in cue.kinds))
-        joined = old.place == cue.place or (adjacent and cue.narrows)
+        joined = old.stage == _stage(cue) if old.place == cue.place else adjacent and cue.narrows
         if joined or not (old.is_firm(cue.place) and lost + unsure):
             found.append(old)
             continue
         conditions = tuple(part for part in old.conditions if part not in lost)
         integers = tuple(name for name in old.integers if name not in unsure)
-        found.append(replace(old, conditions=lost, integers=unsure, reach=Reach.NONE))
+        found.append(replace(old, conditions=lost, integers=unsure, reach=Reach.NONE, was_firm=True))
         found += [replace(old, conditions=conditions, integers=integers)] * bool(conditions or integers)
     return found
 
@@ -144,7 +149,8 @@ class Prose:
         Only definitions and descriptions outlast their section.
         """
         place = cue.place
-        reached = superseded([fact for fact in self.facts if fact.start <= position], ranged, cue)
+        reached = [fact for fact in self.facts if fact.start <= position]
+        reached = superseded(reached, ranged, replace(cue, trailing=True))
         loose = [fact for fact in reached if not (fact.is_firm(place) or fact.one_case)]
         loose = [fact for fact in loose if fact.defines or fact.place.section == place.section]
         return Facts([fact for fact in reached if fact.is_firm(place)], [*self.described.values(), *loose])
@@ -156,7 +162,7 @@ class Prose:
         self._listed = (self._listed * cue.listed + subjects)[-LONGEST_LIST:]
         sentence = self.sentence(cue.place)
         _note_letters(sentence, said, cue)
-        self._note_words(said, cue, where)
+        self._note_words(math, said, cue, where)
         if cue.contrary:
             return []
         if cue.role in ("since", "") or (cue.listed and "and" not in cue.lead):
@@ -185,21 +191,25 @@ class Prose:
             stated = Fact(where, tuple(conditions), tuple(integers), tuple(vague), cue.place, role=cue.role)
             all_integers = cue.frees or any((token.kind, token.text) == ("set", "Z") for token in math.tokens)
             stated = replace(stated, start=math.start * math.aside, unbounded=stated.integers * all_integers)
-            self.add(self._scoped(replace(stated, sentence=sentence), cue))
+            self.add(self._scoped(replace(stated, sentence=sentence, stage=_stage(cue)), cue))
         return subjects
 
-    def _note_words(self, said: Contents, cue: Cue, where: str) -> None:
+    def _note_words(self, math: Math, said: Contents, cue: Cue, where: str) -> None:
         """Letters that are given a range or a description are no longer quite what they were."""
         letters = {x.name for x in self._listed}
-        if cue.role not in ("", "since") or not (cue.role or cue.asserted):
+        if cue.states_a_range:
             sets = cue.role not in ("", "if") and not cue.contrary  # "for $x = 0$" is one case, and no range
             ranges = [part for part in said.conditions if sets or not is_definition(part)]
-            brought_in = cue.role in ("let", "if", "suppose") or cue.epithets
+            ranges = [part for part in ranges if cue.role or any(side.name for side in part.args)]
+            brought_in = cue.role in ("let", "if", "suppose") or cue.epithets or cue.frees
             ranged = ranged_by(ranges) if said.conditions or not brought_in else letters
             self.facts = superseded(self.facts, ranged, cue)
+        unread = any(token.kind == "unknown" or token.text in (r"\equiv", r"\nmid") for token in math.tokens)
+        if unread := unread and cue.role not in ("", "since"):  # a hypothesis such as 2 \mid n
+            letters = {token.text for token in math.tokens if token.kind in ("letter", "NAME")}
         for name in letters:
             old = self.described[name].place if name in self.described else cue.place
-            if cue.has_unread_words:
+            if unread or cue.has_unread_words:
                 self.described[name] = Fact(where, vague=(name,), place=cue.place)
             elif (cue.role == "let" and old != cue.place) or (cue.role and old.section < cue.place.section):
                 del self.described[name]

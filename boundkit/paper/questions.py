@@ -114,7 +114,7 @@ def _has_reciprocal_sum(sides: list[Term]) -> bool:
 def _bears_on(fact: Fact, names: frozenset[str]) -> bool:
     """A condition that has a name of its own can be met by the choice of that name."""
     indices = set[str]().union(*map(indices_of, fact.conditions))
-    return fact.subjects - indices <= names
+    return fact.was_firm or fact.subjects - indices <= names
 
 
 def _read(claim: Term, facts: list[Fact], context: Context) -> Reading:
@@ -151,6 +151,9 @@ def _read(claim: Term, facts: list[Fact], context: Context) -> Reading:
     problem = pose(expanded, assumptions, integers, chain, sorts.reals - integers, limited)
     if settings.where_defined:
         problem = problem.assuming(part for part in domain(problem.claim) if part not in problem.assumptions)
+    for found in definitions.by_key.values():
+        if found.particular and found.subject.op == "call":  # f'(x) = 0 says something of x
+            unclear |= {name: f"{found.where} may say more of {name}" for name in indices_of(found.subject)}
     for found in definitions.of_all(expanded):
         unclear[found.subject.name] = f"the definition of {found.subject.name} at {found.where} is not used"
     for name, body in ((found.subject.name, found.body) for found in used):

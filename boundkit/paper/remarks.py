@@ -227,7 +227,7 @@ class _Sorter:
         unmarked = bool(said) and not (self.in_conditions or said & _CITING or prose[0] in "([")
         unmarked &= not (self.previous and any(token.kind == "tab" for token in self.previous.sides[-1][-2:]))
         conditional = not statement.relations or self._is_condition(statement, prose, said)
-        if conditional and self.quantifying:
+        if conditional and (self.quantifying or (prose == "(" and statement.relations)):
             self._remark(
                 Remark(frees=set[str]().union(*map(_names, filter(_is_letter, statement.sides[:2]))))
             )

@@ -257,6 +257,13 @@ class PaperReader:
         firm = (fact for fact in self.prose.facts if fact.is_firm(self.cue.place))
         return definitions_with(self.settings.definitions, firm)
 
+    def _earlier(self, name: Term) -> Definition | None:
+        """Its definition. One that the text gave, and that is not in force, counts as of another section."""
+        said = [fact for fact in self.prose.facts if fact.may_define(name, self.cue.place.section)]
+        return self._known().of(name) or (
+            Definition(name, None, said[-1].where, section=-1) if said else None
+        )
+
     def _defines(self, link: _Link) -> bool:
         """A lone name, equated with something else, that has no definition to hold it against."""
         left, sign, right, _ = link
@@ -265,24 +272,23 @@ class PaperReader:
         undeclared = left.op == "call" and left.name.rstrip("_") not in self.settings.notation.functions
         if undeclared or is_quantity(left.name) or self.cue.claims:
             return False
-        known = self._known()
-        said = (fact for fact in self.prose.facts if fact.place.section == self.cue.place.section)
-        if known.of(left) or any(left.name in fact.defined for fact in said):
-            return self.cue.defines and isinstance(right, Term) and left.name not in right.free
+        if self._earlier(left):
+            return self.cue.redefines and isinstance(right, Term) and left.name not in right.free
         if isinstance(right, LatexError) or left.op == "entry":
             return sign.text == "=" and right is not left
         with suppress(InputError):  # too large, as `_define` will say
-            return key_of(left) not in keys_in(known.expand(right, []))
+            return key_of(left) not in keys_in(self._known().expand(right, []))
         return True
 
     def _may_redefine(self, claim: Term) -> Definition | None:
         """The definition that `name = ...` may be meant to replace, and not to follow from."""
         name, value = claim.args
-        earlier = self._known().of(name) if name.name else None
+        earlier = self._earlier(name) if name.name else None
         if earlier is None or name in subterms(value):
             return None
         same_section = earlier.section == self.cue.place.section
-        return None if same_section and (earlier.explicit or self.cue.concludes) else earlier
+        follows = same_section and (earlier.explicit or self.cue.concludes) and not self.cue.defines
+        return None if follows else earlier
 
     def _define(self, link: _Link) -> Given:
         left, sign, right, remarks = link

@@ -146,6 +146,7 @@ def test_a_condition_keeps_its_range(paper):
         r"Here $\log$ is to base 2, and $\ln$ is the natural logarithm. \[ \log 8 + \ln e = 4 \]",
         r"Here $\log_2$ is the binary logarithm. \[ \log e = 1 \]",
         r"\[ \overline{x} + \overline{x} = 2\overline{x} \]",
+        r"Let $x \ge 1$. \[ 2x > x \] Note that $x^2 + 1 \ge 2x$. So \[ x^3 \ge x \]",
         r"Let $x > 0$. \[ 2x > x \] For $y > 0$, \[ xy + y > y \]",
         r"Let $x > 0$. \[ 2x > x \] Then \[ x^2 \le x \quad \text{since } x \le 1 \]",
         r"Let $n \ge 1$ be an integer. \[ 2n > n \] For $n > 1$, \[ n^2 \ge 2n \]",
@@ -340,6 +341,15 @@ def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
         r"Let $n \ge 2$. \[ \lfloor n/2 \rfloor = n/2. \] This holds because $n$ is even.",
         r"Throughout, $n \ge 2$ is even. \section{B} \[ \lfloor n/2 \rfloor = n/2 \]",
         r"Let $a, b \ge 1$. Suppose $a$ divides $b$. Then \[ \lfloor b/a \rfloor = b/a \]",
+        r"Let $n \ge 2$, which is even. \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"With an even $n \ge 2$, \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"Let $n \ge 2$ with $2 \mid n$. \[ \lfloor n/2 \rfloor = n/2 \]",
+        r"Setting $f'(x) = 0$ gives \[ 2x = x + 4 \]",
+        r"Setting the derivative in $x$ to zero gives \[ 2x = x + 4 \]",
+        r"Let $k = n/2$ be an integer. Then \[ \lfloor k \rfloor + 1 = k + 1 \]",
+        r"Let $S = 2n$. \section{B} Then \[ S = 3n. \] So \[ 2S + n = 7n \]",
+        r"\[ F(x) := x \] \[ F_t(1) + F_t(2) = 2 F_t(1) \]",
+        r"Let $c \ge 2$, $a, b > 0$ and $a + b = c$. \[ 2a > a \] For $a > 1/2$, \[ (a + b)^2 \ge 2(a + b) \]",
         r"Let $x$ be negative. Then \[ |x| = -x \]",
         r"Let $a$ and $b$ be distinct. Then \[ (a-b)^2 > 0 \]",
         r"Fix two distinct reals $a$ and $b$. Then \[ (a-b)^2 > 0 \]",
@@ -391,6 +401,8 @@ def test_a_range_that_goes_without_saying_is_suggested():
         r"Let $x \le y$. \[ 2x \le x + y \] If $x \ge y$, \[ 2x \le x + y \]",
         r"Let $n$ be an integer. \[ n^2 \ge n \] For real $n > 0$, \[ n^2 \ge n \]",
         r"Let $x = y^2 + 1$. \[ 2x \ge 2 \] For $x > 0$, \[ x^3 \ge x \]",
+        r"If $x \ge 1$ then $x^2 \ge x$, and if $x > 0$ then \[ x^3 \ge x \]",
+        r"For $x \ge 1$, \[ x^2 \ge x \] and \[ x^3 \ge x \] for $x > 0$.",
         r"\[ x := 2 \] For $x > 0$, \[ x^3 \ge x \]",
         r"\[ x := 2 \] \[ x^3 \ge x \quad \text{for all } x > 0 \]",
     ],
@@ -415,6 +427,10 @@ def test_an_earlier_range_is_not_joined_to_a_new_one(paper):
         r"Also \[ x^3 \ge x \quad \forall x \in \mathbb{R}. \]",
         r"Also \[ x^3 \ge x \quad \text{for all } x. \]",
         r"Also \[ x^3 \ge x \] for all $x > 0$.",
+        r"Also \[ x^3 \ge x \quad (x > 0) \]",
+        r"Also \[ x^3 \ge x. \] This holds for all $x > 0$.",
+        r"So on the range $x > 0$ we have \[ x^3 \ge x. \]",
+        r"Now $x$ is any positive number. \[ x^3 \ge x. \]",
         r"Also \[ x > 0 \implies x^3 \ge x \]",
     ],
 )
@@ -431,11 +447,18 @@ def test_a_new_range_replaces_the_one_before(first, second):
         (r"Define \[ S := \int_0^1 t \, dt. \]", "S"),
         (r"Define \[ w_{t+1} := w_t + 1. \]", "w_2"),
         (r"Let $S = \sup_i a_i$.", "S"),
+        (r"Let $f(x) = x^2$. \section{B}", "f(y)"),
     ],
 )
-def test_a_display_about_a_defined_name_is_a_step(definition, name):
-    report = bk.check_latex(rf"{definition} Then \[ {name} = 5 \] and \[ 1 + 1 = 2 \]")
+@pytest.mark.parametrize("words", ["Then", "Consider the value", "On the set above,"])
+def test_a_display_about_a_defined_name_is_a_step(definition, name, words):
+    report = bk.check_latex(rf"{definition} {words} \[ {name} = 5 \] and \[ 1 + 1 = 2 \]")
     assert [step.verdict == "proved" for step in report] == [False, True]
+
+
+def test_the_text_may_say_that_it_defines_a_name_anew():
+    report = bk.check_latex(r"\[ S := 2n \] Now let \[ S = 3n. \] Then \[ S + n = 4n \]")
+    assert [entry.label for entry in report.entries] == ["definition", "definition", "proved"]
 
 
 def test_a_differential_is_known_beside_a_letter_d():
