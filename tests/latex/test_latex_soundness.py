@@ -349,7 +349,7 @@ def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
         r"Let $k = n/2$ be an integer. Then \[ \lfloor k \rfloor + 1 = k + 1 \]",
         r"Let $S = 2n$. \section{B} Then \[ S = 3n. \] So \[ 2S + n = 7n \]",
         r"\[ F(x) := x \] \[ F_t(1) + F_t(2) = 2 F_t(1) \]",
-        r"Let $c \ge 2$, $a, b > 0$ and $a + b = c$. \[ 2a > a \] For $a > 1/2$, \[ (a + b)^2 \ge 2(a + b) \]",
+        r"Let $c \ge 2$, $b > 0$ and $a + b = c$. \[ 2b > b \] For $a > 1$, \[ (a + b)^2 \ge 2(a + b) \]",
         r"Let $x$ be negative. Then \[ |x| = -x \]",
         r"Let $a$ and $b$ be distinct. Then \[ (a-b)^2 > 0 \]",
         r"Fix two distinct reals $a$ and $b$. Then \[ (a-b)^2 > 0 \]",
