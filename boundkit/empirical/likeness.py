@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from boundkit.arrays import Array, Floats, Integers
 from boundkit.errors import InputError
+from boundkit.learn.plain_scorer import dense
 from boundkit.learn.rows import Rows, as_rows, entry_keys, row_keys, spelling
 
 Table: TypeAlias = NDArray[np.float32] | sparse.csr_array
@@ -58,13 +59,16 @@ def _same_but_for_rounding(table: Table) -> Integers:
     if len(rows) < 3 or ((whole == whole.round()) & (np.abs(whole) < 1e6)).all():
         return rows
     directions = np.linalg.qr(np.random.default_rng(0).normal(size=(table.shape[1], _DIRECTIONS))).Q
+    # A small feature beside large ones may have been rounded to 0.
+    largest = np.ravel(dense(abs(table).max(axis=0)))
+    directions[(largest < 0.01 * min(largest.max(), 5)) & ((table != 0).sum(axis=0) < len(rows))] = 0
     points = comparable(table) @ directions
     distances, nearest = KDTree(points).query(points, [1, 2, 3])
     twin = np.where(nearest[:, 1] == rows, nearest[:, 0], nearest[:, 1])
     near = np.flatnonzero((twin < rows) & (distances[:, 1] < distances[:, 2] / 2))
-    # Rounding leaves at least one decimal or three figures.
-    excess = abs(table[near] - table[twin[near]]) - 0.005 * abs(table[near])
-    close = near[(excess > 0.051).sum(axis=1) == 0]
+    # Rounding leaves the whole part, or two figures.
+    excess = abs(table[near] - table[twin[near]]) - 0.05 * abs(table[near])
+    close = near[(excess > 0.95).sum(axis=1) == 0]
     for ratio in _NEARNESS:
         found = close[distances[close, 1] < ratio * distances[close, 2]]
         if len(found) > 1 and tail(len(found), len(near), 2 * ratio) < FALSE_ALARM / len(_NEARNESS):

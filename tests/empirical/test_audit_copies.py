@@ -299,6 +299,13 @@ def test_rounded_training_rows_are_training_rows(features, rounding):
     assert (honest.why_no_limits, honest.notes) == (None, [])
 
 
+@pytest.mark.parametrize(("scale", "decimals"), [(10, 0), (0.01, 3), ([1e6, 1, 1e-4, 1], 3)])
+def test_rounded_training_rows_show_at_any_scale(scale, decimals):
+    X, y = random_labels(lambda rng, rows: rng.normal(size=(rows, 4)) * scale)
+    report = bk.audit(tree_pairs().fit(X, y), X.round(decimals), y, train=(X, y))
+    assert_no_limit(report, "are training rows")
+
+
 @pytest.mark.parametrize("model", [SVC(), make_pipeline(StandardScaler(), SVC()), bk.PLDClassifier()])
 def test_a_model_gives_rounded_rows_away(model):
     X, y = random_labels()
