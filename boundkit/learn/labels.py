@@ -30,11 +30,10 @@ def check_labels(y: ArrayLike, name: str = "y") -> None:
         )
     if values.dtype == object and len({issubclass(kind, str) for kind in set(map(type, values.flat))}) > 1:
         raise InputError(f"{name} mixes text with numbers")
-    if values.size and isinstance(values.flat[0], str):
-        _check_spellings(values.ravel().tolist(), name)
 
 
 def _check_spellings(labels: list[str], name: str) -> None:
+    """No error is measured for a class that may stand for no label. An estimator may still learn one."""
     texts = {label: label.strip(" \t") for label in dict.fromkeys(labels)}
     others = [text for text in texts.values() if not is_blank(text)]
     among_numbers = others and all(re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+", text) for text in others)
@@ -95,6 +94,8 @@ def distinct_labels(y: ArrayLike, name: str = "y") -> tuple[list[Label], Integer
         values = values[:, 0]
     if values.ndim != 1 or not len(values):
         raise InputError(f"{name} must hold one label for each row, but has shape {values.shape}")
+    if isinstance(values[0], str):
+        _check_spellings(values.tolist(), name)
     try:
         distinct, places = np.unique(values, return_inverse=True)
     except TypeError as error:

@@ -53,7 +53,7 @@ class Fact:
         heads = [part.args[0] for part in self.conditions if is_definition(part)]
         defined = any(head.name == name.name and key_of(head) in keys_in(name) for head in heads)
         vaguely = name.name in self.vague and section == self.place.section
-        return bool(self.role) and not self.one_case and (defined or vaguely)
+        return not self.one_case and (defined or (vaguely and bool(self.role)))
 
     @property
     def subjects(self) -> frozenset[str]:

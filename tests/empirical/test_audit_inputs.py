@@ -175,9 +175,14 @@ def test_sparse_rows_stay_sparse():
 @pytest.mark.parametrize("missing", ["?", " ?", "NaN", "#N/A", "", "NULL"])
 def test_a_label_spelled_as_missing_is_no_class(missing, form):
     X, y = np.arange(60.0)[:, None], form(["a", "b", missing] * 20)
-    for call in (bk.audit_dataset, bk.compare, bk.audit_outputs, bk.PLDClassifier().fit):
+    for call in (bk.audit_dataset, bk.compare, bk.audit_outputs):
         with pytest.raises(ValueError, match=r"missing labels, written .*, the first in row 2"):
             call(X, y)
+
+
+def test_an_estimator_learns_any_text_as_a_class_as_scikit_learn_does():
+    X, y = np.repeat(np.eye(3), 10, axis=0), ["!"] * 10 + ["?"] * 10 + ["."] * 10
+    assert bk.PLDClassifier().fit(X, y).predict(X).tolist() == y
 
 
 def test_a_dash_is_missing_among_numbers_and_a_class_among_words():

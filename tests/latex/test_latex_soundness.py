@@ -447,6 +447,7 @@ def test_a_new_range_replaces_the_one_before(first, second):
         (r"Define \[ S := \int_0^1 t \, dt. \]", "S"),
         (r"Define \[ w_{t+1} := w_t + 1. \]", "w_2"),
         (r"Let $S = \sup_i a_i$.", "S"),
+        (r"For $x>0$, $f(x) = x^2$.", "f(x)"),
         (r"Let $f(x) = x^2$. \section{B}", "f(y)"),
     ],
 )

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from boundkit.arguments import is_blank, is_missing
 from boundkit.arrays import Floats, Integers, first_place
 from boundkit.formats.tables.columns import Column
 from boundkit.formats.tables.contents import Contents
-from boundkit.formats.tables.numerals import float_number, is_blank, is_missing, is_numeral
+from boundkit.formats.tables.numerals import float_number, is_numeral
 
 MOST_CATEGORIES = 1_000
 MOST_FEATURES = 100_000

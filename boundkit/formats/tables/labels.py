@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.arguments import listed
+from boundkit.arguments import is_blank, is_missing, listed
 from boundkit.formats.tables.columns import Column, Table
 from boundkit.formats.tables.contents import composed
 from boundkit.formats.tables.layout import LABEL_NAMES
-from boundkit.formats.tables.numerals import is_blank, is_missing, is_numeral, with_either_mark
+from boundkit.formats.tables.numerals import is_numeral, with_either_mark
 
 _MOST_DECIMAL_LABELS = 20
 _MOST_NUMBERED_CLASSES = 30  # a column with more different integers is more likely a count or an age

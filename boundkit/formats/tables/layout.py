@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from boundkit.arguments import is_blank, is_missing
 from boundkit.arrays import Integers
 from boundkit.errors import InputError
-from boundkit.formats.tables.numerals import is_blank, is_missing, is_numbering, is_numeral, is_word, rises
+from boundkit.formats.tables.numerals import is_numbering, is_numeral, is_word, rises
 from boundkit.formats.tables.sheets import Row, Sheet, is_comment, is_note
 
 LABEL_NAMES = ("label", "labels", "class", "target")

@@ -7,9 +7,10 @@ from fractions import Fraction
 from functools import cache
 from math import isclose
 
+from boundkit.arguments import DASHES, is_blank
 from boundkit.formats.tables.contents import Contents, FilePath
 from boundkit.formats.tables.grids import MARKS, Grid
-from boundkit.formats.tables.numerals import DASHES, exact_number, is_blank, is_numbering, is_numeral
+from boundkit.formats.tables.numerals import exact_number, is_numbering, is_numeral
 from boundkit.formats.tables.sheets import Row, Sheet, find_name, names_a_total
 
 _SAYS_PERCENT = re.compile(r"(?<![0-9])(?<![0-9]\s)%|\bper ?cent", re.IGNORECASE)

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from boundkit.arguments import is_blank
+
 _OTHER_MARK = {".": ",", ",": "."}
-DASHES = {"-", "--", "---", "–", "—", "−"}
-_MISSING = {"", "?", "NaN", "nan", "NAN", "<NA>", "NaT", "N/A", "n/a", "NULL", "null", "\\N"}
-_NO_NUMBER = {*DASHES, ".", "na", "n/a", "missing", "nan", "null", "none"}
-_FAILED_FORMULA = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|n/a|spill!|calc!)", re.IGNORECASE)
 _NUMBERED = re.compile(r"[VX]?([0-9]{1,9})")  # R calls its columns V1, V2 or X1, X2
 
 
@@ -23,16 +21,6 @@ def _numeral(decimal_mark: str) -> re.Pattern[str]:
 
 
 _NUMERALS = {mark: _numeral(mark) for mark in _OTHER_MARK}
-
-
-def is_missing(cell: str) -> bool:
-    """Whether the cell says that there is no value, even among words."""
-    return cell in _MISSING or _FAILED_FORMULA.fullmatch(cell) is not None
-
-
-def is_blank(cell: str) -> bool:
-    """Whether the cell says that there is no value, if it stands among numbers."""
-    return is_missing(cell) or cell.casefold() in _NO_NUMBER
 
 
 def is_word(cell: str) -> bool:

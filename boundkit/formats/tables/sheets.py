@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundkit.arguments import listed
+from boundkit.arguments import is_missing, listed
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, SVMLIGHT, WORKBOOKS, Contents, composed
-from boundkit.formats.tables.numerals import evident_decimal_mark, is_missing, is_numeral
+from boundkit.formats.tables.numerals import evident_decimal_mark, is_numeral
 
 _JOINT = "\0"  # no text holds it
 _SEPARATORS = "\t;|,"  # of equally good ones the first is taken, since commas also stand inside cells
