@@ -27,7 +27,7 @@ from boundkit.theorems.logic.terms import (
 
 Fact = Theorem | Each | Definition
 ROUNDS = 4
-TRANSLATION = "the translation of the bound from sympy (theorems/logic/bridge.py)"
+TRANSLATION = "the translation of the bound from sympy (theorems/logic/sympy_terms.py)"
 
 
 def derive(goal: Operand, using: Iterable[Fact] = (), when: Operand = True, name: str = "") -> Theorem:
