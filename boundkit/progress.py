@@ -3,9 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 QUIET_SECONDS = 1.0
 _display = threading.Lock()
@@ -49,7 +46,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
         painter.join()
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Iterate over `items` under a progress bar."""
     with progress(description, total) as advance:
         for item in items:

@@ -1,7 +1,5 @@
 """A bound: one sympy definition, from which its values, enclosures and LaTeX all come."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, Self, overload

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import sympy
@@ -28,7 +28,7 @@ from boundkit.notation.numbers import (
 from boundkit.progress import track
 from boundkit.rounding import Rounding, to_float
 
-PerClass: TypeAlias = Any  # a list, an array or a Series, of the kind of number that the caller gave
+type PerClass = Any  # a list, an array or a Series, of the kind of number that the caller gave
 
 _MOST_QUIET_CLASSES = 200  # starting a progress bar would cost more than a small table does
 
@@ -66,7 +66,7 @@ class ClasswiseBound(Bound):
         limits += _ranks_opponents() if "r" in bound.variables else []
         return bound.replace(conditions=dict.fromkeys([*bound.conditions, *limits])), own
 
-    def given(self, independent: object) -> "ClasswiseBound":
+    def given(self, independent: object) -> ClasswiseBound:
         """The bound that holds under what the caller says of independence."""
         return self
 

@@ -1,7 +1,5 @@
 """Side conditions, held against a point or a grid. A failure names the entry at fault."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 

@@ -26,7 +26,7 @@ class CodeBound(ClasswiseBound):
     """
 
     def __init__(
-        self, name: str, definition: Formula, *, sharp: "CodeBound | None" = None, **details: Any
+        self, name: str, definition: Formula, *, sharp: CodeBound | None = None, **details: Any
     ) -> None:
         super().__init__(name, definition, **details)
         self.sharp = sharp

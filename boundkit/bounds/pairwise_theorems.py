@@ -55,7 +55,7 @@ class PairwiseBound(ClasswiseBound):
         bound = Bound(self.name, needed, conditions=["target <= 1", "k >= 2"], side="lower")
         return bound(target=target, k=k)
 
-    def given(self, independent: object) -> "PairwiseBound":
+    def given(self, independent: object) -> PairwiseBound:
         """This bound if it applies, and otherwise the sum of the row, which holds for every scheme."""
         if independent is None and self.assumptions:
             raise InputError(

@@ -1,7 +1,5 @@
 """A caller's values for a bound's variables: read, checked against its side conditions, and evaluated."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction

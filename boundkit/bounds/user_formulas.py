@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeAlias
 
 import sympy
 from sympy.logic.boolalg import BooleanFunction
@@ -14,9 +13,9 @@ from boundkit.kernel.language.claims import to_sympy
 from boundkit.notation.numbers import Number, as_number
 from boundkit.rounding import spelled
 
-Formula: TypeAlias = str | Number
-Conditions: TypeAlias = str | sympy.Basic | Iterable[str | sympy.Basic]
-Name: TypeAlias = str | sympy.Symbol
+type Formula = str | Number
+type Conditions = str | sympy.Basic | Iterable[str | sympy.Basic]
+type Name = str | sympy.Symbol
 
 
 def as_formula(formula: Formula) -> sympy.Expr:

@@ -59,7 +59,7 @@ HtmlOption = Annotated[
 
 def load_data(
     path: Path | None, label: str | None, drop: list[str] | None, keep: list[str] | None
-) -> "Dataset":
+) -> Dataset:
     from boundkit.formats.tables import load_default_dataset, read_dataset
 
     if path is None:

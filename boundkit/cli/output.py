@@ -27,7 +27,7 @@ class Exit(IntEnum):
     CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
     @classmethod
-    def of(cls, verdict: Status) -> "Exit":
+    def of(cls, verdict: Status) -> Exit:
         return {Status.PROVED: cls.OK, Status.REFUTED: cls.FAILED}.get(verdict, cls.UNDECIDED)
 
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 def audit(
-    model: "Learner",
+    model: Learner,
     X: Rows,
     y: ArrayLike,
     *,

@@ -42,7 +42,7 @@ class CodeSample:
         truth: Integers,
         coding: Coding,
         design: str | None = None,
-    ) -> "CodeSample":
+    ) -> CodeSample:
         """From the scores and predictions of consecutive blocks of rows. `design` names the kind of code."""
         code, k, hamming = coding.code, len(coding.code), Coding.of(coding.code, "hamming")
         wrong_bits, (losses, margins) = np.zeros(code.shape, dtype=np.int64), np.zeros((2, *code.shape))

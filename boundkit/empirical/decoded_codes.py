@@ -27,7 +27,7 @@ class Coding:
     decoder: Decoder
 
     @classmethod
-    def of(cls, code: Integers, decoding: str, loss: str = "hinge") -> "Coding":
+    def of(cls, code: Integers, decoding: str, loss: str = "hinge") -> Coding:
         first = np.sort(np.unique(code, axis=0, return_index=True)[1])
         # A decoder needs two codewords. The opposite of the only one belongs to no class.
         words = code[first] if len(first) > 1 else np.vstack([code[0], -code[0]])

@@ -1,7 +1,5 @@
 """Features as boundkit's own learners take them: numbers, filled in and standardised by the training rows."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -12,7 +10,7 @@ from boundkit.arrays import Floats
 from boundkit.errors import InputError
 from boundkit.learn.rows import Rows, as_rows
 
-Features: TypeAlias = Floats | sparse.csr_matrix
+type Features = Floats | sparse.csr_matrix
 
 
 def as_features(X: Rows) -> Features:
@@ -38,7 +36,7 @@ def _as_numbers(name: object, column: pd.Series) -> Floats:
     try:
         if column.dtype.kind not in "cmM":
             return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"column {name!r} does not hold numbers; encode it, as pandas.get_dummies does")
 

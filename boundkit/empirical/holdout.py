@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from boundkit.empirical.copies import equal_to_any, firsts, originals, repeats_u
 from boundkit.empirical.likeness import FALSE_ALARM, contents, stacked, tail
 from boundkit.empirical.report import AuditReport
 from boundkit.learn.rows import Rows, as_rows, take
-
-T = TypeVar("T")
 
 # Audits these of the held-out rows, or all. The flag says whether they are independent, and so can be tested.
 Measure = Callable[[Integers | slice, bool], AuditReport]
@@ -106,7 +104,7 @@ def report_on(measure: Measure, truth: Integers, fresh: Fresh) -> AuditReport:
     return replace(_with_limits(whole, measure(fresh.rows, False)), notes=[*whole.notes, note])
 
 
-def _with_limits(part: T, other: T | None) -> T:
+def _with_limits[T](part: T, other: T | None) -> T:
     """A part of a report with each `..._upper` raised to that of `other`, or removed if there is none."""
     if isinstance(part, dict):
         twins = other if isinstance(other, dict) else {}

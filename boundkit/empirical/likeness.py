@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from boundkit.errors import InputError
 from boundkit.learn.plain_scorer import dense
 from boundkit.learn.rows import Rows, as_rows, entry_keys, row_keys, spelling
 
-Table: TypeAlias = NDArray[np.float32] | sparse.csr_array
+type Table = NDArray[np.float32] | sparse.csr_array
 
 # In a feature with at most this many values, each is next to the following one however far that is.
 FEW_VALUES = 32

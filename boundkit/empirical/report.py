@@ -5,7 +5,7 @@ Numbers are floats. Bounds and upper limits are rounded up, and lower ones down.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from boundkit.empirical import sections
 from boundkit.learn.labels import Label
@@ -14,15 +14,15 @@ from boundkit.notebooks import ShownAsHtml
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-Json: TypeAlias = "Label | Sequence[Json] | dict[str, Json] | None"
+type Json = "Label | Sequence[Json] | dict[str, Json] | None"
 
 
-def json_fields(record: "DataclassInstance") -> dict[str, Json]:
+def json_fields(record: DataclassInstance) -> dict[str, Json]:
     """Unlike `dataclasses.asdict` it makes no deep copy of each number, which is slow on k × k tables."""
     return {part.name: _as_json(getattr(record, part.name)) for part in fields(record)}
 
 
-def _as_json(value: "Json | DataclassInstance") -> Json:
+def _as_json(value: Json | DataclassInstance) -> Json:
     if isinstance(value, dict):
         return {str(key): _as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -184,7 +184,7 @@ class AuditReport(ShownAsHtml):
         """The report as the terminal shows it. Long tables keep their worst rows unless `all_classes`."""
         return sections.as_text(*self.outline(all_classes))
 
-    def outline(self, all_classes: bool = False) -> "sections.Outline":
+    def outline(self, all_classes: bool = False) -> sections.Outline:
         return sections.outline(self, all_classes)
 
     def __repr__(self) -> str:

@@ -30,7 +30,7 @@ class Mistakes:
 
 def exact_mistakes(sample: Tournaments, wrong: Booleans) -> Mistakes:
     counts, rows = sample.count(wrong).tolist(), np.maximum(sample.class_rows, 1).tolist()
-    return Mistakes(wrong.astype(float), list(map(Fraction, counts, rows)), [], False)
+    return Mistakes(wrong.astype(float), list(map(Fraction, counts, rows, strict=False)), [], False)
 
 
 def play(scheme: Scheme, sample: Tournaments, bounds: list[Fraction], rng: np.random.Generator) -> Mistakes:

@@ -1,7 +1,5 @@
 """An audit in words and tables of plain text, for pages to lay out, and their layout in the terminal."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Sequence

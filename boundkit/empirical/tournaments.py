@@ -61,7 +61,7 @@ class Tournaments:
     max_win: Integers  # chosen while the scores, which break its ties, were at hand
 
     @classmethod
-    def collect(cls, parts: Iterable[Outcomes], truth: Integers, max_win: Scheme) -> "Tournaments":
+    def collect(cls, parts: Iterable[Outcomes], truth: Integers, max_win: Scheme) -> Tournaments:
         """From the outcomes of consecutive blocks of rows."""
         k, rows = max_win.k, len(truth)
         bits = np.empty((rows, (k * (k - 1) // 2 + 7) // 8), dtype=np.uint8)

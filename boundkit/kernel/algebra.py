@@ -4,8 +4,6 @@ A normal form equals its term, and its atoms and denominators are defined, at ea
 the term is defined. Nothing is promised elsewhere, so the context checks definedness before it comes here.
 """
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from fractions import Fraction

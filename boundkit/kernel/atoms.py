@@ -1,7 +1,5 @@
 """What z3 is told about an atom. Each fact holds wherever the atom is defined."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -80,7 +78,11 @@ def _choice_facts(algebra: Algebra, atom: Term) -> list[Formula]:
     if not all(is_plainly_defined(branch, algebra.context.integers) for branch in branches):
         return []
     values = (sign_is(Rational.atom(atom) - algebra.normal(branch), "Eq") for branch in branches)
-    return [any_of(*map(all_of, (algebra.formula(test), algebra.formula(test, truth=False)), values))]
+    return [
+        any_of(
+            *map(all_of, (algebra.formula(test), algebra.formula(test, truth=False)), values, strict=False)
+        )
+    ]
 
 
 def _same_sign(a: Rational, b: Rational) -> Formula:

@@ -1,7 +1,5 @@
 """What is known at one place in a proof. Each fact of a context is defined and true at each of its points."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The value of a term at a point. With `values`, this is what terms mean, and where they are undefined."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache

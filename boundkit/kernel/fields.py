@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from boundkit.errors import InputError
 from boundkit.kernel.faults import Rejected, require
@@ -10,11 +10,10 @@ from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary, read_clai
 from boundkit.kernel.language.sorts import check_form
 from boundkit.kernel.language.terms import Lambda, Term
 
-T = TypeVar("T")
-Reader = Callable[[object, Vocabulary], T]
+type Reader[T] = Callable[[object, Vocabulary], T]
 
 
-def of_type(data: object, kind: type[T]) -> T:
+def of_type[T](data: object, kind: type[T]) -> T:
     if type(data) is not kind:
         raise Rejected(f"expected {kind.__name__}, found {type(data).__name__}")
     return data
@@ -93,7 +92,7 @@ def as_name(data: object, words: Vocabulary = ANY_FUNCTIONS) -> str:
     return name
 
 
-def list_of(read: Reader[T]) -> Reader[list[T]]:
+def list_of[T](read: Reader[T]) -> Reader[list[T]]:
     return lambda data, words: [read(item, words) for item in of_type(data, list)]
 
 

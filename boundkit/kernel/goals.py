@@ -1,7 +1,5 @@
 """What is left to prove."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Limits as an integer u grows, by expansions in powers of u and of log(u) that keep track of their error."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from contextlib import suppress

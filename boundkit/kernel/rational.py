@@ -1,7 +1,5 @@
 """Rational functions over atoms, kept as products of irreducible polynomials. FLINT does the arithmetic."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Sign conditions on polynomials, as z3 sees them: each atom is a fresh unknown."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

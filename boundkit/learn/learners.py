@@ -1,7 +1,5 @@
 """What we can tell about a base learner from its type and its parameters."""
 
-from typing import TypeAlias
-
 from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import UnsetMetadataPassedError
@@ -10,7 +8,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from boundkit.errors import InputError
 
-Learner: TypeAlias = BaseEstimator
+type Learner = BaseEstimator
 
 _ARRAY_PACKAGES = frozenset(
     {

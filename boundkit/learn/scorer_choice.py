@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import TypeVar
 
 import numpy as np
 from scipy import sparse, special
@@ -23,8 +22,6 @@ from boundkit.learn.plain_scorer import Scorer, dense, numeric, probability_scor
 from boundkit.learn.rows import Rows
 from boundkit.reductions.designs import Code
 from boundkit.reductions.outcomes import pair_columns
-
-Found = TypeVar("Found")
 
 _ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "identity": lambda values: values,
@@ -109,7 +106,7 @@ def make_scorer(
     return Scorer(learners, sign)
 
 
-def _for_all(read: Callable[[Learner], Found | None], learners: Sequence[Learner]) -> list[Found]:
+def _for_all[Found](read: Callable[[Learner], Found | None], learners: Sequence[Learner]) -> list[Found]:
     """What `read` finds in each learner; nothing if it fails on one."""
     found = []
     for learner in learners:

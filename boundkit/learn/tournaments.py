@@ -109,7 +109,7 @@ class Tournament:
 class _Summed(Outcomes):
     """Outcomes whose `scores` are already summed for each class."""
 
-    def __getitem__(self, rows: slice | Integers | Booleans) -> "_Summed":
+    def __getitem__(self, rows: slice | Integers | Booleans) -> _Summed:
         return _Summed(self.first_wins[rows], self.strengths()[rows])
 
     def strengths(self) -> NDArray[np.float64]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeGuard, Union
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeGuard
 
 import numpy as np
 
@@ -18,15 +18,15 @@ if TYPE_CHECKING:
     import pandas
     import sympy
 
-ExactNumber: TypeAlias = Union[int, Fraction, "sympy.Expr"]  # the expression may hold symbols
-Number: TypeAlias = ExactNumber | float
-Labelled: TypeAlias = Union["pandas.Series", "pandas.DataFrame"]
-Table: TypeAlias = Union[Array, Sequence["Given"], Labelled, "sympy.MatrixBase"]
-Given: TypeAlias = Number | Table  # a variable's value, or a bound's: one number or many
+type ExactNumber = int | Fraction | "sympy.Expr"  # the expression may hold symbols
+type Number = ExactNumber | float
+type Labelled = "pandas.Series" | "pandas.DataFrame"
+type Table = Array | Sequence["Given"] | Labelled | "sympy.MatrixBase"
+type Given = Number | Table  # a variable's value, or a bound's: one number or many
 Describe = Callable[[Iterable[SupportsIndex]], str]  # the name in a message of a place in an array
 
 
-def is_sympy(value: object) -> TypeGuard["sympy.Basic"]:
+def is_sympy(value: object) -> TypeGuard[sympy.Basic]:
     sympy = sys.modules.get("sympy")
     return sympy is not None and isinstance(value, sympy.Basic | sympy.MatrixBase)
 

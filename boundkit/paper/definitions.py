@@ -66,7 +66,7 @@ class Definition:
             return term
         return replaced(term, {subject: body})
 
-    def as_stated(self, sentence: Sentence) -> "Definition":
+    def as_stated(self, sentence: Sentence) -> Definition:
         """With no more reach than the sentence that holds it gives it."""
         if self.body is None or beyond_the_prover(self.body):
             return replace(self, body=None)

@@ -57,7 +57,7 @@ def find(wanted: Input, opened: list[Path]) -> tuple[Path | None, str]:
         try:
             path = candidate.resolve()
             found = path.is_file()
-        except (OSError, RuntimeError):  # a name that is too long, or a loop of links
+        except OSError, RuntimeError:  # a name that is too long, or a loop of links
             continue
         if not path.is_relative_to(wanted.folders[-1]):
             return None, "it is outside the paper's folder"

@@ -23,7 +23,7 @@ class Problem:
     assumptions: tuple[Term, ...]
     integers: tuple[str, ...]
 
-    def assuming(self, conditions: Iterable[Term], integers: Iterable[str] = ()) -> "Problem":
+    def assuming(self, conditions: Iterable[Term], integers: Iterable[str] = ()) -> Problem:
         return replace(
             self, assumptions=(*self.assumptions, *conditions), integers=(*self.integers, *integers)
         )

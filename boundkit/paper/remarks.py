@@ -48,7 +48,7 @@ class Remark:
     start: int = 0
     loose: bool = False  # it is said of another step, and may or may not hold of this one
 
-    def loosened(self) -> "Remark":
+    def loosened(self) -> Remark:
         return Remark([] if self.voids else self.conditions, self.integers, loose=True)
 
 

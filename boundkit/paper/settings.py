@@ -116,7 +116,7 @@ class Settings:
         self.assumptions = [part for part in self.assumptions if part.free.isdisjoint(names)]
         self.integers -= names
 
-    def fresh_copy(self) -> "Settings":
+    def fresh_copy(self) -> Settings:
         return replace(
             self, assumptions=list(self.assumptions), integers=set(self.integers), definitions=Definitions()
         )

@@ -1,7 +1,5 @@
 """Warm worker processes. Only killing a process stops a library call, so all proving happens in them."""
 
-from __future__ import annotations
-
 import atexit
 import json
 import os

@@ -31,7 +31,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return error.reply
     except Rejected as error:
         return Undecided(Cause.REJECTED, error).reply
-    except (MemoryError, RecursionError, OverflowError):
+    except MemoryError, RecursionError, OverflowError:
         return Undecided(Cause.TOO_LARGE, "the claim is too large to work with").reply
     except Exception as error:  # a fault of ours must cost one verdict, and say what it was
         return Undecided(

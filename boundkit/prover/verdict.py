@@ -1,7 +1,5 @@
 """What `prove` and `recheck` return."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any

@@ -1,11 +1,11 @@
 """Exact distributions of all the matches' outcomes on the examples of one class."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +14,6 @@ from boundkit.arrays import Booleans, Integers
 from boundkit.errors import InputError
 from boundkit.reductions.outcomes import Outcomes, pairs
 from boundkit.reductions.schemes import Scheme, Seed
-
-Part = TypeVar("Part", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +38,7 @@ class Law:
         object.__setattr__(self, "probabilities", exact)
 
     @classmethod
-    def of(cls, true_class: int, atoms: Iterable[tuple[Fraction | int, ArrayLike]]) -> "Law":
+    def of(cls, true_class: int, atoms: Iterable[tuple[Fraction | int, ArrayLike]]) -> Law:
         """From (probability, k × k wins) pairs. Those of probability 0 are left out."""
         kept = [(probability, wins) for probability, wins in atoms if probability != 0]
         probabilities = cast(
@@ -49,7 +47,7 @@ class Law:
         return cls(true_class, probabilities, Outcomes.from_wins(cast(ArrayLike, [wins for _, wins in kept])))
 
     @classmethod
-    def empirical(cls, true_class: int, outcomes: Outcomes) -> "Law":
+    def empirical(cls, true_class: int, outcomes: Outcomes) -> Law:
         """Each row equally likely."""
         distinct, counts = np.unique(outcomes.first_wins, axis=0, return_counts=True)
         return cls(
@@ -83,7 +81,7 @@ class Law:
         # Both sides sum to 1, so agreeing on the support is enough.
         return all(chance == own_law[a] * others_law[b] for (a, b), chance in joint.items())
 
-    def crossed(self) -> "Law":
+    def crossed(self) -> Law:
         """The law with the same errors and the same don't-care outcomes, the two made independent."""
         own_law, others_law = (self._law_of(part) for part in self._parts())
         own, others = (
@@ -118,7 +116,7 @@ class Law:
         first_wins = self.outcomes.first_wins
         return [row.tobytes() for row in first_wins & own], [row.tobytes() for row in first_wins & ~own]
 
-    def _law_of(self, values: Sequence[Part]) -> dict[Part, Fraction]:
+    def _law_of[Part: Hashable](self, values: Sequence[Part]) -> dict[Part, Fraction]:
         law: dict[Part, Fraction] = defaultdict(Fraction)
         for value, probability in zip(values, self.probabilities, strict=True):
             law[value] += probability

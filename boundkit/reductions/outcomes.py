@@ -67,7 +67,7 @@ class Outcomes:
     scores: Floats | None = None
 
     @classmethod
-    def from_scores(cls, scores: ArrayLike) -> "Outcomes":
+    def from_scores(cls, scores: ArrayLike) -> Outcomes:
         """From rows × pairs of scores, positive where the first class of the pair wins."""
         table = np.asarray(scores)
         if table.ndim != 2 or table.dtype.kind not in "biuf":
@@ -81,7 +81,7 @@ class Outcomes:
         return cls(table > 0, table if table.dtype.kind == "f" else table.astype(float))
 
     @classmethod
-    def from_wins(cls, wins: ArrayLike) -> "Outcomes":
+    def from_wins(cls, wins: ArrayLike) -> Outcomes:
         """From k × k, or rows × k × k, with `[i, j]` true where i beats j. The diagonal is ignored."""
         try:
             table = np.asarray(wins)
@@ -103,7 +103,7 @@ class Outcomes:
         return cls(upper == 1)
 
     @classmethod
-    def of(cls, outcomes: "Outcomes | ArrayLike") -> "Outcomes":
+    def of(cls, outcomes: Outcomes | ArrayLike) -> Outcomes:
         return outcomes if isinstance(outcomes, Outcomes) else cls.from_wins(outcomes)
 
     @property
@@ -113,7 +113,7 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.first_wins)
 
-    def __getitem__(self, rows: slice | Integers | Booleans) -> "Outcomes":
+    def __getitem__(self, rows: slice | Integers | Booleans) -> Outcomes:
         return Outcomes(self.first_wins[rows], None if self.scores is None else self.scores[rows])
 
     def __call__(self, first: Integers, second: Integers) -> Booleans:
@@ -148,7 +148,7 @@ class Outcomes:
         true, opponents = np.reshape(true_class, (-1, 1)), np.arange(self.k)[None, :]
         return self(opponents, true) & (opponents != true)
 
-    def forced(self, true_class: int | Integers) -> "Outcomes":
+    def forced(self, true_class: int | Integers) -> Outcomes:
         """The same tournaments with the true class made to win all its matches."""
         first, second = pairs(self.k)
         true = np.reshape(true_class, (-1, 1))

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Rational, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from boundkit.errors import InputError
 from boundkit.notation.numbers import as_number, is_sympy
-
-Case = TypeVar("Case")
 
 
 class NotEstablished(Exception):
@@ -55,7 +53,9 @@ class InProse:
     step: str
 
 
-def check(scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) -> Checked | Counterexample:
+def check[Case](
+    scope: str, cases: Iterable[Case], holds: Callable[[Case], object]
+) -> Checked | Counterexample:
     """Test the claim itself, as `holds`, on every case; `scope` words the cases. Use exact numbers."""
     count = 0
     for case in cases:
@@ -66,7 +66,7 @@ def check(scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) ->
     return Checked(scope, count)
 
 
-def confirm(scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) -> Checked:
+def confirm[Case](scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) -> Checked:
     """Like `check`, for a step of the argument: its failure leaves the claim unknown, and refutes nothing."""
     found = check(scope, cases, holds)
     if isinstance(found, Counterexample):

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from boundkit.errors import InputError
 from boundkit.status import Status
 from boundkit.theorems.claim_verdicts import as_formula, judge
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.report import ClaimReport, ResultReport
-
-Argument = TypeVar("Argument", bound=Callable[[], object])
 
 ROLES = ("printed", "repaired", "ours", "lemma")
 
@@ -63,7 +61,7 @@ class Result:
     story: str | None = ""
     claims: list[Claim] = field(default_factory=list)
 
-    def claim(
+    def claim[Argument: Callable[[], object]](
         self,
         statement: str,
         *,

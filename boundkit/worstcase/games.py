@@ -32,7 +32,7 @@ class Position:
     alive: tuple[int, ...]
     scores: tuple[Fraction, ...]
 
-    def after(self, matches: Matches, winners: Sequence[int]) -> "Position":
+    def after(self, matches: Matches, winners: Sequence[int]) -> Position:
         scores, alive = list(self.scores), set(self.alive)
         for match, winner in zip(matches, winners, strict=True):
             loser = sum(match) - winner

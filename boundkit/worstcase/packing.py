@@ -75,7 +75,7 @@ def pack(capacity: Sequence[Fraction], offer: Offer, budget: Budget | None = Non
     return _Simplex(capacity, master).optimum(offer) or master.rounded()
 
 
-def new_highs() -> "Highs":
+def new_highs() -> Highs:
     import highspy
 
     highs = highspy.Highs()
@@ -86,7 +86,7 @@ def new_highs() -> "Highs":
     return highs
 
 
-def add_rows(highs: "Highs", limits: Sequence[Fraction], scale: Fraction) -> None:
+def add_rows(highs: Highs, limits: Sequence[Fraction], scale: Fraction) -> None:
     """Empty rows with these upper limits, in units of `scale`."""
     floats = np.array([float(min(limit / scale, Fraction(10**9))) if limit else 0.0 for limit in limits])
     none = np.zeros(0, dtype=np.int32)

@@ -72,7 +72,7 @@ class WorstCase:
     floats: bool = False
     independent: bool = False
     scheme: Scheme | None = None
-    _independent_bits: "Callable[[], WorstCase] | None" = field(default=None, compare=False)
+    _independent_bits: Callable[[], WorstCase] | None = field(default=None, compare=False)
 
     @property
     def exact_per_class(self) -> list[bool]:
@@ -138,13 +138,13 @@ class WorstCase:
         return [case.certificate for case in self.cases]
 
     @cached_property
-    def independent_bits(self) -> "WorstCase":
+    def independent_bits(self) -> WorstCase:
         """For a code: the error if its columns erred independently of one another."""
         if self._independent_bits is None:
             raise AttributeError("only the worst case of a code has independent_bits beside it")
         return self._independent_bits()
 
-    def check(self) -> "WorstCase":
+    def check(self) -> WorstCase:
         """Build every witness, and check it and its certificate. Raises `CheckError` on a fault."""
         list(self.witnesses)
         return self

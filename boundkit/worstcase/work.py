@@ -15,7 +15,7 @@ class Budget:
     left: float = math.inf
 
     @classmethod
-    def of(cls, work: int | None, default: float = math.inf) -> "Budget":
+    def of(cls, work: int | None, default: float = math.inf) -> Budget:
         if work is not None:
             check_whole("work", work, 0)
         return cls(default if work is None else int(work))
@@ -27,7 +27,7 @@ class Budget:
     def charge(self, steps: int) -> None:
         self.left -= steps
 
-    def shares(self, count: int) -> Iterator["Budget"]:
+    def shares(self, count: int) -> Iterator[Budget]:
         """Equal shares, one after another. What one leaves or overdraws passes to the later ones."""
         for remaining in range(count, 0, -1):
             granted = self.left / remaining

@@ -21,7 +21,9 @@ def scores_for(code, rows=6):
 
 
 def summed(cost, code, scores):
-    return np.array([[sum(map(cost, word, row)) for word in code.tolist()] for row in scores.tolist()])
+    return np.array(
+        [[sum(map(cost, word, row, strict=False)) for word in code.tolist()] for row in scores.tolist()]
+    )
 
 
 @pytest.mark.parametrize("code", CODES)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key
-from typing import TypeAlias
 
 import sympy
 
@@ -13,7 +12,7 @@ from boundkit.errors import InputError
 TERMS = 6
 # A monomial is a set of (base, exponent). Base 0 is x, base 1 is log(x), and so on; a base that is itself
 # a monomial stands for its exponential.
-Base: TypeAlias = "int | Monomial"
+type Base = "int | Monomial"
 Monomial = frozenset[tuple[Base, sympy.Expr]]
 
 ONE: Monomial = frozenset()
@@ -72,7 +71,7 @@ class Series:
             self.terms, self.error = self.terms[:TERMS], self.terms[TERMS][0]
 
     @classmethod
-    def constant(cls, value: sympy.Expr) -> "Series":
+    def constant(cls, value: sympy.Expr) -> Series:
         return cls([(ONE, sympy.S(value))])
 
     @property
@@ -92,18 +91,18 @@ class Series:
         """+1 if it diverges, 0 if it tends to a constant that is not 0, and -1 if to 0."""
         return compare(self.leading[0], ONE) if self.size is not None else -1
 
-    def __add__(self, other: "Series") -> "Series":
+    def __add__(self, other: Series) -> Series:
         return Series([*self.terms, *other.terms], self.error, other.error)
 
-    def __sub__(self, other: "Series") -> "Series":
+    def __sub__(self, other: Series) -> Series:
         return self + other * Series.constant(-1)
 
-    def __mul__(self, other: "Series") -> "Series":
+    def __mul__(self, other: Series) -> Series:
         pairs = ((self.error, other.size), (other.error, self.size))
         errors = [times(error, size) for error, size in pairs if error is not None and size is not None]
         return Series(((times(x, y), a * b) for x, a in self.terms for y, b in other.terms), *errors)
 
-    def power(self, exponent: sympy.Expr) -> "Series":
+    def power(self, exponent: sympy.Expr) -> Series:
         if self.size is None and exponent.is_positive:
             return self
         monomial, coefficient = self.leading
@@ -112,14 +111,14 @@ class Series:
         rest = self._past_leading().taylor(lambda n: sympy.expand_func(sympy.binomial(exponent, n)))
         return Series([(times(ONE, monomial, exponent), coefficient**exponent)]) * rest
 
-    def log(self) -> "Series":
+    def log(self) -> Series:
         monomial, coefficient = self.leading
         if coefficient.is_negative:
             raise InputError("the bound is undefined for large values: it takes the log of a negative number")
         head = [(ONE, sympy.log(coefficient)), *((logarithm_of(base), power) for base, power in monomial)]
         return Series(head) + self._past_leading().taylor(lambda n: -sympy.Rational((-1) ** n, n) if n else 0)
 
-    def exp(self) -> "Series":
+    def exp(self) -> Series:
         if self.error is not None and compare(self.error, ONE) >= 0:
             raise InputError("the order of growth was not found: an exponent is not known closely enough")
         shallower = {level(depth + 1): depth for depth in range(_DEEPEST)}
@@ -128,7 +127,7 @@ class Series:
         factor = sympy.exp(dict(self.terms).get(ONE, 0))
         return Series([(head, factor)]) * small.taylor(lambda n: 1 / sympy.factorial(n))
 
-    def taylor(self, coefficient: Callable[[int], sympy.Expr]) -> "Series":
+    def taylor(self, coefficient: Callable[[int], sympy.Expr]) -> Series:
         """A power series at this one, which tends to 0."""
         total, power = Series(), Series.constant(1)
         for n in range(TERMS):
@@ -136,7 +135,7 @@ class Series:
         ends = all(coefficient(n) == 0 for n in (TERMS, TERMS + 1))
         return total if ends else total + Series([], power.size)
 
-    def _past_leading(self) -> "Series":
+    def _past_leading(self) -> Series:
         """The series over its leading term, less 1."""
         monomial, coefficient = self.leading
         if coefficient == 0:

@@ -144,7 +144,7 @@ class _Balls(Evaluator):
         faults.require(start <= shortest + 1, "the sum may be empty")
         try:
             later = _Balls({**self.point, index.name: arb(shortest + 1).union(arb(longest))})(body)
-        except (Undefined, faults.Undefined):
+        except Undefined, faults.Undefined:
             raise faults.Unsure("the shortest sum does have a value") from None
         return _finite(head + arb(0).union((longest - shortest) * arb(later)))
 

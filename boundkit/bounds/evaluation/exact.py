@@ -5,7 +5,7 @@ from collections.abc import Callable, Set
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import TypeAlias, cast
+from typing import cast
 
 import sympy
 from flint import ctx, fmpq
@@ -29,7 +29,7 @@ from boundkit.kernel.values import EXACT, EXACT_BITS_PER_BIT
 from boundkit.notation import functions
 from boundkit.notation.numbers import ExactNumber, is_rational
 
-Truth: TypeAlias = bool | sympy.Basic  # the condition itself, where it is not decided
+type Truth = bool | sympy.Basic  # the condition itself, where it is not decided
 
 MOST_TERMS = 1_000_000
 MOST_IRRATIONAL_TERMS = 20_000

@@ -24,7 +24,7 @@ class LogForm(NamedTuple):
     log: Interval
 
     @staticmethod
-    def of(value: Interval) -> "LogForm":
+    def of(value: Interval) -> LogForm:
         return LogForm(value.sign, abs(value).log())
 
     def value(self, shift: Array | float = 0.0) -> Interval:

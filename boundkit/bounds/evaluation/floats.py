@@ -75,7 +75,7 @@ class _Grid:
         self.known: dict[sympy.Basic, Interval] = {}
 
     @staticmethod
-    def of(formula: sympy.Basic, values: Values) -> "_Grid":
+    def of(formula: sympy.Basic, values: Values) -> _Grid:
         sequences = {base.name for base in formula.atoms(sympy.IndexedBase)}
         numbers = {name: np.asarray(value) for name, value in values.items() if name not in sequences}
         return _Grid(numbers, {name: np.asarray(values[name]) for name in sequences}, shape_of_grid(numbers))
@@ -242,7 +242,7 @@ class _Grid:
 
     def _blocks(
         self, node: sympy.Sum | sympy.Product, neutral: Interval
-    ) -> tuple[Interval, Iterator[tuple["_Grid", sympy.Expr, Array]]]:
+    ) -> tuple[Interval, Iterator[tuple[_Grid, sympy.Expr, Array]]]:
         """The value of an empty range, and the range in blocks along a new first axis, each with its mask."""
         term, index, first, last = outermost_range(node)
         if last is sympy.oo:

@@ -33,13 +33,13 @@ class Interval:
     unit: Unit = math.inf
 
     @staticmethod
-    def at(integers: ArrayLike) -> "Interval":
+    def at(integers: ArrayLike) -> Interval:
         """With no width, from integers that floats hold, or NaN."""
         numbers = np.asarray(integers, dtype=float)
         return Interval(numbers, numbers, 1.0)
 
     @staticmethod
-    def of(numbers: ArrayLike | Fraction) -> "Interval":
+    def of(numbers: ArrayLike | Fraction) -> Interval:
         """Integers, Fractions, or floats as the decimals that they print as."""
         given = np.asarray(numbers)
         if given.dtype == object:
@@ -87,7 +87,7 @@ class Interval:
         point = self.pinned()
         return np.where((point.low == point.high) & (point.low == np.rint(point.low)), point.low, np.nan)
 
-    def pinned(self) -> "Interval":
+    def pinned(self) -> Interval:
         """With no width where `unit` shows the value to be an integer."""
         if self.low is self.high:
             return self
@@ -113,7 +113,7 @@ class Interval:
             kept = kept | (known & (scale % least_units == 0))
         return np.where(kept, end, np.nextafter(end, towards))
 
-    def where(self, kept: ArrayLike, other: "Interval | None" = None) -> "Interval":
+    def where(self, kept: ArrayLike, other: Interval | None = None) -> Interval:
         """`other` in place of the entries that are not kept; by default, not known."""
         if np.ndim(kept) == 0 and kept:
             return self
@@ -123,26 +123,26 @@ class Interval:
         high = low if both_points else np.where(kept, self.high, other.high)
         return Interval(low, high, common_unit(self.unit, other.unit))
 
-    def defined(self) -> "Interval":
+    def defined(self) -> Interval:
         """With both ends NaN where one is."""
         return self.where(_all_or_each(self.low <= self.high))
 
-    def __neg__(self) -> "Interval":
+    def __neg__(self) -> Interval:
         return Interval(-self.high, -self.low, self.unit)
 
-    def __abs__(self) -> "Interval":
+    def __abs__(self) -> Interval:
         if self.nonnegative:
             return self
         low = np.maximum(np.maximum(self.low, -self.high), 0)
         return Interval(low, np.maximum(-self.low, self.high), self.unit)
 
-    def __add__(self, other: "Interval") -> "Interval":
+    def __add__(self, other: Interval) -> Interval:
         return widened(self.low + other.low, self.high + other.high, unit=common_unit(self.unit, other.unit))
 
-    def __sub__(self, other: "Interval") -> "Interval":
+    def __sub__(self, other: Interval) -> Interval:
         return self + -other
 
-    def __mul__(self, other: "Interval") -> "Interval":
+    def __mul__(self, other: Interval) -> Interval:
         unit = _product_of_units(self.unit, other.unit)
         if self.nonnegative and other.nonnegative:
             low, high = self.low * other.low, self.high * other.high
@@ -156,12 +156,12 @@ class Interval:
         zero: Array = (self.low == 0) & (self.high == 0)
         return zero
 
-    def reciprocal(self) -> "Interval":
+    def reciprocal(self) -> Interval:
         unit = np.abs(self.multiples())
         found = widened(1 / self.high, 1 / self.low, unit=np.where(unit > 0, unit, np.inf), underflow=True)
         return found.where(_all_or_each((self.low > 0) | (self.high < 0)))
 
-    def power(self, exponent: "Interval") -> "Interval":
+    def power(self, exponent: Interval) -> Interval:
         """0**0 is 1, and a negative number has only whole powers."""
         whole = exponent.integers()
         if whole.size == 1 and whole.item() < 0:
@@ -178,19 +178,19 @@ class Interval:
             found = found.where(even, (-found).where((whole % 2 == 1) & (self.high <= 0)))
         return found.where(_all_or_each((size.low > 0) | ((size.low == 0) & (exponent.low >= 0))))
 
-    def rising(self, function: Callable[[Array], Array], ulps: float = LIBRARY_ULPS) -> "Interval":
+    def rising(self, function: Callable[[Array], Array], ulps: float = LIBRARY_ULPS) -> Interval:
         """Through a function that never falls, and does not underflow to 0."""
         low = function(self.low)
         return widened(low, low if self.low is self.high else function(self.high), ulps)
 
-    def log(self) -> "Interval":
+    def log(self) -> Interval:
         return self.rising(np.log).where(_all_or_each(self.low > 0))
 
-    def exp(self) -> "Interval":
+    def exp(self) -> Interval:
         found = widened(np.exp(self.low), np.exp(self.high), LIBRARY_ULPS, underflow=True)
         return Interval(np.maximum(found.low, 0), found.high)
 
-    def total(self) -> "Interval":
+    def total(self) -> Interval:
         """The sum along the first axis, in pairs, so that few roundings pile up."""
         sizes = None if self.nonnegative else abs(self).high.sum(axis=0)
         low, high, ulps = (
@@ -207,7 +207,7 @@ class Interval:
             return widened(low, high, ulps, unit)
         return widened(low - ulps * ULP * sizes, high + ulps * ULP * sizes, unit=unit)
 
-    def product(self) -> "Interval":
+    def product(self) -> Interval:
         """The product along the first axis."""
         low, high, unit = np.broadcast_arrays(self.low, self.high, self.unit)
         left = Interval.at(1)

@@ -63,7 +63,7 @@ def command(
     raise typer.Exit(Exit.of(verdict.status))
 
 
-def show(verdict: "Verdict", as_json: bool) -> None:
+def show(verdict: Verdict, as_json: bool) -> None:
     if as_json:
         print_json(verdict.to_dict())
         return

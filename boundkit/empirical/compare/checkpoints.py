@@ -71,7 +71,7 @@ def _save(file: Path, outputs: Outputs) -> None:
 def _load(file: Path) -> Outputs | None:
     try:
         table = np.load(file, allow_pickle=False)
-    except (OSError, ValueError, EOFError):
+    except OSError, ValueError, EOFError:
         return None  # not there, or damaged: it is fitted again
     return Outputs(table[1:], table[0])
 

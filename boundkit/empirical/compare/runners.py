@@ -40,7 +40,7 @@ def _run_here(n_jobs: int | None, jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
     yield from joblib.Parallel(n_jobs, return_as="generator_unordered", **ending_with_us())(calls)
 
 
-def _connect(address: str) -> "Client":
+def _connect(address: str) -> Client:
     try:
         from distributed import Client
     except ImportError as error:
@@ -53,7 +53,7 @@ def _connect(address: str) -> "Client":
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
 
 
-def _run_on_cluster(client: "Client", jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
+def _run_on_cluster(client: Client, jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
     # joblib's Dask backend is not used: it scatters arrays, which are then lost with their worker, and on a
     # cluster of one thread it runs the jobs here. The scheduler can make a submitted task again.
     from distributed import KilledWorker, as_completed

@@ -1,7 +1,5 @@
 """A comparison in words and tables, the same in the terminal, on a page and in LaTeX."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from boundkit.empirical.numerals import between, fixed, in_full, percent

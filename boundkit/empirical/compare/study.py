@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,8 +26,6 @@ from boundkit.empirical.report import Label
 from boundkit.errors import InputError
 from boundkit.learn.labels import distinct_labels, require_pairing
 from boundkit.progress import progress
-
-T = TypeVar("T")
 
 MOST_CLASSES = 200
 MOST_HIDDEN_UNITS = 10_000
@@ -115,7 +113,7 @@ def compare(
     )
 
 
-def _as_list(values: Sequence[T]) -> list[T]:
+def _as_list[T](values: Sequence[T]) -> list[T]:
     return [cast(T, values)] if isinstance(values, str | Real) else list(values)
 
 

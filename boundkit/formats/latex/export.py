@@ -102,7 +102,7 @@ def notebook_latex(thing: object) -> str:
     def row(label: object, formulas: list[str]) -> list[str]:
         return [rf"&{layout.notebook_text(label)} \quad " + r",\ ".join(formulas)] * bool(formulas)
 
-    def bound(bound: "Bound") -> list[str]:
+    def bound(bound: Bound) -> list[str]:
         return [
             *row(f"{bound.title}:", [writer.math(bound.definition)]),
             *row("where", writer.abbreviations(bound.where)),
@@ -110,7 +110,7 @@ def notebook_latex(thing: object) -> str:
             *(line for words in bound.assumptions for line in row(f"assuming {words}", [""])),
         ]
 
-    def verdict(verdict: "Verdict") -> list[str]:
+    def verdict(verdict: Verdict) -> list[str]:
         point = writer.point(verdict.counterexample_text or {})
         return [
             *row(f"{verdict.status}:", [writer.math(verdict.claim)]),
@@ -118,7 +118,7 @@ def notebook_latex(thing: object) -> str:
             *(row("false at", point) or row(verdict.reason, [""] * bool(verdict.reason))),
         ]
 
-    def derivation(chain: "Derivation") -> list[str]:
+    def derivation(chain: Derivation) -> list[str]:
         where = writer.abbreviations(chain.where)
         return [
             *writer.derivation_rows(chain, layout.notebook_text),
@@ -127,7 +127,7 @@ def notebook_latex(thing: object) -> str:
             *row("for", writer.conditions(chain.assumptions, chain.integers)),
         ]
 
-    def checked(report: "CheckReport") -> list[str]:
+    def checked(report: CheckReport) -> list[str]:
         rows = []
         for step in report:
             spelled = [name for name in step.claim.free if not name.isidentifier()] if step.claim else []

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 LONGEST_LEMMA_EMS = 160
 
 
-def study_report(report: "AuditReport | CompareReport", ems: float) -> str:
+def study_report(report: AuditReport | CompareReport, ems: float) -> str:
     title, summary, sections, notes = report.outline(all_classes=True)
     parts = [heading(title), ragged(joined(map(text, summary)))]
     for section in sections:
@@ -24,11 +24,11 @@ def study_report(report: "AuditReport | CompareReport", ems: float) -> str:
     return joined([*parts, items(map(text, notes))])
 
 
-def verify_report(report: "VerifyReport") -> str:
+def verify_report(report: VerifyReport) -> str:
     return joined([*map(result_report, report), ragged(text(f"{report.summary}."))])
 
 
-def result_report(result: "ResultReport", bounds: str = "") -> str:
+def result_report(result: ResultReport, bounds: str = "") -> str:
     told: set[str] = set()
     trusted = dict.fromkeys(item for claim in result.claims for item in claim.trusted)
     story = [result.source and rf"\emph{{{text(result.source)}}}", *map(text, result.story.split("\n\n"))]
@@ -43,7 +43,7 @@ def result_report(result: "ResultReport", bounds: str = "") -> str:
     )
 
 
-def claim_report(claim: "ClaimReport", number: str = "", told: set[str] | None = None) -> str:
+def claim_report(claim: ClaimReport, number: str = "", told: set[str] | None = None) -> str:
     """Definitions and steps that an earlier claim has shown, in `told`, are not repeated."""
     shown = set() if told is None else told
 
@@ -82,13 +82,13 @@ def claim_report(claim: "ClaimReport", number: str = "", told: set[str] | None =
     )
 
 
-def _proof_step(step: "Step") -> str:
+def _proof_step(step: Step) -> str:
     """A lemma that would fill a page is named only; `boundkit verify ID` prints it."""
     long = width(step.formula.latex) > LONGEST_LEMMA_EMS
     return f"{text(step.name)} ({text(step.rule)})" + ("" if long else f": {inline(step.formula.latex)}")
 
 
-def _labelled(formula: "Formula") -> str:
+def _labelled(formula: Formula) -> str:
     return f"{text(formula.name)}: " * bool(formula.name) + inline(formula.latex)
 
 

@@ -1,7 +1,7 @@
 """Bounds, verdicts and derivations in LaTeX."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from boundkit.paper.report import CheckReport
     from boundkit.prover import ProofStep, Verdict
 
-Formula: TypeAlias = str | Term | sympy.Basic | sympy.MatrixBase
-Names: TypeAlias = Mapping[str | sympy.Symbol, str]
+type Formula = str | Term | sympy.Basic | sympy.MatrixBase
+type Names = Mapping[str | sympy.Symbol, str]
 
 SHORT_START_EMS = 9
 
@@ -82,7 +82,7 @@ class Writer:
     def abbreviations(self, where: Mapping[sympy.Basic, Formula]) -> list[str]:
         return [f"{self._symbol(str(short))} = {self.math(long)}" for short, long in where.items()]
 
-    def bound_conditions(self, bound: "Bound") -> list[str]:
+    def bound_conditions(self, bound: Bound) -> list[str]:
         """With the signs that its symbols carry."""
         from boundkit.bounds.conditions import domain_of
 
@@ -93,7 +93,7 @@ class Writer:
         stated = [*signs, *bound.conditions, *bound.declared]
         return self.conditions(stated, sorted(bound.integers & scalars.keys()))
 
-    def bound(self, bound: "Bound") -> str:
+    def bound(self, bound: Bound) -> str:
         source = f" ({'cited from ' * bound.cited}{text(bound.source)})" if bound.source else ""
         claim = f" For {text(bound.quantity)}:" if bound.quantity else ""
         uniform = getattr(bound, "uniform", None)
@@ -115,7 +115,7 @@ class Writer:
         ]
         return ragged("\n".join(filter(None, parts)))
 
-    def verdict(self, verdict: "Verdict") -> str:
+    def verdict(self, verdict: Verdict) -> str:
         given = self.listed("Assume", self.conditions(verdict.assumptions, verdict.integers))
         head = ragged(f"\\textbf{{Claim ({verdict.status}).}} {given}\n{display(self.math(verdict.claim))}")
         if verdict.status is Status.PROVED:
@@ -131,14 +131,14 @@ class Writer:
             )
         return joined([head, ragged(_sentence(verdict.reason))])
 
-    def _proof_step(self, step: "ProofStep") -> str:
+    def _proof_step(self, step: ProofStep) -> str:
         def words(part: str) -> str:
             return " " * part.startswith(" ") + text(part) + " " * part.endswith(" ")
 
         parts = [inline(self.maybe_math(part)) if i % 2 else words(part) for i, part in enumerate(step.parts)]
         return rf"\par{{\advance\leftskip by {min(step.depth, 5)}em\relax {''.join(parts)}\par}}"
 
-    def derivation_rows(self, derivation: "Derivation", words: Callable[[str], str] = math_text) -> list[str]:
+    def derivation_rows(self, derivation: Derivation, words: Callable[[str], str] = math_text) -> list[str]:
         """A short start and short reasons share the steps' lines; long ones get their own."""
         start = self.math(derivation.as_given.get(derivation.start, derivation.start))
         beside = layout.width(start) <= SHORT_START_EMS and bool(derivation.steps)
@@ -156,7 +156,7 @@ class Writer:
             rows += found
         return [f"{start} {rows[0]}", *rows[1:]] if beside else rows
 
-    def derivation(self, derivation: "Derivation") -> str:
+    def derivation(self, derivation: Derivation) -> str:
         after = [
             self.listed("where", self.abbreviations(derivation.where)),
             self.listed("It assumes", self.conditions(derivation.assumptions, derivation.integers)),
@@ -166,7 +166,7 @@ class Writer:
             filter(None, [layout.align(self.derivation_rows(derivation)), closing and ragged(closing)])
         )
 
-    def check_report(self, report: "CheckReport") -> str:
+    def check_report(self, report: CheckReport) -> str:
         entries = []
         for step in report:
             claim = inline(self.math(step.claim)) if step.claim else ""
@@ -186,7 +186,7 @@ def _continued(found: list[str]) -> list[str]:
     return [f"&{found[0]}", *(rf"&\quad {line}" for line in found[1:])]
 
 
-def _remark(step: "DerivationStep") -> str:
+def _remark(step: DerivationStep) -> str:
     """A step that is not proved says so on the page."""
     notes = [step.reason, step.cited and f"cited: {step.cited}"]
     if step.verdict is not None and step.status is not Status.PROVED:

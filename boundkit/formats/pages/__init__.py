@@ -21,26 +21,26 @@ if TYPE_CHECKING:
 __all__ = ["fragment", "page", "write_page"]
 
 
-def write_page(report: "Report", path: str | os.PathLike[str]) -> None:
+def write_page(report: Report, path: str | os.PathLike[str]) -> None:
     """Write the report of `verify`, `audit` or `compare` as a page that works offline."""
     write_whole(path, page(report), PAGE)
 
 
-def page(report: "Report") -> str:
+def page(report: Report) -> str:
     return _render(report, "page.html")
 
 
-def fragment(report: "Report") -> str:
+def fragment(report: Report) -> str:
     """The page's body, with styles that reach nothing outside it."""
     return _render(report, "fragment.html")
 
 
-def _render(report: "Report", frame: str) -> str:
+def _render(report: Report, frame: str) -> str:
     found = _contents(report)
     return _templates().get_template(frame).render(vars(found), report=report, **found.details)
 
 
-def _contents(report: "Report") -> Contents:
+def _contents(report: Report) -> Contents:
     """Each kind is imported only when those before it do not fit, since the later ones load more."""
     if isinstance(report, VerifyReport):
         from boundkit.formats.pages import verification

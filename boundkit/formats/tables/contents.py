@@ -53,7 +53,7 @@ class Contents:
     data: bytes
 
     @classmethod
-    def read(cls, path: FilePath) -> "Contents":
+    def read(cls, path: FilePath) -> Contents:
         file = Path(path)
         name = os.fsencode(file.name).decode(errors="replace")  # whatever the locale
         ending = file.suffix.lower()
@@ -125,7 +125,7 @@ class Contents:
             array: Array = np.load(stream, allow_pickle=False)
         return array.astype(array.dtype.newbyteorder("="), copy=False)
 
-    def _only_member(self) -> "Contents":
+    def _only_member(self) -> Contents:
         with self.archive() as archive, self.reading():
             # macOS adds files of its own to every archive.
             names = [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +25,7 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?(id|index|idx|row|no|nr|num|number)\.?|#|unnamed: ?\d+)|.*[a-z]I[dD]"
 )
 
-Features: TypeAlias = Floats | sparse.csr_array
+type Features = Floats | sparse.csr_array
 
 
 class Encoded(NamedTuple):

@@ -20,7 +20,7 @@ class Grid:
     captions: list[str]  # the cells of the titles and remarks
 
     @classmethod
-    def of(cls, sheet: Sheet) -> "Grid":
+    def of(cls, sheet: Sheet) -> Grid:
         """The rows run from the header, or the first row of values, to the remarks. None is passed over."""
         rows = _block(sheet)
         plain = [row for row in rows if not sheet.is_aside(row) and _mostly_numbers(row)]
@@ -69,7 +69,7 @@ class Grid:
                 )
         return list(lines)
 
-    def named(self, names: Sequence[object]) -> "Grid":
+    def named(self, names: Sequence[object]) -> Grid:
         """The grid with a name before each row."""
         rows = [Row(row.line, [str(name), *row.cells]) for name, row in zip(names, self.rows, strict=True)]
         return Grid(self.sheet, self.header, rows, self.captions)

@@ -44,7 +44,7 @@ class Sheet:
     joint: str = _JOINT  # between the cells of a record, and in none of them
 
     @classmethod
-    def of(cls, source: Contents) -> "Sheet":
+    def of(cls, source: Contents) -> Sheet:
         if source.ending in (*PARQUET, *SVMLIGHT):
             raise source.fault(
                 f"{source.ending} is read for data tables only; save errors and codes as CSV or .npy"
@@ -58,7 +58,7 @@ class Sheet:
         return sheet
 
     @classmethod
-    def _of_text(cls, source: Contents, text: str) -> "Sheet":
+    def _of_text(cls, source: Contents, text: str) -> Sheet:
         if declared := re.match(r'"?sep=(.)"?\n', text):
             separator, text = declared[1], text[declared.end() - 1 :]
         else:

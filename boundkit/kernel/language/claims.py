@@ -1,7 +1,5 @@
 """Claim text, in sympy's syntax, read into terms. The text is parsed and never run."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from fractions import Fraction

@@ -3,8 +3,6 @@
 Stored certificates depend on the records: add one, and never change one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum

@@ -20,7 +20,7 @@ _OPS = {kind: op for op, kind in _CLASSES.items() if OPERATORS[op].takes}
 class Quantifier(sympy.logic.boolalg.Boolean):
     """Its ranges are `(index, low, high)` for integers, and `x` or `(x, condition)` for reals."""
 
-    def __new__(cls, statement: Any, *ranges: Any) -> "Quantifier":
+    def __new__(cls, statement: Any, *ranges: Any) -> Quantifier:
         for limits in ranges:
             limits = [limits] if isinstance(limits, sympy.Symbol) else limits
             statement = sympy.Basic.__new__(cls, statement, sympy.Tuple(*limits))

@@ -1,7 +1,5 @@
 """Terms and substitution. A term stays as it was written, unless `folded` is asked for."""
 
-from __future__ import annotations
-
 import itertools
 import operator
 import weakref

@@ -1,7 +1,5 @@
 """Terms as claim text."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING
 

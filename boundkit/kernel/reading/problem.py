@@ -1,7 +1,5 @@
 """From what a caller gives to the texts that a certificate states. Trusted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain

@@ -1,14 +1,13 @@
 """Applying a rule by its name, with each field read as the rule's annotation says."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar, get_type_hints
+from typing import NamedTuple, get_type_hints
 
 from boundkit.kernel.faults import require
 from boundkit.kernel.fields import Reader, of_type, one_of
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.library import Library
 
-Function = TypeVar("Function", bound=Callable[..., list[Goal]])
 _WORK_ON_THE_CLAIM = [
     "arithmetic",
     "congruence",
@@ -32,7 +31,7 @@ class Rule(NamedTuple):
 RULES: dict[str, Rule] = {}
 
 
-def rule(function: Function) -> Function:
+def rule[Function: Callable[..., list[Goal]]](function: Function) -> Function:
     hints = get_type_hints(function, include_extras=True)
     fields = {name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")}
     RULES[function.__name__.rstrip("_")] = Rule(function, fields, "library" in hints)

@@ -40,7 +40,7 @@ class Notation:
     bare: frozenset[str] = frozenset()
     called: frozenset[str] = frozenset()
 
-    def declaring(self, *, functions: Iterable[str] = (), variables: Iterable[str] = ()) -> "Notation":
+    def declaring(self, *, functions: Iterable[str] = (), variables: Iterable[str] = ()) -> Notation:
         new_functions, new_variables = declared_names(functions), declared_names(variables)
         if both := new_functions & new_variables:
             raise InputError(f"{min(both)} is declared both a function and a variable")
@@ -50,7 +50,7 @@ class Notation:
             variables=(self.variables - new_functions) | new_variables,
         )
 
-    def having_seen(self, tokens: list[Token]) -> "Notation":
+    def having_seen(self, tokens: list[Token]) -> Notation:
         """With the evidence of these cleaned tokens added."""
         apart, bare, called = set(self.apart), set(self.bare), set(self.called)
         closing = _closing_places(tokens)

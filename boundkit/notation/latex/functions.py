@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from boundkit.notation.latex.meaning import Reader
 
 
-def read_function(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
+def read_function(reader: Reader, item: Item, queue: deque[Item]) -> Term:
     name = str(item.atom)
     if item.sub is not None and name != "log":
         over = name in ("min", "max")
@@ -34,7 +34,7 @@ def read_function(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
     return reader.raised(reader.suffixed(value, outside) if outside else value, item)
 
 
-def _logarithm(reader: "Reader", item: Item, argument: Term) -> Term:
+def _logarithm(reader: Reader, item: Item, argument: Term) -> Term:
     base = reader.notation.log_base if item.sub is None else reader.expression(item.sub)
     if item.atom != "ln" and base is None and (bases := reader.notation.doubtful_bases):
         raise item.error(
@@ -49,7 +49,7 @@ def _logarithm(reader: "Reader", item: Item, argument: Term) -> Term:
     )
 
 
-def _argument(reader: "Reader", function: Item, queue: deque[Item]) -> tuple[Term, Item | None]:
+def _argument(reader: Reader, function: Item, queue: deque[Item]) -> tuple[Term, Item | None]:
     """A function's argument, and the item whose exponent belongs to the function's value, if any does."""
     first, name = queue[0], function.atom
     if first.encloses_arguments or first.kind == "group":
@@ -74,7 +74,7 @@ def _argument(reader: "Reader", function: Item, queue: deque[Item]) -> tuple[Ter
     return value, None
 
 
-def _round(reader: "Reader", item: Item) -> Term:
+def _round(reader: Reader, item: Item) -> Term:
     if item.sub is not None or item.ending:
         raise item.error("only a name can have a subscript, a prime or a star")
     return reader.expression(item.atom.children[1])

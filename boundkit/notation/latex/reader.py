@@ -28,7 +28,7 @@ def parse_latex(
     variables: Iterable[str] = (),
     log_base: int | str | None = None,
     evaluate: bool = True,
-) -> "sympy.Basic":
+) -> sympy.Basic:
     r"""Read a formula as a sympy expression, a relation, or an `And` of the steps of a chain.
 
     A symbol has its letter's or command's name (`n`, `varepsilon`, `Dprime`, `epsilonbar`), and `x_i` is

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _CONSTANTS = {"e": Term("E"), "pi": Term("pi"), words.ITALIC_E: terms.variable("e")}
 
 
-def read_name(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
+def read_name(reader: Reader, item: Item, queue: deque[Item]) -> Term:
     if is_quantity(item.atom) and item.sub is None and not item.ending:
         return reader.suffixed(quantity(str(item.atom), reader.indices), item)
     name, indices = _subscripted(reader, item)
@@ -45,7 +45,7 @@ def read_name(reader: "Reader", item: Item, queue: deque[Item]) -> Term:
     return reader.suffixed(terms.variable(name), item)
 
 
-def _subscripted(reader: "Reader", item: Item) -> tuple[str, list[Term]]:
+def _subscripted(reader: Reader, item: Item) -> tuple[str, list[Term]]:
     """A subscript is a list of indices, or else a label that belongs to the name."""
     name = str(item.atom) + item.ending
     if item.sub is None:
@@ -63,7 +63,7 @@ def _subscripted(reader: "Reader", item: Item) -> tuple[str, list[Term]]:
     return name, reader.arguments(item.sub)
 
 
-def _is_call(reader: "Reader", name: str, item: Item, bracket: Item) -> bool:
+def _is_call(reader: Reader, name: str, item: Item, bracket: Item) -> bool:
     """Of a name before brackets that is not declared a function."""
     letter = name.removesuffix("_")
     if letter not in reader.notation.variables:

@@ -26,7 +26,7 @@ class Token(NamedTuple):
     kind: str = ""  # a terminal of the grammar or a piece of layout, once it is known
     written: str = ""  # how a name or a mark looks on the page, where its text does not say
 
-    def retyped(self, text: str, kind: str = "") -> "Token":
+    def retyped(self, text: str, kind: str = "") -> Token:
         return Token(text, self.start, self.spaced, kind)
 
 

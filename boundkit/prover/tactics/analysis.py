@@ -1,7 +1,5 @@
 """Inequalities in exp, log and powers, by the sign of a derivative, which is a simpler inequality."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress

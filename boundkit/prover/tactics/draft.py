@@ -1,12 +1,10 @@
 """Proofs under construction."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from boundkit.kernel import rules
 from boundkit.kernel.algebra import Algebra
@@ -26,7 +24,6 @@ Proof = list[dict[str, Any]]
 # A solver proves a goal, and a tactic finishes a draft. Either raises Rejected when it cannot.
 Solver = Callable[[Goal], Proof]
 Tactic = Callable[["Draft"], Proof]
-Result = TypeVar("Result")
 MAX_SIDE_CONDITIONS = 12
 # Tactics compute formally, on terms that may be degenerate. One that trips must not end the whole search.
 DEAD_ENDS: tuple[type[Exception], ...] = (Rejected, ArithmeticError, LookupError, TypeError, ValueError)
@@ -93,7 +90,7 @@ class Draft:
     def copy(self) -> Draft:
         return Draft(self.goal, self.search, self.steps)
 
-    def first(self, tactics: Iterable[Callable[[Draft], Result]]) -> Result:
+    def first[Result](self, tactics: Iterable[Callable[[Draft], Result]]) -> Result:
         """What the first of the tactics that succeeds returns, each working on a copy."""
         for tactic in tactics:
             Clock.check()

@@ -1,7 +1,5 @@
 """Quick values for the search. Those of long sums are estimates, which the kernel confirms or rejects."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Indexed families: what the ForAll facts say of their entries."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Concrete functions for a point: familiar formulas, or lines through a few values."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -198,7 +196,12 @@ def _through(head: Term, calls: dict[Term, Term]) -> list[Lambda]:
         bodies.append(_pieces(t, "<", ends[1:], [value for _, value in points]))
     lone = terms.ZERO
     for at, value in own:
-        lone = Term("Piecewise", terms.conjunction(*map(partial(Term, "Eq"), head.args, at)), value, lone)
+        lone = Term(
+            "Piecewise",
+            terms.conjunction(*map(partial(Term, "Eq"), head.args, at, strict=False)),
+            value,
+            lone,
+        )
     return [Lambda(head, body) for body in dict.fromkeys([*bodies, lone])]
 
 

@@ -1,7 +1,5 @@
 """Going on with less: fewer facts, or a variable in place of an atom."""
 
-from __future__ import annotations
-
 import itertools
 from contextlib import suppress
 

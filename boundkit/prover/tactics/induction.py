@@ -1,7 +1,5 @@
 """Induction on a difference or a ratio, from any base."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace

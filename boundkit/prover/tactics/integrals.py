@@ -1,7 +1,5 @@
 """Comparing a sum with an integral, as a telescoping sum of differences of an antiderivative."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress

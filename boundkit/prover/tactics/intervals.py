@@ -1,7 +1,5 @@
 """Ball arithmetic where the claim holds with room to spare, and cuts that set the tight places apart."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

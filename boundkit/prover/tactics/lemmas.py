@@ -1,7 +1,5 @@
 """Using general statements: the user's lemmas, tangent lines, and standard bounds proved on demand."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Tactics that reshape a goal without mathematics of their own: connectives, equations and cases."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress

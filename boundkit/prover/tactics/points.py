@@ -1,7 +1,5 @@
 """Points for a certificate, with equations solved, families written out, and series cut short."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -62,7 +60,9 @@ def _with_families_as_functions(
         own = {key: values[key] for key in sorted(values) if key.startswith(f"{write_name(name)}[")}
         body = own.get(default_key(head), terms.ZERO)
         for key in (key for key in own if key != default_key(head)):
-            same = terms.conjunction(*map(partial(Term, "Eq"), head.args, as_expression(key).args))
+            same = terms.conjunction(
+                *map(partial(Term, "Eq"), head.args, as_expression(key).args, strict=False)
+            )
             body = Term("Piecewise", same, own[key], body)
         values, functions = (
             {key: values[key] for key in values if key not in own},

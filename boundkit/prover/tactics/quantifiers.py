@@ -1,13 +1,10 @@
 """Statements about all or some real numbers, functions known only through them, and Piecewise."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import TypeVar
 
 from boundkit.kernel.calculus import derivative
 from boundkit.kernel.faults import Rejected, require
@@ -19,7 +16,6 @@ from boundkit.prover.tactics.draft import Clock, Draft, Proof
 
 MAX_INSTANCES = 130
 HALF = terms.number(Fraction(1, 2))
-Item = TypeVar("Item")
 # What is to be added to a goal: a universal fact with values for its variables, or two calls of one function.
 Hint = tuple[Term, tuple[Term, ...]]
 
@@ -115,7 +111,7 @@ def hints(goal: Goal, wide: bool) -> list[Hint]:
     return found
 
 
-def earliest(choices: Sequence[Sequence[Item]], count: int) -> list[tuple[Item, ...]]:
+def earliest[Item](choices: Sequence[Sequence[Item]], count: int) -> list[tuple[Item, ...]]:
     """So many ways to take one from each list, those that stay near the fronts first."""
     ranked: list[tuple[int, tuple[Item, ...]]] = [(0, ())]
     for options in choices:
@@ -153,7 +149,9 @@ def _matching(goal: Goal, x: Term, body: Term, calls: list[Term]) -> list[Term]:
 def congruences(goal: Goal) -> list[Hint]:
     """That equal arguments give equal values, for each two calls whose arguments may be equal."""
     pairs = ((a, b) for a, b in itertools.combinations(calls_in(goal)[:12], 2) if a.name == b.name)
-    equal = ((a, b, terms.conjunction(*map(partial(Term, "Eq"), a.args, b.args))) for a, b in pairs)
+    equal = (
+        (a, b, terms.conjunction(*map(partial(Term, "Eq"), a.args, b.args, strict=False))) for a, b in pairs
+    )
     return [(Term("Implies", same, relation(a, "Eq", b)), ()) for a, b, same in equal]
 
 

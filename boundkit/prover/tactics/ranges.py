@@ -1,7 +1,5 @@
 """The ranges of finite sums and products: finding, cutting and moving them."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """Counterexamples: edges and simple values, z3's models, wide scans, descent, and then simplifying."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import re

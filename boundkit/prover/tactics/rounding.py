@@ -1,7 +1,5 @@
 """Floors, ceilings of logs, binomials that may vanish, and square roots."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from functools import partial

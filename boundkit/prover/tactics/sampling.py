@@ -1,7 +1,5 @@
 """Points that satisfy a set of assumptions, drawn to favour edges and simple values."""
 
-from __future__ import annotations
-
 import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """From a problem to a certificate: look for a counterexample and for a proof, cheap attempts first."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections.abc import Callable

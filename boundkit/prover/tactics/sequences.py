@@ -1,7 +1,5 @@
 """Sequences that decrease: each stays above its limit, or above an estimate of all the decrease to come."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Infinite sums: closed forms through partial sums, bounds, and convergence."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress

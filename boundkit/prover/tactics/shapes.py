@@ -1,7 +1,5 @@
 """Looking at normal forms and at contexts: coefficients, kinds of atoms, the limits of a variable."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Which tactics to try on a goal, and in what order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Closed forms of finite sums and products, and recurrences between sums by creative telescoping."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from functools import partial

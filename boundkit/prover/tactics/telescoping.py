@@ -1,7 +1,5 @@
 """Gosper's algorithm with parameters, which is also the heart of Zeilberger's. Its answers are guesses."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from boundkit.kernel.algebra import Algebra

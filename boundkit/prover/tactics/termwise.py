@@ -1,7 +1,5 @@
 """Adding up one relation for each index: linearity, telescoping differences, and tangents."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Chernoff's method for binomial and Poisson tails: weight the terms, then add up the whole row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 

@@ -3,8 +3,6 @@
 A theorem says that its hypotheses give its conclusion, for all values of the variables and unknown functions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property

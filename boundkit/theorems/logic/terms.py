@@ -4,8 +4,6 @@ Each symbol's sort is part of its name there: the integer j is j_0, the real x i
 number of its own. Sums are half-open here and closed there, and a/b is a times `inverse_or_0(b)`.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
