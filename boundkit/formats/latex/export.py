@@ -3,21 +3,16 @@
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeVar
 
 import sympy
 
 from boundkit.errors import InputError
 from boundkit.formats.latex import layout, reports
 from boundkit.formats.latex.statements import Formula, Names, Writer
-
-if TYPE_CHECKING:
-    from boundkit.bounds import Bound
-    from boundkit.paper.derivation import Derivation
-    from boundkit.paper.report import CheckReport
-    from boundkit.prover import Verdict
-
-T = TypeVar("T")
+lazy from boundkit.bounds import Bound
+lazy from boundkit.paper.derivation import Derivation
+lazy from boundkit.paper.report import CheckReport
+lazy from boundkit.prover import Verdict
 
 # The width of a line in ems of \footnotesize: in a plain article, and in our own document.
 ARTICLE_TABLE_EMS, DOCUMENT_TABLE_EMS = 40, 54
@@ -39,11 +34,11 @@ def latex(thing: object, *, standalone: bool = False, names: Names | None = None
 def _is_formula(thing: object) -> bool:
     nested = isinstance(thing, list) and thing and all(isinstance(row, list) for row in thing)
     array = hasattr(thing, "tolist") or hasattr(thing, "to_numpy")
-    return bool(nested) or array or isinstance(thing, Formula | numbers.Real)
+    return bool(nested) or array or isinstance(thing, Formula.__value__ | numbers.Real)
 
 
 def _formula(thing: object) -> Formula:
-    if isinstance(thing, Formula):
+    if isinstance(thing, Formula.__value__):
         return thing
     thing = thing.to_numpy() if hasattr(thing, "to_numpy") else thing
     thing = thing.tolist() if hasattr(thing, "tolist") else thing
@@ -65,7 +60,7 @@ def _number(value: object) -> sympy.Basic:
     return sympy.sympify(value, strict=True)
 
 
-def _by_class(thing: object, ways: Mapping[str, Callable[..., T]]) -> T:
+def _by_class[T](thing: object, ways: Mapping[str, Callable[..., T]]) -> T:
     """Classes go by name, so that exporting a formula does not import the learners."""
     for kind in type(thing).__mro__:
         if kind.__module__.startswith("boundkit.") and kind.__name__ in ways:
