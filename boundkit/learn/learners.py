@@ -36,7 +36,12 @@ def ignores_column_names(learner: Learner) -> bool:
     parameters = list(learner.get_params().values())
     parts = [learner, *(value for value in parameters if hasattr(value, "fit"))]
     known = all(own_name(part) and type(part).__module__.split(".")[1] in _ARRAY_PACKAGES for part in parts)
-    return known and not any(callable(value) for value in parameters)
+    return known and not has_categories(learner) and not any(callable(value) for value in parameters)
+
+
+def has_categories(learner: Learner) -> bool:
+    """Whether it takes some features as categories, which it may pick by name and must see unrounded."""
+    return any(value is not None for value in parameters_named(learner, "categorical_features").values())
 
 
 def last_step(learner: Learner) -> tuple[str, Learner]:

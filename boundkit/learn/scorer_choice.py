@@ -16,7 +16,7 @@ from boundkit.learn.kernels import (
     rbf_gamma,
     shared_expansion,
 )
-from boundkit.learn.learners import Learner, own_name
+from boundkit.learn.learners import Learner, has_categories, own_name
 from boundkit.learn.linear import LinearScorer, linear_form
 from boundkit.learn.plain_scorer import Scorer, dense, numeric, probability_score
 from boundkit.learn.rows import Rows
@@ -101,7 +101,7 @@ def make_scorer(
     names = {own_name(learner) for learner in learners}
     if names == {"MLPClassifier"}:
         return NetworkScorer(learners, sign)
-    if names == {"DecisionTreeClassifier"}:
+    if names == {"DecisionTreeClassifier"} and not any(map(has_categories, learners)):
         return TreeScorer(learners, sign)
     return Scorer(learners, sign)
 

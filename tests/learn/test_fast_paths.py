@@ -1,6 +1,7 @@
 """Every shortcut gives what the learners themselves give."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
@@ -34,6 +35,7 @@ UNDERSTOOD = [
     LinearRegression(),
     LinearSVC(),
     LogisticRegression(fit_intercept=False),
+    LogisticRegression(alpha=20),
     Perceptron(),
     RidgeClassifier(),
     RidgeClassifierCV(),
@@ -68,6 +70,16 @@ def test_fast_and_plain_paths_agree(base, clouds, plain):
         fast, slow = (OutputCodeClassifier(b, code, random_state=0).fit(X, y) for b in (base, plain(base)))
         assert fast.column_scores(X_new) == pytest.approx(slow.column_scores(X_new), abs=1e-9)
         assert np.array_equal(fast.predict(X_new), slow.predict(X_new))
+
+
+@pytest.mark.parametrize("categories", [[0.1, 0.2, 0.3], [2**24 + 1, 2**24 + 2, 2**24 + 3], ["p", "q", "r"]])
+@pytest.mark.parametrize("named", [[0], ["kind"], "from_dtype"], ids=str)
+def test_a_tree_sees_its_categories_as_they_were_given(categories, named):
+    y = np.arange(30) % 3
+    X = pd.DataFrame({"kind": np.array(categories)[y]})
+    X = X.astype("category") if named == "from_dtype" else X
+    model = PairwiseClassifier(DecisionTreeClassifier(categorical_features=named)).fit(X, y)
+    assert np.array_equal(model.predict(X), y)
 
 
 @pytest.mark.parametrize("base", [LogisticRegression(), SVC(), SVC(gamma=0.5)], ids=str)
