@@ -52,7 +52,7 @@ class Limits:
 
     def overall(self, class_counts: ArrayLike) -> float:
         risk = self.risk / 3 / self.error_rates
-        return float(upper_limit(np.sum(class_counts), self.class_rows.sum(), risk))
+        return float(upper_limit(np.asarray(class_counts).sum(), self.class_rows.sum(), risk))
 
     def per_class(self, class_counts: ArrayLike) -> Floats:
         risk = self.risk / 3 / (self.error_rates * len(self.class_rows))
@@ -95,7 +95,7 @@ def excess_p_values(wealths: Floats, schemes: int) -> tuple[Floats, float]:
     """
     each = _p_values(wealths, 2 * schemes * wealths.shape[1])
     pooled = _p_values((np.logaddexp(wealths, 0) - np.log(2)).sum(axis=1), 2 * schemes)
-    return each, float(min(pooled, each.min()))
+    return each, min(float(pooled), float(each.min()))
 
 
 def _p_values(wealths: Floats, comparisons: int) -> Floats:

@@ -96,7 +96,8 @@ def shares_rows(X: Rows, labels: Integers, known: Rows, known_labels: Integers, 
 
 
 def _too_many(happened: Booleans, chances: Floats) -> bool:
-    return bool(happened.any() and tail(happened.sum(), len(happened), chances.mean()) < FALSE_ALARM)
+    count = int(happened.sum())
+    return bool(count and tail(count, len(happened), float(chances.mean())) < FALSE_ALARM)
 
 
 def _has_peak(counts: Integers, least_seen: int) -> bool:
@@ -170,7 +171,8 @@ def _lacks_near_repeats(table: Table, labels: Integers, side: Booleans | None = 
         """Chance gives at most half as much of the first as of the second."""
         count, other = (np.bincount(kinds.labels, weights).astype(int) for weights in (suspect, control))
         in_all = tail(count.sum(), count.sum() + other.sum(), 1 / 3)
-        return bool(min(in_all, len(count) * tail(count, count + other, 1 / 3).min()) < FALSE_ALARM)
+        in_a_class = len(count) * tail(count, count + other, 1 / 3).min()
+        return bool(in_all < FALSE_ALARM or in_a_class < FALSE_ALARM)
 
     alone = surplus * (near == 0)
     # Many rows may be copied a few times, or a few rows many times.

@@ -60,7 +60,7 @@ def _same_but_for_rounding(table: Table) -> Integers:
     directions = np.linalg.qr(np.random.default_rng(0).normal(size=(table.shape[1], _DIRECTIONS))).Q
     # A small feature beside large ones may have been rounded to 0.
     largest = np.ravel(dense(abs(table).max(axis=0)))
-    directions[(largest < 0.01 * min(largest.max(), 5)) & ((table != 0).sum(axis=0) < len(rows))] = 0
+    directions[(largest < 0.01 * min(float(largest.max()), 5)) & ((table != 0).sum(axis=0) < len(rows))] = 0
     points = comparable(table) @ directions
     distances, nearest = KDTree(points).query(points, [1, 2, 3])
     twin = np.where(nearest[:, 1] == rows, nearest[:, 0], nearest[:, 1])
@@ -154,7 +154,7 @@ def _levels(entries: Floats, has_zero: bool) -> Integers:
 
     Level 0 is the value 0, or else the least value.
     """
-    values = np.unique(np.append(entries, 0) if has_zero else entries).astype(float)
+    values = np.unique(np.concatenate((entries, 0), axis=None) if has_zero else entries).astype(float)
     levels = np.arange(len(values))
     if len(values) > FEW_VALUES:
         gaps = np.diff(values)

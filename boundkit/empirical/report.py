@@ -14,7 +14,7 @@ from boundkit.notebooks import ShownAsHtml
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-type Json = "Label | Sequence[Json] | dict[str, Json] | None"
+type Json = Label | Sequence[Json] | dict[str, Json] | None
 
 
 def json_fields(record: DataclassInstance) -> dict[str, Json]:

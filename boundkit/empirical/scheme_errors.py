@@ -30,7 +30,7 @@ class Mistakes:
 
 def exact_mistakes(sample: Tournaments, wrong: Booleans) -> Mistakes:
     counts, rows = sample.count(wrong).tolist(), np.maximum(sample.class_rows, 1).tolist()
-    return Mistakes(wrong.astype(float), list(map(Fraction, counts, rows, strict=False)), [], False)
+    return Mistakes(wrong.astype(float), list(map(Fraction, counts, rows, strict=True)), [], False)
 
 
 def play(scheme: Scheme, sample: Tournaments, bounds: list[Fraction], rng: np.random.Generator) -> Mistakes:
@@ -91,7 +91,7 @@ class _Average:
     def _draw(self, marked: Booleans, matches: int, most: int) -> None:
         """Play the marked rows on fresh draws, about `matches` matches in all."""
         k = self.sample.k
-        repeats = min(most, math.ceil(matches / k / max(1, marked.sum())))
+        repeats = min(most, math.ceil(matches / k / max(1, int(marked.sum()))))
         for rows, outcomes in self.sample.outcomes(np.flatnonzero(marked)):
             games = np.repeat(np.arange(len(rows)), repeats)
             for block in blocks(len(games), 8 * k):

@@ -21,7 +21,8 @@ def check_labels(y: ArrayLike, name: str = "y") -> None:
     values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if not values.ndim or (values.ndim > 1 and values.shape[1] != 1):
         return  # not one label a row, which the caller refuses
-    missing = np.frompyfunc(_is_missing, 1, 1)(values) if values.dtype == object else values != values
+    with np.errstate(invalid="ignore"):  # Python's comparison of a NaN may set the processor's flag
+        missing = np.frompyfunc(_is_missing, 1, 1)(values) if values.dtype == object else values != values
     if isinstance(y, np.ma.MaskedArray):
         missing = missing | y.mask
     if place := first_place(missing):

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 from scipy import linalg
 
-from boundkit.arrays import Floats
+from boundkit.arrays import Booleans, Floats
 from boundkit.learn.learners import Learner, own_name
 from boundkit.learn.subproblems import ColumnFitter, TrainingSet
 from boundkit.reductions.designs import Code
@@ -58,7 +58,7 @@ def _is_tall_array(data: TrainingSet) -> bool:
     return bool(exact and X.shape[1] <= len(X) and np.isfinite(X).all())
 
 
-def _equal_rows(table: Code) -> list[list[int]]:
+def _equal_rows(table: Booleans) -> list[list[int]]:
     groups: dict[bytes, list[int]] = {}
     for number, row in enumerate(table):
         groups.setdefault(row.tobytes(), []).append(number)

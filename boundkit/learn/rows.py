@@ -94,7 +94,7 @@ def _as_number(entry: object) -> float:
 def row_keys(X: Rows) -> Keys:
     """A hash of each row's values. Dense, sparse and data-frame forms of a row hash alike."""
     if sparse.issparse(X):
-        running = np.concatenate([np.zeros(1, np.uint64), entry_keys(X.data, X.indices).cumsum()])
+        running: Keys = np.cumulative_sum(entry_keys(X.data, X.indices), include_initial=True)
         return np.diff(running[X.indptr])
     table = np.asarray(X).reshape(X.shape[0], -1)
 

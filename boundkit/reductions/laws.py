@@ -1,7 +1,7 @@
 """Exact distributions of all the matches' outcomes on the examples of one class."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational

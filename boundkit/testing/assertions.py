@@ -177,9 +177,8 @@ def _of_code(
         values = bound.per_class(coding.code, sample.mean_losses(rows), **{"loss_at_zero": 1.0} | options)
     else:
         values = _per_class(bound)(coding.code, exact_rates(sample.wrong_bits, rows), **options)
-    return list(map(Fraction, sample.mistakes.tolist(), rows.tolist(), strict=False)), _limits(
-        values, len(rows)
-    )
+    errors = list(map(Fraction, sample.mistakes.tolist(), rows.tolist(), strict=True))
+    return errors, _limits(values, len(rows))
 
 
 def _pairwise_limits(bound: BoundLike, scheme: Scheme, errors: Matrix, options: Options) -> list[Fraction]:

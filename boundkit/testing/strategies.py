@@ -83,7 +83,8 @@ def codes(
             return code
         for row, column in np.ndindex(code.shape):
             others = np.delete(code, row, axis=0) * code[row] < 0
-            if np.delete(others, column, axis=1).any(axis=1).all() and draw(st.booleans()):
+            still_apart = bool(np.delete(others, column, axis=1).any(axis=1).all())
+            if still_apart and draw(st.booleans()):
                 code[row, column] = 0
         return code
 

@@ -150,8 +150,9 @@ def _running(target: str | PathLike[str] | Result) -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     except (Exception, SystemExit) as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        line = f", line {frames[-1].lineno}" if frames else ""
+        stack = traceback.walk_tb(error.__traceback__)
+        lines = [number for frame, number in stack if frame.f_code.co_filename == str(path)]
+        line = f", line {lines[-1]}" if lines else ""
         kind = "" if isinstance(error, InputError | NotEstablished) else f"{type(error).__name__}: "
         raise InputError(f"{path}{line}: {kind}{error}") from error
     finally:

@@ -18,7 +18,7 @@ from boundkit.worstcase.inputs import over_common_denominator, rationals
 EXACT_UP_TO = {"ddag": 16, "adag": 10}
 MOST_CLASSES = 300
 
-type Tree = "int | tuple[Tree, Tree]"  # a place, or the two halves of a bracket
+type Tree = int | tuple[Tree, Tree]  # a place, or the two halves of a bracket
 
 
 def best_order(

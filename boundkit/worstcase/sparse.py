@@ -53,7 +53,7 @@ class SparseProgram:
         columns = [{row: entry for row, entry in self.columns[v].items() if row in tight} for v in basic]
         prices = _solved([(column, self.gains[v]) for column, v in zip(columns, basic, strict=True)])
         loads = (sum(entry * values[v] for v, entry in row.items()) for row in rows)
-        if any(map(operator.gt, loads, self.limits, strict=False)) or min(values.values(), default=0) < 0:
+        if any(map(operator.gt, loads, self.limits, strict=True)) or min(values.values(), default=0) < 0:
             return None
         return [values[v] for v in range(len(self.gains))], [prices[row] for row in range(len(rows))]
 

@@ -20,7 +20,7 @@ NAMES = np.array(["a", "b", "c"])
 
 @pytest.mark.parametrize("method", ["decision_function", "predict_proba", "predict_log_proba"])
 def test_scores_of_three_classes_are_not_taken_for_pairs(method):
-    model = LogisticRegression(C=0.05).fit(X[::2], y[::2])
+    model = LogisticRegression(alpha=20).fit(X[::2], y[::2])
     scores = getattr(model, method)(X[1::2])
     with pytest.raises(bk.InputError, match="three classes have three pairs"):
         bk.audit_outputs(scores, y[1::2])

@@ -22,7 +22,7 @@ def scores_for(code, rows=6):
 
 def summed(cost, code, scores):
     return np.array(
-        [[sum(map(cost, word, row, strict=False)) for word in code.tolist()] for row in scores.tolist()]
+        [[sum(map(cost, word, row, strict=True)) for word in code.tolist()] for row in scores.tolist()]
     )
 
 

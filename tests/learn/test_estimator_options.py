@@ -147,7 +147,7 @@ def test_pnd_learns_rings_that_pld_cannot():
         (PairwiseClassifier(RIDGE, "reordering_adag", errors=np.full((3, 3), 2)), r"errors\[0\]\[1\] is 2"),
         (PairwiseClassifier(RIDGE, "reordering_adag", n_folds=1), "n_folds must be"),
         (PairwiseClassifier(RidgeClassifier(class_weight={1: 5})), "class_weight names 1"),
-        (PairwiseClassifier(LogisticRegression(C=-1)), "'C' parameter"),
+        (PairwiseClassifier(LogisticRegression(alpha=-1)), "'alpha' parameter"),
         (OutputCodeClassifier(RIDGE, [[1], [-1]]), "2 rows, but y has 3 classes"),
         (OutputCodeClassifier(RIDGE, [[1], [-1], [1]]), "rows 0 and 2 of the code are equal"),
         (OutputCodeClassifier(RIDGE, np.eye(3)), "nothing to learn"),

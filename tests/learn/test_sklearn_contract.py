@@ -79,10 +79,10 @@ def test_grid_search_over_a_pipeline(clouds):
     X, y, _ = clouds(k=3)
     grid = {
         "pairwiseclassifier__scheme": ["ddag", "reordering_adag"],
-        "pairwiseclassifier__estimator__C": [1e-9, 1],
+        "pairwiseclassifier__estimator__alpha": [1e9, 1],
     }
     search = GridSearchCV(make_pipeline(StandardScaler(), PairwiseClassifier(BASE)), grid, cv=2).fit(X, y)
-    assert search.best_params_["pairwiseclassifier__estimator__C"] == 1
+    assert search.best_params_["pairwiseclassifier__estimator__alpha"] == 1
 
 
 def test_weights_are_routed_when_metadata_routing_is_on(clouds):

@@ -12,7 +12,7 @@ from boundkit.errors import InputError
 TERMS = 6
 # A monomial is a set of (base, exponent). Base 0 is x, base 1 is log(x), and so on; a base that is itself
 # a monomial stands for its exponential.
-type Base = "int | Monomial"
+type Base = int | Monomial
 Monomial = frozenset[tuple[Base, sympy.Expr]]
 
 ONE: Monomial = frozenset()

@@ -42,7 +42,7 @@ def on_grid(expression: sympy.Expr, values: Values, rounding: Rounding) -> Float
             wide = wide & ~(pinned | found.is_within(WIDEST, _NEGLIGIBLE))
     if wide.any():
         in_balls = grid.at_points(expression, partial(rounded_value, rounding=rounding))
-        for place in track(map(tuple, np.argwhere(wide)), "Rechecking", int(wide.sum())):
+        for place in track(map(tuple, np.argwhere(wide).tolist()), "Rechecking", int(wide.sum())):
             try:
                 result[place] = in_balls(place, grid.shape)
             except Undefined as fault:
@@ -103,9 +103,9 @@ class _Grid:
             of_zero = np.where(exponent.low > 0, 0.0, np.where(exponent.is_zero(), 1, np.nan))
             of_negative = 1 - 2 * (exponent.integers() % 2)
             of_positive = np.where(np.isnan(exponent.low + exponent.high), np.nan, sign)
-            signs = np.select([sign == 0, sign < 0], [of_zero, of_negative], of_positive)
+            of_power = np.select([sign == 0, sign < 0], [of_zero, of_negative], of_positive)
             log = _narrower(log, self._log_near_one(node.base))
-            return LogForm(signs, (exponent * log).where(sign != 0, ZERO))
+            return LogForm(of_power, (exponent * log).where(sign != 0, ZERO))
         if node.is_Add:
             return log_of_sum(list(map(self.log_form, node.args)))
         if isinstance(node, sympy.Sum | sympy.Product):
@@ -288,7 +288,7 @@ class _Grid:
 
         shape = np.broadcast_shapes(doubtful.shape, *(self.numbers[x].shape for x in self._names_in(node)))
         result, at = np.array(np.broadcast_to(result, shape)), self.at_points(node, decide)
-        for place in map(tuple, np.argwhere(np.broadcast_to(doubtful, shape))):
+        for place in map(tuple, np.argwhere(np.broadcast_to(doubtful, shape)).tolist()):
             result[place] = at(place, shape)
         return result
 

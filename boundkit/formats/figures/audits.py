@@ -118,7 +118,7 @@ def pairwise_errors(errors: AuditReport | Matrix, ax: Axes | None = None) -> Axe
     ax.spines[:].set_visible(False)
     ax.grid(False)
     if k <= MOST_CLASSES_WITH_NUMBERS:
-        for row, column in np.argwhere(matrix > 0):
+        for row, column in np.argwhere(matrix > 0).tolist():
             error = matrix[row, column]
             colour = "white" if error > 0.4 * largest else INK
             number = f"{100 * error:.{0 if error >= 0.0995 else 1}f}" if error >= 0.0005 else "<0.1"

@@ -98,7 +98,7 @@ def _has_words(column: Column) -> bool:
 def read_labels(column: Column) -> NDArray[np.str_]:
     spelled, code = column.spellings
     texts = [composed(text) for text in spelled.to_pylist()]
-    rows = np.unique(code, return_index=True)[1]
+    rows = np.unique(code, return_index=True)[1].tolist()
     among_numbers = not _has_words(column)
     first_spelling: dict[str, tuple[str, int]] = {}
     for text, row in zip(texts, rows, strict=True):
