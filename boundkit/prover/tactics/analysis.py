@@ -14,7 +14,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product_of
 from boundkit.prover.tactics import shapes
-from boundkit.prover.tactics.draft import Draft, Proof, Tactic
+from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import plausible, samples, sign_at, signs_seen, value_at
 from boundkit.prover.tactics.shapes import DISCRETE, is_transcendental, limits_of
 
@@ -231,9 +231,26 @@ class Curve:
         t = draft.fresh("t", here, there)
         start, end = (there, here) if side > 0 else (here, there)
         solver = draft.by(slope) if slope else draft.search.deeper
+        if not slope and not strict and self.is_flat_at(draft, there):
+            solver = draft.by(lambda d: d.first([partial(self.by_convexity, there, t, side), Draft.close]))
         op = (">" if side > 0 else "<") + "=" * (not strict)
         draft.step("monotone", solver, function=self.at(t), variable=t, start=start, end=end, slope=op)
         return draft.use((1, draft.latest))
+
+    def is_flat_at(self, draft: Draft, anchor: Term) -> bool:
+        with suppress(*DEAD_ENDS):
+            return not shapes.is_algebraic(self.slope) and not draft.normal(self.at(anchor, self.slope)).scale
+        return False
+
+    def by_convexity(self, anchor: Term, t: Term, side: int, draft: Draft) -> Proof:
+        """The slope vanishes at the anchor, and algebra alone shows that it rises."""
+        s = draft.fresh("t")
+        start, end = (anchor, t) if side > 0 else (t, anchor)
+        bend = draft.by(partial(Draft.arithmetic, effort=0))
+        draft.step(
+            "monotone", bend, function=self.at(s, self.slope), variable=s, start=start, end=end, slope=">="
+        )
+        return draft.use((1, draft.latest)).arithmetic(0)
 
     def ends(self, draft: Draft) -> list[Term]:
         found = [limits_of(draft.goal.context, self.x, side) for side in (-1, 1)]

@@ -17,6 +17,8 @@ from boundkit.prover.tactics.sampling import plausible
 def instances(draft: Draft) -> None:
     """Instantiate the ForAll facts at the indices that the goal mentions."""
     before = draft.goal
+    if all(fact.op != "ForAll" for fact in before.context.facts):
+        return
     tried: set[tuple[Term, Term]] = set()
     for _ in range(3):
         statements = [draft.goal.claim, *(fact for fact in before.context.facts if fact.op != "ForAll")]

@@ -1,6 +1,7 @@
 """Going on with less: fewer facts, or a variable in place of an atom."""
 
 import itertools
+import math
 from contextlib import suppress
 
 from boundkit.kernel.context import Context, is_simple
@@ -8,9 +9,11 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
-from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import plausible
 from boundkit.prover.tactics.shapes import DISCRETE
+
+MAX_MONOMIALS = 150
 
 
 def essential_facts(draft: Draft, names: frozenset[str]) -> list[Term]:
@@ -70,6 +73,29 @@ def focus(draft: Draft) -> Proof:
     return draft.restart(draft.goal.claim, facts, {}, draft.search.focused)
 
 
+def apart(tactic: Tactic, draft: Draft) -> Proof:
+    """Use a tactic with only the simple facts, which is quicker, and keep its proof for a later attempt."""
+    facts = list(filter(is_simple, draft.goal.context.facts))
+    return draft.restart(draft.goal.claim, facts, {}, draft.search.remembering(draft.by(tactic)))
+
+
+def plain_limits(draft: Draft) -> Proof:
+    """Go on with -c <= x <= c for Abs(x) <= c, since limits are read only from facts of that kind."""
+    facts = essential_facts(draft, draft.goal.claim.free)
+    plain = [part for fact in facts for part in _both_limits(fact)]
+    require(plain != facts, "no absolute value is bounded")
+    return draft.restart(draft.goal.claim, plain, {}, draft.search)
+
+
+def _both_limits(fact: Term) -> list[Term]:
+    if fact.op in shapes.INEQUALITIES:
+        small, large = fact.args if fact.op[0] == "<" else fact.args[::-1]
+        if small.op == "Abs":
+            op = fact.op.replace(">", "<")
+            return [relation(-large, op, small.args[0]), relation(small.args[0], op, large)]
+    return [fact]
+
+
 def generalise(draft: Draft, atoms: list[Term]) -> Proof:
     """Prove the claim for any numbers in place of some atoms, given their signs and the facts about them."""
     require(bool(atoms), "nothing to generalise")
@@ -106,6 +132,29 @@ def opaque_atoms(draft: Draft) -> Proof:
         "z3 has seen it",
     )
     return generalise(draft, chosen)
+
+
+def high_powers(draft: Draft) -> Proof:
+    """Name the bases of powers that would be long if multiplied out, and keep only their order."""
+    claim = draft.goal.claim
+    powers = (part.args for part in terms.subterms(claim, under_binders=False) if part.op == "**")
+    bases = list(dict.fromkeys(base for base, exponent in powers if _is_long(base, exponent)))
+    require(0 < len(bases) <= 3, "no high power, or too many")
+    names: dict[Term, Term] = {}
+    for base in bases:
+        names[base] = draft.fresh("y", *names.values())
+    general = shapes.replaced(claim, names)
+    facts = essential_facts(draft, rest) if (rest := general.free & claim.free) else []
+    for pair in [*itertools.product(bases, (terms.ZERO, terms.ONE)), *itertools.combinations(bases, 2)]:
+        known = filter(draft.goal.context.entails, (Term(op, *pair) for op in (">", "<", ">=", "<=")))
+        facts += [shapes.replaced(fact, names) for fact in itertools.islice(known, 1)]
+    return draft.restart(general, facts, {y.name: base for base, y in names.items()}, draft.search)
+
+
+def _is_long(base: Term, exponent: Term) -> bool:
+    if not (base.ops & {"+"} and exponent.op == "number" and exponent.value.denominator == 1):
+        return False
+    return math.comb(abs(int(exponent.value)) + len(base.free), len(base.free)) > MAX_MONOMIALS
 
 
 def lone_power(draft: Draft) -> Proof:

@@ -49,6 +49,13 @@ def induction(draft: Draft) -> Proof:
     return draft.first(partial(induct, n, side) for n, side in moves)
 
 
+def on_products(draft: Draft) -> Proof:
+    """No rule multiplies relations as `termwise` adds them, so products are compared one factor at a time."""
+    require(any(atom.op == "Product" for atom in draft.gap.atoms), "no product")
+    require(len(analysis.grouped_products(draft.gap)) == 2, "not two products")
+    return induction(draft)
+
+
 def on_recurrence(draft: Draft) -> Proof:
     """Without sums, an induction over entries needs an assumption that links two entries of a family."""
     universal = (fact for fact in draft.goal.assumed if fact.op in ("ForAll", "ForAllReal"))

@@ -24,13 +24,16 @@ from boundkit.prover.tactics.shapes import INEQUALITIES
 MAX_INSTANCES = 12
 BOUND_DEPTH = 6
 _STIRLING = "(n + 1/2)*log(n) - n + log(2*pi)/2"
+_STIRLING_BELOW = f"log(factorial(n)) >= {_STIRLING}"
+_STIRLING_ABOVE = f"log(factorial(n)) <= {_STIRLING} + 1/(12*n)"
+_ROUGHLY_ABOVE = "log(factorial(n)) <= (n + 1/2)*log(n) - n + 1"
 # None of these is trusted: the tactics prove each one that a proof uses, inside its certificate.
 _BOUNDS = {
     "n >= 1": [
-        f"log(factorial(n)) >= {_STIRLING}",
-        f"log(factorial(n)) <= {_STIRLING} + 1/(12*n)",
+        _STIRLING_BELOW,
+        _STIRLING_ABOVE,
         f"log(factorial(n)) >= {_STIRLING} + 1/(12*n + 1)",
-        "log(factorial(n)) <= (n + 1/2)*log(n) - n + 1",
+        _ROUGHLY_ABOVE,
         "harmonic(n) <= 1 + log(n)",
         "harmonic(n) <= log(n) + EulerGamma + 1/(2*n)",
         "harmonic(n, 2) >= pi**2/6 - 1/n",
@@ -75,6 +78,12 @@ class Lemma:
 def _standard_bounds() -> list[Lemma]:
     pairs = ((read_claim(bound), read_claim(when)) for when, bounds in _BOUNDS.items() for bound in bounds)
     return [Lemma(Goal.start(claim, [when], claim.free & {"n", "k"})) for claim, when in pairs]
+
+
+def stirling_bound(above: bool, sharp: bool) -> Lemma:
+    """A bound on log(n!) for n >= 1."""
+    claim = read_claim((_STIRLING_ABOVE if sharp else _ROUGHLY_ABOVE) if above else _STIRLING_BELOW)
+    return next(lemma for lemma in _standard_bounds() if lemma.goal.claim is claim)
 
 
 def match(draft: Draft, pattern: Term, term: Term, values: dict[str, Term]) -> dict[str, Term] | None:
@@ -223,6 +232,18 @@ def exponentiate(draft: Draft) -> Proof:
     whole = draft.normal(Term("exp", core))
     require(shapes.is_algebraic(whole) or "log" not in whole.term.ops, "the logs would stay")
     return draft.classical("exp is increasing", x=core, y=0).arithmetic(int(shapes.is_algebraic(whole)))
+
+
+def sums_out_of_logs(draft: Draft) -> Proof:
+    """The tactics for sums need a gap that is linear in them, which the exp of a gap in logs may be."""
+    logs = [atom for atom in draft.gap.atoms if atom.op == "log" and atom.ops & shapes.BIG]
+    line = shapes.linear_in(draft.gap, logs[0]) if len(logs) == 1 else None
+    if line is None or draft.op == "Eq" or not draft.knows(line[0], "Ne"):
+        raise Rejected("not the log of one sum")
+    op = draft.op if draft.knows(line[0], ">") else draft.op.replace(">", "<")
+    bound = (-line[1] / line[0]).term
+    draft.have(relation(logs[0].args[0], op, draft.normal(Term("exp", bound)).term), draft.search)
+    return _in_order(logs[0], bound, draft)
 
 
 def tangents(draft: Draft) -> Proof:

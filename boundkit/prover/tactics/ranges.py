@@ -1,7 +1,7 @@
 """The ranges of finite sums and products: finding, cutting and moving them."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from boundkit.kernel.algebra import Algebra
@@ -23,6 +23,16 @@ def big_atoms(draft: Draft, value: Rational | None = None, ops: frozenset[str] =
 
 def finite_sums(draft: Draft, value: Rational | None = None) -> list[Term]:
     return big_atoms(draft, value, frozenset({"Sum"}))
+
+
+def signed_sums(draft: Draft) -> Iterator[tuple[Term, str]]:
+    """The sums in which the gap is linear, each with the kind of bound on it that the claim needs."""
+    for atom in finite_sums(draft):
+        line = shapes.linear_in(draft.gap, atom)
+        if line and draft.knows(line[0], ">"):
+            yield atom, ">="
+        elif line and draft.knows(line[0], "<"):
+            yield atom, "<="
 
 
 def inside(draft: Draft, low: Term, high: Term, *beside: Term) -> tuple[Algebra, Term]:
@@ -155,7 +165,7 @@ def overlaps(draft: Draft) -> Proof:
     raise Rejected("no ranges overlap")
 
 
-def single_terms(draft: Draft) -> Proof:
+def single_terms(draft: Draft, then: Tactic | None = None) -> Proof:
     """Take out of a sum the term at an index that the claim or an assumption mentions."""
     require(len(big_atoms(draft)) < 3, "too many sums to take apart")
     visible = [draft.gap.term, *(fact for fact in draft.goal.assumed if fact.op != "ForAll")]
@@ -163,5 +173,5 @@ def single_terms(draft: Draft) -> Proof:
     for atom, at in ((a, i) for a in big_atoms(draft) for e in entries if e.name in a.free for i in e.args):
         if draft.goal.context.entails(terms.conjunction(*terms.within(at, *atom.args[2:]))):
             narrowed(draft, atom, at, at)
-            return draft.close(draft.search.aside)
+            return then(draft) if then else draft.close(draft.search.aside)
     raise Rejected("no term stands out")

@@ -87,6 +87,12 @@ def factors(value: Rational) -> list[Rational]:
     return [Rational(1, {factor: 1}) for factor in value.factors]
 
 
+def fixed_part(value: Rational, x: Term) -> Rational:
+    """The product of the factors that are free of x."""
+    fixed = {p: k for p, k in value.factors.items() if x.name not in Rational(1, {p: 1}).term.free}
+    return Rational(value.scale, fixed)
+
+
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace subterms, outermost first."""
     if term in values:

@@ -1,6 +1,7 @@
 """Which tactics to try on a goal, and in what order."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -23,11 +24,22 @@ from boundkit.prover.tactics import (
     sequences,
     series,
     shapes,
+    stirling,
     sums,
+    symmetry,
     termwise,
     tilting,
 )
-from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime, Proof, Tactic, in_half_the_time
+from boundkit.prover.tactics.draft import (
+    DEAD_ENDS,
+    Clock,
+    Draft,
+    OutOfTime,
+    Proof,
+    Solver,
+    Tactic,
+    in_half_the_time,
+)
 from boundkit.prover.tactics.sampling import plausible
 from boundkit.prover.tactics.shapes import BIG, DISCRETE
 
@@ -57,6 +69,8 @@ ROUNDED: list[Tactic] = [
     lemmas.late_library,
 ]
 ELEMENTARY: list[Tactic] = [
+    generalisation.plain_limits,
+    symmetry.fewer_variables,
     logic.absolute_values,
     logic.zero_bases,
     lemmas.inverses,
@@ -91,12 +105,14 @@ FACTORIALS: list[Tactic] = [
 ]
 SUMS: list[Tactic] = [
     ranges.empty_ranges,
+    lemmas.sums_out_of_logs,
     termwise.root_mean_square,
     ranges.kinks,
     sums.closed_forms,
     termwise.inner_sums,
     tilting.tails,
     integrals.integral_test,
+    stirling.estimate_terms,
     induction.induction,
     ranges.overlaps,
     series.as_harmonic,
@@ -106,11 +122,14 @@ SUMS: list[Tactic] = [
     induction.later_starts,
     sequences.with_tail,
     series.below_series,
+    partial(integrals.integral_test, late=True),
     termwise.linearity,
     rounding.floors,
 ]
 FAMILY_SUMS: list[Tactic] = [
     ranges.empty_ranges,
+    partial(ranges.single_terms, then=partial(Draft.arithmetic, effort=0)),
+    induction.on_products,
     termwise.differences,
     termwise.term_by_term,
     families.extreme_entries,
@@ -154,6 +173,16 @@ class Search:
         """A search for a statement that owes nothing to the present goal."""
         return Search(depth, proved=self.proved, failed=self.failed)
 
+    def remembering(self, solver: Solver) -> Solver:
+        """A solver whose proofs outlast the phase of the search that found them."""
+
+        def solve(goal: Goal) -> Proof:
+            if goal not in self.proved:
+                self.proved[goal] = solver(goal)
+            return list(self.proved[goal])
+
+        return solve
+
     def __call__(self, goal: Goal) -> Proof:
         Clock.check()
         if goal not in self.proved:
@@ -173,6 +202,8 @@ class Search:
         if not goal.defined and (unsettled := series.divergent(draft)):
             return draft.close(self) if logic.substituted(draft) else series.converge(unsettled[0], draft)
         families.instances(draft.defined())
+        with suppress(*DEAD_ENDS):  # before a normal form multiplies them out
+            return generalisation.high_powers(draft.copy())
         if draft.goal.context.entails(draft.goal.claim):
             return draft.arithmetic()
         require(self.depth >= 0, "it is too deep")

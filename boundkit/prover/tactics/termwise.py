@@ -22,9 +22,7 @@ from boundkit.prover.tactics.telescoping import telescope
 def linear_parts(atom: Term, k: Term, algebra: Algebra) -> list[tuple[Rational, Rational]]:
     """The terms as a combination, with weights free of k, of simpler terms of unlike kinds."""
     body = algebra.normal(terms.instance(atom, k))
-    fixed = Rational(
-        body.scale, {p: e for p, e in body.factors.items() if k.name not in Rational(1, {p: 1}).term.free}
-    )
+    fixed = shapes.fixed_part(body, k)
     moving = body / fixed
     families = "entry" in atom.ops
     groups = shapes.grouped(moving, lambda a: k.name in a.free and (families or a is not k))
