@@ -177,6 +177,8 @@ class Algebra:
             return self._binder(term)
         if term.op == "Piecewise":
             return self._choice(term)
+        if term.op in ("MeanOf", "MeanGiven", "Integral"):
+            return self._over_reals(term)
         if elementary(term) is not term:
             return self.normal(elementary(term))
         args = [self.normal(arg) for arg in term.args]
@@ -210,6 +212,17 @@ class Algebra:
             if self.impossible([self.formula(test, truth)]):
                 return self.normal(branch)
         return Rational.atom(term)
+
+    def _over_reals(self, term: Term) -> Rational:
+        """A mean or an integral depends only on its function's values where that has to be defined."""
+        function, *others = term.args
+        x = terms.fresh_variable("x" if term.op == "Integral" else "ω", self.context.names | function.free)
+        body = self.normal(terms.instance(function, x))
+        if term.op == "Integral":
+            others = [limit if terms.is_infinite(limit) else self.normal(limit).term for limit in others]
+        elif x.name not in body.term.free:
+            return body
+        return Rational.atom(Term(term.op, Term("AsFunction", body.term, x), *others))
 
     def _size(self, factor: Polynomial) -> Rational:
         value = Rational(1, {factor: 1})

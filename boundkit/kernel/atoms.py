@@ -41,7 +41,9 @@ def atom_facts(algebra: Algebra, atom: Term) -> list[Formula]:
     y = Rational.atom(atom)
     if atom.op in ("Sum", "Product"):
         return _binder_facts(algebra, atom) + _enclosure(atom)
-    if atom.name:
+    if atom.op == "MeanOf":
+        return _mean_facts(algebra, atom)
+    if atom.name or atom.op in ("MeanGiven", "Integral"):
         return []
     if atom.op == "Piecewise":
         return _choice_facts(algebra, atom)
@@ -115,6 +117,15 @@ def _binder_facts(algebra: Algebra, atom: Term) -> list[Formula]:
     length = algebra.normal(high - low)
     empty = all_of(sign_is(length, "<"), sign_is(y if atom.op == "Sum" else y - 1, "Eq"))
     return [any_of(empty, all_of(sign_is(length, ">="), *shared))]
+
+
+def _mean_facts(algebra: Algebra, atom: Term) -> list[Formula]:
+    """A mean keeps a sign that its term has everywhere, and a probability is at most 1."""
+    y, [function] = Rational.atom(atom), atom.args
+    body = terms.instance(function, terms.fresh_variable("ω", algebra.context.names | atom.free))
+    if terms.is_indicator(body):
+        return [sign_is(y, ">="), sign_is(y - 1, "<=")]
+    return [sign_is(y, op) for op in (">", ">=", "<", "<=") if algebra.has_sign(algebra.normal(body), op)]
 
 
 def _enclosure(atom: Term) -> list[Formula]:

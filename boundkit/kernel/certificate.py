@@ -6,13 +6,14 @@ from typing import Any
 
 from boundkit.errors import InputError
 from boundkit.kernel import rules
-from boundkit.kernel.evaluation import holds
 from boundkit.kernel.examples import closed_at, is_consistent, is_satisfiable, require_unguarded
 from boundkit.kernel.faults import Inconclusive, Rejected, require
 from boundkit.kernel.fields import as_function, as_name, as_statement, list_of, of_type, one_of
+from boundkit.kernel.finite_laws import NO_LAW, Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import Vocabulary
+from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.language.sorts import check_names
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.library import Library
@@ -21,7 +22,8 @@ FORMAT = "boundkit certificate"
 MAX_STEPS = 20_000
 _STATEMENT = {"claim", "assuming", "integers"}
 _FIRST_KEYS = {"format", "version", *_STATEMENT, "verdict", "point", "point_steps", "steps"}
-KEYS = {1: _FIRST_KEYS, 2: _FIRST_KEYS | {"functions", "predicates", "definitions", "lemmas"}}
+# The keys that each version may have beside those.
+KEYS = {1: set(), 2: {"functions", "predicates", "definitions", "lemmas", "random", "events", "law"}}
 Data = Mapping[str, Any]  # JSON, not yet read
 _as_names = list_of(as_name)
 
@@ -52,9 +54,8 @@ def check(certificate: object) -> Checked:
     version = of_type(certificate, dict).get("version")
     if type(version) is not int or version not in KEYS:
         raise Rejected(f"this release reads only format versions 1 to {max(KEYS)}")
-    data = _with_keys(certificate, KEYS[version])
-    declared = (frozenset(_as_names(data.get(key, []), Vocabulary())) for key in ("functions", "predicates"))
-    library = Library(Vocabulary(next(declared), next(declared)))
+    data = _with_keys(certificate, _FIRST_KEYS | KEYS[version].intersection(of_type(certificate, dict)))
+    library = Library(_words_of_steps(data))
     for definition in of_type(data.get("definitions", []), list):
         add_definition(library, definition)
     for number, lemma in enumerate(of_type(data.get("lemmas", []), list)):
@@ -63,6 +64,17 @@ def check(certificate: object) -> Checked:
         except Rejected as error:
             raise Rejected(f"lemma {number}: {error}") from None
     return conclude(library, data)
+
+
+def _declared(data: Data, *keys: str) -> frozenset[str]:
+    return frozenset(name for key in keys for name in _as_names(data.get(key, []), Vocabulary()))
+
+
+def _words_of_steps(data: Data) -> Vocabulary:
+    """In steps, a random variable is a function of the outcome, and a lemma has names of its own for them."""
+    if _declared(data, "random", "events"):
+        return Vocabulary(predicates=_declared(data, "predicates"), is_open=True)
+    return Vocabulary(_declared(data, "functions"), _declared(data, "predicates"))
 
 
 def _with_keys(data: object, keys: set[str]) -> Data:
@@ -88,13 +100,20 @@ def add_lemma(library: Library, lemma: object) -> int:
 def first_goal(data: Data, library: Library | None = None, takes_premises: bool = True) -> Goal:
     """The premise of a certificate's claim `Implies(premise, conclusion)` counts as one more assumption."""
     library = library or Library()
-    words = library.vocabulary
+    words, random, integers = (
+        library.vocabulary,
+        _declared(data, "random", "events"),
+        _declared(data, "integers"),
+    )
+    if random:
+        words = Vocabulary(_declared(data, "functions"), words.predicates, events=_declared(data, "events"))
     claim, assumptions = as_statement(data["claim"], words), list_of(as_statement)(data["assuming"], words)
-    while takes_premises and claim.op == "Implies":
-        assumptions.append(claim.args[0])
-        claim = claim.args[1]
-    goal = library.goal(claim, assumptions, frozenset(_as_names(data["integers"], words)))
     try:
+        check_names([claim, *assumptions])
+        claim, assumptions = Elaboration([claim, *assumptions], random, words.events).problem(
+            integers, takes_premises
+        )
+        goal = library.goal(claim, assumptions, integers)
         check_names([claim, *goal.assumed])
     except InputError as error:
         raise Rejected(str(error)) from None
@@ -109,14 +128,15 @@ def conclude(library: Library, data: Data) -> Checked:
         # A reader would take the declaration to limit it.
         is_clash = part.op in terms.OVER_REALS and part.args[1].name in goal.context.integers
         require(not is_clash, "a variable that runs over the reals is declared an integer")
+    law = Law.read(data.get("law", []), goal.context.integers, _declared(data, "events"))
     used = [place for place, name in enumerate(library.definitions) if goal.mentions(name)]
     if verdict == "refuted":
         require(steps == [], "a refutation has no steps")
         wanted = terms.conjunction(*goal.assumed, Term("Not", goal.claim))
-        return Checked(verdict, check_point(goal, wanted, point, point_steps, library), [], used)
+        return Checked(verdict, check_point(goal, wanted, point, point_steps, library, law), [], used)
     require_unguarded(goal)
     if point is not None:
-        example = check_point(goal, terms.conjunction(*goal.assumed), point, point_steps, library)
+        example = check_point(goal, terms.conjunction(*goal.assumed), point, point_steps, library, law)
         return Checked(verdict, example, run(goal, steps, library), used)
     has_example = is_satisfiable(goal)
     is_enough = has_example or (bool(library.lemmas) and is_consistent(goal, library))
@@ -145,12 +165,17 @@ def run(goal: Goal, steps: object, library: Library | None = None) -> list[Infer
 
 
 def check_point(
-    goal: Goal, statement: Term, point: object, steps: object, library: Library | None = None
+    goal: Goal,
+    statement: Term,
+    point: object,
+    steps: object,
+    library: Library | None = None,
+    law: Law = NO_LAW,
 ) -> list[Inference]:
     """Require the statement at the point: by evaluating it, or by the steps if there are any."""
-    closed, entries = closed_at(goal, statement, point, (library or Library()).vocabulary)
+    closed, entries = closed_at(goal, statement, point, (library or Library()).vocabulary, law.names)
     if steps != []:
-        return run(Goal.start(closed, [], []), steps, library)
+        return run(law.goal(closed, entries), steps, library)
     for part in terms.conjuncts(closed):
-        require(holds(part, entries), f"at the given point, {part} is false")
+        require(law.holds(part, entries), f"at the given point, {part} is false")
     return []

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from boundkit.kernel import signs
+from boundkit.kernel import integrability, integrals, outcomes, signs
 from boundkit.kernel.algebra import Algebra
 from boundkit.kernel.evaluation import holds
 from boundkit.kernel.faults import NotInteger, Rejected, Unmet, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, domain, integer_arguments
+from boundkit.kernel.language.probability import AS_WRITTEN, almost_all
 from boundkit.kernel.language.sorts import is_plainly_defined, is_plainly_integer
 from boundkit.kernel.language.terms import Lambda, Term, relation
 from boundkit.kernel.signs import Literal
@@ -52,10 +53,25 @@ class Context:
         covering = [f for f in universal if all(map(inside.entails, terms.within(index, *f.args[2:])))]
         return inside.given(*(terms.instance(fact, index) for fact in covering)), index
 
+    def enter_range(self, binder: Term) -> tuple[Context, Term]:
+        return self.enter(binder.args[2], binder.args[3], binder.free)
+
     def enter_reals(self, avoid: Collection[str], stem: str) -> tuple[Context, Term]:
         """Add a new real number, and the instances of the facts about all real numbers."""
         x = terms.fresh_variable(stem, self.names.union(avoid))
         return self.given(*(terms.instance(fact, x) for fact in self.facts if fact.op == "ForAllReal")), x
+
+    def enter_outcome(self, avoid: Collection[str]) -> tuple[Context, Term]:
+        """Add a new outcome, at which all that is known to hold almost surely holds."""
+        outcome = terms.fresh_variable("ω", self.names.union(avoid))
+        return self.given(*outcomes.facts_at(self.facts, outcome)), outcome
+
+    @cached_property
+    def means(self) -> tuple[Term, ...]:
+        """Facts are defined, so the means that stand in them exist."""
+        facts = (fact for fact in self.facts if "MeanOf" in fact.ops)
+        parts = (part for fact in facts for part in terms.subterms(fact, under_binders=False))
+        return tuple(dict.fromkeys(part for part in parts if part.op == "MeanOf"))
 
     def enter_function(self, function: Lambda) -> tuple[Context, Term]:
         """The function's value at new arguments, of which only their sorts are known."""
@@ -155,6 +171,10 @@ def _entails(context: Context, statement: Term, effort: int) -> bool:
 def _require_defined(context: Context, term: Term) -> None:
     if is_plainly_defined(term, context.integers):
         return None
+    if term.op == "MeanOf" and term in context.means:
+        return None
+    if term.op == "Integral":
+        return integrals.require_defined(context, term)
     if term.op in terms.BINDERS:
         return _require_binder(context, term)
     for arg in terms.strict_arguments(term):
@@ -162,6 +182,14 @@ def _require_defined(context: Context, term: Term) -> None:
     if term.op in terms.CHOICES:
         return _require_branches(context, term)
     require(term is not terms.INFINITY, "oo is not a number")
+    require(term.op not in AS_WRITTEN, f"{term.op} may stand only in a certificate's own statement")
+    if term.op == "MeanOf":
+        return integrability.require_integrable(context, term)
+    if term.op == "MeanGiven":
+        require(
+            is_plainly_defined(term.args[2], context.integers), "what is given must be defined everywhere"
+        )
+        return _require_defined(context, Term("MeanOf", term.args[0]))
     purpose = term.text if term.op not in ("+", "*", "neg") else ""
     for arg in integer_arguments(term):
         context.require_integer(arg, purpose)
@@ -207,10 +235,21 @@ def require_terms(context: Context, term: Term) -> None:
 
 
 def _require_binder(context: Context, term: Term) -> None:
+    if term.op == "AsFunction":
+        return _require_almost_everywhere(context, term)
     require_terms(context, term)
-    if not term.is_statement and any(map(terms.is_infinite, term.args[2:])):
+    if term.op in ("Sum", "Product") and any(map(terms.is_infinite, term.args[2:])):
         # Facts are defined, so an infinite sum that stands in one of them converges.
         parts = (part for fact in context.facts for part in terms.subterms(fact, under_binders=False))
         series = (part for part in parts if part.op == "Sum" and part.args[3] is terms.INFINITY)
         known = any(context.algebra.normal(part).term is context.algebra.normal(term).term for part in series)
         require(known, f"{term} was not shown to converge")
+    return None
+
+
+def _require_almost_everywhere(context: Context, function: Term) -> None:
+    inside, outcome = context.enter_outcome(function.free)
+    try:
+        inside.require_defined(terms.instance(function, outcome))
+    except Unmet as error:
+        raise Unmet(almost_all(error.condition, outcome), error.purpose) from None

@@ -11,6 +11,7 @@ from boundkit.kernel.calculus import derivative, smooth
 from boundkit.kernel.faults import Rejected, Undefined, Unsure, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, elementary, integer_arguments
+from boundkit.kernel.language.probability import WITHOUT_VALUES
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import EXACT, Value, as_integer, in_balls, is_small
 
@@ -49,7 +50,7 @@ class Evaluator:
             return self.value(Term("log", *(arg.args[0] for arg in term.args)), bound, known)
         if term.op in terms.CHOICES:
             return self.value(term.args[1 if self.value(term.args[0], bound, known) else 2], bound, known)
-        if term.op != "entry" and term.op not in OPERATORS:
+        if term.op != "entry" and (term.op not in OPERATORS or term.op in WITHOUT_VALUES):
             raise Rejected(f"no value is given for {term.name or term.op}")
         args = [self.value(arg, bound, known) for arg in term.args]
         try:
@@ -72,13 +73,7 @@ class Evaluator:
     def binder(self, term: Term, bound: dict[str, Value], known: dict[Term, Value]) -> Value:
         body, index, *limits = term.args
         require(bool(limits), "a statement about all real numbers cannot be evaluated")
-        combine = _COMBINATIONS[term.op]
-        try:
-            low, high = (
-                None if terms.is_infinite(t) else as_integer(self.value(t, bound, known)) for t in limits
-            )
-        except Undefined as error:
-            raise Undefined(f"a limit of {term}: {error}") from None
+        combine, (low, high) = _COMBINATIONS[term.op], self.limits(term, bound, known)
 
         def at(part: Term, k: Value) -> Value:
             self.work -= 1
@@ -95,11 +90,22 @@ class Evaluator:
         require(high - low < self.work, "it takes too long to evaluate")
         return combine(*[at(body, fmpq(k)) for k in range(low, high + 1)])
 
+    def limits(self, term: Term, bound: dict[str, Value], known: dict[Term, Value]) -> list[int | None]:
+        try:
+            return [
+                None if terms.is_infinite(t) else as_integer(self.value(t, bound, known))
+                for t in term.args[2:]
+            ]
+        except Undefined as error:
+            raise Undefined(f"a limit of {term}: {error}") from None
+
+    def listed_indices(self) -> set[int]:
+        return {i for key in self.point if isinstance(key, tuple) for i in key[1] or ()}
+
     def representatives(self, term: Term, low: int | None, high: int | None) -> list[int]:
         """Values of an unbounded index that stand for all: those near a listed entry, and one far away."""
         offsets = set(_offsets(term.args[0], term.args[1]))
-        listed = {i for key in self.point if isinstance(key, tuple) for i in key[1] or ()}
-        near = sorted({i - offset for i in listed for offset in offsets})
+        near = sorted({i - offset for i in self.listed_indices() for offset in offsets})
         far = 1 + max(map(abs, [*near, low or 0, high or 0]))
         return [k for k in (-far, *near, far) if (low is None or low <= k) and (high is None or k <= high)]
 
@@ -109,10 +115,10 @@ def _offsets(term: Term, index: Term) -> Iterable[int]:
     require(term is not index, "an unbounded ForAll cannot be evaluated")
     if index.name not in term.free:
         return
-    for arg in term.args:
+    for place, arg in enumerate(term.args):
         parts = arg.args if arg.op == "+" else (arg, terms.ZERO)
         shifted = len(parts) == 2 and parts[0] is index and parts[1].op == "number"
-        if term.op == "entry" and shifted and parts[1].value.denominator == 1:
+        if place < term.indices and shifted and parts[1].value.denominator == 1:
             yield int(parts[1].value)
         else:
             yield from _offsets(arg, index)
@@ -136,11 +142,13 @@ def _long_sum(f: Term, k: str, low: int, high: int, at: Callable[[Term, Value], 
     return result
 
 
-def holds(statement: Term, point: Point, work: int = MAX_WORK) -> bool:
+def holds(
+    statement: Term, point: Point, work: int = MAX_WORK, kind: Callable[[Point, int], Evaluator] = Evaluator
+) -> bool:
     """Whether the statement is true at the point, raising the precision until that is certain."""
     for precision in PRECISIONS:
         with suppress(Unsure), ctx.workprec(precision):
-            return Evaluator(point, work)(statement)
+            return kind(point, work)(statement)
     raise Unsure("its two sides are too close to tell apart")
 
 

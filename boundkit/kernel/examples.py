@@ -1,5 +1,7 @@
 """Points: a counterexample, or an example that shows that a proof's assumptions can hold."""
 
+from collections.abc import Set
+
 from flint import fmpq
 
 from boundkit.kernel import congruence, signs
@@ -10,25 +12,36 @@ from boundkit.kernel.fields import as_any, as_expression, as_function, of_type
 from boundkit.kernel.goals import Goal, instantiate
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary
+from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.kernel.library import Library
 
+_GUARDING = {"Or", "Not", "Implies", "Equivalent"}
 _POLYNOMIAL = {"number", "variable", "+", "*", "neg", "**", *terms.RELATIONS}
 
 
 def closed_at(
-    goal: Goal, statement: Term, point: object, words: Vocabulary = ANY_FUNCTIONS
+    goal: Goal,
+    statement: Term,
+    point: object,
+    words: Vocabulary = ANY_FUNCTIONS,
+    drawn: Set[str] = frozenset(),
 ) -> tuple[Term, Point]:
-    """The statement with the point's variables and functions put in, and the values of entries."""
+    """The statement with the point's variables and functions put in, and the values of entries.
+
+    The names that are `drawn` get their values from a law instead, and the functions may mention them.
+    """
     given: dict[str, Term | Lambda] = {}
     entries: dict[tuple[str, tuple[int, ...] | None], fmpq] = {}
     for key, text in of_type(point, dict).items():
         place = as_any(of_type(key, str).replace("[...]", "[_]"), words)
+        require(place.name not in drawn, f"{place.name} has both a value and a law")
         if place.op in ("call", "predicate") or (place.free - {place.name} and not key.endswith("[...]")):
             function = as_function(place, text, words)
             require(
-                not function.free and place.name not in given, f"{key} = {function.body} is not its one value"
+                function.free <= drawn and place.name not in given,
+                f"{key} = {function.body} is not its one value",
             )
             instantiate(Context(), goal.context.integers & {place.name}, {place.name: function})
             given[place.name] = function
@@ -50,25 +63,25 @@ def closed_at(
         require((place.name, indices) not in entries, f"{key} has two values")
         entries[place.name, indices] = fmpq(value.value.numerator, value.value.denominator)
     functions = {name for name, value in given.items() if isinstance(value, Lambda)}
-    closed = terms.substitute(_keeping_arguments(statement, functions, goal.context.integers), given)
+    closed = terms.substitute(keeping_arguments(statement, functions, goal.context.integers), given)
     require(given.keys().isdisjoint(name for name, _ in entries), "a family has two values")
-    families = {part.name for part in terms.subterms(closed) if part.op == "entry"}
+    families = {part.name for part in terms.subterms(closed) if part.op == "entry"} | drawn
     require(
         closed.free <= families, f"the point gives no value to {', '.join(sorted(closed.free - families))}"
     )
     return closed, entries
 
 
-def _keeping_arguments(term: Term, functions: set[str], integers: frozenset[str]) -> Term:
+def keeping_arguments(term: Term, functions: set[str], integers: frozenset[str]) -> Term:
     """The same term, which stays undefined where an argument is, though a formula may ignore arguments."""
     if term.free.isdisjoint(functions) or is_plainly_defined(term, integers):
         return term
     if term.op in terms.BINDERS:
         body, index, *limits = term.args
         inside = integers | index.free if limits else integers - index.free
-        outside = (_keeping_arguments(limit, functions, integers) for limit in limits)
-        return Term(term.op, _keeping_arguments(body, functions, inside), index, *outside)
-    term = terms.rebuild(term, lambda arg: _keeping_arguments(arg, functions, integers))
+        outside = (keeping_arguments(limit, functions, integers) for limit in limits)
+        return Term(term.op, keeping_arguments(body, functions, inside), index, *outside)
+    term = terms.rebuild(term, lambda arg: keeping_arguments(arg, functions, integers))
     if term.name not in functions:
         return term
     # This operator is defined at the integers alone.
@@ -82,7 +95,7 @@ def require_unguarded(goal: Goal) -> None:
 
     A reader takes it to allow x = 0. The kernel would not, since a true statement has no undefined part.
     """
-    plain = [fact for fact in goal.assumed if fact.ops.isdisjoint({"Or", "Not", "Implies", "Equivalent"})]
+    plain = [fact for fact in goal.assumed if fact.ops.isdisjoint(_GUARDING) or is_existence(fact)]
     known = Goal.start(terms.TRUE, plain, goal.context.integers)
     for fact in (fact for fact in goal.assumed if fact not in plain):
         try:

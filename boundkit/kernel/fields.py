@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from boundkit.errors import InputError
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary, read_claim, read_expression, read_term
-from boundkit.kernel.language.sorts import check_form
+from boundkit.kernel.language.records import REAL
+from boundkit.kernel.language.sorts import check_form, sort_of
 from boundkit.kernel.language.terms import Lambda, Term
 
 type Reader[T] = Callable[[object, Vocabulary], T]
@@ -47,7 +48,7 @@ def as_statement(data: object, words: Vocabulary = ANY_FUNCTIONS) -> Term:
 
 
 def as_expression(data: object, words: Vocabulary = ANY_FUNCTIONS) -> Term:
-    require(not (term := _term(read_expression, data, words)).is_statement, "a statement stands for a number")
+    require(sort_of(term := _term(read_expression, data, words)) is REAL, "a statement stands for a number")
     return term
 
 
@@ -119,3 +120,8 @@ Variable = Annotated[Term, as_variable]
 Name = Annotated[str, as_name]
 Names = Annotated[list[str], list_of(as_name)]
 Values = Annotated[dict[str, Term], as_values]
+ValuesAndFunctions = Annotated[dict[str, Term | Lambda], as_values_and_functions]
+Comparison = Annotated[str, choice("<", "<=", "Eq", ">=", ">")]
+Multiples = Annotated[
+    list[tuple[Term, Term]], list_of(pair_of(as_expression, as_expression, "a sum is [constant, term]"))
+]

@@ -13,6 +13,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.reading.problem import Givens, Problem, listed
 from boundkit.progress import progress
 from boundkit.prover import pool
+from boundkit.prover.undecided import Undecided
 from boundkit.prover.verdict import ProofStep, Verdict
 from boundkit.status import Cause, Status
 
@@ -29,15 +30,18 @@ def prove(
     lemmas: Iterable[Verdict | dict[str, Any]] | Verdict = (),
     induction: object = None,
     functions: object = (),
+    random: object = (),
+    events: object = (),
 ) -> Verdict:
     """Prove a claim for all values that the assumptions allow, or find an exact counterexample.
 
     The claim and the assumptions are text or sympy. Variables are real, unless they are named in `integers`
-    or their sympy symbols say otherwise. `functions` names unknown functions, as in f(x).
+    or their sympy symbols say otherwise. `functions` names unknown functions, as in f(x),
+    `random` random variables or families of them, and `events` events.
     `lemmas` are proved verdicts or their certificates, and `induction`
     names the integer to try first. After `timeout` seconds the verdict is unknown.
     """
-    givens = Givens(assuming, integers, functions)
+    givens = Givens(assuming, integers, functions, random, events)
     text, first = givens.text(claim), induction_name(givens, induction)
     return decide(givens.problem(text), timeout, lemmas=lemmas, induction=first)
 
@@ -55,7 +59,7 @@ def decide(problem: Problem, timeout: float, *, lemmas: object = (), induction: 
     doubts = list(problem.conventions)
     if doubts:
         agreed = terms.conjunction(*(doubt.agreement for doubt in doubts)).text
-        settled = _search(Problem(agreed, problem.beyond_doubt, problem.integers, problem.functions), timeout)
+        settled = _search(replace(problem, claim=agreed, assuming=problem.beyond_doubt), timeout)
         doubts = [] if settled.status is Status.PROVED else doubts
     if not doubts:
         verdict = _search(problem, timeout, **hints)
@@ -68,21 +72,12 @@ def decide(problem: Problem, timeout: float, *, lemmas: object = (), induction: 
     why = "; ".join(dict.fromkeys(doubt.why for doubt in doubts))
     lacking = " and ".join(dict.fromkeys(doubt.agreement.text for doubt in doubts))
     advice = "it is proved if" if narrow.status is Status.PROVED else "say whether"
-    unknown = Verdict(
-        Status.UNKNOWN, problem.claim, problem.assuming, problem.integers, functions=problem.functions
-    )
-    return replace(unknown, reason=f"{why}: {advice} {lacking}", cause=Cause.AMBIGUOUS)
+    return _verdict(problem.stated, Undecided(Cause.AMBIGUOUS, f"{why}: {advice} {lacking}").reply)
 
 
 def _search(problem: Problem, timeout: float, lemmas: object = (), induction: object = None) -> Verdict:
-    stated = {
-        "claim": problem.claim,
-        "assuming": problem.assuming,
-        "integers": problem.integers,
-        "functions": problem.functions,
-    }
-    reply = _ask("proving", stated | {"lemmas": lemmas, "induction": induction}, timeout)
-    return _verdict(reply.get("certificate", stated), reply)
+    reply = _ask("proving", {"problem": problem.stated, "lemmas": lemmas, "induction": induction}, timeout)
+    return _verdict(reply.get("certificate", problem.stated), reply)
 
 
 def recheck(certificate: dict[str, Any], timeout: float = 60) -> Verdict:
@@ -168,4 +163,6 @@ def _verdict(problem: dict[str, Any], reply: dict[str, Any]) -> Verdict:
         Cause(reply["cause"]) if "cause" in reply else None,
         tuple(problem.get("functions", ())),
         tuple(reply.get("definitions", ())),
+        tuple(problem.get("random", ())),
+        tuple(problem.get("events", ())),
     )

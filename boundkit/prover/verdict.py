@@ -40,6 +40,8 @@ class Verdict(ShownAsLatex):
     cause: Cause | None = None  # why it is unknown
     functions: tuple[str, ...] = ()
     definitions: tuple[str, ...] = ()  # of the functions in a result file's theorem
+    random: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         raise TypeError(

@@ -13,14 +13,15 @@ from boundkit.kernel.calculus import derivative
 from boundkit.kernel.evaluation import Evaluator
 from boundkit.kernel.faults import Undefined
 from boundkit.kernel.language.claims import read_claim, read_expression
-from boundkit.kernel.language.operators import OPERATORS, STATEMENT, domain
+from boundkit.kernel.language.operators import OPERATORS, domain
+from boundkit.kernel.language.records import INTEGER, REAL
 from boundkit.kernel.language.sympy_terms import sympy_to_term, term_to_sympy
 from tests.prover import reference
 
 FUNCTIONS = {
     op: read_expression(f"{op}({', '.join('xy'[: len(record.takes)])})")
     for op, record in OPERATORS.items()
-    if op.isidentifier() and op != "neg" and record.takes and STATEMENT not in (record.gives, *record.takes)
+    if op.isidentifier() and op != "neg" and record.takes and {record.gives, *record.takes} <= {INTEGER, REAL}
 }
 VALUES = [Fraction(value) for value in ("-3", "-1/2", "0", "1", "7/3", "4")]
 

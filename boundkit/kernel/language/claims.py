@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, WORDS
-from boundkit.kernel.language.sorts import check_form, check_kind
+from boundkit.kernel.language.records import GROUP, LAW, REAL, STATEMENT, Sort
+from boundkit.kernel.language.sorts import check_form, check_sort
 from boundkit.kernel.language.terms import BINDERS, FALSE, QUANTIFIERS, TRUE, Term
 from boundkit.kernel.language.writing import PLAIN_NAME, RESERVED
 
@@ -45,10 +46,14 @@ _SPELLINGS = {
     "~": "not",
     "π": "pi",
 }
-_CALLED = {word: op for op, record in OPERATORS.items() for word in (op, *record.aliases) if record.takes}
-del _CALLED["neg"]
-_CONSTANTS = {op for op, record in OPERATORS.items() if not record.takes}
-_BINDER_WORDS = BINDERS - terms.OVER_REALS
+_CONSTANTS = {op for op, record in OPERATORS.items() if not record.takes and record.gives is not LAW}
+_CALLED = {
+    word: op
+    for op, record in OPERATORS.items()
+    for word in (op, *record.aliases)
+    if op not in (*_CONSTANTS, "neg", "Occurs")
+}
+_BINDER_WORDS = BINDERS - terms.OVER_REALS | {"Integral"}
 # Shorthands for statements about a function f. Neither is strict.
 _PROPERTIES = {"Increasing": "<=", "Decreasing": ">="}
 _STRENGTH = {"or": 1, "and": 2, **dict.fromkeys(terms.RELATIONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "**": 8}
@@ -66,6 +71,7 @@ class Vocabulary(NamedTuple):
     functions: frozenset[str] = frozenset()
     predicates: frozenset[str] = frozenset()  # their values are statements
     is_open: bool = False  # any other word that the table lacks is a function too
+    events: frozenset[str] = frozenset()  # these are statements as they stand
 
 
 NO_FUNCTIONS, ANY_FUNCTIONS = Vocabulary(), Vocabulary(is_open=True)
@@ -73,16 +79,16 @@ NO_FUNCTIONS, ANY_FUNCTIONS = Vocabulary(), Vocabulary(is_open=True)
 
 def read_claim(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
     """Read a statement, such as `0 <= log(1 + x) <= x`."""
-    return _Parser(text, vocabulary).whole(statement=True)
+    return _Parser(text, vocabulary).whole(STATEMENT)
 
 
 def read_expression(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
     """Read something that has a number as its value."""
-    return _Parser(text, vocabulary).whole(statement=False)
+    return _Parser(text, vocabulary).whole(REAL)
 
 
 def read_term(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
-    return _Parser(text, vocabulary).whole(statement=None)
+    return _Parser(text, vocabulary).whole(None)
 
 
 def to_sympy(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> sympy.Basic:
@@ -129,12 +135,14 @@ class _Parser:
         if not self.accept(sign):
             raise self.unexpected(repr(sign))
 
-    def whole(self, statement: bool | None) -> Term:
+    def whole(self, sort: Sort | None) -> Term:
         term = self.parse(0)
         if self.tokens[-1].kind != "end":
             raise self.unexpected("an operator")
         try:
-            check_kind(check_form(term), term.is_statement if statement is None else statement)
+            check_form(term)
+            if sort:
+                check_sort(term, sort)
         except InputError as error:
             raise self.error(str(error)) from None
         return term
@@ -234,7 +242,8 @@ class _Parser:
             if indices
             else "variable"
         )
-        return self.make(op, *indices, *reals, name=name, indices=len(indices))
+        symbol = self.make(op, *indices, *reals, name=name, indices=len(indices))
+        return self.make("Occurs", symbol) if name in known.events else symbol
 
     def arguments(self, closing: str) -> list[Term]:
         found = [self.parse(0)]
@@ -256,12 +265,31 @@ class _Parser:
                 f"declare it as one, or write {name}*(...) for a product or {name}[...] for a family's entry"
             )
             raise self.error(f"{name} is not a known function; {advice}", token)
-        args, op = self.arguments(")"), _CALLED.get(name, "/")
+        if name == "Independent":
+            return self.independent()
+        op = _CALLED.get(name, "/")
+        args = [] if not OPERATORS[op].takes and self.accept(")") else self.arguments(")")
         if name == "Rational" and len(args) == 1 and args[0].op == "number":
             return args[0]
         if OPERATORS[op].sorts(len(args)) is None:
             raise self.error(f"{name} cannot take {len(args)} argument{'s' * (len(args) > 1)}", token)
+        sorts = OPERATORS[op].sorts(len(args)) or ()
+        args = [_as_group(arg) if sort is GROUP else arg for arg, sort in zip(args, sorts, strict=True)]
         return self.quotient(*args) if name == "Rational" else self.make(op, *args)
+
+    def independent(self) -> Term:
+        """Independent(X, Y, ...), or Independent(X[i], (i, low, high)) for entries."""
+        members = [self.parse(0)]
+        while self.accept(","):
+            if len(members) == 1 and [token.text for token in self.tokens[-3:]][::2] == [",", "("]:
+                self.expect("(")
+                members = [self.make("Entries", *members, *self.arguments(")"))]
+                if self.peek() != ")":
+                    raise self.unexpected("')' after the one range")
+            else:
+                members.append(self.parse(0))
+        self.expect(")")
+        return self.make("Independent", *map(_as_group, members))
 
     def piecewise(self, token: _Token) -> Term:
         pieces: list[tuple[Term, Term]] = []
@@ -292,7 +320,7 @@ class _Parser:
         word, body, ranges = token.text, self.parse(0), []
         while self.accept(","):
             ranges.append(self.arguments(")") if self.accept("(") else [self.parse(0)])
-        counts = (1, 2, 3) if word in QUANTIFIERS else (3,)
+        counts = (1, 2, 3) if word in QUANTIFIERS else (1,) if word == "AsFunction" else (3,)
         if not (
             self.accept(")") and ranges and all(len(r) in counts and r[0].op == "variable" for r in ranges)
         ):
@@ -303,9 +331,16 @@ class _Parser:
             condition = self.make("And", *conditions) if conditions[1:] else conditions[0]
             body = self.make("ITE", condition, body, TRUE if word == "ForAll" else FALSE)
         for limits in ranges:
-            body = (
-                self.make(word, body, *limits)
-                if len(limits) == 3
-                else self.make(f"{word}Real", body, limits[0])
-            )
+            if word == "Integral":
+                body = self.make(word, self.make("AsFunction", body, limits[0]), *limits[1:])
+            elif word in QUANTIFIERS and len(limits) < 3:
+                body = self.make(f"{word}Real", body, limits[0])
+            else:
+                body = self.make(word, body, *limits)
         return body
+
+
+def _as_group(term: Term) -> Term:
+    """Where random variables are listed, a bare name may be that of a family."""
+    symbol = term.args[0] if term.op == "Occurs" else term
+    return Term("whole", name=symbol.name) if symbol.op == "variable" else term

@@ -3,62 +3,13 @@
 Stored certificates depend on the records: add one, and never change one.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
+from boundkit.kernel.language import probability, statistics
+from boundkit.kernel.language.records import FUNCTION, INTEGER, REAL, STATEMENT, Classical, Operator
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
 from boundkit.kernel.language.writing import RESERVED
-
-
-class Sort(StrEnum):
-    STATEMENT = "statement"
-    INTEGER = "integer"
-    REAL = "real"
-
-
-STATEMENT, INTEGER, REAL = Sort
-
-
-class Classical(NamedTuple):
-    """A statement that is taken on trust, as claim text. A proof that uses it names it."""
-
-    claim: str
-    assuming: tuple[str, ...] = ()
-    integers: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Operator:
-    name: str
-    takes: tuple[Sort, ...] = (REAL,)
-    gives: Sort = REAL
-    optional: int = 0  # how many of the last arguments may be left out
-    repeats: bool = False  # the last argument may be given again and again
-    keeps_integers: bool = False  # integers in, an integer out
-    # Where it has a value, once its arguments have their sorts. Without this, everywhere.
-    domain: Callable[..., Sequence[Term]] | None = None
-    # The term that it is shorthand for, if any. Its value, derivative and facts then come from that.
-    definition: Callable[..., Term | None] | None = None
-    extends: str = ""  # the operator that it equals, wherever that one is defined
-    # The derivative of y = operator(x), given y, x and x's derivative. The operator must then be continuous.
-    derivative: Callable[[Term, Term, Term], Term] | None = None
-    ball: str = ""  # the method of flint's `arb` that gives its value, unless `values.EXACT` has a better one
-    floats: str = ""  # numpy's function, if it never falls; `bounds` has its own code for the others
-    facts: tuple[str, ...] = ()  # what z3 is told of its value y at x: sums, products and constants only
-    lemmas: Mapping[str, Classical] = field(default_factory=dict)
-    is_transcendental: bool = False
-    aliases: tuple[str, ...] = ()  # other spellings in claim text
-    sympy: str | None = None  # sympy's name, where that is another; "" if sympy means otherwise or lacks it
-    latex: str = ""  # the command that stands before its brackets
-
-    def sorts(self, count: int) -> tuple[Sort, ...] | None:
-        """The sorts of so many arguments, if it can take as many."""
-        extra = count - len(self.takes)
-        fits = -self.optional <= extra <= 0 or (self.repeats and extra > 0)
-        return (self.takes + self.takes[-1:] * extra)[:count] if fits else None
 
 
 def _exp(u: Term) -> Term:
@@ -158,6 +109,7 @@ _RECORDS = [
         lemmas={"harmonic numbers are sums":
                 Classical("Eq(harmonic(n, p), Sum(1/k**p, (k, 1, n)))", ("n >= 0",), ("n",))},
     ),
+    Operator("Integral", (FUNCTION, *_TWO), domain=lambda *_: [], sympy=""),  # see `integrals`
 
     # These have a value everywhere. The logic of result files is built from them.
     Operator("inverse_or_0", sympy="",
@@ -176,10 +128,12 @@ _RECORDS = [
     ),
     Operator("mod", (INTEGER, INTEGER), INTEGER, definition=lambda a, b: a - b * Term("div", a, b), sympy=""),
 ]  # fmt: skip
-OPERATORS = {record.name: record for record in _RECORDS}
+OPERATORS = {record.name: record for record in (*_RECORDS, *probability.RECORDS, *statistics.RECORDS)}
 # No function of a user's has one of these names, which claim text gives a meaning before a bracket.
 WORDS = RESERVED.union(
-    OPERATORS, *(record.aliases for record in _RECORDS), ("Exists", "Indicator", "Increasing", "Decreasing")
+    OPERATORS,
+    *(record.aliases for record in _RECORDS),
+    ("Exists", "Indicator", "Increasing", "Decreasing", "AsFunction", "Entries"),
 )
 
 

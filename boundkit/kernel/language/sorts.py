@@ -6,23 +6,62 @@ from itertools import pairwise
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.operators import INTEGER, OPERATORS, STATEMENT, WORDS, integer_arguments
+from boundkit.kernel.language.operators import OPERATORS, WORDS, integer_arguments
+from boundkit.kernel.language.records import (
+    CONDITION,
+    EITHER,
+    FUNCTION,
+    GROUP,
+    INTEGER,
+    LAW,
+    REAL,
+    STATEMENT,
+    Sort,
+)
 from boundkit.kernel.language.terms import BINDERS, OVER_REALS, QUANTIFIERS, SYMBOLS, Term
 
 # The names that have to be integers, or None if none would do.
 Needs = frozenset[str] | None
 _CACHED = 1 << 17
+_UNBOUNDED = (*QUANTIFIERS, "Entries")
+# The places where oo or -oo may stand.
+_INFINITE_ENDS = {op: {2: -terms.INFINITY, 3: terms.INFINITY} for op in _UNBOUNDED} | {
+    "Sum": {3: terms.INFINITY},
+    "Integral": {1: -terms.INFINITY, 2: terms.INFINITY},
+}
 
 
-def check_kind(term: Term, statement: bool) -> None:
-    if term.is_statement != statement:
-        wanted = "a statement, with a relation such as <= or Eq" if statement else "a number"
-        raise InputError(f"{term.text[:60]} stands where there should be {wanted}")
+_ADMITTED = {INTEGER: {REAL}, EITHER: {REAL, STATEMENT}, GROUP: {REAL, STATEMENT, FUNCTION, GROUP}}
+_DESCRIBED = {
+    STATEMENT: "a statement, with a relation such as <= or Eq",
+    INTEGER: "a number",
+    REAL: "a number",
+    GROUP: "a random variable",
+    LAW: "a law, such as Bernoulli(p)",
+}
+
+
+def sort_of(term: Term) -> Sort:
+    """An integer counts as a real."""
+    if term.op == "AsFunction":
+        return CONDITION if term.args[0].is_statement else FUNCTION
+    if term.op in ("Entries", "whole"):
+        return GROUP
+    gives = STATEMENT if term.is_statement else OPERATORS[term.op].gives if term.op in OPERATORS else REAL
+    return REAL if gives is INTEGER else gives
+
+
+def check_sort(term: Term, sort: Sort) -> None:
+    if sort_of(term) not in _ADMITTED.get(sort, {sort}):
+        hint = f"; an event as a number is Indicator({term})" * (term.op == "Occurs")
+        raise InputError(
+            f"{term.text[:60]} stands where there should be {_DESCRIBED.get(sort, f'a {sort}')}{hint}"
+        )
 
 
 def check_names(wholes: Iterable[Term]) -> None:
     """Refuse a name that is used in two ways."""
-    uses = frozenset().union(*(whole.symbols for whole in wholes))
+    uses = {use for whole in wholes for use in whole.symbols if use[1][0] != "whole"}
     if len(dict(uses)) < len(uses):
         name, low, high = next((a[0], a[1], b[1]) for a, b in pairwise(sorted(uses)) if a[0] == b[0])
         counts = "with {} and with {} indices".format(*sorted((low[2], high[2])))
@@ -32,7 +71,7 @@ def check_names(wholes: Iterable[Term]) -> None:
 
 def check_form(whole: Term) -> Term:
     """Raise `InputError` unless each operation has arguments of its sorts, and each name one use."""
-    _check_arguments(Term("And" if whole.is_statement else "+", whole))
+    _check_arguments(Term("+", whole) if terms.is_infinite(whole) else whole)
     check_names([whole])
     return whole
 
@@ -41,15 +80,16 @@ def check_form(whole: Term) -> Term:
 def _check_arguments(term: Term) -> None:
     op, args = term.op, term.args
     if op in BINDERS:
-        fits = len(args) == (2 if op in OVER_REALS else 4) and args[1].op == "variable"
-        kinds = [op in QUANTIFIERS, False, False, False]
+        fits = len(args) == (2 if op in (*OVER_REALS, "AsFunction") else 4) and args[1].op == "variable"
+        body = STATEMENT if op in QUANTIFIERS else {"AsFunction": EITHER, "Entries": GROUP}.get(op, REAL)
+        kinds = [body, REAL, REAL, REAL]
     elif op in OPERATORS:
         sorts = OPERATORS[op].sorts(len(args))
-        fits, kinds = sorts is not None, [sort is STATEMENT for sort in sorts or ()]
+        fits, kinds = sorts is not None, list(sorts or ())
     else:
         fits, kinds = (
-            op in ("entry", "call", "predicate") or (op in ("number", "variable") and not args),
-            [False] * len(args),
+            op in ("entry", "call", "predicate") or (op in ("number", "variable", "whole") and not args),
+            [REAL] * len(args),
         )
     if not fits or bool(term.name) != (op in SYMBOLS) or not 0 <= term.indices <= len(args) * bool(term.name):
         raise InputError(f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}")
@@ -57,19 +97,15 @@ def _check_arguments(term: Term) -> None:
         raise InputError(f"{term.name} cannot be the name of a function or a variable of your own")
     if op in ("entry", "call") and (op == "entry") != (0 < term.indices == len(args)):
         raise InputError(f"{term.name} has indices alone, so it is a family and no function")
-    ends = (
-        {2: -terms.INFINITY, 3: terms.INFINITY}
-        if op in QUANTIFIERS
-        else {3: terms.INFINITY}
-        if op == "Sum"
-        else {}
-    )
-    for place, (arg, is_statement) in enumerate(zip(args, kinds, strict=False)):
-        check_kind(arg, is_statement)
+    ends = _INFINITE_ENDS.get(op, {})
+    for place, (arg, sort) in enumerate(zip(args, kinds, strict=False)):
+        check_sort(arg, sort)
         if not terms.is_infinite(arg):
             _check_arguments(arg)
         elif ends.get(place) is not arg:
-            raise InputError("oo may only be the upper limit of a Sum, or a limit of ForAll or Exists")
+            raise InputError(
+                "oo may only be the upper limit of a Sum, or a limit of ForAll, Exists or Integral"
+            )
 
 
 def is_plainly_integer(term: Term, integers: Set[str]) -> bool:
@@ -93,9 +129,9 @@ def _together(parts: Iterable[Needs]) -> Needs:
 def _outside(binder: Term, of_body: Needs) -> Needs:
     """What the body's needs and the limits come to outside the binder."""
     index, *limits = binder.args[1:]
-    if of_body is None or (binder.op in OVER_REALS and index.name in of_body):
+    if of_body is None or (not limits and index.name in of_body):
         return None
-    if binder.op in QUANTIFIERS:
+    if binder.op in _UNBOUNDED:
         limits = [
             limit
             for limit, end in zip(limits, (-terms.INFINITY, terms.INFINITY), strict=False)
@@ -108,7 +144,7 @@ def _outside(binder: Term, of_body: Needs) -> Needs:
 def _to_be_integer(term: Term) -> Needs:
     if term.op == "number":
         return frozenset() if term.value.denominator == 1 else None
-    if term.is_statement:
+    if sort_of(term) is not REAL:
         return None
     if term.op in SYMBOLS:
         return frozenset([term.name])
@@ -123,6 +159,8 @@ def _to_be_integer(term: Term) -> Needs:
 def _to_be_defined(term: Term) -> Needs:
     if term.op in BINDERS:
         return _outside(term, _to_be_defined(term.args[0]))
+    if term.op == "MeanOf" and terms.is_indicator(term.args[0].args[0]):
+        return _to_be_defined(term.args[0])
     record = OPERATORS.get(term.op)
     if (record.domain and not _is_polynomial(term)) if record else term.op not in (*SYMBOLS, "number"):
         return None

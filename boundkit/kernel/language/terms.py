@@ -15,12 +15,17 @@ CONNECTIVES = frozenset({"And", "Or", "Not", "Implies"})
 # A binder's arguments are (body, index, low, high) over the integers, and (body, variable) over the reals.
 OVER_REALS = frozenset({"ForAllReal", "ExistsReal"})
 QUANTIFIERS = OVER_REALS | {"ForAll", "Exists"}
-BINDERS = QUANTIFIERS | {"Sum", "Product"}
+# AsFunction(t, x) is no number, but an argument for a mean or an integral. Entries is a group of those.
+BINDERS = QUANTIFIERS | {"Sum", "Product", "AsFunction", "Entries"}
 # (condition, then, otherwise), between numbers or statements. Only the branch that is taken needs a value.
 CHOICES = frozenset({"Piecewise", "ITE"})
 # What has a name: x; e[i, j], whose indices are integers; f(x) or f[i](x); and the last as a statement.
-SYMBOLS = frozenset({"variable", "entry", "call", "predicate"})
-STATEMENTS = RELATIONS | CONNECTIVES | QUANTIFIERS | {"Equivalent", "ITE", "predicate"}
+# "whole" is a bare name that may stand for all the entries of a family, as in Independent(X).
+SYMBOLS = frozenset({"variable", "entry", "call", "predicate", "whole"})
+STATEMENTS = (RELATIONS | CONNECTIVES | QUANTIFIERS).union(
+    ("Equivalent", "ITE", "predicate", "Occurs", "Independent", "Distributed"),
+    ("AlmostAll", "AreIndependent", "IndependentEntries", "HasLaw"),
+)
 
 _COMPARISONS = {"<=": operator.le, "<": operator.lt, "Eq": operator.eq}
 _made: weakref.WeakValueDictionary[tuple, Term] = weakref.WeakValueDictionary()
@@ -175,6 +180,14 @@ def multiply(*parts: Term) -> Term:
 
 
 TRUE, FALSE = relation(0, "<=", 0), relation(0, "<", 0)
+
+
+def indicator(statement: Term) -> Term:
+    return Term("Piecewise", statement, ONE, ZERO)
+
+
+def is_indicator(term: Term) -> bool:
+    return term.op == "Piecewise" and term.args[1:] == (ONE, ZERO)
 
 
 def conjunction(*parts: Term) -> Term:

@@ -75,6 +75,14 @@ def write(term: Term, exact: bool) -> str:
     match op:
         case "number":
             return str(term.value)
+        case "whole":
+            return write_name(term.name)
+        case "Occurs":
+            return text(args[0])
+        case "Rademacher":
+            return f"{op}()"
+        case "Integral":
+            return f"{op}({text(args[0].args[0])}, ({listed((args[0].args[1], *args[1:]))}))"
         case "variable" | "entry" | "call" | "predicate":
             indices, reals = args[: term.indices], args[term.indices :]
             is_applied = bool(reals) or (op != "variable" and not indices)
@@ -94,7 +102,7 @@ def write(term: Term, exact: bool) -> str:
             return f"{text(args[0], 5)}**{text(args[1], 5)}"
         case "<=" | "<" | ">=" | ">":
             return f"{text(args[0])} {op} {text(args[1])}"
-        case "Sum" | "Product" | "ForAll" | "Exists":
+        case "Sum" | "Product" | "ForAll" | "Exists" | "Entries":
             return f"{op}({text(args[0])}, ({listed(args[1:])}))"
         case "ForAllReal" | "ExistsReal":
             body, x = args

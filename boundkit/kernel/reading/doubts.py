@@ -107,3 +107,22 @@ def euler_number(claim: Term, described: Collection[str]) -> Iterator[Doubt]:
         uses = (p for p in terms.subterms(claim) if p.op == "log" or (p.op == "**" and p.args[1].free))
         if any(e in terms.subterms(use.args[0]) for use in uses):
             yield Doubt(relation(e, "Eq", Term("E")), "e is a variable here, and Euler's number is written E")
+
+
+def sure_premises(claim: Term, random: Collection[str]) -> Iterator[Doubt]:
+    """A random premise is about one outcome, but the caller may mean that it holds at all of them."""
+    while claim.op == "Implies":
+        premise, claim = claim.args
+        if not premise.free.isdisjoint(random):
+            yield Doubt(premise, "a premise may be meant for one outcome, or for all")
+
+
+def whole_families(claim: Term, assumptions: list[Term]) -> Iterator[Doubt]:
+    """Independent(X, Y) is about X as a whole, but the caller may mean its entries too."""
+    families = {
+        part.name for part in terms.subterms(terms.conjunction(claim, *assumptions)) if part.op == "entry"
+    }
+    for fact in (fact for whole in assumptions for fact in terms.conjuncts(whole)):
+        for member in fact.args if fact.op == "Independent" else ():
+            if member.op == "whole" and member.name in families and Term(fact.op, member) not in assumptions:
+                yield Doubt(Term(fact.op, member), f"{fact} may be meant of the entries of {member} too")

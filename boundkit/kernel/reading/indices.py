@@ -17,7 +17,7 @@ def bound_names(wholes: Iterable[Term]) -> set[str]:
         part.args[1].name
         for whole in wholes
         for part in terms.subterms(whole)
-        if part.op in ("Sum", "Product", "ForAll")
+        if part.op in ("Sum", "Product", "ForAll", "Exists")
     }
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import Vocabulary, read_claim
+from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.language.operators import WORDS
 from boundkit.kernel.language.sorts import check_names
 from boundkit.kernel.language.terms import Term
@@ -19,6 +20,8 @@ from boundkit.kernel.reading.doubts import (
     guards_in_turn,
     loose_arguments,
     loose_indices,
+    sure_premises,
+    whole_families,
 )
 from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, opened, quantified, with_ranges
 
@@ -34,9 +37,19 @@ class Problem:
     assuming: tuple[str, ...]
     integers: tuple[str, ...]
     functions: tuple[str, ...] = ()
+    random: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()
     conventions: tuple[Doubt, ...] = ()  # a verdict stands only where these are settled
     unsaid: tuple[Doubt, ...] = ()  # a proof does not need these; a counterexample must meet them
     beyond_doubt: tuple[str, ...] = ()  # the assumptions that no convention bears on
+
+    @property
+    def stated(self) -> dict[str, object]:
+        """As the keys of a certificate."""
+        return {
+            key: getattr(self, key)
+            for key in ("claim", "assuming", "integers", "functions", "random", "events")
+        }
 
     def agreeing(self, doubts: Iterable[Doubt]) -> Problem:
         more = (doubt.agreement.text for doubt in doubts)
@@ -46,18 +59,28 @@ class Problem:
 class Givens:
     """The assumptions and declarations that a caller has made, as text or as sympy."""
 
-    def __init__(self, assuming: object = (), integers: object = (), functions: object = ()) -> None:
+    def __init__(
+        self,
+        assuming: object = (),
+        integers: object = (),
+        functions: object = (),
+        random: object = (),
+        events: object = (),
+    ) -> None:
         self._stated: dict[str, Term] = {}
         self._integers: dict[str, None] = {}
         self._symbols: Symbols | None = None  # made late, so that text never loads sympy
         self._from_sympy: set[str] = set()
         self._has_folded = False
-        self.functions = tuple(
-            dict.fromkeys(name for given in listed(functions) for name in self.names(given))
+        self.functions, self.random, self.events = (
+            tuple(dict.fromkeys(name for given in listed(declared) for name in self.names(given)))
+            for declared in (functions, random, events)
         )
+        if twice := {*self.functions} & {*self.random, *self.events} or {*self.random} & {*self.events}:
+            raise InputError(f"{min(twice)} may be only one of a function, a random variable and an event")
         if taken := WORDS.intersection(self.functions):
             raise InputError(f"{min(taken)} already has a meaning, so it cannot be the name of your function")
-        self.vocabulary = Vocabulary(frozenset(self.functions))
+        self.vocabulary = Vocabulary(frozenset(self.functions), events=frozenset(self.events))
         assumptions = listed(assuming)
         if len(assumptions) > MAX_ASSUMPTIONS:
             raise InputError(
@@ -150,9 +173,12 @@ class Givens:
         """`argument` has the claim and any others that must read the assumptions in the same way."""
         written, integers = read_claim(claim, self.vocabulary), self.integers
         stated = [with_ranges(assumption, integers) for assumption in assumptions.values()]
-        statement = opened(
-            with_ranges(written, integers), {*integers, *self.functions, *terms.conjunction(*stated).free}
-        )
+        statement, random = with_ranges(written, integers), {*self.random, *self.events}
+        # "For all x" within "almost surely" says more than it does outside.
+        if not Elaboration([statement, *stated], random, {*self.events}).depends_on_outcome():
+            statement = opened(
+                statement, {*integers, *self.functions, *random, *terms.conjunction(*stated).free}
+            )
         whole = terms.conjunction(statement, *(with_ranges(other, integers) for other in argument))
         indices, read = bound_names([whole]) - whole.free, dict[str, Term]()
         for (text, before), after in zip(
@@ -171,12 +197,16 @@ class Givens:
             tuple(read),
             tuple(dict.fromkeys([*integers, *fixed_subscripts(read.values())])),
             self.functions,
+            self.random,
+            self.events,
             tuple(dict.fromkeys(every)),
             (
                 *loose_indices(whole, stated, indices, integers),
                 *guards_in_turn(stated, indices, integers),
                 *loose_arguments(whole, stated, {*indices, *integers}),
                 *euler_number(statement, described),
+                *sure_premises(statement, random),
+                *whole_families(statement, stated),
             ),
             tuple(text for text in read if not doubts[text]),
         )

@@ -3,9 +3,20 @@
 docs/certificates.md states each rule. Certificates depend on them: add rules, and never change one.
 """
 
-from boundkit.kernel.rules import calculus, core, lemmas, quantifiers, sums
+from boundkit.kernel.rules import calculus, core, lemmas, probability, quantifiers, sums
 from boundkit.kernel.rules.core import gap
 from boundkit.kernel.rules.lemmas import CLASSICAL
 from boundkit.kernel.rules.registry import RULES, apply
 
-__all__ = ["CLASSICAL", "RULES", "apply", "calculus", "core", "gap", "lemmas", "quantifiers", "sums"]
+__all__ = [
+    "CLASSICAL",
+    "RULES",
+    "apply",
+    "calculus",
+    "core",
+    "gap",
+    "lemmas",
+    "probability",
+    "quantifiers",
+    "sums",
+]

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from boundkit.kernel.examples import keeping_arguments
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.fields import (
     Name,
@@ -9,16 +10,17 @@ from boundkit.kernel.fields import (
     Statement,
     Statements,
     Values,
+    ValuesAndFunctions,
     as_statement,
-    as_values_and_functions,
     one_of,
     plain,
 )
 from boundkit.kernel.goals import Goal, instantiate
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.operators import OPERATORS, Classical
+from boundkit.kernel.language.operators import OPERATORS
+from boundkit.kernel.language.records import Classical
 from boundkit.kernel.language.sorts import is_plainly_defined
-from boundkit.kernel.language.terms import Lambda, Term, substitute
+from boundkit.kernel.language.terms import Lambda, substitute
 from boundkit.kernel.library import Library
 from boundkit.kernel.rules.registry import rule
 
@@ -37,18 +39,29 @@ CLASSICAL = {name: lemma for record in OPERATORS.values() for name, lemma in rec
 
 
 @rule
-def lemma(goal: Goal, claim: Statement, assuming: Statements, integers: Names, values: Values) -> list[Goal]:
+def lemma(
+    goal: Goal, claim: Statement, assuming: Statements, integers: Names, values: ValuesAndFunctions
+) -> list[Goal]:
     """Prove a general statement, and show its assumptions at some values; its claim is then a fact there."""
     general = Goal.start(claim, assuming, integers)
-    instantiate(goal.context, general.context.integers & _given(general, values), values)
+    whole = general.context.integers & _given(general, values)
+    functions = {name for name, value in values.items() if isinstance(value, Lambda)}
+    # A formula needs a value only where it is applied: the lemma holds with any value elsewhere.
+    total = {name: value for name, value in values.items() if name in whole or name not in functions}
+    instantiate(goal.context, whole, total)
+    for statement in (claim, *assuming) if functions else ():
+        kept = keeping_arguments(statement, functions, general.context.integers)
+        require(kept is statement, "a function with a value has an argument that may be undefined")
     premises = goal.showing(substitute(terms.conjunction(*general.assumed), values))
+    if functions:
+        goal.context.require_defined(substitute(claim, values))
     return [general, premises, goal.knowing(substitute(claim, values))]
 
 
 @rule
 def classical(goal: Goal, name: Name, values: Values) -> list[Goal]:
     claim, assuming, integers = CLASSICAL[one_of(name, CLASSICAL)]
-    return lemma(goal, as_statement(claim), list(map(as_statement, assuming)), list(integers), values)[1:]
+    return lemma(goal, as_statement(claim), list(map(as_statement, assuming)), list(integers), {**values})[1:]
 
 
 @rule
@@ -56,7 +69,7 @@ def use(
     goal: Goal,
     library: Library,
     lemma: Annotated[int, plain(int)],
-    values: Annotated[dict[str, Term | Lambda], as_values_and_functions],
+    values: ValuesAndFunctions,
 ) -> list[Goal]:
     """A lemma of the library, where its assumptions are facts. Functions and families may get values."""
     require(0 <= lemma < len(library.lemmas), f"lemma {lemma} has not been proved")

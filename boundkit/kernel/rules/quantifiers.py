@@ -31,7 +31,7 @@ def _with_new(goal: Goal, binder: Term, variable: Term) -> Goal:
     return replace(goal, context=inside).assuming(*terms.within(variable, *binder.args[2:]))
 
 
-def _known(goal: Goal, fact: Term, kind: str) -> Term:
+def known(goal: Goal, fact: Term, kind: str) -> Term:
     """The text only picks a fact out. What is used is the fact itself, never a second reading of it."""
     candidates = [known for known in goal.context.facts if known.op == fact.op and known.op.startswith(kind)]
     found = (
@@ -44,7 +44,7 @@ def _known(goal: Goal, fact: Term, kind: str) -> Term:
 
 @rule
 def instance(goal: Goal, fact: Statement, at: Expression) -> list[Goal]:
-    _require_allowed(goal, universal := _known(goal, fact, "ForAll"), at)
+    _require_allowed(goal, universal := known(goal, fact, "ForAll"), at)
     return [goal.knowing(terms.instance(universal, at))]
 
 
@@ -63,5 +63,14 @@ def witness(goal: Goal, value: Expression) -> list[Goal]:
 
 @rule
 def obtain(goal: Goal, fact: Statement, variable: Variable) -> list[Goal]:
-    existential = _known(goal, fact, "Exists")
+    existential = known(goal, fact, "Exists")
     return [_with_new(goal, existential, variable).assuming(terms.instance(existential, variable))]
+
+
+@rule
+def deny(goal: Goal, fact: Statement) -> list[Goal]:
+    """Move Not past a quantifier."""
+    [denied] = known(goal, fact, "Not").args
+    require(denied.op in terms.QUANTIFIERS, f"{denied} has no quantifier")
+    dual = ("Exists" if denied.op.startswith("ForAll") else "ForAll") + denied.op[6:]
+    return [goal.knowing(Term(dual, Term("Not", denied.args[0]), *denied.args[1:]))]

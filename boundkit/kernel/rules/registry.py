@@ -19,6 +19,7 @@ _WORK_ON_THE_CLAIM = [
     "combine",
     "logs",
     "rewrite",
+    "grouping",
 ]
 
 

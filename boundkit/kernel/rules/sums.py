@@ -5,20 +5,17 @@ from typing import Annotated
 
 from boundkit.kernel.faults import require
 from boundkit.kernel.fields import (
+    Comparison,
     Expression,
+    Multiples,
     Variable,
     as_expression,
-    choice,
-    list_of,
-    pair_of,
     plain,
 )
 from boundkit.kernel.goals import Goal, instantiate
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
 from boundkit.kernel.rules.registry import rule
-
-_TERMS = list_of(pair_of(as_expression, as_expression, "a sum is [constant, term]"))
 
 
 @rule
@@ -27,8 +24,8 @@ def termwise(
     index: Variable,
     low: Expression,
     high: Expression,
-    sums: Annotated[list[tuple[Term, Term]], _TERMS],
-    compare: Annotated[str, choice("<", "<=", "Eq", ">=", ">")],
+    sums: Multiples,
+    compare: Comparison,
     potential: Expression,
 ) -> list[Goal]:
     """Add up `c1*f1(k) + c2*f2(k) + ... <= potential(k + 1) - potential(k)` over k."""

@@ -12,8 +12,7 @@ from boundkit.kernel.faults import Rejected, Unmet, require
 from boundkit.kernel.fields import as_statement
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Operand, Term, relation
-from boundkit.kernel.language.writing import write_name
+from boundkit.kernel.language.terms import Lambda, Operand, Term, relation
 from boundkit.kernel.rational import Rational, total
 from boundkit.kernel.values import OPPOSITE
 
@@ -72,12 +71,15 @@ def negation(statement: Term) -> Term:
 
 def _as_json(field: Any) -> Any:
     if isinstance(field, dict):
-        return {write_name(name): _as_json(value) for name, value in field.items()}
+        pairs = (
+            value if isinstance(value, Lambda) else (terms.variable(x), value) for x, value in field.items()
+        )
+        return {head.text: _as_json(value) for head, value in pairs}
     if isinstance(field, list | tuple):
         return [_as_json(item) for item in field]
     if isinstance(field, Rational):
         return field.term.text
-    return field if isinstance(field, str | bool) else terms.as_term(field).text
+    return field if isinstance(field, str | bool | None) else terms.as_term(field).text
 
 
 class Draft:

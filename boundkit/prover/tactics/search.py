@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from boundkit.kernel import certificate, examples
 from boundkit.kernel.evaluation import holds
 from boundkit.kernel.faults import NotInteger, Rejected, Undefined, Unmet, require
+from boundkit.kernel.finite_laws import Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
@@ -18,6 +19,8 @@ from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.lemmas import Lemma
 from boundkit.prover.tactics.points import points
+from boundkit.prover.tactics.probability import counterexamples
+from boundkit.prover.tactics.probability.strategy import RandomSearch
 from boundkit.prover.tactics.refutation import Hunt
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
@@ -28,22 +31,13 @@ SEARCH_SHARE = 0.92
 Found = dict[str, Any]
 
 
-def find_certificate(
-    claim: str,
-    assuming: list[str],
-    integers: list[str],
-    functions: list[str],
-    seconds: float,
-    lemmas: list[Any],
-    induction: str | None,
-) -> Found:
+def find_certificate(problem: Found, seconds: float, lemmas: list[Any], induction: str | None) -> Found:
     """A certificate that has yet to be checked. Raises `Undecided` when none is found."""
     # What version 1 can say is said in it, so that earlier releases can check it too.
-    head = {"format": certificate.FORMAT, "version": 2 if functions else 1}
-    problem = {"claim": claim, "assuming": assuming, "integers": integers}
-    library = {"functions": functions, "predicates": [], "definitions": [], "lemmas": []} if functions else {}
-    attempt = _Attempt(certificate.first_goal(problem), tuple(map(_as_lemma, lemmas)), induction)
-    return head | problem | library | attempt.run(seconds)
+    stated = {key: value for key, value in problem.items() if value or key not in certificate.KEYS[2]}
+    head = {"format": certificate.FORMAT, "version": 1 if certificate.KEYS[2].isdisjoint(stated) else 2}
+    attempt = _Attempt(stated, tuple(map(_as_lemma, lemmas)), induction)
+    return head | stated | attempt.run(seconds)
 
 
 def _as_lemma(given: dict[str, Any]) -> Lemma:
@@ -60,9 +54,13 @@ class _Hopeless(Undecided):
 
 
 class _Attempt:
-    def __init__(self, goal: Goal, lemmas: tuple[Lemma, ...], induction: str | None) -> None:
-        self.goal = goal
-        self.search = partial(Search, lemmas=lemmas, induction=induction, proved={})
+    def __init__(self, problem: Found, lemmas: tuple[Lemma, ...], induction: str | None) -> None:
+        self.goal = certificate.first_goal(problem)
+        self.events = frozenset(problem.get("events", ()))
+        self.random = self.events.union(problem.get("random", ()))
+        self.search = partial(
+            RandomSearch if self.random else Search, lemmas=lemmas, induction=induction, proved={}
+        )
         self.example: Found | None = None
         self.obstacle: Undecided | None = None  # why no proof can be had
 
@@ -99,14 +97,21 @@ class _Attempt:
     def point(self, goal: Goal, thorough: bool) -> Found:
         """A point where the assumptions hold and the claim fails, with steps if evaluation cannot tell."""
         wanted = terms.conjunction(*goal.assumed, *[Term("Not", goal.claim)] * (goal.claim is not FALSE))
-        for point in points(goal, thorough):
+        for point, tables in self.candidates(goal, thorough):
+            found = {"point": point} | ({"law": tables} if tables else {})
             with suppress(Rejected):
-                certificate.check_point(goal, wanted, point, [])
-                return {"point": point, "point_steps": []}
-            with suppress(Rejected):
-                closed, _ = examples.closed_at(goal, wanted, point)
-                return {"point": point, "point_steps": self.search(5)(Goal.start(closed, [], []))}
+                law = Law.read(tables, goal.context.integers, self.events)
+                with suppress(Rejected):
+                    certificate.check_point(goal, wanted, point, [], law=law)
+                    return found | {"point_steps": []}
+                left = law.goal(*examples.closed_at(goal, wanted, point, drawn=law.names))
+                return found | {"point_steps": self.search(5)(left)}
         raise Rejected("no point was found")
+
+    def candidates(self, goal: Goal, thorough: bool) -> Iterator[tuple[dict[str, str], list[Found]]]:
+        if self.random:
+            return counterexamples.candidates(goal, self.random, self.events, thorough)
+        return ((point, []) for point in points(goal, thorough))
 
     def refute(self, thorough: bool) -> Found:
         return {"verdict": "refuted"} | self.point(self.goal, thorough) | {"steps": []}
@@ -158,7 +163,7 @@ class _Attempt:
             draft.defined()
         except Rejected as error:
             self.obstacle = Undecided(Cause.MAYBE_UNDEFINED, f"the claim may be undefined: {error}")
-            if found := self.undefined_point(error):
+            if not self.random and (found := self.undefined_point(error)):
                 raise _Hopeless(Cause.UNDEFINED, found) from None
             raise
 

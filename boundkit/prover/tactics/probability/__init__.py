@@ -1,0 +1,1 @@
+"""The search for proofs and counterexamples about random variables."""
