@@ -4,6 +4,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+
 QUIET_SECONDS = 1.0
 _display = threading.Lock()
 
@@ -24,10 +28,6 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
     def draw() -> None:
         if finished.wait(QUIET_SECONDS):
             return
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
         console = Console(stderr=True)
         if not (console.is_terminal or console.is_jupyter):
             return

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, Self, overload
+from typing import Any, Literal, Self, overload
 
 import sympy
 
@@ -23,9 +23,17 @@ from boundkit.errors import InputError
 from boundkit.notation.numbers import Given, Number
 from boundkit.notebooks import ShownAsLatex
 from boundkit.rounding import Rounding
-
-if TYPE_CHECKING:
-    from boundkit.bounds.calculus import Crossings, Enclosure, Growth, Least
+lazy from boundkit.bounds.calculus import (
+    Crossings,
+    Enclosure,
+    Growth,
+    Least,
+    crossings,
+    enclose,
+    growth,
+    least,
+)
+lazy from boundkit.bounds.substitution import substitute
 
 Side = Literal["upper", "lower", "exact"]
 _ROUNDINGS = {"upper": Rounding.UP, "lower": Rounding.DOWN, "exact": Rounding.NEAREST}
@@ -167,14 +175,10 @@ class Bound(ShownAsLatex):
         What replaces a sequence replaces every entry; its variables in `each` then differ from entry to
         entry. Numbers go in last, so also into the formulas. Side conditions and assumptions are kept.
         """
-        from boundkit.bounds.substitution import substitute
-
         return substitute(*self.prepared(replacements), as_names(each))
 
     def enclose(self, /, digits: int = 30, **values: Given) -> Enclosure:
         """Two rationals between which the value certainly lies. A float is the decimal that it prints as."""
-        from boundkit.bounds.calculus import enclose
-
         return enclose(Point(*self.prepared(values)), digits)
 
     def least(
@@ -189,15 +193,11 @@ class Bound(ShownAsLatex):
         **values: Given,
     ) -> Least:
         """The least integer from `start` where it applies and is at most `target`; below, if `strict`."""
-        from boundkit.bounds.calculus import least
-
         point = Point(*self.prepared(values), free=[str(variable)])
         return least(point, str(variable), target, strict, start, timeout)
 
     def growth(self, variable: Name, /, **values: Given) -> Growth:
         """The leading term as `variable` tends to infinity. Variables with no value stay as constants."""
-        from boundkit.bounds.calculus import growth
-
         bound, values = self.prepared(values)
         return growth(bound, str(variable), values)
 
@@ -215,8 +215,6 @@ class Bound(ShownAsLatex):
 
         For an integer the default range is 1 to 10**18.
         """
-        from boundkit.bounds.calculus import crossings
-
         other = other if isinstance(other, Bound) else Bound(str(other), other)
         return crossings(self, other, str(variable), values, between=between, timeout=timeout)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+lazy import pandas
 
 from boundkit.arrays import Array
 from boundkit.bounds.bound import Bound
@@ -135,8 +136,6 @@ def like(given: Table, per_class: Array, names: list[Hashable] | None = None) ->
         per_class = np.array([in_callers_terms(value, sympy_given) for value in per_class], dtype=object)
     names = names or class_names(given)
     if names is not None:
-        import pandas
-
         return pandas.Series(per_class, index=names)
     return per_class if isinstance(given, np.ndarray) or is_pandas(given) else per_class.tolist()
 

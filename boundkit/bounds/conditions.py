@@ -1,7 +1,6 @@
 """Side conditions, held against a point or a grid. A failure names the entry at fault."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
@@ -10,9 +9,7 @@ from boundkit.bounds.evaluation import Values, truth
 from boundkit.bounds.evaluation.floats import first_failure
 from boundkit.errors import InputError
 from boundkit.notation.numbers import entry_name, is_sympy
-
-if TYPE_CHECKING:
-    from boundkit.bounds.points import Point
+lazy from boundkit.bounds.points import Point
 
 SIGNS = {
     "zero": "==",

@@ -116,7 +116,8 @@ def as_column_errors(errors: Table, code: Table, name: str = "errors", most: int
             f"but has shape {table.shape}"
         )
     if table.ndim == 2:  # an error that is never measured may be left blank
-        blank = np.vectorize(_is_blank, [bool])(table) if table.dtype == object else table != table
+        with np.errstate(invalid="ignore"):  # Python's comparison of a NaN may set the processor's flag
+            blank = np.vectorize(_is_blank, [bool])(table) if table.dtype == object else table != table
         table = np.where(blank & ~used, 0, table) if blank.any() else table
     numbers = within(table, name, most)
     return np.where(used, numbers, numbers * 0)

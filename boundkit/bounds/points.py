@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
@@ -28,9 +27,7 @@ from boundkit.notation.numbers import (
     is_symbolic,
     unmasked,
 )
-
-if TYPE_CHECKING:
-    from boundkit.bounds.bound import Bound
+lazy from boundkit.bounds.bound import Bound
 
 
 def in_callers_terms(value: Number, sympy_given: bool) -> Number:

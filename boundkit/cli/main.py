@@ -7,6 +7,7 @@ import pkgutil
 import re
 import sys
 from typing import Annotated, Any
+lazy from importlib.metadata import version
 
 import typer
 from typer.core import TyperCommand
@@ -26,8 +27,6 @@ class _Command(TyperCommand):
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         print(f"boundkit {version('boundkit')}")
         raise typer.Exit
 

@@ -2,15 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from boundkit.cli.output import plain
 from boundkit.errors import InputError
-
-if TYPE_CHECKING:
-    from boundkit.formats.tables import Dataset
+lazy from boundkit.formats.tables import Dataset, load_default_dataset, read_dataset
 
 
 def _not_zero(jobs: int) -> int:
@@ -60,8 +58,6 @@ HtmlOption = Annotated[
 def load_data(
     path: Path | None, label: str | None, drop: list[str] | None, keep: list[str] | None
 ) -> Dataset:
-    from boundkit.formats.tables import load_default_dataset, read_dataset
-
     if path is None:
         if label or drop or keep:
             raise typer.BadParameter(

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence, Set
 from numbers import Real
-from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
@@ -30,9 +29,8 @@ from boundkit.learn.labels import (
 from boundkit.reductions import Outcomes, make_scheme
 from boundkit.reductions.codes import Zeros
 from boundkit.reductions.decoders import Decoder
-
-if TYPE_CHECKING:
-    from boundkit.learn.learners import Learner
+lazy from boundkit.empirical.fitted import audit_model
+lazy from boundkit.learn.learners import Learner
 
 
 def audit(
@@ -57,9 +55,6 @@ def audit(
         exact_worst_cases: Finish the search for a large code's worst case, which may take minutes, rather
             than give a range.
     """
-    # This brings in scikit-learn, which `audit_outputs` does without.
-    from boundkit.empirical.fitted import audit_model
-
     return audit_model(model, X, y, train, Options(confidence_level, seed, exact_worst_cases))
 
 

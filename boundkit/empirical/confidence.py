@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp
+lazy from scipy.stats import hypergeom
 
 from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.bounds.evaluation.inverses import BinomialLimit
@@ -106,8 +107,6 @@ def _p_values(wealths: Floats, comparisons: int) -> Floats:
 
 def fisher_p_values(both: ArrayLike, first: ArrayLike, second: ArrayLike, rows: ArrayLike) -> Floats:
     """The chance that independent events, seen `first` and `second` times, coincide `both` times or more."""
-    from scipy.stats import hypergeom
-
     both, first, second, rows = np.broadcast_arrays(both, first, second, rows)
     p_values, seen = np.ones(both.shape), both > 0
     p_values[seen] = hypergeom.sf(both[seen] - 1, rows[seen], first[seen], second[seen])

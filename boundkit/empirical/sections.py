@@ -5,16 +5,14 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from boundkit.arguments import listed
 from boundkit.empirical.numerals import at_most, between, fixed, in_full, percent
 from boundkit.rounding import Rounding, in_figures, spelled
-
-if TYPE_CHECKING:
-    from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
+lazy from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
 
 WIDTH = 100
 SHORT_TABLE = 12  # a longer table is cut down to its worst rows

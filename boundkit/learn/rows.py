@@ -94,14 +94,14 @@ def _as_number(entry: object) -> float:
 def row_keys(X: Rows) -> Keys:
     """A hash of each row's values. Dense, sparse and data-frame forms of a row hash alike."""
     if sparse.issparse(X):
-        running: Keys = np.cumulative_sum(entry_keys(X.data, X.indices), include_initial=True)
+        running = np.cumulative_sum(entry_keys(X.data, X.indices), include_initial=True)
         return np.diff(running[X.indptr])
     table = np.asarray(X).reshape(X.shape[0], -1)
 
     def keys(block: Array) -> Keys:
         if block.dtype.kind not in "biuf":
             block = np.asarray(np.frompyfunc(_as_number, 1, 1)(block), dtype=float)
-        return entry_keys(block, np.arange(block.shape[1])).sum(axis=1)
+        return entry_keys(block, np.arange(block.shape[1])).sum(axis=1, dtype=np.uint64)
 
     return in_blocks(keys, table, _ENTRIES_TO_HASH_AT_ONCE // table.shape[1])
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.sparse import csr_array
 
 from boundkit.arguments import check_choice
 from boundkit.arrays import Array, Floats, Integers, row_products
@@ -38,8 +39,6 @@ class _Sums:
     def __init__(self, weights: Array) -> None:
         self._mostly_zeros = np.count_nonzero(weights) < weights.size / 10
         if self._mostly_zeros:
-            from scipy.sparse import csr_array
-
             self._weights = csr_array(weights).astype(float)
         else:
             self._weights = np.ascontiguousarray(weights.T, dtype=float)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from flint import nmod_poly
 
 from boundkit.arguments import check_choice
 from boundkit.arrays import Booleans, distinct_rows
@@ -90,8 +91,6 @@ def hadamard(k: int) -> Code:
 
 def _bch_generator(degree: int, dimension: int) -> list[int]:
     """Generates the smallest narrow-sense BCH code of length 2^degree - 1 and at least that dimension."""
-    from flint import nmod_poly
-
     x, length = nmod_poly([0, 1], 2), 2**degree - 1
     primitive = nmod_poly([int(power in _PRIMITIVE[degree]) for power in range(degree + 1)], 2)
     unused = [factor for factor, _ in (x**length + 1).factor()[1]]

@@ -7,6 +7,7 @@ from itertools import combinations
 from numbers import Rational
 
 import numpy as np
+lazy import rustworkx
 
 from boundkit.arrays import Array, Matrix
 from boundkit.errors import InputError
@@ -50,8 +51,6 @@ def _entry(table: Array, i: int, j: int) -> Fraction:
 
 def lightest_matching(weights: Sequence[Sequence[int]], classes: Sequence[int]) -> list[tuple[int, int]]:
     """Pairs of `classes` with the least total weight. An odd one out is left unpaired."""
-    import rustworkx
-
     graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
     graph.add_nodes_from(classes)
     places = combinations(range(len(classes)), 2)

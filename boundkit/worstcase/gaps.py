@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 import numpy as np
+lazy from scipy import integrate, special
 
 from boundkit import bounds
 from boundkit.arguments import check_choice, check_whole
@@ -130,8 +131,6 @@ def _estimate(samples: Array, expected: Fraction | float | None = None) -> Estim
 
 def _normal_expectation(shares: Array, mu: float, sigma: float) -> float:
     """The mean of Σ shares[i] w(i), for clipped normal weights in ascending order, from its tails."""
-    from scipy import integrate, special
-
     count, smaller = len(shares), np.arange(len(shares))
 
     def tail(z: float) -> float:

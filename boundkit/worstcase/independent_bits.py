@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
+lazy from flint import fmpz_poly
 
 from boundkit.arrays import Array, distinct_rows
 from boundkit.worstcase.result import ClassCase
@@ -101,8 +102,6 @@ def _first_moment_limits(gains: Array, needs: Array, errors: Sequence[Fraction])
 
 def _all_tie(gains: Array, needs: Array, errors: Sequence[Fraction]) -> int:
     """The chance that these one or two rivals all tie, times the errors' denominators."""
-    from flint import fmpz_poly
-
     # The coefficient of x^(a + width * b) is the weight of gains a for the first rival and b for the second.
     divisors = np.gcd.reduce(gains, axis=1)
     gains, needs = gains // divisors[:, None], -(-needs // divisors)

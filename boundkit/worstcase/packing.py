@@ -7,16 +7,14 @@ column uses 1 of it, and its capacity is 1. Nothing here is trusted; callers hav
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from flint import fmpz_mat
+lazy from highspy import Highs
 
 from boundkit.arrays import Array
 from boundkit.worstcase.inputs import over_common_denominator
 from boundkit.worstcase.work import Budget
-
-if TYPE_CHECKING:
-    from highspy import Highs
 
 # offer(prices, unit) gives the gains and the usages (columns × rows) of some columns, among them one with the
 # largest gain * unit - usage @ prices. Prices are floats with unit 1, or Python integers over `unit`.
@@ -76,9 +74,7 @@ def pack(capacity: Sequence[Fraction], offer: Offer, budget: Budget | None = Non
 
 
 def new_highs() -> Highs:
-    import highspy
-
-    highs = highspy.Highs()
+    highs = Highs()
     highs.setOptionValue("output_flag", False)
     highs.setOptionValue("presolve", "off")
     for side in ("primal", "dual"):
@@ -222,8 +218,6 @@ class _Simplex:
 
 def _solve(matrix: Array, right: Sequence[int]) -> tuple[Array, int]:
     """The solution of a square system, as integers over a positive denominator."""
-    from flint import fmpz_mat
-
     solution = fmpz_mat(matrix.tolist()).solve(fmpz_mat([[value] for value in right]))
     numerators, denominator = solution.numer_denom()  # type: ignore[attr-defined]  # the stub lacks fmpq_mat
     return np.array([int(value) for value in numerators.entries()], dtype=object), int(denominator)

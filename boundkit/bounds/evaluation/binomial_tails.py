@@ -1,6 +1,7 @@
 """The p at which a binomial tail has a given chance, in floats, however small that chance is."""
 
 import numpy as np
+lazy from scipy.special import digamma, ndtri_exp
 
 from boundkit.arrays import Array
 from boundkit.bounds.evaluation.float_functions import stirling_rest
@@ -51,8 +52,6 @@ def _newton(hits: Array, misses: Array, target: Array) -> tuple[Array, Array, Ar
 
 def _first_guess(hits: Array, misses: Array, target: Array) -> tuple[Array, Array]:
     """A quantile of the beta law's log odds, from its first four cumulants; and their standard deviation."""
-    from scipy.special import digamma, ndtri_exp  # slow to import, and few bounds need it
-
     first, second, z = 1 / (hits + 0.5), 1 / (misses - 0.5), -ndtri_exp(target)
     variance = first + second
     spread = np.sqrt(variance)

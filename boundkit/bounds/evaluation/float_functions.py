@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from flint import arb, ctx
+lazy from scipy.special import digamma
 
 from boundkit.arrays import Array
 from boundkit.bounds.evaluation.intervals import ULP, Interval, common_unit, widened
@@ -91,8 +92,6 @@ def _whole(log_form: Callable[..., LogForm], *arguments: Interval) -> Interval:
 
 
 def _harmonic(value: Interval, order: Interval = ONE) -> Interval:
-    from scipy.special import digamma  # slow to import, and few bounds need it
-
     count = _counts(value)
     if np.all(order.integers() == 1):
         found = digamma(count + 1) + np.euler_gamma

@@ -1,4 +1,4 @@
 """One module for each command, named after it, with a function `command`.
 
-Each imports the library inside that function, so that `boundkit --help` stays quick.
+Each imports the library lazily, so that `boundkit --help` stays quick.
 """

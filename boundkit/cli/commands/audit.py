@@ -7,6 +7,8 @@ import typer
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, print_json, print_text
 from boundkit.files import PAGE, check_output
+lazy from boundkit.empirical.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, audit_dataset
+lazy from boundkit.formats.pages import write_page
 
 Learner = Annotated[
     Literal["logistic", "svm", "tree", "mlp", "perceptron"],
@@ -63,8 +65,6 @@ def command(
         raise typer.BadParameter("give --train-rows or --test-size, not both")
     check_output(html, PAGE, [data])
     dataset = options.load_data(data, label, drop, keep)
-    from boundkit.empirical.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, audit_dataset
-
     report = audit_dataset(
         dataset.X,
         dataset.y,
@@ -80,8 +80,6 @@ def command(
         exact_worst_cases=exact_worst_cases,
     )
     if html:
-        from boundkit.formats.pages import write_page
-
         write_page(report, html)
     if as_json:
         print_json(report.to_dict())

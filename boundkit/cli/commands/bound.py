@@ -5,6 +5,8 @@ import typer
 
 from boundkit.cli.output import JsonFlag
 from boundkit.errors import InputError
+lazy from boundkit.cli.bound_files import code_report, matrix_report, print_report
+lazy from boundkit.cli.bound_names import Question, answer, print_catalogue
 
 
 def command(
@@ -68,23 +70,17 @@ def command(
         if not listing:
             raise InputError("give a file of errors or a bound's name; `boundkit bound --list` has the names")
         _refuse({"a file or name": subject} | for_files | for_names, "--list")
-        from boundkit.cli.bound_names import print_catalogue
-
         print_catalogue(as_json)
     elif formula or not (
         Path(subject).suffix or "/" in subject or code or (Path(subject).is_file() and not values)
     ):
         _refuse(for_files, "a bound's name")
-        from boundkit.cli.bound_names import Question, answer
-
         answer(
             Question(subject, formula, values or [], independent, least, target, growth, digits or 12),
             as_json,
         )
     else:
         _refuse(for_names | ({"--order": order} if code else {}), "--code" if code else "a file of errors")
-        from boundkit.cli.bound_files import code_report, matrix_report, print_report
-
         print_report(
             code_report(subject, code) if code else matrix_report(subject, order),
             per_class,

@@ -10,6 +10,8 @@ from typer import Option
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, print_json, print_text
 from boundkit.files import PAGE, check_output
+lazy from boundkit.empirical.compare import compare, gaussian_clusters
+lazy from boundkit.formats.pages import write_page
 
 
 def command(
@@ -57,8 +59,6 @@ def command(
     check_output(html, PAGE, [data])
     dataset = None if synthetic else options.load_data(data, label, drop, keep)
 
-    from boundkit.empirical.compare import compare, gaussian_clusters
-
     X, y = gaussian_clusters(random_state=seed) if dataset is None else (dataset.X, dataset.y)
     report = compare(
         X,
@@ -83,8 +83,6 @@ def command(
             file=sys.stderr,
         )
     if html:
-        from boundkit.formats.pages import write_page
-
         write_page(report, html)
     if as_json:
         print_json(report.to_dict())

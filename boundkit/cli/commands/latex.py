@@ -7,6 +7,7 @@ import typer
 
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_text
 from boundkit.files import LATEX, check_output, write_whole
+lazy from boundkit.formats.latex.collection import collect
 
 
 def command(
@@ -25,8 +26,6 @@ def command(
 ) -> None:
     """Export statements, proofs and counterexamples to LaTeX: all of them, or those named."""
     check_output(output, LATEX, targets or ())
-    from boundkit.formats.latex.collection import collect
-
     collection = collect(targets or [])
     source = collection.source(standalone=standalone)
     if output is not None:

@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 import joblib
+lazy from distributed import Client, KilledWorker, as_completed
 
 from boundkit.empirical.compare.networks import Network, Outputs, Task, fit
 from boundkit.errors import InputError
 from boundkit.learn.processes import ending_with_us
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 _CONNECT_SECONDS = 10
 
@@ -42,13 +39,11 @@ def _run_here(n_jobs: int | None, jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
 
 def _connect(address: str) -> Client:
     try:
-        from distributed import Client
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ImportError as error:
         raise InputError(
             "a scheduler needs Dask: install boundkit with its extra, as in '.[dask]'"
         ) from error
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
 
@@ -56,8 +51,6 @@ def _connect(address: str) -> Client:
 def _run_on_cluster(client: Client, jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
     # joblib's Dask backend is not used: it scatters arrays, which are then lost with their worker, and on a
     # cluster of one thread it runs the jobs here. The scheduler can make a submitted task again.
-    from distributed import KilledWorker, as_completed
-
     try:
         client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
         tasks = {id(task): task for task, _ in jobs}

@@ -1,13 +1,9 @@
 """A comparison in words and tables, the same in the terminal, on a page and in LaTeX."""
 
-from typing import TYPE_CHECKING
-
 from boundkit.empirical.numerals import between, fixed, in_full, percent
 from boundkit.empirical.sections import Outline, Section
 from boundkit.rounding import Rounding, in_figures
-
-if TYPE_CHECKING:
-    from boundkit.empirical.compare.report import CompareReport, Row
+lazy from boundkit.empirical.compare.report import CompareReport, Row
 
 
 def outline(report: CompareReport) -> Outline:

@@ -2,7 +2,6 @@
 
 import os
 from functools import cache
-from typing import TYPE_CHECKING
 
 import jinja2
 
@@ -11,14 +10,13 @@ from boundkit.files import PAGE, write_whole
 from boundkit.formats.pages.contents import Contents, as_formula
 from boundkit.formats.pages.mathml import typeset
 from boundkit.theorems.report import VerifyReport
-
-if TYPE_CHECKING:
-    from boundkit.empirical.compare import CompareReport
-    from boundkit.empirical.report import AuditReport
-
-    Report = VerifyReport | AuditReport | CompareReport
+lazy from boundkit.empirical.compare import CompareReport
+lazy from boundkit.empirical.report import AuditReport
+lazy from boundkit.formats.pages import audit, comparison, verification
 
 __all__ = ["fragment", "page", "write_page"]
+
+type Report = VerifyReport | AuditReport | CompareReport
 
 
 def write_page(report: Report, path: str | os.PathLike[str]) -> None:
@@ -43,20 +41,10 @@ def _render(report: Report, frame: str) -> str:
 def _contents(report: Report) -> Contents:
     """Each kind is imported only when those before it do not fit, since the later ones load more."""
     if isinstance(report, VerifyReport):
-        from boundkit.formats.pages import verification
-
         return verification.contents(report)
-    from boundkit.empirical.report import AuditReport
-
     if isinstance(report, AuditReport):
-        from boundkit.formats.pages import audit
-
         return audit.contents(report)
-    from boundkit.empirical.compare import CompareReport
-
     if isinstance(report, CompareReport):
-        from boundkit.formats.pages import comparison
-
         return comparison.contents(report)
     raise InputError(f"a page shows a report from verify, audit or compare, not {type(report).__name__}")
 

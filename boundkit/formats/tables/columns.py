@@ -8,6 +8,7 @@ from itertools import dropwhile
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pyarrow import parquet
 
 from boundkit.arguments import listed
 from boundkit.arrays import Array, Integers
@@ -83,8 +84,6 @@ def read_table(source: Contents, asked: Collection[str]) -> Table:
 
 
 def _parquet_table(source: Contents) -> Table:
-    from pyarrow import parquet
-
     with source.reading():
         file = parquet.ParquetFile(pa.BufferReader(source.data))
         source.limit_cells(file.metadata.num_rows * file.metadata.num_columns)

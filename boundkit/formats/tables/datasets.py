@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
+lazy from sklearn.datasets import load_digits, load_svmlight_file
 
 from boundkit.arguments import listed
 from boundkit.arrays import Integers, first_place
@@ -35,8 +36,6 @@ class Dataset:
 
 def load_default_dataset() -> Dataset:
     """The 1,797 handwritten digits that come with scikit-learn (E. Alpaydin and C. Kaynak, 1998)."""
-    from sklearn.datasets import load_digits
-
     X, y = load_digits(return_X_y=True)
     return Dataset("digits", X, y.astype(str))
 
@@ -207,8 +206,6 @@ def _refuse_summary_rows(labels: Column, classes: Integers, encoded: list[Encode
 
 
 def _svmlight_dataset(source: Contents) -> Dataset:
-    from sklearn.datasets import load_svmlight_file
-
     with source.reading():
         rows, targets = load_svmlight_file(io.BytesIO(source.data))
     if not rows.nnz:

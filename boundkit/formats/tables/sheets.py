@@ -14,6 +14,7 @@ from boundkit.arguments import is_missing, listed
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, SVMLIGHT, WORKBOOKS, Contents, composed
 from boundkit.formats.tables.numerals import evident_decimal_mark, is_numeral
+lazy from boundkit.formats.tables.workbooks import workbook_rows
 
 _JOINT = "\0"  # no text holds it
 _SEPARATORS = "\t;|,"  # of equally good ones the first is taken, since commas also stand inside cells
@@ -125,8 +126,6 @@ class Sheet:
 
 def _stored_rows(source: Contents) -> list[list[str]]:
     if source.ending in WORKBOOKS:
-        from boundkit.formats.tables.workbooks import workbook_rows
-
         return workbook_rows(source)
     arrays = source.arrays()
     if len(arrays) != 1:
