@@ -3,7 +3,7 @@
 docs/certificates.md states each rule. Certificates depend on them: add rules, and never change one.
 """
 
-from boundkit.kernel.rules import calculus, core, lemmas, probability, quantifiers, sums
+from boundkit.kernel.rules import calculus, core, integrals, laws, lemmas, probability, quantifiers, sums
 from boundkit.kernel.rules.core import gap
 from boundkit.kernel.rules.lemmas import CLASSICAL
 from boundkit.kernel.rules.registry import RULES, apply
@@ -15,6 +15,8 @@ __all__ = [
     "calculus",
     "core",
     "gap",
+    "integrals",
+    "laws",
     "lemmas",
     "probability",
     "quantifiers",

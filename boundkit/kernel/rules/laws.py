@@ -1,0 +1,100 @@
+"""What the named laws mean: the mean of g(X) is the sum or the integral of g against the law's weight."""
+
+from dataclasses import replace
+
+from boundkit.kernel.faults import require
+from boundkit.kernel.fields import Expression, Statement, Variable, as_expression
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.integrals import between, integral
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import domain
+from boundkit.kernel.language.probability import LAWS, exists, mean
+from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
+from boundkit.kernel.rules.quantifiers import known
+from boundkit.kernel.rules.registry import rule
+
+TWO_VALUED = ("Bernoulli", "Rademacher")
+
+
+def weighted(law: Term, x: Term, term: Term) -> Term:
+    """The sum or the integral over x of the law's weight times the term. The law must not mention x."""
+    record = LAWS[law.op]
+    ends, each = record.ends(*law.args), record.weight(x, *law.args) * term
+    if law.op in TWO_VALUED:
+        return terms.add(*(substitute(each, {x.name: end}) for end in ends))
+    return Term("Sum", each, x, *ends) if record.is_discrete else integral(each, x, *ends)
+
+
+def is_finite(law: Term) -> bool:
+    return LAWS[law.op].is_discrete and LAWS[law.op].ends(*law.args)[1] is not INFINITY
+
+
+def _require_new(goal: Goal, outcome: Term, x: Term, *functions: Term) -> None:
+    """The functions may mention x, as a plain variable, but not the outcome."""
+    require(x.name not in goal.names, f"{x} is not a new variable")
+    whole = as_expression(terms.add(x, *functions))
+    require(outcome.name not in goal.names | whole.free, f"{outcome} is not a new variable")
+
+
+def _mean_of(goal: Goal, fact: Term, outcome: Term, x: Term, term: Term) -> tuple[Goal, Term, Term]:
+    """The goal with the domain of the fact's law, that law, and the mean of the term at the fact's variable."""
+    function, law = known(goal, fact, "HasLaw").args
+    _require_new(goal, outcome, x, term)
+    composed = substitute(term, {x.name: terms.instance(function, outcome)})
+    return goal.knowing(*domain(law)), law, mean(composed, outcome)
+
+
+def _on_support(goal: Goal, law: Term, x: Term, claim: Term) -> Goal:
+    ends = LAWS[law.op].ends(*law.args)
+    inside = goal.with_integer(x, *ends) if LAWS[law.op].is_discrete else goal.assuming(*between(x, *ends))
+    return replace(inside, claim=claim, defined=False)
+
+
+@rule
+def law_mean(
+    goal: Goal, fact: Statement, outcome: Variable, variable: Variable, term: Expression
+) -> list[Goal]:
+    """Where a mean exists, its series or integral converges absolutely, since the weight is positive."""
+    goal, law, whole = _mean_of(goal, fact, outcome, variable, term)
+    value = weighted(law, variable, term)
+    goal.context.require_defined(value if is_finite(law) else whole)
+    return [goal.knowing(relation(whole, "Eq", value))]
+
+
+@rule
+def law_dominated(
+    goal: Goal, fact: Statement, outcome: Variable, variable: Variable, term: Expression, bound: Expression
+) -> list[Goal]:
+    """A mean exists if its series or integral converges absolutely."""
+    _require_new(goal, outcome, variable, bound)
+    goal, law, whole = _mean_of(goal, fact, outcome, variable, term)
+    goal.context.require_defined(weighted(law, variable, bound))
+    is_below = relation(Term("Abs", term), "<=", bound)
+    return [_on_support(goal, law, variable, is_below), goal.knowing(exists(whole))]
+
+
+def _claimed(goal: Goal, outcome: Term, variable: Term) -> tuple[Term, Term]:
+    """The claim's variable at the outcome, and its law."""
+    require(goal.claim.op == "HasLaw", "the claim is not about a law")
+    goal.context.require_defined(goal.claim)
+    _require_new(goal, outcome, variable)
+    return terms.instance(goal.claim.args[0], outcome), goal.claim.args[1]
+
+
+@rule
+def law_by_masses(goal: Goal, outcome: Variable, variable: Variable) -> list[Goal]:
+    """The weights add up to 1, so they leave no room for other values."""
+    value, law = _claimed(goal, outcome, variable)
+    require(LAWS[law.op].is_discrete, f"{law} has no masses")
+    mass = mean(terms.indicator(relation(value, "Eq", variable)), outcome)
+    return [_on_support(goal, law, variable, relation(mass, "Eq", LAWS[law.op].weight(variable, *law.args)))]
+
+
+@rule
+def law_by_transform(goal: Goal, outcome: Variable, variable: Variable) -> list[Goal]:
+    """The means of exp(s*X) for s in an open interval determine the law of X. Here it is s < 0."""
+    value, law = _claimed(goal, outcome, variable)
+    x = terms.fresh_variable("x", goal.names | variable.free)
+    own, wanted = mean(Term("exp", variable * value), outcome), weighted(law, x, Term("exp", variable * x))
+    negative = goal.assuming(relation(variable, "<", 0))
+    return [replace(negative, claim=relation(own, "Eq", wanted), defined=False)]
