@@ -63,9 +63,19 @@ def cases(goal: Goal, condition: Statement, otherwise: Statement) -> list[Goal]:
     return [goal.assuming(condition), goal.assuming(otherwise)]
 
 
+def opening(goal: Goal) -> Term:
+    """The claim, to be taken apart. If it is not yet known to be defined, its parts must each show that."""
+    claim = goal.claim
+    if not goal.defined and claim.op != "And":
+        require(claim.op in ("ForAll", "ForAllReal", "ITE"), "the claim was not yet shown to be defined")
+        frame = Term(claim.op, terms.TRUE, *claim.args[1:]) if claim.op != "ITE" else claim.args[0]
+        goal.context.require_defined(frame)
+    return claim
+
+
 @rule
 def split(goal: Goal) -> list[Goal]:
-    claim = goal.claim
+    claim = opening(goal)
     if claim.op == "ForAll":
         index = terms.fresh_variable(claim.args[1].name, goal.names)
         return [replace(goal.with_integer(index, *claim.args[2:]), claim=terms.instance(claim, index))]

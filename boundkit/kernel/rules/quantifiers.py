@@ -13,6 +13,7 @@ from boundkit.kernel.fields import (
 from boundkit.kernel.goals import Goal, instantiate
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.rules.core import opening
 from boundkit.kernel.rules.registry import rule
 
 
@@ -50,7 +51,7 @@ def instance(goal: Goal, fact: Statement, at: Expression) -> list[Goal]:
 
 @rule
 def introduce(goal: Goal, variable: Variable) -> list[Goal]:
-    require(goal.claim.op in ("ForAll", "ForAllReal"), "the claim is no ForAll")
+    require(opening(goal).op in ("ForAll", "ForAllReal"), "the claim is no ForAll")
     return [replace(_with_new(goal, goal.claim, variable), claim=terms.instance(goal.claim, variable))]
 
 

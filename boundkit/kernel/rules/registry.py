@@ -12,8 +12,6 @@ _WORK_ON_THE_CLAIM = [
     "arithmetic",
     "congruence",
     "boxes",
-    "split",
-    "introduce",
     "witness",
     "induction",
     "combine",

@@ -105,6 +105,10 @@ class Draft:
     def by(self, tactic: Tactic) -> Solver:
         return lambda goal: tactic(Draft(goal, self.search).defined())
 
+    def by_undefined(self, tactic: Tactic) -> Solver:
+        """For a tactic that shows by itself that the claim is defined."""
+        return lambda goal: tactic(Draft(goal, self.search))
+
     @property
     def algebra(self) -> Algebra:
         return self.goal.context.algebra

@@ -1,10 +1,139 @@
 """Which tactics to try on a goal about random variables."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from boundkit.kernel.faults import require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.elaboration import is_existence
+from boundkit.kernel.language.probability import almost_all
+from boundkit.kernel.language.terms import Term
+from boundkit.prover.tactics import logic, quantifiers
+from boundkit.prover.tactics.draft import Draft, Proof, Tactic
+from boundkit.prover.tactics.probability import (
+    abstraction,
+    averaging,
+    concentration,
+    convexity,
+    existence,
+    forms,
+    independence,
+    moments,
+    named_laws,
+    pointwise,
+    sums_of_means,
+)
+from boundkit.prover.tactics.probability.averaging import Scope
+from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.reduction import Reduction
 from boundkit.prover.tactics.strategy import Search
 
 
 @dataclass(frozen=True)
 class RandomSearch(Search):
-    pass
+    def _solve(self, goal: Goal) -> Proof:
+        claim = goal.claim
+        if not any(map(forms.is_random, (claim, *goal.context.facts))):
+            return super()._solve(goal)
+        draft = Draft(goal, self)
+        if claim.text in goal.context.texts:
+            return draft.arithmetic(0)
+        if claim.op in ("And", "ForAll", "ITE"):
+            return draft.finish("split", self)
+        if claim.op == "ForAllReal":
+            return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(self)
+        instantiate(draft)
+        if claim.op == "Eq" and is_existence(claim):
+            return existence.show(draft)
+        if claim.op == "AlmostAll":
+            return draft.first(self._almost_all(claim))
+        if claim.op in forms.INDEPENDENCE:
+            return independence.show(draft)
+        if claim.op == "HasLaw":
+            return named_laws.has_law(draft)
+        if draft.defined().goal.context.entails(claim):
+            return draft.arithmetic(0)
+        require(self.depth >= 0, "it is too deep")
+        if forms.is_at_outcome(claim):
+            return pointwise.at_outcome(draft)
+        return draft.first(self._tactics(claim))
+
+    def _almost_all(self, claim: Term) -> Iterator[Tactic]:
+        yield pointwise.almost_surely
+        groups = dict.fromkeys(part.args[2] for part in terms.subterms(claim) if part.op == "MeanGiven")
+        if self.depth > 0:
+            yield partial(_by_means, [*groups] or [None])
+            yield _by_vanishing
+
+    def _tactics(self, claim: Term) -> Iterator[Tactic]:
+        if not forms.is_random(claim):
+            yield abstraction.as_numbers
+        if claim.op not in terms.RELATIONS:
+            yield from (logic.connectives, quantifiers.quantified_claim)
+        yield lambda draft: averaging.directly(Scope(draft))
+        yield sums_of_means.union_bound
+        yield partial(_by_means, [None])
+        if self.depth > 0:
+            yield from (
+                sums_of_means.chebyshev,
+                concentration.tail_bounds,
+                convexity.with_open_range,
+                _by_conditioning,
+            )
+        yield partial(_by_means, [None], is_stubborn=True)
+
+
+def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False) -> Proof:
+    """First the equations between the means, given each group in turn, and then the inequalities."""
+    reductions = []
+    for group in (*groups, *groups[:-1]):
+        scope = Scope(draft.defined(), group)
+        facts = forms.hypotheses(scope.context, scope.target)
+        reductions.append(reduction := Reduction(scope).reduce([scope.target, *facts]))
+        draft = scope.draft
+    means = reduction.basic
+
+    def within(rest: Draft) -> Scope:
+        return Scope(rest, scope.given)
+
+    if is_stubborn:
+        return moments.by_moments(scope, means, effort=1)
+    tactics: list[Tactic] = [lambda rest: within(rest).finish(0)] * bool(
+        reduction.values or len(reduction.seen) > 1
+    )
+    if scope.given is not None:
+        tactics.append(lambda rest: averaging.directly(within(rest)))
+    tactics += [
+        partial(sums_of_means.by_values, reduction),
+        lambda rest: moments.by_moments(within(rest), means, effort=0),
+        lambda rest: convexity.by_convexity(within(rest), means),
+        abstraction.as_numbers,
+    ]
+    return draft.first(tactics)
+
+
+def _by_vanishing(draft: Draft) -> Proof:
+    """What fails with probability 0 holds almost surely."""
+    scope = Scope(draft.defined())
+    failure = terms.indicator(Term("Not", scope.target))
+    draft.step("vanishing", draft.search.deeper, outcome=scope.outcome, term=failure)
+    return pointwise.almost_surely(draft)
+
+
+def _by_conditioning(draft: Draft) -> Proof:
+    """Show the same relation between the means given a group, and average that."""
+    scope = Scope(draft)
+    whole = terms.conjunction(scope.target, *scope.inside.facts)
+    groups = [part.args[2] for part in terms.subterms(whole) if part.op == "MeanGiven"]
+    gap = averaging.linear_in_means(scope, scope.target)
+    require(bool(groups) and gap is not None, "nothing is given")
+    average = scope.average(gap or {}, draft.op)
+    for _, term in average.parts:
+        scope.apply("tower", factor=1, term=term, inner=groups[0])
+    given = Scope(scope.draft, groups[0])
+    conditional = average._replace(parts=tuple((c, given.mean(t)) for c, t in average.parts))
+    scope.adopt(scope.draft.have(almost_all(conditional.pointwise, scope.outcome)))
+    scope.add(conditional)
+    return scope.finish()

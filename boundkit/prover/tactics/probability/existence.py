@@ -1,0 +1,58 @@
+"""Showing that a mean exists, where the kernel does not see it by itself."""
+
+import itertools
+from collections.abc import Iterator
+from functools import partial
+
+from boundkit.kernel.faults import require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ONE, Term, relation
+from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.probability import abstraction, forms, named_laws, pointwise
+from boundkit.prover.tactics.probability.averaging import Scope
+
+
+def show(draft: Draft) -> Proof:
+    """By a law, or by a bound: its values at the ends of a range, or a multiple of what has a mean."""
+    scope, wanted = Scope(draft), draft.goal.claim.args[0]
+    require(draft.search.depth >= 0, "it is too deep")
+    body = scope.body(wanted)
+
+    def by_bound(bound: Term, rest: Draft) -> Proof:
+        require(
+            abstraction.seems_true(scope.inside, relation(Term("Abs", body), "<=", bound)), "it is too low"
+        )
+        solver = rest.by_undefined(pointwise.almost_surely)
+        return rest.step("dominated", solver, outcome=scope.outcome, term=body, bound=bound).arithmetic(0)
+
+    def by_law(rest: Draft) -> Proof:
+        return named_laws.with_value(rest, wanted).arithmetic(0)
+
+    bounds = (partial(by_bound, bound) for bound in _bounds(scope, body))
+    return draft.first(itertools.chain([partial(Draft.arithmetic, effort=0), by_law], bounds))
+
+
+def _bounds(scope: Scope, body: Term) -> Iterator[Term]:
+    varying = sorted(forms.draws(body, scope.outcome), key=lambda draw: draw.text)
+    if len(varying) == 1 and varying[0].free <= scope.inside.names:
+        ends = [
+            end.value for side in (-1, 1) for end in abstraction.limits_of(scope.inside, varying[0], side)[:1]
+        ]
+        sizes = [Term("Abs", shapes.replaced(body, {varying[0]: end})) for end in ends]
+        yield from [*sizes, *[terms.add(*sizes)] * (len(sizes) > 1)]
+    names = forms.random_names(body)
+    known = (scope.body(mean) for mean in scope.draft.goal.context.means if not forms.is_at_outcome(mean))
+    near = [
+        scope.normal(term).term
+        for term in known
+        if forms.random_names(term) & names and not terms.is_indicator(term)
+    ]
+    whole = terms.add(ONE, *(Term("Abs", term) for term in list(dict.fromkeys(near))[:4]))
+    parts = terms.subterms(terms.add(body, *near), under_binders=False)
+    inner = (arg for part in parts if scope.varies(part) and not forms.is_draw(part) for arg in part.args)
+    constants = dict.fromkeys(
+        x for x in inner if x.free and not scope.varies(x) and not x.is_statement and x.op != "AsFunction"
+    )
+    yield whole
+    yield 8 * terms.add(ONE, *(x**2 for x in list(constants)[:3])) * whole

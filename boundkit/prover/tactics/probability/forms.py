@@ -1,0 +1,86 @@
+"""Looking at terms about random variables: their outcomes, their variables and their means."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from boundkit.kernel.context import Context
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.elaboration import is_existence
+from boundkit.kernel.language.terms import Term
+
+MEANS = frozenset({"MeanOf", "MeanGiven"})
+INDEPENDENCE = frozenset({"AreIndependent", "IndependentEntries"})
+ABOUT_LAWS = INDEPENDENCE | {"AlmostAll", "HasLaw"}
+
+
+def is_outcome(term: Term) -> bool:
+    return term.op == "variable" and term.name.startswith("ω")
+
+
+def is_draw(term: Term) -> bool:
+    """Whether it is a random variable's value at an outcome."""
+    return term.op == "call" and len(term.args) == term.indices + 1 and is_outcome(term.args[-1])
+
+
+def is_at_outcome(term: Term) -> bool:
+    return any(name.startswith("ω") for name in term.free)
+
+
+def is_random(term: Term) -> bool:
+    return is_at_outcome(term) or not term.ops.isdisjoint(MEANS | ABOUT_LAWS)
+
+
+@lru_cache(maxsize=8192)
+def draws(term: Term, outcome: Term) -> frozenset[Term]:
+    """The values of random variables that it depends on. A conditional mean depends on what is given."""
+    if outcome.name not in term.free:
+        return frozenset()
+    if term.op == "MeanGiven":
+        return draws_of_group(term.args[2], outcome)
+    return frozenset([term] * is_draw(term)).union(*(draws(arg, outcome) for arg in term.args))
+
+
+def draws_of_group(group: Term, outcome: Term) -> frozenset[Term]:
+    if group.op == "AsFunction":
+        return draws(terms.instance(group, outcome), outcome)
+    members = group.args[:1] if group.op == "Entries" else group.args
+    return frozenset().union(*(draws_of_group(member, outcome) for member in members))
+
+
+@lru_cache(maxsize=8192)
+def random_names(term: Term) -> frozenset[str]:
+    return frozenset(part.name for part in terms.subterms(term) if is_draw(part))
+
+
+def means_in(term: Term) -> Iterator[Term]:
+    """Those outside binders, in the branches of a choice too."""
+    if term.op in MEANS:
+        yield term
+    elif not term.ops.isdisjoint(MEANS):
+        for arg in term.args[2:] if term.op in terms.BINDERS else term.args:
+            yield from means_in(arg)
+
+
+def normal_means(context: Context, wholes: Iterable[Term]) -> list[Term]:
+    normal = (context.algebra.normal(mean).term for whole in wholes for mean in means_in(whole))
+    return list(dict.fromkeys(mean for term in normal for mean in means_in(term)))
+
+
+def linked[T](start: frozenset[str], named: list[tuple[frozenset[str], T]]) -> list[T]:
+    """The items that a chain of shared names ties to those at the start."""
+    while more := frozenset().union(*(names for names, _ in named if names & start)) - start:
+        start |= more
+    return [item for names, item in named if names & start]
+
+
+def hypotheses(context: Context, claim: Term) -> list[Term]:
+    """The plain facts about means that may bear on the claim."""
+    facts = [fact for fact in context.facts if any(means_in(fact)) and not is_existence(fact)]
+    links = [(fact.free, fact) for fact in context.facts if not is_existence(fact)]
+    near = set(linked(claim.free, links)) if claim.free else set(facts)
+    return [fact for fact in facts if fact in near]
+
+
+def bigs_with_means(term: Term) -> list[Term]:
+    parts = terms.subterms(term, under_binders=False)
+    return [part for part in parts if part.op in ("Sum", "Product") and "MeanOf" in part.ops]

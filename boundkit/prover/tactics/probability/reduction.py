@@ -1,0 +1,188 @@
+"""Equations between means: by linearity, independence, named laws and the tower rule."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.probability import LAWS, mean
+from boundkit.kernel.language.terms import ONE, Term, indicator
+from boundkit.kernel.rational import Rational, product
+from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.draft import DEAD_ENDS, Clock
+from boundkit.prover.tactics.probability import forms, independent_sums, named_laws, pointwise
+from boundkit.prover.tactics.probability.averaging import Scope
+from boundkit.prover.tactics.probability.indices import instantiate
+
+MOST_MEANS = 60
+
+
+class Reduction:
+    """`values` has each mean that was expressed by simpler ones. Each such equation is a fact of the scope."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.values: dict[Term, Term] = {}
+        self.seen: dict[Term, None] = {}
+
+    @property
+    def basic(self) -> list[Term]:
+        return [atom for atom in self.seen if atom not in self.values]
+
+    def reduce(self, wholes: Iterable[Term]) -> Reduction:
+        scope = self.scope
+        for atom in forms.normal_means(scope.draft.goal.context, wholes):
+            if scope.owns(atom) and atom not in self.seen and len(self.seen) < MOST_MEANS:
+                self.seen[atom] = None
+                scope.adopt(instantiate(scope.draft.copy(), atom))
+                if (value := self._simpler(atom)) is not None:
+                    self.values[atom] = scope.normal(value).term
+                    self.reduce([self.values[atom]])
+                self.reduce(self._towers(scope.body(atom)))
+        return self
+
+    def value(self, term: Term) -> Term:
+        """With the means put in, again and again."""
+        for _ in range(12):
+            normal = self.scope.normal(term).term
+            if (term := shapes.replaced(normal, self.values)) is normal:
+                break
+        return term
+
+    def _simpler(self, atom: Term) -> Term | None:
+        ways: list[Callable[[Term], Term]] = [
+            self._by_law,
+            self._by_equations,
+            self._by_linearity,
+            self._by_independence,
+            self._by_sums,
+            self._by_two_values,
+        ]
+        for way in ways:
+            Clock.check()
+            with suppress(*DEAD_ENDS):
+                return way(self.scope.body(atom))
+        return None
+
+    def _facts(self, *ops: str) -> list[Term]:
+        return [fact for fact in self.scope.draft.goal.context.facts if not fact.ops.isdisjoint(ops)]
+
+    def _as(self, body: Term, other: Term) -> Term:
+        """The mean of the body, by that of the monomials of another term which equals it."""
+        scope = self.scope
+        parts = scope.monomials(scope.normal(other))
+        is_same = list(parts) == [body] and parts[body].term is ONE
+        require(not is_same and all(t is ONE or scope.has_mean(t) for t in parts), "it does not split")
+        scope.add(scope.equation(body, parts))
+        return terms.add(*(c.term * (t if t is ONE else scope.mean(t)) for t, c in parts.items()))
+
+    def _by_law(self, body: Term) -> Term:
+        scope = self.scope
+        require(scope.given is None and bool(self._facts("HasLaw")), "no law is known")
+        scope.adopt(named_laws.with_value(scope.draft.copy(), scope.mean(body)))
+        return scope.draft.latest.args[1]
+
+    def _by_equations(self, body: Term) -> Term:
+        """Put in what a variable, a sum or a conditional mean almost surely equals."""
+        scope, parts = self.scope, set(terms.subterms(body))
+        for fact in scope.inside.facts:
+            if fact.op == "Eq" and scope.outcome.name in fact.free:
+                atom, value = (scope.normal(side).term for side in fact.args)
+                is_atom = forms.is_draw(atom) or atom.op in ("MeanGiven", *shapes.BIG)
+                if is_atom and atom in parts and atom not in terms.subterms(value):
+                    return self._as(body, shapes.replaced(body, {atom: value}))
+        raise Rejected("no equation applies")
+
+    def _by_linearity(self, body: Term) -> Term:
+        """Only where more may follow, since the inequalities do better with a square left as it is."""
+        others = body.ops & {"Sum", "MeanGiven"} or self._facts("HasLaw", "MeanGiven", *forms.INDEPENDENCE)
+        require(bool(others) or self.scope.given is not None, "nothing more would follow")
+        if self._facts(*forms.INDEPENDENCE):
+            return self._as(body, self._with_events_apart(body))
+        return self._as(body, body)
+
+    def _with_events_apart(self, term: Term) -> Term:
+        """An indicator of events about different variables, as a polynomial in theirs."""
+        if not terms.is_indicator(term):
+            return terms.rebuild(term, self._with_events_apart) if term.op in ("+", "*", "neg", "/") else term
+        test = term.args[0]
+        if test.op not in ("And", "Or", "Not") or len(forms.draws(test, self.scope.outcome)) < 2:
+            return term
+        parts = [self._with_events_apart(indicator(part)) for part in test.args]
+        whole = (
+            terms.multiply(*parts) if test.op == "And" else 1 - terms.multiply(*(1 - part for part in parts))
+        )
+        monomials = self.scope.monomials(self.scope.normal(whole))
+        # An indicator is its own square.
+        return terms.add(
+            *(c.term * terms.multiply(*self.scope.normal(t).atoms) for t, c in monomials.items())
+        )
+
+    def _groups(self, body: Term) -> list[Term]:
+        """The factors of a product, gathered by the variables that they share."""
+        value, outcome = self.scope.normal(body), self.scope.outcome
+        factors = [Rational(1, {p: k}) for p, k in value.factors.items()]
+        named = [(frozenset(draw.text for draw in forms.draws(f.term, outcome)), f) for f in factors]
+        groups = (product(forms.linked(names, named)).term for names, _ in named if names)
+        return list(dict.fromkeys(groups))
+
+    def _by_independence(self, body: Term) -> Term:
+        scope = self.scope
+        require(bool(self._facts(*forms.INDEPENDENCE)), "nothing is independent")
+        groups = self._groups(body)
+        for left in groups if len(groups) > 1 or scope.given is not None else ():
+            right = (scope.normal(body) / scope.normal(left)).term
+            with suppress(Rejected):
+                require(scope.has_mean(left) and scope.has_mean(right), "a factor may have no mean")
+                scope.apply("product", left=left, right=right)
+                return mean(left, scope.outcome) * scope.mean(right)
+        raise Rejected("no factor is independent of the rest")
+
+    def _by_sums(self, body: Term) -> Term:
+        scope = self.scope
+        require(not body.ops.isdisjoint({*shapes.BIG, "ForAll", "Exists"}), "it has no range")
+        if body.op == "Sum":
+            inner = (part for part in terms.subterms(body.args[0]) if part.op == "Sum" and scope.varies(part))
+            if any(body.args[1].name not in part.free for part in inner):
+                return self._as(body, pointwise.split_sums(body))
+            scope.apply("average_sum", term=body)
+            return Term("Sum", scope.mean(body.args[0]), *body.args[1:])
+        require(scope.given is None and bool(self._facts("IndependentEntries")), "no entries are independent")
+        return independent_sums.with_value(scope, body)
+
+    def _by_two_values(self, body: Term) -> Term:
+        """Any function of a variable with two values is linear in it."""
+        scope = self.scope
+        for fact in self._facts("HasLaw") if self._facts(*forms.INDEPENDENCE) else ():
+            if fact.op == "HasLaw" and fact.args[1].op in ("Bernoulli", "Rademacher"):
+                x, (low, high) = scope.body(fact), LAWS[fact.args[1].op].ends(*fact.args[1].args)
+                if x in forms.draws(body, scope.outcome) and not shapes.linear_in(scope.normal(body), x):
+                    ends = [shapes.replaced(body, {x: end}) for end in (low, high)]
+                    return self._as(body, ((high - x) * ends[0] + (x - low) * ends[1]) / (high - low))
+        raise Rejected("no variable has two values")
+
+    def _towers(self, body: Term) -> Iterator[Term]:
+        """The equations between the means of Z*t and Z*E[t | Y], for a Z that Y determines."""
+        scope = self.scope
+        if not (self._facts("MeanGiven") or "MeanGiven" in body.ops):
+            return
+        parts = terms.subterms(
+            terms.conjunction(terms.relation(body, "Eq", 0), scope.target, *scope.inside.facts),
+            under_binders=False,
+        )
+        normal = (scope.normal(part).term for part in parts if part.op == "MeanGiven")
+        for conditional in dict.fromkeys(term for term in normal if term.op == "MeanGiven"):
+            term, group = scope.body(conditional), conditional.args[2]
+            known = forms.draws_of_group(group, scope.outcome)
+            for old in (conditional, term) if group is not scope.given else ():
+                rest = scope.normal(body) / scope.normal(old)
+                is_product = (
+                    not scope.varies(rest.denominator.term)
+                    or rest.denominator.term is scope.normal(body).denominator.term
+                )
+                if is_product and forms.draws(rest.term, scope.outcome) <= known:
+                    with suppress(Rejected):
+                        require(scope.has_mean(rest.term * term), "it may have no mean")
+                        scope.apply("tower", factor=rest.term, term=term, inner=group)
+                        yield scope.mean(rest.term * term) + scope.mean(rest.term * conditional)
+                    break
