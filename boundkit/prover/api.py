@@ -10,9 +10,10 @@ from typing import Any
 from boundkit.errors import InputError
 from boundkit.files import CERTIFICATE, FilePath, write_whole
 from boundkit.kernel.language import terms
-from boundkit.kernel.reading.problem import Givens, Problem, listed
+from boundkit.kernel.reading.problem import Givens, Problem
 from boundkit.progress import progress
 from boundkit.prover import pool
+from boundkit.prover.guidance import Guidance
 from boundkit.prover.undecided import Undecided
 from boundkit.prover.verdict import ProofStep, Verdict
 from boundkit.status import Cause, Status
@@ -27,7 +28,8 @@ def prove(
     integers: object = (),
     timeout: float = 10,
     *,
-    lemmas: Iterable[Verdict | dict[str, Any]] | Verdict = (),
+    lemmas: Iterable[object] | Verdict = (),
+    steps: Iterable[object] = (),
     induction: object = None,
     functions: object = (),
     random: object = (),
@@ -38,12 +40,25 @@ def prove(
     The claim and the assumptions are text or sympy. Variables are real, unless they are named in `integers`
     or their sympy symbols say otherwise. `functions` names unknown functions, as in f(x),
     `random` random variables or families of them, and `events` events.
-    `lemmas` are proved verdicts or their certificates, and `induction`
-    names the integer to try first. After `timeout` seconds the verdict is unknown.
+    `induction` names the integer to try first. After `timeout` seconds the verdict is unknown.
+
+    `lemmas` are proved verdicts or their certificates. Each is matched to the claim, unless values for its
+    letters follow it, as in `(lemma, {"t": "n*eps", "X[i]": "1 - Y[i]", "A": "Y[1] > 0"})`. A letter with no
+    value stands for itself.
+
+    `steps` are statements, each proved in turn from the assumptions and the steps before it. Their means are
+    not assumed to exist. If one fails, the verdict's reason names it. A step may also be:
+
+    - `("statement", lemma, values)`, with any number of lemmas. Values may mention the variables of the
+      ForAlls that the statement begins with. Without the statement, the step is the lemma's claim.
+    - `("statement", values)`, where the values are for the variables of ForAlls that are known.
+    - `"Implies(case, statement)"`. The next statement that is no such case is proved by these cases.
+
+    With `induction`, the steps lead from the claim at the integer before to the claim.
     """
     givens = Givens(assuming, integers, functions, random, events)
     text, first = givens.text(claim), induction_name(givens, induction)
-    return decide(givens.problem(text), timeout, lemmas=lemmas, induction=first)
+    return decide(givens.problem(text), timeout, lemmas=lemmas, steps=steps, induction=first)
 
 
 def induction_name(givens: Givens, induction: object) -> str | None:
@@ -53,9 +68,12 @@ def induction_name(givens: Givens, induction: object) -> str | None:
     return names[0] if names else None
 
 
-def decide(problem: Problem, timeout: float, *, lemmas: object = (), induction: str | None = None) -> Verdict:
+def decide(
+    problem: Problem, timeout: float, *, lemmas: object = (), steps: object = (), induction: str | None = None
+) -> Verdict:
     """The verdict, if it is the same on every fair reading of the problem."""
-    hints = {"lemmas": [_lemma(lemma) for lemma in listed(lemmas)], "induction": induction}
+    guidance = Guidance(problem, _lemma)
+    hints = {"steps": guidance.steps(steps), "lemmas": guidance.lemmas(lemmas), "induction": induction}
     doubts = list(problem.conventions)
     if doubts:
         agreed = terms.conjunction(*(doubt.agreement for doubt in doubts)).text
@@ -75,8 +93,8 @@ def decide(problem: Problem, timeout: float, *, lemmas: object = (), induction: 
     return _verdict(problem.stated, Undecided(Cause.AMBIGUOUS, f"{why}: {advice} {lacking}").reply)
 
 
-def _search(problem: Problem, timeout: float, lemmas: object = (), induction: object = None) -> Verdict:
-    reply = _ask("proving", {"problem": problem.stated, "lemmas": lemmas, "induction": induction}, timeout)
+def _search(problem: Problem, timeout: float, **hints: object) -> Verdict:
+    reply = _ask("proving", {"problem": problem.stated, **hints}, timeout)
     return _verdict(reply.get("certificate", problem.stated), reply)
 
 

@@ -1,5 +1,79 @@
-"""The operators that bounds on an error rate are written with."""
+"""The operators that bounds on an error rate are written with.
 
-from boundkit.kernel.language.records import Operator
+`kl(p, q)` is the divergence of Bernoulli(p) from Bernoulli(q), where that is finite. The two inverses are each
+the largest p in [0, 1] that meets a condition, and that is all that the kernel knows of them.
+"""
 
-RECORDS: list[Operator] = []
+from typing import NoReturn
+
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.language.records import INTEGER, REAL, Classical, Operator
+from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, within
+from boundkit.kernel.values import EXACT
+
+
+def _is_chance(p: Term) -> list[Term]:
+    return within(p, ZERO, ONE)
+
+
+def _relative_entropy(p: Term, q: Term) -> Term:
+    """p log(p/q), written so that it is defined just where both are positive, or p is 0 and q >= 0."""
+    logs = Term("log", p) - Term("log", q)
+    return Term("Piecewise", relation(p, "Ne", 0), p * logs, Term("*", ZERO, Term("sqrt", q)))
+
+
+def _kl_domain(p: Term, q: Term) -> list[Term]:
+    ends = [(relation(q, ">", 0), relation(p, "<=", 0)), (relation(q, "<", 1), relation(p, ">=", 1))]
+    return [*_is_chance(p), *_is_chance(q), *(Term("Or", *either) for either in ends)]
+
+
+def _lower_tail(p: str) -> str:
+    return f"Sum(binomial(m, k)*{p}**k*(1 - {p})**(m - k), (k, 0, c))"
+
+
+_KL_INVERSE = ("0 <= q", "q <= 1", "c >= 0")
+_BINOMIAL_LIMIT = ("0 <= c", "c <= m", "0 <= delta", "delta <= 1")
+_CHANCE = ("0 <= p", "p <= 1")
+_INVERSES = [
+    Operator(
+        "KlInverse", (REAL, REAL), domain=lambda q, c: [*_is_chance(q), relation(c, ">=", 0)],
+        facts=("y - x >= 0", "y - 1 <= 0"), is_transcendental=True, sympy="",
+        lemmas={
+            "KlInverse keeps kl within its limit": Classical(
+                "And(Or(q >= 1, KlInverse(q, c) < 1), kl(q, KlInverse(q, c)) <= c)", _KL_INVERSE
+            ),
+            "KlInverse is the largest that does": Classical(
+                "Implies(kl(q, p) <= c, p <= KlInverse(q, c))",
+                (*_KL_INVERSE, *_CHANCE, "Or(p > 0, q <= 0)", "Or(p < 1, q >= 1)"),
+            ),
+        },
+    ),
+    Operator(
+        "BinomialLimit", (INTEGER, INTEGER, REAL),
+        domain=lambda count, trials, delta: [*within(count, ZERO, trials), *_is_chance(delta)],
+        facts=("y >= 0", "y - 1 <= 0"), is_transcendental=True, sympy="",
+        lemmas={
+            "BinomialLimit keeps the lower tail at its level": Classical(
+                f"{_lower_tail('BinomialLimit(c, m, delta)')} >= delta", _BINOMIAL_LIMIT, ("c", "m")
+            ),
+            "BinomialLimit is the largest that does": Classical(
+                f"Implies({_lower_tail('p')} >= delta, p <= BinomialLimit(c, m, delta))",
+                (*_BINOMIAL_LIMIT, *_CHANCE), ("c", "m"),
+            ),
+        },
+    ),
+]  # fmt: skip
+RECORDS = [
+    Operator(
+        "kl", (REAL, REAL), domain=_kl_domain, is_transcendental=True, sympy="",
+        definition=lambda p, q: _relative_entropy(p, q) + _relative_entropy(1 - p, 1 - q),
+    ),
+    *_INVERSES,
+]  # fmt: skip
+
+
+def _no_value(*_: object) -> NoReturn:
+    raise Rejected("the kernel gives no value to KlInverse or BinomialLimit")
+
+
+EXACT.update(dict.fromkeys((record.name for record in _INVERSES), _no_value))

@@ -2,14 +2,14 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from boundkit.kernel import certificate, examples
 from boundkit.kernel.evaluation import holds
-from boundkit.kernel.faults import NotInteger, Rejected, Undefined, Unmet, require
+from boundkit.kernel.faults import NotInteger, Rejected, Undefined, Unmet
 from boundkit.kernel.finite_laws import Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
@@ -17,12 +17,11 @@ from boundkit.kernel.language.terms import FALSE, Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
-from boundkit.prover.tactics.lemmas import Lemma
+from boundkit.prover.tactics.guided import Guide
 from boundkit.prover.tactics.points import points
 from boundkit.prover.tactics.probability import counterexamples
-from boundkit.prover.tactics.probability.strategy import RandomSearch
 from boundkit.prover.tactics.refutation import Hunt
-from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.tactics.statistics import RandomStatisticalSearch, StatisticalSearch
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
 
@@ -31,22 +30,19 @@ SEARCH_SHARE = 0.92
 Found = dict[str, Any]
 
 
-def find_certificate(problem: Found, seconds: float, lemmas: list[Any], induction: str | None) -> Found:
+def find_certificate(
+    problem: Found,
+    seconds: float,
+    lemmas: Sequence[Found] = (),
+    steps: Sequence[Found] = (),
+    induction: str | None = None,
+) -> Found:
     """A certificate that has yet to be checked. Raises `Undecided` when none is found."""
     # What version 1 can say is said in it, so that earlier releases can check it too.
     stated = {key: value for key, value in problem.items() if value or key not in certificate.KEYS[2]}
     head = {"format": certificate.FORMAT, "version": 1 if certificate.KEYS[2].isdisjoint(stated) else 2}
-    attempt = _Attempt(stated, tuple(map(_as_lemma, lemmas)), induction)
-    return head | stated | attempt.run(seconds)
-
-
-def _as_lemma(given: dict[str, Any]) -> Lemma:
-    try:
-        certificate.check(given)
-    except Rejected as error:
-        raise Rejected(f"a lemma's certificate does not check: {error}") from None
-    require(not given.get("lemmas"), "a theorem of a result file cannot be a lemma for a claim")
-    return Lemma(certificate.first_goal(given), tuple(given["steps"]))
+    Clock.deadline = time.monotonic() + seconds * SEARCH_SHARE
+    return head | stated | _Attempt(stated, lemmas, steps, induction).run(seconds)
 
 
 class _Hopeless(Undecided):
@@ -54,18 +50,19 @@ class _Hopeless(Undecided):
 
 
 class _Attempt:
-    def __init__(self, problem: Found, lemmas: tuple[Lemma, ...], induction: str | None) -> None:
+    def __init__(
+        self, problem: Found, lemmas: Sequence[Found], steps: Sequence[Found], induction: str | None
+    ) -> None:
         self.goal = certificate.first_goal(problem)
+        self.guide, self.induction = Guide(problem, steps, lemmas), induction
         self.events = frozenset(problem.get("events", ()))
         self.random = self.events.union(problem.get("random", ()))
-        self.search = partial(
-            RandomSearch if self.random else Search, lemmas=lemmas, induction=induction, proved={}
-        )
+        kind = RandomStatisticalSearch if self.random else StatisticalSearch
+        self.search = partial(kind, lemmas=self.guide.lemmas, induction=induction, proved={})
         self.example: Found | None = None
         self.obstacle: Undecided | None = None  # why no proof can be had
 
     def run(self, seconds: float) -> Found:
-        Clock.deadline = time.monotonic() + seconds * SEARCH_SHARE
         # Each phase may use a share of the time that is left. What one proves on the way, the next reuses.
         phases: list[tuple[Callable[[], Found], float]] = [
             (partial(self.refute, thorough=False), 0.3),
@@ -75,6 +72,10 @@ class _Attempt:
             (partial(self.prove, 9), 1),
             (hunt, 1),
         ]
+        if self.guide.steps:
+            phases = [(self.follow, 0.9), (phases[0][0], 0.5), (hunt, 1)]
+        elif self.guide.last:
+            phases.insert(1, (self.follow, 0.6))
         finished: list[Callable[[], Found]] = []
         for phase, share in (pair for pair in phases if pair[0] not in finished):
             try:
@@ -85,6 +86,8 @@ class _Attempt:
             except _Hopeless as error:
                 self.obstacle = error
                 finished += [later for later, _ in phases if later is not hunt]
+            except Undecided as error:  # a step failed
+                self.obstacle = error if self.guide.steps else None
             except Rejected:
                 finished.append(phase)
         if self.obstacle:
@@ -117,15 +120,25 @@ class _Attempt:
         return {"verdict": "refuted"} | self.point(self.goal, thorough) | {"steps": []}
 
     def prove(self, depth: int, takes_turns: bool = False) -> Found:
+        example = self.require_example(depth)
+        self.require_defined(depth)
+        steps = self.search(depth, takes_turns=takes_turns)(self.goal)
+        return {"verdict": "proved"} | example | {"steps": steps}
+
+    def follow(self) -> Found:
+        """The steps may be what shows that the claim is defined."""
+        example = self.require_example(5)
+        steps = self.guide.prove(self.goal, self.search, self.induction)
+        return {"verdict": "proved"} | example | {"steps": steps}
+
+    def require_example(self, depth: int) -> Found:
         try:
             examples.require_unguarded(self.goal)
         except Rejected as error:
             raise _Hopeless(Cause.MAYBE_UNDEFINED, error) from None
         self.example = self.example or self.find_example(depth)
         self.obstacle = None
-        self.require_defined(depth)
-        steps = self.search(depth, takes_turns=takes_turns)(self.goal)
-        return {"verdict": "proved"} | self.example | {"steps": steps}
+        return self.example
 
     def find_example(self, depth: int) -> Found:
         absurd = Goal.start(FALSE, self.goal.assumed, self.goal.context.integers)
