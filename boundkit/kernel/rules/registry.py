@@ -13,7 +13,6 @@ _WORK_ON_THE_CLAIM = [
     "congruence",
     "boxes",
     "witness",
-    "induction",
     "combine",
     "logs",
     "rewrite",

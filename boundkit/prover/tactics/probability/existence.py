@@ -1,7 +1,7 @@
 """Showing that a mean exists, where the kernel does not see it by itself."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from boundkit.kernel.faults import require
@@ -11,6 +11,7 @@ from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.probability import abstraction, forms, named_laws, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
+from boundkit.prover.tactics.probability.reduction import Reduction
 
 
 def show(draft: Draft) -> Proof:
@@ -26,11 +27,23 @@ def show(draft: Draft) -> Proof:
         solver = rest.by_undefined(pointwise.almost_surely)
         return rest.step("dominated", solver, outcome=scope.outcome, term=body, bound=bound).arithmetic(0)
 
+    def as_it_stands(rest: Draft) -> Proof:
+        rest.goal.context.require_defined(wanted)
+        return rest.arithmetic(0)
+
     def by_law(rest: Draft) -> Proof:
         return named_laws.with_value(rest, wanted).arithmetic(0)
 
+    def by_value(way: Callable[[Reduction, Term], Term], rest: Draft) -> Proof:
+        way(reduction := Reduction(Scope(rest)), scope.normal(body).term)
+        return as_it_stands(reduction.scope.draft)
+
+    def by_equal(rest: Draft) -> Proof:
+        return by_bound(Term("Abs", Reduction(scope).by_equations(body)), rest)
+
+    values = (partial(by_value, way) for way in (Reduction.by_independence, Reduction.by_sums))
     bounds = (partial(by_bound, bound) for bound in _bounds(scope, body))
-    return draft.first(itertools.chain([partial(Draft.arithmetic, effort=0), by_law], bounds))
+    return draft.first(itertools.chain([as_it_stands, by_equal, by_law], values, bounds))
 
 
 def _bounds(scope: Scope, body: Term) -> Iterator[Term]:
@@ -41,7 +54,7 @@ def _bounds(scope: Scope, body: Term) -> Iterator[Term]:
         ]
         sizes = [Term("Abs", shapes.replaced(body, {varying[0]: end})) for end in ends]
         yield from [*sizes, *[terms.add(*sizes)] * (len(sizes) > 1)]
-    names = forms.random_names(body)
+    names, draft_names = forms.random_names(body), scope.draft.goal.names
     known = (scope.body(mean) for mean in scope.draft.goal.context.means if not forms.is_at_outcome(mean))
     near = [
         scope.normal(term).term
@@ -52,7 +65,13 @@ def _bounds(scope: Scope, body: Term) -> Iterator[Term]:
     parts = terms.subterms(terms.add(body, *near), under_binders=False)
     inner = (arg for part in parts if scope.varies(part) and not forms.is_draw(part) for arg in part.args)
     constants = dict.fromkeys(
-        x for x in inner if x.free and not scope.varies(x) and not x.is_statement and x.op != "AsFunction"
+        x
+        for x in inner
+        if x.free
+        and x.free <= draft_names
+        and not scope.varies(x)
+        and not x.is_statement
+        and x.op != "AsFunction"
     )
     yield whole
     yield 8 * terms.add(ONE, *(x**2 for x in list(constants)[:3])) * whole

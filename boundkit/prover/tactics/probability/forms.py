@@ -52,13 +52,15 @@ def random_names(term: Term) -> frozenset[str]:
     return frozenset(part.name for part in terms.subterms(term) if is_draw(part))
 
 
-def means_in(term: Term) -> Iterator[Term]:
-    """Those outside binders, in the branches of a choice too."""
-    if term.op in MEANS:
-        yield term
-    elif not term.ops.isdisjoint(MEANS):
-        for arg in term.args[2:] if term.op in terms.BINDERS else term.args:
-            yield from means_in(arg)
+def outside_binders(term: Term) -> list[Term]:
+    """Each subterm once, outer ones first, in the branches of a choice too."""
+    inner = term.args[2:] if term.op in terms.BINDERS else term.args
+    return list(dict.fromkeys([term, *(part for arg in inner for part in outside_binders(arg))]))
+
+
+@lru_cache(maxsize=8192)
+def means_in(term: Term) -> tuple[Term, ...]:
+    return () if term.ops.isdisjoint(MEANS) else tuple(p for p in outside_binders(term) if p.op in MEANS)
 
 
 def normal_means(context: Context, wholes: Iterable[Term]) -> list[Term]:
@@ -79,6 +81,16 @@ def hypotheses(context: Context, claim: Term) -> list[Term]:
     links = [(fact.free, fact) for fact in context.facts if not is_existence(fact)]
     near = set(linked(claim.free, links)) if claim.free else set(facts)
     return [fact for fact in facts if fact in near]
+
+
+def equations_at(context: Context) -> Iterator[tuple[Term, Term]]:
+    """Each variable, sum or conditional mean that a fact about an outcome equates with something else."""
+    for fact in (fact for fact in context.facts if fact.op == "Eq" and is_at_outcome(fact)):
+        atom, value = (context.algebra.normal(side).term for side in fact.args)
+        if (is_draw(atom) or atom.op in ("MeanGiven", "Sum", "Product")) and atom not in terms.subterms(
+            value
+        ):
+            yield atom, value
 
 
 def bigs_with_means(term: Term) -> list[Term]:

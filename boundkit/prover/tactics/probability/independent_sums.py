@@ -16,6 +16,7 @@ from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
 from boundkit.prover.tactics.probability.instances import with_instance
+lazy from boundkit.prover.tactics.probability.reduction import Reduction  # each uses the other
 
 HIGHEST_POWER = 4
 _RANGE = "(i, low, high)"
@@ -127,8 +128,7 @@ def _by_induction(draft: Draft) -> Proof:
 
 
 def _step(high: Term, draft: Draft) -> Proof:
-    from boundkit.prover.tactics.probability.reduction import Reduction
-
+    earlier_means = forms.normal_means(draft.goal.context, [draft.latest])
     outcome, claim = draft.fresh("ω"), draft.goal.claim
     instantiate(draft, Term("call", high, outcome, name="Z", indices=1))
     means = [terms.instance(mean.args[0], outcome) for mean in forms.means_in(claim)]
@@ -139,6 +139,7 @@ def _step(high: Term, draft: Draft) -> Proof:
         cut = draft.by_undefined(partial(_cut, whole, high - 1))
         draft.have(almost_all(equation, outcome), cut)
     reduction = Reduction(Scope(draft))
+    reduction.seen |= dict.fromkeys(earlier_means)
     reduction.reduce(part.args[0] for part in terms.conjuncts(claim))
     return reduction.scope.draft.arithmetic()
 

@@ -9,6 +9,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.abstraction import as_numbers
 from boundkit.prover.tactics.probability.indices import instantiate
 
@@ -22,21 +23,28 @@ def almost_surely(draft: Draft) -> Proof:
 
 def at_outcome(draft: Draft) -> Proof:
     claim = draft.goal.claim
-    if quantified := [part for part in _outside_means(claim) if part.op in _RANGED]:
+    if quantified := [part for part in forms.outside_binders(claim) if part.op in _RANGED]:
         return _by_truth_of(quantified[0], draft)
-    simple = [partial(Draft.arithmetic, effort=0)]
-    if "Sum" in claim.ops and not claim.ops.isdisjoint({"Eq"}):
-        simple += [lambda rest: with_sums_split(rest).arithmetic(0)]
-    return draft.first([*simple, as_numbers, Draft.arithmetic, by_congruence])
+    return draft.first([partial(Draft.arithmetic, effort=0), _by_equations, _by_linear_sums, as_numbers])
+
+
+def _by_equations(draft: Draft) -> Proof:
+    before = draft.goal
+    for atom, value in forms.equations_at(draft.goal.context):
+        for old in forms.outside_binders(draft.goal.claim):
+            if old.op == atom.op and draft.normal(old).term is atom:
+                draft.step("rewrite", old=old, new=value)
+    require(draft.goal is not before, "no equation applies")
+    return draft.arithmetic(0)
+
+
+def _by_linear_sums(draft: Draft) -> Proof:
+    require("Sum" in draft.goal.claim.ops and draft.goal.claim.op == "Eq", "it is no equation between sums")
+    return draft.first([lambda rest: with_sums_split(rest).arithmetic(0), by_congruence])
 
 
 def by_congruence(draft: Draft) -> Proof:
     return draft.defined().finish("congruence")
-
-
-def _outside_means(term: Term) -> list[Term]:
-    inner = term.args[2:] if term.op in terms.BINDERS else term.args
-    return [term, *(part for arg in inner for part in _outside_means(arg))]
 
 
 def _by_truth_of(statement: Term, draft: Draft) -> Proof:
@@ -67,7 +75,7 @@ def _with_witnesses(draft: Draft) -> Proof:
 
 def _cut_at(draft: Draft, index: Term) -> None:
     """Set the term at this index apart in each sum and product."""
-    for part in _outside_means(draft.goal.claim):
+    for part in forms.outside_binders(draft.goal.claim):
         if part.op in shapes.BIG and all(
             map(draft.goal.context.entails, terms.within(index, *part.args[2:]))
         ):

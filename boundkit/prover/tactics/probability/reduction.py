@@ -54,8 +54,8 @@ class Reduction:
             self._by_law,
             self._by_equations,
             self._by_linearity,
-            self._by_independence,
-            self._by_sums,
+            self.by_independence,
+            self.by_sums,
             self._by_two_values,
         ]
         for way in ways:
@@ -84,13 +84,13 @@ class Reduction:
 
     def _by_equations(self, body: Term) -> Term:
         """Put in what a variable, a sum or a conditional mean almost surely equals."""
-        scope, parts = self.scope, set(terms.subterms(body))
-        for fact in scope.inside.facts:
-            if fact.op == "Eq" and scope.outcome.name in fact.free:
-                atom, value = (scope.normal(side).term for side in fact.args)
-                is_atom = forms.is_draw(atom) or atom.op in ("MeanGiven", *shapes.BIG)
-                if is_atom and atom in parts and atom not in terms.subterms(value):
-                    return self._as(body, shapes.replaced(body, {atom: value}))
+        return self._as(body, self.by_equations(body))
+
+    def by_equations(self, body: Term) -> Term:
+        value = self.scope.normal(body).term
+        for atom, other in forms.equations_at(self.scope.inside):
+            if atom in terms.subterms(value):
+                return shapes.replaced(value, {atom: other})
         raise Rejected("no equation applies")
 
     def _by_linearity(self, body: Term) -> Term:
@@ -126,7 +126,7 @@ class Reduction:
         groups = (product(forms.linked(names, named)).term for names, _ in named if names)
         return list(dict.fromkeys(groups))
 
-    def _by_independence(self, body: Term) -> Term:
+    def by_independence(self, body: Term) -> Term:
         scope = self.scope
         require(bool(self._facts(*forms.INDEPENDENCE)), "nothing is independent")
         groups = self._groups(body)
@@ -138,7 +138,7 @@ class Reduction:
                 return mean(left, scope.outcome) * scope.mean(right)
         raise Rejected("no factor is independent of the rest")
 
-    def _by_sums(self, body: Term) -> Term:
+    def by_sums(self, body: Term) -> Term:
         scope = self.scope
         require(not body.ops.isdisjoint({*shapes.BIG, "ForAll", "Exists"}), "it has no range")
         if body.op == "Sum":

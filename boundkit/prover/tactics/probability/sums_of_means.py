@@ -9,7 +9,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term, indicator, relation
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import shapes, termwise
+from boundkit.prover.tactics import logic, shapes, termwise
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.probability import abstraction, forms
 from boundkit.prover.tactics.probability.averaging import Average, Scope
@@ -26,8 +26,8 @@ def by_values(reduction: Reduction, draft: Draft) -> Proof:
         with suppress(Rejected):
             draft = _with_simpler_terms(draft.copy(), whole)
     tactics = [partial(Draft.arithmetic, effort=0)]
-    if any(whole.op == "Sum" for whole in _bigs(draft)):
-        tactics.append(partial(termwise.term_by_term))
+    if sums := [whole for whole in _bigs(draft) if whole.op == "Sum"]:
+        tactics += [partial(_with_assumed_bound, sums[0]), partial(termwise.term_by_term)]
     require(draft.gap.term is not before or bool(_bigs(draft)), "nothing has changed")
     return draft.first([*tactics, abstraction.as_numbers])
 
@@ -77,6 +77,34 @@ def _with_simpler_terms(draft: Draft, whole: Term) -> Draft:
         draft.have(Term("ForAll", relation(term, "Eq", value), k, low, high))
         draft.have(relation(whole, "Eq", simpler), draft.by(abstraction.as_numbers))
     return _rewrite(draft, whole, simpler)
+
+
+def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:
+    """Put in place of each term the bound that a hypothesis has for its mean, or for one like it."""
+    k, (low, high) = draft.fresh("k", whole), whole.args[2:]
+    term, line = terms.instance(whole, k), shapes.linear_in(draft.gap, whole)
+    each = instantiate(
+        Draft(draft.goal.with_integer(k, low, high).showing(relation(term, ">=", 0)), draft.search)
+    )
+    means = list(forms.means_in(draft.normal(term).term))
+    require(line is not None and len(means) == 1 and draft.op != "Eq", "no bound would help")
+    op = ">=" if line and draft.knows(line[0], ">=") else "<="
+
+    def attempt(bound: Term, rest: Draft) -> Proof:
+        fields = {"index": k, "low": low, "high": high, "compare": op, "potential": 0}
+        rest.step("termwise", rest.search.deeper, sums=[[1, term], [-1, bound]], **fields)
+        return logic.rewrite(rest, whole, rest.normal(Term("Sum", bound, k, low, high))).close()
+
+    bounds = []
+    for fact in (f for f in forms.hypotheses(each.goal.context, term) if f.op in shapes.INEQUALITIES):
+        atoms = list(forms.means_in(each.gap_of(fact).term))
+        if len(atoms) == 1 and (root := shapes.root_in(each.gap_of(fact), atoms[0])):
+            is_alike = atoms[0] is means[0] or all(
+                terms.is_indicator(m.args[0].args[0]) for m in (*atoms, *means)
+            )
+            values = (root.term, 1 - root.term)[: 1 + (atoms[0] is not means[0])] if is_alike else ()
+            bounds += [shapes.replaced(draft.normal(term).term, {means[0]: value}) for value in values]
+    return draft.first(partial(attempt, bound) for bound in bounds[:3])
 
 
 def _unlikely_events(scope: Scope) -> Iterator[tuple[Term, Term, Rational]]:
