@@ -1,4 +1,7 @@
-"""Limits as an integer u grows, by expansions in powers of u and of log(u) that keep track of their error."""
+"""Limits as u grows, by expansions in powers of u and of log(u) that keep track of their error.
+
+No step takes u to be an integer, so a limit holds along the reals if the term is defined there.
+"""
 
 import math
 from collections.abc import Iterable
@@ -65,7 +68,7 @@ def _taylor(small: Expansion, coefficients: Iterable[Fraction]) -> Expansion:
 
 
 def limit(context: Context, term: Term, u: str) -> Term:
-    """The finite limit of a term that is defined for all large integers u. `context` does not mention u."""
+    """The finite limit of a term along the large u at which it is defined. `context` does not mention u."""
     found = _Expander(context, u).expand(term)
     require(found.size <= CONSTANT, f"no finite limit was found for {term}")
     return found.parts.get(CONSTANT, Rational(0)).term
@@ -84,7 +87,7 @@ class _Expander:
         if term.op not in ("*", "/", "**"):
             return self.directly(term)
         found = []
-        for method in (self.directly, self.through_logs):
+        for method in (self.directly, self.through_logs, self.without_constants):
             with suppress(Rejected):
                 found.append(method(term))
                 if found[-1].error <= CONSTANT:
@@ -97,6 +100,13 @@ class _Expander:
         found = self.exp(logarithm)
         require(positive or not found.parts, f"the sign of {term} is not known")
         return found
+
+    def without_constants(self, term: Term) -> Expansion:
+        """A constant factor may be 0, and then has no log."""
+        fixed = [part for part in term.args if self.u not in part.free]
+        require(term.op == "*" and bool(fixed), f"{term} has no constant factor")
+        rest = terms.multiply(*(part for part in term.args if self.u in part.free))
+        return self.expand(terms.multiply(*fixed)) * self.expand(rest)
 
     def directly(self, term: Term) -> Expansion:
         match term.op, term.args:
@@ -116,6 +126,8 @@ class _Expander:
                 return self.exp(self.expand(a))
             case "log", (a,):
                 return self.log_size(a)[0]
+            case "erf", (a,):
+                return self.erf(self.expand(a))
             case "harmonic", (n, *order):
                 return self.harmonic(n, self.algebra.normal(order[0]) if order else Rational(1))
             case "Sum", (body, index, low, high) if self.u not in (body.free - index.free) | low.free:
@@ -163,6 +175,13 @@ class _Expander:
         small = Expansion({s: c for s, c in value.parts.items() if s not in ((0, 1), CONSTANT)}, value.error)
         series = _taylor(small, (Fraction(1, math.factorial(k)) for k in range(ORDER + 1)))
         return self.scaled((power.scale, 0), Term("exp", value.parts.get(CONSTANT, Rational(0)).term), series)
+
+    def erf(self, value: Expansion) -> Expansion:
+        """Far out, erf(v) is within exp(-v**2) of the sign of v."""
+        (power, _), coefficient, _ = self.lead(value)
+        sign = self.signed(coefficient, ">") - self.signed(coefficient, "<")
+        require(power > 0 and sign != 0, "the argument of erf was not shown to tend to oo or to -oo")
+        return _constant(sign)
 
     def log_size(self, term: Term) -> tuple[Expansion, bool]:
         """The expansion of log|term|, and whether the term is known to be positive in the end."""

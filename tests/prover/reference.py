@@ -82,6 +82,12 @@ def multiply(*parts):
     return math.prod(alike(parts) or [Fraction(1)])
 
 
+def kl(p, q):
+    need(all(sign(x) >= 0 and sign(add(x, Fraction(-1))) <= 0 for x in (p, q)))
+    pairs = ((p, q), (add(Fraction(1), -p), add(Fraction(1), -q)))
+    return add(*(multiply(a, log(divide(a, b))) for a, b in pairs if sign(a)))
+
+
 FUNCTIONS = {
     "+": add,
     "*": multiply,
@@ -98,6 +104,8 @@ FUNCTIONS = {
     "sinh": lambda x: (power(+mp.e, x) - power(+mp.e, -x)) / 2,
     "tanh": lambda x: mp.tanh(real(x)),
     "atan": lambda x: mp.atan(real(x)) if x else Fraction(0),
+    "erf": lambda x: mp.erf(real(x)) if x else Fraction(0),
+    "kl": kl,
     "Min": lambda *xs: min(xs, key=real),
     "Max": lambda *xs: max(xs, key=real),
     "factorial": lambda n: Fraction(math.factorial(whole(n, 0))),

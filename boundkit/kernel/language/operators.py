@@ -92,6 +92,14 @@ _RECORDS = [
             "atan of a reciprocal": Classical("Eq(atan(x) + atan(1/x), pi/2)", ("x > 0",)),
         },
     ),
+    Operator(
+        "erf", ball="erf", derivative=lambda y, x, dx: 2 * dx * _exp(-(x**2)) / Term("sqrt", Term("pi")),
+        is_transcendental=True, facts=(_same_sign("y", "x"), "y < 1", "y > -1"),
+        lemmas={
+            "erf is odd": Classical("Eq(erf(-x), -erf(x))"),
+            "erf is increasing": Classical("Implies(x < y, erf(x) < erf(y))"),
+        },
+    ),
     Operator("Abs", keeps_integers=True, derivative=lambda y, x, dx: dx * x / y, aliases=("abs",),
              facts=("y >= 0", "Or(Eq(y - x, 0), Eq(y + x, 0))")),
     *(Operator(op, repeats=True, keeps_integers=True, definition=partial(_extreme, op),

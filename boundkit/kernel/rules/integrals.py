@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Annotated
 
 from boundkit.kernel.calculus import derivative, smooth
-from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.fields import Expression, Multiples, Variable, as_expression, choice
 from boundkit.kernel.goals import Goal
-from boundkit.kernel.integrals import between, integral
+from boundkit.kernel.integrals import between, integral, require_order
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.limits import limit
@@ -21,19 +20,12 @@ def _parts(term: Term) -> tuple[Term, ...]:
     return term.args
 
 
-def _require_order(context: Context, low: Term, op: str, high: Term) -> None:
-    finite = [end for end in (low, high) if not terms.is_infinite(end)]
-    context.require_defined(*finite)
-    if len(finite) == 2:
-        context.require(relation(low, op, high), "an integral")
-
-
 def _inside(goal: Goal, term: Term, x: Term, *functions: Term) -> tuple[Goal, Term]:
     """The goal at a new x strictly between the ends, which must be in order, and the integrand there."""
     function, low, high = _parts(term)
     require(x.name not in goal.names | term.free, f"{x} is not a new variable")
     as_expression(terms.add(x, *functions))  # x is not also the name of a family
-    _require_order(goal.context, low, "<=", high)
+    require_order(goal.context, low, "<=", high)
     return replace(goal.assuming(*between(x, low, high)), defined=False), terms.instance(function, x)
 
 
@@ -49,7 +41,7 @@ def antiderivative(goal: Goal, term: Expression, variable: Variable, primitive: 
         with suppress(Rejected):  # being smooth, it is continuous where it is defined
             goal.context.require_defined(end, substitute(function, {x.name: end}))
             return substitute(function, {x.name: end})
-        _require_order(goal.context, low, "<", high)
+        require_order(goal.context, low, "<", high)
         approach = -inwards * x if terms.is_infinite(end) else end + inwards / x
         return limit(goal.context, substitute(function, {x.name: approach}), x.name)
 
@@ -64,8 +56,8 @@ def cut_integral(goal: Goal, term: Expression, at: Expression) -> list[Goal]:
     """An integral exists if and only if its two parts do, and it is then their sum."""
     function, low, high = _parts(term)
     parts = Term("Integral", function, low, at) + Term("Integral", function, at, high)
-    _require_order(goal.context, low, "<=", at)
-    _require_order(goal.context, at, "<=", high)
+    require_order(goal.context, low, "<=", at)
+    require_order(goal.context, at, "<=", high)
     try:
         goal.context.require_defined(term)
     except Rejected:

@@ -36,18 +36,24 @@ def _require_new(goal: Goal, outcome: Term, x: Term, *functions: Term) -> None:
     require(outcome.name not in goal.names | whole.free, f"{outcome} is not a new variable")
 
 
-def _mean_of(goal: Goal, fact: Term, outcome: Term, x: Term, term: Term) -> tuple[Goal, Term, Term]:
-    """The goal with the domain of the fact's law, that law, and the mean of the term at the fact's variable."""
+def _mean_of(goal: Goal, fact: Term, outcome: Term, x: Term, term: Term) -> tuple[Term, Term]:
+    """The fact's law, and the mean of the term with the fact's variable for x."""
     function, law = known(goal, fact, "HasLaw").args
     _require_new(goal, outcome, x, term)
     composed = substitute(term, {x.name: terms.instance(function, outcome)})
-    return goal.knowing(*domain(law)), law, mean(composed, outcome)
+    return law, mean(composed, outcome)
 
 
-def _on_support(goal: Goal, law: Term, x: Term, claim: Term) -> Goal:
+def on_support(goal: Goal, law: Term, x: Term, claim: Term) -> Goal:
     ends = LAWS[law.op].ends(*law.args)
     inside = goal.with_integer(x, *ends) if LAWS[law.op].is_discrete else goal.assuming(*between(x, *ends))
     return replace(inside, claim=claim, defined=False)
+
+
+@rule
+def law_domain(goal: Goal, fact: Statement) -> list[Goal]:
+    """Facts are defined, so the parameters of a law that stands in one are allowed."""
+    return [goal.knowing(*domain(known(goal, fact, "HasLaw").args[1]))]
 
 
 @rule
@@ -55,7 +61,7 @@ def law_mean(
     goal: Goal, fact: Statement, outcome: Variable, variable: Variable, term: Expression
 ) -> list[Goal]:
     """Where a mean exists, its series or integral converges absolutely, since the weight is positive."""
-    goal, law, whole = _mean_of(goal, fact, outcome, variable, term)
+    law, whole = _mean_of(goal, fact, outcome, variable, term)
     value = weighted(law, variable, term)
     goal.context.require_defined(value if is_finite(law) else whole)
     return [goal.knowing(relation(whole, "Eq", value))]
@@ -67,10 +73,41 @@ def law_dominated(
 ) -> list[Goal]:
     """A mean exists if its series or integral converges absolutely."""
     _require_new(goal, outcome, variable, bound)
-    goal, law, whole = _mean_of(goal, fact, outcome, variable, term)
+    law, whole = _mean_of(goal, fact, outcome, variable, term)
     goal.context.require_defined(weighted(law, variable, bound))
     is_below = relation(Term("Abs", term), "<=", bound)
-    return [_on_support(goal, law, variable, is_below), goal.knowing(exists(whole))]
+    return [on_support(goal, law, variable, is_below), goal.knowing(exists(whole))]
+
+
+@rule
+def law_frozen(
+    goal: Goal,
+    fact: Statement,
+    outcome: Variable,
+    variable: Variable,
+    second: Variable,
+    other: Expression,
+    term: Expression,
+    value: Expression,
+) -> list[Goal]:
+    """Fubini's theorem: in a mean over two independent variables, the fact's may be held fixed at first.
+
+    The term has `variable` for the fact's variable, and `second` for the `other`.
+    """
+    law, outer = _mean_of(goal, fact, outcome, variable, value)
+    _require_new(goal, outcome, second, variable, term)
+    apart = second is not variable and other.free.isdisjoint(variable.free)
+    require(apart, f"{variable} may stand only for the fact's variable")
+    function = known(goal, fact, "HasLaw").args[0]
+    inner = substitute(term, {second.name: other})
+    whole = mean(substitute(inner, {variable.name: terms.instance(function, outcome)}), outcome)
+    goal.context.require_defined(whole)
+    independent = Term("AreIndependent", function, Term("AsFunction", other, outcome))
+    return [
+        replace(goal, claim=independent, defined=False),
+        on_support(goal, law, variable, relation(mean(inner, outcome), "Eq", value)),
+        goal.knowing(relation(whole, "Eq", outer)),
+    ]
 
 
 def _claimed(goal: Goal, outcome: Term, variable: Term) -> tuple[Term, Term]:
@@ -87,7 +124,7 @@ def law_by_masses(goal: Goal, outcome: Variable, variable: Variable) -> list[Goa
     value, law = _claimed(goal, outcome, variable)
     require(LAWS[law.op].is_discrete, f"{law} has no masses")
     mass = mean(terms.indicator(relation(value, "Eq", variable)), outcome)
-    return [_on_support(goal, law, variable, relation(mass, "Eq", LAWS[law.op].weight(variable, *law.args)))]
+    return [on_support(goal, law, variable, relation(mass, "Eq", LAWS[law.op].weight(variable, *law.args)))]
 
 
 @rule
