@@ -25,6 +25,7 @@ TRUE = {
     "an arc over a quadratic": "Sum(n/(n**2 + k**2), (k, 1, n)) <= pi/4 | n >= 1 | n",
     "Hoeffding": "1 - p + p*exp(s) <= exp(p*s + s**2/8) | 0 <= p <= 1",
     "Hoeffding on an interval": f"{HOEFFDING} <= exp(s**2*(b - a)**2/8) | a <= m <= b; a < b",
+    "Hoeffding about the mean": "(b*exp(s*a) - a*exp(s*b))/(b - a) <= exp(s**2*(b - a)**2/8) | a < 0 < b",
     "a chord": f"{CHORD} | a <= x <= b; a < b",
     "Bernstein": f"{BERNSTEIN} | Abs(x) <= b; s >= 0; s*b < 3",
     "Bennett": "exp(s*x) <= 1 + s*x + x**2*(exp(s*b) - 1 - s*b)/b**2 | x <= b; s >= 0; b > 0",

@@ -19,6 +19,19 @@ def estimate_terms(draft: Draft) -> Proof:
     return draft.first(_estimates(draft))
 
 
+def self_powers(draft: Draft) -> Proof:
+    """No other method bounds terms that hold a power such as k**k, so this one goes first there."""
+    parts = [(atom.args[1], part) for atom in ranges.finite_sums(draft) for part in terms.subterms(atom)]
+    require(any(_is_self_power(part, k) for k, part in parts), "no such power")
+    return estimate_terms(draft)
+
+
+def _is_self_power(part: Term, k: Term) -> bool:
+    if part.op == "exp":  # the normal form has exp(k*log(k))
+        return any(inner.op == "log" and k.name in inner.free for inner in terms.subterms(part))
+    return part.op == "**" and all(k.name in arg.free for arg in part.args)
+
+
 def _estimates(draft: Draft) -> Iterator[Tactic]:
     for atom, op in ranges.signed_sums(draft):
         algebra, k, low, high = _inner_range(draft, atom)
@@ -100,7 +113,8 @@ class _Estimate:
         each = draft.by(partial(generalisation.apart, self.each))
         draft.step("termwise", each, sums=pairs, potential=0, **fields)
         ranges.apply_equation(draft, kept)
-        return draft.first([partial(integrals.integral_test, late=True), Draft.close])
+        by_integral = partial(generalisation.apart, partial(integrals.integral_test, late=True))
+        return draft.first([by_integral, Draft.close])
 
     def each(self, draft: Draft) -> Proof:
         term = draft.normal(terms.instance(self.atom, self.k)).term

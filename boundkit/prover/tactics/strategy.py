@@ -261,7 +261,7 @@ class Search:
         own = (
             SUMS if ops & BIG else FACTORIALS if ops & DISCRETE else ROUNDED if "floor" in ops else ELEMENTARY
         )
-        return [logic.few_values, logic.factor_signs, *self._in_turn(own)]
+        return [logic.few_values, logic.factor_signs, stirling.self_powers, *self._in_turn(own)]
 
     def _in_turn(self, tactics: list[Tactic]) -> list[Tactic]:
         return [partial(in_half_the_time, tactic) for tactic in tactics] if self.takes_turns else tactics

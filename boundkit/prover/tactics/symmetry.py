@@ -37,16 +37,25 @@ def _shifts(draft: Draft, reals: list[Term]) -> Iterator[Change]:
 
 
 def _scalings(draft: Draft, reals: list[Term], exponents: list[Term]) -> Iterator[Change]:
-    """Take a variable as the unit, in a way that keeps the arguments of exp."""
-    for op, powers in ((">", (1, -1, 0)), (">=", (1, 0))):
-        for unit in (x for x in reals if draft.knows(x, op)):
-            others = [x for x in reals if x is not unit]
-            for choice in itertools.product(powers, repeat=len(others)):
-                fixed = {unit.name: terms.ONE}
-                values = {x.name: x * unit**power for x, power in zip(others, choice, strict=True) if power}
-                moved = (substitute(substitute(e, fixed), values) - e for e in exponents)
-                if values and not any(draft.normal(difference).scale for difference in moved):
-                    yield fixed, values
+    """Make a unit equal to 1, in a way that keeps the arguments of exp."""
+    for unit, powers in _units(draft, reals):
+        solved = next(x for x in reals[::-1] if x.name in unit.free)
+        if (root := shapes.root_in(draft.normal(unit - 1), solved)) is None:
+            continue
+        fixed, others = {solved.name: root.term}, [x for x in reals if x is not solved]
+        for choice in itertools.product(powers, repeat=len(others)):
+            values = {x.name: x * unit**power for x, power in zip(others, choice, strict=True) if power}
+            moved = (substitute(substitute(e, fixed), values) - e for e in exponents)
+            if values and not any(draft.normal(difference).scale for difference in moved):
+                yield fixed, values
+
+
+def _units(draft: Draft, reals: list[Term]) -> Iterator[tuple[Term, tuple[int, ...]]]:
+    """Widths such as b - a that the claim divides by, then variables, each with the powers that it has."""
+    divisors = (f for f in shapes.factors(draft.gap.denominator) if len(f.atoms) == 2)
+    widths = [width.term for f in divisors if set(f.atoms) <= set(reals) for width in (f, -f)]
+    yield from ((unit, (1, -1, 0)) for unit in (*widths, *reals) if draft.knows(unit, ">"))
+    yield from ((x, (1, 0)) for x in reals if draft.knows(x, ">=") and not draft.knows(x, ">"))
 
 
 def _reduction(fixed: dict[str, Term], values: dict[str, Term], draft: Draft) -> partial[Proof]:
