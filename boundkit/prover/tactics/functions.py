@@ -44,9 +44,9 @@ MOST_FORMULAS = 60
 def candidates(goal: Goal, scalars: Scalars, thorough: bool) -> Iterator[Candidate]:
     """Values and functions at which the assumptions seem to hold and the claim to fail."""
     uses = terms.conjunction(goal.claim, *goal.assumed).symbols
-    heads = [_head(name, count) for name, (op, _, count) in sorted(uses) if op == "call"]
+    heads = [head_of(name, count) for name, (op, _, count) in sorted(uses) if op == "call"]
     if not thorough:
-        for functions in _familiar(heads, goal):
+        for functions in familiar(heads, goal):
             probed = _probed(goal, functions)
             found = itertools.islice(scalars(probed), 1)
             for values in itertools.chain(
@@ -74,12 +74,12 @@ def _anywhere(goal: Goal) -> Iterator[Values]:
         yield {name: as_number(value) for name, value in point.items()}
 
 
-def _head(name: str, count: int) -> Term:
+def head_of(name: str, count: int) -> Term:
     stems = ["t"] if count == 1 else [f"t{place + 1}" for place in range(count)]
     return Term("call", *(terms.fresh_variable(stem, [name]) for stem in stems), name=name)
 
 
-def _familiar(heads: list[Term], goal: Goal) -> Iterator[list[Lambda]]:
+def familiar(heads: list[Term], goal: Goal) -> Iterator[list[Lambda]]:
     formulas = [read_expression(text) for text in _FORMULAS]
 
     def choices(head: Term) -> list[Lambda]:
@@ -127,11 +127,15 @@ def _instances(fact: Term, places: list[Term]) -> Iterator[Term]:
             yield substitute(body, {x.name: value for x, value in zip(variables, at, strict=True)})
 
 
+def probes(fact: Term) -> Iterator[Term]:
+    return _instances(fact, _PROBES)
+
+
 def _probed(goal: Goal, functions: list[Lambda]) -> Goal:
     """The goal for these functions, with a few instances in place of each fact about all reals."""
     Clock.check()
     given = {function.head.name: function for function in functions}
-    facts = [part for fact in goal.assumed for part in _instances(substitute(fact, given), _PROBES)]
+    facts = [part for fact in goal.assumed for part in probes(substitute(fact, given))]
     open_facts = [fact for fact in facts if fact.free or not value_at(fact, {})]
     is_hopeless = any(not fact.free and value_at(fact, {}) is False for fact in open_facts)
     claim = substitute(goal.claim, given) if goal.claim.ops.isdisjoint(terms.OVER_REALS) else terms.FALSE

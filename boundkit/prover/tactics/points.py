@@ -42,10 +42,15 @@ def points(goal: Goal, thorough: bool) -> Iterator[dict[str, str]]:
             (unused | values, chosen) for values, chosen in functions.candidates(goal, scalars, thorough)
         )
     for values, chosen in found:
-        if not whole.ops.isdisjoint(terms.OVER_REALS):
-            values, chosen = _with_families_as_functions(values, chosen, whole)
-        point = {key if _is_entry(key, goal) else write_name(key): values[key].text for key in sorted(values)}
-        yield point | {function.head.text: function.body.text for function in chosen}
+        yield as_point(goal, values, chosen, needs_proof=not whole.ops.isdisjoint(terms.OVER_REALS))
+
+
+def as_point(goal: Goal, values: Values, chosen: list[Lambda], needs_proof: bool) -> dict[str, str]:
+    if needs_proof:
+        whole = terms.conjunction(goal.claim, *goal.assumed)
+        values, chosen = _with_families_as_functions(values, chosen, whole)
+    point = {key if _is_entry(key, goal) else write_name(key): values[key].text for key in sorted(values)}
+    return point | {function.head.text: function.body.text for function in chosen}
 
 
 def _with_families_as_functions(
@@ -76,28 +81,39 @@ def _is_entry(key: str, goal: Goal) -> bool:
     return key.endswith("]") and key not in goal.names
 
 
-def _changed(goal: Goal, change: Callable[[Term], Term]) -> Goal:
+def changed(goal: Goal, change: Callable[[Term], Term]) -> Goal:
     return Goal.start(change(goal.claim), map(change, goal.assumed), goal.context.integers)
 
 
-def _without_equations(goal: Goal, thorough: bool) -> Iterator[Values]:
+def eliminated(goal: Goal) -> tuple[str, Term, Goal] | None:
+    """A real variable that an equation gives a value, that value, and the goal with it put in."""
     for fact, x in ((f, x) for f in goal.assumed if f.op == "Eq" for x in shapes.variables(f)):
-        line = solved_for(fact, x.name) if x.name not in goal.context.integers else None
-        if line and not line[0].free and value_at(line[0], {}) != 0 and "entry" not in fact.ops:
+        is_plain = x.name not in goal.context.integers and fact.ops.isdisjoint({"entry", "call"})
+        line = solved_for(fact, x.name) if is_plain else None
+        if line and not line[0].free and value_at(line[0], {}) != 0:
             root = next((side for side in fact.args if x in fact.args and side is not x), line[1])
             rest = Goal.start(goal.claim, [f for f in goal.assumed if f is not fact], goal.context.integers)
-            rest = _changed(rest, partial(substitute, values={x.name: root}))
-            for values in _without_equations(rest, thorough):
-                values = dict.fromkeys(root.free, terms.ONE) | values
-                value = substitute(root, values)
-                exact = value_at(value, {})
-                yield values | {x.name: as_number(exact) if type(exact) is fmpq else value}
-            return
+            return x.name, root, changed(rest, partial(substitute, values={x.name: root}))
+    return None
+
+
+def completed(values: Values, name: str, root: Term) -> Values:
+    """With a value for the variable that was eliminated."""
+    values = dict.fromkeys(root.free, terms.ONE) | values
+    exact = value_at(value := substitute(root, values), {})
+    return values | {name: as_number(exact) if type(exact) is fmpq else value}
+
+
+def _without_equations(goal: Goal, thorough: bool) -> Iterator[Values]:
+    if found := eliminated(goal):
+        name, root, rest = found
+        yield from (completed(values, name, root) for values in _without_equations(rest, thorough))
+        return
     whole = terms.conjunction(goal.claim, *goal.assumed)
     yield from _with_families(goal, thorough) if "entry" in whole.ops else _scalars(goal, thorough)
 
 
-def _cut(statement: Term, length: int) -> Term:
+def cut(statement: Term, length: int) -> Term:
     series = (part for part in terms.subterms(statement) if part.op == "Sum" and part.args[3] is INFINITY)
     return shapes.replaced(statement, {s: Term("Sum", *s.args[:3], s.args[2] + length) for s in series})
 
@@ -117,7 +133,7 @@ def _scalars(goal: Goal, thorough: bool) -> Iterator[Values]:
     def as_values(point: Sample) -> Values:
         return {name: as_number(value) for name, value in point.items()}
 
-    if _cut(goal.claim, 0) is not goal.claim:
+    if cut(goal.claim, 0) is not goal.claim:
         length = _CUTS[thorough and not _falls_fast(goal.claim)]
         yield from map(as_values, itertools.islice(_past_series(goal, length), 2))
         yield from [{}] * (thorough and not goal.claim.free)  # the series may differ only far out
@@ -131,7 +147,7 @@ def _scalars(goal: Goal, thorough: bool) -> Iterator[Values]:
 
 def _past_series(goal: Goal, length: int) -> Iterator[Sample]:
     """Points where the claim fails with its series cut short, and by about as much with twice the terms."""
-    hunts = [Hunt(_changed(goal, partial(_cut, length=length * times))) for times in (1, 2)]
+    hunts = [Hunt(changed(goal, partial(cut, length=length * times))) for times in (1, 2)]
     gaps = [h.claim.args[0] - h.claim.args[1] for h in hunts if h.claim.op in terms.RELATIONS]
     steady = relation(8 * Term("Abs", gaps[0] - gaps[1]), "<=", Term("Abs", gaps[1])) if gaps else terms.TRUE
     for point in hunts[0].space.points(12 if length < 1000 else 3, 0):
@@ -142,7 +158,7 @@ def _past_series(goal: Goal, length: int) -> Iterator[Sample]:
 def _with_families(goal: Goal, thorough: bool) -> Iterator[Values]:
     whole = terms.conjunction(goal.claim, *goal.assumed)
     if thorough:  # with one value for all of a family, its sums can be as long as any other
-        yield from _without_equations(_changed(goal, with_equal_entries), thorough)
+        yield from _without_equations(changed(goal, with_equal_entries), thorough)
     sizes = [x.name for x in shapes.variables(whole) if x.name in goal.context.integers]
     sizes += sorted(
         {n for p in terms.subterms(whole) if p.op in terms.BINDERS for t in p.args[2:] for n in t.free}
@@ -154,14 +170,14 @@ def _with_families(goal: Goal, thorough: bool) -> Iterator[Values]:
         key=lambda p: sum(abs(v - 1) + (v < 0) for v in p.values()),
     )
     for choice in choices[: 4 if thorough else 7]:
-        values, grounding = {name: as_number(value) for name, value in choice.items()}, _Grounding()
+        values, grounding = {name: as_number(value) for name, value in choice.items()}, Grounding()
         with suppress(Rejected):
-            plain = grounding.of(_changed(goal, partial(substitute, values=values)))
+            plain = grounding.of(changed(goal, partial(substitute, values=values)))
             for found in _without_equations(plain, thorough and len(grounding.entries) <= 6):
                 yield values | found
 
 
-class _Grounding:
+class Grounding:
     """Writes out finite sums, products and ForAlls, with a variable for each entry."""
 
     def __init__(self) -> None:
@@ -170,7 +186,7 @@ class _Grounding:
 
     def of(self, goal: Goal) -> Goal:
         for _ in range(2):  # the second pass knows which entries an unbounded ForAll has to cover
-            plain = _changed(goal, self.written_out)
+            plain = changed(goal, self.written_out)
             self.defaults = True
         integers = [key for key, entry in self.entries.items() if entry.name in goal.context.integers]
         return Goal.start(plain.claim, plain.assumed, goal.context.integers.union(integers))
@@ -185,20 +201,24 @@ class _Grounding:
             return terms.variable(key)
         if term.op not in terms.BINDERS:
             return terms.rebuild(term, lambda arg: self.written_out(arg, far))
-        low, high = (None if terms.is_infinite(end) else self.whole(end) for end in term.args[2:])
-        unbounded = low is None or high is None
+        unbounded = any(map(terms.is_infinite, term.args[2:]))
         require(term.is_statement or not unbounded, "an infinite sum")
         if unbounded and not self.defaults:
             return terms.TRUE
+        parts = [self.written_out(terms.instance(term, k), far or unbounded) for k in self.span(term)]
+        if term.op == "Exists":
+            return Term("Or", terms.FALSE, *parts)
+        return {"Sum": terms.add, "Product": terms.multiply, "ForAll": terms.conjunction}[term.op](*parts)
+
+    def span(self, binder: Term) -> list[Term]:
+        """The values of its index; with no limit, as far as one past the entries that are listed."""
+        low, high = (None if terms.is_infinite(end) else self.whole(end) for end in binder.args[2:])
         used = [int(i.value) for key, e in self.entries.items() if key[-4:] != "...]" for i in e.args] or [0]
         span = range(
             min(used) - 1 if low is None else low, (max(*used, low or 0) + 2 if high is None else high + 1)
         )
         require(len(span) <= MAX_ENTRIES, "too many entries")
-        parts = [self.written_out(terms.instance(term, terms.number(k)), far or unbounded) for k in span]
-        if term.op == "Exists":
-            return Term("Or", terms.FALSE, *parts)
-        return {"Sum": terms.add, "Product": terms.multiply, "ForAll": terms.conjunction}[term.op](*parts)
+        return [terms.number(k) for k in span]
 
     def whole(self, term: Term) -> int:
         value = value_at(term, {})
