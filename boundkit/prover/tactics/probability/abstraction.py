@@ -9,7 +9,7 @@ from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.probability import forms
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.sampling import plausible, space_of, value_at
 from boundkit.prover.tactics.strategy import Search
 
 
@@ -32,8 +32,19 @@ class Abstraction:
             and (self.has_families or not _has_ranges(fact) or fact.op == "ForAllReal")
             and not (at_outcome and self._is_aside(fact, claim))
         ]
+        while self.has_families and (
+            idle := [pair for pair in usable if self._only_defines(pair[1], usable)]
+        ):
+            usable.remove(idle[0])
         start = self.claim.free or frozenset().union(*(plain.free for _, plain in usable))
         self.facts = forms.linked(start, [(plain.free, plain) for _, plain in usable])
+
+    def _only_defines(self, fact: Term, all_facts: list[tuple[Term, Term]]) -> bool:
+        """Whether it is an equation with a mean that stands nowhere else."""
+        elsewhere = self.claim.free.union(*(other.free for _, other in all_facts if other is not fact))
+        return fact.op == "Eq" and any(
+            x.name in self.values for x in shapes.variables(fact) if x.name not in elsewhere
+        )
 
     def _is_aside(self, fact: Term, claim: Term) -> bool:
         """At one outcome, only those means matter that the claim has."""
@@ -117,7 +128,9 @@ def _with_places(term: Term, places: dict[Term, Term]) -> Term:
 
 def seems_true(context: Context, claim: Term) -> bool:
     """False if numbers are found at which the facts hold and the claim fails."""
-    return plausible(Abstraction(context, claim).goal)
+    goal = Abstraction(context, claim).goal
+    far = space_of(goal).points(12, 3) if not goal.claim.ops & shapes.DISCRETE else ()
+    return plausible(goal) and all(value_at(goal.claim, point, work=4000) is not False for point in far)
 
 
 def limits_of(context: Context, term: Term, side: int) -> list[shapes.Limit]:
@@ -134,7 +147,7 @@ def as_numbers(draft: Draft) -> Proof:
     plain = Abstraction(draft.goal.context, draft.goal.claim)
     general, search = plain.goal, draft.search
     require(plausible(general), "it does not hold of all numbers")
-    scalar = Search(max(search.depth, 4), search.lemmas, proved=search.proved, failed=search.failed)
+    scalar = Search(search.depth + 1, search.lemmas, proved=search.proved, failed=search.failed)
     draft.step(
         "lemma",
         scalar,

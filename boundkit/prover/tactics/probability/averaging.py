@@ -92,16 +92,20 @@ class Scope:
     def conclusion(self, average: Average) -> Term:
         return average._replace(parts=tuple((c, self.mean(t)) for c, t in average.parts)).pointwise
 
+    def plainly_has_mean(self, term: Term) -> bool:
+        with suppress(Rejected):
+            self.draft.goal.context.require_defined(mean(term, self.outcome))
+            return True
+        return False
+
     def has_mean(self, term: Term) -> bool:
         """Whether the mean exists. If that takes a proof, the draft gets it."""
         if term not in self._exists:
             self._exists[term] = False
             with suppress(Rejected):
-                wanted = mean(term, self.outcome)
-                try:
-                    self.draft.goal.context.require_defined(wanted)
-                except Rejected:
-                    self.adopt(self.draft.copy().have(exists(wanted), self.draft.search.aside))
+                if not self.plainly_has_mean(term):
+                    wanted = exists(mean(term, self.outcome))
+                    self.adopt(self.draft.copy().have(wanted, self.draft.search.aside))
                 self._exists[term] = True
         return self._exists[term]
 

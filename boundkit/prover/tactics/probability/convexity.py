@@ -10,7 +10,7 @@ from boundkit.kernel.calculus import derivative, smooth
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, substitute
-from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.probability import abstraction, forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Average, Scope
@@ -125,3 +125,32 @@ def with_open_range(draft: Draft) -> Proof:
                 require(not draft.knows(a, "<", b) and not draft.knows(a, ">=", b), "that is settled")
                 return draft.cases(relation(a, "<", b), draft.search.deeper, draft.search.deeper)
     raise Rejected("no variable has a range")
+
+
+def in_one_variable(draft: Draft) -> Proof:
+    """Jensen's inequality in a variable that is independent of the others, with those held fixed."""
+    scope, y = Scope(draft), draft.fresh("y")
+    require(any(fact.op == "AreIndependent" for fact in draft.goal.context.facts), "nothing is independent")
+
+    def attempt(atom: Term, draw: Term, rest: Draft) -> Proof:
+        own, body = Scope(rest), scope.body(atom)
+        function, line = shapes.replaced(body, {draw: y}), shapes.linear_in(rest.gap, atom)
+        require(line is not None and own.has_mean(draw), "the claim is not linear in it")
+        at_centre = {y.name: own.mean(draw)}
+        level, slope = substitute(function, at_centre), substitute(_slope(function, y), at_centre)
+        op = ">=" if line and rest.knows(line[0], ">=") else "<="
+        parts = ((ONE, body), (-ONE, level), (-ONE, slope * draw), (own.mean(draw), slope))
+        require(own.seems_valid(average := Average(parts, ZERO, op)), "it is not convex in it")
+        own.add(average)
+        bound = own.draft.latest
+        own.apply("product", left=draw, right=slope)
+        own.draft.have(relation(atom, op, own.mean(level)), own.draft.by(Draft.arithmetic)).spend(bound)
+        return logic.rewrite(own.draft, atom, own.normal(own.mean(level))).close()
+
+    means = [atom for atom in draft.gap.atoms if atom.op == "MeanOf" and "Piecewise" not in atom.ops]
+    varying = (
+        (atom, sorted(forms.draws(scope.body(atom), scope.outcome), key=lambda x: x.text)) for atom in means
+    )
+    return draft.first(
+        partial(attempt, atom, draw) for atom, draws in varying if draws[1:] for draw in draws[::-1]
+    )

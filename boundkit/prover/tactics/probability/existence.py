@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from boundkit.kernel.faults import require
@@ -24,6 +25,7 @@ def show(draft: Draft) -> Proof:
         require(
             abstraction.seems_true(scope.inside, relation(Term("Abs", body), "<=", bound)), "it is too low"
         )
+        rest.search = replace(rest.search, depth=min(rest.search.depth, 2))
         solver = rest.by_undefined(pointwise.almost_surely)
         return rest.step("dominated", solver, outcome=scope.outcome, term=body, bound=bound).arithmetic(0)
 

@@ -44,7 +44,8 @@ def averaged(scope: Scope, average: Average) -> Move:
     return Move(scope.conclusion(average), lambda scope: scope.add(average))
 
 
-def by_moments(scope: Scope, means: list[Term], effort: int) -> Proof:
+def by_moments(scope: Scope, means: list[Term], values: dict[Term, Term], effort: int) -> Proof:
+    """`values` has what other means, which may stand inside these, are known to equal."""
     bodies = [scope.body(atom) for atom in means]
     has_centres = any("MeanOf" in body.ops or "MeanGiven" in body.ops for body in bodies)
     breadths = [
@@ -53,7 +54,7 @@ def by_moments(scope: Scope, means: list[Term], effort: int) -> Proof:
         Breadth(has_centres, True),
         Breadth(False, True, True),
     ]
-    pools = (_pool(scope, bodies, breadth) for breadth in breadths)
+    pools = (_pool(scope, bodies, values, breadth) for breadth in breadths)
     tried: list[list[Term]] = [[]]
     for moves in itertools.chain([list(_cauchy_schwarz(scope, scope.inside, [ONE, *bodies], ONE))], pools):
         if (statements := [move.statement for move in moves]) not in tried and len(moves) <= MOST_FACTS:
@@ -82,7 +83,7 @@ def _fewest(scope: Scope, moves: list[Move], effort: int) -> list[Move]:
     return moves
 
 
-def _pool(scope: Scope, bodies: list[Term], breadth: Breadth) -> list[Move]:
+def _pool(scope: Scope, bodies: list[Term], values: dict[Term, Term], breadth: Breadth) -> list[Move]:
     def names(term: Term) -> frozenset[str]:
         return frozenset(draw.text for draw in forms.draws(term, scope.outcome) - scope.known)
 
@@ -90,12 +91,13 @@ def _pool(scope: Scope, bodies: list[Term], breadth: Breadth) -> list[Move]:
     groups = dict.fromkeys(
         tuple(t for t in forms.linked(names(body), named) if t is not TRUE) for body in bodies
     )
-    moves = [move for group in groups for move in _Cells(scope, list(group), breadth).moves()]
+    moves = [move for group in groups for move in _Cells(scope, list(group), values, breadth).moves()]
     return list({move.statement: move for move in moves}.values())
 
 
 class _Cells:
-    def __init__(self, scope: Scope, bodies: list[Term], breadth: Breadth) -> None:
+    def __init__(self, scope: Scope, bodies: list[Term], values: dict[Term, Term], breadth: Breadth) -> None:
+        self.values = values
         self.scope, self.bodies, self.breadth, self.inside = scope, bodies, breadth, scope.inside
         self.conditions = list(dict.fromkeys(c for body in bodies for c in self.conditions_in(body)))
 
@@ -139,6 +141,9 @@ class _Cells:
     def split(self, term: Term) -> Polynomial:
         scope = self.scope
         value = scope.normal(term)
+        known = {atom: self.values[atom] for atom in value.atoms if atom in self.values}
+        if known and "Piecewise" not in term.ops:
+            value = scope.normal(shapes.replaced(value.term, known))
         if not self.breadth.is_centred:
             return scope.monomials(value)
         found: Polynomial = {}
@@ -183,7 +188,7 @@ class _Cells:
                 )
             yield Move(relation(scope.mean(centred), "Eq", 0), partial(_add_centre, centred))
         for (cell, literals), flag in zip(cells, flags, strict=True):
-            usable = [ONE, *(m for m in monomials if scope.has_mean(flag * m))]
+            usable = [ONE, *(m for m in monomials if scope.plainly_has_mean(flag * m))]
             yield from self.inequalities(cell, self.inside.given(*literals), flag, usable)
 
     def equation(self, body: Term, flags: list[Term], row: list[Polynomial]) -> Iterator[Move]:

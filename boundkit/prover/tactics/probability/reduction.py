@@ -35,6 +35,7 @@ class Reduction:
             if scope.owns(atom) and atom not in self.seen and len(self.seen) < MOST_MEANS:
                 self.seen[atom] = None
                 scope.adopt(instantiate(scope.draft.copy(), atom))
+                self.reduce([scope.body(atom)])
                 if (value := self._simpler(atom)) is not None:
                     self.values[atom] = scope.normal(value).term
                     self.reduce([self.values[atom]])
@@ -95,8 +96,10 @@ class Reduction:
 
     def _by_linearity(self, body: Term) -> Term:
         """Only where more may follow, since the inequalities do better with a square left as it is."""
+        value = self.scope.normal(body)
+        is_linear = all(t is ONE or forms.is_draw(t) for t in self.scope.monomials(value))
         others = body.ops & {"Sum", "MeanGiven"} or self._facts("HasLaw", "MeanGiven", *forms.INDEPENDENCE)
-        require(bool(others) or self.scope.given is not None, "nothing more would follow")
+        require(is_linear or bool(others) or self.scope.given is not None, "nothing more would follow")
         if self._facts(*forms.INDEPENDENCE):
             return self._as(body, self._with_events_apart(body))
         return self._as(body, body)

@@ -80,6 +80,7 @@ class RandomSearch(Search):
                 sums_of_means.chebyshev,
                 concentration.tail_bounds,
                 convexity.with_open_range,
+                convexity.in_one_variable,
                 _by_conditioning,
             )
         yield partial(_by_means, [None], is_stubborn=True)
@@ -99,7 +100,7 @@ def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False
         return Scope(rest, scope.given)
 
     if is_stubborn:
-        return moments.by_moments(scope, means, effort=1)
+        return moments.by_moments(scope, means, reduction.values, effort=1)
     tactics: list[Tactic] = [lambda rest: within(rest).finish(0)] * bool(
         reduction.values or len(reduction.seen) > 1
     )
@@ -107,7 +108,7 @@ def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False
         tactics.append(lambda rest: averaging.directly(within(rest)))
     tactics += [
         partial(sums_of_means.by_values, reduction),
-        lambda rest: moments.by_moments(within(rest), means, effort=0),
+        lambda rest: moments.by_moments(within(rest), means, reduction.values, effort=0),
         lambda rest: convexity.by_convexity(within(rest), means),
         abstraction.as_numbers,
     ]

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from boundkit.kernel import rules
 from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import ONE, Term, indicator, relation
+from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.terms import ONE, Lambda, Term, indicator, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, shapes, termwise
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.probability import abstraction, forms
 from boundkit.prover.tactics.probability.averaging import Average, Scope
 from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.instances import with_instance
 from boundkit.prover.tactics.probability.reduction import Reduction
 
 
@@ -26,8 +29,8 @@ def by_values(reduction: Reduction, draft: Draft) -> Proof:
         with suppress(Rejected):
             draft = _with_simpler_terms(draft.copy(), whole)
     tactics = [partial(Draft.arithmetic, effort=0)]
-    if sums := [whole for whole in _bigs(draft) if whole.op == "Sum"]:
-        tactics += [partial(_with_assumed_bound, sums[0]), partial(termwise.term_by_term)]
+    tactics += [partial(_with_assumed_bound, whole) for whole in _bigs(draft)[:1]]
+    tactics += [partial(termwise.term_by_term)] * any(whole.op == "Sum" for whole in _bigs(draft))
     require(draft.gap.term is not before or bool(_bigs(draft)), "nothing has changed")
     return draft.first([*tactics, abstraction.as_numbers])
 
@@ -65,18 +68,32 @@ def _with_simpler_terms(draft: Draft, whole: Term) -> Draft:
                 reduction.values[atom] = (-line[1] / line[0]).term
                 break
     value = reduction.value(term)
-    require(
-        value is not draft.normal(term).term and (whole.op == "Sum" or "MeanOf" not in value.ops),
-        "it is no simpler",
-    )
-    simpler = Term(whole.op, value, k, low, high)
+    require(value is not draft.normal(term).term, "it is no simpler")
+    return _rewrite(draft, whole, _compared(draft, whole, "Eq", value, k))
+
+
+def _compared(draft: Draft, whole: Term, op: str, other: Term, k: Term) -> Term:
+    """The same sum or product with other terms, in k. That the first is `op` it becomes the latest fact."""
+    term, (low, high) = terms.instance(whole, k), whole.args[2:]
     if whole.op == "Sum":
-        fields = {"index": k, "low": low, "high": high, "compare": "Eq", "potential": 0}
-        draft.step("termwise", draft.search.deeper, sums=[[1, term], [-1, value]], **fields)
+        fields = {"index": k, "low": low, "high": high, "compare": op, "potential": 0}
+        draft.step("termwise", draft.search.deeper, sums=[[1, term], [-1, other]], **fields)
     else:
-        draft.have(Term("ForAll", relation(term, "Eq", value), k, low, high))
-        draft.have(relation(whole, "Eq", simpler), draft.by(abstraction.as_numbers))
-    return _rewrite(draft, whole, simpler)
+        small, large = (other, term) if op == ">=" else (term, other)
+        values = {
+            name: Lambda(Term("entry", k, name=name), body) for name, body in (("u", small), ("v", large))
+        }
+        with_instance(
+            draft, _products(op == "Eq"), draft.search.afresh(6), values | {"low": low, "high": high}
+        )
+    return Term(whole.op, other, k, low, high)
+
+
+@cache
+def _products(are_equal: bool) -> Goal:
+    compare, each = ("==", "u[i] == v[i]") if are_equal else ("<=", "0 <= u[i] <= v[i]")
+    claim = read_claim(f"Product(u[i], (i, low, high)) {compare} Product(v[i], (i, low, high))")
+    return Goal.start(claim, [read_claim(f"ForAll({each}, (i, low, high))")], ["low", "high"])
 
 
 def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:
@@ -91,9 +108,8 @@ def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:
     op = ">=" if line and draft.knows(line[0], ">=") else "<="
 
     def attempt(bound: Term, rest: Draft) -> Proof:
-        fields = {"index": k, "low": low, "high": high, "compare": op, "potential": 0}
-        rest.step("termwise", rest.search.deeper, sums=[[1, term], [-1, bound]], **fields)
-        return logic.rewrite(rest, whole, rest.normal(Term("Sum", bound, k, low, high))).close()
+        other = _compared(rest, whole, op, bound, k)
+        return logic.rewrite(rest, whole, rest.normal(other)).close()
 
     bounds = []
     for fact in (f for f in forms.hypotheses(each.goal.context, term) if f.op in shapes.INEQUALITIES):
