@@ -53,7 +53,9 @@ def lemma(
         kept = keeping_arguments(statement, functions, general.context.integers)
         require(kept is statement, "a function with a value has an argument that may be undefined")
     premises = goal.showing(substitute(terms.conjunction(*general.assumed), values))
-    if functions:
+    try:
+        instantiate(goal.context, (), {name: values[name] for name in functions})
+    except Rejected:
         goal.context.require_defined(substitute(claim, values))
     return [general, premises, goal.knowing(substitute(claim, values))]
 

@@ -11,7 +11,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, substitute
 from boundkit.prover.tactics import logic, shapes
-from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof
 from boundkit.prover.tactics.probability import abstraction, forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Average, Scope
 
@@ -56,6 +56,8 @@ def _bounds(scope: Scope, body: Term, bodies: list[Term]) -> Iterator[Bound]:
         if has_mean:
             with suppress(Rejected):
                 lines += _lines(scope, inner, function, y)
+            with suppress(*DEAD_ENDS):
+                lines += _parabolas(scope, inner, function, y, bodies)
         context = scope.inside.given(*map(scope.conclusion, ranges))
         for (parts_of_line, constant), op in itertools.product(lines, (">=", "<=")):
             average = Average(((ONE, body), *((-c, t) for c, t in parts_of_line)), -constant, op)
@@ -90,6 +92,32 @@ def _lines(scope: Scope, inner: Term, function: Term, y: Term) -> list[Line]:
             scope.draft.goal.context.require_defined(rise)
             found.append(([(rise, inner)], at(function, a) - rise * a))
     return found
+
+
+def _parabolas(scope: Scope, inner: Term, function: Term, y: Term, bodies: list[Term]) -> Iterator[Line]:
+    """Tangents bent by a square that has a mean: as much as the claim allows, or to meet an end of the range."""
+    own, gap = (
+        scope.normal(scope.mean(substitute(function, {y.name: inner}))).term,
+        scope.draft.gap_of(scope.target).term,
+    )
+    for square in bodies:
+        curve = shapes.replaced(square, {inner: y})
+        is_quadratic = not scope.varies(curve) and scope.normal(
+            derivative(derivative(curve, y.name), y.name)
+        ).term is terms.number(2)
+        if not is_quadratic or not (centre := shapes.root_in(scope.normal(derivative(curve, y.name)), y)):
+            continue
+        level, slope = (substitute(term, {y.name: centre.term}) for term in (function, _slope(function, y)))
+        tangent = level + slope * (y - centre.term)
+        ends = [end for side in (1, -1) for end, _ in abstraction.limits_of(scope.inside, inner, side)[:1]]
+        bends = [substitute((function - tangent) / curve, {y.name: end}) for end in ends]
+        if line := shapes.root_in(scope.normal(gap), own):
+            allowed = shapes.replaced(line.term, {scope.normal(scope.mean(square)).term: y})
+            bends.insert(0, substitute(derivative(allowed, y.name), {y.name: ZERO}))
+        for bend in bends:
+            with suppress(Rejected):
+                scope.context.require_defined(bend)
+                yield [(slope, inner), (scope.normal(bend).term, square)], level - slope * centre.term
 
 
 def _slope(function: Term, y: Term) -> Term:

@@ -7,19 +7,25 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft
+from boundkit.prover.tactics.probability import forms
 
 
 def instantiate(draft: Draft, *wholes: Term) -> Draft:
     """Use the facts at the indices in the claim and in `wholes`, and open the guards that hold."""
-    parts = terms.subterms(Term("And", draft.goal.claim, *wholes))
-    entries = [part for part in parts if part.indices]
+    whole = Term("And", draft.goal.claim, *wholes)
+    entries = [part for part in terms.subterms(whole) if part.indices]
     done: set[Term] = set()
-    while pending := [f for f in draft.goal.context.facts if f.op in ("ForAll", "ITE") and f not in done]:
+    while pending := [
+        f for f in draft.goal.context.facts if f.op in ("ForAll", "ForAllReal", "ITE") and f not in done
+    ]:
         for fact in pending:
             done.add(fact)
             if fact.op == "ITE":
                 _open_guard(draft, fact)
-            for at in _indices_for(draft, fact, entries) if fact.op == "ForAll" else ():
+                continue
+            for at in (
+                _indices_for(draft, fact, entries) if fact.op == "ForAll" else _reals_for(draft, fact, whole)
+            ):
                 new = terms.conjuncts(terms.instance(fact, at))
                 inside = terms.conjunction(*terms.within(at, *fact.args[2:]))
                 context = draft.goal.context
@@ -51,3 +57,21 @@ def _indices_for(draft: Draft, fact: Term, entries: list[Term]) -> list[Term]:
                 ):
                     found += [root.term] * (root.term.free <= usable)
     return list(dict.fromkeys(found))
+
+
+def _reals_for(draft: Draft, fact: Term, whole: Term) -> list[Term]:
+    """The numbers at which a mean of the fact becomes one that is wanted."""
+    wanted = [part for part in terms.subterms(whole) if part.op == "MeanOf"]
+    own = [part for part in terms.subterms(fact) if part.op == "MeanOf" and fact.args[1].name in part.free]
+    if not (wanted and own):
+        return []
+    inner = (part for mean in wanted for part in terms.subterms(mean.args[0].args[0]))
+    numbers = [
+        x for x in inner if not x.is_statement and not forms.is_random(x) and x.free <= draft.goal.names
+    ]
+    normal, found = {draft.normal(mean).term for mean in wanted}, []
+    for at in dict.fromkeys([*numbers[:12], *(-x for x in numbers[:12]), terms.ONE]):
+        with suppress(Rejected):
+            instances = (terms.substitute(mean, {fact.args[1].name: at}) for mean in own)
+            found += [at] * any(draft.normal(mean).term in normal for mean in instances)
+    return found

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.probability import LAWS, mean
+from boundkit.kernel.language.probability import LAWS, almost_all, mean
 from boundkit.kernel.language.terms import ONE, Term, indicator
 from boundkit.kernel.rational import Rational, product
 from boundkit.prover.tactics import shapes
@@ -108,7 +108,7 @@ class Reduction:
         """An indicator of events about different variables, as a polynomial in theirs."""
         if not terms.is_indicator(term):
             return terms.rebuild(term, self._with_events_apart) if term.op in ("+", "*", "neg", "/") else term
-        test = term.args[0]
+        test = _without_extremes(term.args[0])
         if test.op not in ("And", "Or", "Not") or len(forms.draws(test, self.scope.outcome)) < 2:
             return term
         parts = [self._with_events_apart(indicator(part)) for part in test.args]
@@ -150,8 +150,24 @@ class Reduction:
                 return self._as(body, pointwise.split_sums(body))
             scope.apply("average_sum", term=body)
             return Term("Sum", scope.mean(body.args[0]), *body.args[1:])
-        require(scope.given is None and bool(self._facts("IndependentEntries")), "no entries are independent")
-        return independent_sums.with_value(scope, body)
+        if scope.given is None and self._facts("IndependentEntries"):
+            with suppress(Rejected):
+                return independent_sums.with_value(scope, body)
+        value = scope.normal(body)
+        sums = [
+            a for a in value.atoms if a.op == "Sum" and (value / Rational.atom(a)).denominator.term is ONE
+        ]
+        require(bool(sums) and len(scope.monomials(value)) == 1, "it is no product with a sum")
+        k = scope.draft.fresh("k", body)
+        rest = (value / Rational.atom(sums[0])).term
+        whole = Term("Sum", terms.instance(sums[0], k) * rest, k, *sums[0].args[2:])
+        require(scope.has_mean(whole), "the terms may have no means")
+        scope.add(scope.equation(body, {whole: Rational(1)}))
+        scope.apply("average_sum", term=whole)
+        means = Term("Sum", scope.mean(whole.args[0]), *whole.args[1:])
+        equation = almost_all(terms.relation(scope.mean(body), "Eq", means), scope.outcome)
+        scope.adopt(scope.draft.copy().have(equation))
+        return means
 
     def _by_two_values(self, body: Term) -> Term:
         """Any function of a variable with two values is linear in it."""
@@ -189,3 +205,14 @@ class Reduction:
                         scope.apply("tower", factor=rest.term, term=term, inner=group)
                         yield scope.mean(rest.term * term) + scope.mean(rest.term * conditional)
                     break
+
+
+def _without_extremes(test: Term) -> Term:
+    """Max(x, y) <= t is that both are, and so on."""
+    for place, side in enumerate(test.args) if test.op in shapes.INEQUALITIES else ():
+        if side.op in ("Max", "Min"):
+            are_all = (side.op == "Max") == ((place == 0) == (test.op[0] == "<"))
+            return Term(
+                "And" if are_all else "Or", *(shapes.replaced(test, {side: arg}) for arg in side.args)
+            )
+    return test

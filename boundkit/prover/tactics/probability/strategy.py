@@ -24,6 +24,7 @@ from boundkit.prover.tactics.probability import (
     named_laws,
     pointwise,
     sums_of_means,
+    tails,
 )
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
@@ -73,16 +74,11 @@ class RandomSearch(Search):
         if claim.op not in terms.RELATIONS:
             yield from (logic.connectives, quantifiers.quantified_claim)
         yield lambda draft: averaging.directly(Scope(draft))
-        yield sums_of_means.union_bound
+        yield from (tails.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
         yield partial(_by_means, [None])
         if self.depth > 0:
-            yield from (
-                sums_of_means.chebyshev,
-                concentration.tail_bounds,
-                convexity.with_open_range,
-                convexity.in_one_variable,
-                _by_conditioning,
-            )
+            yield from (tails.chebyshev, tails.root_mean_square)
+            yield from (convexity.with_open_range, convexity.in_one_variable, _by_conditioning)
         yield partial(_by_means, [None], is_stubborn=True)
 
 
