@@ -50,7 +50,7 @@ class Evaluator:
             return self.value(Term("log", *(arg.args[0] for arg in term.args)), bound, known)
         if term.op in terms.CHOICES:
             return self.value(term.args[1 if self.value(term.args[0], bound, known) else 2], bound, known)
-        if term.op != "entry" and (term.op not in OPERATORS or term.op in WITHOUT_VALUES):
+        if term.op != "entry" and (term.op not in OPERATORS or term.op in (*WITHOUT_VALUES, "Integral")):
             raise Rejected(f"no value is given for {term.name or term.op}")
         args = [self.value(arg, bound, known) for arg in term.args]
         try:

@@ -32,7 +32,7 @@ class Abstraction:
             and (self.has_families or not _has_ranges(fact) or fact.op == "ForAllReal")
             and not (at_outcome and self._is_aside(fact, claim))
         ]
-        while self.has_families and (
+        while (self.has_families or not forms.is_random(claim)) and (
             idle := [pair for pair in usable if self._only_defines(pair[1], usable)]
         ):
             usable.remove(idle[0])

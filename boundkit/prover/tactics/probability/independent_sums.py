@@ -12,7 +12,7 @@ from boundkit.kernel.language.terms import Lambda, Term, indicator, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
-from boundkit.prover.tactics.probability import forms
+from boundkit.prover.tactics.probability import forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
 from boundkit.prover.tactics.probability.instances import with_instance
@@ -48,6 +48,34 @@ def with_value(scope: Scope, body: Term) -> Term:
         *(line[0].term * terms.instance(atom, k) for atom, line in zip(sums, lines, strict=True) if line)
     )
     return _linked(scope, body, _instance(scope, _exponential(), each, k, sums[0]))
+
+
+def by_diagonal(scope: Scope, factor: Term, whole: Term) -> Term:
+    """The sum of the means of factor * term, if the factor is correlated only with the term at its own index."""
+    draft, (low, high) = scope.draft.copy(), whole.args[2:]
+    places = {index for draw in forms.draws(factor, scope.outcome) for index in draw.args[: draw.indices]}
+    may_hold = any(
+        fact.ops & forms.INDEPENDENCE or {"ForAll", "Ne"} <= fact.ops for fact in draft.goal.context.facts
+    )
+    require(
+        may_hold and len(places) == 1 and factor.free <= scope.inside.names and not scope.given, "no diagonal"
+    )
+    [k], j = places, draft.fresh("j", whole, factor)
+    term = terms.instance(whole, j)
+    joint, own = scope.mean(factor * term), scope.mean(term)
+    covariance = joint - scope.mean(factor) * own
+    for first, last in ((low, k - 1), (k + 1, high)):
+        fields = {"index": j, "low": first, "high": last, "compare": "Eq", "potential": 0}
+        draft.step("termwise", draft.search.deeper, sums=[[1, covariance]], **fields)
+    total, diagonal = Term("Sum", covariance, j, low, high), terms.substitute(covariance, {j.name: k})
+    draft.have(
+        relation(total, "Eq", diagonal), draft.by(lambda d: pointwise.cut_at(instantiate(d), k).arithmetic())
+    )
+    value = scope.mean(factor) * Term("Sum", own, j, low, high) + diagonal
+    scope.adopt(
+        draft.have(relation(Term("Sum", joint, j, low, high), "Eq", value), draft.by(pointwise.by_congruence))
+    )
+    return value
 
 
 def _linked(scope: Scope, body: Term, equation: Term, is_complement: bool = False) -> Term:

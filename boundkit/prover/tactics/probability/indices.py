@@ -9,6 +9,8 @@ from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft
 from boundkit.prover.tactics.probability import forms
 
+_GUARDED = ("ITE", "Implies")
+
 
 def instantiate(draft: Draft, *wholes: Term) -> Draft:
     """Use the facts at the indices in the claim and in `wholes`, and open the guards that hold."""
@@ -16,11 +18,11 @@ def instantiate(draft: Draft, *wholes: Term) -> Draft:
     entries = [part for part in terms.subterms(whole) if part.indices]
     done: set[Term] = set()
     while pending := [
-        f for f in draft.goal.context.facts if f.op in ("ForAll", "ForAllReal", "ITE") and f not in done
+        f for f in draft.goal.context.facts if f.op in ("ForAll", "ForAllReal", *_GUARDED) and f not in done
     ]:
         for fact in pending:
             done.add(fact)
-            if fact.op == "ITE":
+            if fact.op in _GUARDED:
                 _open_guard(draft, fact)
                 continue
             for at in (
@@ -39,7 +41,10 @@ def _open_guard(draft: Draft, fact: Term) -> None:
     context = draft.goal.context
     if context.lacking(fact.args[1]) and context.entails(fact.args[0]):
         with suppress(Rejected):
-            draft.step("branch", choice=fact, taken=True)
+            if fact.op == "ITE":
+                draft.step("branch", choice=fact, taken=True)
+            else:
+                draft.have(fact.args[1], draft.by(lambda rest: rest.finish("congruence")))
 
 
 def _indices_for(draft: Draft, fact: Term, entries: list[Term]) -> list[Term]:

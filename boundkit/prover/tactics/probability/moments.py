@@ -6,6 +6,7 @@ there has a mean that is not negative, and Cauchy and Schwarz's inequality holds
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -64,6 +65,20 @@ def by_moments(scope: Scope, means: list[Term], values: dict[Term, Term], effort
                     move.add(scope)
                 return scope.finish()
     raise Rejected("the moments do not give it")
+
+
+def with_joint_events(scope: Scope, means: list[Term], values: dict[Term, Term]) -> Proof:
+    """Independence may matter though no mean is of a product. Bring in those of two events."""
+    events = [body for body in map(scope.body, means) if terms.is_indicator(body)][:5]
+    require(any(fact.op in forms.INDEPENDENCE for fact in scope.context.facts), "nothing is independent")
+    joint = []
+    for left, right in itertools.combinations(events, 2):
+        if forms.draws(left, scope.outcome).isdisjoint(forms.draws(right, scope.outcome)):
+            with suppress(Rejected):
+                scope.apply("product", left=left, right=right)
+                joint.append(scope.normal(scope.mean(left * right)).term)
+    require(bool(joint), "no two events are independent")
+    return by_moments(scope, means + joint, values, effort=0)
 
 
 def _closes(scope: Scope, moves: list[Move], effort: int) -> bool:

@@ -8,7 +8,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
-from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.abstraction import as_numbers
 from boundkit.prover.tactics.probability.indices import instantiate
@@ -25,7 +25,7 @@ def at_outcome(draft: Draft) -> Proof:
     claim = draft.goal.claim
     if quantified := [part for part in forms.outside_binders(claim) if part.op in _RANGED]:
         return _by_truth_of(quantified[0], draft)
-    return draft.first([partial(Draft.arithmetic, effort=0), _by_equations, _by_linear_sums, as_numbers])
+    return draft.first([partial(Draft.arithmetic, effort=0), _by_equations, by_linear_sums, as_numbers])
 
 
 def _by_equations(draft: Draft) -> Proof:
@@ -38,9 +38,10 @@ def _by_equations(draft: Draft) -> Proof:
     return draft.arithmetic(0)
 
 
-def _by_linear_sums(draft: Draft) -> Proof:
-    require("Sum" in draft.goal.claim.ops and draft.goal.claim.op == "Eq", "it is no equation between sums")
-    return draft.first([lambda rest: with_sums_split(rest).arithmetic(0), by_congruence])
+def by_linear_sums(draft: Draft) -> Proof:
+    require("Sum" in draft.goal.claim.ops, "it has no sum")
+    ways: list[Tactic] = [lambda rest: with_sums_split(rest).arithmetic(0)]
+    return draft.first(ways + [by_congruence] * (draft.goal.claim.op == "Eq"))
 
 
 def by_congruence(draft: Draft) -> Proof:
@@ -59,7 +60,7 @@ def _by_truth_of(statement: Term, draft: Draft) -> Proof:
         if fact.op == "Exists":
             witness = case.fresh("j")
             case.step("obtain", fact=fact, variable=witness)
-            _cut_at(instantiate(case, case.latest), witness)
+            cut_at(instantiate(case, case.latest), witness)
         simpler = shapes.replaced(case.goal.claim, {statement: terms.TRUE if truth else terms.FALSE})
         return by_congruence(case.have(simpler, case.by(_with_witnesses)))
 
@@ -73,7 +74,7 @@ def _with_witnesses(draft: Draft) -> Proof:
     return at_outcome(instantiate(draft, *obtained))
 
 
-def _cut_at(draft: Draft, index: Term) -> None:
+def cut_at(draft: Draft, index: Term) -> Draft:
     """Set the term at this index apart in each sum and product."""
     for part in forms.outside_binders(draft.goal.claim):
         if part.op in shapes.BIG and all(
@@ -81,6 +82,7 @@ def _cut_at(draft: Draft, index: Term) -> None:
         ):
             draft.step("cut_range", term=part, after=index - 1)
             draft.step("cut_range", term=draft.latest.args[1].args[1], after=index)
+    return draft
 
 
 def split_sums(term: Term) -> Term:

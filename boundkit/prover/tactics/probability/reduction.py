@@ -165,8 +165,10 @@ class Reduction:
         scope.add(scope.equation(body, {whole: Rational(1)}))
         scope.apply("average_sum", term=whole)
         means = Term("Sum", scope.mean(whole.args[0]), *whole.args[1:])
+        with suppress(Rejected):
+            means = independent_sums.by_diagonal(scope, rest, sums[0])
         equation = almost_all(terms.relation(scope.mean(body), "Eq", means), scope.outcome)
-        scope.adopt(scope.draft.copy().have(equation))
+        scope.adopt(scope.draft.copy().have(equation, scope.draft.by(lambda d: Scope(d).finish())))
         return means
 
     def _by_two_values(self, body: Term) -> Term:

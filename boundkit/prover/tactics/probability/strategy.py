@@ -70,14 +70,14 @@ class RandomSearch(Search):
 
     def _tactics(self, claim: Term) -> Iterator[Tactic]:
         if not forms.is_random(claim):
-            yield abstraction.as_numbers
+            yield from (pointwise.by_linear_sums, abstraction.as_numbers)
         if claim.op not in terms.RELATIONS:
             yield from (logic.connectives, quantifiers.quantified_claim)
         yield lambda draft: averaging.directly(Scope(draft))
         yield from (tails.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
         yield partial(_by_means, [None])
         if self.depth > 0:
-            yield from (tails.chebyshev, tails.root_mean_square)
+            yield from (tails.chebyshev, tails.root_mean_square, tails.about_another_centre)
             yield from (convexity.with_open_range, convexity.in_one_variable, _by_conditioning)
         yield partial(_by_means, [None], is_stubborn=True)
 
@@ -106,6 +106,7 @@ def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False
         partial(sums_of_means.by_values, reduction),
         lambda rest: moments.by_moments(within(rest), means, reduction.values, effort=0),
         lambda rest: convexity.by_convexity(within(rest), means),
+        lambda rest: moments.with_joint_events(within(rest), means, reduction.values),
         abstraction.as_numbers,
     ]
     return draft.first(tactics)

@@ -27,7 +27,7 @@ def by_values(reduction: Reduction, draft: Draft) -> Proof:
         with suppress(Rejected):
             draft = _with_simpler_terms(draft.copy(), whole)
     tactics = [partial(Draft.arithmetic, effort=0)]
-    tactics += [partial(pointwise.by_congruence)] * (draft.op == "Eq" and bool(_bigs(draft)))
+    tactics += [partial(pointwise.by_linear_sums)]
     tactics += [partial(_with_assumed_bound, whole) for whole in _bigs(draft)[:1]]
     tactics += [partial(termwise.term_by_term)] * any(whole.op == "Sum" for whole in _bigs(draft))
     require(draft.gap.term is not before or bool(_bigs(draft)), "nothing has changed")
@@ -98,18 +98,24 @@ def _compared(draft: Draft, whole: Term, op: str, other: Term, k: Term) -> Term:
         return other * count if is_level else Term("Sum", other, k, low, high)
     entry = partial(Term, "entry", k)
     values: dict[str, Term | Lambda] = {"u": Lambda(entry(name="u"), term), "low": low, "high": high}
-    values |= {"c": other} if is_level else {"v": Lambda(entry(name="v"), other)}
-    with_instance(draft, _products(op, is_level), draft.search.afresh(6), values)
-    return other**count if is_level else Term("Product", other, k, low, high)
+    exponent = draft.normal(Term("log", other)).term if "exp" in other.ops else other
+    is_exponential = "exp" in other.ops and exponent.ops.isdisjoint({"log", "exp"})
+    kind = "c" if is_level else "exp(v[i])" if is_exponential else "v[i]"
+    values |= (
+        {"c": other} if is_level else {"v": Lambda(entry(name="v"), exponent if is_exponential else other)}
+    )
+    return with_instance(draft, _products(op, kind), draft.search.afresh(6), values).latest.args[1]
 
 
 @cache
-def _products(op: str, is_level: bool) -> Goal:
-    other, whole = ("c", "c**(high - low + 1)") if is_level else ("v[i]", "Product(v[i], (i, low, high))")
+def _products(op: str, other: str) -> Goal:
     each = {"Eq": f"u[i] == {other}", "<=": f"0 <= u[i] <= {other}", ">=": f"u[i] >= {other} >= 0"}[op]
-    claim = Term(op, read_expression("Product(u[i], (i, low, high))"), read_expression(whole))
-    assuming = [f"ForAll({each}, (i, low, high))", *["high >= low - 1"] * is_level]
-    return Goal.start(claim, map(read_claim, assuming), ["low", "high"])
+    whole = {"c": "c**(high - low + 1)", "exp(v[i])": "exp(Sum(v[i], (i, low, high)))"}
+    left, right = "Product(u[i], (i, low, high))", whole.get(other, "Product(v[i], (i, low, high))")
+    assuming = [f"ForAll({each}, (i, low, high))", *["high >= low - 1"] * (other == "c")]
+    return Goal.start(
+        Term(op, *map(read_expression, (left, right))), map(read_claim, assuming), ["low", "high"]
+    )
 
 
 def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:

@@ -90,3 +90,30 @@ def _below_root(body: Term, square: Term, draft: Draft) -> Proof:
     centre = scope.mean(body)
     scope.add(Average(((ONE, square), (-2 * centre, body)), centre**2, ">="))
     return scope.finish()
+
+
+def about_another_centre(draft: Draft) -> Proof:
+    """A variance is at most the mean square about any number, such as the term's value at the mean."""
+    scope = Scope(draft)
+    for atom in (atom for atom in draft.gap.atoms if atom.op == "MeanOf"):
+        body, line = scope.body(atom), shapes.linear_in(draft.gap, atom)
+        for centre in forms.means_in(body):
+            term, draws = scope.body(centre), forms.draws(body, scope.outcome)
+            is_variance = not scope.normal(body - (term - centre) ** 2).scale and not forms.is_draw(term)
+            if is_variance and line and draft.knows(line[0], "<=") and all(map(scope.has_mean, draws)):
+                other = shapes.replaced(term, {draw: scope.mean(draw) for draw in draws})
+                require(scope.has_mean(square := (term - other) ** 2), "it may have no mean")
+                parts = ((ONE, square), (-ONE, body), (2 * (other - centre), term))
+                scope.add(Average(parts, -2 * (other - centre) * centre, ">="))
+                return _onward(logic.rewrite(scope.draft, atom, scope.normal(scope.mean(square))))
+    raise Rejected("no mean is a variance")
+
+
+def _onward(draft: Draft) -> Proof:
+    """Go on, unless a small law shows that the bound was too rough."""
+    names = forms.random_names(terms.conjunction(draft.goal.claim, *draft.goal.assumed))
+    require(
+        not any(tables for _, tables in counterexamples.candidates(draft.goal, names, set(), False)),
+        "too rough",
+    )
+    return draft.close()
