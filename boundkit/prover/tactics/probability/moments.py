@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from boundkit.kernel import rules
 from boundkit.kernel.context import Context
-from boundkit.kernel.faults import Rejected
+from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import almost_all
 from boundkit.kernel.language.terms import FALSE, ONE, TRUE, ZERO, Term, indicator, relation

@@ -10,6 +10,7 @@ from boundkit.kernel.language.terms import ONE, Term, indicator, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
+from boundkit.prover.tactics.probability import counterexamples, forms
 from boundkit.prover.tactics.probability.averaging import Average, Scope
 
 
@@ -63,7 +64,7 @@ def chebyshev(draft: Draft) -> Proof:
             "it may be negative",
         )
         require(scope.has_mean(moment), "it may have no mean")
-        return _with_bound(scope, atom, event, weight, (1 / small**power, moment)).close()
+        return _onward(_with_bound(scope, atom, event, weight, (1 / small**power, moment)))
 
     tails = [found for found in _unlikely_events(Scope(draft)) if found[1].op in shapes.INEQUALITIES]
     return draft.first(partial(attempt, *found, power) for found in tails for power in (2, 1))
@@ -81,7 +82,7 @@ def root_mean_square(draft: Draft) -> Proof:
             rest = scope.draft.have(
                 relation(atom, "<=", root), scope.draft.by(partial(_below_root, body, square))
             )
-            return logic.rewrite(rest, atom, rest.normal(root)).close()
+            return _onward(logic.rewrite(rest, atom, rest.normal(root)))
     raise Rejected("no mean is of a size")
 
 
