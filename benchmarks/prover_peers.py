@@ -10,14 +10,14 @@ from typing import Any
 import sympy
 import z3
 
-from boundkit.kernel.language.claims import read_claim, to_sympy
+from boundkit.kernel.language.claims import Vocabulary, read_claim, to_sympy
 from boundkit.kernel.language.terms import ONE, Term, fresh_variable
 
 
 def with_sympy(claim: dict[str, Any]) -> bool | None:
     """Evaluate the sums and simplify, with signs declared on the symbols; then `solveset` or `ask`."""
     written = [to_sympy(text) for text in (claim["claim"], *claim["assuming"])]
-    symbols = {x: _declared(x, claim) for statement in written for x in statement.free_symbols}
+    symbols = {x: declared(x, claim) for statement in written for x in statement.free_symbols}
     statement, *facts = (part.xreplace(symbols).doit() for part in written)
     statement, region = sympy.simplify(statement), sympy.And(*facts)
     if statement in (sympy.true, sympy.false):
@@ -37,8 +37,10 @@ def with_sympy(claim: dict[str, Any]) -> bool | None:
     return sympy.ask(statement, region)
 
 
-def _declared(x: sympy.Symbol, claim: dict[str, Any]) -> sympy.Symbol:
-    limits = [fact for fact in map(read_claim, claim["assuming"]) if fact.op in (">", ">=")]
+def declared(x: sympy.Symbol, claim: dict[str, Any]) -> sympy.Symbol:
+    words = Vocabulary(is_open=True, events=frozenset(claim.get("events", ())))
+    facts = [read_claim(text, words) for text in claim["assuming"]]
+    limits = [fact for fact in facts if fact.op in (">", ">=")]
     lows = [(f.args[1].value, f.op) for f in limits if f.args[0].name == x.name and f.args[1].op == "number"]
     sign = {"nonnegative": True} if any(low >= 0 for low, _ in lows) else {}
     sign |= {"positive": True} if any(low > 0 or (low, op) == (0, ">") for low, op in lows) else {}

@@ -1,8 +1,9 @@
 """sympy, z3 and boundkit side by side on a file of labelled claims. Prints a Markdown table.
 
-python -m benchmarks.provers [CLAIMS.jsonl] [--tool NAME]... [--timeout SECONDS] [--list]
+python -m benchmarks.provers [CLAIMS.jsonl] [--tool NAME]... [--kind KIND]... [--timeout SECONDS] [--list]
 
-Each line of the file has `id`, `kind`, `claim`, `assuming`, `integers` and `true`, and may have `functions`.
+Each line of the file has `id`, `kind`, `claim`, `assuming` and `true`.
+It may have `integers`, `functions`, `random` and `events`.
 `python -m benchmarks.run provers` times `prove` and `recheck` instead.
 """
 
@@ -21,8 +22,11 @@ from typing import Any, NamedTuple
 import boundkit as bk
 from benchmarks.harness import Case, Work, command
 from benchmarks.prover_peers import with_sympy, with_z3
+from benchmarks.prover_stats_peer import with_sympy_stats
+from boundkit.errors import InputError
 
 CLAIMS = Path(__file__).with_name("claims.jsonl")
+DECLARATIONS = ("integers", "functions", "random", "events")
 Claim = dict[str, Any]
 
 
@@ -33,14 +37,16 @@ class Outcome(NamedTuple):
 
 
 def with_boundkit(claim: Claim, seconds: float) -> bool | None:
-    verdict = bk.prove(
-        claim["claim"], claim["assuming"], claim["integers"], seconds, functions=claim.get("functions")
-    )
+    names = {key: claim.get(key, ()) for key in DECLARATIONS}
+    try:
+        verdict = bk.prove(claim["claim"], claim["assuming"], timeout=seconds, **names)
+    except InputError:  # as for a peer
+        return None
     return {"proved": True, "refuted": False}.get(verdict.status)
 
 
 def in_child(peer: Callable[[Claim], bool | None], claim: Claim, seconds: float) -> bool | None:
-    """Neither peer keeps a time limit by itself. One that raises has not decided the claim."""
+    """No peer keeps a time limit by itself. One that raises has not decided the claim."""
     with multiprocessing.get_context("fork").Pool(1) as pool, suppress(Exception):
         return pool.apply_async(peer, (claim,)).get(seconds)
     return None
@@ -48,6 +54,7 @@ def in_child(peer: Callable[[Claim], bool | None], claim: Claim, seconds: float)
 
 TOOLS: dict[str, Callable[[Claim, float], bool | None]] = {
     "sympy": partial(in_child, with_sympy),
+    "sympy.stats": partial(in_child, with_sympy_stats),
     "z3": partial(in_child, with_z3),
     "boundkit": with_boundkit,
 }
@@ -69,11 +76,18 @@ def row(tool: str, outcomes: list[Outcome], kinds: list[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("claims", nargs="?", type=Path, default=CLAIMS)
-    parser.add_argument("--tool", choices=TOOLS, action="append", help="default: all")
+    parser.add_argument("--tool", choices=TOOLS, action="append", help="default: all that apply")
+    parser.add_argument("--kind", action="append", help="default: all")
     parser.add_argument("--timeout", type=float, default=10)
     parser.add_argument("--list", action="store_true", help="name the claims that were not decided rightly")
     options = parser.parse_args()
-    claims = [json.loads(line) for line in options.claims.read_text(encoding="utf-8").splitlines() if line]
+    lines = filter(None, options.claims.read_text(encoding="utf-8").splitlines())
+    claims = [{"integers": []} | json.loads(line) for line in lines]
+    if unknown := {*(options.kind or ())} - {claim["kind"] for claim in claims}:
+        parser.error(f"{options.claims} has no claim of the kind {min(unknown)}")
+    claims = [claim for claim in claims if not options.kind or claim["kind"] in options.kind]
+    are_random = {bool(claim.get("random") or claim.get("events")) for claim in claims}
+    tools = [tool for tool in TOOLS if tool == "boundkit" or (tool == "sympy.stats") in are_random]
     each = [claim["kind"] for claim in claims]
     kinds = list(dict.fromkeys(each))
     header = [
@@ -84,7 +98,7 @@ def main() -> None:
     ]
     print(f"| tool | {' | '.join(header)} |\n|---|{'--:|' * len(header)}")
     misses = []
-    for tool in options.tool or TOOLS:
+    for tool in options.tool or tools:
         outcomes = [attempt(tool, claim, options.timeout) for claim in claims]
         print(row(tool, outcomes, kinds), flush=True)
         misses += [(tool, found) for found in outcomes if found.answer is not found.claim["true"]]

@@ -16,6 +16,7 @@ from boundkit.notebooks import ShownAsLatex
 from boundkit.paper.definitions import Definition, Definitions
 from boundkit.paper.report import relation_text
 from boundkit.prover.api import decide, induction_name
+from boundkit.prover.meaning import meaning
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
 
@@ -63,7 +64,7 @@ class Derivation(ShownAsLatex):
 
     Expressions are claim text, LaTeX (anything with a backslash or a brace), sympy, numbers or bounds. The
     signs of sympy symbols and the side conditions of bounds join the assumptions.
-    `where` defines abbreviations.
+    `where` defines abbreviations. `functions`, `random` and `events` declare names, as for `prove`.
     """
 
     def __init__(
@@ -75,8 +76,10 @@ class Derivation(ShownAsLatex):
         *,
         where: Mapping[Any, Any] | None = None,
         functions: object = (),
+        random: object = (),
+        events: object = (),
     ) -> None:
-        self._givens = Givens((), integers, functions)
+        self._givens = Givens((), integers, functions, random, events)
         self.timeout = timeout
         self.steps: list[DerivationStep] = []
         self.as_given: dict[Term, Any] = {}  # sympy expressions, which print better than their terms
@@ -85,6 +88,10 @@ class Derivation(ShownAsLatex):
             self._assume(assumption)
         self.where = {self._name(name): self._read(value) for name, value in (where or {}).items()}
         for name, body in self.where.items():
+            if name in (*self.random, *self.events):
+                raise InputError(
+                    f"{name} is an abbreviation, and is random if its formula is; do not declare it"
+                )
             if not self._definitions.add(Definition(terms.variable(name), body, "where")):
                 raise InputError(f"{name} is defined in terms of itself")
         self.start = self._read(start)
@@ -144,6 +151,22 @@ class Derivation(ShownAsLatex):
     @property
     def integers(self) -> list[str]:
         return self._givens.integers
+
+    @property
+    def random(self) -> tuple[str, ...]:
+        return self._givens.random
+
+    @property
+    def events(self) -> tuple[str, ...]:
+        return self._givens.events
+
+    @property
+    def meaning(self) -> tuple[str, ...]:
+        """What is random, and what that makes the steps say."""
+        if not self.random and not self.events:
+            return ()
+        claim = terms.conjunction(*(self._written_out(step.claim) for step in self))
+        return tuple(meaning([claim, *self._written_out_assumptions(self.steps)], self.random, self.events))
 
     def eq(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step("=", to, reason, **options)
@@ -225,6 +248,8 @@ class Derivation(ShownAsLatex):
             "claim": self.claim,
             "assumptions": list(self.assumptions),
             "integers": list(self.integers),
+            "random": list(self.random),
+            "events": list(self.events),
             "where": {name: body.text for name, body in self.where.items()},
             "steps": [step.to_dict() for step in self],
         }
@@ -239,7 +264,7 @@ class Derivation(ShownAsLatex):
             lines.append(f"{step.relation:<2} {step.claim.args[1].text}    [{remark}]")
         given = [*self.assumptions, *(f"integer {name}" for name in self.integers)]
         lines += [f"where {name} = {body.text}" for name, body in self.where.items()]
-        return "\n".join(lines + [f"for {', '.join(given)}"] * bool(given))
+        return "\n".join(lines + [f"for {', '.join(given)}"] * bool(given) + [*self.meaning])
 
     def __repr__(self) -> str:
         return f"<Derivation {self.status}: {relation_text(read_claim(self.claim, self._givens.vocabulary))}>"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from fractions import Fraction
+from dataclasses import replace
 from typing import Any
 
 from boundkit.kernel.certificate import Checked, Inference
@@ -11,7 +11,10 @@ from boundkit.kernel.faults import Rejected
 from boundkit.kernel.fields import as_any
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import Term
+from boundkit.prover.law_tables import falsity, tables_of
+from boundkit.prover.written_form import WrittenForm, balanced, outcomes_in
 
 EXACT = "exact arithmetic (FLINT)"
 BALLS = "ball arithmetic (FLINT)"
@@ -24,6 +27,17 @@ _PRINCIPLES = {
     "monotone": "the mean value theorem",
     "limit": "Taylor's theorem",
     "series": "Taylor's theorem",
+    **dict.fromkeys(("average", "average_sum", "vanishing"), "linearity and monotonicity of expectation"),
+    "outcome": "that countably many null sets make a null set",
+    "dominated": "integrability by domination",
+    "tower": "the tower rule",
+    "product": "the product rule for independent variables",
+    "grouping": "that functions of separate independent variables are independent",
+    **dict.fromkeys(("law_mean", "law_dominated", "law_by_masses"), "the masses and densities of named laws"),
+    "law_frozen": "Fubini's theorem",
+    "law_by_transform": "that a moment generating function determines its law",
+    "antiderivative": "the fundamental theorem of calculus",
+    **dict.fromkeys(("cut_integral", "pointwise"), "additivity, linearity and monotonicity of integrals"),
 }
 _LIMIT_LEMMAS = {"factorial": "Stirling's limit", "harmonic": "Euler's limits for harmonic numbers"}
 # These rules add a fact and go on with the same claim, as their last subgoal.
@@ -31,7 +45,7 @@ _SENTENCES = {
     "have": "We show {fact}.",
     "instance": "By {fact}, {new}.",
     "lemma": "By the lemma that follows, {new}.",
-    "classical": "Since NAME, {new}.",
+    "classical": "NAME, {new}.",
     "monotone": "By the mean value theorem for {function} in {variable}, from {start} to {end}: {new}.",
     "termwise": "Adding up over {index} from {low} to {high} gives {new}.",
     "cut_range": "Cutting the range, {new}.",
@@ -49,23 +63,67 @@ _SENTENCES = {
     "branch": "Here the condition decides: {new}.",
     "use": "By lemma NUMBER, {new}.",
     "define": "Define {new}.",
+    "deny": "That is, {new}.",
+    "average": "Almost surely {first}, and taking means gives {new}.",
+    "average_sum": "By linearity, {new}.",
+    "dominated": "{new}, since {first}.",
+    "vanishing": "Since {first}, almost surely {new}.",
+    "tower": "By the tower rule, {new}.",
+    "product": "By independence, {new}.",
+    "law_domain": "Since {fact}, {new}.",
+    "law_frozen": "Holding the variable of {fact} fixed at first, {new}.",
+    "law_mean": "Since {fact}, {new}.",
+    "law_dominated": "{new}, since {first} wherever {fact} has weight, and that bound has a finite mean.",
+    "antiderivative": "With the antiderivative {primitive}, {new}.",
+    "cut_integral": "Cutting the interval at {at}, {new}.",
+    "pointwise": "Between the ends {first}, and integrating gives {new}.",
 }
-_HALF = terms.number(Fraction(1, 2))
-Line = tuple[int, str, list[str]]
+# The words for a rule whose subgoals are all that is left to show.
+_CLOSINGS = {
+    "arithmetic": "{claim} follows by algebra.",
+    "congruence": "{claim} follows, as equal arguments give equal values.",
+    "boxes": "{claim} holds by ball arithmetic on all of {box}.",
+    "induction": "We show {claim} by induction on {measure}.",
+    "cases": "We show {claim} by cases.",
+    "split": "We show {claim} in parts.",
+    "grouping": "{claim} holds, as these are functions of separate groups in {fact}.",
+    "law_by_masses": "We show {claim} by the probability of each value {variable}.",
+    "law_by_transform": "We show {claim} by its moment generating function, at each negative {variable}.",
+}
+# The sentences of these rules state their first subgoal, so a proof of it by `_ROUTINE` rules is left out.
+_AT_EACH_POINT = ("average", "dominated", "vanishing", "law_dominated", "antiderivative", "pointwise")
+_ROUTINE = {
+    "arithmetic",
+    "congruence",
+    "cases",
+    "split",
+    "branch",
+    "rewrite",
+    "substitute",
+    "instance",
+    "combine",
+    "have",
+    "goal",
+    "deny",
+    "obtain",
+    "witness",
+}
+type Part = str | Term
+type Line = tuple[int, str, list[Part]]
 
 
 def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
-    point = ", ".join(f"{name} = {value}" for name, value in (certificate["point"] or {}).items())
     refuted = checked.verdict == "refuted"
     caveat = "" if checked.has_example else NO_EXAMPLE
-    reason = (f"false at {point}" if point else "false") if refuted else caveat
+    reason = falsity(certificate["point"], tables_of(certificate)) if refuted else caveat
     lines: list[Line] = [(0, "point", [f"The claim is {reason}."])] if refuted else []
     if inferences := checked.at_point if refuted else checked.proof:
         lines += _tell(iter(inferences), 0) or [_by_the_facts(inferences[0].goal, 0)]
+    form = _form(certificate, inferences, lines)
     return {
         "certificate": certificate,
         "reason": " ".join(reason.split()),
-        "steps": lines,
+        "steps": [(depth, rule, _written(parts, form)) for depth, rule, parts in lines],
         "definitions": [
             f"{entry['function']} := {entry['value']}"
             for place, entry in enumerate(certificate.get("definitions", ()))
@@ -93,38 +151,46 @@ def trusted(checked: Checked, lemmas: Iterable[Mapping[str, Any]]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _say(sentence: str, **fields: Any) -> list[str]:
+def _say(sentence: str, **fields: Any) -> list[Part]:
+    """Words and terms in turn."""
     pieces = re.split(r"\{(\w+)\}", sentence)
-    return [_written(fields[piece]) if place % 2 else piece for place, piece in enumerate(pieces)]
+    return [_parsed(fields[piece]) if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
-def _written(field: Term | str) -> str:
-    """Claim text as a person would write it."""
-    if isinstance(field, str):
-        with suppress(Rejected):
-            return _written(as_any(field))
-        return field  # it has a predicate, which only its certificate declares
-    if field.op == "ITE" and field.args[2] is terms.TRUE:
-        return f"Implies({_written(field.args[0])}, {_written(field.args[1])})"
-    if field.op not in ("And", "Or"):
-        return _familiar(field).text
-    parts = (f"({_written(part)})" if part.op in ("And", "Or") else _written(part) for part in field.args)
-    return f" {field.op.lower()} ".join(parts)
+def _parsed(field: Part) -> Part:
+    with suppress(Rejected):
+        return as_any(field) if isinstance(field, str) else field
+    return field  # it has a predicate, which only its certificate declares
 
 
-def _familiar(term: Term) -> Term:
-    """Undo what normal forms do to powers and roots, and leave out factors of 1."""
-    term = terms.rebuild(term, _familiar)
-    if term.op == "exp" and term.args[0].op == "*":
-        factors = term.args[0].args
-        for log in [factor for factor in factors if factor.op == "log" and len(factor.args) == 1][-1:]:
-            place = factors.index(log)
-            return log.args[0] ** terms.multiply(*factors[:place], *factors[place + 1 :])
-    if term.op == "**" and term.args[1] is _HALF:
-        return Term("sqrt", term.args[0])
-    if term.op == "*":
-        return -terms.multiply(*term.args[1:]) if term.args[0] is -terms.ONE else terms.multiply(*term.args)
-    return term
+def _written(parts: list[Part], form: WrittenForm) -> list[str]:
+    """As text. That a mean equals itself is the kernel's way to say that it exists."""
+    found, after = [], ""
+    for part in parts:
+        if isinstance(part, str):
+            found.append(after + part)
+            after = ""
+            continue
+        facts = terms.conjuncts(part)
+        telling = [fact for fact in facts if not is_existence(fact)]
+        if telling:
+            found.append(form.text(part if telling == facts else terms.conjunction(*telling)))
+        else:
+            means = [next(p for p in reversed([*terms.subterms(fact)]) if p.op == "MeanOf") for fact in facts]
+            found += [piece for mean in means for piece in (" and ", form.text(mean))][1:]
+            after = " exist" if means[1:] else " exists"
+    return found
+
+
+def _form(certificate: Mapping[str, Any], inferences: list[Inference], lines: list[Line]) -> WrittenForm:
+    if not certificate.get("random") and not certificate.get("events"):
+        return WrittenForm()
+    keys = [
+        (found.step, "variable" if found.step["rule"] == "outcome" else "outcome") for found in inferences
+    ]
+    named = {as_any(step[key]).name for step, key in keys if key in step}
+    shown = [part for _, _, parts in lines for part in parts if isinstance(part, Term)]
+    return WrittenForm(named | outcomes_in(shown), certificate.get("events", ()))
 
 
 def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
@@ -132,16 +198,21 @@ def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
     lines: list[Line] = []
     for found in inferences:
         rule, goal = found.step["rule"], found.goal
-        if rule == "defined":
+        if rule in ("defined", "outcome"):
             continue
         if rule in ("arithmetic", "congruence") and _is_known(goal):
             return lines
         if rule not in _SENTENCES:
-            lines.append((depth, rule, _conclusion(found)))
+            parts: list[Line] = []
             for subgoal, label in zip(found.subgoals, _labels(found), strict=True):
-                lines += _subproof(inferences, depth + 1, goal, subgoal, label)
-            return lines
-        lines += _advance(found, inferences, depth)
+                parts += _subproof(inferences, depth + 1, goal, subgoal, label)
+            return (
+                lines
+                if rule == "split" and not parts
+                else [*lines, (depth, rule, _conclusion(found)), *parts]
+            )
+        told = _advance(found, inferences, depth)
+        lines += [] if len(told) == 1 and told[0] in lines else told
     return lines
 
 
@@ -157,39 +228,64 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
         return [(depth, rule, _say("This gives {claim}.", claim=before))]
     if rule == "combine" and before is after:
         return []
-    name = found.step.get("name", "")
-    sentence = _SENTENCES[rule].replace("Since NAME", f"By {name}" if name[:3] == "the" else f"Since {name}")
-    sentence = sentence.replace("NUMBER", str(found.step.get("lemma")))
     if rule == "instance" and rest.latest.op == "ForAllReal":  # the next step goes on with it
         return []
-    if rule == "instance" and any(fact.op == "ForAllReal" for fact in goal.context.facts):
-        sentence = "At these values, {new}."
-    lines = [
-        (depth, rule, _say(sentence, **dict(found.step) | {"new": _shown(rest.latest, rest), "claim": after}))
-    ]
+    proofs: list[Line] = []
     for place, side in enumerate(sides):
         outer, label = (None, "Lemma") if rule == "lemma" and not place else (goal, "")
-        lines += _subproof(inferences, depth + 1, outer, side, label)
-    return lines
+        proof = _subproof(inferences, depth + 1, outer, side, label)
+        proofs += [] if rule in _AT_EACH_POINT and {own for _, own, _ in proof} <= _ROUTINE else proof
+    sentence = _sentence(found, is_routine=not proofs)
+    fields = {"new": _shown(rest.latest, replace(rest, defined=True)), "claim": after} | dict(found.step)
+    if rule in _AT_EACH_POINT:
+        fields["first"] = sides[0].claim
+    if rule == "average":
+        fields |= {"first": balanced(sides[0].claim), "new": balanced(rest.latest)}
+    if rule in ("lemma", "use"):
+        sentence, fields = _with_functions(sentence, fields)
+    return [(depth, rule, _say(sentence, **fields)), *proofs]
 
 
-def _conclusion(found: Inference) -> list[str]:
-    step, claim = found.step, _shown(found.goal.claim, found.goal)
+def _sentence(found: Inference, is_routine: bool) -> str:
+    step, sentence = found.step, _SENTENCES[found.step["rule"]]
     match step["rule"]:
-        case "arithmetic":
-            return _say("{claim} follows by algebra.", claim=claim)
-        case "congruence":
-            return _say("{claim} follows, as equal arguments give equal values.", claim=claim)
-        case "boxes":
-            box = (f"And({low} <= {name}, {name} <= {high})" for name, (low, high) in step["ranges"].items())
-            return _say(
-                "{claim} holds by ball arithmetic on all of {box}.",
-                claim=claim,
-                box=" & ".join(box) or "0 <= 0",
+        case "classical":
+            return sentence.replace(
+                "NAME", f"{'By' if step['name'][:3] == 'the' else 'Since'} {step['name']}"
             )
-        case "induction":
-            return _say("We show {claim} by induction on {measure}.", claim=claim, **step)
-    return _say(f"We show {{claim}} {'by cases' if step['rule'] == 'cases' else 'in parts'}.", claim=claim)
+        case "use":
+            return sentence.replace("NUMBER", str(step["lemma"]))
+        case "instance" if any(fact.op == "ForAllReal" for fact in found.goal.context.facts):
+            return "At these values, {new}."
+        case "average" if step["compare"] == "Eq" and is_routine and _is_identity(found.subgoals[0]):
+            return _SENTENCES["average_sum"]
+        case "average" if step["given"] is not None:
+            return sentence.replace("means", "means given {given}")
+    return sentence
+
+
+def _is_identity(goal: Goal) -> bool:
+    """Whether the sides of an almost sure equation are one polynomial."""
+    equation = goal.claim.args[0].args[0] if goal.claim.op == "AlmostAll" else goal.claim
+    with suppress(Rejected):
+        return not goal.context.algebra.normal(equation.args[0] - equation.args[1]).scale
+    return False
+
+
+def _with_functions(sentence: str, fields: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The numbers that a lemma is used at can be seen in what it gives. Its functions often cannot."""
+    pairs = [pair for pair in fields["values"].items() if str(pair[0])[-1] in ")]" and pair[0] != pair[1]]
+    words = " and ".join(f"{{value{place}}} for {{head{place}}}" for place in range(len(pairs)))
+    for place, (head, value) in enumerate(pairs):
+        fields = fields | {f"head{place}": head, f"value{place}": value}
+    return sentence.replace(", {new}", f", with {words}, {{new}}") if pairs else sentence, fields
+
+
+def _conclusion(found: Inference) -> list[Part]:
+    ranges = found.step.get("ranges", {}).items()
+    box = " & ".join(f"And({low} <= {name}, {name} <= {high})" for name, (low, high) in ranges) or "0 <= 0"
+    fields = dict(found.step) | {"claim": _shown(found.goal.claim, found.goal), "box": box}
+    return _say(_CLOSINGS.get(found.step["rule"], "We show {claim}."), **fields)
 
 
 def _is_known(goal: Goal) -> bool:
@@ -218,6 +314,8 @@ def _shown(statement: Term, goal: Goal) -> Term:
 def _labels(found: Inference) -> list[str]:
     if found.step["rule"] == "induction":
         return ["Base", "The smaller case is allowed", "Step"]
+    if found.step["rule"] not in ("cases", "split"):
+        return [""] * len(found.subgoals)
     return ["Case" if found.step["rule"] == "cases" else "Part"] * len(found.subgoals)
 
 
@@ -227,8 +325,8 @@ def _subproof(
     new = [fact for fact in goal.assumed if outer is None or fact not in outer.assumed]
     if not new and not label:
         return _tell(inferences, depth)
-    lines = _tell(inferences, depth + 1) or [_by_the_facts(goal, depth + 1)]
-    if label.startswith("The smaller") and len(lines) == 1:
+    lines = (proof := _tell(inferences, depth + 1)) or [_by_the_facts(goal, depth + 1)]
+    if (label.startswith("The smaller") and len(lines) == 1) or (label == "Part" and not proof):
         return []
     words = (f"{label}, where " if label else "Where ") + "{facts}:" if new else f"{label}:"
     return [(depth, "goal", _say(words, facts=terms.conjunction(*new))), *lines]

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from boundkit.kernel.language.claims import ANY_FUNCTIONS, read_expression, to_sympy
+from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary, read_claim, read_expression, to_sympy
 from boundkit.kernel.language.writing import write_name
 from boundkit.notebooks import ShownAsLatex
+from boundkit.prover.law_tables import LawTable, falsity, remarks, tables_of
+from boundkit.prover.meaning import meaning
 from boundkit.status import Cause, Status
 
 if TYPE_CHECKING:
@@ -49,23 +51,47 @@ class Verdict(ShownAsLatex):
         )
 
     @property
-    def counterexample_text(self) -> dict[str, str] | None:
-        """The counterexample with each value as exact text, such as "1/10"."""
+    def point(self) -> dict[str, str] | None:
+        """The part of the counterexample that is not random, as exact text."""
         return dict(self.certificate["point"]) if self.certificate and self.status is Status.REFUTED else None
+
+    @property
+    def law(self) -> tuple[LawTable, ...] | None:
+        """The joint law of the counterexample's random variables and events, as independent tables."""
+        return tables_of(self.certificate) if self.certificate and self.status is Status.REFUTED else None
+
+    @property
+    def counterexample_text(self) -> dict[str, str] | None:
+        """The counterexample with each value as exact text, such as "1/10", and each variable's own law."""
+        own = {name: table.own_text(name) for table in self.law or () for name in table.values}
+        return None if self.point is None else self.point | own
+
+    @cached_property
+    def meaning(self) -> tuple[str, ...]:
+        """What is random, and what that makes the claim say."""
+        if not self.random and not self.events:
+            return ()
+        words = Vocabulary(frozenset(self.functions), is_open=True, events=frozenset(self.events))
+        statements = [read_claim(text, words) for text in (self.claim, *self.assumptions)]
+        return tuple(meaning(statements, self.random, self.events))
 
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:
-        """Exact sympy numbers by name, such as "x" or "e[1, 2]". A function is a sympy Lambda."""
-        if self.counterexample_text is None:
+        """Exact sympy numbers by name, such as "x" or "e[1, 2]". A function is a sympy Lambda.
+
+        A random variable has its own law, as {value: probability}. `law` says how they go together.
+        """
+        if self.point is None:
             return None
-        found = {}
-        for name, text in self.counterexample_text.items():
+        found: dict[str, Any] = {}
+        for name, text in self.point.items():
             if name.endswith(")"):
                 head = to_sympy(name, ANY_FUNCTIONS)
                 found[head.name] = _exact(text, head.args)
             else:
                 found[name.strip("`")] = _exact(text)
-        return found
+        own = {name.strip("`"): _own_law(table, name) for table in self.law or () for name in table.values}
+        return found | own
 
     @property
     def proof(self) -> str:
@@ -79,7 +105,11 @@ class Verdict(ShownAsLatex):
             "integers": list(self.integers),
             "functions": list(self.functions),
             "definitions": list(self.definitions),
+            "random": list(self.random),
+            "events": list(self.events),
+            "meaning": list(self.meaning),
             "counterexample": self.counterexample_text,
+            "law": None if self.law is None else [table.to_dict() for table in self.law],
             "reason": self.reason,
             "cause": self.cause and str(self.cause),
             "trusted": list(self.trusted),
@@ -95,7 +125,10 @@ class Verdict(ShownAsLatex):
         ]
         lines = [f"{self.status}: {self.claim}", *(f"for {line}" for line in _in_lines(conditions))]
         lines += [f"where {definition}" for definition in self.definitions]
-        return "\n  ".join(map(_one_line, [*lines, *([self.reason] if self.reason else [])]))
+        reason = f"{falsity(self.point or {})} under this law:" if self.law else self.reason
+        lines = [*map(_one_line, [*lines, *self.meaning, *[reason] * bool(reason)])]
+        tables = ["".join(f"\n    {line}" for line in table.lines) for table in self.law or ()]
+        return "\n  ".join(["\n  ".join(lines) + "\n".join(tables), *remarks(self.law or ())])
 
     def __repr__(self) -> str:
         return _one_line(f"<Verdict {self.status}: {self.claim}{'; ' * bool(self.reason)}{self.reason}>")
@@ -110,6 +143,15 @@ def _in_lines(conditions: list[str]) -> list[str]:
 def _one_line(text: str) -> str:
     """A carriage return in a claim could hide a part of it on a terminal."""
     return " ".join(text.split())
+
+
+def _own_law(table: LawTable, name: str) -> object:
+    if table.named:
+        return to_sympy(table.named)
+    return {
+        value if isinstance(value, bool) else _exact(str(value)): _exact(str(chance))
+        for value, chance in table.own_law(name).items()
+    }
 
 
 def _exact(text: str, parameters: tuple[sympy.Basic, ...] | None = None) -> sympy.Basic:

@@ -30,6 +30,14 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAME", help="An unknown function, as in f(x). Repeat it for more."),
     ] = None,
+    random: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A random variable, or a family of them. Repeat it for more."),
+    ] = None,
+    event: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An event, or a family of them. Repeat it for more."),
+    ] = None,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Seconds before the verdict is unknown.")
     ] = 10,
@@ -54,7 +62,17 @@ def command(
         main(["prove", "--help"])
     check_output(certificate, CERTIFICATE, lemma or ())
     lemmas = [read_certificate(path) for path in lemma or ()]
-    verdict = prove(claim, assume, integer, timeout, lemmas=lemmas, induction=induction, functions=function)
+    verdict = prove(
+        claim,
+        assume,
+        integer,
+        timeout,
+        lemmas=lemmas,
+        induction=induction,
+        functions=function,
+        random=random,
+        events=event,
+    )
     if certificate and verdict.certificate:
         write_certificate(verdict.certificate, certificate)
     show(verdict, as_json)

@@ -9,6 +9,7 @@ import sympy
 from boundkit.errors import InputError
 from boundkit.formats.latex import layout, reports
 from boundkit.formats.latex.statements import Formula, Names, Writer
+from boundkit.prover.law_tables import remarks
 lazy from boundkit.bounds import Bound
 lazy from boundkit.paper.derivation import Derivation
 lazy from boundkit.paper.report import CheckReport
@@ -106,11 +107,14 @@ def notebook_latex(thing: object) -> str:
         ]
 
     def verdict(verdict: Verdict) -> list[str]:
-        point = writer.point(verdict.counterexample_text or {})
+        point = writer.point(verdict.point or {})
+        point += [part for table in verdict.law or () for part in writer.law(table)]
         return [
             *row(f"{verdict.status}:", [writer.math(verdict.claim)]),
             *row("for", writer.conditions(verdict.assumptions, verdict.integers)),
+            *(line for words in verdict.meaning for line in row(words, [""])),
             *(row("false at", point) or row(verdict.reason, [""] * bool(verdict.reason))),
+            *(line for words in remarks(verdict.law or ()) for line in row(words, [""])),
         ]
 
     def derivation(chain: Derivation) -> list[str]:
@@ -120,6 +124,7 @@ def notebook_latex(thing: object) -> str:
             *row("where", where),
             *row(f"{chain.status}", [""]),
             *row("for", writer.conditions(chain.assumptions, chain.integers)),
+            *(line for words in chain.meaning for line in row(words, [""])),
         ]
 
     def checked(report: CheckReport) -> list[str]:

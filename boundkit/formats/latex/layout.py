@@ -27,6 +27,8 @@ _BREAKS = (
     r"\vee",
     r"\cdot",
     r"\quad",
+    r"\mid",
+    r"\sim",
 )
 _OPENING, _CLOSING = ("(", r"\lfloor", r"\lceil"), (")", r"\rfloor", r"\rceil")
 _UNFINISHED = re.compile(rf"(\\math[a-z]+|\\lfloor|\\lceil|\(|{'|'.join(map(re.escape, _BREAKS))}) $")
@@ -189,7 +191,9 @@ def lines(math: str, room: float = LINE_EMS) -> list[str]:
             found[-1] += f" {piece}"
         else:
             ends_open = not found or re.search(r"(,|\[| \}|\\[a-z]*arrow|\\(sum|prod)_.*\})$", found[-1])
-            found.append(piece if ends_open or piece.startswith(_BREAKS) else rf"\cdot {piece}")
+            found.append(
+                piece if ends_open or piece.startswith((*_BREAKS, r"\text{ ")) else rf"\cdot {piece}"
+            )
     return found
 
 
@@ -205,6 +209,18 @@ def display(math: str) -> str:
         if rows == [math]
         else align(["&" + rows[0], *(rf"&\quad {row}" for row in rows[1:])])
     )
+
+
+def unbroken(math: str) -> str:
+    """A display that has no place to break, and shrinks if it is too wide."""
+    return f"\\[\n  {_shrunk(math, LINE_EMS)}\n\\]"
+
+
+def array(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table inside mathematics, with a rule after its first column."""
+    body = r" \\ ".join(map(" & ".join, rows))
+    columns = "r|" + "r" * (len(header) - 1)
+    return rf"\begin{{array}}{{{columns}}} {' & '.join(header)} \\ \hline {body} \end{{array}}"
 
 
 def align(rows: Sequence[str], environment: str = "align*") -> str:

@@ -1,6 +1,7 @@
 """Bounds, verdicts and derivations in LaTeX."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import batched
 from typing import TYPE_CHECKING
 
 import sympy
@@ -12,6 +13,7 @@ from boundkit.kernel.language.claims import ANY_FUNCTIONS, to_sympy
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conversion import as_written
 from boundkit.notation.latex.printer import RELATIONS, expression_to_latex
+from boundkit.prover.law_tables import REST, LawTable, remarks
 from boundkit.status import Status
 
 if TYPE_CHECKING:
@@ -24,10 +26,15 @@ type Formula = str | Term | sympy.Basic | sympy.MatrixBase
 type Names = Mapping[str | sympy.Symbol, str]
 
 SHORT_START_EMS = 9
+MOST_ROWS = 32
 
 
 def _sentence(words: str) -> str:
     return text(words[:1].upper() + words[1:].rstrip(".") + ".") if words else ""
+
+
+def _aside(remarks: Sequence[str]) -> list[str]:
+    return [f"Here {text('; '.join(remarks))}."] * bool(remarks)
 
 
 class Writer:
@@ -117,19 +124,34 @@ class Writer:
 
     def verdict(self, verdict: Verdict) -> str:
         given = self.listed("Assume", self.conditions(verdict.assumptions, verdict.integers))
-        head = ragged(f"\\textbf{{Claim ({verdict.status}).}} {given}\n{display(self.math(verdict.claim))}")
+        parts = [rf"\textbf{{Claim ({verdict.status}).}} {given}", display(self.math(verdict.claim))]
+        head = ragged("\n".join([*parts, *_aside(verdict.meaning)]))
         if verdict.status is Status.PROVED:
             steps = "\n".join(map(self._proof_step, verdict.steps))
             trusted = f"It trusts {text('; '.join(verdict.trusted))}." * bool(verdict.trusted)
             return joined([head, ragged(f"\\emph{{Proof.}}\n{steps}\n\\par {trusted}")])
         if verdict.counterexample_text:
-            return joined(
-                [
-                    head,
-                    ragged(self.listed(r"\emph{Counterexample:}", self.point(verdict.counterexample_text))),
-                ]
-            )
+            label = r"\emph{Counterexample:}"
+            parts = [
+                self.listed(label, self.point(verdict.point or {})) or label,
+                *(line for table in verdict.law or () for line in map(layout.unbroken, self.law(table))),
+                *_aside(remarks(verdict.law or ())),
+            ]
+            return joined([head, ragged("\n".join(parts))])
         return joined([head, ragged(_sentence(verdict.reason))])
+
+    def law(self, table: LawTable) -> list[str]:
+        """A long table comes in several parts, so that a page may end between them."""
+        names = [
+            rf"{self.maybe_math(family)}_{{\ldots}}"
+            if (family := name.removesuffix(REST)) != name
+            else self.maybe_math(name)
+            for name in table.values
+        ]
+        if table.named:
+            return [rf"{names[0]} \sim {self.math(table.named)}"]
+        rows = [[math_text(cell) if cell.isalpha() else cell for cell in row] for row in table.rows]
+        return [layout.array([r"\Pr", *names], part) for part in batched(rows, MOST_ROWS, strict=False)]
 
     def _proof_step(self, step: ProofStep) -> str:
         def words(part: str) -> str:
@@ -160,6 +182,7 @@ class Writer:
         after = [
             self.listed("where", self.abbreviations(derivation.where)),
             self.listed("It assumes", self.conditions(derivation.assumptions, derivation.integers)),
+            *_aside(derivation.meaning),
         ]
         closing = " ".join(filter(None, after))
         return "\n".join(

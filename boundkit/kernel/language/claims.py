@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, WORDS
+from boundkit.kernel.language.probability import AS_WRITTEN
 from boundkit.kernel.language.records import GROUP, LAW, REAL, STATEMENT, Sort
 from boundkit.kernel.language.sorts import check_form, check_sort
 from boundkit.kernel.language.terms import BINDERS, FALSE, QUANTIFIERS, TRUE, Term
@@ -58,6 +59,20 @@ _BINDER_WORDS = BINDERS - terms.OVER_REALS | {"Integral"}
 _PROPERTIES = {"Increasing": "<=", "Decreasing": ">="}
 _STRENGTH = {"or": 1, "and": 2, **dict.fromkeys(terms.RELATIONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "**": 8}
 
+# Each with the number of its arguments, before what is given.
+MEANS = {"Expectation": 1, "Variance": 1, "Covariance": 2, "Probability": 1}
+# What papers call the operators of probability.
+NICKNAMES = {
+    nickname: op
+    for op, nicknames in {
+        "Expectation": "E EE Ex 𝔼 Expect Mean mean",
+        "Probability": "P PP Pr ℙ Prob prob",
+        "Variance": "V 𝕍 Var var",
+        "Covariance": "Cov cov",
+    }.items()
+    for nickname in (op, *nicknames.split())
+}
+
 
 class _Token(NamedTuple):
     kind: str
@@ -92,9 +107,15 @@ def read_term(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
 
 
 def to_sympy(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> sympy.Basic:
-    """A claim or an expression as sympy, with nothing cancelled or evaluated."""
+    """A claim or an expression as sympy, with nothing cancelled or evaluated.
+
+    In an open vocabulary, a name that stands where a statement should is an event.
+    """
     from boundkit.kernel.language.sympy_terms import term_to_sympy
 
+    if vocabulary.is_open:
+        events = _used_as_events(_Parser(text, vocabulary).parse(0))
+        vocabulary = vocabulary._replace(events=vocabulary.events | events)
     return term_to_sympy(read_term(text, vocabulary))
 
 
@@ -127,7 +148,13 @@ class _Parser:
         token = self.tokens[-1]
         if token.kind == "end":
             return self.error(f"it ends where {wanted} should follow")
-        hints = {"!": "; write factorial(n)", "\\": "; LaTeX is read by parse_latex", "%": "; use floor"}
+        hints = {
+            "!": "; write factorial(n)",
+            "\\": "; LaTeX is read by parse_latex",
+            "%": "; use floor",
+            "not": "; a law is stated as in Distributed(X, Normal(0, 1))"
+            * (self.text[token.position] == "~"),
+        }
         hint = "; write * for a product" if token.kind != "sign" or token.text == "(" else ""
         return self.error(f"expected {wanted}, not {token.text[:20]!r}{hints.get(token.text, hint)}", token)
 
@@ -144,7 +171,9 @@ class _Parser:
             if sort:
                 check_sort(term, sort)
         except InputError as error:
-            raise self.error(str(error)) from None
+            names = sorted(_used_as_events(term))
+            hint = f"; if {names[0]} is an event, declare it as one" if names else ""
+            raise self.error(f"{error}{hint}") from None
         return term
 
     def make(self, op: str, *args: Term, name: str = "", indices: int = 0) -> Term:
@@ -204,11 +233,20 @@ class _Parser:
             self.expect(")")
             return inner
         if self.peek() in _CONSTANTS:
-            return Term(self.tokens.pop().text)
+            return self.constant(self.tokens.pop())
         if self.tokens[-1].kind not in ("number", "name", "quoted"):
             raise self.unexpected("a number, a name or '('")
         token = self.tokens.pop()
         return self.number(token) if token.kind == "number" else self.named(token)
+
+    def constant(self, token: _Token) -> Term:
+        name = token.text
+        if name == "E" and self.peek() in ("(", "["):
+            advice = "write Expectation(...) for a mean, or write * for a product"
+            raise self.error(f"E is Euler's number; {advice}", token)
+        if name in self.vocabulary.events:
+            raise self.error(f"{name} is a constant; write `{name}` for your event, or rename it", token)
+        return Term(name)
 
     def number(self, token: _Token) -> Term:
         digits, _, exponent = token.text.lower().partition("e")
@@ -229,6 +267,8 @@ class _Parser:
         if not name.isprintable():
             raise self.error(f"the name {name!r} has a character that cannot be shown", token)
         indices = self.arguments("]") if self.accept("[") else []
+        if name in NICKNAMES and any(index.is_statement for index in indices):
+            raise self.error(f"{name}[...] is a family's entry; write {NICKNAMES[name]}(...)", token)
         is_applied = applies and self.accept("(")
         reals = self.arguments(")") if is_applied and not self.accept(")") else []
         if name in known.functions and not is_applied:
@@ -264,7 +304,11 @@ class _Parser:
             advice = (
                 f"declare it as one, or write {name}*(...) for a product or {name}[...] for a family's entry"
             )
+            if name in NICKNAMES:
+                advice = f"if you mean {NICKNAMES[name]}(...), write that; else {advice}"
             raise self.error(f"{name} is not a known function; {advice}", token)
+        if name in AS_WRITTEN:
+            self.refuse_bar(name)
         if name == "Independent":
             return self.independent()
         op = _CALLED.get(name, "/")
@@ -276,6 +320,18 @@ class _Parser:
         sorts = OPERATORS[op].sorts(len(args)) or ()
         args = [_as_group(arg) if sort is GROUP else arg for arg, sort in zip(args, sorts, strict=True)]
         return self.quotient(*args) if name == "Rational" else self.make(op, *args)
+
+    def refuse_bar(self, name: str) -> None:
+        """Directly within the brackets of Probability(A | B), a bar would be read as "or"."""
+        depth = 0
+        for token in reversed(self.tokens):
+            sign = self.text[token.position] if token.kind == "sign" else ""
+            depth += (sign in ("(", "[")) - (sign in (")", "]"))
+            if depth < 0:
+                return
+            if sign == "|" and not depth:
+                given = "" if name in ("Independent", "Distributed") else f"{name}(..., Y) for given Y, "
+                raise self.error(f"| is ambiguous here; write {given}Or(A, B) for either, or Abs(X)", token)
 
     def independent(self) -> Term:
         """Independent(X, Y, ...), or Independent(X[i], (i, low, high)) for entries."""
@@ -338,6 +394,23 @@ class _Parser:
             else:
                 body = self.make(word, body, *limits)
         return body
+
+
+def _used_as_events(whole: Term) -> frozenset[str]:
+    """The names that stand where there should be a statement."""
+    places = (
+        arg
+        for part in terms.subterms(whole)
+        for arg, sort in zip(part.args, _sorts_of(part), strict=False)
+        if sort is STATEMENT
+    )
+    return frozenset(place.name for place in places if place.op in ("variable", "entry"))
+
+
+def _sorts_of(term: Term) -> tuple[Sort, ...]:
+    if term.op in OPERATORS:
+        return OPERATORS[term.op].sorts(len(term.args)) or ()
+    return (STATEMENT,) * (term.op in QUANTIFIERS)
 
 
 def _as_group(term: Term) -> Term:

@@ -1,6 +1,6 @@
 """What sympy's symbols declare of themselves, as statements."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import sympy
@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.sympy_stats import is_random_variable, law_of
 from boundkit.kernel.language.sympy_terms import name_of, owner_of, sympy_to_term
 from boundkit.kernel.language.terms import Lambda, Term
 
@@ -42,24 +43,48 @@ class Symbols:
         return sorted(name for name, twin in self._twins.items() if twin.is_integer)
 
     @property
+    def random(self) -> list[str]:
+        return [name for name, owner in self.owners.items() if is_random_variable(owner)]
+
+    def laws(self) -> dict[str, tuple[str, tuple[Any, ...]]]:
+        return {name: law for name in self.random if (law := law_of(self.owners[name]))}
+
+    def independence(self, of_all: bool = False) -> list[Term]:
+        """sympy's variables that have laws are mutually independent. Of the others it is not clear."""
+        named = [Term("whole", name=name) for name in self.laws()]
+        others = [Term("whole", name=name) for name in self.random if name not in self.laws()]
+        members = named + [Term("Together", *others)] * (of_all and bool(others))
+        return [Term("Independent", *members)] * (len(members) > 1)
+
+    @property
     def declare_something(self) -> bool:
         return any(known_of(_sample(owner)).keys() - {"commutative"} for owner in self.owners.values())
 
-    def statements(self, signatures: Mapping[str, tuple[str, int, int]]) -> list[Term]:
-        """Signs, parities and ranges. `signatures` says how each family and function is applied."""
-        return [
+    def statements(
+        self, signatures: Mapping[str, tuple[str, int, int]], functions: Collection[str] = ()
+    ) -> list[Term]:
+        """Signs, parities, ranges and laws. `signatures` says how each family and function is applied."""
+        declared = [
             statement
             for name, owner in self.owners.items()
             for statement in _declared(
                 name, self._twins[name], _limits(owner), signatures.get(name, ("variable", 0, 0))
             )
         ]
+        for name, (kind, parameters) in self.laws().items():
+            law = Term(kind, *(sympy_to_term(parameter, functions) for parameter in parameters))
+            declared.append(Term("Distributed", Term("whole", name=name), law))
+        return declared + self.independence()
 
 
 def _owners(expression: Any) -> Iterator[Any]:
     if isinstance(expression, sympy.IndexedBase | UndefinedFunction):
         yield expression
         return
+    for variable in sorted(filter(is_random_variable, expression.free_symbols), key=str):
+        yield variable
+        for parameter in (law_of(variable) or ("", ()))[1]:
+            yield from _owners(parameter)
     entries = expression.atoms(sympy.Indexed, AppliedUndef)
     labels = {entry.base.label for entry in entries if isinstance(entry, sympy.Indexed)}
     symbols = {s for s in expression.free_symbols if isinstance(s, sympy.Symbol | sympy.Idx)} - labels
@@ -80,6 +105,8 @@ def _sample(owner: Any) -> sympy.Basic:
     if isinstance(owner, UndefinedFunction):
         count = min(owner.nargs) if owner.nargs.is_FiniteSet else 1
         return owner(*[sympy.Dummy(integer=True)] * int(count))
+    if is_random_variable(owner):
+        return owner.symbol
     return owner.label if isinstance(owner, sympy.Idx) else owner
 
 

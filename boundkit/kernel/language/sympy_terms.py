@@ -6,39 +6,26 @@ from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef, UndefinedFunction
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from boundkit.errors import InputError
-from boundkit.kernel.language import terms
+from boundkit.kernel.language import statistics, terms
 from boundkit.kernel.language.claims import MAX_DEPTH, MAX_DIGITS
 from boundkit.kernel.language.operators import OPERATORS, elementary
+from boundkit.kernel.language.sympy_operations import (
+    Entries,
+    Exists,
+    ForAll,
+    Operation,
+    Quantifier,
+    operation,
+)
+from boundkit.kernel.language.sympy_stats import is_from_stats, is_random_variable, law_of, operator_of
 from boundkit.kernel.language.terms import Term
 
 _CLASSES = {op: getattr(sympy, record.sympy or op) for op, record in OPERATORS.items() if record.sympy != ""}
 _OPS = {kind: op for op, kind in _CLASSES.items() if OPERATORS[op].takes}
-
-
-class Quantifier(sympy.logic.boolalg.Boolean):
-    """Its ranges are `(index, low, high)` for integers, and `x` or `(x, condition)` for reals."""
-
-    def __new__(cls, statement: Any, *ranges: Any) -> Quantifier:
-        for limits in ranges:
-            limits = [limits] if isinstance(limits, sympy.Symbol) else limits
-            statement = sympy.Basic.__new__(cls, statement, sympy.Tuple(*limits))
-        return statement
-
-    @property
-    def free_symbols(self) -> set[sympy.Basic]:
-        statement, (index, *limits) = self.args
-        outside = set().union(*(limit.free_symbols for limit in limits))
-        return (statement.free_symbols - {index}) | (outside if limits[1:] else outside - {index})
-
-
-class ForAll(Quantifier):
-    pass
-
-
-class Exists(Quantifier):
-    pass
+_KNOWN_BY_NAME = {record.name for record in statistics.RECORDS}  # their definitions would say less
 
 
 def term_to_sympy(term: Term) -> sympy.Basic:
@@ -46,7 +33,7 @@ def term_to_sympy(term: Term) -> sympy.Basic:
     match term.op:
         case "number":
             return sympy.Rational(term.value.numerator, term.value.denominator)
-        case "variable":
+        case "variable" | "whole":
             return sympy.Symbol(term.name)
         case "entry":
             return sympy.Indexed(sympy.IndexedBase(term.name), *args)
@@ -69,8 +56,9 @@ def term_to_sympy(term: Term) -> sympy.Basic:
         case "predicate":
             return sympy.Gt(sympy.Function(term.name)(*args), 0, evaluate=False)
         case "Piecewise":
-            rest = args[2].args if term.args[2].op == "Piecewise" else [(args[2], True)]
-            return sympy.Piecewise((args[1], args[0]), *rest, evaluate=False)
+            rest = args[2].args if term.args[2].op == "Piecewise" else [ExprCondPair(args[2], True)]
+            first = sympy.Basic.__new__(ExprCondPair, args[1], args[0])
+            return sympy.Basic.__new__(sympy.Piecewise, first, *rest)  # see `_with_limits`
         case "ForAll" | "Exists" | "ForAllReal" | "ExistsReal":
             kind, otherwise = (ForAll, terms.TRUE) if term.op.startswith("ForAll") else (Exists, terms.FALSE)
             if term.op in terms.OVER_REALS and term.args[0].op == "ITE" and term.args[0].args[2] is otherwise:
@@ -78,12 +66,27 @@ def term_to_sympy(term: Term) -> sympy.Basic:
                 return kind(body, (args[1], condition))
             return kind(args[0], args[1:])
         case "Sum" | "Product":
-            return getattr(sympy, term.op)(args[0], tuple(args[1:]))
+            return _with_limits(getattr(sympy, term.op), *args)
+        case "Integral":
+            return _with_limits(sympy.Integral, *args[0].args, *args[1:])
+        case "Entries":
+            return Entries(args[0], sympy.Tuple(*args[1:]))
         case "ITE":
             return sympy.Basic.__new__(sympy.ITE, *args)  # its own constructor simplifies
-    if term.op not in _CLASSES:
-        return term_to_sympy(elementary(term))
-    return _CLASSES[term.op](*args, evaluate=False) if args else _CLASSES[term.op]
+    if term.op in _CLASSES:
+        return _CLASSES[term.op](*args, evaluate=False) if args else _CLASSES[term.op]
+    if term.op in _KNOWN_BY_NAME or elementary(term) is term:
+        return operation(term.op, *args)
+    return term_to_sympy(elementary(term))
+
+
+def _with_limits(kind: type[sympy.Expr], body: sympy.Expr, *limits: sympy.Basic) -> sympy.Expr:
+    """sympy's constructor would move the cases of a Piecewise to the top, even out of a mean."""
+    if not body.has(sympy.Piecewise):
+        return kind(body, limits)
+    whole = sympy.Expr.__new__(kind, body, sympy.Tuple(*limits))
+    whole.is_commutative = True
+    return whole
 
 
 def _product(factors: list[sympy.Basic]) -> sympy.Basic:
@@ -91,7 +94,7 @@ def _product(factors: list[sympy.Basic]) -> sympy.Basic:
     return sympy.Mul(*flat, evaluate=False)
 
 
-def sympy_to_term(expression: Any, functions: Collection[str] = ()) -> Term:
+def sympy_to_term(expression: Any, functions: Collection[str] = (), random: Collection[str] = ()) -> Term:
     """An undefined function of sympy's is a family, unless it is named in `functions`."""
     if isinstance(expression, bool | sympy.logic.boolalg.BooleanAtom):
         raise InputError(
@@ -100,7 +103,21 @@ def sympy_to_term(expression: Any, functions: Collection[str] = ()) -> Term:
         )
     if not isinstance(expression, sympy.Basic):
         raise InputError(f"expected text or a sympy expression, not {type(expression).__name__}")
-    return SympyReader(functions).read(expression, 0)
+    term = SympyReader(functions).read(expression, 0)
+    if plain := sorted(term.free.intersection(random, _plain_names(expression) if random else ())):
+        raise InputError(
+            f"{plain[0]} is declared random, but sympy takes it for a constant, and drops Expectation(...) "
+            "from around it; make it with sympy.stats.rv.RandomSymbol, or give the claim as text"
+        )
+    return term
+
+
+def _plain_names(node: sympy.Basic) -> set[str]:
+    """Those that sympy knows as constants, outside our own operations, which it leaves alone."""
+    if isinstance(node, Operation) or is_random_variable(node):
+        return set()
+    own = [name_of(owner_of(node))] if isinstance(node, sympy.Symbol | sympy.Indexed | AppliedUndef) else []
+    return set(own).union(*map(_plain_names, node.args))
 
 
 class SympyReader:
@@ -111,10 +128,15 @@ class SympyReader:
     def read(self, node: sympy.Basic, depth: int) -> Term:
         if depth > MAX_DEPTH:
             raise InputError(f"the claim is nested more than {MAX_DEPTH} deep")
-        if isinstance(node, sympy.Sum | sympy.Product | Quantifier):
+        if isinstance(node, sympy.Sum | sympy.Product | sympy.Integral | Quantifier | Entries):
             return self.binder(type(node).__name__, node.args[0], node.args[1:], depth)
         if isinstance(node, sympy.Symbol | sympy.Idx):
             return self.indices.get(node) or terms.variable(name_of(node))
+        if is_random_variable(node):
+            return self.random_variable(node)
+        if isinstance(node, Operation) or is_from_stats(node):
+            op = type(node).__name__ if isinstance(node, Operation) else operator_of(node)
+            return Term(op, *(self.read(arg, depth + 1) for arg in node.args))
         if isinstance(node, sympy.Indexed | AppliedUndef):
             indices = node.indices if isinstance(node, sympy.Indexed) else node.args
             op = "call" if (name := name_of(owner_of(node))) in self.functions else "entry"
@@ -124,6 +146,15 @@ class SympyReader:
         if not node.args:
             return _constant(node)
         return _combine(node, [self.read(arg, depth + 1) for arg in node.args])
+
+    def random_variable(self, variable: Any) -> Term:
+        _, parameters = law_of(variable) or ("", ())
+        if bound := self.indices.keys() & sympy.Tuple(variable.symbol, *parameters).free_symbols:
+            raise InputError(
+                f"the random variable {variable} would change with the index {bound.pop()}; "
+                f"give the claim as text, with a family {variable}[i]"
+            )
+        return terms.variable(name_of(variable))
 
     def piecewise(self, pieces: tuple[sympy.Tuple, ...], depth: int) -> Term:
         if not pieces:
@@ -143,7 +174,9 @@ class SympyReader:
             return self.read(body, depth + 1)
         index, *limits = ranges[-1]
         if len(limits) != 2 and op not in terms.QUANTIFIERS:
-            raise InputError(f"a {op} needs both of its limits")
+            raise InputError(f"{'an' if op == 'Integral' else 'a'} {op} needs both of its limits")
+        if is_from_stats(index):
+            raise InputError(f"{index} is random, so {op} cannot run over it")
         if len(limits) != 2 and index.assumptions0 not in (
             sympy.Dummy().assumptions0,
             sympy.Dummy(real=True).assumptions0,
@@ -151,7 +184,7 @@ class SympyReader:
             raise InputError(f"{index} runs over the reals here, but declares more; put that in its range")
         # sympy tells apart symbols that share a name, and text does not.
         others = [s for part in (body, *ranges[:-1]) for s in part.free_symbols if s != index]
-        taken = {self.read(s, 0).name for s in others if isinstance(s, sympy.Symbol | sympy.Idx)}
+        taken = {self.read(s, 0).name for s in others if not isinstance(s, sympy.Indexed)}
         outer, name = self.indices, terms.fresh_variable(name_of(index), taken)
         ends = [self.read(limit, depth + 1) for limit in limits if limits[1:]]
         self.indices = outer | {index: name}
@@ -161,11 +194,14 @@ class SympyReader:
                 "ITE", self.read(limits[0], depth + 1), inner, terms.TRUE if op == "ForAll" else terms.FALSE
             )
         self.indices = outer
+        if op == "Integral":
+            return Term(op, Term("AsFunction", inner, name), *ends)
         return Term(op, inner, name, *ends) if ends else Term(f"{op}Real", inner, name)
 
 
 def name_of(symbol: Any) -> str:
     """The name of a symbol, or of a family."""
+    symbol = symbol.symbol if is_random_variable(symbol) else symbol
     if not isinstance(symbol, sympy.Symbol | sympy.Idx | sympy.IndexedBase | UndefinedFunction):
         raise InputError(f"expected the name of a variable or of a family, not {symbol!r:.60}")
     name = f"{symbol.name}_{symbol.dummy_index}" if isinstance(symbol, sympy.Dummy) else symbol.name
@@ -215,6 +251,8 @@ def _combine(node: sympy.Basic, args: list[Term]) -> Term:
     for kind in type(node).__mro__:
         if kind in _OPS:
             return Term(_OPS[kind], *args)
+    if type(node).__name__ in _KNOWN_BY_NAME and type(node).__module__.startswith("boundkit."):
+        return Term(type(node).__name__, *args)
     raise InputError(f"{type(node).__name__} is not a function that the prover knows")
 
 

@@ -1,9 +1,10 @@
 """Places where a caller may mean other than the kernel does, each with a statement that would settle it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from dataclasses import dataclass
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.reading.indices import bound_names, grouped_in_turn, quantified
@@ -65,14 +66,14 @@ def conventions(
 
 
 def loose_indices(
-    claim: Term, assumptions: list[Term], indices: set[str], integers: Collection[str]
+    claim: Term, assumptions: list[Term], indices: set[str], integers: Collection[str], random: Set[str]
 ) -> Iterator[Doubt]:
     """A subscript that no sum of the claim runs over is one integer, but the caller may mean them all."""
     entries = [part for whole in assumptions for part in terms.subterms(whole) if part.op == "entry"]
     subscripts = {name for entry in entries for arg in entry.args for name in arg.free}
     free = {name for whole in assumptions for name in whole.free} - {entry.name for entry in entries}
     declared_fixed = set(integers) - bound_names(assumptions)
-    if loose := (subscripts & free) - declared_fixed - indices - claim.free:
+    if loose := (subscripts & free) - declared_fixed - indices - claim.free - random:
         why = f"{' and '.join(sorted(loose))} may mean one index or all, being no index of the claim's sums"
         for statements in quantified(assumptions, indices | loose, integers):
             yield from (Doubt(part, why) for part in statements if bound_names([part]) & loose)
@@ -86,18 +87,29 @@ def guards_in_turn(assumptions: list[Term], indices: set[str], integers: Collect
         yield from (Doubt(part, why) for part in statements if part.op == "ForAll" and part not in as_read)
 
 
-def loose_arguments(claim: Term, assumptions: list[Term], fixed: set[str]) -> Iterator[Doubt]:
-    """The x of an assumption about f(x) is one number. If the claim lacks it, the caller may mean all."""
+def loose_arguments(
+    claim: Term, assumptions: list[Term], fixed: set[str], random: Set[str]
+) -> Iterator[Doubt]:
+    """An assumption's x, in f(x) or in a mean, is one number. If the claim lacks it, it may mean all."""
     parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
+    guards = [part for part in parts if "call" not in part.ops and part.free.isdisjoint(random)]
+    others = [
+        part for part in parts if part.ops.isdisjoint(MEANS) and (part not in guards or part.op == "Eq")
+    ]
+    described = {name for part in others for name in part.free}.union(random)  # as by X <= B, or by a law
     for statement in parts:
-        calls = [part for part in terms.subterms(statement) if part.op == "call"]
-        named = {p.name for call in calls for p in terms.subterms(call) if p.op == "variable"}
+        named = _variables_in(statement, ["call"]) - random | _variables_in(statement, MEANS) - described
         if loose := sorted((named & statement.free) - claim.free - fixed):
-            guards = [part for part in parts if "call" not in part.ops and not part.free.isdisjoint(loose)]
-            general = Term("ITE", terms.conjunction(*guards), statement, terms.TRUE) if guards else statement
+            own = [part for part in guards if not part.free.isdisjoint(loose)]
+            general = Term("ITE", terms.conjunction(*own), statement, terms.TRUE) if own else statement
             for name in loose:
                 general = Term("ForAllReal", general, terms.variable(name))
             yield Doubt(general, f"{' and '.join(loose)} may mean one number or all, not being in the claim")
+
+
+def _variables_in(statement: Term, ops: Collection[str]) -> set[str]:
+    places = [part for part in terms.subterms(statement) if part.op in ops]
+    return {part.name for place in places for part in terms.subterms(place) if part.op == "variable"}
 
 
 def euler_number(claim: Term, described: Collection[str]) -> Iterator[Doubt]:
@@ -107,22 +119,3 @@ def euler_number(claim: Term, described: Collection[str]) -> Iterator[Doubt]:
         uses = (p for p in terms.subterms(claim) if p.op == "log" or (p.op == "**" and p.args[1].free))
         if any(e in terms.subterms(use.args[0]) for use in uses):
             yield Doubt(relation(e, "Eq", Term("E")), "e is a variable here, and Euler's number is written E")
-
-
-def sure_premises(claim: Term, random: Collection[str]) -> Iterator[Doubt]:
-    """A random premise is about one outcome, but the caller may mean that it holds at all of them."""
-    while claim.op == "Implies":
-        premise, claim = claim.args
-        if not premise.free.isdisjoint(random):
-            yield Doubt(premise, "a premise may be meant for one outcome, or for all")
-
-
-def whole_families(claim: Term, assumptions: list[Term]) -> Iterator[Doubt]:
-    """Independent(X, Y) is about X as a whole, but the caller may mean its entries too."""
-    families = {
-        part.name for part in terms.subterms(terms.conjunction(claim, *assumptions)) if part.op == "entry"
-    }
-    for fact in (fact for whole in assumptions for fact in terms.conjuncts(whole)):
-        for member in fact.args if fact.op == "Independent" else ():
-            if member.op == "whole" and member.name in families and Term(fact.op, member) not in assumptions:
-                yield Doubt(Term(fact.op, member), f"{fact} may be meant of the entries of {member} too")

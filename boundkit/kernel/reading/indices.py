@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.sorts import is_plainly_defined, is_plainly_integer
 from boundkit.kernel.language.terms import INFINITY, Term
 
@@ -13,12 +14,10 @@ _LINEAR = {"<=", "+", "neg", "variable", "number"}
 
 
 def bound_names(wholes: Iterable[Term]) -> set[str]:
-    return {
-        part.args[1].name
-        for whole in wholes
-        for part in terms.subterms(whole)
-        if part.op in ("Sum", "Product", "ForAll", "Exists")
-    }
+    """Exists counts only within a mean, where it is a union. Elsewhere an assumption may name its witness."""
+    parts = [part for whole in wholes for part in terms.subterms(whole)]
+    unions = [p for mean in parts if mean.op in MEANS for p in terms.subterms(mean) if p.op == "Exists"]
+    return {part.args[1].name for part in parts if part.op in ("Sum", "Product", "ForAll") or part in unions}
 
 
 def with_ranges(term: Term, integers: Collection[str]) -> Term:
@@ -78,20 +77,20 @@ def quantified(
     assumption, limits that assumption alone. Any other limits them all.
     """
     split = [terms.conjuncts(assumption) for assumption in assumptions]
-    scalar = [part for parts in split for part in parts if not _applies(part)]
-    indices = _linked([part for parts in split for part in parts if _applies(part)], scalar, names)
+    scalar = [part for parts in split for part in parts if not _applies(part, names)]
+    indices = _linked([part for parts in split for part in parts if _applies(part, names)], scalar, names)
     whole = {*integers, *indices}
     own_guards, shared_guards = [], []
     for parts in split:
-        guards = [part for part in parts if not _applies(part) and part.free & indices]
-        own = _linked([part for part in parts if _applies(part)], guards, indices)
+        guards = [part for part in parts if not _applies(part, names) and part.free & indices]
+        own = _linked([part for part in parts if _applies(part, names)], guards, indices)
         own_guards.append([guard for guard in guards if guard.free & own])
         shared_guards += [guard for guard in guards if not guard.free & own]
     return [
         [
             _for_all(part, indices, own + shared_guards, whole)
             for part in parts
-            if _applies(part) or not part.free & indices
+            if _applies(part, names) or not part.free & indices
         ]
         if assumption.free & indices
         else [assumption]
@@ -102,13 +101,18 @@ def quantified(
 def grouped_in_turn(assumptions: list[Term], indices: set[str]) -> list[Term]:
     """Where guards and statements take turns twice or more, each run of guards with its statements."""
     about = [assumption for assumption in assumptions if assumption.free & indices]
-    runs = [terms.conjunction(*run) for _, run in itertools.groupby(about, key=_applies)]
+    runs = [
+        terms.conjunction(*run)
+        for _, run in itertools.groupby(about, key=lambda part: _applies(part, indices))
+    ]
     return [terms.conjunction(*runs[place : place + 2]) for place in range(0, len(runs), 2) if runs[3:]]
 
 
-def _applies(statement: Term) -> bool:
-    """Whether it speaks of a family or a function."""
-    return not statement.ops.isdisjoint(("entry", "call"))
+def _applies(statement: Term, indices: Collection[str]) -> bool:
+    """Whether it speaks of a family or a function. A mean with an index inside it is one too."""
+    if not statement.ops.isdisjoint(("entry", "call")):
+        return True
+    return any(part.op in MEANS and not part.free.isdisjoint(indices) for part in terms.subterms(statement))
 
 
 def _linked(statements: list[Term], guards: list[Term], names: Collection[str]) -> set[str]:
@@ -127,7 +131,7 @@ def _for_all(statement: Term, indices: set[str], guards: list[Term], integers: s
     """
     names = _linked([statement], guards, indices)
     guards = [guard for guard in guards if guard.free & names]
-    if names and statement.op == "Implies" and not _applies(statement.args[0]):
+    if names and statement.op == "Implies" and not _applies(statement.args[0], indices):
         guards, statement = guards + terms.conjuncts(statement.args[0]), statement.args[1]
     for name in sorted(names, key=lambda name: (name in statement.free, name)):
         index = terms.variable(name)

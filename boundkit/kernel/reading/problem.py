@@ -20,10 +20,16 @@ from boundkit.kernel.reading.doubts import (
     guards_in_turn,
     loose_arguments,
     loose_indices,
-    sure_premises,
-    whole_families,
 )
 from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, opened, quantified, with_ranges
+from boundkit.kernel.reading.random_variables import (
+    normal_variances,
+    refuse_slips,
+    self_independence,
+    sure_premises,
+    sure_sides,
+    whole_families,
+)
 
 if TYPE_CHECKING:
     from boundkit.kernel.language.sympy_symbols import Symbols
@@ -72,12 +78,11 @@ class Givens:
         self._symbols: Symbols | None = None  # made late, so that text never loads sympy
         self._from_sympy: set[str] = set()
         self._has_folded = False
-        self.functions, self.random, self.events = (
+        self.functions, self._random, self.events = (
             tuple(dict.fromkeys(name for given in listed(declared) for name in self.names(given)))
             for declared in (functions, random, events)
         )
-        if twice := {*self.functions} & {*self.random, *self.events} or {*self.random} & {*self.events}:
-            raise InputError(f"{min(twice)} may be only one of a function, a random variable and an event")
+        self._check_kinds()
         if taken := WORDS.intersection(self.functions):
             raise InputError(f"{min(taken)} already has a meaning, so it cannot be the name of your function")
         self.vocabulary = Vocabulary(frozenset(self.functions), events=frozenset(self.events))
@@ -90,6 +95,15 @@ class Givens:
             self.assume(assumption)
         self.declare_integers(integers)
 
+    @property
+    def random(self) -> tuple[str, ...]:
+        """Those declared, and sympy's own random variables."""
+        return tuple(dict.fromkeys([*self._random, *(self._symbols.random if self._symbols else ())]))
+
+    def _check_kinds(self) -> None:
+        if twice := {*self.functions} & {*self.random, *self.events} or {*self.random} & {*self.events}:
+            raise InputError(f"{min(twice)} may be only one of a function, a random variable and an event")
+
     def declare_integers(self, integers: object) -> None:
         for variable in listed(integers):
             self._integers |= dict.fromkeys(self.names(variable))
@@ -100,8 +114,9 @@ class Givens:
             return given
         from boundkit.kernel.language.sympy_terms import sympy_to_term
 
-        term = sympy_to_term(given, self.functions)
+        term = sympy_to_term(given, self.functions, self._random)
         self._declare(given)
+        self._check_kinds()
         self._from_sympy |= term.ops
         return term.text
 
@@ -161,9 +176,8 @@ class Givens:
                 "an assumption arrived as True: sympy had already decided it, and what it said is lost; "
                 "give it as text, or build it with evaluate=False"
             )
-        return self._stated | {
-            part.text: part for part in (symbols.statements(signatures) if symbols else ())
-        }
+        declared = symbols.statements(signatures, self.functions) if symbols else ()
+        return self._stated | {part.text: part for part in declared}
 
     def problem(self, claim: str) -> Problem:
         statement = read_claim(claim, self.vocabulary)
@@ -174,8 +188,10 @@ class Givens:
         written, integers = read_claim(claim, self.vocabulary), self.integers
         stated = [with_ranges(assumption, integers) for assumption in assumptions.values()]
         statement, random = with_ranges(written, integers), {*self.random, *self.events}
+        refuse_slips(terms.conjunction(statement, *stated), random)
         # "For all x" within "almost surely" says more than it does outside.
-        if not Elaboration([statement, *stated], random, {*self.events}).depends_on_outcome():
+        reading = Elaboration([statement, *stated], random, {*self.events})
+        if not reading.depends_on_outcome():
             statement = opened(
                 statement, {*integers, *self.functions, *random, *terms.conjunction(*stated).free}
             )
@@ -186,11 +202,16 @@ class Givens:
         ):
             read |= {text: before} if after == [before] else {part.text: part for part in after}
         doubts = {
-            text: [*conventions(part, True, self._from_sympy, {*integers})] for text, part in read.items()
+            text: [
+                *conventions(part, True, self._from_sympy, {*integers}),
+                *self_independence(part),
+                *sure_sides(part, reading, ("Implies", "Equivalent")),
+            ]
+            for text, part in read.items()
         }
         every = chain(conventions(statement, False, self._from_sympy, {*integers}), *doubts.values())
-        described = set(integers).union(
-            self._symbols.owners if self._symbols else (), *(x.free for x in stated)
+        described = random.union(
+            integers, self._symbols.owners if self._symbols else (), *(x.free for x in stated)
         )
         return Problem(
             claim if statement is written else statement.text,
@@ -201,15 +222,29 @@ class Givens:
             self.events,
             tuple(dict.fromkeys(every)),
             (
-                *loose_indices(whole, stated, indices, integers),
+                *loose_indices(whole, stated, indices, integers, random),
                 *guards_in_turn(stated, indices, integers),
-                *loose_arguments(whole, stated, {*indices, *integers}),
+                *loose_arguments(whole, stated, {*indices, *integers}, random),
                 *euler_number(statement, described),
                 *sure_premises(statement, random),
+                *sure_sides(statement, reading, ("Equivalent",)),
                 *whole_families(statement, stated),
+                *(
+                    normal_variances(terms.conjunction(statement, *stated))
+                    if not self._symbols or not self._symbols.laws()
+                    else ()
+                ),
+                *self._unclear_independence(),
             ),
             tuple(text for text in read if not doubts[text]),
         )
+
+    def _unclear_independence(self) -> list[Doubt]:
+        if not self._symbols:
+            return []
+        why = "sympy may take a random variable that has no law to be independent of those that have one"
+        wider = self._symbols.independence(of_all=True)
+        return [Doubt(part, why) for part in wider if part not in self._symbols.independence()]
 
 
 def is_folded(statement: object) -> bool:

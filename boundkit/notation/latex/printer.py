@@ -9,12 +9,21 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
+from boundkit.kernel.language.sympy_operations import Operation
+from boundkit.kernel.language.sympy_stats import is_from_stats, is_random_variable
 from boundkit.notation.latex.names import escape_text, name_to_latex
 from boundkit.notation.latex.vocabulary import COMMAND_OF, VARIABLE_LETTERS
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _Piece = tuple[sp.Expr | None, str]  # a factor with its LaTeX; a fraction of several has none
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|int|left|begin)")
+# The sign, the number of arguments before what is given, and the brackets.
+_MEANS = {
+    "Expectation": (r"\mathbb{E}", 1, "[]"),
+    "Probability": (r"\Pr", 1, "()"),
+    "Variance": (r"\operatorname{Var}", 1, "()"),
+    "Covariance": (r"\operatorname{Cov}", 2, "()"),
+}
 _BIG_OPERATORS = (sp.Sum, sp.Product, sp.Integral, sp.Limit)
 
 
@@ -32,7 +41,7 @@ def expression_to_latex(
 def bracket(body: str, opening: str = "(", closing: str = ")") -> str:
     if _TALL.search(body):
         return rf"\left{opening} {body} \right{closing}"
-    return f"{opening}{body}{closing}" if opening == "(" else f"{opening} {body} {closing}"
+    return f"{opening}{body}{closing}" if opening in ("(", "[") else f"{opening} {body} {closing}"
 
 
 def _is_sorted(expression: sp.Expr) -> bool:
@@ -222,12 +231,13 @@ class Printer(LatexPrinter):
     def _tight(self, expression: sp.Expr) -> str:
         """An expression that is about to take an exponent or a factorial sign."""
         text = self._print(expression)
-        if isinstance(expression, sp.Symbol | sp.Indexed):
+        if isinstance(expression, sp.Symbol | sp.Indexed) or is_random_variable(expression):
             if re.search(r"[(^]", text.replace("^{*}", "")):
                 return bracket(text)
             return f"{{{text}}}" if re.search(r"['*]", text) else text
-        closed = (sp.NumberSymbol, sp.floor, sp.ceiling, sp.Abs, sp.binomial, AppliedUndef)
-        return text if isinstance(expression, closed) or re.fullmatch(r"[\d.]+", text) else bracket(text)
+        closed = (sp.NumberSymbol, sp.floor, sp.ceiling, sp.Abs, sp.binomial, AppliedUndef, Operation)
+        is_closed = isinstance(expression, closed) or is_from_stats(expression)
+        return text if is_closed or re.fullmatch(r"[\d.]+", text) else bracket(text)
 
     def _exponent(self, exponent: sp.Expr) -> str:
         text = self._print(exponent)
@@ -262,7 +272,50 @@ class Printer(LatexPrinter):
             head = rf"\operatorname{{{escape_text(name)}}}"
         return head + bracket(", ".join(map(self._print, call.args)))
 
-    _print_Min = _print_Max = _print_Function
+    _print_Min = _print_Max = _print_erf = _print_Operation = _print_Function
+
+    def _print_kl(self, divergence: sp.Expr) -> str:
+        return r"\operatorname{kl}" + bracket(r" \,\|\, ".join(map(self._print, divergence.args)))
+
+    def _print_Expectation(self, mean: sp.Expr) -> str:
+        """Or a probability, a variance or a covariance; ours or sympy's."""
+        sign, count, brackets = next(_MEANS[k.__name__] for k in type(mean).__mro__ if k.__name__ in _MEANS)
+        lists = (", ".join(map(self._print, part)) for part in (mean.args[:count], mean.args[count:]) if part)
+        return sign + bracket(r" \mid ".join(lists), *brackets)
+
+    _print_Probability = _print_Variance = _print_Covariance = _print_Expectation
+
+    def _print_Occurs(self, event: sp.Basic) -> str:
+        return str(self._print(event.args[0]))
+
+    def _print_Together(self, group: sp.Basic) -> str:
+        return bracket(", ".join(map(self._print, group.args)))
+
+    def _print_Entries(self, family: sp.Basic) -> str:
+        member, limits = family.args
+        return "{}_{{{}={}}}^{{{}}}".format(bracket(self._print(member)), *map(self._print, limits))
+
+    def _print_Independent(self, statement: sp.Basic) -> str:
+        members = ", ".join(map(self._print, statement.args))
+        is_family = len(statement.args) == 1 and statement.args[0].is_Symbol
+        return rf"{members} \text{{ {'has independent entries' if is_family else 'independent'}}}"
+
+    def _print_Distributed(self, statement: sp.Basic) -> str:
+        return r" \sim ".join(map(self._print, statement.args))
+
+    def _print_Normal(self, law: sp.Basic) -> str:
+        """Papers give the variance."""
+        mean, deviation = law.args
+        variance = deviation**2 if deviation.is_positive else sp.Pow(deviation, 2, evaluate=False)
+        return r"\mathcal{N}" + bracket(f"{self._print(mean)}, {self._print(variance)}")
+
+    def _print_Rademacher(self, law: sp.Basic) -> str:
+        return r"\operatorname{Rademacher}"
+
+    def _print_Piecewise(self, choice: sp.Piecewise) -> str:
+        if [value for value, _ in choice.args] != [1, 0] or choice.args[1].cond is not sp.true:
+            return str(super()._print_Piecewise(choice))
+        return r"\mathbf{1}" + bracket(self._print(choice.args[0].cond), "[", "]")
 
     def _print_harmonic(self, number: sp.Expr) -> str:
         """An upright H, which tells the harmonic numbers from a family that is called H."""

@@ -1,0 +1,114 @@
+"""Slips and doubts that only claims about random variables have."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterator, Set
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MEANS, NICKNAMES
+from boundkit.kernel.language.elaboration import Elaboration
+from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.reading.doubts import Doubt
+
+_LOOKS_RANDOM = re.compile(r"[XYZ]_?\d*'*")
+
+
+def refuse_slips(whole: Term, random: Set[str]) -> None:
+    """These have a meaning, but hardly the one that the caller had in mind."""
+    for part in terms.subterms(whole) if random else ():
+        if part.op in ("E", "pi", "EulerGamma") and part.op in random:
+            raise InputError(f"{part} is a constant; write `{part}` for your random variable, or rename it")
+        if part.op == "entry" and part.name in NICKNAMES and any(arg.free & random for arg in part.args):
+            raise InputError(
+                f"{part} is an entry of a family {part.name}; write {NICKNAMES[part.name]}(...), "
+                "or give the family another name"
+            )
+        numbers = {name for name, (op, *_) in part.symbols if op != "call" and part.op in MEANS}
+        for name in sorted(numbers & part.free & whole.free - random):
+            if _LOOKS_RANDOM.fullmatch(name) or (part.op == "Covariance" and _is_alone(name, part, random)):
+                raise InputError(
+                    f"{name} stands in {part.op}(...), but is not declared random; declare it, "
+                    "or give it a lower-case name if it is a fixed number"
+                )
+
+
+def _is_alone(name: str, covariance: Term, random: Set[str]) -> bool:
+    return name[0].isupper() and any(name in arg.free and not arg.free & random for arg in covariance.args)
+
+
+def sure_premises(claim: Term, random: Collection[str]) -> Iterator[Doubt]:
+    """A random premise is about one outcome, but the caller may mean that it holds at all of them."""
+    for premise in premises(claim):
+        if not premise.free.isdisjoint(random):
+            yield Doubt(premise, "a premise may be meant for one outcome, or for all")
+
+
+def premises(claim: Term) -> Iterator[Term]:
+    while claim.op == "Implies":
+        premise, claim = claim.args
+        yield premise
+
+
+def sure_sides(statement: Term, reading: Elaboration, ops: Collection[str]) -> Iterator[Doubt]:
+    """The same where one side of a connective depends on the outcome, and the other is about a law."""
+    for part in terms.conjuncts(statement) if reading.random else ():
+        pairs = [part.args, part.args[::-1]][: 1 + (part.op == "Equivalent")] if part.op in ops else []
+        for side, other in pairs:
+            if _varies(side, reading) and other.free & reading.random and not _varies(other, reading):
+                chance = Term("Probability", side)
+                is_settled = Term("Or", relation(chance, "Eq", 0), relation(chance, "Eq", 1))
+                yield Doubt(is_settled, f"{side} may be meant for one outcome, or for all")
+
+
+def _varies(statement: Term, reading: Elaboration) -> bool:
+    return reading.varies(reading.explicit(statement))
+
+
+def whole_families(claim: Term, assumptions: list[Term]) -> Iterator[Doubt]:
+    """Independent(X, Y) is about X as a whole, but the caller may mean its entries too."""
+    families = {
+        part.name for part in terms.subterms(terms.conjunction(claim, *assumptions)) if part.op == "entry"
+    }
+    facts = [fact for whole in (*assumptions, *premises(claim)) for fact in terms.conjuncts(whole)]
+    for fact in facts:
+        for member in fact.args if fact.op == "Independent" else ():
+            if member.op == "whole" and member.name in families and Term(fact.op, member) not in facts:
+                yield Doubt(Term(fact.op, member), f"{fact} may be meant of the entries of {member} too")
+
+
+def distinct_entries(fact: Term) -> Iterator[Term]:
+    """What keeps Independent(X[i], X[j]), for all i and j, from being said of an entry and itself."""
+    match fact.op, fact.args:
+        case "Independent", members:
+            symbols = [member.args[0] if member.op == "Occurs" else member for member in members]
+            for a, b in itertools.combinations(symbols, 2):
+                if a.op == b.op == "entry" and a.name == b.name:
+                    apart = [relation(i, "Ne", j) for i, j in zip(a.args, b.args, strict=True) if i is not j]
+                    yield from [Term("Or", *apart)] if apart[1:] else apart
+        case "And", parts:
+            yield from (found for part in parts for found in distinct_entries(part))
+        case "ForAll", (body, *limits):
+            yield from (Term("ForAll", found, *limits) for found in distinct_entries(body))
+        case (("Implies" | "ITE"), (test, then, *_)):
+            yield from (Term("ITE", test, found, terms.TRUE) for found in distinct_entries(then))
+
+
+def self_independence(fact: Term) -> Iterator[Doubt]:
+    why = "an entry that is independent of itself is constant, so equal indices may be meant to be left out"
+    yield from (Doubt(found, why) for found in distinct_entries(fact) if "ForAll" in found.ops)
+
+
+def normal_variances(whole: Term) -> Iterator[Doubt]:
+    """Papers write N(mu, sigma**2)."""
+    for law in (part for part in terms.subterms(whole) if part.op == "Normal"):
+        spread = law.args[1]
+        is_square = any(p.op == "**" and p.args[1].value == 2 for p in terms.subterms(spread))
+        if (
+            is_square
+            and spread.op in ("**", "*", "/", "+")
+            and "sqrt" not in spread.ops
+            and spread.free <= whole.free
+        ):
+            why = f"Normal takes a standard deviation, and {spread} may be meant as the variance"
+            yield Doubt(relation(spread, "Eq", 1), why)

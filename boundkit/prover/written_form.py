@@ -1,0 +1,160 @@
+"""The terms of a proof as a person would write them: the reverse of elaboration and of normal forms."""
+
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+
+_HALF = terms.number(Fraction(1, 2))
+_OF_RANDOM_VARIABLES = ("MeanOf", "MeanGiven", "AlmostAll", "HasLaw", "AreIndependent", "IndependentEntries")
+
+
+def outcomes_in(wholes: Iterable[Term]) -> set[str]:
+    """The names that these terms bind as outcomes."""
+    found: set[str] = set()
+    about_random = [whole for whole in wholes if not whole.ops.isdisjoint(_OF_RANDOM_VARIABLES)]
+    for part in terms.subterms(Term("Together", *about_random)):
+        groups = list(part.args) if part.op in _OF_RANDOM_VARIABLES else []
+        while groups:
+            group = groups.pop()
+            found.update([group.args[1].name] if group.op == "AsFunction" else [])
+            groups += group.args if group.op in ("Together", "Entries") else ()
+    return found
+
+
+class WrittenForm:
+    def __init__(self, outcomes: Collection[str] = (), events: Collection[str] = ()) -> None:
+        self.outcomes, self.events = outcomes, events
+        self._known: dict[Term, Term] = {}
+
+    def text(self, term: Term) -> str:
+        return _spelled(self(term))
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self._known:
+            self._known[term] = _familiar(self._implicit(terms.rebuild(term, self)))
+        return self._known[term]
+
+    def _implicit(self, term: Term) -> Term:
+        """Without the outcome. The arguments are in written form already."""
+        match term.op, term.args:
+            case "call", (*indices, last) if self._is_outcome(last) and len(indices) == term.indices:
+                return Term("entry" if indices else "variable", *indices, name=term.name)
+            case "AsFunction", (body, outcome) if self._is_outcome(outcome):
+                return body
+            case "AlmostAll", (statement,):
+                return statement
+            case "MeanOf", (body,):
+                return _mean(body)
+            case "MeanGiven", (body, _, given):
+                return _mean(body, _member(given))
+            case (("AreIndependent" | "IndependentEntries"), members):
+                return Term("Independent", *map(_member, members))
+            case "HasLaw", (member, law):
+                return Term("Distributed", member, law)
+            case "Entries", (member, index, low, high) if terms.is_infinite(low) and terms.is_infinite(high):
+                return _whole_family(_member(member), index) or term
+            case ((">" | "<=") as op, (symbol, terms.ZERO)) if self._is_event(symbol):
+                return Term("Occurs", symbol) if op == ">" else Term("Not", Term("Occurs", symbol))
+            case (("<" | ">=") as op, (terms.ZERO, symbol)) if self._is_event(symbol):
+                return Term("Occurs", symbol) if op == "<" else Term("Not", Term("Occurs", symbol))
+            case "/", (part, chance) if chance.op == "Probability" and len(chance.args) == 1:
+                return _given_event(part, chance.args[0]) or term
+        return term
+
+    def _is_outcome(self, term: Term) -> bool:
+        return term.op == "variable" and term.name in self.outcomes
+
+    def _is_event(self, term: Term) -> bool:
+        return term.op in ("variable", "entry") and term.name in self.events
+
+
+def _member(group: Term) -> Term:
+    return group.args[0] if terms.is_indicator(group) and group.args[0].op == "Occurs" else group
+
+
+def _whole_family(member: Term, index: Term) -> Term | None:
+    symbol = member.args[0] if member.op == "Occurs" else member
+    return Term("whole", name=symbol.name) if symbol.op == "entry" and symbol.args == (index,) else None
+
+
+def _mean(body: Term, *given: Term) -> Term:
+    if terms.is_indicator(body):
+        return Term("Probability", body.args[0], *given)
+    is_square = body.op == "**" and body.args[1] is terms.number(2)
+    factors = body.args[:1] if is_square else body.args if body.op == "*" and len(body.args) == 2 else ()
+    signs = [(factor, _opposite(factor)) if is_square else (factor,) for factor in factors]
+    centred = [number for either in signs for factor in either if (number := _centred(factor, given))]
+    if factors and len(centred) == len(factors):
+        return Term("Variance" if is_square else "Covariance", *centred, *given)
+    return Term("Expectation", body, *given)
+
+
+def _opposite(term: Term) -> Term:
+    return terms.add(*(-part for part in (*term.args[1:], term.args[0]))) if term.op == "+" else -term
+
+
+def _centred(term: Term, given: tuple[Term, ...]) -> Term | None:
+    """The t of t - Expectation(t)."""
+    if term.op != "+":
+        return None
+    number = terms.add(*term.args[:-1])
+    return number if term.args[-1] is -_mean(number, *given) else None
+
+
+def _given_event(part: Term, event: Term) -> Term | None:
+    """The mean whose quotient by the event's probability this is."""
+    if len(part.args) != 1 or not part.args[0].args:
+        return None
+    op, (*rest, last) = part.args[0].op, part.args[0].args
+    if (part.op, op) == ("Probability", "And") and last is event and rest:
+        return Term(part.op, terms.conjunction(*rest), event)
+    if (part.op, op) == ("Expectation", "*") and last is terms.indicator(event) and rest:
+        return Term(part.op, terms.multiply(*rest), event)
+    return None
+
+
+def _familiar(term: Term) -> Term:
+    """Undo what normal forms do to powers and roots, and leave out factors of 1."""
+    if term.op == "exp" and term.args[0].op == "*":
+        factors = term.args[0].args
+        for log in [factor for factor in factors if factor.op == "log" and len(factor.args) == 1][-1:]:
+            place = factors.index(log)
+            return log.args[0] ** terms.multiply(*factors[:place], *factors[place + 1 :])
+    if term.op == "**" and term.args[1] is _HALF:
+        return Term("sqrt", term.args[0])
+    if term.op == "*" and term.args[0].op == "/" and term.args[0].args[0] is terms.ONE:
+        return terms.multiply(*term.args[1:]) / term.args[0].args[1]
+    if term.op == "*":
+        return -terms.multiply(*term.args[1:]) if term.args[0] is -terms.ONE else terms.multiply(*term.args)
+    return term
+
+
+def _spelled(term: Term) -> str:
+    if term.op == "ITE" and term.args[2] is terms.TRUE:
+        return f"Implies({_spelled(term.args[0])}, {_spelled(term.args[1])})"
+    if term.op not in ("And", "Or"):
+        return term.text
+    parts = (f"({_spelled(part)})" if part.op in ("And", "Or") else _spelled(part) for part in term.args)
+    return f" {term.op.lower()} ".join(parts)
+
+
+def balanced(statement: Term) -> Term:
+    """`a - b >= 0` as `a >= b`, within any quantifiers."""
+    if statement.op in ("AlmostAll", "AsFunction"):
+        return Term(statement.op, balanced(statement.args[0]), *statement.args[1:])
+    if statement.op not in terms.RELATIONS or statement.args[1] is not terms.ZERO:
+        return statement
+    gap = statement.args[0]
+    summands = [(part, _size_if_negative(part)) for part in (gap.args if gap.op == "+" else [gap])]
+    left = terms.add(*(part for part, size in summands if size is None))
+    return Term(statement.op, left, terms.add(*(size for _, size in summands if size)))
+
+
+def _size_if_negative(term: Term) -> Term | None:
+    if term.op == "neg" or (term.op == "number" and term.value < 0):
+        return -term
+    if term.op in ("*", "/") and (first := _size_if_negative(term.args[0])):
+        return terms.multiply(first, *term.args[1:]) if term.op == "*" else first / term.args[1]
+    return None
