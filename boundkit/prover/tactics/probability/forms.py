@@ -11,6 +11,7 @@ from boundkit.kernel.language.terms import Term
 MEANS = frozenset({"MeanOf", "MeanGiven"})
 INDEPENDENCE = frozenset({"AreIndependent", "IndependentEntries"})
 ABOUT_LAWS = INDEPENDENCE | {"AlmostAll", "HasLaw"}
+_RANGES = frozenset({"Sum", "Product"})
 
 
 def is_outcome(term: Term) -> bool:
@@ -78,6 +79,8 @@ def linked[T](start: frozenset[str], named: list[tuple[frozenset[str], T]]) -> l
 def hypotheses(context: Context, claim: Term) -> list[Term]:
     """The plain facts about means that may bear on the claim."""
     facts = [fact for fact in context.facts if any(means_in(fact)) and not is_existence(fact)]
+    if claim.ops.isdisjoint(_RANGES) and is_random(claim):  # then a mean of a long sum is only in the way
+        facts = [fact for fact in facts if all(mean.ops.isdisjoint(_RANGES) for mean in means_in(fact))]
     links = [(fact.free, fact) for fact in context.facts if not is_existence(fact)]
     near = set(linked(claim.free, links)) if claim.free else set(facts)
     return [fact for fact in facts if fact in near]

@@ -57,9 +57,8 @@ def by_diagonal(scope: Scope, factor: Term, whole: Term) -> Term:
     may_hold = any(
         fact.ops & forms.INDEPENDENCE or {"ForAll", "Ne"} <= fact.ops for fact in draft.goal.context.facts
     )
-    require(
-        may_hold and len(places) == 1 and factor.free <= scope.inside.names and not scope.given, "no diagonal"
-    )
+    require(may_hold and len(places) == 1 and not scope.given, "no diagonal")
+    require(all(k.free <= draft.goal.context.integers for k in places), "the index is bound")
     [k], j = places, draft.fresh("j", whole, factor)
     term = terms.instance(whole, j)
     joint, own = scope.mean(factor * term), scope.mean(term)

@@ -55,7 +55,11 @@ def by_moments(scope: Scope, means: list[Term], values: dict[Term, Term], effort
         Breadth(has_centres, True),
         Breadth(False, True, True),
     ]
-    pools = (_pool(scope, bodies, values, breadth) for breadth in breadths)
+    events = [body for body in bodies if terms.is_indicator(body)]
+    others = [body for body in bodies if body not in events]
+    choices = [(bodies, breadth) for breadth in breadths]
+    choices[1:1] = [([*others, event], breadths[0]) for event in events if others and 1 < len(events) < 4]
+    pools = (_pool(scope, chosen, values, breadth) for chosen, breadth in choices)
     tried: list[list[Term]] = [[]]
     for moves in itertools.chain([list(_cauchy_schwarz(scope, scope.inside, [ONE, *bodies], ONE))], pools):
         if (statements := [move.statement for move in moves]) not in tried and len(moves) <= MOST_FACTS:

@@ -20,8 +20,8 @@ MOST_MEANS = 60
 class Reduction:
     """`values` has each mean that was expressed by simpler ones. Each such equation is a fact of the scope."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, multiplies_out: bool = False) -> None:
+        self.scope, self.multiplies_out = scope, multiplies_out or scope.given is not None
         self.values: dict[Term, Term] = {}
         self.seen: dict[Term, None] = {}
 
@@ -99,7 +99,7 @@ class Reduction:
         value = self.scope.normal(body)
         is_linear = all(t is ONE or forms.is_draw(t) for t in self.scope.monomials(value))
         others = body.ops & {"Sum", "MeanGiven"} or self._facts("HasLaw", "MeanGiven", *forms.INDEPENDENCE)
-        require(is_linear or bool(others) or self.scope.given is not None, "nothing more would follow")
+        require(is_linear or bool(others) or self.multiplies_out, "nothing more would follow")
         if self._facts(*forms.INDEPENDENCE):
             return self._as(body, self._with_events_apart(body))
         return self._as(body, body)

@@ -78,7 +78,7 @@ class RandomSearch(Search):
         yield partial(_by_means, [None])
         if self.depth > 0:
             yield from (tails.chebyshev, tails.root_mean_square, tails.about_another_centre)
-            yield from (convexity.with_open_range, convexity.in_one_variable, _by_conditioning)
+            yield from (convexity.with_open_range, convexity.in_one_variable, _by_signs, _by_conditioning)
         yield partial(_by_means, [None], is_stubborn=True)
 
 
@@ -110,6 +110,22 @@ def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False
         abstraction.as_numbers,
     ]
     return draft.first(tactics)
+
+
+def _by_signs(draft: Draft) -> Proof:
+    """The two sides of a bound on the size of a mean may need different proofs."""
+    sizes = [
+        part for part in forms.outside_binders(draft.goal.claim) if part.op == "Abs" and forms.is_random(part)
+    ]
+    require(bool(sizes), "there is no size of a mean")
+    [inner] = sizes[0].args
+
+    def opened(value: Term, case: Draft) -> Proof:
+        return case.step("rewrite", old=sizes[0], new=value).close()
+
+    return draft.cases(
+        terms.relation(inner, ">=", 0), *(draft.by(partial(opened, v)) for v in (inner, -inner))
+    )
 
 
 def _by_vanishing(draft: Draft) -> Proof:

@@ -65,7 +65,10 @@ def _at_index(draft: Draft, whole: Term, k: Term) -> Draft:
 
 def _simplest_term(draft: Draft, whole: Term, k: Term) -> Term:
     """The value of the term at k, by the laws and by the hypotheses that are equations."""
-    term, reduction = terms.instance(whole, k), Reduction(Scope(_at_index(draft, whole, k)))
+    term, reduction = (
+        terms.instance(whole, k),
+        Reduction(Scope(_at_index(draft, whole, k)), multiplies_out=True),
+    )
     facts = forms.hypotheses(reduction.scope.context, term)
     equations = [fact for fact in facts if fact.op == "Eq" and k.name in fact.free]
     each = reduction.reduce([term, *equations]).scope.draft

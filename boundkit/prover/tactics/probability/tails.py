@@ -76,7 +76,9 @@ def root_mean_square(draft: Draft) -> Proof:
     for atom in (atom for atom in draft.gap.atoms if atom.op == "MeanOf"):
         body, line = scope.body(atom), shapes.linear_in(draft.gap, atom)
         square = scope.normal(body**2).term
-        is_rough = any(part.op == "Abs" or is_root(part) for part in scope.normal(body).atoms)
+        is_rough = [
+            (part.op == "Abs" or is_root(part)) for part in scope.normal(body).atoms if scope.varies(part)
+        ] == [True]
         if is_rough and line and draft.knows(line[0], "<=") and scope.has_mean(square):
             root = Term("sqrt", scope.mean(square))
             rest = scope.draft.have(
