@@ -24,6 +24,8 @@ def check_latex(
     *,
     functions: str | Iterable[str] = (),
     variables: str | Iterable[str] = (),
+    random: str | Iterable[str] = (),
+    events: str | Iterable[str] = (),
     log_base: int | str | None = None,
     where_defined: bool = False,
     definitions: bool = True,
@@ -32,8 +34,9 @@ def check_latex(
 ) -> CheckReport:
     """Check each step of the displayed relations in a LaTeX file, or in LaTeX text.
 
-    `assuming`, `integers` and `timeout` (for each step) are as for `prove`; `functions`, `variables` and
-    `log_base` as for `parse_latex`. Comments such as `% boundkit: assume x > 0` add to them from there on.
+    `assuming`, `integers`, `random`, `events` and `timeout` (for each step) are as for `prove`; `functions`,
+    `variables` and `log_base` as for `parse_latex`. Comments such as `% boundkit: assume x > 0` add to them
+    from there on.
 
     where_defined: assume in each step what its fractions, roots and logarithms need to have values.
     definitions: carry displayed definitions forward.
@@ -52,6 +55,7 @@ def check_latex(
         where_defined=where_defined,
         keepers=source.keepers,
     )
+    settings.declare_random(random, events)
     settings.take_options(assuming, integers)
     findings = list(PaperReader(source, settings).findings())
     entries = [

@@ -82,6 +82,7 @@ _NARROWING = re.compile(
     r"(?:odd|even|prime|such|with|satisfying|in|that|except|other|but|for which|is|denotes?)\b"
 )
 _CONDITIONAL = re.compile(r",? ?(?:if|when|whenever|unless|provided|only|except)\b")
+_CITED = re.compile(r"\W*it is (?:well[- ])?known that\b(?!.*\b(?:if|when|then|so|hence|thus|for (?!the)))")
 _CLAIMING = _any_word("claim show prove verify conjecture")
 _NAMING = _any_word("function given_by defined_(?:by|as) with for be", r"\W*$")
 _REDUCTIO = _any_word(
@@ -158,6 +159,7 @@ class Cue:
     universal: bool = False  # "for all $i$", and not "for odd $i$"
     unsure: bool = False  # it may be the conclusion, as the second of "for $x > 0$, $y > 0$" may
     in_theorem: bool = False  # in its statement
+    cited: bool = False  # "it is known that ..."
     conclusions: int = 0  # how often its sentence has gone from what it supposes to what it says
     denied: bool = False  # of a display: it may be false on purpose, as in a proof by contradiction
     lead: str = field(default="", repr=False)  # the words of its sentence since the formula before
@@ -289,6 +291,11 @@ class _Reader:
             cue.trailing = near and self._trails(cue, same_sentence=same)
             if cue.trailing and self.justifying:
                 cue.role = cue.role or "since"
+            cue.cited = bool(_CITED.match(self.clause))
+            if (
+                cue.cited and math.tokens[:1] and math.tokens[0].inside
+            ):  # an expectation, and no law of algebra
+                cue.role = cue.role or "suppose"
             self._attach(cue)
             cue.reach = self._reach(cue)
         self.last, self.previous = cue, math

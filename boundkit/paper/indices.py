@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.reading.indices import bound_names, quantified
+from boundkit.notation.latex.quantities import letters_in
 
 RUNNING_LETTERS = frozenset({"i", "j", "k", "t"})  # where nothing is said of them, they take every value
 
@@ -23,6 +24,12 @@ def bare_names(term: Term) -> frozenset[str]:
     return frozenset[str]().union(*map(bare_names, term.args))
 
 
+def _is_of_a_family(condition: Term) -> bool:
+    """As E[w(k)] = k/n is too."""
+    hidden = set[str]().union(*map(letters_in, condition.free)) & RUNNING_LETTERS - {"t"}
+    return not (condition.ops.isdisjoint({"entry", "call"}) and hidden.isdisjoint(condition.free))
+
+
 @dataclass(eq=False)
 class Sentence:
     """What one sentence says of letters. Its facts share it, since a range often follows its condition."""
@@ -35,7 +42,7 @@ class Sentence:
     qualified: bool = False  # words limit it, as "for the first few rounds" do
 
     def add_limits(self, conditions: Iterable[Term]) -> None:
-        self.limits += [part for part in conditions if part.ops.isdisjoint({"entry", "call"})]
+        self.limits += [part for part in conditions if not _is_of_a_family(part)]
 
     def guards(self, letters: Iterable[str]) -> list[Term]:
         return [limit for limit in dict.fromkeys(self.limits) if not limit.free.isdisjoint(letters)]

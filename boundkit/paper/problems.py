@@ -10,8 +10,9 @@ from boundkit.kernel.language.operators import integer_arguments
 from boundkit.kernel.language.terms import INFINITY, Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.reading.indices import bound_names
+from boundkit.notation.latex.probability import MEANS
 from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER, is_letter
-from boundkit.paper.indices import bare_names, for_every, indices_of
+from boundkit.paper.indices import RUNNING_LETTERS, bare_names, for_every, indices_of
 from boundkit.prover import Verdict, prove
 
 _INDEX_LETTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "d", "K", "M", "N", "T", "ell")
@@ -22,6 +23,8 @@ class Problem:
     claim: Term
     assumptions: tuple[Term, ...]
     integers: tuple[str, ...]
+    random: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()
 
     def assuming(self, conditions: Iterable[Term], integers: Iterable[str] = ()) -> Problem:
         return replace(
@@ -32,7 +35,10 @@ class Problem:
         symbols = self.claim.symbols.union(*(part.symbols for part in self.assumptions))
         functions = sorted(write_name(name) for name, (op, *_) in symbols if op == "call")
         assuming, integers = [part.text for part in self.assumptions], list(map(write_name, self.integers))
-        return prove(self.claim.text, assuming, integers, timeout, functions=functions)
+        random, events = list(map(write_name, self.random)), list(map(write_name, self.events))
+        return prove(
+            self.claim.text, assuming, integers, timeout, functions=functions, random=random, events=events
+        )
 
 
 def pose(
@@ -67,8 +73,14 @@ def of_every_entry(assumptions: list[Term], claim: Term) -> list[Term]:
     limits = [part for part in parts if part.ops.isdisjoint({"entry", "call"})]
     limited = claim.free.union(*(part.free for part in limits))
     limited |= bound_names([claim])
-    # The x of f(x) may be real, so the prover is left to say what it makes of it.
-    return [part if "call" in part.ops else for_every(indices_of(part) - limited, part, ()) for part in parts]
+    return [for_every(_running(part) - limited, part, ()) for part in parts]
+
+
+def _running(assumption: Term) -> frozenset[str]:
+    """The x of f(x) may be real, so the prover is left to say what it makes of it. Not so in E[w(k)]."""
+    if "call" not in assumption.ops:
+        return indices_of(assumption)
+    return indices_of(assumption) & RUNNING_LETTERS if assumption.ops & MEANS else frozenset()
 
 
 def beyond_the_prover(term: Term) -> str:
@@ -136,7 +148,7 @@ def stems(assumptions: Iterable[Term]) -> frozenset[str]:
 def _with_distinct_names(whole: Term) -> Term:
     """To the prover a name has one use: beside `epsilon` there is `epsilon_[i]`."""
     uses: dict[str, list[tuple[str, int, int]]] = {}
-    for name, signature in sorted(whole.symbols, reverse=True):
+    for name, signature in sorted((use for use in whole.symbols if use[1][0] != "whole"), reverse=True):
         uses.setdefault(name, [terms.ZERO.signature] * (name in WORDS and signature[0] == "call")).append(
             signature
         )

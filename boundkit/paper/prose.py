@@ -12,6 +12,7 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.conventions import Notation
+from boundkit.notation.latex.quantities import letters_in
 from boundkit.paper.cues import START, Cue, Place, Reach
 from boundkit.paper.definitions import Definition, Definitions, is_definition, key_of, keys_in
 from boundkit.paper.indices import Sentence, indices_of
@@ -104,6 +105,8 @@ def superseded(facts: list[Fact], letters: Collection[str], cue: Cue) -> list[Fa
     """
 
     def gives_way(condition: Term) -> bool:
+        if cue.role == "let" and not all(letters_in(name).isdisjoint(letters) for name in condition.free):
+            return True
         if is_definition(condition):
             return cue.anew and condition.args[0].name in letters
         return any(name in letters and name not in indices_of(condition) for name in condition.free)
@@ -248,7 +251,7 @@ class Prose:
         self.facts = [
             fact
             for fact in self.facts
-            if fact.subjects.union(fact.integers).isdisjoint(names)
+            if fact.subjects.union(fact.integers, *map(letters_in, fact.subjects)).isdisjoint(names)
             or (definitions_only and not (fact.vague or fact.defines))
         ]
 
@@ -261,7 +264,8 @@ def _note_letters(sentence: Sentence, said: Contents, cue: Cue) -> None:
     sentence.unread.update(said.vague, letters if cue.contrary or cue.vague else ())
     every = cue.universal and not cue.vague
     sentence.universal.update(letters if every else (), said.quantified)
-    if not every and (cue.role != "since" or not said.conditions):
+    ordinal = cue.cited and cue.following.startswith("-")  # "the $k$-th smallest" is of every k
+    if not (every or ordinal) and (cue.role != "since" or not said.conditions):
         sentence.fixed |= letters - set(said.quantified)
     if any(map(indices_of, said.conditions)):
         sentence.qualified |= bool(re.match(r"\W*(?:for|on|at|in)\b", cue.following))

@@ -8,6 +8,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.quantities import known_of
+from boundkit.paper.chances import speaks_of_chance
 from boundkit.paper.definitions import Definition, is_definition
 from boundkit.paper.doubts import about_a_name, obscure_names
 from boundkit.paper.indices import RUNNING_LETTERS, Sentence, indices_of
@@ -58,6 +59,7 @@ class Question:
     said_before: Limits
     said_after: Iterable[Limits] = ()  # it fills as the rest of the paper is read
     base_is_open: bool = False  # it has a \log, and the paper does not give the base
+    opened: Question | None = None  # the same step, with what is inside its expectations read
 
 
 class Context(NamedTuple):
@@ -67,6 +69,7 @@ class Context(NamedTuple):
     sorts: Sorts
     chain: list[Term]  # the sides of the step's chain
     limits: Limits  # the last that the text has given each letter
+    opens: bool = False  # expectations are read, and not known by their spelling alone
 
 
 def ask(step: CheckedStep, claim: Term, context: Context, remarks: list[Remark], facts: Facts) -> Question:
@@ -118,7 +121,7 @@ def _bears_on(fact: Fact, names: frozenset[str]) -> bool:
 
 
 def _read(claim: Term, facts: list[Fact], context: Context) -> Reading:
-    settings, sorts, chain, last_limits = context
+    settings, sorts, chain, last_limits, opens = context
     definitions = definitions_with(settings.definitions, facts)
     used: list[Definition] = []
     expanded = definitions.expand(claim, used)
@@ -146,7 +149,10 @@ def _read(claim: Term, facts: list[Fact], context: Context) -> Reading:
         else:
             stated.append(written_out)
             unclear |= {x: f"{fact.where} may say more of {x}" for x in _partly_known(written_out, expanded)}
-    given = of_every_entry([definitions.expand(part, []) for part in settings.assumptions], expanded)
+    usable = [part for part in settings.assumptions if opens or not speaks_of_chance(part)]
+    for part in set(settings.assumptions).difference(usable):
+        unclear |= dict.fromkeys(part.free, f"the assumption {part} is not used")
+    given = of_every_entry([definitions.expand(part, []) for part in usable], expanded)
     assumptions = [*given, *stated, *known_of(expanded)]
     problem = pose(expanded, assumptions, integers, chain, sorts.reals - integers, limited)
     if settings.where_defined:

@@ -87,7 +87,7 @@ def read_condition(statement: Statement, notation: Notation, sharing: list[Term]
     try:
         if [sign.text for sign in statement.relations] == [r"\in"]:
             subjects = [*(sharing or []), read_expression(statement.sides[0], notation)]
-            return _membership(subjects, without_layout(statement.sides[1]), notation)
+            return membership(subjects, without_layout(statement.sides[1]), notation)
         links = read_chain(statement, notation)
     except LatexError as error:
         return Remark(doubt=f"a condition beside it is not read: {error}")
@@ -95,7 +95,7 @@ def read_condition(statement: Statement, notation: Notation, sharing: list[Term]
     return Remark([*(Term(first.op, other, first.args[1]) for other in sharing or []), *links])
 
 
-def _membership(subjects: list[Term], tokens: list[Token], notation: Notation) -> Remark:
+def membership(subjects: list[Term], tokens: list[Token], notation: Notation) -> Remark:
     spelling, names = "".join(token.text for token in tokens), [subject.name for subject in subjects]
     letters = all(subject.op == "variable" for subject in subjects)
     if tokens and tokens[0].kind == "set" and letters and (known := _NUMBER_SETS.fullmatch(spelling)):

@@ -8,6 +8,7 @@ from functools import cached_property
 from boundkit.kernel.language.terms import Term
 from boundkit.notebooks import ShownAsLatex
 from boundkit.prover import Verdict
+from boundkit.prover.law_tables import remarks
 from boundkit.status import Cause, Status
 
 UNDEFINED = (Cause.UNDEFINED, Cause.MAYBE_UNDEFINED)
@@ -36,6 +37,8 @@ class CheckedStep:
     definitions: tuple[str, ...] = ()
     suggestion: tuple[str, ...] = ()  # with these conditions added, the step is proved
     evidence: Verdict | None = field(default=None, repr=False)  # the prover's, with its certificate
+    random: tuple[str, ...] = ()  # the names that were taken as random
+    events: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         raise TypeError("a step is not true or false, as it may be unknown; test step.verdict == 'proved'")
@@ -50,11 +53,15 @@ class CheckedStep:
 
     def details(self) -> list[str]:
         """What a reader needs beside the verdict, a line each."""
-        given = ", ".join([*self.assumptions, *(f"integer {name}" for name in self.integers)])
+        declared = {"integer": self.integers, "random": self.random, "event": self.events}
+        given = ", ".join([*self.assumptions, *(f"{kind} {x}" for kind in declared for x in declared[kind])])
         lines = [f"where {', '.join(self.definitions)}"] * bool(self.definitions)
         if given or self.verdict is Status.REFUTED:
             lines.append(f"assuming {given or 'nothing'}")
         lines += [self.reason] * bool(self.reason)
+        tables = (self.evidence is not None and self.evidence.law) or ()
+        if not all(table.phrase in self.reason for table in tables):
+            lines += [*(f"  {line}" for table in tables for line in table.lines), *remarks(tables)]
         return lines + [f"provable if {' and '.join(self.suggestion)}"] * bool(self.suggestion)
 
     def to_dict(self) -> dict[str, object]:
@@ -68,6 +75,9 @@ class CheckedStep:
             "reason": self.reason,
             "assumptions": list(self.assumptions),
             "integers": list(self.integers),
+            "random": list(self.random),
+            "events": list(self.events),
+            "law": self.evidence.to_dict()["law"] if self.evidence is not None else None,
             "definitions": list(self.definitions),
             "suggestion": " and ".join(self.suggestion) or None,
         }

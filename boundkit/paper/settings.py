@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.claims import read_claim
+from boundkit.kernel.language.claims import Vocabulary, read_claim
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.reading.problem import Givens, listed
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.conventions import Notation, declared_names
+from boundkit.notation.latex.quantities import letters_in
 from boundkit.notation.latex.reader import with_log_base
 from boundkit.notation.latex.spellings import Keepers, told_apart
 from boundkit.notation.latex.statements import split_statements
@@ -17,7 +18,7 @@ from boundkit.notation.latex.tokens import Token, tokenize
 from boundkit.paper.definitions import Definitions
 from boundkit.paper.remarks import read_condition
 
-DIRECTIVES = "assume, integer, function, variable, log-base, define, forget, reset and skip"
+DIRECTIVES = "assume, integer, random, event, function, variable, log-base, define, forget, reset and skip"
 
 
 def names_in(given: object) -> list[str]:
@@ -41,6 +42,8 @@ class Settings:
     notation: Notation = field(default_factory=Notation)
     assumptions: list[Term] = field(default_factory=list)
     integers: set[str] = field(default_factory=set)
+    random: frozenset[str] = frozenset()
+    events: frozenset[str] = frozenset()
     definitions: Definitions = field(default_factory=Definitions)
     inferred: set[str] = field(default_factory=set)  # functions that a display, and not the user, declared
     carry_definitions: bool = True
@@ -52,6 +55,13 @@ class Settings:
         names = declared_names(names_in(given))
         self.integers |= names
         self.notation = self.notation.declaring(variables=names - self.notation.functions)
+
+    def declare_random(self, random: object = (), events: object = ()) -> None:
+        varying, happening = declared_names(names_in(random)), declared_names(names_in(events))
+        if both := varying & happening:
+            raise InputError(f"{min(both)} is declared both a random variable and an event")
+        self.random, self.events = (self.random - happening) | varying, (self.events - varying) | happening
+        self.notation = self.notation.naming(varying | happening)
 
     def take_options(self, assuming: object, integers: object) -> None:
         """An assumption is claim text, LaTeX or sympy; text may be a list, as in `x, y > 0`."""
@@ -71,10 +81,14 @@ class Settings:
             if re.fullmatch(r"\\?[^\W\d]\w*", item):
                 sharing += map(terms.variable, declared_names([item]))
                 continue
-            if re.search(r"[\\{]", item) or any(f"{name}(" in item for name in self.notation.functions):
+            if re.search(r"[\\{]", item) or any(
+                f"{name}(" in item for name in self.notation.functions - self.random
+            ):
                 self._assume_latex(item, sharing)
             else:
-                links = terms.conjuncts(read_claim(re.sub(r"\b(\w+)'", r"\1prime", item)))
+                called = frozenset(name for name in self.random if re.search(rf"\b{name}\(", item))
+                words = Vocabulary(called, events=self.events)
+                links = terms.conjuncts(read_claim(re.sub(r"\b(\w+)'", r"\1prime", item), words))
                 if sharing and not (len(links) == 1 and links[0].op in terms.RELATIONS):
                     break
                 self.assumptions += [*(Term(links[0].op, x, links[0].args[1]) for x in sharing), *links]
@@ -83,7 +97,9 @@ class Settings:
             raise InputError(f"cannot read the assumption {text!r}: write a relation, such as x > 0")
 
     def cleaned(self, tokens: list[Token]) -> list[Token]:
-        return told_apart(clean(tokens, self.notation.macros), self.keepers)
+        cleaned = told_apart(clean(tokens, self.notation.macros, quantities=True), self.keepers)
+        self.notation = replace(self.notation, quantities=self.notation.having_seen(cleaned).quantities)
+        return cleaned
 
     def _assume_latex(self, text: str, sharing: list[Term]) -> None:
         statements = split_statements(self.cleaned(tokenize(text)))
@@ -101,6 +117,10 @@ class Settings:
                 self._assume_text(rest)
             case "integer" | "integers":
                 self.declare_integers(rest)
+            case "random":
+                self.declare_random(random=rest)
+            case "event" | "events":
+                self.declare_random(events=rest)
             case "function" | "functions":
                 self.inferred -= declared_names(names_in(rest))
                 self.notation = self.notation.declaring(functions=names_in(rest))
@@ -113,7 +133,12 @@ class Settings:
 
     def forget(self, names: frozenset[str]) -> None:
         self.definitions.forget(names)
-        self.assumptions = [part for part in self.assumptions if part.free.isdisjoint(names)]
+        self.assumptions = [
+            part
+            for part in self.assumptions
+            if names.isdisjoint(part.free.union(*map(letters_in, part.free)))
+        ]
+        self.random, self.events = self.random - names, self.events - names
         self.integers -= names
 
     def fresh_copy(self) -> Settings:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.notation.latex.probability import events_in
 from boundkit.notation.latex.quantities import is_quantity
 from boundkit.notation.latex.statements import is_symbol, split_statements, without_layout
 from boundkit.notation.latex.tokens import LatexError, Token
@@ -121,6 +122,7 @@ class Sorts:
 
     def misuse(self, statement: Term, numbers: Collection[str]) -> LatexError | None:
         """Why `statement` cannot be read as one of real numbers. A linear equation always can."""
+        numbers = {*numbers, *events_in(statement)}
         found = {
             part: said
             for part in terms.subterms(statement)

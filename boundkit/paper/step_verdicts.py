@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from boundkit.errors import InputError
 from boundkit.kernel.language.terms import Term
+from boundkit.paper.chances import taken_as_random
 from boundkit.paper.doubts import cancel
 from boundkit.paper.letter_ranges import smaller_first
 from boundkit.paper.problems import beyond_the_prover
@@ -16,6 +17,16 @@ from boundkit.status import Status
 
 
 def judge(question: Question, timeout: float, suggestions: bool) -> CheckedStep:
+    """What the spelling of its expectations does not decide, their meaning may."""
+    if question.opened is None:
+        return _verdict(question, timeout, suggestions)
+    spelled = _verdict(question, timeout, suggestions=False)
+    if spelled.verdict is not Status.UNKNOWN:
+        return spelled
+    return _verdict(question.opened, timeout, suggestions)
+
+
+def _verdict(question: Question, timeout: float, suggestions: bool) -> CheckedStep:
     problem = question.firm.problem
     if beyond := beyond_the_prover(Term("And", problem.claim, *problem.assumptions)):
         return replace(question.step, reason=f"the prover does not know {beyond}")
@@ -74,6 +85,8 @@ def _with(step: CheckedStep, reading: Reading, verdict: Verdict) -> CheckedStep:
         assumptions=tuple(map(relation_text, reading.assumed)),
         integers=reading.problem.integers,
         definitions=reading.definitions,
+        random=taken_as_random(reading.problem),
+        events=reading.problem.events,
         evidence=verdict,
     )
 

@@ -20,9 +20,11 @@ from boundkit.paper.cues import START, Cue, Reach, cues_of
 from boundkit.paper.customs import with_customs
 from boundkit.paper.definitions import Definition, Definitions, is_definition, key_of, keys_in
 from boundkit.paper.indices import RUNNING_LETTERS, Sentence, indices_of
+from boundkit.paper.opening import Opening
 from boundkit.paper.problems import beyond_the_prover
 from boundkit.paper.prose import Fact, Prose, definitions_with, ranged_by, superseded
 from boundkit.paper.questions import Context, Question, as_fact, ask
+from boundkit.paper.randomness import Randomness
 from boundkit.paper.remarks import Chain, Remark, chains_of, is_general
 from boundkit.paper.report import CheckedStep, Given, relation_text
 from boundkit.paper.settings import Settings, names_in
@@ -68,6 +70,7 @@ class PaperReader:
         if settings.use_prose:
             self.settings.notation = with_customs(self.settings.notation, formulas, source.last_words)
         self.prose, self.cue = Prose(), Cue(START)  # that of the display being read
+        self.randomness = Randomness()
         self.skipping = False
         self.section, self.no_constants = 0, set[str]()  # e or pi, where the section makes a variable of it
         # The end of the last chain with its remarks, for a display that continues it, and all its sides.
@@ -102,6 +105,7 @@ class PaperReader:
                     asides.append(cast(Math, queue.popleft()))
                 self._reach_display(self.cues[id(piece)], asides)
                 self.sorts.reach(piece)
+                self._hear(piece, self.cue)
                 if self.skipping:
                     self.skipping, self.last = False, None
                     yield Given(*self.source.place(piece.start), "skipped", None, "a comment says so")
@@ -118,6 +122,12 @@ class PaperReader:
                 self.no_constants.add(spelling)
             subjects = self.prose.read(math, cue, self.source.where(math.start), self.notation)
             self._doubt_definitions(subjects, cue)
+            self._hear(math, cue)
+
+    def _hear(self, math: Math, cue: Cue) -> None:
+        if self.settings.use_prose:
+            blank = Fact(self.source.where(math.start), sentence=self.prose.sentence(cue.place))
+            self.randomness.hear(math, cue, blank, self.notation)
 
     def _doubt_definitions(self, subjects: list[Term], cue: Cue) -> None:
         """A letter that the text brings in anew may no longer be what a display defined."""
@@ -147,8 +157,9 @@ class PaperReader:
                 fresh = self.options.fresh_copy()
                 self.settings, self.prose = replace(fresh, notation=self.settings.notation), Prose()
                 self.sorts.forget()
+                self.randomness.laws = []
             case "forget":
-                for memory in (self.settings, self.prose, self.sorts):
+                for memory in (self.settings, self.prose, self.sorts, self.randomness):
                     memory.forget(declared_names(names_in(rest)))
             case "define":
                 tokens = tokenize(re.sub(":?=", ":=", rest.strip("$"), count=1))
@@ -216,7 +227,8 @@ class PaperReader:
                     yield Given(*self.source.place(sign.start), "assumed", relation_text(link.claim))
                 else:
                     question = self._question(link, opens=opens, supposed=supposed and len(signs) == 1)
-                    question.base_is_open = base_is_open
+                    for asked in filter(None, (question, question.opened)):
+                        asked.base_is_open = base_is_open
                     defining = is_definition(link.claim) and not self.cue.claims
                     if question.doubt and len(signs) <= 2 and not defining:
                         stated.append((link.claim, False))
@@ -312,6 +324,7 @@ class PaperReader:
         elif not definitions.add(definition.as_stated(self.prose.sentence(self.cue.place))):
             note = "it is circular or too large, or has its arguments inside a quantity that is not read"
         self.prose.forget([left.name], definitions_only=True)
+        self.randomness.forget({left.name} & (self.randomness.random | self.randomness.events))
         unread = isinstance(right, LatexError) or any(remark.block for remark in remarks)
         return Given(*place, "definition", definition.text, note and f"not carried forward: {note}", unread)
 
@@ -324,16 +337,20 @@ class PaperReader:
         if defined := [name for name in sorted(anew) if self._known().of(variable(name))]:
             raise InputError(f"{defined[0]} has a definition, and the text beside it gives it a range")
         context = Context(self.settings, self.sorts, self.chain, dict(self.prose.last_limits))
-        question = ask(step, claim, context, link.remarks, self.prose.at(self.cue, start, anew | ranged))
-        question.said_after = islice(self.prose.limits, len(self.prose.limits), None)
-        if self.cue.denied:
-            question.doubt = "the text may not assert it"
+        facts = self.prose.at(self.cue, start, anew | ranged)
+        question = ask(step, claim, context, link.remarks, facts)
+        opening = Opening(context, self.notation, self.randomness, self.prose.described, self.cue.place)
+        question.opened = opening.ask(step, claim, link.remarks, facts)
+        doubt = "the text may not assert it" * self.cue.denied
         if supposed:
-            question.doubt = "it may be a hypothesis"
+            doubt = "it may be a hypothesis"
         elif opens and link.sign.text == "=" and (earlier := self._may_redefine(claim)):
-            question.doubt = f"it may define {claim.args[0].name} anew, after {earlier.where}"
+            doubt = f"it may define {claim.args[0].name} anew, after {earlier.where}"
             if not self.cue.claims:
                 self._define(link)
+        for asked in filter(None, (question, question.opened)):
+            asked.said_after = islice(self.prose.limits, len(self.prose.limits), None)
+            asked.doubt = doubt or asked.doubt
         return question
 
     def _unread(self, position: int, cause: LatexError | str) -> CheckedStep:

@@ -97,7 +97,7 @@ class _Search:
         self.deadline = time.monotonic() + timeout / 2
         # An identity of smooth functions that fails somewhere holds on no range.
         self.is_identity = problem.claim.ops <= _SMOOTH
-        letters = problem.claim.free - (ranged or frozenset())
+        letters = problem.claim.free.difference(ranged or (), problem.events)
         named = [part for part in terms.subterms(problem.claim) if part.name in letters]
         self.scalars = [part for part in named if part.op == "variable"]
         self.variables = self.scalars if len(self.scalars) <= MOST_VARIABLES_TRIED_ALONE else []

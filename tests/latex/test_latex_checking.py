@@ -30,12 +30,9 @@ def test_the_false_last_step_of_the_perceptron_chain_is_found(cli):
 
 def test_the_true_steps_of_the_uniform_gap_pass():
     report = bk.check_latex(PAPERS / "uniform.tex", timeout=60)
-    assert [(step.line, step.label) for step in report][2:] == [
-        (5, "unknown"),
-        (6, "proved"),
-        (7, "proved"),
-        (7, "proved"),
-    ]
+    assert [(step.line, step.label) for step in report] == [(n, "proved") for n in (11, 12, 13, 14, 15, 15)]
+    assert [step.random for step in report.steps[:3]] == [("w",)] * 3
+    assert bk.recheck(report.steps[2].evidence.certificate).status == "proved"
     assert report.steps[3].integers == ("ell",) and report.steps[3].assumptions == ("ell >= 1",)
     assert bk.recheck(report.steps[3].evidence.certificate).status == "proved"
 
@@ -95,7 +92,7 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"(x &= x \\ (y &= y", "unread"),
         # Quantities that are known by their spelling alone.
         (r"{\bf E}[X] + \mathop{\mathbb{E}}\left[X\right] = \mathbf{E}[X] + \mathbb{E}[X]", "proved"),
-        (r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]", "unknown"),
+        (r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]", "proved"),
         (r"\sum_{i=1}^n \mathbb{E}[X_i] = n \mathbb{E}[X_i]", "unknown"),
         (r"\|x\|_2^2 + \Pr(A) \le (\|x\|_2 + 1)^2 \le \|x\|_1^2", "proved unknown"),
         (r"E[\sum_{i=1}^n w(2^i - 1)] = \sum_{i=1}^n E[w(2^i - 1)]", "unknown"),

@@ -23,6 +23,10 @@ def command(
     variable: Annotated[
         Names, typer.Option(metavar="NAME", help="A name that is a number, such as UB or e.")
     ] = None,
+    random: Annotated[
+        Names, typer.Option(metavar="NAME", help="A random variable, or a family of them.")
+    ] = None,
+    event: Annotated[Names, typer.Option(metavar="NAME", help="An event, or a family of them.")] = None,
     log_base: Annotated[
         str | None, typer.Option(metavar="BASE", help="The base of \\log.  [default: e]")
     ] = None,
@@ -49,6 +53,8 @@ def command(
         timeout,
         functions=function or (),
         variables=variable or (),
+        random=random or (),
+        events=event or (),
         log_base=log_base,
         where_defined=where_defined,
         definitions=definitions,

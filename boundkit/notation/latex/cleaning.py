@@ -5,11 +5,12 @@ What cannot be read becomes an `unread` token that holds the reason, so the rest
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.macros import DEFINING_COMMANDS, Macros, define
 from boundkit.notation.latex.names import LETTER_COMMANDS
-from boundkit.notation.latex.quantities import NORMS, take_quantity
+from boundkit.notation.latex.quantities import NORMS, OPERATOR_OF, take_quantity
 from boundkit.notation.latex.tokens import LatexError, Stream, Token, at_dollars, spelled
 
 MAX_EXPANDED_TOKENS = 50_000
@@ -22,6 +23,7 @@ _ARGUMENT_COUNTS = {
     **dict.fromkeys(words.BOLD_FONTS, 1),
 }
 _LEAVING_SPACE = {r"\hspace": r"\quad", r"\intertext": r"\\", r"\shortintertext": r"\\"}
+_USUAL_FONTS = {r"\E": r"\mathbb", r"\Var": r"\mathrm", r"\Cov": r"\mathrm"}
 _JOINED_RELATIONS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">="}
 _NEGATED = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SCRIPT_MARKS = {"*": ["star"], r"\star": ["star"], r"\ast": ["star"], "'": ["prime"]} | {
@@ -187,6 +189,16 @@ class _Cleaner:
 
     def _quantity(self, token: Token, letter: str = "") -> None:
         """With a `letter`, the token is its font."""
+        if not self._takes_quantity(token, letter):
+            reason = words.REASONS.get(token.text, "expectations and probabilities are not read")
+            self._emit(token, "unread", reason)
+
+    def _usual_macro(self, token: Token) -> None:
+        r"""\E and the like, where the paper's own definition is not at hand."""
+        if not self._takes_quantity(token.retyped(_USUAL_FONTS[token.text]), token.text[1:]):
+            self._plain(token)
+
+    def _takes_quantity(self, token: Token, letter: str) -> bool:
         taken: list[Token] = []
 
         def next_token() -> Token | None:
@@ -198,10 +210,14 @@ class _Cleaner:
         head = "Pr" if letter.startswith("P") or token.text == r"\Pr" else letter or token.text
         name, count = (self.quantities and take_quantity(head, next_token)) or ("", 0)
         self.stream.push(taken[count:])
-        reason = words.REASONS.get(token.text, "expectations and probabilities are not read")
-        self._emit(
-            token, *(("NAME", name, letter and f"{name} {token.text}") if name else ("unread", reason))
-        )
+        if name:
+            inner, inside = _Cleaner({}, quantities=True), list[Token]()
+            inner.depth = self.depth
+            with suppress(LatexError):  # it is still known by its spelling
+                inside = inner.run(taken[:count]) if head in OPERATOR_OF else []
+            written = letter and f"{name} {token.text}"
+            self.out.append(Token(name, token.start, token.spaced, "NAME", written, tuple(inside)))
+        return bool(name)
 
     def _script(self, token: Token) -> None:
         self._expand_next()
@@ -276,6 +292,10 @@ class _Cleaner:
             return
         text = spelled(part for part in inside if part.text not in ("{", "}"))
         padded = bool(inside) and inside[0].spaced and token.text in words.TEXT_FONTS
+        is_mean = text in words.MEAN_WORDS or (text == "E" and self._square_bracket_follows())
+        face = words.FACES.get(token.text, r"\mathrm")
+        if is_mean and self._takes_quantity(token.retyped(face), text.capitalize()):
+            return
         if text in words.FUNCTIONS:
             self._emit(token, "FUNCTION", text)
         elif token.text == r"\mathrm" and text == "H" and self.stream.peek().text == "_":
@@ -288,13 +308,16 @@ class _Cleaner:
             apart = padded or (
                 token.text in words.TEXT_FONTS and self.out and self.out[-1].kind in ("gap", "tab")
             )
-            face = words.FACES.get(token.text, r"\mathrm")
             plain = face == r"\mathit" and len(text) == 1
             self._emit(
                 token, "word" if apart else "NAME", text, "" if plain or apart else f"{face}{{{text}}}"
             )
         else:
             self._prose(inside)
+
+    def _square_bracket_follows(self) -> bool:
+        ahead = (self.stream.peek(count).text for count in range(3))
+        return next((text for text in ahead if text not in words.SIZES | words.SPACES), "") == "["
 
     def _prose(self, tokens: list[Token]) -> None:
         """Text, with the mathematics that it holds between dollar signs."""
@@ -312,7 +335,9 @@ class _Cleaner:
     def _bold(self, token: Token) -> None:
         letter = _letters(self._argument(token))
         hollow, is_member = token.text in (r"\mathbb", r"\mathds"), _letters(self.out[-1:]) == r"\in"
-        if letter in ("E", "P", "Pr"):
+        if (letter == "1" or (letter == "I" and hollow)) and self._takes_quantity(token, "1"):
+            return
+        if letter in ("E", "P", "Pr", "Var", "Cov"):
             self._quantity(token, letter)
         elif re.fullmatch("[A-Z]", letter) and (hollow or (letter in "CNRZ" and is_member)):
             self._emit(token, "set", letter)
@@ -401,6 +426,7 @@ _HANDLERS: dict[str, Callable[[_Cleaner, Token], None]] = {
     **dict.fromkeys((r"\begin", r"\end"), _Cleaner._environment),
     **dict.fromkeys(words.FONT_SWITCHES, _Cleaner._font_switch),
     **dict.fromkeys((*NORMS, r"\Pr", r"\langle"), _Cleaner._quantity),
+    **dict.fromkeys(_USUAL_FONTS, _Cleaner._usual_macro),
     **dict.fromkeys("^_", _Cleaner._script),
     **dict.fromkeys(DEFINING_COMMANDS, lambda cleaner, token: define(token, cleaner.stream, cleaner.macros)),
     "{": _Cleaner._group,

@@ -6,7 +6,7 @@ is a call or a product. Both are settled here, on evidence, or refused.
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from boundkit.errors import InputError
@@ -14,7 +14,8 @@ from boundkit.kernel.language.terms import Term, subterms
 from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.cleaning import clean
 from boundkit.notation.latex.macros import Macros
-from boundkit.notation.latex.tokens import Token, tokenize
+from boundkit.notation.latex.quantities import is_quantity
+from boundkit.notation.latex.tokens import Token, tokenize, with_insides
 
 OPENERS, CLOSERS = ("OPEN", "_BEGIN"), ("CLOSE", "_END")
 ENDS_OPERAND = frozenset(
@@ -39,6 +40,7 @@ class Notation:
     apart: frozenset[str] = frozenset()
     bare: frozenset[str] = frozenset()
     called: frozenset[str] = frozenset()
+    quantities: Mapping[str, Token] = field(default_factory=dict)  # those that were seen, by name
 
     def declaring(self, *, functions: Iterable[str] = (), variables: Iterable[str] = ()) -> Notation:
         new_functions, new_variables = declared_names(functions), declared_names(variables)
@@ -50,10 +52,19 @@ class Notation:
             variables=(self.variables - new_functions) | new_variables,
         )
 
+    def naming(self, names: frozenset[str]) -> Notation:
+        """These are names, whether or not they take arguments."""
+        long = [name for name in names - self.functions if not words.is_letter(name) or name in ("e", "pi")]
+        return replace(self.declaring(variables=long), apart=self.apart | names)
+
     def having_seen(self, tokens: list[Token]) -> Notation:
         """With the evidence of these cleaned tokens added."""
         apart, bare, called = set(self.apart), set(self.bare), set(self.called)
+        tokens = list(with_insides(tokens))
         closing = _closing_places(tokens)
+        quantities = {x.text: x for x in tokens if x.kind == "NAME" and is_quantity(x.text)} | dict(
+            self.quantities
+        )
         for place, token in enumerate(tokens):
             if token.kind not in ("letter", "NAME"):
                 continue
@@ -69,7 +80,13 @@ class Notation:
                 bare.add(name)
             elif closing.get(end) == end + 2 and tokens[end + 1].kind != "unread":
                 called.add(name)
-        return replace(self, apart=frozenset(apart), bare=frozenset(bare), called=frozenset(called))
+        return replace(
+            self,
+            apart=frozenset(apart),
+            bare=frozenset(bare),
+            called=frozenset(called),
+            quantities=quantities,
+        )
 
     def is_factor(self, name: str, inside: Term, *, bracket_needed: bool, squared: bool) -> bool:
         """Whether `name(inside)` is surely a product. A name that has a subscript ends in an underscore."""

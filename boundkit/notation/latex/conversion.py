@@ -8,6 +8,7 @@ import sympy
 
 from boundkit.errors import InputError
 from boundkit.kernel.language.claims import MAX_DIGITS
+from boundkit.kernel.language.probability import AS_WRITTEN
 from boundkit.kernel.language.sympy_terms import term_to_sympy
 from boundkit.kernel.language.terms import RELATIONS, Term
 from boundkit.notation.functions import ceiling
@@ -27,7 +28,7 @@ def as_written(term: Term) -> sympy.Basic:
 
 def evaluated(term: Term) -> sympy.Basic:
     """As if it had been typed in Python, except that a relation is never folded to True or False."""
-    if not term.args:
+    if not term.args or term.op in (*AS_WRITTEN, "Piecewise"):  # sympy would take what is random for fixed
         return term_to_sympy(term)
     args = [evaluated(arg) for arg in term.args]
     _check_size(term, args)
@@ -48,7 +49,11 @@ def _apply(term: Term, args: list[sympy.Expr]) -> sympy.Basic:
             return sympy.Indexed(sympy.IndexedBase(term.name), *args)
         case "call":
             return sympy.Function(term.name)(*args)
-        case "Sum" | "Product" | "Integral":
+        case "AsFunction":
+            return sympy.Tuple(*args)
+        case "Integral":
+            return sympy.Integral(args[0][0], (args[0][1], *args[1:]))
+        case "Sum" | "Product":
             return getattr(sympy, term.op)(args[0], tuple(args[1:]))
         case "ceiling" | "floor" if args[0].is_number:
             sign = 1 if term.op == "ceiling" else -1

@@ -50,6 +50,10 @@ def _mentions(term: Term, name: str) -> bool:
     return name in term.free and terms.variable(name) in terms.subterms(term)
 
 
+def _variable_of(big: Term) -> str:
+    return (big.args[0] if big.op == "Integral" else big).args[1].name
+
+
 def _product(factors: list[Factor]) -> Term:
     run = [factors[0][1]]
     for item, factor in factors[1:]:
@@ -100,7 +104,7 @@ class Reader:
             parts.append(_product(factors) if sign > 0 else -_product(factors))
             if index := next((name for name in ended if _mentions(parts[-1], name)), None):
                 raise items[0].error(f"this term has {index} but may be outside its range; use brackets")
-            ended |= {term.args[1].name for item, term in factors if item.kind == "BIG" and term.args[1:]}
+            ended |= {_variable_of(term) for item, term in factors if item.kind == "BIG" and term.args[1:]}
             sign = 1
         return _joined("+", parts)
 
@@ -262,7 +266,8 @@ class Reader:
             raise body[-tail][0].error(f"this may be inside or outside \\{item.atom}; use brackets")
         value = _product(body[: len(body) - len(after)])
         for limits in reversed(ranges):
-            value = Term(op, value, *limits)
+            function = op == "Integral" and Term("AsFunction", value, limits[0])
+            value = Term(op, function, *limits[1:]) if function else Term(op, value, *limits)
         _check_depth(value.depth, item)
         return [(item, value), *after]
 

@@ -1,18 +1,21 @@
 """`parse_latex`: mathematics as people type it, read rightly or refused with the cause and its place."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import claims, terms
+from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.cleaning import clean
-from boundkit.notation.latex.conventions import Notation
+from boundkit.notation.latex.conventions import Notation, declared_names
 from boundkit.notation.latex.meaning import read_expression, relation
+from boundkit.notation.latex.probability import Opener, events_in
 from boundkit.notation.latex.spellings import keepers_in, told_apart
 from boundkit.notation.latex.statements import Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
+from boundkit.notation.latex.vocabulary import MEAN_WORDS
 
 if TYPE_CHECKING:
     import sympy
@@ -28,6 +31,8 @@ def parse_latex(
     variables: Iterable[str] = (),
     log_base: int | str | None = None,
     evaluate: bool = True,
+    random: Iterable[str] = (),
+    events: Iterable[str] = (),
 ) -> sympy.Basic:
     r"""Read a formula as a sympy expression, a relation, or an `And` of the steps of a chain.
 
@@ -39,11 +44,16 @@ def parse_latex(
         constants, and letters that multiply the brackets after them.
     log_base: the base of `\log` and `\lg`. Without it `\log` is natural.
     evaluate: False keeps the formula as written, with nothing cancelled or reordered.
+    random, events: the random variables and the events, which expectations and probabilities need.
     """
     from boundkit.notation.latex import conversion
 
     notation = with_log_base(Notation().declaring(functions=functions, variables=variables), log_base)
-    term = read_formula(text, notation)
+    happening, varying = declared_names(events), declared_names(random)
+    term = read_formula(text, notation.naming(varying | happening), happening)
+    if undeclared := events_in(term) - happening:
+        raise InputError(f"{min(undeclared)} stands for an event; declare it one")
+    Elaboration([term], varying | happening, happening).explicit(term)  # refuses a mean of nothing random
     return conversion.evaluated(term) if evaluate else conversion.as_written(term)
 
 
@@ -56,16 +66,21 @@ def with_log_base(notation: Notation, base: int | str | None) -> Notation:
     return replace(notation, log_base=term)
 
 
-def read_formula(text: str, notation: Notation) -> Term:
+def read_formula(text: str, notation: Notation, events: Collection[str] = ()) -> Term:
     """One expression, or the conjunction of the relations in `text`, as written."""
     if not isinstance(text, str):
         raise InputError(f"expected LaTeX text, not {type(text).__name__}")
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
     try:
-        tokens = clean(tokenize(text, *_inside_delimiters(text)), notation.macros)
+        quantities = (notation.functions | notation.variables).isdisjoint({"E", *MEAN_WORDS})
+        tokens = clean(tokenize(text, *_inside_delimiters(text)), notation.macros, quantities=quantities)
         tokens = told_apart(tokens, keepers_in([tokens]))
-        return _read(split_statements(tokens), notation.having_seen(tokens))
+        opener = Opener(notation.having_seen(tokens), events)
+        term = opener.opened(_read(split_statements(tokens), opener.notation))
+        if opener.refusals:
+            raise opener.refusals[0]
+        return term
     except LatexError as error:
         place = error.position
         raise LatexError(f"{error} (at character {place + 1}: {excerpt(text, place)})", place) from None

@@ -3,7 +3,7 @@ r"""Symbols that look different stay different, though `\bar x` and `\overline x
 import re
 from collections.abc import Iterable, Iterator
 
-from boundkit.notation.latex.tokens import Token
+from boundkit.notation.latex.tokens import Token, with_insides
 
 _NAMES = ("letter", "NAME")
 Key = tuple[str, str]  # a name, and a mark on it if that is what is spelled
@@ -14,7 +14,7 @@ def keepers_in(formulas: Iterable[list[Token]]) -> Keepers:
     """The plain or else the first spelling of each name keeps it."""
     keepers: Keepers = {}
     for tokens in formulas:
-        for key, token in _keyed(tokens):
+        for key, token in _keyed(list(with_insides(tokens))):
             if key not in keepers or not token.written:
                 keepers[key] = token.written
     return keepers
@@ -23,7 +23,9 @@ def keepers_in(formulas: Iterable[list[Token]]) -> Keepers:
 def told_apart(tokens: list[Token], keepers: Keepers) -> list[Token]:
     """Any other spelling is named as it is written."""
     return [
-        token if token.written in ("", keepers.get(key, token.written)) else _as_written(token)
+        token._replace(inside=tuple(told_apart(list(token.inside), keepers)))
+        if token.written in ("", keepers.get(key, token.written))
+        else _as_written(token)
         for key, token in _keyed(tokens)
     ]
 

@@ -47,11 +47,11 @@ def without_layout(tokens: list[Token]) -> list[Token]:
 
 def is_symbol(side: list[Token]) -> bool:
     """Whether it is one name, with or without marks and scripts."""
-    kinds = " ".join(unit[0].kind for unit in _units(without_layout(side)))
+    kinds = " ".join(unit[0].kind for unit in units(without_layout(side)))
     return bool(re.fullmatch("(letter|NAME)( MARK| SUB _BEGIN| SUPER _BEGIN)*", kinds))
 
 
-def _units(tokens: list[Token]) -> Iterator[list[Token]]:
+def units(tokens: list[Token]) -> Iterator[list[Token]]:
     """Tokens one by one, but whatever is in brackets as a whole. Brackets never hide a row's relation."""
     start = place = depth = braces = last_row = 0
     while place < len(tokens):
@@ -77,7 +77,7 @@ def _units(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def _unbraced(tokens: list[Token]) -> list[Token]:
-    while tokens and tokens[0].kind == "_BEGIN" and len(next(_units(tokens))) == len(tokens):
+    while tokens and tokens[0].kind == "_BEGIN" and len(next(units(tokens))) == len(tokens):
         tokens = tokens[1:-1]
     return tokens
 
@@ -85,7 +85,7 @@ def _unbraced(tokens: list[Token]) -> list[Token]:
 def split_statements(tokens: list[Token]) -> list[Statement]:
     """The statements of cleaned tokens. The last may hold only the text that ends the display."""
     rows: list[Row] = [[]]
-    for unit in _units(_unbraced(tokens)):
+    for unit in units(_unbraced(tokens)):
         if unit[0].kind == "row":
             rows.append([])
         rows[-1].append(unit)

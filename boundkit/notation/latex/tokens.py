@@ -1,7 +1,7 @@
 """TeX's tokens, each with its place in the source, and TeX's rules for taking arguments."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ class Token(NamedTuple):
     spaced: bool = False  # white space stands before it
     kind: str = ""  # a terminal of the grammar or a piece of layout, once it is known
     written: str = ""  # how a name or a mark looks on the page, where its text does not say
+    inside: tuple[Token, ...] = ()  # of a quantity such as E[X]: its scripts and brackets, cleaned
 
     def retyped(self, text: str, kind: str = "") -> Token:
         return Token(text, self.start, self.spaced, kind)
@@ -37,6 +38,12 @@ def tokenize(source: str, start: int = 0, end: int | None = None) -> list[Token]
         for found in _TOKEN.finditer(source, start, len(source) if end is None else end)
         if found[2]
     ]
+
+
+def with_insides(tokens: Iterable[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        yield from with_insides(token.inside)
 
 
 def spelled(tokens: Iterable[Token]) -> str:

@@ -125,6 +125,7 @@ FACES = {
 }  # fmt: skip
 FONT_SWITCHES = {r"\rm": r"\mathrm", r"\it": r"\mathit", r"\cal": r"\mathcal", r"\bf": r"\mathbf"}
 BOLD_FONTS = _words(r"\mathbf \boldsymbol \bm \vec \pmb \mathbb \mathds \mathbbm")
+MEAN_WORDS = _words("Pr Var var Cov cov")
 CONNECTIVES = _words("for if and or where when whenever with since because by as so then otherwise all iff")
 
 # Environments that only lay out rows, with the number of arguments that they take.
