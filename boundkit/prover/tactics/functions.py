@@ -36,6 +36,7 @@ _FORMULAS = [
     "Max(t,0)",
     "t**3",
     "1/(1+t**2)",
+    "Min(t,0)",
 ]
 _PROBES = [terms.number(Fraction(value)) for value in ("0", "1", "-1", "5/2", "-7/2", "1/3", "40", "-40")]
 MOST_FORMULAS = 60
@@ -114,7 +115,7 @@ def _from_bounds(head: Term, goal: Goal) -> Iterator[Lambda]:
                         )
 
 
-def _instances(fact: Term, places: list[Term]) -> Iterator[Term]:
+def instances(fact: Term, places: list[Term]) -> Iterator[Term]:
     """What a fact says at the places, as far as that can be evaluated."""
     if fact.ops.isdisjoint(terms.OVER_REALS):
         yield fact
@@ -127,15 +128,11 @@ def _instances(fact: Term, places: list[Term]) -> Iterator[Term]:
             yield substitute(body, {x.name: value for x, value in zip(variables, at, strict=True)})
 
 
-def probes(fact: Term) -> Iterator[Term]:
-    return _instances(fact, _PROBES)
-
-
 def _probed(goal: Goal, functions: list[Lambda]) -> Goal:
     """The goal for these functions, with a few instances in place of each fact about all reals."""
     Clock.check()
     given = {function.head.name: function for function in functions}
-    facts = [part for fact in goal.assumed for part in probes(substitute(fact, given))]
+    facts = [part for fact in goal.assumed for part in instances(substitute(fact, given), _PROBES)]
     open_facts = [fact for fact in facts if fact.free or not value_at(fact, {})]
     is_hopeless = any(not fact.free and value_at(fact, {}) is False for fact in open_facts)
     claim = substitute(goal.claim, given) if goal.claim.ops.isdisjoint(terms.OVER_REALS) else terms.FALSE
@@ -148,7 +145,7 @@ def _probed(goal: Goal, functions: list[Lambda]) -> Goal:
 def _seems_to_hold(goal: Goal, values: Values, functions: list[Lambda], places: list[Term]) -> bool:
     given: dict[str, Term | Lambda] = {**values, **{function.head.name: function for function in functions}}
     facts = (
-        part for fact in goal.assumed for part in _instances(substitute(fact, given), [*places[:4], *_PROBES])
+        part for fact in goal.assumed for part in instances(substitute(fact, given), [*places[:4], *_PROBES])
     )
     return all(value_at(fact, {}) is not False for fact in facts)
 

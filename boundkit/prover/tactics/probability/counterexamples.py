@@ -7,15 +7,15 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from boundkit.kernel import certificate
-from boundkit.kernel.faults import Rejected
+from boundkit.kernel.examples import closed_at
+from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.finite_laws import Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, ZERO, Lambda, Term
 from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics import points
-from boundkit.prover.tactics.probability.descent import Descent
+from boundkit.prover.tactics import draft, points
+from boundkit.prover.tactics.probability.descent import Descent, size_of
 from boundkit.prover.tactics.probability.layouts import Layout, plans
 from boundkit.prover.tactics.probability.special_cases import Case, Problem
 from boundkit.prover.tactics.probability.tabulation import Table, constant, keys_of, tables_of
@@ -25,7 +25,9 @@ from boundkit.prover.tactics.sampling import as_number
 type Candidate = tuple[dict[str, str], list[Table]]
 MOST_CANDIDATES = 3  # the search tries to prove each one that cannot be evaluated, which is slow
 MOST_CHECKED = 200  # with more outcomes, one more evaluation by the kernel is not worth its time
-SHRINKING = 150_000
+KERNEL_WORK = 50_000
+SHRINKING = 200_000
+LEAST_PASSES = 40  # a large layout gets the work of so many more operations on all its outcomes
 
 
 class _Round(NamedTuple):
@@ -41,20 +43,24 @@ class _Round(NamedTuple):
 
 
 _QUICK = [
-    _Round(8, 2, 16, (0,), 2, 90_000, 6_000),
-    _Round(5, 4, 32, (0, 1, 2), 6, 200_000, 25_000),
+    _Round(5, 2, 16, (0,), 2, 60_000, 4_000),
+    _Round(3, 4, 16, (0, 1, 2), 6, 110_000, 18_000),
 ]
 _THOROUGH = [
-    _Round(20, 4, 300, (1, 2, 0), 12, 1_500_000, 60_000),
-    _Round(60, 8, 4096, (1, 2), 25, 6_000_000, 200_000),
-    _Round(200, 8, 4096, (1, 2), 50, 20_000_000, 800_000),
+    _Round(4, 4, 32, (1, 2, 0), 12, 500_000, 50_000),
+    _Round(16, 2, 4096, (0, 1), 6, 600_000, 10_000),
+    _Round(2, 8, 64, (2, 1), 25, 1_000_000, 150_000),
+    _Round(60, 3, 4096, (1, 0, 2), 12, 4_000_000, 80_000),
+    _Round(200, 8, 4096, (1, 2), 50, 20_000_000, 500_000),
 ]
+_FOR_EXAMPLES = [_QUICK[0], _Round(16, 8, 64, (0, 1), 2, 400_000, 20_000)]
 
 
 def candidates(goal: Goal, random: Set[str], events: Set[str], thorough: bool) -> Iterator[Candidate]:
     """A certificate's `point` and `law`, at which the assumptions seem to hold and the claim to fail."""
     seen: list[Candidate] = []
-    for candidate in _Hunt(Problem(goal, random, events)).run(_THOROUGH if thorough else _QUICK):
+    rounds = _THOROUGH if thorough else _FOR_EXAMPLES if goal.claim is FALSE else _QUICK
+    for candidate in _Hunt(Problem(goal, random, events)).run(rounds):
         if candidate not in seen:
             seen.append(candidate)
             yield candidate
@@ -70,11 +76,13 @@ class _Hunt:
     def run(self, rounds: list[_Round]) -> Iterator[Candidate]:
         for effort in rounds:
             end = self.budget.spent + effort.work
+            tried = []
             for case, descent in self.layouts(effort):
+                tried.append((case, descent))
+                if trial := self.found(descent, effort):
+                    yield from self.written(*self.plainest(tried, trial))
                 if self.budget.spent >= end:
                     break
-                if trial := self.found(descent, effort):
-                    yield from self.written(case, self.shrunk(descent, trial))
 
     def layouts(self, effort: _Round) -> Iterator[tuple[Case, Descent]]:
         """Each case gets its small layouts before the first gets its large ones."""
@@ -86,7 +94,7 @@ class _Hunt:
         yield from (pair for pairs in itertools.zip_longest(*waiting) for pair in pairs if pair)
 
     def layouts_of(self, case: Case, effort: _Round) -> Iterator[tuple[Case, Descent]]:
-        with suppress(Rejected):
+        with suppress(*draft.DEAD_ENDS):
             self.budget.limit = math.inf
             ground = self.problem.ground(case, self.budget)
             for plan in plans(ground, 1 if self.problem.is_opaque else effort.rows, effort.outcomes):
@@ -96,19 +104,40 @@ class _Hunt:
                 yield case, self.descents[key]
 
     def found(self, descent: Descent, effort: _Round) -> Trial | None:
-        self.budget.limit = self.budget.spent + effort.share * (3 if descent.ground.infinite else 1)
+        self.budget.limit = (
+            self.budget.spent
+            + effort.share * (1 + len(descent.unknowns) // 24)
+            + LEAST_PASSES * descent.layout.size
+        )
         starts = (1 + effort.patience) * 2 ** len(descent.unknowns) if descent.unknowns else 1
         if descent.layout.chances and descent.layout.plan.rows == 1 and self.goal.claim is not FALSE:
             starts = min(starts, effort.patience)  # constants seldom break a claim about chance
-        with suppress(Spent, Rejected):
+        with suppress(Spent, *draft.DEAD_ENDS):
             for wildness, _ in zip(itertools.cycle(effort.wildness), range(starts), strict=False):
                 if trial := descent.attempt(wildness, 0 if self.goal.claim is FALSE else effort.patience):
                     return trial
         return None
 
+    def plainest(self, tried: list[tuple[Case, Descent]], trial: Trial) -> tuple[Case, Trial]:
+        """Once a claim is known to fail, a smaller layout deserves a second look."""
+        case, descent = tried[-1]
+        best = self.shrunk(descent, trial)
+        end = self.budget.spent + (0 if self.goal.claim is FALSE else SHRINKING)
+        for own, descent in tried:
+            is_plain = (
+                all(value.height_bits() <= 3 for value in best.values.values()) and size_of(best)[0] < 5
+            )
+            if is_plain or self.budget.spent >= end:
+                break
+            found = self.found(descent, _QUICK[-1])
+            self.budget.limit = math.inf
+            if found and size_of(found := self.shrunk(descent, found)) < size_of(best):
+                case, best = own, found
+        return case, best
+
     def shrunk(self, descent: Descent, trial: Trial) -> Trial:
-        self.budget.limit = self.budget.spent + SHRINKING // (10 if self.goal.claim is FALSE else 1)
-        with suppress(Spent, Rejected):
+        self.budget.limit = self.budget.spent + SHRINKING // (20 if self.goal.claim is FALSE else 2)
+        with suppress(Spent, *draft.DEAD_ENDS):
             for trial in descent.plainer(trial):  # noqa: B007, B020 (the last one is wanted)
                 continue
         self.budget.limit = math.inf
@@ -122,7 +151,7 @@ class _Hunt:
         listed = tables_of(trial, {**dict.fromkeys(ground.whole.free, ZERO), **values, **fixed})
         covered = {*map(ground.family, ground.drawn), *(formula.head.name for formula in formulas)}
         tables = listed + [constant(self.key(name)) for name in sorted(self.problem.random - covered)]
-        if ground.infinite or self.problem.needs_proof and not self.problem.is_opaque:
+        if ground.infinite or (self.problem.needs_proof and not self.problem.is_opaque):
             yield points.as_point(self.goal, values, formulas, needs_proof=True), self.padded(tables)
             return
         point = points.as_point(self.goal, values, formulas, needs_proof=False)
@@ -144,14 +173,15 @@ class _Hunt:
         return tables + [constant(key) for key in wanted if key in stems - keys]
 
     def is_evaluated(self, point: dict[str, str], tables: list[Table]) -> bool:
-        denial = [Term("Not", self.goal.claim)] * (self.goal.claim is not FALSE)
+        """Apart from the equations that only give a variable its value."""
+        claim, *assumed = self.problem.statements
+        wanted = [*assumed, *[Term("Not", claim)] * (claim is not FALSE)]
         with suppress(Rejected):
             law = Law.read(tables, self.goal.context.integers, self.problem.events)
-            certificate.check_point(
-                self.goal, terms.conjunction(*self.goal.assumed, *denial), point, [], law=law
-            )
+            closed, entries = closed_at(self.goal, terms.conjunction(*wanted), point, drawn=law.names)
+            require(law.holds(closed, entries, KERNEL_WORK), "it is false there")
             return True
-        self.budget.spent += 10_000
+        self.budget.spent += KERNEL_WORK
         return False
 
     def as_formulas(self, tables: list[Table]) -> list[Lambda]:

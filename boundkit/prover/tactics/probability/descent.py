@@ -1,5 +1,6 @@
 """The search in one layout: draw a law, move it towards breaking the claim, and then make it plain."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -7,14 +8,15 @@ from flint import arb, fmpq
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
+from boundkit.prover.tactics.probability.law_rows import ENDS
 from boundkit.prover.tactics.probability.layouts import Layout, Unknown
-from boundkit.prover.tactics.probability.repairs import TOLERANCE, Repairer
-from boundkit.prover.tactics.probability.trials import Budget, Trial
+from boundkit.prover.tactics.probability.repairs import TOLERANCE, Kept, Repairer
+from boundkit.prover.tactics.probability.trials import Budget, Place, Trial
 from boundkit.prover.tactics.sampling import simplest_between
 
 _PLAIN = [fmpq(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "3", "1/3", "2/3", "1/4", "3/4", "4")]
-_FACTORS = [fmpq(text) for text in ("4", "2", "3/2", "5/4", "11/10", "33/32")]
-TIE = 2.0  # worse than any margin: a law where the sides are equal is mostly a dead end
+_FACTORS = [fmpq(text) for text in ("4", "2", "2", "3/2", "5/4", "11/10")]
+TIE = 100.0  # worse than any margin: a law where the sides are equal is mostly a dead end
 
 
 class Descent(Repairer):
@@ -32,26 +34,59 @@ class Descent(Repairer):
             and not part.free <= {self.layout.named.get(place) for place in range(len(layout.plan.blocks))}
             and not (len(part.free) == 1 and part.depth == 2)
         ]
+        self.of_law = {unknown for unknown in self.unknowns if unknown.kind != "fixed"}
+        # A fixed variable that only bounds something is best as tight as it can be.
+        bounds = (
+            (unknown, [edge for edge in self.edges if unknown.owner in edge.free])
+            for unknown in self.unknowns
+            if unknown.kind == "fixed" and layout.affected[unknown] == {unknown.owner}
+        )
+        self.limits = [fact for fact in layout.facts if fact.op in ("<=", ">=") and "MeanOf" in fact.ops]
+        self.bounds = {unknown: edges for unknown, edges in bounds if edges}
 
     def attempt(self, wildness: int, patience: int) -> Trial | None:
         """From one new start, until so many moves in a row have gained nothing."""
         self.wildness = min(wildness, 1) if self.ground.infinite else wildness
-        trial, failures = self.repaired(self.fresh(), self.steps), 0
+        start = self.fresh()
+        if len(self.limits) > 1 and self.chance.random() < 0.4:
+            start = self.extreme(start)
+        trial, failures = self.repaired(start, self.steps), 0
         if trial is None or self.refutes(trial):
             return trial
         best = self.margin(trial, self.claim)
-        for _ in range(5 * patience if self.unknowns else 0):
-            moved, kept = self.moved(trial)
-            found = self.repaired(moved, 2 + self.steps // 3, kept) if moved.is_law() else None
-            if found and self.refutes(found):
-                return found
-            margin = self.margin(found, self.claim) if found else math.inf
-            failures = 0 if margin < 0.97 * best else failures + 1
-            if found and margin <= best:
+        leap = None  # the last change of one unknown by a factor, while repeating it pays
+        for count in range(8 * patience if self.unknowns else 0):
+            if leap is None and self.chance.random() < 0.35:
+                factor = self.chance.choice(_FACTORS) ** self.chance.choice((1, -1))
+                leap = self.chance.choice(self.unknowns), factor
+            if not count and self.bounds:
+                moved, kept = trial, list[Unknown]()
+            else:
+                moved, kept = (self.scaled(trial, *leap), [leap[0]]) if leap else self.moved(trial)
+            margin, found = math.inf, trial
+            for option in self.settled(moved, kept) if moved is not trial or not count else ():
+                if self.refutes(option):
+                    return option
+                if (own := self.margin(option, self.claim)) <= margin:
+                    found, margin = option, own
+            failures, leap = 0 if margin < 0.95 * best else failures + 1, leap if margin < best else None
+            if margin <= best:
                 trial, best = found, margin
             if failures >= patience:
                 break
         return None
+
+    def settled(self, moved: Trial, kept: Kept) -> Iterator[Trial]:
+        """A changed trial, repaired; and then with some of its bounds made tight."""
+        if not moved.is_law() or not (trial := self.repaired(moved, 2 + self.steps // 3, kept)):
+            return
+        yield (moved := trial)
+        for unknown in self.chance.sample([*self.bounds], min(2, len(self.bounds))):
+            if unknown not in kept and self.chance.random() < 0.75:
+                edge = self.chance.choice(self.bounds[unknown])
+                moved = self.solved(moved, edge, edge.op, self.near(moved, edge), unknown) or moved
+        if moved is not trial and (found := self.repaired(moved, 4, self.of_law)):
+            yield found
 
     def refutes(self, trial: Trial) -> bool:
         if trial.at(self.claim) is not False:
@@ -64,13 +99,12 @@ class Descent(Repairer):
         if coarse > -float(TOLERANCE) or any(value.height_bits() > 5 for value in trial.values.values()):
             return False
         fine = Trial(self.layout, trial.values, self.budget, 6 if len(self.ground.infinite) == 1 else 2)
-        for mean in (part for part in terms.subterms(self.claim) if part.op == "MeanOf"):
-            if (
-                terms.is_indicator(mean.args[0])
-                and trial.at(mean) in (0, 1)
-                and fine.at(mean) != trial.at(mean)
-            ):
-                return False
+        ends = Trial(self.layout, trial.values, self.budget, ENDS)
+        chances = (
+            p for p in terms.subterms(self.claim) if p.op == "MeanOf" and terms.is_indicator(p.args[0])
+        )
+        if any(trial.at(p) in (0, 1) and not trial.at(p) == fine.at(p) == ends.at(p) for p in chances):
+            return False  # an event lies between the grid's points, or beyond them
         gaps = [
             [t.at(part.args[0] - part.args[1]) for t in (trial, fine)]
             for part in terms.subterms(self.claim)
@@ -83,51 +117,61 @@ class Descent(Repairer):
         )
 
     def margin(self, trial: Trial, claim: Term) -> float:
-        """How safely a claim holds, relative to the size of its sides; negative where it fails."""
+        """How safely a claim holds, about as the log of the ratio of its sides; negative where it fails."""
         if (truth := trial.at(claim)) is None:
             return math.inf
         if claim.op in ("And", "Or"):
             return (min if claim.op == "And" else max)(self.margin(trial, part) for part in claim.args)
         if claim.op not in terms.RELATIONS:
-            return 1.0 if truth else -1.0
+            return TIE if truth else -TIE
         left, right = (trial.at(side) for side in claim.args)
         if not (left < right or left > right):
             return TIE
-        return float(abs(arb(left - right)) / (abs(left) + abs(right))) * (1 if truth else -1)
+        share = float(abs(arb(left - right)) / (abs(left) + abs(right)))
+        return -math.log(max(1 - share, 1e-15)) * (1 if truth else -1)
 
-    def moved(self, trial: Trial) -> tuple[Trial, Unknown | None]:
-        """One change, and the unknown that a repair should leave alone."""
+    def moved(self, trial: Trial) -> tuple[Trial, list[Unknown]]:
+        """One change, and what a repair should leave alone."""
         kind = self.chance.random()
-        if kind < 0.1:
-            return self.turned(trial, self.claim, False), None
-        if kind < 0.35 and self.edges:
-            return self.at_edge(trial, self.chance.choice(self.edges)), None
-        unknown = self.chance.choice(self.unknowns)
-        if kind < 0.6 or not trial.values[unknown] or self.owners.get(unknown) in self.options:
-            moved = self.redrawn(trial, [unknown])
-        else:
-            moved = self.scaled(trial, unknown)
-        if self.edges and self.chance.random() < 0.4:
-            moved = self.at_edge(moved, self.chance.choice(self.edges), unknown)
-        return moved, unknown
+        if kind < 0.15:
+            return self.turned(trial, self.claim, False), []
+        if kind < 0.25 and len(self.limits) > 1:
+            return self.extreme(trial), []
+        if kind < 0.5 and self.edges:
+            return self.at_edge(trial, self.chance.choice(self.edges)), []
+        kept = [self.chance.choice(self.unknowns)]
+        return self.redrawn(trial, kept), kept
 
-    def scaled(self, trial: Trial, unknown: Unknown) -> Trial:
+    def extreme(self, trial: Trial) -> Trial:
+        """With a law at which all the assumed bounds on means are tight."""
+        fixed = [unknown for unknown in self.unknowns if unknown not in self.of_law]
+        return self.solved_together(trial, [*self.equations, *self.limits], fixed) or trial
+
+    def scaled(self, trial: Trial, unknown: Unknown, factor: fmpq) -> Trial:
         """By a factor in its distance from 0, or from the top of its range."""
-        factor, value = self.chance.choice(_FACTORS), trial.values[unknown]
+        if not (value := trial.values[unknown]) or self.owners.get(unknown) in self.options:
+            return self.redrawn(trial, [unknown])
         top = fmpq(1) if unknown.kind == "chance" else self.ranges[self.owners[unknown]][1]
         origin = top if top is not None and 2 * value > top else 0
-        target = origin + (value - origin) * factor ** self.chance.choice((1, -1))
+        target = origin + (value - origin) * factor
         width = abs(target - value) / 3
         target = simplest_between(target - width, target + width)
         if self.owners.get(unknown) in self.integers:
             target = fmpq(target.ceil() if target > value else target.floor())
         return trial.changed({unknown: target}) if self.allows(unknown, target) else trial
 
-    def at_edge(self, trial: Trial, edge: Term, kept: Unknown | None = None) -> Trial:
-        column = trial.column(edge)
-        place = trial.place_of(column, self.chance.randrange(len(column.values)))
+    def near(self, trial: Trial, edge: Term) -> Place:
+        """An outcome, which is more often than not the one where the two sides are closest."""
+        column = trial.column(edge.args[0] - edge.args[1])
+        rows = range(len(column.values))
+        if column.has_gaps or self.chance.random() < 0.4:
+            return trial.place_of(column, self.chance.choice(rows))
+        return trial.place_of(column, min(rows, key=lambda row: abs(column.values[row])))
+
+    def at_edge(self, trial: Trial, edge: Term) -> Trial:
+        place = self.near(trial, edge)
         op = edge.op if self.chance.random() < 0.8 else self.chance.choice(("<", ">"))
-        unknowns = self.shuffled([u for u in self.unknowns_at(trial, edge, place) if u != kept])
+        unknowns = self.shuffled(self.unknowns_at(trial, edge, place))
         return (self.solved(trial, edge, op, place, unknowns[0]) if unknowns else None) or trial
 
     def plainer(self, trial: Trial) -> Iterator[Trial]:
@@ -138,17 +182,15 @@ class Descent(Repairer):
             for changes in self.simplifications(trial):
                 if all(trial.values[unknown] == value for unknown, value in changes.items()):
                     continue
-                moved = trial.changed(changes)
-                found = self.repaired(moved, 3, next(iter(changes))) if moved.is_law() else None
-                if found and _size(found) < _size(trial) and self.refutes(found):
-                    yield (trial := found)
+                for found in self.settled(trial.changed(changes), changes):
+                    if size_of(found) < size_of(trial) and self.refutes(found):
+                        yield (trial := found)
 
     def simplifications(self, trial: Trial) -> Iterator[dict[Unknown, fmpq]]:
         for unknowns in filter(None, self.layout.chances.values()):
-            yield from ({unknown: fmpq(0)} for unknown in unknowns)
-            rest = 1 - sum(trial.values[unknown] for unknown in unknowns)
-            yield from ({unknown: trial.values[unknown] + rest} for unknown in unknowns)
-            yield dict.fromkeys(unknowns, fmpq(1, len(unknowns) + 1))
+            chances = [trial.values[unknown] for unknown in unknowns]
+            for simpler in _simpler_chances([fmpq(1) - sum(chances), *chances]):
+                yield dict(zip(unknowns, simpler[1:], strict=True))
         reals = {u: trial.values[u] for u, name in self.owners.items() if name not in self.integers}
         for scale in sorted({abs(value) for value in reals.values()} - {0, 1}):
             for kinds in (("value", "fixed"), ("value",)):
@@ -156,16 +198,34 @@ class Descent(Repairer):
                 yield from [changes] * (bool(changes) and all(self.allows(*pair) for pair in changes.items()))
         for unknown, value in trial.values.items():
             near = [simplest_between(value - abs(value) / k, value + abs(value) / k) for k in (2, 4, 16, 256)]
-            tens = [fmpq(10) ** (sign * k) for k in range(1, 5) for sign in (1, -1)]
-            for option in sorted({*_PLAIN, *near, *tens}, key=lambda x: (_digits(x), x)):
+            tens = [digit * fmpq(10) ** k for k in range(-7, 8) for digit in (1, 2, 5, -1, -2, -5)]
+            near += sorted(tens, key=lambda x: abs(x - value))[:3]
+            for option in sorted({*_PLAIN, *near}, key=lambda x: (_digits(x), x)):
                 if _digits(option) < _digits(value) and self.allows(unknown, option):
                     yield {unknown: option}
 
 
+def _simpler_chances(chances: list[fmpq]) -> Iterator[list[fmpq]]:
+    """With two rows merged, or with one small denominator."""
+    live = [row for row, chance in enumerate(chances) if chance]
+    for gone, other in itertools.permutations(live, 2):
+        merged = {gone: fmpq(0), other: chances[gone] + chances[other]}
+        yield [merged.get(row, chance) for row, chance in enumerate(chances)]
+    for bottom in (len(live), 3, 4, 5, 6, 8, 10, 12, 20, 100, 1000):
+        tops = [max(1, int((chance * bottom).round())) if chance else 0 for chance in chances]
+        tops[tops.index(max(tops))] += bottom - sum(tops)
+        yield [fmpq(top, bottom) for top in tops]
+
+
 def _digits(value: fmpq) -> float:
-    return math.log(int(abs(value.p) + value.q)) + 0.1 * (value < 0)
+    """Zeros at the end of a number count for less than other digits."""
+    top, bottom = int(abs(value.p)), int(value.q)
+    short = sum(int(str(part).rstrip("0") or 0) for part in (top, bottom))
+    return math.log(short) + math.log(top + bottom) + 0.1 * (value < 0)
 
 
-def _size(trial: Trial) -> tuple[int, float]:
-    chances = [chance for source in trial.layout.chances for chance in trial.rows(source).chances]
-    return len(chances), round(sum(map(_digits, [*chances, *trial.values.values()])), 6)
+def size_of(trial: Trial) -> tuple[int, float]:
+    """The number of outcomes, and a measure of the digits."""
+    sources = [trial.rows(source).chances for source in range(len(trial.layout.plan.blocks))]
+    numbers = [*(chance for chances in sources for chance in chances[:8]), *trial.values.values()]
+    return math.prod(map(len, sources)), round(sum(map(_digits, numbers)), 6)

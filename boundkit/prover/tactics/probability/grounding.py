@@ -7,13 +7,15 @@ from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 
+from flint import fmpq
+
 from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import domain
 from boundkit.kernel.language.probability import LAWS, support
 from boundkit.kernel.language.terms import FALSE, ONE, TRUE, ZERO, Term, relation
 from boundkit.prover.tactics.points import Grounding
-from boundkit.prover.tactics.sampling import value_at
+from boundkit.prover.tactics.sampling import as_number, value_at
 
 FINITE_LAWS = ("Bernoulli", "Rademacher", "Binomial")
 
@@ -73,7 +75,7 @@ def grounded(
     laws: dict[str, Term] = {}
     facts = []
     for fact in terms.conjuncts(terms.conjunction(*assumed, *writer.conditions)):
-        if fact.op == "HasLaw" and fact.args[0].op == "variable":
+        if fact.op == "HasLaw" and fact.args[0].op == "variable" and "MeanOf" not in fact.ops:
             law, first = fact.args[1], laws.setdefault(fact.args[0].name, fact.args[1])
             if law.op == first.op:
                 same = (relation(a, "Eq", b) for a, b in zip(law.args, first.args, strict=True) if a is not b)
@@ -122,7 +124,7 @@ class _Writer(Grounding):
         self.conditions: list[Term] = []
 
     def written_out(self, term: Term, far: bool = False) -> Term:
-        if not term.free and term.ops.isdisjoint(terms.BINDERS):
+        if not term.args and term.op != "entry":
             return term
         if term.op in (*terms.CHOICES, "Implies") and not term.args[0].free:
             truth = value_at(term.args[0], {})
@@ -138,7 +140,11 @@ class _Writer(Grounding):
         if term.op in terms.BINDERS and any(is_random(limit, self.random) for limit in term.args[2:]):
             return self.written_out(self.guarded(term, far), far)
         require(term.op not in (*terms.OVER_REALS, "call", "predicate"), "it cannot be written out")
-        return super().written_out(term, far)
+        found = super().written_out(term, far)
+        value = None if found.free else value_at(found, {})
+        if type(value) is bool:
+            return TRUE if value else FALSE
+        return as_number(value) if type(value) is fmpq else found
 
     def units(self, family: Term) -> list[Term]:
         """With no limit, those entries that something else mentions: each of the rest has its own table."""

@@ -11,7 +11,7 @@ from boundkit.kernel.language.terms import ONE, ZERO, Term, variable
 from boundkit.prover.tactics.probability.grounding import FINITE_LAWS, values_of
 from boundkit.prover.tactics.sampling import as_number, rational, value_at
 
-CELLS = 48
+CELLS, ENDS, _FAR = 48, 0, fmpq(10**6)
 MAX_RATE = 16  # a Poisson law with a larger one has much of its mass beyond the cells
 # The parameters of a continuous law's standard form, and where nearly all of that lies.
 _STANDARD = {"Uniform": ((ZERO, ONE), 0, 1), "Exponential": ((ONE,), 0, 12), "Normal": ((ZERO, ONE), -6, 6)}
@@ -19,7 +19,7 @@ _STANDARD = {"Uniform": ((ZERO, ONE), 0, 1), "Exponential": ((ONE,), 0, 12), "No
 
 @lru_cache(maxsize=512)
 def rows_of(name: str, parameters: tuple[fmpq, ...], fineness: int) -> tuple[list[fmpq], list[fmpq]]:
-    """The values and their chances. A finer grid also reaches further out."""
+    """The values and their chances. A finer grid also reaches further out, and `ENDS` has only the extremes."""
     if name in _STANDARD:
         values, chances = _standard_rows(name, fineness)
         first, last = parameters[0], parameters[-1]
@@ -30,8 +30,10 @@ def rows_of(name: str, parameters: tuple[fmpq, ...], fineness: int) -> tuple[lis
     law = Term(name, *map(as_number, parameters))
     if name in FINITE_LAWS:
         values = [fmpq(value) for value in values_of(law)]
-        return values, _weights(law, values)
+        return values, _weights(law, values) if name != "Binomial" else _binomial_weights(*parameters)
     require(0 < parameters[0] <= MAX_RATE, "its rows are too many")
+    if fineness == ENDS:
+        return [fmpq(0), _FAR], [fmpq(1, 2)] * 2
     values = [fmpq(value) for value in range(CELLS * min(fineness, 2))]
     return values, _rounded(_weights(law, values))
 
@@ -39,6 +41,8 @@ def rows_of(name: str, parameters: tuple[fmpq, ...], fineness: int) -> tuple[lis
 @lru_cache
 def _standard_rows(name: str, fineness: int) -> tuple[list[fmpq], list[fmpq]]:
     parameters, low, high = _STANDARD[name]
+    if fineness == ENDS:
+        return [-_FAR if low else 1 / _FAR, 1 - 1 / _FAR if name == "Uniform" else _FAR], [fmpq(1, 2)] * 2
     step, stretch = (
         fmpq(high - low, CELLS * fineness),
         fmpq(3, 2) if fineness > 1 and name != "Uniform" else 1,
@@ -50,6 +54,13 @@ def _standard_rows(name: str, fineness: int) -> tuple[list[fmpq], list[fmpq]]:
 def _weights(law: Term, values: list[fmpq]) -> list[fmpq]:
     weight = LAWS[law.op].weight(variable("x"), *law.args)
     return [rational(value_at(weight, {"x": value})) or fmpq(0) for value in values]
+
+
+def _binomial_weights(count: fmpq, chance: fmpq) -> list[fmpq]:
+    """Exact however long the row is, where `value_at` would round."""
+    n, top, bottom = int(count.p), chance.p, chance.q
+    whole = bottom**n
+    return [fmpq(math.comb(n, k) * top**k * (bottom - top) ** (n - k), whole) for k in range(n + 1)]
 
 
 def _rounded(weights: list[fmpq]) -> list[fmpq]:

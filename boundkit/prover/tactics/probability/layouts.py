@@ -2,11 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from boundkit.kernel.language.terms import Term
-from boundkit.prover.tactics.probability.grounding import Ground, masses, values_of
+from boundkit.prover.tactics.probability.grounding import FINITE_LAWS, Ground, masses, values_of
+from boundkit.prover.tactics.probability.law_rows import CELLS
 
 MAX_CELLS = 64
 type Sources = dict[str, tuple[int, ...]]  # those that each variable is a function of
@@ -47,18 +48,26 @@ class Layout:
             if place not in self.named
         }
         self.cells = {name: self.cells_of(name) for name in ground.drawn if name not in self.named.values()}
-        self.unknowns = {
-            name: [Unknown("fixed", name)] for name in ground.fixed
-        }  # what a variable depends on
+        # The unknowns that each source's chances depend on, and those that each variable does.
+        self.weighing = self.chances | {
+            place: [Unknown("fixed", x) for x in sorted(ground.laws[name].free)]
+            for place, name in self.named.items()
+        }
+        self.unknowns = {name: [Unknown("fixed", name)] for name in ground.fixed}
         for name, sources in self.sources.items():
-            own = [chance for place in sources for chance in self.chances.get(place, ())]
-            laws = [ground.laws[self.named[place]] for place in sources if place in self.named]
-            parameters = [Unknown("fixed", x) for law in laws for x in sorted(law.free)]
-            self.unknowns[name] = list(dict.fromkeys([*parameters, *self.cells.get(name, {}).values(), *own]))
+            own = (unknown for place in sources for unknown in self.weighing[place])
+            self.unknowns[name] = list(dict.fromkeys([*self.cells.get(name, {}).values(), *own]))
         self.affected: dict[Unknown, set[str]] = {}
         for name, unknowns in self.unknowns.items():
             for unknown in unknowns:
                 self.affected.setdefault(unknown, set()).add(name)
+
+    @property
+    def size(self) -> int:
+        """About how many outcomes it has."""
+        laws = [self.ground.laws[name] for name in self.named.values()]
+        counts = (len(values_of(law)) if law.op in FINITE_LAWS else CELLS for law in laws)
+        return min(math.prod(counts) * self.plan.rows ** len(self.chances), 4096)
 
     def kin(self, name: str) -> str:
         return self.ground.family(name) if self.plan.is_tied else name
@@ -76,6 +85,9 @@ class Layout:
             return {rows: Unknown("value", name, sum(rows) % self.plan.rows) for rows in places}
         return {rows: Unknown("value", self.kin(name), count) for count, rows in enumerate(places)}
 
+    def sources_of(self, unknowns: Iterable[Unknown]) -> set[int]:
+        return {place for unknown in unknowns for place, own in self.weighing.items() if unknown in own}
+
     def unknowns_in(self, term: Term) -> list[Unknown]:
         return list(dict.fromkeys(unknown for name in sorted(term.free) for unknown in self.unknowns[name]))
 
@@ -84,20 +96,21 @@ def plans(ground: Ground, most_rows: int, most_outcomes: int) -> Iterator[Plan]:
     """Small ones first. They have the independence that is assumed, and some have no more than that."""
     names, apart = ground.drawn, _apart(ground)
     alone = tuple((name,) for name in names)
-    shapes = list(dict.fromkeys([_partition(names, apart), alone, _cover(names, apart)]))
+    shapes = list(dict.fromkeys([_partition(names, apart), _cover(names, apart), alone]))
     has_entries = len({ground.family(name) for name in names}) < len(names)
     is_free = any(name not in ground.laws for name in names)
     yield Plan(alone, 1, has_entries)
     for rows in (rows for rows in (2, 3, 4, 6, 8) if rows <= most_rows):
-        for blocks in shapes:
+        for is_tied, blocks in itertools.product((True, False), shapes):
             depth = max((sum(name in block for block in blocks) for name in names), default=0)
-            is_new = is_free or len(blocks) < len(names) or depth > 1
+            is_new = (is_free or len(blocks) < len(names) or depth > 1) and (
+                not is_tied or (has_entries and len(blocks) > 1)
+            )
             if is_new and rows ** len(blocks) <= most_outcomes and rows**depth <= MAX_CELLS:
-                yield from [Plan(blocks, rows, True)] * (has_entries and len(blocks) > 1)
-                yield Plan(blocks, rows, False)
+                yield Plan(blocks, rows, is_tied)
         # Any proper part of these variables is independent, if the chances are even, but the whole is not.
         loose = [name for name in names if not _stands_alone(name, ground)]
-        if rows == 2 and len(loose) > 2 and math.pow(rows, len(loose) - 1) <= MAX_CELLS:
+        if rows == 2 and len(loose) > 2 and rows ** (len(loose) - 1) <= MAX_CELLS:
             *others, last = loose
             if not any(sum(bool(g.free) for g in fact.args) >= len(loose) for fact in _independence(ground)):
                 blocks = tuple((name, last) if name in others else (name,) for name in names if name != last)

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from flint import fmpq, fmpq_mat
 
@@ -15,6 +15,7 @@ from boundkit.prover.tactics.probability.trials import Budget, Place, Trial
 from boundkit.prover.tactics.sampling import Range, Space, rational, simplest_between
 
 MAX_BITS = 90
+_NUDGE = fmpq(1, 2**100)
 TOLERANCE = fmpq(1, 100)  # of an equation, under a law that is only estimated
 _SIZES = [
     [fmpq(text) for text in line.split()]
@@ -32,7 +33,9 @@ _SHARES = [
         "1/2 1/4 3/4 1/10 9/10 1/30 29/30 1/100 99/100 1/1000 999/1000 1/1000000",
     )
 ]
+_LEVELS = [(-1, 1), (-1, 1), (0, 1), (0, 1), (1, 2), (0, 2)]
 _STEPS = [fmpq(1, k) for k in (1, 2, 10, 100, 1000)]
+type Kept = Container[Unknown]
 
 
 class Repairer:
@@ -53,6 +56,7 @@ class Repairer:
         space = Space(simple, names, self.integers)
         self.ranges: dict[str, Range] = {name: space.range(name, {}) for name in names}
         self.options = {name: found for name in names if (found := self.options_of(name))}
+        self.ranges |= {name: (fmpq(own[0]), fmpq(own[-1])) for name, own in self.options.items()}
 
     def is_whole(self, name: str) -> bool:
         return (
@@ -107,6 +111,8 @@ class Repairer:
 
     def fresh(self) -> Trial:
         values = {unknown: self.drawn(name) for unknown, name in self.owners.items()}
+        if self.chance.random() < (0.7, 0.4, 0.2)[self.wildness]:
+            values |= self.patterned()
         if self.chance.random() < 0.3:  # the fixed entries of a family are equal
             first: dict[str, fmpq] = {}
             for unknown in (unknown for unknown in values if unknown.kind == "fixed"):
@@ -114,15 +120,37 @@ class Repairer:
                 values[unknown] = value if self.allows(unknown, value) else values[unknown]
         for unknowns in self.layout.chances.values():
             values |= self.drawn_chances(unknowns)
-        self.budget.charge(6 * len(values) + 10)
+        self.budget.charge(8 * len(values) + 40)
         return Trial(self.layout, values, self.budget)
+
+    def patterned(self) -> dict[Unknown, fmpq]:
+        """Values that chance would seldom give: a ladder, or two levels with a code of bits for each row."""
+        rows, values = self.layout.plan.rows, {}
+        kind = self.chance.choice(("distinct", "distinct", "distinct", "disjoint", "equal", "ladder"))
+        levels = self.chance.choice(_LEVELS)
+        for block in self.layout.plan.blocks:
+            count = 2 ** len(block)
+            codes = {
+                "disjoint": [2**row for row in range(rows)],
+                "equal": [0, count - 1],
+            }.get(kind) or self.chance.sample(range(count), min(count, rows))
+            for bit, name in enumerate(block):
+                for cell in self.layout.cells.get(name, {}).values():
+                    ends = self.ranges[self.owners[cell]]
+                    side = -(codes[cell.row % len(codes)] >> bit & 1)
+                    level = fmpq(cell.row - rows // 2 if kind == "ladder" else levels[side])
+                    value = ends[side] if None not in ends else level
+                    values |= {cell: value} if value is not None and self.allows(cell, value) else {}
+        return values
 
     def redrawn(self, trial: Trial, unknowns: Sequence[Unknown]) -> Trial:
         if not unknowns:
             return trial
         unknown = self.chance.choice(unknowns)
         if unknown.kind != "chance":
-            return trial.changed({unknown: self.drawn(self.owners[unknown])})
+            draws = (self.drawn(self.owners[unknown]) for _ in range(4))
+            value = next((value for value in draws if value != trial.values[unknown]), None)
+            return trial if value is None else trial.changed({unknown: value})
         return trial.changed(
             self.drawn_chances(next(u for u in self.layout.chances.values() if unknown in u))
         )
@@ -133,23 +161,25 @@ class Repairer:
             return None not in (left, right) and abs(left - right) <= TOLERANCE * (abs(left) + abs(right))
         return bool(trial.at(fact))
 
-    def repaired(self, trial: Trial, steps: int, kept: Unknown | None = None) -> Trial | None:
-        """A trial near this one where all the assumptions hold. `kept` is not solved for."""
+    def repaired(self, trial: Trial, steps: int, kept: Kept = ()) -> Trial | None:
+        """A trial near this one where all the assumptions hold. Those `kept` are not solved for."""
         for _ in range(steps + 1):
-            self.budget.charge(len(self.layout.facts))
+            self.budget.charge(10 + 2 * len(self.layout.facts))
             broken = next((fact for fact in self.layout.facts if not self.holds(trial, fact)), None)
             if broken is None:
                 return trial
             if broken in self.equations and len(self.equations) > 1 and self.chance.random() < 0.6:
-                trial = self.solved_together(trial, kept) or self.turned(trial, broken, True, kept)
+                trial = self.solved_together(trial, self.equations, kept) or self.turned(
+                    trial, broken, True, kept
+                )
             else:
                 trial = self.turned(trial, broken, True, kept)
         return None
 
-    def turned(self, trial: Trial, statement: Term, truth: bool, kept: Unknown | None = None) -> Trial:
+    def turned(self, trial: Trial, statement: Term, truth: bool, kept: Kept = ()) -> Trial:
         """A step towards giving the statement that truth value."""
         part, truth, place = self.culprit(trial, statement, truth, {})
-        unknowns = [unknown for unknown in self.unknowns_at(trial, part, place) if unknown != kept]
+        unknowns = [unknown for unknown in self.unknowns_at(trial, part, place) if unknown not in kept]
         if part.op in terms.RELATIONS and trial.at(part, place) is not None:
             op = part.op if truth else OPPOSITE[part.op]
             for unknown in self.shuffled(unknowns)[:3]:
@@ -194,6 +224,7 @@ class Repairer:
 
     def solved(self, trial: Trial, relation: Term, op: str, place: Place, unknown: Unknown) -> Trial | None:
         """With the unknown where the relation's sides are equal, or just beyond that if `op` asks for it."""
+        self.budget.charge(60)
         seen = {str(start := trial.values[unknown]): trial}
 
         def moved(value: fmpq) -> Trial:
@@ -221,31 +252,38 @@ class Repairer:
                         return moved(value)
         return None
 
-    def solved_together(self, trial: Trial, kept: Unknown | None) -> Trial | None:
-        """Newton's method on all the equations. It ends exactly where they are linear, one after another."""
-        involved = self.layout.unknowns_in(terms.conjunction(*self.equations))
-        free = [u for u in involved if u != kept and self.owners.get(u) not in self.integers]
+    def solved_together(self, trial: Trial, equations: list[Term], kept: Kept) -> Trial | None:
+        """Newton's method, to make each one's sides equal. It gives up unless it comes to a rational root quickly."""
+        involved = self.layout.unknowns_in(terms.conjunction(*equations))
+        free = [u for u in involved if u not in kept and self.owners.get(u) not in self.integers]
         last = self.chance.choice(("value", "value", "chance"))
-        unknowns = sorted(self.shuffled(free), key=lambda u: u.kind == last)[: 2 * len(self.equations) + 2]
+        unknowns = sorted(self.shuffled(free), key=lambda u: u.kind == last)[: 2 * len(equations) + 2]
         for _ in range(3):
-            nudged = [trial.changed({u: trial.values[u] + fmpq(1, 7)}) for u in unknowns]
-            rows = [[_gap(t, equation, {}) for t in (*nudged, trial)] for equation in self.equations]
+            self.budget.charge(20 * len(unknowns) * len(equations))
+            nudged = [trial.changed({u: trial.values[u] + _NUDGE}) for u in unknowns]
+            rows = [[_gap(t, equation, {}) for t in (*nudged, trial)] for equation in equations]
             if any(gap is None for row in rows for gap in row):
                 return None
             matrix, rank = fmpq_mat(
-                [[*((g - row[-1]) * 7 for g in row[:-1]), row[-1]] for row in rows]
+                [[*((g - row[-1]) / _NUDGE for g in row[:-1]), row[-1]] for row in rows]
             ).rref()  # type: ignore[operator]
             changes = {}
             for *slopes, gap in matrix.tolist()[:rank]:
                 if (pivot := next(itertools.compress(unknowns, slopes), None)) is None:
                     return None
-                changes[pivot] = trial.values[pivot] - gap
+                changes[pivot] = _snapped(trial.values[pivot] - gap, 60)
             trial, unknowns = trial.changed(changes), list(changes)
-            if all(trial.at(equation) for equation in self.equations):
+            if all(_gap(trial, equation, {}) == 0 for equation in equations):
                 return (
                     trial if trial.is_law() and all(itertools.starmap(self.allows, changes.items())) else None
                 )
         return None
+
+
+def _snapped(value: fmpq, bits: int) -> fmpq:
+    """The simplest number that agrees with it to so many bits."""
+    width = abs(value) / 2**bits + _NUDGE * 2**20
+    return simplest_between(value - width, value + width)
 
 
 def _gap(trial: Trial, relation: Term, place: Place) -> fmpq | None:
@@ -280,7 +318,7 @@ def _roots(gap: Callable[[fmpq], fmpq | None], start: fmpq, is_whole: bool) -> I
     if scored and min(scored)[0] != 0:
         b = min(scored)[1]
         for _ in range(3):
-            b = simplest_between(b - abs(b) / 2**20, b + abs(b) / 2**20)
+            b = _snapped(b, 20)
             if (fb := gap(b)) is None or fb == fa:
                 break
             a, fa, b = b, fb, b - fb * (b - a) / (fb - fa)

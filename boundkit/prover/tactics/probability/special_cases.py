@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Set
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,9 +25,10 @@ from boundkit.prover.tactics.probability.grounding import (
 from boundkit.prover.tactics.probability.trials import Budget
 from boundkit.prover.tactics.sampling import value_at, with_equal_entries
 
-_LENGTHS = (1, 2, 3, 4, 0, 5, 6, 8, 10, 12, 20, 30, 50, 100, 200)
+_LENGTHS = (1, 2, 3, 4, 0, 5, 6, 8, 12, 30, 100, 400, 1000, 10, 20, 50)
 _REACHES = (2, 3, 6)
 _SERIES_TERMS = 12
+_PROBES = [terms.number(Fraction(value)) for value in ("0", "1", "-1", "1/100", "-7/2", "1e9", "-1e9")]
 
 
 class Case(NamedTuple):
@@ -117,7 +119,9 @@ class Problem:
         facts = (
             substitute(fact, given) for fact in self.statements[1:] if fact.free and fact.free <= given.keys()
         )
-        return all(value_at(part, {}) is not False for fact in facts for part in functions.probes(fact))
+        return all(
+            value_at(part, {}) is not False for fact in facts for part in functions.instances(fact, _PROBES)
+        )
 
     def dependants(self) -> Iterator[list[Lambda]]:
         """Formulas for the variables that meet one with an infinite law: a proof cannot use their tables."""
@@ -163,7 +167,7 @@ class Problem:
         claim, *facts = (substitute(substitute(s, given), lengths) for s in self.statements)
         if self.infinite or case.lengths is None:  # no grid tells whether a mean exists
             facts = [fact for fact in facts if not is_existence(fact)]
-        facts = [part for fact in facts for part in functions.probes(fact)]
+        facts = [part for fact in facts for part in functions.instances(fact, _PROBES)]
         statements = [without_outcomes(points.cut(s, _SERIES_TERMS), self.random) for s in (claim, *facts)]
         if case.lengths is None:
             return self.levelled(statements)

@@ -5,7 +5,7 @@ import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -70,12 +70,12 @@ class Trial:
         self.tables: dict[int, _Rows] = {}
 
     def changed(self, changes: dict[Unknown, fmpq]) -> Trial:
-        self.budget.charge(2 * OPERATION + len(self.known) // 4)
+        self.budget.charge(3 * OPERATION + len(self.known) // 2)
         names = set[str]().union(*map(self.layout.affected.__getitem__, changes))
         trial = Trial(self.layout, self.values | changes, self.budget, self.fineness)
         trial.known = {term: column for term, column in self.known.items() if names.isdisjoint(term.free)}
-        if all(unknown.kind == "value" for unknown in changes):
-            trial.tables = self.tables
+        moved = self.layout.sources_of(changes)
+        trial.tables = {source: rows for source, rows in self.tables.items() if source not in moved}
         return trial
 
     def is_law(self) -> bool:
@@ -106,7 +106,7 @@ class Trial:
                 parameters = tuple(rational(self.at(parameter)) for parameter in law.args)
                 require(None not in parameters, "a parameter has no value")
                 values, chances = rows_of(law.op, parameters, self.fineness)
-                self.budget.charge(2 * OPERATION * len(values) if law.op == "Binomial" else len(values))
+                self.budget.charge(len(values) * (4 + len(values) // 20))
             else:
                 chances = [self.values[unknown] for unknown in self.layout.chances[source]]
                 values, chances = [], [fmpq(1) - sum(chances), *chances]
@@ -231,6 +231,7 @@ class Trial:
         )
 
 
+@cache
 def _function(op: str) -> Callable[..., Value] | None:
     if op in terms.CHOICES:
         return _choice
