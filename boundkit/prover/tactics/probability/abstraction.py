@@ -16,9 +16,9 @@ from boundkit.prover.tactics.strategy import Search
 class Abstraction:
     """With sums or products, what has an index becomes an entry of a family, and else a variable."""
 
-    def __init__(self, context: Context, claim: Term) -> None:
+    def __init__(self, context: Context, claim: Term, as_families: bool = False) -> None:
         self.context, self.taken = context, {*context.names, *(name for name, _ in claim.symbols)}
-        self.has_families = _has_ranges(claim)
+        self.has_families = as_families or _has_ranges(claim)
         self.heads: dict[Term, Term] = {}
         self.values: dict[str, Term | Lambda] = {}
         self.integers = set(context.integers)
@@ -142,9 +142,9 @@ def limits_of(context: Context, term: Term, side: int) -> list[shapes.Limit]:
     return [limit for limit in limits if not forms.is_at_outcome(limit.value)]
 
 
-def as_numbers(draft: Draft) -> Proof:
+def as_numbers(draft: Draft, as_families: bool = False) -> Proof:
     """Leave the claim to the scalar prover, as a lemma about any numbers that meet the facts."""
-    plain = Abstraction(draft.goal.context, draft.goal.claim)
+    plain = Abstraction(draft.goal.context, draft.goal.claim, as_families)
     general, search = plain.goal, draft.search
     require(plausible(general), "it does not hold of all numbers")
     scalar = Search(search.depth + 1, search.lemmas, proved=search.proved, failed=search.failed)

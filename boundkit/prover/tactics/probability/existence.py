@@ -7,12 +7,15 @@ from functools import partial
 
 from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import read_claim
 from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.probability import abstraction, forms, named_laws, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.reduction import Reduction
+
+_TRIANGLE = read_claim("Abs(u - v) <= Abs(u) + Abs(v)")
 
 
 def show(draft: Draft) -> Proof:
@@ -43,9 +46,30 @@ def show(draft: Draft) -> Proof:
     def by_equal(rest: Draft) -> Proof:
         return by_bound(Term("Abs", Reduction(scope).by_equations(body)), rest)
 
+    def as_a_part(whole: Term, rest: Draft) -> Proof:
+        """The other parts of something that has a mean have theirs."""
+        weight = scope.monomials(scope.normal(whole)).get(scope.normal(body).term)
+        require(weight is not None and not weight.factors, "it is no part of it")
+        values = {"u": whole / weight.term, "v": whole / weight.term - body} if weight else {}
+        bound = terms.substitute(_TRIANGLE.args[1], values)
+        rest.goal.context.require_defined(scope.mean(bound))
+
+        def solver(inner: Draft) -> Proof:
+            inner.step("outcome", variable=scope.outcome).defined()
+            return inner.restart(_TRIANGLE, [], values, inner.by(Draft.arithmetic))
+
+        return rest.step(
+            "dominated", rest.by_undefined(solver), outcome=scope.outcome, term=body, bound=bound
+        ).arithmetic(0)
+
+    parts = (
+        partial(as_a_part, scope.body(mean))
+        for mean in draft.goal.context.means
+        if not forms.is_at_outcome(mean)
+    )
     values = (partial(by_value, way) for way in (Reduction.by_independence, Reduction.by_sums))
     bounds = (partial(by_bound, bound) for bound in _bounds(scope, body))
-    return draft.first(itertools.chain([as_it_stands, by_equal, by_law], values, bounds))
+    return draft.first(itertools.chain([as_it_stands, by_equal, by_law], parts, values, bounds))
 
 
 def _bounds(scope: Scope, body: Term) -> Iterator[Term]:

@@ -53,6 +53,7 @@ def by_moments(scope: Scope, means: list[Term], values: dict[Term, Term], effort
         Breadth(has_centres),
         Breadth(not has_centres),
         Breadth(has_centres, True),
+        Breadth(False, False, True),
         Breadth(False, True, True),
     ]
     events = [body for body in bodies if terms.is_indicator(body)]

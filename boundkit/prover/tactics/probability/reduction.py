@@ -54,6 +54,7 @@ class Reduction:
         ways: list[Callable[[Term], Term]] = [
             self._by_law,
             self._by_equations,
+            self._by_known_event,
             self._by_linearity,
             self.by_independence,
             self.by_sums,
@@ -93,6 +94,20 @@ class Reduction:
             if atom in terms.subterms(value):
                 return shapes.replaced(value, {atom: other})
         raise Rejected("no equation applies")
+
+    def _by_known_event(self, body: Term) -> Term:
+        """The same event as that of a hypothesis, written otherwise, or its complement."""
+        scope = self.scope
+        require(terms.is_indicator(body) and self.multiplies_out and scope.given is None, "it is no event")
+        others = [
+            scope.body(mean)
+            for mean in forms.normal_means(scope.context, forms.hypotheses(scope.context, body))
+        ]
+        for other in others if body not in others else ():
+            for value in (other, 1 - other) if terms.is_indicator(other) else ():
+                if scope.inside.entails(terms.relation(body, "Eq", value)):
+                    return self._as(body, value)
+        raise Rejected("no hypothesis has that event")
 
     def _by_linearity(self, body: Term) -> Term:
         """Only where more may follow, since the inequalities do better with a square left as it is."""

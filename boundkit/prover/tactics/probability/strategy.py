@@ -59,7 +59,7 @@ class RandomSearch(Search):
         require(self.depth >= 0, "it is too deep")
         if forms.is_at_outcome(claim):
             return pointwise.at_outcome(draft)
-        return draft.first(self._tactics(claim))
+        return draft.first(self._about_means(claim, goal.context.facts))
 
     def _almost_all(self, claim: Term) -> Iterator[Tactic]:
         yield pointwise.almost_surely
@@ -68,7 +68,7 @@ class RandomSearch(Search):
             yield partial(_by_means, [*groups] or [None])
             yield _by_vanishing
 
-    def _tactics(self, claim: Term) -> Iterator[Tactic]:
+    def _about_means(self, claim: Term, facts: tuple[Term, ...]) -> Iterator[Tactic]:
         if not forms.is_random(claim):
             yield from (pointwise.by_linear_sums, abstraction.as_numbers)
         if claim.op not in terms.RELATIONS:
@@ -76,6 +76,12 @@ class RandomSearch(Search):
         yield lambda draft: averaging.directly(Scope(draft))
         yield from (tails.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
         yield partial(_by_means, [None])
+        if any(fact.op == "ForAll" and "MeanOf" in fact.ops for fact in facts):
+            yield (
+                partial(abstraction.as_numbers, as_families=True)
+                if forms.is_random(claim)
+                else _at_first_index
+            )
         if self.depth > 0:
             yield from (tails.chebyshev, tails.root_mean_square, tails.about_another_centre)
             yield from (convexity.with_open_range, convexity.in_one_variable, _by_signs, _by_conditioning)
@@ -112,6 +118,15 @@ def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False
     return draft.first(tactics)
 
 
+def _at_first_index(draft: Draft) -> Proof:
+    """What is assumed of every entry may bound a number that the claim has."""
+    for fact in draft.goal.assumed:
+        if fact.op == "ForAll" and not fact.free.isdisjoint(draft.goal.claim.free - fact.args[3].free):
+            first = next((end for end in fact.args[2:] if not terms.is_infinite(end)), terms.ONE)
+            instantiate(draft, terms.instance(fact, first))
+    return _by_means([None], draft)
+
+
 def _by_signs(draft: Draft) -> Proof:
     """The two sides of a bound on the size of a mean may need different proofs."""
     sizes = [
@@ -132,8 +147,15 @@ def _by_vanishing(draft: Draft) -> Proof:
     """What fails with probability 0 holds almost surely."""
     scope = Scope(draft.defined())
     failure = terms.indicator(Term("Not", scope.target))
-    draft.step("vanishing", draft.search.deeper, outcome=scope.outcome, term=failure)
-    return pointwise.almost_surely(draft)
+    means = forms.normal_means(draft.goal.context, forms.hypotheses(draft.goal.context, scope.target))
+    others = [body for body in map(scope.body, means) if scope.inside.entails(terms.relation(body, ">=", 0))]
+
+    def attempt(term: Term, rest: Draft) -> Proof:
+        return pointwise.almost_surely(
+            rest.step("vanishing", rest.search.deeper, outcome=scope.outcome, term=term)
+        )
+
+    return draft.first(partial(attempt, term) for term in (*others[:2], failure))
 
 
 def _by_conditioning(draft: Draft) -> Proof:

@@ -96,19 +96,35 @@ def _below_root(body: Term, square: Term, draft: Draft) -> Proof:
 
 
 def about_another_centre(draft: Draft) -> Proof:
-    """A variance is at most the mean square about any number, such as the term's value at the mean."""
+    """In a variance or a covariance, centre a term at its value at the mean. That makes no variance less."""
     scope = Scope(draft)
     for atom in (atom for atom in draft.gap.atoms if atom.op == "MeanOf"):
-        body, line = scope.body(atom), shapes.linear_in(draft.gap, atom)
-        for centre in forms.means_in(body):
-            term, draws = scope.body(centre), forms.draws(body, scope.outcome)
-            is_variance = not scope.normal(body - (term - centre) ** 2).scale and not forms.is_draw(term)
-            if is_variance and line and draft.knows(line[0], "<=") and all(map(scope.has_mean, draws)):
-                other = shapes.replaced(term, {draw: scope.mean(draw) for draw in draws})
-                require(scope.has_mean(square := (term - other) ** 2), "it may have no mean")
-                parts = ((ONE, square), (-ONE, body), (2 * (other - centre), term))
-                scope.add(Average(parts, -2 * (other - centre) * centre, ">="))
-                return _onward(logic.rewrite(scope.draft, atom, scope.normal(scope.mean(square))))
+        body = scope.body(atom)
+        draws = forms.draws(body, scope.outcome)
+        centres = [centre for centre in forms.means_in(body) if not forms.is_draw(scope.body(centre))]
+        if centres and shapes.linear_in(draft.gap, atom) and all(map(scope.has_mean, draws)):
+            at_means = shapes.replaced(
+                term := scope.body(centres[0]), {draw: scope.mean(draw) for draw in draws}
+            )
+            other = shapes.replaced(body, {centres[0]: at_means})
+            require(scope.has_mean(other), "it may have no mean")
+            is_variance = not scope.normal(body - (term - centres[0]) ** 2).scale
+            rest = (
+                term - centres[0]
+                if is_variance
+                else (scope.normal(body) / scope.normal(term - centres[0])).term
+            )
+            weight = (at_means - centres[0]) * (2 if is_variance else 1)
+            fixed = scope.monomials(scope.normal(rest)).get(ONE, Rational(0)).term
+            scope.add(
+                Average(
+                    ((ONE, other), (-ONE, body), (weight, rest - fixed)),
+                    weight * fixed,
+                    ">=" if is_variance else "Eq",
+                )
+            )
+            bound = relation(atom, "<=" if is_variance else "Eq", scope.mean(other))
+            return _onward(logic.rewrite(scope.draft.have(bound), atom, scope.normal(scope.mean(other))))
     raise Rejected("no mean is a variance")
 
 
