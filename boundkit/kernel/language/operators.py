@@ -98,6 +98,8 @@ _RECORDS = [
         lemmas={
             "erf is odd": Classical("Eq(erf(-x), -erf(x))"),
             "erf is increasing": Classical("Implies(x < y, erf(x) < erf(y))"),
+            "erf nears 1 like a Gaussian": Classical("Implies(x >= 0, 1 - erf(x) <= exp(-x**2))"),
+            "Mills' inequality": Classical("sqrt(pi)*x*(1 - erf(x)) < exp(-x**2)"),
         },
     ),
     Operator("Abs", keeps_integers=True, derivative=lambda y, x, dx: dx * x / y, aliases=("abs",),

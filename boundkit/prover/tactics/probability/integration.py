@@ -65,7 +65,10 @@ class _Primitive:
         return self.context.algebra.normal(term)
 
     def slope(self, term: Term) -> Rational:
-        return self.normal(derivative(smooth(term, self.x.name), self.x.name))
+        try:
+            return self.normal(derivative(smooth(term, self.x.name), self.x.name))
+        except Rejected as error:
+            raise NoClosedForm(str(error)) from None
 
     def is_zero(self, value: Rational) -> bool:
         return not value.scale or kinks.decide(self.context, relation(value.term, "Eq", 0))

@@ -132,7 +132,7 @@ def crossings(context: Context, kink: Term, x: Term) -> Iterator[tuple[str, Rati
 
 def _roots(context: Context, factor: Rational, x: Term) -> list[Rational]:
     normal = context.algebra.normal
-    if x.name not in factor.term.free or follows(context, relation(factor.term, "Ne", 0)):
+    if x.name not in factor.term.free or any(follows(context, relation(factor.term, op, 0)) for op in "<>"):
         return []
     if values := _exponents(context, factor, x):
         u, v = (Term("exp", side) if values["x"].op == "log" else side for side in values.values())

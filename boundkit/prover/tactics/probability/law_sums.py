@@ -117,10 +117,12 @@ def _for_any_count(draft: Draft, law: Term, k: Term, term: Term) -> Equations:
     lemma = Draft(Goal.start(exists(whole), facts, integers), draft.search)
     equations = _telescoped(lemma, general, k, term)
     claim = relation(whole, "Eq", remainder(lemma, whole, equations).term)
-    draft.step(
-        "lemma", lambda goal: claiming(lemma, goal.claim).use(*equations).arithmetic(), draft.by(Draft.arithmetic),
-        claim=claim, assuming=facts, integers=integers, values={n.name: law.args[0]},
-    )  # fmt: skip
+
+    def prove(goal: Goal) -> Proof:
+        return claiming(lemma, goal.claim).use(*equations).arithmetic()
+
+    fields = {"claim": claim, "assuming": facts, "integers": integers, "values": {n.name: law.args[0]}}
+    draft.step("lemma", prove, draft.by(Draft.arithmetic), **fields)
     return [(Rational(1), draft.latest)]
 
 
