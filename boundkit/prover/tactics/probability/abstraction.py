@@ -9,7 +9,7 @@ from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.probability import forms
-from boundkit.prover.tactics.sampling import plausible, space_of, value_at
+from boundkit.prover.tactics.sampling import plausible, solved_for, space_of, value_at
 from boundkit.prover.tactics.strategy import Search
 
 
@@ -128,7 +128,17 @@ def _with_places(term: Term, places: dict[Term, Term]) -> Term:
 
 def seems_true(context: Context, claim: Term) -> bool:
     """False if numbers are found at which the facts hold and the claim fails."""
-    goal = Abstraction(context, claim).goal
+    return _is_plausible(Abstraction(context, claim).goal)
+
+
+def _is_plausible(goal: Goal) -> bool:
+    """Samples seldom meet an equation, so each one that is linear in a variable is solved first."""
+    for fact, x in ((f, x) for f in goal.assumed if f.op == "Eq" for x in shapes.variables(f)):
+        line = None if x.name in goal.context.integers else solved_for(fact, x.name)
+        if line and not line[0].free and value_at(line[0], {}):
+            others = (other for other in goal.assumed if other is not fact)
+            claim, *facts = (terms.substitute(s, {x.name: line[1]}) for s in (goal.claim, *others))
+            return _is_plausible(Goal.start(claim, facts, goal.context.integers))
     far = space_of(goal).points(12, 3) if not goal.claim.ops & shapes.DISCRETE else ()
     return plausible(goal) and all(value_at(goal.claim, point, work=4000) is not False for point in far)
 
@@ -146,7 +156,7 @@ def as_numbers(draft: Draft, as_families: bool = False) -> Proof:
     """Leave the claim to the scalar prover, as a lemma about any numbers that meet the facts."""
     plain = Abstraction(draft.goal.context, draft.goal.claim, as_families)
     general, search = plain.goal, draft.search
-    require(plausible(general), "it does not hold of all numbers")
+    require(_is_plausible(general), "it does not hold of all numbers")
     scalar = Search(search.depth + 1, search.lemmas, proved=search.proved, failed=search.failed)
     draft.step(
         "lemma",

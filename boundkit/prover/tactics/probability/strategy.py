@@ -113,8 +113,8 @@ def _by_means(groups: list[Term | None], draft: Draft, is_stubborn: bool = False
         lambda rest: moments.by_moments(within(rest), means, reduction.values, effort=0),
         lambda rest: convexity.by_convexity(within(rest), means),
         lambda rest: moments.with_joint_events(within(rest), means, reduction.values),
-        abstraction.as_numbers,
     ]
+    tactics += [abstraction.as_numbers] * (draft.goal.claim.op != "AlmostAll")
     return draft.first(tactics)
 
 

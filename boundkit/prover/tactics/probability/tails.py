@@ -80,19 +80,13 @@ def root_mean_square(draft: Draft) -> Proof:
             (part.op == "Abs" or is_root(part)) for part in scope.normal(body).atoms if scope.varies(part)
         ] == [True]
         if is_rough and line and draft.knows(line[0], "<=") and scope.has_mean(square):
-            root = Term("sqrt", scope.mean(square))
-            rest = scope.draft.have(
-                relation(atom, "<=", root), scope.draft.by(partial(_below_root, body, square))
-            )
-            return _onward(logic.rewrite(rest, atom, rest.normal(root)))
+            allowed, whole = (-line[1] / line[0]).term, scope.mean(square)
+            rest = scope.draft.have(relation(allowed, ">=", 0), draft.search.aside)
+            rest.have(relation(whole, "<=", allowed**2), rest.by(_onward))
+            centre = scope.mean(body)
+            scope.add(Average(((ONE, square), (-2 * centre, body)), centre**2, ">="))
+            return scope.finish()
     raise Rejected("no mean is of a size")
-
-
-def _below_root(body: Term, square: Term, draft: Draft) -> Proof:
-    scope = Scope(draft)
-    centre = scope.mean(body)
-    scope.add(Average(((ONE, square), (-2 * centre, body)), centre**2, ">="))
-    return scope.finish()
 
 
 def about_another_centre(draft: Draft) -> Proof:
