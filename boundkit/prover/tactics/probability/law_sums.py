@@ -135,6 +135,9 @@ def _telescoped(draft: Draft, law: Term, k: Term, term: Term) -> Equations:
     def shifted(part: Term) -> Term:
         return substitute(part, {k.name: k + 1})
 
+    def difference(tilted: _Tilted, f: Term) -> Rational:
+        return normal(tilted.up * shifted(f) - tilted.down * f)
+
     found: Equations = []
     potential: list[Term] = []
     sums: list[tuple[Term, Term]] = []
@@ -142,9 +145,7 @@ def _telescoped(draft: Draft, law: Term, k: Term, term: Term) -> Equations:
         if k.name in (z := (normal(shifted(shape.term)) / shape).term).free:
             raise NoClosedForm(f"{shape.term} is no power")
         tilted, start = _tilted(law, k, z), normal(substitute(shape.term, {k.name: ZERO}))
-        parts, rest = reduced(
-            polynomial * start, k, lambda f, t=tilted: normal(t.up * shifted(f) - t.down * f), rise=1
-        )
+        parts, rest = reduced(polynomial * start, k, partial(difference, tilted), rise=1)
         potential += [scale.term * power * tilted.boundary for scale, power in parts]
         classical = draft.classical(tilted.lemma, **tilted.values).latest
         found.append((scale := rest * normal(tilted.scale), classical))
