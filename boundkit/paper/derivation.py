@@ -16,7 +16,7 @@ from boundkit.notebooks import ShownAsLatex
 from boundkit.paper.definitions import Definition, Definitions
 from boundkit.paper.report import relation_text
 from boundkit.prover.api import decide, induction_name
-from boundkit.prover.meaning import meaning
+from boundkit.prover.meaning import Remark, in_words, meaning
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
 
@@ -161,12 +161,12 @@ class Derivation(ShownAsLatex):
         return self._givens.events
 
     @property
-    def meaning(self) -> tuple[str, ...]:
+    def meaning_parts(self) -> list[Remark]:
         """What is random, and what that makes the steps say."""
         if not self.random and not self.events:
-            return ()
+            return []
         claim = terms.conjunction(*(self._written_out(step.claim) for step in self))
-        return tuple(meaning([claim, *self._written_out_assumptions(self.steps)], self.random, self.events))
+        return list(meaning([claim, *self._written_out_assumptions(self.steps)], self.random, self.events))
 
     def eq(self, to: object, reason: str = "", **options: Any) -> Self:
         return self.step("=", to, reason, **options)
@@ -213,7 +213,7 @@ class Derivation(ShownAsLatex):
         from boundkit.notation.latex.conventions import Notation
         from boundkit.notation.latex.reader import read_formula
 
-        return read_formula(text, Notation().declaring(functions=self._givens.functions)).text
+        return read_formula(text, Notation().declaring(functions=self._givens.functions), self.events).text
 
     def _name(self, abbreviation: object) -> str:
         if len(names := self._givens.names(abbreviation)) != 1:
@@ -264,7 +264,9 @@ class Derivation(ShownAsLatex):
             lines.append(f"{step.relation:<2} {step.claim.args[1].text}    [{remark}]")
         given = [*self.assumptions, *(f"integer {name}" for name in self.integers)]
         lines += [f"where {name} = {body.text}" for name, body in self.where.items()]
-        return "\n".join(lines + [f"for {', '.join(given)}"] * bool(given) + [*self.meaning])
+        return "\n".join(
+            lines + [f"for {', '.join(given)}"] * bool(given) + [*map(in_words, self.meaning_parts)]
+        )
 
     def __repr__(self) -> str:
         return f"<Derivation {self.status}: {relation_text(read_claim(self.claim, self._givens.vocabulary))}>"

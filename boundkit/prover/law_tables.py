@@ -93,7 +93,7 @@ def tables_of(certificate: Mapping[str, Any]) -> tuple[LawTable, ...]:
 def remarks(tables: Sequence[LawTable]) -> list[str]:
     """What the tables alone do not show."""
     names = [name for table in tables for name in table.values]
-    found = ["these laws are independent of each other"] * (len(tables) > 1)
+    found = ["the laws are independent of each other"] * (len(tables) > 1)
     for family in (name.removesuffix(REST) for name in names if name.endswith(REST)):
         other = "other " * any(name.startswith(f"{family}[") and not name.endswith(REST) for name in names)
         found.append(f"{family}{REST} stands for each {other}entry of {family}, drawn independently")

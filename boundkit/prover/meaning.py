@@ -1,45 +1,49 @@
 """What a verdict about random variables takes its claim to mean, in words."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.language.terms import Term
-from boundkit.kernel.language.writing import write_name
+
+type Remark = list[str | Term]  # words and formulas
 
 
-def meaning(statements: list[Term], random: Sequence[str], events: Sequence[str]) -> Iterator[str]:
+def meaning(statements: list[Term], random: Sequence[str], events: Sequence[str]) -> Iterator[Remark]:
     """`statements` are the claim and the assumptions."""
+    if not random and not events:
+        return
     whole = terms.conjunction(*statements)
-    parts = list(terms.subterms(whole))
-    means = [part for part in parts if part.op in MEANS]
-    inside = {name for mean in means for name in mean.free & whole.free}
+    means = [part for part in terms.subterms(whole) if part.op in MEANS]
+    fixed = sorted({name for mean in means for name in mean.free & whole.free}.difference(random, events))
     kinds = [
-        _are(random, "random", "random"),
-        _are(events, "an event", "events"),
-        _are(sorted(inside.difference(random, events)), "not random", "not random"),
+        (random, "random", "random"),
+        (events, "an event", "events"),
+        (fixed, "not random", "not random"),
     ]
-    yield "; ".join(filter(None, kinds))
+    yield [part for kind in kinds if kind[0] for part in ("; ", *_are(*kind))][1:]
     if written := [op.lower() for op in MEANS if op != "Probability" and op in whole.ops]:
-        yield f"each {_listed(written)} written is taken to exist and be finite"
+        yield ["each ", *_listed(written), " written is taken to exist and be finite"]
     for mean in [mean for mean in means if len(mean.args) > MEANS[mean.op]][:1]:
         *own, given = mean.args
-        yield f"{mean} is the {mean.op.lower()} of {_listed([part.text for part in own])} given {given}"
-    if "Normal" in whole.ops:
-        yield "Normal takes the mean and the standard deviation"
+        yield [mean, f" is the {mean.op.lower()} of ", *_listed(own), " given ", given]
     reading = Elaboration(statements, {*random, *events}, {*events})
     claim, *assumptions = (reading.varies(reading.explicit(statement)) for statement in statements)
     if claim:
-        yield "the claim depends on the outcome, and is meant almost surely"
+        yield ["the claim depends on the outcome, and is meant almost surely"]
     if any(assumptions):
-        yield "assumptions that depend on the outcome hold almost surely"
+        yield ["assumptions that depend on the outcome hold almost surely"]
 
 
-def _are(names: Collection[str], one: str, several: str) -> str:
-    kind = f"is {one}" if len(names) == 1 else f"are {several}"
-    return f"{_listed(list(map(write_name, names)))} {kind}" if names else ""
+def in_words(remark: Remark) -> str:
+    return "".join(map(str, remark))
 
 
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _are(names: Sequence[str], one: str, several: str) -> Remark:
+    return [*_listed([*map(terms.variable, names)]), f" are {several}" if names[1:] else f" is {one}"]
+
+
+def _listed(items: Sequence[str | Term]) -> Remark:
+    joints = [*[", "] * (len(items) - 2), " and "] * (len(items) > 1)
+    return [items[0], *(part for pair in zip(joints, items[1:], strict=True) for part in pair)]

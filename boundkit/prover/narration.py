@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, takewhile
 from typing import Any
 
 from boundkit.kernel.certificate import Checked, Inference
@@ -92,22 +93,9 @@ _CLOSINGS = {
 }
 # The sentences of these rules state their first subgoal, so a proof of it by `_ROUTINE` rules is left out.
 _AT_EACH_POINT = ("average", "dominated", "vanishing", "law_dominated", "antiderivative", "pointwise")
-_ROUTINE = {
-    "arithmetic",
-    "congruence",
-    "cases",
-    "split",
-    "branch",
-    "rewrite",
-    "substitute",
-    "instance",
-    "combine",
-    "have",
-    "goal",
-    "deny",
-    "obtain",
-    "witness",
-}
+_ROUTINE = {"goal", "have", "arithmetic", "congruence", "combine", "rewrite", "substitute", "logs"}.union(
+    ("cases", "split", "branch", "instance", "deny", "obtain", "witness", "lemma", "classical")
+)
 type Part = str | Term
 type Line = tuple[int, str, list[Part]]
 
@@ -118,7 +106,7 @@ def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
     reason = falsity(certificate["point"], tables_of(certificate)) if refuted else caveat
     lines: list[Line] = [(0, "point", [f"The claim is {reason}."])] if refuted else []
     if inferences := checked.at_point if refuted else checked.proof:
-        lines += _tell(iter(inferences), 0) or [_by_the_facts(inferences[0].goal, 0)]
+        lines += _without_repeats(_tell(iter(inferences), 0)) or [_by_the_facts(inferences[0].goal, 0)]
     form = _form(certificate, inferences, lines)
     return {
         "certificate": certificate,
@@ -200,7 +188,7 @@ def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
         rule, goal = found.step["rule"], found.goal
         if rule in ("defined", "outcome"):
             continue
-        if rule in ("arithmetic", "congruence") and _is_known(goal):
+        if rule in ("arithmetic", "congruence") and (_is_known(goal) or is_existence(goal.claim)):
             return lines
         if rule not in _SENTENCES:
             parts: list[Line] = []
@@ -212,8 +200,28 @@ def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
                 else [*lines, (depth, rule, _conclusion(found)), *parts]
             )
         told = _advance(found, inferences, depth)
-        lines += [] if len(told) == 1 and told[0] in lines else told
+        lines += [] if told and told[0] in lines else told
     return lines
+
+
+def _without_repeats(lines: list[Line]) -> list[Line]:
+    """A fact or a lemma that is shown again in the very same way is only recalled."""
+    kept, seen, place = [], set(), 0
+    while place < len(lines):
+        depth, rule, parts = lines[place]
+        is_lemma = str(parts[0]).startswith("Lemma")
+        below = list(_below(lines, place)) if rule == "have" or is_lemma else []
+        block = (*parts, *((level - depth, *words) for level, _, words in below))
+        is_repeat = block in seen and len(below) > 1
+        recalled: list[Part] = ["Lemma: as before."] if is_lemma else ["As before, ", *parts[1:]]
+        kept.append((depth, rule, recalled if is_repeat else parts))
+        seen.add(block)
+        place += 1 + is_repeat * len(below)
+    return kept
+
+
+def _below(lines: list[Line], place: int) -> Iterator[Line]:
+    return takewhile(lambda line: line[0] > lines[place][0], islice(lines, place + 1, None))
 
 
 def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> list[Line]:
@@ -228,22 +236,31 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
         return [(depth, rule, _say("This gives {claim}.", claim=before))]
     if rule == "combine" and before is after:
         return []
-    if rule == "instance" and rest.latest.op == "ForAllReal":  # the next step goes on with it
-        return []
+    if rule == "instance" and (rest.latest.op == "ForAllReal" or is_existence(rest.latest)):
+        return []  # the next step goes on with it
     proofs: list[Line] = []
     for place, side in enumerate(sides):
         outer, label = (None, "Lemma") if rule == "lemma" and not place else (goal, "")
         proof = _subproof(inferences, depth + 1, outer, side, label)
-        proofs += [] if rule in _AT_EACH_POINT and {own for _, own, _ in proof} <= _ROUTINE else proof
+        is_aside = rule in _AT_EACH_POINT or (rule == "lemma" and place == 1)  # a lemma's assumptions
+        proofs += [] if is_aside and _is_routine(proof) else proof
+    if rule == "have" and is_existence(rest.latest) and _is_routine(proofs):
+        return []
+    if rule == "have" and proofs and (proofs[0][1] in _CLOSINGS or is_existence(rest.latest)):
+        return [(level - 1, own, parts) for level, own, parts in proofs]  # it states the fact itself
     sentence = _sentence(found, is_routine=not proofs)
     fields = {"new": _shown(rest.latest, replace(rest, defined=True)), "claim": after} | dict(found.step)
     if rule in _AT_EACH_POINT:
         fields["first"] = sides[0].claim
     if rule == "average":
         fields |= {"first": balanced(sides[0].claim), "new": balanced(rest.latest)}
-    if rule in ("lemma", "use"):
-        sentence, fields = _with_functions(sentence, fields)
+    if rule == "lemma":
+        sentence, fields = _with_functions(sentence, fields, sides[0].claim)
     return [(depth, rule, _say(sentence, **fields)), *proofs]
+
+
+def _is_routine(proof: list[Line]) -> bool:
+    return all(rule in _ROUTINE for _, rule, _ in proof)
 
 
 def _sentence(found: Inference, is_routine: bool) -> str:
@@ -272,20 +289,34 @@ def _is_identity(goal: Goal) -> bool:
     return False
 
 
-def _with_functions(sentence: str, fields: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The numbers that a lemma is used at can be seen in what it gives. Its functions often cannot."""
-    pairs = [pair for pair in fields["values"].items() if str(pair[0])[-1] in ")]" and pair[0] != pair[1]]
-    words = " and ".join(f"{{value{place}}} for {{head{place}}}" for place in range(len(pairs)))
-    for place, (head, value) in enumerate(pairs):
-        fields = fields | {f"head{place}": head, f"value{place}": value}
-    return sentence.replace(", {new}", f", with {words}, {{new}}") if pairs else sentence, fields
+def _with_functions(sentence: str, fields: dict[str, Any], general: Term) -> tuple[str, dict[str, Any]]:
+    """The plain numbers that a lemma is used at can be seen in what it gives. Other values often cannot."""
+    words = []
+    for place, pair in enumerate(fields["values"].items()):
+        head, value = map(_parsed, pair)
+        if (
+            isinstance(head, Term)
+            and isinstance(value, Term)
+            and head is not value
+            and head.name in general.free
+        ):
+            fields = fields | {f"head{place}": head, f"value{place}": value}
+            words += [f"{{value{place}}} for {{head{place}}}"] * bool(head.args or "AsFunction" in value.ops)
+    return sentence.replace(
+        ", {new}", f", with {' and '.join(words)}, {{new}}"
+    ) if words else sentence, fields
 
 
 def _conclusion(found: Inference) -> list[Part]:
     ranges = found.step.get("ranges", {}).items()
     box = " & ".join(f"And({low} <= {name}, {name} <= {high})" for name, (low, high) in ranges) or "0 <= 0"
     fields = dict(found.step) | {"claim": _shown(found.goal.claim, found.goal), "box": box}
-    return _say(_CLOSINGS.get(found.step["rule"], "We show {claim}."), **fields)
+    plain = "We show {claim}."
+    return _say(plain if _is_for_each(found) else _CLOSINGS.get(found.step["rule"], plain), **fields)
+
+
+def _is_for_each(found: Inference) -> bool:
+    return found.step["rule"] == "split" and found.goal.claim.op == "ForAll"
 
 
 def _is_known(goal: Goal) -> bool:
@@ -314,7 +345,7 @@ def _shown(statement: Term, goal: Goal) -> Term:
 def _labels(found: Inference) -> list[str]:
     if found.step["rule"] == "induction":
         return ["Base", "The smaller case is allowed", "Step"]
-    if found.step["rule"] not in ("cases", "split"):
+    if found.step["rule"] not in ("cases", "split") or _is_for_each(found):
         return [""] * len(found.subgoals)
     return ["Case" if found.step["rule"] == "cases" else "Part"] * len(found.subgoals)
 
@@ -326,7 +357,7 @@ def _subproof(
     if not new and not label:
         return _tell(inferences, depth)
     lines = (proof := _tell(inferences, depth + 1)) or [_by_the_facts(goal, depth + 1)]
-    if (label.startswith("The smaller") and len(lines) == 1) or (label == "Part" and not proof):
+    if (label.startswith("The smaller") and _is_routine(lines)) or (label == "Part" and not proof):
         return []
     words = (f"{label}, where " if label else "Where ") + "{facts}:" if new else f"{label}:"
     return [(depth, "goal", _say(words, facts=terms.conjunction(*new))), *lines]

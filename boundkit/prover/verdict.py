@@ -8,7 +8,7 @@ from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary, read_clai
 from boundkit.kernel.language.writing import write_name
 from boundkit.notebooks import ShownAsLatex
 from boundkit.prover.law_tables import LawTable, falsity, remarks, tables_of
-from boundkit.prover.meaning import meaning
+from boundkit.prover.meaning import Remark, in_words, meaning
 from boundkit.status import Cause, Status
 
 if TYPE_CHECKING:
@@ -67,13 +67,17 @@ class Verdict(ShownAsLatex):
         return None if self.point is None else self.point | own
 
     @cached_property
+    def meaning_parts(self) -> list[Remark]:
+        """`meaning`, with its formulas as terms."""
+        predicates = (self.certificate or {}).get("predicates", ())
+        words = Vocabulary(frozenset(self.functions), frozenset(predicates), events=frozenset(self.events))
+        texts = (self.claim, *self.assumptions) if self.random or self.events else ()
+        return list(meaning([read_claim(text, words) for text in texts], self.random, self.events))
+
+    @property
     def meaning(self) -> tuple[str, ...]:
         """What is random, and what that makes the claim say."""
-        if not self.random and not self.events:
-            return ()
-        words = Vocabulary(frozenset(self.functions), is_open=True, events=frozenset(self.events))
-        statements = [read_claim(text, words) for text in (self.claim, *self.assumptions)]
-        return tuple(meaning(statements, self.random, self.events))
+        return tuple(map(in_words, self.meaning_parts))
 
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:

@@ -80,14 +80,16 @@ def _whole_family(member: Term, index: Term) -> Term | None:
 
 
 def _mean(body: Term, *given: Term) -> Term:
+    if body.op == "number":
+        return body
     if terms.is_indicator(body):
         return Term("Probability", body.args[0], *given)
     is_square = body.op == "**" and body.args[1] is terms.number(2)
     factors = body.args[:1] if is_square else body.args if body.op == "*" and len(body.args) == 2 else ()
-    signs = [(factor, _opposite(factor)) if is_square else (factor,) for factor in factors]
-    centred = [number for either in signs for factor in either if (number := _centred(factor, given))]
-    if factors and len(centred) == len(factors):
-        return Term("Variance" if is_square else "Covariance", *centred, *given)
+    for sides in (factors, [*map(_opposite, factors)]):
+        centred = [number for side in sides if (number := _centred(side, given))]
+        if sides and len(centred) == len(sides):
+            return Term("Variance" if is_square else "Covariance", *centred, *given)
     return Term("Expectation", body, *given)
 
 
@@ -124,14 +126,28 @@ def _familiar(term: Term) -> Term:
             return log.args[0] ** terms.multiply(*factors[:place], *factors[place + 1 :])
     if term.op == "**" and term.args[1] is _HALF:
         return Term("sqrt", term.args[0])
-    if term.op == "*" and term.args[0].op == "/" and term.args[0].args[0] is terms.ONE:
-        return terms.multiply(*term.args[1:]) / term.args[0].args[1]
-    if term.op == "*":
-        return -terms.multiply(*term.args[1:]) if term.args[0] is -terms.ONE else terms.multiply(*term.args)
-    return term
+    if term.op == "**" and abs(term.args[0].value) == 1 and term.args[1] is terms.number(2):
+        return terms.ONE
+    if term.op == "Not" and term.args[0].op == "Not":
+        return term.args[0].args[0]
+    if term.op in ("neg", "Piecewise") or (
+        term.op == "+" and [arg.op for arg in term.args[-2:]] == ["number"] * 2
+    ):
+        return terms.folded(term.op, *term.args)
+    return _product(term.args) if term.op == "*" else term
+
+
+def _product(factors: tuple[Term, ...]) -> Term:
+    """With its sign in front, and 1/t*u as u/t."""
+    rest = [factor for factor in factors if factor is not -terms.ONE]
+    is_quotient = rest[1:] and rest[0].op == "/" and rest[0].args[0] is terms.ONE
+    size = terms.multiply(*rest[1:]) / rest[0].args[1] if is_quotient else terms.multiply(*rest)
+    return -size if (len(factors) - len(rest)) % 2 else size
 
 
 def _spelled(term: Term) -> str:
+    if term.op == "Independent" and [member.op for member in term.args] == ["Entries"]:
+        return term.args[0].text.replace("Entries", term.op, 1)
     if term.op == "ITE" and term.args[2] is terms.TRUE:
         return f"Implies({_spelled(term.args[0])}, {_spelled(term.args[1])})"
     if term.op not in ("And", "Or"):

@@ -138,5 +138,18 @@ def test_a_guard_settles_pairwise_independence(guard):
     assert prove(PAIRS, "Independent(X[i], X[j])", guard, "1 <= i <= 2", "1 <= j <= 2").status == "refuted"
 
 
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "Independent(X[i], X[i + 1])",
+        "ForAll(Independent(X[i], X[j]), (j, i + 1, n))",
+        "ForAll(Independent(A[i], A[j]), (j, 1, i - 1))",
+        "ForAll(Implies(j != i, Independent(X[i], X[j])), (j, 1, n))",
+    ],
+)
+def test_plainly_distinct_entries_raise_no_doubt(inner):
+    assert not Givens(f"ForAll({inner}, (i, 1, n))", "n", **NAMES).problem(PAIRS).conventions
+
+
 def test_a_random_subscript_is_no_loose_index():
     assert not Givens(["X[N] >= 0"], random="X N").problem("X[1] >= 0").unsaid

@@ -65,7 +65,7 @@ def test_independent_tables_and_other_entries_are_explained():
     coin = {"chances": ["1/2", "1/2"]}
     law = [coin | {"values": {"X[1]": ["0", "2"]}}, coin | {"values": {"X[...]": ["0", "1"]}}]
     shown = str(refutation("Variance(X[1] + X[2]) <= 1", law, random=["X"]))
-    assert "these laws are independent of each other" in shown
+    assert "the laws are independent of each other" in shown
     assert "X[...] stands for each other entry of X, drawn independently" in shown
 
 
@@ -114,7 +114,7 @@ def test_the_commands_take_random_variables_and_events(cli, tmp_path):
 def test_the_written_form_undoes_elaboration(text):
     written = read_claim(text, Vocabulary(frozenset("f"), events=frozenset("A")))
     reading = Elaboration([written], {"X", "Y", "A"}, {"A"})
-    assert WrittenForm({reading.outcome.name}, {"A"}).text(reading.explicit(written)) == written.text
+    assert WrittenForm({reading.outcome.name}, {"A"}).text(reading.explicit(written)) == text
 
 
 def test_every_rule_has_words():

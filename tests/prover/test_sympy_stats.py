@@ -98,6 +98,9 @@ def test_each_law_has_the_weight_that_sympy_gives_it(name, parameters):
         (Expectation(stats.BernoulliProcess("B", THIRD)[1]), "RandomIndexedSymbol"),
         (stats.Moment(X, 2), "Moment"),
         (sympy.Sum(Expectation(stats.Normal("N", i, 1)), (i, 1, 3)), "would change with the index i"),
+        (sympy.Sum(Expectation(sympy.Piecewise((1, i < X), (0, True))), (i, 1, 3)), "out of any mean"),
+        (sympy.Integral(Variance(sympy.Piecewise((X, x < X), (0, True))), (x, 0, 1)), "out of any mean"),
+        (Expectation(sympy.Indexed("a", X)), "drops Expectation"),
         (sympy.Integral(x, x), "both of its limits"),
     ],
 )
@@ -106,10 +109,10 @@ def test_what_means_something_else_is_refused(given, cause):
         problem(sympy.Le(given, 1, evaluate=False))
 
 
-@pytest.mark.parametrize("plain", [x, sympy.IndexedBase("x")[1]])
+@pytest.mark.parametrize("plain", [x, sympy.IndexedBase("x")[1], sympy.Piecewise((1, A), (0, True))])
 def test_a_mean_that_sympy_has_dropped_is_not_read_as_its_variable(plain):
     with pytest.raises(InputError, match="drops Expectation"):
-        problem(Expectation(plain) <= 1, random="x")
+        problem(Expectation(plain) <= 1, random="x", events="A")
 
 
 def test_a_symbol_may_be_an_event():

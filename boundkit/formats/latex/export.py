@@ -10,6 +10,7 @@ from boundkit.errors import InputError
 from boundkit.formats.latex import layout, reports
 from boundkit.formats.latex.statements import Formula, Names, Writer
 from boundkit.prover.law_tables import remarks
+from boundkit.prover.meaning import in_words
 lazy from boundkit.bounds import Bound
 lazy from boundkit.paper.derivation import Derivation
 lazy from boundkit.paper.report import CheckReport
@@ -124,7 +125,7 @@ def notebook_latex(thing: object) -> str:
             *row("where", where),
             *row(f"{chain.status}", [""]),
             *row("for", writer.conditions(chain.assumptions, chain.integers)),
-            *(line for words in chain.meaning for line in row(words, [""])),
+            *(line for words in map(in_words, chain.meaning_parts) for line in row(words, [""])),
         ]
 
     def checked(report: CheckReport) -> list[str]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from boundkit.paper.derivation import Derivation, DerivationStep
     from boundkit.paper.report import CheckReport
     from boundkit.prover import ProofStep, Verdict
+    from boundkit.prover.meaning import Remark
 
 type Formula = str | Term | sympy.Basic | sympy.MatrixBase
 type Names = Mapping[str | sympy.Symbol, str]
@@ -33,8 +34,9 @@ def _sentence(words: str) -> str:
     return text(words[:1].upper() + words[1:].rstrip(".") + ".") if words else ""
 
 
-def _aside(remarks: Sequence[str]) -> list[str]:
-    return [f"Here {text('; '.join(remarks))}."] * bool(remarks)
+def _words(part: str) -> str:
+    """Text that stands between formulas."""
+    return " " * part.startswith(" ") + text(part) + " " * part.endswith(" ")
 
 
 class Writer:
@@ -125,7 +127,7 @@ class Writer:
     def verdict(self, verdict: Verdict) -> str:
         given = self.listed("Assume", self.conditions(verdict.assumptions, verdict.integers))
         parts = [rf"\textbf{{Claim ({verdict.status}).}} {given}", display(self.math(verdict.claim))]
-        head = ragged("\n".join([*parts, *_aside(verdict.meaning)]))
+        head = ragged("\n".join([*parts, *self.aside(verdict.meaning_parts)]))
         if verdict.status is Status.PROVED:
             steps = "\n".join(map(self._proof_step, verdict.steps))
             trusted = f"It trusts {text('; '.join(verdict.trusted))}." * bool(verdict.trusted)
@@ -135,7 +137,7 @@ class Writer:
             parts = [
                 self.listed(label, self.point(verdict.point or {})) or label,
                 *(line for table in verdict.law or () for line in map(layout.unbroken, self.law(table))),
-                *_aside(remarks(verdict.law or ())),
+                *self.aside([[words] for words in remarks(verdict.law or ())]),
             ]
             return joined([head, ragged("\n".join(parts))])
         return joined([head, ragged(_sentence(verdict.reason))])
@@ -153,11 +155,17 @@ class Writer:
         rows = [[math_text(cell) if cell.isalpha() else cell for cell in row] for row in table.rows]
         return [layout.array([r"\Pr", *names], part) for part in batched(rows, MOST_ROWS, strict=False)]
 
-    def _proof_step(self, step: ProofStep) -> str:
-        def words(part: str) -> str:
-            return " " * part.startswith(" ") + text(part) + " " * part.endswith(" ")
+    def aside(self, said: Sequence[Remark]) -> list[str]:
+        told = (
+            "".join(_words(part) if isinstance(part, str) else inline(self.math(part)) for part in remark)
+            for remark in said
+        )
+        return [f"Here {'; '.join(told)}."] * bool(said)
 
-        parts = [inline(self.maybe_math(part)) if i % 2 else words(part) for i, part in enumerate(step.parts)]
+    def _proof_step(self, step: ProofStep) -> str:
+        parts = [
+            inline(self.maybe_math(part)) if i % 2 else _words(part) for i, part in enumerate(step.parts)
+        ]
         return rf"\par{{\advance\leftskip by {min(step.depth, 5)}em\relax {''.join(parts)}\par}}"
 
     def derivation_rows(self, derivation: Derivation, words: Callable[[str], str] = math_text) -> list[str]:
@@ -182,7 +190,7 @@ class Writer:
         after = [
             self.listed("where", self.abbreviations(derivation.where)),
             self.listed("It assumes", self.conditions(derivation.assumptions, derivation.integers)),
-            *_aside(derivation.meaning),
+            *self.aside(derivation.meaning_parts),
         ]
         closing = " ".join(filter(None, after))
         return "\n".join(

@@ -94,7 +94,7 @@ def _product(factors: list[sympy.Basic]) -> sympy.Basic:
     return sympy.Mul(*flat, evaluate=False)
 
 
-def sympy_to_term(expression: Any, functions: Collection[str] = (), random: Collection[str] = ()) -> Term:
+def sympy_to_term(expression: Any, functions: Collection[str] = ()) -> Term:
     """An undefined function of sympy's is a family, unless it is named in `functions`."""
     if isinstance(expression, bool | sympy.logic.boolalg.BooleanAtom):
         raise InputError(
@@ -103,21 +103,7 @@ def sympy_to_term(expression: Any, functions: Collection[str] = (), random: Coll
         )
     if not isinstance(expression, sympy.Basic):
         raise InputError(f"expected text or a sympy expression, not {type(expression).__name__}")
-    term = SympyReader(functions).read(expression, 0)
-    if plain := sorted(term.free.intersection(random, _plain_names(expression) if random else ())):
-        raise InputError(
-            f"{plain[0]} is declared random, but sympy takes it for a constant, and drops Expectation(...) "
-            "from around it; make it with sympy.stats.rv.RandomSymbol, or give the claim as text"
-        )
-    return term
-
-
-def _plain_names(node: sympy.Basic) -> set[str]:
-    """Those that sympy knows as constants, outside our own operations, which it leaves alone."""
-    if isinstance(node, Operation) or is_random_variable(node):
-        return set()
-    own = [name_of(owner_of(node))] if isinstance(node, sympy.Symbol | sympy.Indexed | AppliedUndef) else []
-    return set(own).union(*map(_plain_names, node.args))
+    return SympyReader(functions).read(expression, 0)
 
 
 class SympyReader:

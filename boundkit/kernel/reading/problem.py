@@ -112,9 +112,11 @@ class Givens:
         """A claim or an expression as text. What its symbols declare is kept."""
         if isinstance(given, str):
             return given
+        from boundkit.kernel.language.sympy_losses import refuse_lost_means
         from boundkit.kernel.language.sympy_terms import sympy_to_term
 
-        term = sympy_to_term(given, self.functions, self._random)
+        term = sympy_to_term(given, self.functions)
+        refuse_lost_means(given, self._random, self.events)
         self._declare(given)
         self._check_kinds()
         self._from_sympy |= term.ops

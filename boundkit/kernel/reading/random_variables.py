@@ -77,26 +77,43 @@ def whole_families(claim: Term, assumptions: list[Term]) -> Iterator[Doubt]:
                 yield Doubt(Term(fact.op, member), f"{fact} may be meant of the entries of {member} too")
 
 
-def distinct_entries(fact: Term) -> Iterator[Term]:
+def _distinct_entries(fact: Term, known: tuple[Term, ...] = ()) -> Iterator[Term]:
     """What keeps Independent(X[i], X[j]), for all i and j, from being said of an entry and itself."""
     match fact.op, fact.args:
         case "Independent", members:
             symbols = [member.args[0] if member.op == "Occurs" else member for member in members]
             for a, b in itertools.combinations(symbols, 2):
                 if a.op == b.op == "entry" and a.name == b.name:
-                    apart = [relation(i, "Ne", j) for i, j in zip(a.args, b.args, strict=True) if i is not j]
-                    yield from [Term("Or", *apart)] if apart[1:] else apart
+                    pairs = [(i, j) for i, j in zip(a.args, b.args, strict=True) if i is not j]
+                    if pairs and not any(_plainly_differ(i, j, known) for i, j in pairs):
+                        apart = [relation(i, "Ne", j) for i, j in pairs]
+                        yield Term("Or", *apart) if apart[1:] else apart[0]
         case "And", parts:
-            yield from (found for part in parts for found in distinct_entries(part))
-        case "ForAll", (body, *limits):
-            yield from (Term("ForAll", found, *limits) for found in distinct_entries(body))
+            yield from (found for part in parts for found in _distinct_entries(part, known))
+        case "ForAll", (body, index, low, high):
+            known = (
+                *(part for part in known if index.name not in part.free),
+                *terms.within(index, low, high),
+            )
+            yield from (Term("ForAll", found, index, low, high) for found in _distinct_entries(body, known))
         case (("Implies" | "ITE"), (test, then, *_)):
-            yield from (Term("ITE", test, found, terms.TRUE) for found in distinct_entries(then))
+            inner = _distinct_entries(then, (*known, *terms.conjuncts(test)))
+            yield from (Term("ITE", test, found, terms.TRUE) for found in inner)
+
+
+def _plainly_differ(i: Term, j: Term, known: tuple[Term, ...]) -> bool:
+    """The usual guards, which would else cost a search."""
+    return any(
+        b is a + 1
+        or not {relation(a, op, b) for op in ("Ne", "<", ">")}.isdisjoint(known)
+        or not {relation(a + 1, "<=", b), relation(a, "<=", b - 1)}.isdisjoint(known)
+        for a, b in ((i, j), (j, i))
+    )
 
 
 def self_independence(fact: Term) -> Iterator[Doubt]:
     why = "an entry that is independent of itself is constant, so equal indices may be meant to be left out"
-    yield from (Doubt(found, why) for found in distinct_entries(fact) if "ForAll" in found.ops)
+    yield from (Doubt(found, why) for found in _distinct_entries(fact) if "ForAll" in found.ops)
 
 
 def normal_variances(whole: Term) -> Iterator[Doubt]:
