@@ -1,4 +1,4 @@
-"""Bounds on the mean of a function of one term: by a tangent, which is Jensen's inequality, a chord or a step."""
+"""Bounds on the mean of a function of one term: by a tangent (Jensen), a chord, a parabola or a step."""
 
 import itertools
 from collections.abc import Iterator
@@ -95,7 +95,7 @@ def _lines(scope: Scope, inner: Term, function: Term, y: Term) -> list[Line]:
 
 
 def _parabolas(scope: Scope, inner: Term, function: Term, y: Term, bodies: list[Term]) -> Iterator[Line]:
-    """Tangents bent by a square that has a mean: as much as the claim allows, or to meet an end of the range."""
+    """Tangents bent by a square that has a mean: as far as the claim allows, or to meet the range's end."""
     own, gap = (
         scope.normal(scope.mean(substitute(function, {y.name: inner}))).term,
         scope.draft.gap_of(scope.target).term,

@@ -1,4 +1,4 @@
-"""Means of products, powers and exponentials of sums of independent entries. Each is a lemma, by induction."""
+"""Means of products, and of powers and exponentials of sums, of independent entries: lemmas by induction."""
 
 import math
 from functools import cache, partial
@@ -51,7 +51,7 @@ def with_value(scope: Scope, body: Term) -> Term:
 
 
 def by_diagonal(scope: Scope, factor: Term, whole: Term) -> Term:
-    """The sum of the means of factor * term, if the factor is correlated only with the term at its own index."""
+    """The summed means of factor * term, if only the term at its own index is correlated with the factor."""
     draft, (low, high) = scope.draft.copy(), whole.args[2:]
     places = {index for draw in forms.draws(factor, scope.outcome) for index in draw.args[: draw.indices]}
     may_hold = any(
@@ -92,7 +92,7 @@ def _linked(scope: Scope, body: Term, equation: Term, is_complement: bool = Fals
 
 def _instance(scope: Scope, lemma: Goal, entry: Term, k: Term, binder: Term) -> Term:
     head = Term("call", k, scope.outcome, name="Z", indices=1)
-    values = {"Z": Lambda(head, entry), "low": binder.args[2], "high": binder.args[3]}
+    values: terms.Values = {"Z": Lambda(head, entry), "low": binder.args[2], "high": binder.args[3]}
     draft = with_instance(scope.draft.copy(), lemma, partial(_proof, scope.draft), values)
     scope.adopt(draft)
     return terms.conjuncts(draft.latest)[-1]

@@ -8,7 +8,7 @@ from boundkit.prover.tactics.draft import Draft, Solver
 
 
 def with_instance(draft: Draft, general: Goal, proof: Solver, values: terms.Values) -> Draft:
-    """Add the general goal's claim at the values, as the latest fact, once its assumptions are shown there."""
+    """Show the general goal's assumptions at the values. Its claim there becomes the latest fact."""
     require(draft.search.depth >= 0, "it is too deep")
     # The later ones may be defined only because of the earlier, and the claim because of them all.
     for assumption in sorted(

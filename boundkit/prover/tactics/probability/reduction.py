@@ -18,7 +18,7 @@ MOST_MEANS = 60
 
 
 class Reduction:
-    """`values` has each mean that was expressed by simpler ones. Each such equation is a fact of the scope."""
+    """`values` has each mean that was expressed by simpler ones. The scope has each equation as a fact."""
 
     def __init__(self, scope: Scope, multiplies_out: bool = False) -> None:
         self.scope, self.multiplies_out = scope, multiplies_out or scope.given is not None

@@ -20,11 +20,11 @@ from boundkit.prover.tactics.probability import (
     existence,
     forms,
     independence,
+    larger_means,
     moments,
     named_laws,
     pointwise,
     sums_of_means,
-    tails,
 )
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
@@ -74,7 +74,7 @@ class RandomSearch(Search):
         if claim.op not in terms.RELATIONS:
             yield from (logic.connectives, quantifiers.quantified_claim)
         yield lambda draft: averaging.directly(Scope(draft))
-        yield from (tails.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
+        yield from (larger_means.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
         yield partial(_by_means, [None])
         if any(fact.op == "ForAll" and "MeanOf" in fact.ops for fact in facts):
             yield (
@@ -83,7 +83,11 @@ class RandomSearch(Search):
                 else _at_first_index
             )
         if self.depth > 0:
-            yield from (tails.chebyshev, tails.root_mean_square, tails.about_another_centre)
+            yield from (
+                larger_means.chebyshev,
+                larger_means.root_mean_square,
+                larger_means.about_another_centre,
+            )
             yield from (convexity.with_open_range, convexity.in_one_variable, _by_signs, _by_conditioning)
         yield partial(_by_means, [None], is_stubborn=True)
 
@@ -138,9 +142,8 @@ def _by_signs(draft: Draft) -> Proof:
     def opened(value: Term, case: Draft) -> Proof:
         return case.step("rewrite", old=sizes[0], new=value).close()
 
-    return draft.cases(
-        terms.relation(inner, ">=", 0), *(draft.by(partial(opened, v)) for v in (inner, -inner))
-    )
+    above, below = (draft.by(partial(opened, value)) for value in (inner, -inner))
+    return draft.cases(terms.relation(inner, ">=", 0), above, below)
 
 
 def _by_vanishing(draft: Draft) -> Proof:

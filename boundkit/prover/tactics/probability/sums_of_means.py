@@ -19,7 +19,7 @@ from boundkit.prover.tactics.probability.reduction import Reduction
 
 
 def by_values(reduction: Reduction, draft: Draft) -> Proof:
-    """Put the values of the means into the claim, within its sums too, and leave the rest to other tactics."""
+    """Put the values of the means into the claim, within its sums too, and go on with other tactics."""
     require(draft.goal.claim.op in (*shapes.INEQUALITIES, "Eq"), "it is no relation")
     before = draft.gap.term
     _put_in(draft, reduction.values)
