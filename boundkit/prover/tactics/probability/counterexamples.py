@@ -15,6 +15,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, ZERO, Lambda, Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import draft, points
+from boundkit.prover.tactics.draft import Clock, OutOfTime
 from boundkit.prover.tactics.probability.descent import Descent, size_of
 from boundkit.prover.tactics.probability.layouts import Layout, plans
 from boundkit.prover.tactics.probability.special_cases import Case, Problem
@@ -26,7 +27,7 @@ type Candidate = tuple[dict[str, str], list[Table]]
 MOST_CANDIDATES = 3  # the search tries to prove each one that cannot be evaluated, which is slow
 MOST_CHECKED = 200  # with more outcomes, one more evaluation by the kernel is not worth its time
 KERNEL_WORK = 50_000
-SHRINKING = 200_000
+SHRINKING = 300_000
 LEAST_PASSES = 40  # a large layout gets the work of so many more operations on all its outcomes
 
 
@@ -58,14 +59,20 @@ _FOR_EXAMPLES = [_QUICK[0], _Round(16, 8, 64, (0, 1), 2, 400_000, 20_000)]
 
 def candidates(goal: Goal, random: Set[str], events: Set[str], thorough: bool) -> Iterator[Candidate]:
     """A certificate's `point` and `law`, at which the assumptions seem to hold and the claim to fail."""
-    seen: list[Candidate] = []
+    problem, seen = Problem(goal, random, events), list[Candidate]()
     rounds = _THOROUGH if thorough else _FOR_EXAMPLES if goal.claim is FALSE else _QUICK
-    for candidate in _Hunt(Problem(goal, random, events)).run(rounds):
+    if problem.is_opaque and rounds is _QUICK:  # its candidates are mostly wrong, and only a proof tells
+        return
+    for candidate in _Hunt(problem).run(rounds):
         if candidate not in seen:
             seen.append(candidate)
             yield candidate
         if len(seen) == MOST_CANDIDATES:
             return
+
+
+def _is_plain(trial: Trial) -> bool:
+    return size_of(trial)[0] < 5 and all(value.height_bits() <= 3 for value in trial.values.values())
 
 
 class _Hunt:
@@ -80,7 +87,8 @@ class _Hunt:
             for case, descent in self.layouts(effort):
                 tried.append((case, descent))
                 if trial := self.found(descent, effort):
-                    yield from self.written(*self.plainest(tried, trial))
+                    with suppress(*draft.DEAD_ENDS):
+                        yield from self.written(*self.plainest(tried, trial))
                 if self.budget.spent >= end:
                     break
 
@@ -104,11 +112,8 @@ class _Hunt:
                 yield case, self.descents[key]
 
     def found(self, descent: Descent, effort: _Round) -> Trial | None:
-        self.budget.limit = (
-            self.budget.spent
-            + effort.share * (1 + len(descent.unknowns) // 24)
-            + LEAST_PASSES * descent.layout.size
-        )
+        share = effort.share * (1 + len(descent.unknowns) // 24) + LEAST_PASSES * descent.layout.size
+        self.budget.limit = self.budget.spent + share
         starts = (1 + effort.patience) * 2 ** len(descent.unknowns) if descent.unknowns else 1
         if descent.layout.chances and descent.layout.plan.rows == 1 and self.goal.claim is not FALSE:
             starts = min(starts, effort.patience)  # constants seldom break a claim about chance
@@ -120,28 +125,25 @@ class _Hunt:
 
     def plainest(self, tried: list[tuple[Case, Descent]], trial: Trial) -> tuple[Case, Trial]:
         """Once a claim is known to fail, a smaller layout deserves a second look."""
-        case, descent = tried[-1]
-        best = self.shrunk(descent, trial)
-        end = self.budget.spent + (0 if self.goal.claim is FALSE else SHRINKING)
-        for own, descent in tried:
-            is_plain = (
-                all(value.height_bits() <= 3 for value in best.values.values()) and size_of(best)[0] < 5
-            )
-            if is_plain or self.budget.spent >= end:
-                break
-            found = self.found(descent, _QUICK[-1])
-            self.budget.limit = math.inf
-            if found and size_of(found := self.shrunk(descent, found)) < size_of(best):
-                case, best = own, found
-        return case, best
+        best, end = (tried[-1][0], trial), self.budget.spent + SHRINKING
+        with suppress(OutOfTime), Clock.share(0.5):
+            best = best[0], self.shrunk(tried[-1][1], trial)
+            for case, descent in tried if self.goal.claim is not FALSE else ():
+                if _is_plain(best[1]) or self.budget.spent >= end:
+                    break
+                found = self.found(descent, _QUICK[-1])
+                if found and size_of(found := self.shrunk(descent, found)) < size_of(best[1]):
+                    best = case, found
+        self.budget.limit = math.inf
+        return best
 
     def shrunk(self, descent: Descent, trial: Trial) -> Trial:
-        self.budget.limit = self.budget.spent + SHRINKING // (20 if self.goal.claim is FALSE else 2)
+        self.budget.limit = self.budget.spent + SHRINKING // (30 if self.goal.claim is FALSE else 3)
+        stages = [trial]
         with suppress(Spent, *draft.DEAD_ENDS):
-            for trial in descent.plainer(trial):  # noqa: B007, B020 (the last one is wanted)
-                continue
+            stages.extend(descent.plainer(trial))
         self.budget.limit = math.inf
-        return trial
+        return stages[-1]
 
     def written(self, case: Case, trial: Trial) -> Iterator[Candidate]:
         """With tables if the kernel can evaluate the goal, and else with formulas, for a proof."""

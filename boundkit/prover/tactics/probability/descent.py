@@ -158,7 +158,7 @@ class Descent(Repairer):
         target = simplest_between(target - width, target + width)
         if self.owners.get(unknown) in self.integers:
             target = fmpq(target.ceil() if target > value else target.floor())
-        return trial.changed({unknown: target}) if self.allows(unknown, target) else trial
+        return trial.changed({unknown: target}) if self.fits(unknown, target) else trial
 
     def near(self, trial: Trial, edge: Term) -> Place:
         """An outcome, which is more often than not the one where the two sides are closest."""
@@ -195,13 +195,13 @@ class Descent(Repairer):
         for scale in sorted({abs(value) for value in reals.values()} - {0, 1}):
             for kinds in (("value", "fixed"), ("value",)):
                 changes = {u: value / scale for u, value in reals.items() if u.kind in kinds}
-                yield from [changes] * (bool(changes) and all(self.allows(*pair) for pair in changes.items()))
+                yield from [changes] * (bool(changes) and self.allows(changes))
         for unknown, value in trial.values.items():
             near = [simplest_between(value - abs(value) / k, value + abs(value) / k) for k in (2, 4, 16, 256)]
             tens = [digit * fmpq(10) ** k for k in range(-7, 8) for digit in (1, 2, 5, -1, -2, -5)]
             near += sorted(tens, key=lambda x: abs(x - value))[:3]
             for option in sorted({*_PLAIN, *near}, key=lambda x: (_digits(x), x)):
-                if _digits(option) < _digits(value) and self.allows(unknown, option):
+                if _digits(option) < _digits(value) and self.fits(unknown, option):
                     yield {unknown: option}
 
 
@@ -212,7 +212,7 @@ def _simpler_chances(chances: list[fmpq]) -> Iterator[list[fmpq]]:
         merged = {gone: fmpq(0), other: chances[gone] + chances[other]}
         yield [merged.get(row, chance) for row, chance in enumerate(chances)]
     for bottom in (len(live), 3, 4, 5, 6, 8, 10, 12, 20, 100, 1000):
-        tops = [max(1, int((chance * bottom).round())) if chance else 0 for chance in chances]
+        tops = [max(1, int((chance * bottom + fmpq(1, 2)).floor())) if chance else 0 for chance in chances]
         tops[tops.index(max(tops))] += bottom - sum(tops)
         yield [fmpq(top, bottom) for top in tops]
 

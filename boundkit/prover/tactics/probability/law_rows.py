@@ -19,7 +19,7 @@ _STANDARD = {"Uniform": ((ZERO, ONE), 0, 1), "Exponential": ((ONE,), 0, 12), "No
 
 @lru_cache(maxsize=512)
 def rows_of(name: str, parameters: tuple[fmpq, ...], fineness: int) -> tuple[list[fmpq], list[fmpq]]:
-    """The values and their chances. A finer grid also reaches further out, and `ENDS` has only the extremes."""
+    """The values and their chances. A finer grid reaches further out, and `ENDS` has only extremes."""
     if name in _STANDARD:
         values, chances = _standard_rows(name, fineness)
         first, last = parameters[0], parameters[-1]

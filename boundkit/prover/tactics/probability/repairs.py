@@ -36,6 +36,7 @@ _SHARES = [
 _LEVELS = [(-1, 1), (-1, 1), (0, 1), (0, 1), (1, 2), (0, 2)]
 _STEPS = [fmpq(1, k) for k in (1, 2, 10, 100, 1000)]
 type Kept = Container[Unknown]
+type Path = Callable[[fmpq], dict[Unknown, fmpq]]
 
 
 class Repairer:
@@ -69,7 +70,10 @@ class Repairer:
             return values_of(law)
         return [0, 1] * (self.ground.family(name) in self.ground.events)
 
-    def allows(self, unknown: Unknown, value: fmpq) -> bool:
+    def allows(self, changes: dict[Unknown, fmpq]) -> bool:
+        return all(itertools.starmap(self.fits, changes.items()))
+
+    def fits(self, unknown: Unknown, value: fmpq) -> bool:
         if value.height_bits() > MAX_BITS:
             return False
         if unknown.kind == "chance":
@@ -117,7 +121,7 @@ class Repairer:
             first: dict[str, fmpq] = {}
             for unknown in (unknown for unknown in values if unknown.kind == "fixed"):
                 value = first.setdefault(self.ground.family(unknown.owner), values[unknown])
-                values[unknown] = value if self.allows(unknown, value) else values[unknown]
+                values[unknown] = value if self.fits(unknown, value) else values[unknown]
         for unknowns in self.layout.chances.values():
             values |= self.drawn_chances(unknowns)
         self.budget.charge(8 * len(values) + 40)
@@ -125,7 +129,7 @@ class Repairer:
 
     def patterned(self) -> dict[Unknown, fmpq]:
         """Values that chance would seldom give: a ladder, or two levels with a code of bits for each row."""
-        rows, values = self.layout.plan.rows, {}
+        rows, values = self.layout.plan.rows, dict[Unknown, fmpq]()
         kind = self.chance.choice(("distinct", "distinct", "distinct", "disjoint", "equal", "ladder"))
         levels = self.chance.choice(_LEVELS)
         for block in self.layout.plan.blocks:
@@ -140,7 +144,7 @@ class Repairer:
                     side = -(codes[cell.row % len(codes)] >> bit & 1)
                     level = fmpq(cell.row - rows // 2 if kind == "ladder" else levels[side])
                     value = ends[side] if None not in ends else level
-                    values |= {cell: value} if value is not None and self.allows(cell, value) else {}
+                    values |= {cell: value} if value is not None and self.fits(cell, value) else {}
         return values
 
     def redrawn(self, trial: Trial, unknowns: Sequence[Unknown]) -> Trial:
@@ -168,12 +172,17 @@ class Repairer:
             broken = next((fact for fact in self.layout.facts if not self.holds(trial, fact)), None)
             if broken is None:
                 return trial
-            if broken in self.equations and len(self.equations) > 1 and self.chance.random() < 0.6:
-                trial = self.solved_together(trial, self.equations, kept) or self.turned(
-                    trial, broken, True, kept
-                )
-            else:
-                trial = self.turned(trial, broken, True, kept)
+            found = None
+            if broken in self.equations and self.chance.random() < 0.4:
+                found = self.shifted(trial, broken, kept)
+            if (
+                not found
+                and broken in self.equations
+                and len(self.equations) > 1
+                and self.chance.random() < 0.6
+            ):
+                found = self.solved_together(trial, self.equations, kept)
+            trial = found or self.turned(trial, broken, True, kept)
         return None
 
     def turned(self, trial: Trial, statement: Term, truth: bool, kept: Kept = ()) -> Trial:
@@ -186,6 +195,22 @@ class Repairer:
                 if found := self.solved(trial, part, op, place, unknown):
                     return found
         return self.redrawn(trial, unknowns)
+
+    def shifted(self, trial: Trial, equation: Term, kept: Kept) -> Trial | None:
+        """Solved by moving a variable, or stretching it about its mean. That keeps most other equations."""
+        if not (names := sorted(equation.free & self.layout.cells.keys())):
+            return None
+        name = self.chance.choice(names)
+        old = {cell: trial.values[cell] for cell in self.layout.cells[name].values()}
+        centre = trial.at(Term("MeanOf", terms.variable(name)))
+        if centre is None or any(cell in kept for cell in old):
+            return None
+        paths: list[Path] = [
+            lambda x: {cell: value + x - 1 for cell, value in old.items()},
+            lambda x: {cell: centre + (value - centre) * x for cell, value in old.items()},
+        ]
+        solutions = (self.along(trial, equation, "Eq", {}, path, fmpq(1)) for path in paths)
+        return next(filter(None, solutions), None)
 
     def culprit(self, trial: Trial, statement: Term, truth: bool, place: Place) -> tuple[Term, bool, Place]:
         """A part whose truth value stands in the way, the one that it should have, and the outcome."""
@@ -224,18 +249,31 @@ class Repairer:
 
     def solved(self, trial: Trial, relation: Term, op: str, place: Place, unknown: Unknown) -> Trial | None:
         """With the unknown where the relation's sides are equal, or just beyond that if `op` asks for it."""
+        start, is_whole = trial.values[unknown], self.owners.get(unknown) in self.integers
+        return self.along(trial, relation, op, place, lambda value: {unknown: value}, start, is_whole)
+
+    def along(
+        self,
+        trial: Trial,
+        relation: Term,
+        op: str,
+        place: Place,
+        path: Path,
+        start: fmpq,
+        is_whole: bool = False,
+    ) -> Trial | None:
+        """The same for a path of changes, which passes through the trial at `start`."""
         self.budget.charge(60)
-        seen = {str(start := trial.values[unknown]): trial}
+        seen = {str(start): trial}
 
         def moved(value: fmpq) -> Trial:
             if (key := str(value)) not in seen:
-                seen[key] = trial.changed({unknown: value})
+                seen[key] = trial.changed(path(value))
             return seen[key]
 
         def gap(value: fmpq) -> fmpq | None:
             return _gap(moved(value), relation, place)
 
-        is_whole = self.owners.get(unknown) in self.integers
         for root in _roots(gap, start, is_whole):
             step = self.chance.choice(_STEPS[: 2 + 2 * self.wildness]) * (min(abs(root), fmpq(1)) or 1)
             near = [root, root + step, root - step]
@@ -246,14 +284,14 @@ class Repairer:
                 ends = ((-1, 1), (0, 2), (-2, 0))
                 near = [simplest_between(root + low * width, root + high * width) for low, high in ends]
             for value in near[: 1 if op == "Eq" else None]:
-                if self.allows(unknown, value) and moved(value).is_law():
+                if self.allows(path(value)) and moved(value).is_law():
                     wanted = Term(op, *relation.args)
                     if moved(value).at(wanted, place) or (not place and self.holds(moved(value), wanted)):
                         return moved(value)
         return None
 
     def solved_together(self, trial: Trial, equations: list[Term], kept: Kept) -> Trial | None:
-        """Newton's method, to make each one's sides equal. It gives up unless it comes to a rational root quickly."""
+        """With each one's sides equal, if Newton's method soon comes to a rational root."""
         involved = self.layout.unknowns_in(terms.conjunction(*equations))
         free = [u for u in involved if u not in kept and self.owners.get(u) not in self.integers]
         last = self.chance.choice(("value", "value", "chance"))
@@ -261,12 +299,12 @@ class Repairer:
         for _ in range(3):
             self.budget.charge(20 * len(unknowns) * len(equations))
             nudged = [trial.changed({u: trial.values[u] + _NUDGE}) for u in unknowns]
-            rows = [[_gap(t, equation, {}) for t in (*nudged, trial)] for equation in equations]
-            if any(gap is None for row in rows for gap in row):
+            gaps = [[_gap(t, equation, {}) for t in (*nudged, trial)] for equation in equations]
+            rows = [[gap for gap in row if gap is not None] for row in gaps]
+            if any(len(row) <= len(nudged) for row in rows):
                 return None
-            matrix, rank = fmpq_mat(
-                [[*((g - row[-1]) / _NUDGE for g in row[:-1]), row[-1]] for row in rows]
-            ).rref()  # type: ignore[operator]
+            system = [[*((gap - row[-1]) / _NUDGE for gap in row[:-1]), row[-1]] for row in rows]
+            matrix, rank = fmpq_mat(system).rref()
             changes = {}
             for *slopes, gap in matrix.tolist()[:rank]:
                 if (pivot := next(itertools.compress(unknowns, slopes), None)) is None:
@@ -274,9 +312,7 @@ class Repairer:
                 changes[pivot] = _snapped(trial.values[pivot] - gap, 60)
             trial, unknowns = trial.changed(changes), list(changes)
             if all(_gap(trial, equation, {}) == 0 for equation in equations):
-                return (
-                    trial if trial.is_law() and all(itertools.starmap(self.allows, changes.items())) else None
-                )
+                return trial if trial.is_law() and self.allows(changes) else None
         return None
 
 

@@ -1,4 +1,4 @@
-"""What is chosen before a law is looked for: lengths, and formulas for functions and some random variables."""
+"""What is chosen before a law is looked for: lengths, and formulas for functions and for variables."""
 
 import itertools
 from collections.abc import Iterator, Set
@@ -111,6 +111,8 @@ class Problem:
         uses = ((name, use) for name, use in self.signatures.items() if name not in self.random)
         heads = [functions.head_of(name, count) for name, (op, _, count) in uses if op == "call"]
         chosen = [own for own in functions.familiar(heads, self.goal) if self.are_possible(own)]
+        if self.goal.claim is not FALSE:  # constants seldom break a claim
+            chosen.sort(key=lambda own: any(not formula.body.free for formula in own))
         for own, tied in quantifiers.earliest([chosen, list(self.dependants())], 60):
             yield (*own, *tied)
 

@@ -140,7 +140,7 @@ class Trial:
                 return self.variable(term.name)
             case "MeanOf":
                 sources, [values] = self.joint(term.args)
-                return Column((), [sum(map(operator.mul, self.chances(sources), values))])
+                return Column((), [sum(map(operator.mul, self.chances(sources), values, strict=True))])
             case "AlmostAll":
                 return Column((), [all(self.joint(term.args)[1][0])])
             case "MeanGiven":
@@ -156,7 +156,7 @@ class Trial:
         columns = [self.column(arg) for arg in term.args]
         if term.op in terms.CHOICES:
             sources, lists = self.aligned(columns)
-            values = list(map(function, *lists))
+            values = list(map(function, *lists, strict=True))
             return Column(
                 sources, values, any(c.has_gaps for c in columns) and any(v is None for v in values)
             )
@@ -180,10 +180,10 @@ class Trial:
         sources, lists = self.aligned(columns)
         if not any(column.has_gaps for column in columns):
             try:
-                return Column(sources, list(map(function, *lists)) if lists else [function()])
+                return Column(sources, list(map(function, *lists, strict=True)) if lists else [function()])
             except Rejected:
                 pass
-        return Column(sources, list(map(partial(_or_none, function), *lists)), True)
+        return Column(sources, list(map(partial(_or_none, function), *lists, strict=True)), True)
 
     def aligned(self, columns: list[Column]) -> tuple[tuple[int, ...], list[list[Any]]]:
         """The columns' values on the outcomes of all their sources."""
@@ -212,7 +212,10 @@ class Trial:
     def conditional_mean(self, body: Term, group: Term) -> Column:
         sources, (values, *seen) = self.joint([body, *group.args])
         keys, chances = _keys(seen, len(values)), self.chances(sources)
-        totals, masses = _added(keys, list(map(operator.mul, chances, values))), _added(keys, chances)
+        totals, masses = (
+            _added(keys, list(map(operator.mul, chances, values, strict=True))),
+            _added(keys, chances),
+        )
         self.budget.charge(4 * len(keys))
         return Column(sources, [EXACT["/"](totals[key], masses[key]) for key in keys])
 
@@ -226,7 +229,7 @@ class Trial:
         keys = [_keys(list(itertools.islice(members, len(group.args))), len(chances)) for group in groups]
         margins = [_added(own, chances) for own in keys]
         return all(
-            chance == math.prod(map(operator.getitem, margins, row))
+            chance == math.prod(map(operator.getitem, margins, row, strict=True))
             for row, chance in _added(list(zip(*keys, strict=True)), chances).items()
         )
 
