@@ -212,7 +212,7 @@ def six_schemes() -> Evidence:
     def returns_the_unbeaten(case: tuple[str, int]) -> bool:
         outcomes = all_tournaments(case[1])
         counts, total = any_scheme(*case).chances(outcomes)
-        return (counts[outcomes.votes() == case[1] - 1] == total).all()
+        return bool((counts[outcomes.votes() == case[1] - 1] == total).all())
 
     cases = [(name, classes) for name in SCHEME_NAMES for classes in range(2, 6)]
     return check("every tournament and draw of k ≤ 5", cases, returns_the_unbeaten)

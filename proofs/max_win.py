@@ -115,7 +115,7 @@ def for_each_class() -> Iterator[Evidence]:
 def has_most_votes(classes: int) -> bool:
     outcomes = all_tournaments(classes)
     answers, votes = make_scheme("max_win", classes).predict(outcomes), outcomes.votes()
-    return (votes[range(len(votes)), answers] == votes.max(axis=1)).all()
+    return bool((votes[range(len(votes)), answers] == votes.max(axis=1)).all())
 
 
 @cache

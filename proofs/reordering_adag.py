@@ -259,7 +259,9 @@ def with_no_assumption() -> Evidence:
     "No bracket has a smaller worst case than Reordering-ADAG", expect="refuted", assuming="independence"
 )
 def is_minimax() -> Evidence:
-    errors = np.array([[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]) * Fraction(1, 20)
+    errors = np.array([[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]], dtype=object) * Fraction(
+        1, 20
+    )
     order = bk.best_order("adag", errors)
     reordering = bk.worst_case("reordering_adag", errors, independent=True).check()
     bracket = bk.worst_case("adag", errors, independent=True, order=order).check()

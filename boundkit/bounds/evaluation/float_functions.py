@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from flint import arb, ctx
-lazy from scipy.special import digamma
+lazy from scipy.special import digamma, erf
 
 from boundkit.arrays import Array
 from boundkit.bounds.evaluation.intervals import ULP, Interval, common_unit, widened
@@ -126,6 +126,7 @@ IN_INTERVALS: dict[str, Callable[..., Interval]] = {
     "harmonic": _harmonic,
     "exp": Interval.exp,
     "cosh": lambda value: abs(value).rising(np.cosh),
+    "erf": lambda value: value.rising(erf),
     **{
         record.sympy or op: partial(Interval.rising, function=getattr(np, record.floats))
         for op, record in OPERATORS.items()
