@@ -31,6 +31,8 @@ from boundkit.paper.remarks import Remark
 from boundkit.paper.report import CheckedStep
 from boundkit.paper.settings import Settings
 
+_MOMENTS = ("mu", "sigma", "m", "v", "p", "q")
+
 
 class Opening:
     """`described` has the letters of which words say more than `Prose` reads."""
@@ -91,9 +93,11 @@ class Opening:
         try:
             question.loose = self._with_chance(question.loose, sure)
         except InputError as error:
-            question.loose, question.doubt = question.firm, str(error)
-        question.firm = replace(question.firm, problem=at_its_uses(question.firm.problem))
+            question.doubt = str(error)
         question.doubt = question.doubt or next(self._doubts(question.loose), "")
+        question.firm = replace(question.firm, problem=at_its_uses(question.firm.problem))
+        if question.doubt:  # no counterexample will be shown, so none need meet what may hold
+            question.loose = question.firm
         return question
 
     def _settings(self) -> Settings:
@@ -156,6 +160,10 @@ class Opening:
         left, right = (side.free & varying for side in problem.claim.args)
         if bool(left) != bool(right) and not any(part.free & varying for part in problem.assumptions):
             yield f"it is a statement about {min(left | right)}, of which nothing is known"
+        unassumed = problem.claim.free.difference(varying, *(part.free for part in problem.assumptions))
+        one_sided = problem.claim.args[0].free ^ problem.claim.args[1].free
+        for name in sorted(unassumed & one_sided.union(_MOMENTS)):
+            yield f"{name} may stand for a mean or a probability"
         if problem.claim.op != "Eq" and outside_means(problem.claim) & varying:
             yield "it may be meant for most outcomes, and not for all"
         for part in terms.subterms(problem.claim):

@@ -105,7 +105,8 @@ def superseded(facts: list[Fact], letters: Collection[str], cue: Cue) -> list[Fa
     """
 
     def gives_way(condition: Term) -> bool:
-        if cue.role == "let" and not all(letters_in(name).isdisjoint(letters) for name in condition.free):
+        hidden = set[str]().union(*map(letters_in, condition.free))
+        if any(name in letters and (name.isupper() or cue.role == "let") for name in hidden):
             return True
         if is_definition(condition):
             return cue.anew and condition.args[0].name in letters

@@ -45,6 +45,12 @@ _OF_LAWS = re.compile(
     r"|rademacher|poisson|binomial|distribut|correlat|variance|moment|disjoint|exclusive|partition|measurable"
     r"|impl[yi]|contain|cop[yi]|value|support|surely|probabilit|negative|positive|assumption|hypothes"
 )
+_IDLE = re.compile(
+    r"\\\w+(?:\{\w+\*?\})?|\w+'s|\b(?:then|we|have|get|obtain|for|all|any|every|each|let|be|and|with|so|hence"
+    r"|thus|therefore|now|gives|yields|it follows|that|holds|by|the|an?|inequality|jensen|markov|chebyshev"
+    r"|cauchy|schwarz|linearity|of expectation|expanding|union bound|integers?|real|numbers?|where|suppose"
+    r"|assume|if|such)\b"
+)
 _LAW_NAMES = {
     "Normal": "N|Ncal|Normal",
     "Bernoulli": "Ber|Bern|Bernoulli",
@@ -62,6 +68,7 @@ class Randomness:
         self.understood: dict[str, Place] = {}  # the letters that were brought in there with no word unread
         self.of_one_outcome = set[Place]()  # sentences such as "on this event, $X > 0$"
         self.last_unread: Place | None = None  # of the last words or formula that may say more of a law
+        self._spoken_of = set[str]()  # words that are not idle have followed since they were brought in
         self._list = Contents()  # as in "$U$ and $V$"
         self._first: Cue | None = None  # of that list, while more may join it
         self._awaits_range: Cue | None = None  # as after "with values in"
@@ -82,7 +89,9 @@ class Randomness:
         laws: list[Term] = []
         if math.displayed or math.aside:
             self._list, self._first, words = Contents(), None, f"{words} {rest}"
-        else:
+        if re.search("[a-z]", _IDLE.sub("", words)):
+            self._spoken_of.update(self.understood)
+        if not (math.displayed or math.aside):
             with suppress(LatexError):
                 laws = self._range(math, notation) if awaited else self._bring_in(math, cue, rest, notation)
         said = awaited or cue
@@ -103,7 +112,9 @@ class Randomness:
         self._list.subjects += said.subjects
         self._list.lists += said.lists
         letters = {x.name for x in self._list.subjects}
-        if first.role == "let" or first.frees or any(map(is_definition, said.conditions)):
+        described = _brings_in(first) and first.role != "since" and (first.epithets or _PREDICATE.match(rest))
+        anew = first.role == "let" or first.frees or r"\sim" in signs
+        if anew or described or any(map(is_definition, said.conditions)):
             self.forget(letters & (self.random | self.events) if signs else letters, but=cue.place)
         before, after = _BEFORE.search(first.lead), _AFTER.match(cue.following)
         plainly = " ".join(found[0] for found in (before, after) if found)
@@ -124,6 +135,7 @@ class Randomness:
         ).has_unread_words
         if _brings_in(cue) and not unread and (named or is_random or is_event):
             self.understood |= dict.fromkeys(letters, cue.place)
+            self._spoken_of -= letters
         self._awaits_range = cue if after and after["range"] else None
         if not re.search(r"independent|i\.?i\.?d", plainly):
             return named
@@ -197,7 +209,7 @@ class Randomness:
     def is_free(self, letter: str) -> bool:
         """Whether nothing unread may limit its law, in this section or since it was brought in."""
         since = self.understood[letter].section if letter in self.understood else 0
-        return self.last_unread is None or self.last_unread.section < since
+        return letter not in self._spoken_of and (not self.last_unread or self.last_unread.section < since)
 
 
 def _brings_in(cue: Cue) -> bool:

@@ -109,6 +109,8 @@ def test_a_true_step_is_proved_and_says_what_is_random(paper, random):
         r"Let $X$ and $Y$ be independent of $Z$. " + PRODUCT,
         r"Let $X$ be a random variable with mean zero. \[ \Var(X) = \E[X^2] \]",
         RANDOM + r"Suppose $\E_S[X] = 0$. \[ \Var(X) = \E[X^2] \]",
+        RANDOM + r"They are signs, so \[ \E[X^4] = \E[X^2] \]",
+        RANDOM + r"\[ \E[(X - \mu)^2] = \E[X^2] - \mu^2 \]",
         RANDOM + r"\[ \Pr[X > t] \le e^{-t^2} \]",
         RANDOM + r"\[ \E[X - Y]^2 = \E[X^2 - 2XY + Y^2] \]",
         # What is said is of some outcomes only.
@@ -126,6 +128,8 @@ def test_a_guess_decides_nothing(paper):
     [
         r"Let $X$ and $Y$ be independent. Now let $Y = 2X$. " + PRODUCT,
         r"Let $X$ and $Y$ be independent. \[ 1 < 2 \] Now let $X$ and $Y$ be random variables. " + PRODUCT,
+        r"Let $X$ and $Y$ be independent. \[ 1 < 2 \] For integrable $X$ and $Y$, " + PRODUCT,
+        r"Let $\E[X] = 0$. \[ 1 < 2 \] If $X$ is binomial, then \[ \Var(X) = \E[X^2] \]",
         r"Suppose $\E[X] = 0$. \[ 1 < 2 \] Now let $X$ be any random variable. \[ \Var(X) = \E[X^2] \]",
     ],
 )
