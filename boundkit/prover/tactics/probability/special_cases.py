@@ -28,7 +28,9 @@ from boundkit.prover.tactics.sampling import value_at, with_equal_entries
 _LENGTHS = (1, 2, 3, 4, 0, 5, 6, 8, 12, 30, 100, 400, 1000, 10, 20, 50)
 _REACHES = (2, 3, 6)
 _SERIES_TERMS = 12
-_PROBES = [terms.number(Fraction(value)) for value in ("0", "1", "-1", "1/100", "-7/2", "1e9", "-1e9")]
+_PROBES = [
+    terms.number(Fraction(value)) for value in ("0", "1", "-1", "1e-5", "-1e-5", "-7/2", "1e9", "-1e9")
+]
 
 
 class Case(NamedTuple):
