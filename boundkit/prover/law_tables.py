@@ -1,5 +1,6 @@
 """The law of a counterexample's random variables, as data and in words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -72,14 +73,21 @@ class LawTable:
 
 
 def tables_of(certificate: Mapping[str, Any]) -> tuple[LawTable, ...]:
-    """The kernel has read these."""
+    """The kernel has read these. A table is left out if the problem mentions none of its variables."""
+    problem = " ".join([certificate["claim"], *certificate["assuming"]])
+
+    def symbol(name: str) -> str:
+        return read_expression(name.removesuffix(REST)).name
+
+    def is_used(table: LawTable) -> bool:
+        return any(re.search(rf"(?<!\w){re.escape(symbol(name))}(?!\w)", problem) for name in table.values)
 
     def column(name: str, texts: list[str]) -> tuple[Value, ...]:
         numbers = [read_expression(text).value for text in texts]
-        is_event = read_expression(name.removesuffix(REST)).name in certificate.get("events", ())
+        is_event = symbol(name) in certificate.get("events", ())
         return tuple(map(bool, numbers)) if is_event else tuple(numbers)
 
-    return tuple(
+    tables = (
         LawTable((), {table["of"]: ()}, table["law"])
         if "law" in table
         else LawTable(
@@ -88,6 +96,7 @@ def tables_of(certificate: Mapping[str, Any]) -> tuple[LawTable, ...]:
         )
         for table in certificate.get("law", ())
     )
+    return tuple(filter(is_used, tables))
 
 
 def remarks(tables: Sequence[LawTable]) -> list[str]:

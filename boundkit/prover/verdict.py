@@ -9,6 +9,7 @@ from boundkit.kernel.language.writing import write_name
 from boundkit.notebooks import ShownAsLatex
 from boundkit.prover.law_tables import LawTable, falsity, remarks, tables_of
 from boundkit.prover.meaning import Remark, in_words, meaning
+from boundkit.prover.written_form import in_prose
 from boundkit.status import Cause, Status
 
 if TYPE_CHECKING:
@@ -44,6 +45,10 @@ class Verdict(ShownAsLatex):
     definitions: tuple[str, ...] = ()  # of the functions in a result file's theorem
     random: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.status is Status.UNKNOWN and (self.random or self.events):
+            object.__setattr__(self, "reason", in_prose(self.reason, self.events))
 
     def __bool__(self) -> bool:
         raise TypeError(

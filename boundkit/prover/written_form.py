@@ -1,11 +1,17 @@
 """The terms of a proof as a person would write them: the reverse of elaboration and of normal forms."""
 
+import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from fractions import Fraction
+from itertools import accumulate
 
+from boundkit.errors import InputError
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import ANY_FUNCTIONS, read_term
 from boundkit.kernel.language.terms import Term
 
+_AT_AN_OUTCOME = re.compile(r"\((ω\d*)\)")
 _HALF = terms.number(Fraction(1, 2))
 _OF_RANDOM_VARIABLES = ("MeanOf", "MeanGiven", "AlmostAll", "HasLaw", "AreIndependent", "IndependentEntries")
 
@@ -21,6 +27,20 @@ def outcomes_in(wholes: Iterable[Term]) -> set[str]:
             found.update([group.args[1].name] if group.op == "AsFunction" else [])
             groups += group.args if group.op in ("Together", "Entries") else ()
     return found
+
+
+def in_prose(message: str, events: Collection[str]) -> str:
+    """A message of the kernel or of a tactic, with the terms that it quotes in written form."""
+    if not (found := re.search(rf"\b({'|'.join(_OF_RANDOM_VARIABLES)})\(", message)):
+        return _AT_AN_OUTCOME.sub("", message)
+    end, shown = found.end(), found[0]
+    depths = accumulate((sign == "(") - (sign == ")") for sign in message[end:])
+    length = next((count for count, depth in enumerate(depths, 1) if depth < 0), 0)
+    with suppress(InputError):  # it may have been cut short
+        term = read_term(message[found.start() : end + length], ANY_FUNCTIONS)
+        outcomes = outcomes_in([term]) | {*_AT_AN_OUTCOME.findall(message)}
+        end, shown = end + length, WrittenForm(outcomes, events).text(term)
+    return in_prose(message[: found.start()], events) + shown + in_prose(message[end:], events)
 
 
 class WrittenForm:

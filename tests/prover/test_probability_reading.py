@@ -99,8 +99,10 @@ PAIRS = "Eq(Sum(Sum(Variance(X[i]*X[j]), (j, 1, 2)), (i, 1, 2)), 0)"
 @pytest.mark.parametrize(
     ("claim", "assuming", "cause"),
     [
-        (PAIRS, ["Independent(X[i], X[j])"], "independent of itself"),
-        (PAIRS, ["ForAll(Independent(X[i], X[j]), (i, 1, 2), (j, 1, 2))"], "independent of itself"),
+        (PAIRS, ["Independent(X[i], X[j])"], "an entry and itself"),
+        (PAIRS, ["ForAll(Independent(X[i], X[j]), (i, 1, 2), (j, 1, 2))"], "an entry and itself"),
+        (f"Eq(Variance({TOTAL}), 0)", ["Eq(Covariance(X[i], X[j]), 0)"], "an entry and itself"),
+        (f"Eq(Variance({TOTAL}), 0)", ["Eq(Expectation(X[i]*X[j]), 0)"], "an entry and itself"),
         ("Expectation(X[1]) <= 1", ["Distributed(X[i], Bernoulli(1/2))"], "one index or all"),
         ("Expectation(X) <= 1", ["t >= 0", "Probability(X > t) <= exp(-t)"], "one number or all"),
         ("Eq(Variance(X), s**2)", ["Distributed(X, Normal(0, s**2))"], "meant as the variance"),
@@ -149,6 +151,18 @@ def test_a_guard_settles_pairwise_independence(guard):
 )
 def test_plainly_distinct_entries_raise_no_doubt(inner):
     assert not Givens(f"ForAll({inner}, (i, 1, n))", "n", **NAMES).problem(PAIRS).conventions
+
+
+@pytest.mark.parametrize(
+    ("fact", "guarded"),
+    [
+        ("Independent(X[i], X[j])", "Implies(Ne(i, j), {})"),
+        ("Eq(Covariance(X[i], X[j]), 0)", "ITE(Ne(i, j), {}, 0 <= 0)"),
+    ],
+)
+def test_the_second_index_of_a_pair_stands_for_all_too(fact, guarded):
+    [found] = read(f"Variance({TOTAL}) <= 1", fact, "i != j")
+    assert found == f"ForAll(ForAll({guarded.format(fact)}, (i, -oo, oo)), (j, -oo, oo))"
 
 
 def test_a_random_subscript_is_no_loose_index():

@@ -11,8 +11,9 @@ from boundkit.errors import InputError
 from boundkit.kernel.language.claims import Vocabulary, read_claim
 from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.rules.registry import RULES
-from boundkit.prover import narration
+from boundkit.prover import Verdict, narration
 from boundkit.prover.written_form import WrittenForm
+from boundkit.status import Status
 
 NAMES = {"random": "X Y", "events": "A"}
 HALF = Fraction(1, 2)
@@ -115,6 +116,20 @@ def test_the_written_form_undoes_elaboration(text):
     written = read_claim(text, Vocabulary(frozenset("f"), events=frozenset("A")))
     reading = Elaboration([written], {"X", "Y", "A"}, {"A"})
     assert WrittenForm({reading.outcome.name}, {"A"}).text(reading.explicit(written)) == text
+
+
+def test_a_reason_quotes_terms_in_written_form():
+    mean = "MeanOf(AsFunction(X[i](ω)*Indicator(A(ω) > 0), ω))"
+    reason = f"log({mean}) may be undefined where Y(ω) > 0, as may MeanOf(AsF..."
+    verdict = Verdict(Status.UNKNOWN, "X > 0", reason=reason, random=("X", "Y"), events=("A",))
+    assert (
+        verdict.reason
+        == "log(Expectation(X[i]*Indicator(A))) may be undefined where Y > 0, as may MeanOf(AsF..."
+    )
+
+
+def test_a_name_that_is_only_declared_is_not_in_the_counterexample():
+    assert bk.prove("Expectation(X) <= 1", timeout=120, **NAMES).counterexample.keys() == {"X"}
 
 
 def test_every_rule_has_words():

@@ -329,7 +329,7 @@ class _Parser:
             depth += (sign in ("(", "[")) - (sign in (")", "]"))
             if depth < 0:
                 return
-            if sign == "|" and not depth:
+            if sign in ("|", "∣") and not depth:
                 given = "" if name in ("Independent", "Distributed") else f"{name}(..., Y) for given Y, "
                 raise self.error(f"| is ambiguous here; write {given}Or(A, B) for either, or Abs(X)", token)
 

@@ -142,14 +142,21 @@ def _for_all(statement: Term, indices: set[str], guards: list[Term], integers: s
         few = len(lows) * len(highs) <= _MOST_DERIVED_GUARDS
         not_empty = [terms.relation(low, "<=", high) for low in lows for high in highs] * few
         if others:
-            statement = Term("Implies", terms.conjunction(*others), statement)
+            statement = _guarded(statement, others)
         if name in statement.free or not few:
             limits = _extreme("Max", lows, -INFINITY), _extreme("Min", highs, INFINITY)
             statement = Term("ForAll", statement, index, *limits)
             # These add nothing, but give the outer indices finite ranges, which can be evaluated.
             not_empty = [guard for guard in not_empty if guard.free & names and guard.ops <= _LINEAR]
         guards += not_empty
-    return Term("Implies", terms.conjunction(*guards), statement) if guards else statement
+    return _guarded(statement, guards) if guards else statement
+
+
+def _guarded(statement: Term, guards: list[Term]) -> Term:
+    """Implies needs its conclusion defined everywhere, and a mean is taken to exist only under its guard."""
+    if statement.ops.isdisjoint(MEANS):
+        return Term("Implies", terms.conjunction(*guards), statement)
+    return Term("ITE", terms.conjunction(*guards), statement, terms.TRUE)
 
 
 def _sorted_guards(

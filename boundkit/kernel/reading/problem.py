@@ -24,6 +24,7 @@ from boundkit.kernel.reading.doubts import (
 from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, opened, quantified, with_ranges
 from boundkit.kernel.reading.random_variables import (
     normal_variances,
+    partner_indices,
     refuse_slips,
     self_independence,
     sure_premises,
@@ -199,6 +200,7 @@ class Givens:
             )
         whole = terms.conjunction(statement, *(with_ranges(other, integers) for other in argument))
         indices, read = bound_names([whole]) - whole.free, dict[str, Term]()
+        indices |= partner_indices(stated, indices) - whole.free - random - {*integers}
         for (text, before), after in zip(
             assumptions.items(), quantified(stated, indices, integers), strict=True
         ):

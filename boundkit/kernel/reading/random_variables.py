@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator, Sequence, Set
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -80,14 +80,11 @@ def whole_families(claim: Term, assumptions: list[Term]) -> Iterator[Doubt]:
 def _distinct_entries(fact: Term, known: tuple[Term, ...] = ()) -> Iterator[Term]:
     """What keeps Independent(X[i], X[j]), for all i and j, from being said of an entry and itself."""
     match fact.op, fact.args:
-        case "Independent", members:
-            symbols = [member.args[0] if member.op == "Occurs" else member for member in members]
-            for a, b in itertools.combinations(symbols, 2):
-                if a.op == b.op == "entry" and a.name == b.name:
-                    pairs = [(i, j) for i, j in zip(a.args, b.args, strict=True) if i is not j]
-                    if pairs and not any(_plainly_differ(i, j, known) for i, j in pairs):
-                        apart = [relation(i, "Ne", j) for i, j in pairs]
-                        yield Term("Or", *apart) if apart[1:] else apart[0]
+        case (("Independent" | "Eq" | "<="), _):
+            for pairs in _index_pairs(_unrelated(fact)):
+                if pairs and not any(_plainly_differ(i, j, known) for i, j in pairs):
+                    apart = [relation(i, "Ne", j) for i, j in pairs]
+                    yield Term("Or", *apart) if apart[1:] else apart[0]
         case "And", parts:
             yield from (found for part in parts for found in _distinct_entries(part, known))
         case "ForAll", (body, index, low, high):
@@ -101,6 +98,35 @@ def _distinct_entries(fact: Term, known: tuple[Term, ...] = ()) -> Iterator[Term
             yield from (Term("ITE", test, found, terms.TRUE) for found in inner)
 
 
+def _unrelated(fact: Term) -> Sequence[Term]:
+    """What the fact says is independent, uncorrelated or orthogonal."""
+    if fact.op == "Independent":
+        return [member.args[0] if member.op == "Occurs" else member for member in fact.args]
+    mean, other = fact.args
+    if mean.op == "Covariance" and other is terms.ZERO:
+        return mean.args[:2]
+    is_product = mean.op == "Expectation" and mean.args[0].op == "*"
+    is_split = other.op == "*" and all(factor.op == "Expectation" for factor in other.args)
+    return mean.args[0].args if is_product and (other is terms.ZERO or is_split) else ()
+
+
+def _index_pairs(symbols: Sequence[Term]) -> Iterator[list[tuple[Term, Term]]]:
+    """For each two entries of one family, the indices in which they differ."""
+    for a, b in itertools.combinations(symbols, 2):
+        if a.op == b.op == "entry" and a.name == b.name:
+            yield [(i, j) for i, j in zip(a.args, b.args, strict=True) if i is not j]
+
+
+def partner_indices(assumptions: list[Term], indices: Set[str]) -> set[str]:
+    """The j of Independent(X[i], X[j]) or Covariance(X[i], X[j]), where i runs over all values."""
+    parts = terms.subterms(terms.conjunction(*assumptions))
+    groups = ([*terms.subterms(part)] for part in parts if part.op in ("Independent", *MEANS))
+    pairs = (pair for group in groups for found in _index_pairs(group) for pair in found)
+    return {
+        j.name for pair in pairs for i, j in (pair, pair[::-1]) if i.name in indices and j.op == "variable"
+    }
+
+
 def _plainly_differ(i: Term, j: Term, known: tuple[Term, ...]) -> bool:
     """The usual guards, which would else cost a search."""
     return any(
@@ -112,7 +138,7 @@ def _plainly_differ(i: Term, j: Term, known: tuple[Term, ...]) -> bool:
 
 
 def self_independence(fact: Term) -> Iterator[Doubt]:
-    why = "an entry that is independent of itself is constant, so equal indices may be meant to be left out"
+    why = "this is said of an entry and itself too, though equal indices may be meant to be left out"
     yield from (Doubt(found, why) for found in _distinct_entries(fact) if "ForAll" in found.ops)
 
 

@@ -408,6 +408,8 @@ class Printer(LatexPrinter):
         return rf"{self._print(body)} \text{{ {words} }} {which}"
 
     def _print_ITE(self, choice: sp.Basic) -> str:
+        if choice.args[2] == sp.Le(0, 0, evaluate=False):
+            return r"({} \Rightarrow {})".format(*map(self._print, choice.args[:2]))
         return r"(\text{{if }} {} \text{{ then }} {} \text{{ else }} {})".format(
             *map(self._print, choice.args)
         )
