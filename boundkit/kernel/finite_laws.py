@@ -20,6 +20,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import domain, integer_arguments
 from boundkit.kernel.language.probability import LAWS, support
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.tame_means import is_tame
 from boundkit.kernel.values import Value, as_integer, compare
 
 type Key = tuple[str, tuple[int, ...] | None]  # None for all the entries that are not listed
@@ -134,6 +135,8 @@ class LawEvaluator(Evaluator):
                 table, value = self.drawn(term, bound)
                 require(table.law is None, f"{term.name} has an infinite law")
                 return value
+            case "Eq", (mean, same) if mean is same and mean.op == "MeanOf":
+                return self.has_value(mean, bound)
             case "MeanOf", (function,):
                 if term not in self.means or not term.free.isdisjoint(bound):
                     found = sum(chance * value for chance, value in self.values(function, bound))
@@ -150,6 +153,14 @@ class LawEvaluator(Evaluator):
             case (("AreIndependent" | "IndependentEntries"), _):
                 return self.are_independent(term, bound)
         return super().apply(term, bound, known)
+
+    def has_value(self, mean: Term, bound: Bound) -> bool:
+        integers = {name for name, value in bound.items() if type(value) is fmpq}
+        named = {name for (name, _), table in self.law.tables.items() if table.law}
+        if is_tame(mean, integers, self.law.names - named, named):
+            return True
+        value = self.value(mean, bound, {})
+        return compare("<", value, value + abs(value) + 1)  # raises unless it is finite
 
     def table_of(self, symbol: Term, bound: Bound) -> tuple[Table, Key, object]:
         """A random variable's table, its column, and what tells this copy of the table from others."""

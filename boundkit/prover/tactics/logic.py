@@ -69,6 +69,14 @@ def substituted(draft: Draft) -> bool:
         with suppress(Rejected):
             draft.step("substitute", variable=x, value=value)
             return True
+        # The value, such as 2**k, is an integer only here. It can still go into the claim.
+        if (
+            x.name not in shapes.replaced(draft.goal.claim, {x: value}).free
+            and not draft.goal.claim.ops & terms.BINDERS
+        ):
+            with suppress(Rejected):
+                draft.step("rewrite", old=x, new=value)
+                return True
     return False
 
 

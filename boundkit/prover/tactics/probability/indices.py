@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from boundkit.kernel.context import is_simple
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -9,6 +10,7 @@ from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft
 from boundkit.prover.tactics.probability import forms
 
+_MOST_WRITTEN_OUT = 4
 _GUARDED = ("ITE", "Implies")
 
 
@@ -31,7 +33,9 @@ def instantiate(draft: Draft, *wholes: Term) -> Draft:
                 new = terms.conjuncts(terms.instance(fact, at))
                 inside = terms.conjunction(*terms.within(at, *fact.args[2:]))
                 context = draft.goal.context
-                if any(part.text not in context.texts for part in new) and context.entails(inside):
+                if any(part.text not in context.texts for part in new) and (
+                    not is_simple(inside) or context.entails(inside)
+                ):
                     with suppress(Rejected):
                         draft.step("instance", fact=fact, at=at)
     return draft
@@ -49,7 +53,9 @@ def _open_guard(draft: Draft, fact: Term) -> None:
 
 def _indices_for(draft: Draft, fact: Term, entries: list[Term]) -> list[Term]:
     index, found, marker = fact.args[1], list[Term](), terms.variable("_index")
-    usable = draft.goal.context.integers
+    usable, (low, high) = draft.goal.context.integers, fact.args[2:]
+    if low.op == high.op == "number" and high.value - low.value < _MOST_WRITTEN_OUT:
+        found += map(terms.number, range(int(low.value), int(high.value) + 1))
     for pattern in (part for part in terms.subterms(fact.args[0]) if part.indices):
         for entry in (entry for entry in entries if entry.name == pattern.name):
             for general, given in zip(pattern.args[: pattern.indices], entry.args, strict=False):
