@@ -26,11 +26,7 @@ def is_tame(mean: Term, integers: Set[str], finite: Set[str], named: Set[str]) -
     The variables in `finite` have finitely many values, and the others in `named` a named law.
     """
     body = _without_means(mean)
-    if (
-        body is _OUTCOME
-        or not is_plainly_defined(body, integers)
-        or not body.ops.isdisjoint({"oo", *terms.OVER_REALS})
-    ):
+    if not is_plainly_defined(body, integers) or not body.ops.isdisjoint({"oo", *terms.OVER_REALS}):
         return False
     parts = list(terms.subterms(body))
     draws = [part for part in parts if part.op == "call"]
@@ -47,7 +43,8 @@ def is_tame(mean: Term, integers: Set[str], finite: Set[str], named: Set[str]) -
 def _without_means(term: Term) -> Term:
     """With each mean's term in its place, and rational constants worked out."""
     if term.op == "MeanOf":
-        return _without_means(terms.instance(term.args[0], _OUTCOME))
+        # Halved, since the mean of an integer need not be one.
+        return Term("/", _without_means(terms.instance(term.args[0], _OUTCOME)), terms.number(2))
     if not term.free and term.args and not term.is_statement:
         with suppress(Rejected):
             if type(value := Evaluator({}, work=1000)(term)) is fmpq:

@@ -1,6 +1,6 @@
 """A goal with plain numbers in place of its means and of the values of its random variables."""
 
-from boundkit.kernel.context import Context
+from boundkit.kernel.context import Context, is_simple
 from boundkit.kernel.faults import require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
@@ -134,7 +134,7 @@ def seems_true(context: Context, claim: Term) -> bool:
 def _is_plausible(goal: Goal) -> bool:
     """Samples seldom meet an equation, so each one that is linear in a variable is solved first."""
     for fact, x in ((f, x) for f in goal.assumed if f.op == "Eq" for x in shapes.variables(f)):
-        line = None if x.name in goal.context.integers else solved_for(fact, x.name)
+        line = None if x.name in goal.context.integers and is_simple(fact) else solved_for(fact, x.name)
         if line and not line[0].free and value_at(line[0], {}):
             others = (other for other in goal.assumed if other is not fact)
             claim, *facts = (terms.substitute(s, {x.name: line[1]}) for s in (goal.claim, *others))
