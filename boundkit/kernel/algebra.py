@@ -14,6 +14,7 @@ from flint import ctx, fmpq, fmpz
 from boundkit.kernel.atoms import atom_facts, is_root, power_rule
 from boundkit.kernel.evaluation import PRECISIONS, Evaluator
 from boundkit.kernel.faults import Rejected
+from boundkit.kernel.fields import as_expression
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.sorts import is_plainly_defined
@@ -211,7 +212,8 @@ class Algebra:
         for truth, branch in ((False, then), (True, otherwise)):
             if self.impossible([self.formula(test, truth)]):
                 return self.normal(branch)
-        return Rational.atom(term)
+        # As a step would spell it: a substitution may have left 1/1 or a + (b + c) in it.
+        return Rational.atom(term if "predicate" in term.ops else as_expression(term.text))
 
     def _over_reals(self, term: Term) -> Rational:
         """A mean or an integral depends only on its function's values where that has to be defined."""

@@ -5,6 +5,7 @@ from boundkit.kernel.faults import require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
+from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
@@ -109,7 +110,13 @@ def _indices(term: Term, bound: frozenset[str]) -> list[Term]:
     """The subscripts in it, and any other bound variable."""
     subscripts = (index for part in terms.subterms(term) for index in part.args[: part.indices])
     inner = {part.args[1].name for part in terms.subterms(term) if part.op in terms.BINDERS}
-    found = list(dict.fromkeys(index for index in subscripts if index.free.isdisjoint(inner)))
+    found = list(
+        dict.fromkeys(
+            index
+            for index in subscripts
+            if index.free.isdisjoint(inner) and is_plainly_integer(index, index.free)
+        )
+    )
     rest = _with_places(term, dict.fromkeys(found, terms.ZERO)).free & bound
     return found + [x for x in map(terms.variable, sorted(rest)) if x not in found]
 
