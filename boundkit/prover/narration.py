@@ -246,6 +246,10 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
         proofs += [] if is_aside and _is_routine(proof) else proof
     if rule == "have" and is_existence(rest.latest) and _is_routine(proofs):
         return []
+    if rule == "have" and _is_cauchy_schwarz(rest.latest, proofs):
+        return [
+            (depth, rule, _say("As no square has a negative mean, {new} (Cauchy-Schwarz).", new=rest.latest))
+        ]
     if rule == "have" and proofs and (proofs[0][1] in _CLOSINGS or is_existence(rest.latest)):
         return [(level - 1, own, parts) for level, own, parts in proofs]  # it states the fact itself
     sentence = _sentence(found, is_routine=not proofs)
@@ -257,6 +261,13 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
     if rule == "lemma":
         sentence, fields = _with_functions(sentence, fields, sides[0].claim)
     return [(depth, rule, _say(sentence, **fields)), *proofs]
+
+
+def _is_cauchy_schwarz(fact: Term, proof: list[Line]) -> bool:
+    """Its usual proof averages four squares, which are long and say little."""
+    relation = fact.args[0].args[0] if fact.op == "AlmostAll" else fact
+    has_its_form = relation.op == "<=" and [side.op for side in relation.args] == ["**", "*"]
+    return has_its_form and [rule for _, rule, _ in proof] == [*["average"] * 4, "arithmetic"]
 
 
 def _is_routine(proof: list[Line]) -> bool:

@@ -166,8 +166,6 @@ def _product(factors: tuple[Term, ...]) -> Term:
 
 
 def _spelled(term: Term) -> str:
-    if term.op == "Independent" and [member.op for member in term.args] == ["Entries"]:
-        return term.args[0].text.replace("Entries", term.op, 1)
     if term.op == "ITE" and term.args[2] is terms.TRUE:
         return f"Implies({_spelled(term.args[0])}, {_spelled(term.args[1])})"
     if term.op not in ("And", "Or"):

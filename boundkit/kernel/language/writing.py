@@ -79,6 +79,8 @@ def write(term: Term, exact: bool) -> str:
             return write_name(term.name)
         case "Occurs":
             return text(args[0])
+        case "Independent" if [member.op for member in args] == ["Entries"]:
+            return op + text(args[0]).removeprefix("Entries")
         case "Rademacher":
             return f"{op}()"
         case "Integral":
