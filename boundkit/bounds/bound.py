@@ -51,9 +51,13 @@ class Bound(ShownAsLatex):
     free index, such as `gamma[i] > 0`, holds of every entry. `assumptions` are those in words.
     `quantity` says what is bounded, and `legend` what each variable means. `aliases` gives variables longer
     names for use as keywords. `cited` marks a bound taken from its source and not established here.
+    `proved_in` is the id of the result that proves it, and `proved_for` the scope of that proof, if it is
+    narrower than the source's.
     `side` says whether it is an upper or a lower limit, or the quantity's exact value; floats are rounded
     up, down or to the nearest.
     """
+
+    proved_in = proved_for = ""  # for one that an earlier release pickled
 
     def __init__(
         self,
@@ -71,11 +75,14 @@ class Bound(ShownAsLatex):
         assumptions: Iterable[str] = (),
         source: str = "",
         cited: bool = False,
+        proved_in: str = "",
+        proved_for: str = "",
         side: Side = "upper",
     ) -> None:
         check_choice("side", side, _ROUNDINGS)
         self.name, self.title, self.quantity = name, title or name, quantity
         self.source, self.cited, self.side = source, cited, side
+        self.proved_in, self.proved_for = proved_in, proved_for
         self.definition = as_formula(definition)
         self.where = {as_formula(short): as_formula(long) for short, long in (where or {}).items()}
         conditions = [conditions] if isinstance(conditions, str | sympy.Basic) else list(conditions)
@@ -146,6 +153,8 @@ class Bound(ShownAsLatex):
         changed.conditions = as_conditions(changed.conditions)
         if "definition" in changes and "ranges" not in changes:
             changed.ranges = changed._ranges_of([changes["definition"]])
+        if changes.keys() & {"definition", "where", "conditions"} and "proved_in" not in changes:
+            changed.proved_in = changed.proved_for = ""
         if changes.keys() & {"definition", "conditions"}:
             changed.declared = declared_conditions(changed._formulas(), changed.variables)
         return changed

@@ -11,7 +11,8 @@ def catalogue() -> dict[str, Bound]:
     """Every bound by name, those of one source together."""
     exported = (getattr(bounds, name) for name in vars(bounds)["__all__"])
     found = [bound for bound in exported if isinstance(bound, Bound)]
-    return {bound.name: bound for bound in sorted(found, key=lambda bound: (bound.cited, bound.source))}
+    found.sort(key=lambda bound: (bound.cited or bool(bound.proved_in), bound.source))
+    return {bound.name: bound for bound in found}
 
 
 def named(name: str) -> Bound:

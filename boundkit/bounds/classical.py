@@ -1,4 +1,4 @@
-"""The bounds that others set beside ours. Each is cited, not established here. Logarithms are natural."""
+"""The bounds that others set beside ours. Those that proofs/ proves say so. Logarithms are natural."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -33,14 +33,13 @@ def _from_sample(
     aliases: Mapping[str, str] = {},
     **details: Any,
 ) -> Bound:
-    details.setdefault("quantity", "the true error")
+    details = {"quantity": "the true error", "cited": True} | details
     return Bound(
         name,
         definition,
         conditions=[delta < 1, epsilon <= 1, *conditions],
         aliases={"empirical": "epsilon", **aliases},
         legend={**_LEGEND, "epsilon": "the error on the examples", **legend},
-        cited=True,
         **details,
     )
 
@@ -53,6 +52,8 @@ hoeffding = _from_sample(
     title="Hoeffding's test-set bound, one-sided",
     assumptions=[_SAMPLE, _UNSEEN],
     source=f"{_FOUNDATIONS}, Corollary 2.10",
+    cited=False,
+    proved_in="hoeffding",
 )
 binomial_test_set = Bound(
     "binomial_test_set",
@@ -69,7 +70,7 @@ binomial_test_set = Bound(
     assumptions=[_SAMPLE, _UNSEEN],
     source="Langford (JMLR 6, 2005), Theorem 3.3, as stated in Dietrich, Devonport, Tu and Arcak, "
     "Data-driven reachability with scenario optimization and the holdout method (CDC 2025), Theorem 1",
-    cited=True,
+    proved_in="binomial-test-set",
 )
 occam = _from_sample(
     "occam",
@@ -80,6 +81,8 @@ occam = _from_sample(
     legend={"p": "the classifier's prior probability; 1/N for each of N classifiers"},
     assumptions=[_SAMPLE, "the prior, on countably many classifiers, was fixed before they were drawn"],
     source=f"{_FOUNDATIONS}, Exercise 2.12",
+    proved_in="occam",
+    proved_for="a finite class",
 )
 vc = _from_sample(
     "vc",
@@ -130,6 +133,8 @@ pac_bayes_kl = _from_sample(
     assumptions=[_SAMPLE, "the prior was fixed before they were drawn"],
     source="Seeger (2002) and Maurer (2004), as stated in Wu, Zhang, Chérief-Abdellatif and Seldin, "
     "Recursive PAC-Bayes (NeurIPS 2024), Theorem 1",
+    proved_in="pac-bayes-kl",
+    proved_for="a finite class, with losses of 0 or 1",
 )
 allwein = Bound(
     "allwein",

@@ -36,9 +36,20 @@ def print_catalogue(as_json: bool) -> None:
     if as_json:
         print_json({"bounds": {statement["name"]: statement for statement in statements}})
         return
-    rows = [(x["name"], x["title"], " ".join(x["variables"]), "cited" * x["cited"]) for x in statements]
+    rows = [(x["name"], x["title"], " ".join(x["variables"]), _standing(x)) for x in statements]
     print_table(["name", "bound", "variables", ""], rows)
     print_text("\n`boundkit bound NAME` gives one's formula, conditions and source.")
+    print_text("`boundkit verify` has the proofs, and the verdicts on the bounds that are not marked.")
+
+
+def _standing(statement: dict[str, Any]) -> str:
+    proved = "proved in part" if statement["proved_for"] else "proved" * bool(statement["proved_in"])
+    return ", ".join(filter(None, ["cited" * statement["cited"], proved]))
+
+
+def _proved(bound: bounds.Bound) -> list[str]:
+    scope = f"for {bound.proved_for}, " * bool(bound.proved_for)
+    return [f"{scope}by `boundkit verify {bound.proved_in}`"] * bool(bound.proved_in)
 
 
 def answer(question: Question, as_json: bool) -> None:
@@ -56,6 +67,7 @@ def answer(question: Question, as_json: bool) -> None:
     bound, values = named.prepared(values)
     found, line = _asked(question, bound, values)
     notes = [f"assumes  {words}" for words in bound.assumptions] + [f"cited    {bound.source}"] * bound.cited
+    notes += [f"proved   {words}" for words in _proved(bound)]
     _show(_statement(bound) | found, [line, *notes], as_json)
     if found.get("certified") is False or found.get("value", 0) is None:
         raise typer.Exit(Exit.UNDECIDED)
@@ -155,6 +167,8 @@ def _statement(bound: bounds.Bound) -> dict[str, Any]:
         "assumptions": list(bound.assumptions),
         "source": bound.source,
         "cited": bound.cited,
+        "proved_in": bound.proved_in or None,
+        "proved_for": bound.proved_for or None,
     }
 
 
@@ -173,6 +187,7 @@ def _described(bound: bounds.Bound) -> list[str]:
         ("needs", statement["conditions"]),
         ("assumes", statement["assumptions"]),
         ("cited" if bound.cited else "source", [bound.source] if bound.source else []),
+        ("proved", _proved(bound)),
     ]
     return [
         bound.title,

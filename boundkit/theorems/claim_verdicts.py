@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from boundkit.errors import InputError
+from boundkit.kernel.language.writing import write_name
 from boundkit.prover import Verdict, recheck
 from boundkit.status import Status
 from boundkit.theorems.evidence import Checked, Cited, Counterexample, InProse, NotEstablished, Undecided
@@ -110,7 +111,15 @@ def _as_proof(report: ClaimReport, item: object) -> Checked | Counterexample | C
         where = ", ".join(f"{name} = {value}" for name, value in point.items())
         return Counterexample(f"{item.claim} is false{' at ' * bool(where)}{where}", point)
     formula = _claim_formula(item.claim)
-    conditions = [*map(_claim_formula, item.assumptions)]
+    conditions = [
+        replace(_claim_formula(text), name="independence" * ("Independent(" in text))
+        for text in item.assumptions
+    ]
+    conditions += [
+        Formula(f"{x} is {kind}", _claim_formula(write_name(x)).latex + rf" \text{{ is {kind}}}")
+        for names, kind in ((item.random, "random"), (item.events, "an event"))
+        for x in names
+    ]
     conditions += [
         Formula(f"{n} is an integer", _claim_formula(n).latex + r" \in \mathbb{Z}") for n in item.integers
     ]

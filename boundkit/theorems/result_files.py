@@ -23,11 +23,12 @@ from boundkit.theorems.lean import check_lean
 from boundkit.theorems.report import ResultReport, VerifyReport
 from boundkit.theorems.results import Result
 
-# The papers' order. A file in proofs/ that is not listed comes last.
+# The papers' order, and then the classical bounds. A file in proofs/ that is not listed comes last.
 ORDER = (
     "max-win condorcet ddag adag randomized-ddag path-errors perceptron-ddag ecoc ternary-ecoc learnability "
     "vote-gap reordering-adag loss-decoding klautau one-vs-all game-reduction pairing-lower pairing-upper "
-    "fact-1 fact-2 fact-3 fact-4 fact-5 uniform-gap normal-gap"
+    "fact-1 fact-2 fact-3 fact-4 fact-5 uniform-gap normal-gap "
+    "cantelli chernoff hoeffding bernstein occam binomial-test-set pac-bayes-kl"
 )
 
 

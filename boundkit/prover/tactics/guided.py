@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from boundkit.errors import InputError
-from boundkit.kernel.faults import Rejected
+from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.fields import as_variable
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
@@ -15,8 +15,10 @@ from boundkit.kernel.language.claims import Vocabulary, read_term
 from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.language.probability import almost_all
 from boundkit.kernel.language.terms import TRUE, Term, relation
+from boundkit.kernel.outcomes import facts_at
 from boundkit.prover.tactics import lemmas, shapes
-from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof, Tactic
+from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
+from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.results import Proved, Values
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
@@ -68,10 +70,12 @@ class Guide:
         return self.meaning.explicit(read_term(text, self.words))
 
     def guarded(self, statement: Term) -> Term:
-        """What follows a premise needs a value only where the premise holds."""
+        """What follows a fixed premise needs a value only where the premise holds."""
         if statement.op in ("ForAll", "ForAllReal"):
             statement = Term(statement.op, self.guarded(statement.args[0]), *statement.args[1:])
-        return Term("ITE", *statement.args, TRUE) if statement.op == "Implies" else statement
+        if statement.op != "Implies" or self.meaning.varies(statement.args[0]):
+            return statement
+        return Term("ITE", statement.args[0], self.guarded(statement.args[1]), TRUE)
 
     def use(self, given: Data) -> Use:
         formulas = {key: self.explicit(text) for key, text in given.get("values", {}).items()}
@@ -116,25 +120,28 @@ class Guide:
         return draft.have(fact, lambda goal: self.establish(uses, cases, Draft(goal, search)))
 
     def establish(self, uses: Sequence[Use], cases: Sequence[Term], draft: Draft) -> Proof:
-        """Go inside the claim's ForAlls and premises, use the lemmas there, and leave the rest to the search."""
+        """Go inside the claim's ForAlls and premises, use the lemmas there, and search for the rest."""
         claim, again = draft.goal.claim, partial(self.establish, uses, cases)
         if claim.op in ("ForAll", "ForAllReal") and (uses or cases or _is_case(claim)):
             before, index = draft.goal.context.facts, draft.fresh(claim.args[1].name)
-            instances = dict(_at_new_index(draft.defined().step("introduce", variable=index), before, index))
+            instances = dict(_at_new_index(draft.step("introduce", variable=index), before, index))
             return self.establish(uses, [instances.get(case, case) for case in cases], draft)
-        if claim.op == "ITE" and claim.args[2] is TRUE:
-            return _by_cases(claim.args[0], partial(_by_branch, again), partial(_by_branch, None), draft)
+        if claim.op == "ITE":
+            return draft.finish("split", draft.by_undefined(again), draft.search)
+        if claim.op == "Implies" and uses:
+            return draft.defined().finish("split", draft.by_undefined(again))
         _take_branches(draft)
         for test in (case.args[0] for case in cases if case.op == "ITE"):
             if not any(map(draft.goal.context.entails, (test, Term("Not", test)))):
-                return _by_cases(test, again, again, draft)
+                return draft.cases(test, draft.by_undefined(again), draft.by_undefined(again))
         if claim.op == "AlmostAll" and any(self.varies(values or {}) for _, values in uses):
             return again(draft.step("outcome", variable=self.meaning.outcome))
+        _with_existence(draft)
         for lemma, values in uses:
             draft = (
                 _matched(lemma, draft) if lemma and values is None else self.add(lemma, values or {}, draft)
             )
-        return draft.close(draft.search)
+        return draft.first([_by_algebra, _from_plain_facts, lambda rest: rest.close(rest.search)])
 
     def varies(self, values: Values) -> bool:
         return any(self.meaning.outcome.name in value.free for value in values.values())
@@ -163,11 +170,28 @@ def _for_the_search(uses: Sequence[Use]) -> tuple[lemmas.Lemma, ...]:
     return tuple(lemmas.Lemma(lemma.goal, tuple(lemma.certificate["steps"])) for lemma in plain)
 
 
+def _by_algebra(draft: Draft) -> Proof:
+    require(draft.goal.claim.op in terms.RELATIONS, "it is no relation")
+    draft.goal.context.require_defined(draft.goal.claim)
+    return draft.arithmetic()
+
+
+def _from_plain_facts(draft: Draft) -> Proof:
+    """Some tactics draw only on assumptions, so start again with the steps so far as such."""
+    goal = draft.goal
+    facts = [fact for fact in goal.context.facts if fact.op in (*terms.RELATIONS, "Or")]
+    require(goal.claim.op in terms.RELATIONS and not {*facts} <= {*goal.assumed}, "no step would be added")
+    require(
+        terms.conjunction(goal.claim, *facts).ops.isdisjoint((*terms.BINDERS, "entry", "call")), "not plain"
+    )
+    return draft.defined().restart(goal.claim, facts, {}, draft.search)
+
+
 def _inductive(n: Term, draft: Draft) -> Draft:
     """Go on above the least n, with the claim at n - 1."""
     least = shapes.limits_of(draft.goal.context, n, -1)[0].value
     fields = {"when": relation(n, ">", least), "otherwise": relation(n, "<=", least)}
-    return draft.defined().step(
+    return draft.step(
         "induction", draft.search, draft.search, measure=n - least, smaller=[{n.name: n - 1}], **fields
     )
 
@@ -201,17 +225,18 @@ def _at_new_index(draft: Draft, facts: Sequence[Term], index: Term) -> Iterator[
             yield fact, draft.step("instance", fact=fact, at=index).latest
 
 
-def _by_cases(test: Term, if_true: Tactic, if_false: Tactic, draft: Draft) -> Proof:
-    return draft.cases(
-        test, *(lambda goal, way=way: way(Draft(goal, draft.search)) for way in (if_true, if_false))
-    )
-
-
-def _by_branch(tactic: Tactic | None, draft: Draft) -> Proof:
-    """Prove `ITE(test, conclusion, True)`, where the test is known to hold, or with no tactic to fail."""
-    if tactic is not None:
-        draft.have(draft.goal.claim.args[1], lambda goal: tactic(Draft(goal, draft.search)))
-    return draft.defined().finish("split", draft.search)
+def _with_existence(draft: Draft) -> None:
+    """A mean in the claim exists if its very term is known to lie between fixed bounds."""
+    outcome, context = draft.fresh("ω"), draft.goal.context
+    limits = [fact.args for fact in facts_at(context.facts, outcome) if fact.op == "<="]
+    for mean in forms.means_in(draft.goal.claim) if not draft.goal.defined else ():
+        term = terms.instance(mean.args[0], outcome)
+        ends = [end for pair in limits if term in pair for end in pair if outcome.name not in end.free]
+        if len(ends) > 1 and mean not in context.means:
+            bound = terms.add(*(Term("Abs", end) for end in ends))
+            with suppress(Rejected):
+                surely = draft.by_undefined(lambda rest: rest.step("outcome", variable=outcome).arithmetic())
+                draft.step("dominated", surely, outcome=outcome, term=term, bound=bound)
 
 
 def _take_branches(draft: Draft) -> None:

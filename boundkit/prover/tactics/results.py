@@ -1,6 +1,8 @@
-"""Proved claims as lemmas: with the values that a caller gives their letters, or with values found by matching."""
+"""Proved claims as lemmas, with values for their letters that are given or else found by matching."""
 
 import itertools
+import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,6 +64,15 @@ class Proved:
 
     def add(self, draft: Draft, values: terms.Values) -> Draft:
         """Make its claim at the values the draft's latest fact."""
+        for name, value in values.items():
+            if isinstance(value, Lambda) and len(_uses(name, value)) > 1:
+                # The kernel reads X(ω) = X[i](ω) as two uses of one name.
+                stated = json.dumps(self.certificate, ensure_ascii=False)
+                new = terms.fresh_variable(f"{name}_", {*re.findall(r"\w+", stated), *draft.goal.names}).name
+                head = Term(value.head.op, *value.head.args, name=new, indices=value.head.indices)
+                others = {letter: other for letter, other in values.items() if letter != name}
+                moved = Proved(_renamed(self.certificate, name, new))
+                return moved.add(draft, others | {new: Lambda(head, value.body)})
         return with_instance(draft, self.goal, lambda _: list(self.certificate["steps"]), values)
 
     def matches(self, draft: Draft) -> Iterator[Values]:
@@ -87,12 +98,32 @@ class Proved:
         return values
 
 
+def _uses(name: str, function: Lambda) -> set[tuple[str, tuple[str, int, int]]]:
+    return {use for use in function.head.symbols | function.body.symbols if use[0] == name}
+
+
+def _renamed(data: Any, old: str, new: str, is_step: bool = True) -> Any:
+    """A certificate, or a part of it, with another name in all its mathematics."""
+    if isinstance(data, str):
+        return re.sub(rf"(?<![\w']){re.escape(old)}(?![\w'])", new, data)
+    if isinstance(data, list):
+        return [_renamed(item, old, new) for item in data]
+    if not isinstance(data, Mapping):
+        return data
+    if not is_step:
+        return {_renamed(key, old, new): _renamed(item, old, new) for key, item in data.items()}
+    return {
+        key: item if key in ("rule", "name") else _renamed(item, old, new, False)
+        for key, item in data.items()
+    }
+
+
 def _means(statement: Term) -> list[Term]:
     return [part for part in terms.subterms(statement, under_binders=False) if part.op == "MeanOf"][::-1]
 
 
 def _match(draft: Draft, pattern: Term, term: Term, values: Values, bound: dict[str, Term]) -> Values | None:
-    """Extend the values so that the pattern becomes the term. `bound` pairs the variables of their binders."""
+    """Extend the values so that the pattern becomes the term. `bound` pairs their bound variables."""
     if pattern.is_statement != term.is_statement:
         return None
     if pattern.free <= values.keys() | bound.keys():

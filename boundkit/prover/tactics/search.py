@@ -4,6 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -19,9 +20,10 @@ from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.guided import Guide
 from boundkit.prover.tactics.points import points
-from boundkit.prover.tactics.probability import counterexamples
+from boundkit.prover.tactics.probability import concentration, counterexamples
+from boundkit.prover.tactics.probability.strategy import RandomSearch
 from boundkit.prover.tactics.refutation import Hunt
-from boundkit.prover.tactics.statistics import RandomStatisticalSearch, StatisticalSearch
+from boundkit.prover.tactics.statistics import StatisticalSearch
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
 
@@ -45,6 +47,11 @@ def find_certificate(
     return head | stated | _Attempt(stated, lemmas, steps, induction).run(seconds)
 
 
+@dataclass(frozen=True)
+class _RandomSearch(StatisticalSearch, RandomSearch):
+    pass
+
+
 class _Hopeless(Undecided):
     """There can be no proof, though there may be a counterexample."""
 
@@ -57,7 +64,7 @@ class _Attempt:
         self.guide, self.induction = Guide(problem, steps, lemmas), induction
         self.events = frozenset(problem.get("events", ()))
         self.random = self.events.union(problem.get("random", ()))
-        kind = RandomStatisticalSearch if self.random else StatisticalSearch
+        kind = _RandomSearch if self.random else StatisticalSearch
         self.search = partial(kind, lemmas=self.guide.lemmas, induction=induction, proved={})
         self.example: Found | None = None
         self.obstacle: Undecided | None = None  # why no proof can be had
@@ -76,6 +83,8 @@ class _Attempt:
             phases = [(self.follow, 0.9), (phases[0][0], 0.5), (hunt, 1)]
         elif self.guide.last:
             phases.insert(1, (self.follow, 0.6))
+        elif concentration.is_likely(self.goal):
+            phases.insert(1, (self.bound_tail, 0.6))
         finished: list[Callable[[], Found]] = []
         for phase, share in (pair for pair in phases if pair[0] not in finished):
             try:
@@ -130,6 +139,11 @@ class _Attempt:
         example = self.require_example(5)
         steps = self.guide.prove(self.goal, self.search, self.induction)
         return {"verdict": "proved"} | example | {"steps": steps}
+
+    def bound_tail(self) -> Found:
+        example = self.require_example(5)
+        draft = Draft(self.goal, self.search(5))
+        return {"verdict": "proved"} | example | {"steps": draft.first([concentration.tail_bounds])}
 
     def require_example(self, depth: int) -> Found:
         try:

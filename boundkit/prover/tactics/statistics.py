@@ -1,16 +1,17 @@
 """The divergence kl at the ends of its range, and what is known of KlInverse and BinomialLimit."""
 
+import itertools
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from boundkit.kernel.context import is_simple
-from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import Term, relation
+from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.probability.strategy import RandomSearch
 from boundkit.prover.tactics.strategy import Search
 
 _LETTERS = {"KlInverse": ("q", "c"), "BinomialLimit": ("c", "m", "delta")}
@@ -22,11 +23,6 @@ class StatisticalSearch(Search):
         ops = draft.goal.claim.ops.union(*(fact.ops for fact in draft.goal.context.facts))
         yield from [inverses] * (not ops.isdisjoint(_LETTERS)) + [divergences] * ("kl" in ops)
         yield from super()._general(draft)
-
-
-@dataclass(frozen=True)
-class RandomStatisticalSearch(StatisticalSearch, RandomSearch):
-    pass
 
 
 def _visible(draft: Draft) -> list[Term]:
@@ -50,23 +46,32 @@ def inverses(draft: Draft) -> Proof:
     parts = _visible(draft)
     found = [part for part in parts if part.op in _LETTERS and part not in draft.search.spent]
     require(bool(found), "no inverse is left")
+    draft.spend(*found)
+    options: list[Tactic] = []
     for inverse in found:
-        values = dict(zip(_LETTERS[inverse.op], inverse.args, strict=True))
-        meets, is_largest = OPERATORS[inverse.op].lemmas
-        compared = (
-            side
-            for part in parts
-            if part.op in terms.RELATIONS and inverse in part.args
-            for side in part.args
-        )
-        diverging = (part.args[1] for part in parts if part.op == "kl")
-        for p in dict.fromkeys((*compared, *diverging)):
-            with suppress(Rejected):
-                require(p is not inverse, "that says nothing")
-                draft = draft.copy().classical(is_largest, **values, p=p)
-                with suppress(Rejected):
-                    return draft.copy().arithmetic()
-                with suppress(Rejected):
-                    draft = draft.copy().have(draft.latest.args[0], draft.spend(*found).search.aside)
-        draft.classical(meets, **values)
-    return draft.spend(*found).first([Draft.arithmetic, Draft.close])
+        beside = (part.args for part in parts if part.op in terms.RELATIONS and inverse in part.args)
+        chances = [*(part.args[1] for part in parts if part.op == "kl"), *itertools.chain(*beside)]
+        options += [partial(_as_largest, inverse, p) for p in dict.fromkeys(chances) if p is not inverse]
+    return draft.first([*options, partial(_as_numbers, found)])
+
+
+def _by_definition(inverse: Term, which: int, draft: Draft, **chance: Term) -> Term:
+    values = dict(zip(_LETTERS[inverse.op], inverse.args, strict=True))
+    return draft.classical([*OPERATORS[inverse.op].lemmas][which], **values, **chance).latest
+
+
+def _as_largest(inverse: Term, p: Term, draft: Draft) -> Proof:
+    condition = _by_definition(inverse, 1, draft, p=p).args[0]
+    return draft.first([Draft.arithmetic, lambda rest: rest.have(condition).arithmetic()])
+
+
+def _as_numbers(found: list[Term], draft: Draft) -> Proof:
+    """Go on with any numbers that meet the inverses' conditions."""
+    names: dict[Term, Term] = {}
+    for inverse in found:
+        _by_definition(inverse, 0, draft)
+        least = inverse.args[0] if inverse.op == "KlInverse" else terms.ZERO
+        draft.have(terms.conjunction(*terms.within(inverse, least, terms.ONE)), draft.by(Draft.arithmetic))
+        names[inverse] = draft.fresh("p", *names.values())
+    claim, *facts = (shapes.replaced(part, names) for part in (draft.goal.claim, *draft.goal.context.facts))
+    return draft.restart(claim, facts, {p.name: inverse for inverse, p in names.items()}, draft.search.deeper)

@@ -1,8 +1,270 @@
 """Tail bounds, by Chernoff's method and by the proved inequalities."""
 
-from boundkit.kernel.faults import Rejected
-from boundkit.prover.tactics.draft import Draft, Proof
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.elaboration import is_existence
+from boundkit.kernel.language.probability import mean
+from boundkit.kernel.language.terms import ONE, Term, indicator, relation, substitute
+from boundkit.prover.tactics import logic, shapes
+from boundkit.prover.tactics.draft import Draft, Proof, negation
+from boundkit.prover.tactics.probability import forms, tail_theorems
+from boundkit.prover.tactics.probability.averaging import Scope
+from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.reduction import Reduction
+from boundkit.prover.tactics.probability.tail_events import Tail, averaged, by_inclusion
+from boundkit.prover.tactics.probability.tail_theorems import Instance, Method
+from boundkit.prover.tactics.sampling import confirmed, plausible, samples
+from boundkit.prover.tactics.statistics import StatisticalSearch
+
+_OPAQUE = ("Sum", "Product", "MeanOf", "entry", "call")
+SCALAR_DEPTH = 6
+
+
+def may_apply(goal: Goal) -> bool:
+    """Whether the claim has one probability, and the facts have what some theorem needs."""
+    chances = [part for part in forms.means_in(goal.claim) if terms.is_indicator(part.args[0].args[0])]
+    ops = frozenset().union(*(fact.ops for fact in goal.context.facts))
+    has_theorem = not ops.isdisjoint(("IndependentEntries", "HasLaw", "ForAllReal"))
+    return goal.claim.op in shapes.INEQUALITIES and len(chances) == 1 and has_theorem
+
+
+def is_likely(goal: Goal) -> bool:
+    """Whether it also has the exponential or the logarithm that such a bound has."""
+    return may_apply(goal) and shapes.is_transcendental(terms.conjunction(goal.claim, *goal.assumed))
 
 
 def tail_bounds(draft: Draft) -> Proof:
-    raise Rejected("it is no tail bound")
+    """The claim says that a tail, or a union of tails, is unlikely."""
+    require(may_apply(draft.goal), "it is no tail bound")
+    scope, gap = Scope(instantiate(draft).defined()), draft.gap
+    chance = next(
+        (atom for atom in gap.atoms if atom.op == "MeanOf" and terms.is_indicator(scope.body(atom))), ONE
+    )
+    if (line := shapes.linear_in(gap, chance)) is None:
+        raise Rejected("it is not linear in a probability")
+    event, bound = scope.body(chance).args[0], (-line[1] / line[0]).term
+    if not draft.knows(line[0], "<"):
+        require(draft.knows(line[0], ">"), "the probability's weight has no sign")
+        parts = [(ONE, indicator(event)), (ONE, indicator(event := _denial(event)))]
+        averaged(draft, parts, -ONE, "Eq")
+        bound = draft.normal(1 - bound).term
+    elif event.op == "Not":
+        by_inclusion(draft, event, event := _denial(event.args[0]))
+    op = "<" if draft.op == ">" else "<="
+    return _having(draft, event, bound, op).arithmetic()
+
+
+def _denial(event: Term) -> Term:
+    if event.op in ("ForAll", "Exists"):
+        return Term("Exists" if event.op == "ForAll" else "ForAll", _denial(event.args[0]), *event.args[1:])
+    return negation(event)
+
+
+def _chance(draft: Draft, event: Term) -> Term:
+    return mean(indicator(event), draft.fresh("ω"))
+
+
+def _having(draft: Draft, event: Term, bound: Term, op: str = "<=") -> Draft:
+    claim = relation(_chance(draft, event), op, bound)
+    return draft.have(claim, draft.by(partial(_bounded, event, bound)))
+
+
+def _bounded(event: Term, bound: Term, draft: Draft) -> Proof:
+    """The claim is that the event's probability is below the bound."""
+    if event.op == "Exists":
+        return draft.first(partial(_over_a_class, event, share) for share in _shares(draft, event, bound))
+    if sides := _alternatives(draft, event):
+        return draft.first(partial(_by_sides, event, sides, parts) for parts in _splits(bound, len(sides)))
+    draft = _with_plain_sums(draft, event)
+    return draft.first(
+        partial(_by_method, m, event, bound) for m in tail_theorems.methods(Tail(draft, event), bound)
+    )
+
+
+def _alternatives(draft: Draft, event: Term) -> list[Term]:
+    """Events of which one occurs, if it has an Or, an absolute value or a square."""
+    if event.op == "Or":
+        return list(event.args)
+    scope = Scope(draft)
+    require(event.op in shapes.INEQUALITIES, "it is no tail")
+    small, large = event.args if event.op[0] == "<" else event.args[::-1]
+    if large.op == "**" and large.args[1].value == 2 and scope.varies(large) and not scope.varies(small):
+        return [relation(sign * large.args[0], ">=", Term("sqrt", small)) for sign in (1, -1)]
+    sizes = [part for part in forms.outside_binders(large) if part.op == "Abs" and scope.varies(part)]
+    return [shapes.replaced(event, {size: sign * size.args[0]}) for size in sizes[:1] for sign in (1, -1)]
+
+
+def _splits(bound: Term, count: int) -> Iterator[tuple[Term, ...]]:
+    yield (bound / count,) * count
+    if bound.op == "+" and len(bound.args) == count:
+        yield from itertools.islice(itertools.permutations(bound.args), 6)
+
+
+def _by_sides(event: Term, sides: list[Term], bounds: tuple[Term, ...], draft: Draft) -> Proof:
+    for side, bound in zip(sides, bounds, strict=True):
+        _having(draft, side, bound, draft.goal.claim.op)
+    return by_inclusion(draft, event, *sides).arithmetic()
+
+
+def _shares(draft: Draft, event: Term, bound: Term) -> Iterator[Term]:
+    """What each member of a class may be allowed: an equal share, a weighted one, or its own term of a sum."""
+    _, h, low, high = event.args
+    yield bound / (high - low + 1)
+    for whole in (
+        part for fact in (draft.goal.claim, *draft.goal.assumed) for part in forms.outside_binders(fact)
+    ):
+        if whole.op == "Sum" and whole.args[2:] == (low, high) and not forms.is_at_outcome(whole):
+            line = shapes.linear_in(draft.normal(bound), draft.normal(whole).term)
+            yield (line[0].term if line else bound) * terms.instance(whole, h)
+
+
+def _over_a_class(event: Term, share: Term, draft: Draft) -> Proof:
+    """The union bound."""
+    _, index, low, high = event.args
+    h, outcome = draft.fresh(index.name, event), draft.fresh("ω")
+    each, share = terms.instance(event, h), substitute(share, {index.name: h})
+
+    def for_one(rest: Draft) -> Proof:
+        return _bounded(each, share, instantiate(rest.step("introduce", variable=h)).defined())
+
+    allowed = relation(_chance(draft, each), "<=", share)
+    draft.have(Term("ForAll", allowed, h, low, high), draft.by_undefined(for_one))
+    fields = {"index": h, "low": low, "high": high, "compare": "<="}
+    parts, potential = ([[-1, share]], terms.ZERO) if h.name in share.free else ([], share * h)
+    by_instance = draft.by(lambda rest: instantiate(rest).arithmetic())
+    draft.step("termwise", by_instance, sums=[[1, allowed.args[0]], *parts], potential=potential, **fields)
+    if parts:
+        fixed = shapes.fixed_part(value := draft.normal(share), h)
+        sums = [[1, share], [-fixed, value / fixed]]
+        draft.step("termwise", by_instance, sums=sums, potential=0, **fields)
+    count = Term("Sum", indicator(each), h, low, high)
+    draft.step("average_sum", outcome=outcome, term=count, given=None)
+    return averaged(draft, [(ONE, indicator(event)), (-ONE, count)], terms.ZERO, "<=").arithmetic()
+
+
+def _with_plain_sums(draft: Draft, event: Term) -> Draft:
+    """Relate the means of sums, and the fixed sums that the goal has, to those that a tail's totals have."""
+    facts = [fact for fact in draft.goal.assumed if fact.op in terms.RELATIONS and not is_existence(fact)]
+    wholes = [event, draft.goal.claim, *facts]
+    means = [
+        m for whole in wholes for m in forms.means_in(whole) if "Sum" in m.ops and "Piecewise" not in m.ops
+    ]
+    reduction = Reduction(Scope(draft)).reduce(means)
+    tail = Tail(reduction.scope.draft, event)
+    parts = (part for whole in (*wholes, *reduction.values.values()) for part in forms.outside_binders(whole))
+    for whole in dict.fromkeys(part for part in parts if part.op == "Sum" and not forms.is_at_outcome(part)):
+        if whole.args[2:] == (ONE, tail.count):
+            with suppress(Rejected):
+                tail.total(terms.instance(whole, tail.index), "Eq")
+    return tail.draft
+
+
+def _by_method(method: Method, event: Term, bound: Term, draft: Draft) -> Proof:
+    tail = Tail(draft, event)
+
+    def attempt(instance: Instance, _: Draft) -> Proof:
+        start = tail.draft
+        try:
+            return _by_instance(tail, instance, start.copy())
+        finally:
+            tail.draft = start
+
+    return draft.first(partial(attempt, instance) for instance in method(tail, bound))
+
+
+def _by_instance(tail: Tail, instance: Instance, draft: Draft) -> Proof:
+    """Where the theorem's conditions on numbers fail, the bound must be no less than 1."""
+    general, (op, bound) = instance.theorem.goal, (draft.goal.claim.op, draft.goal.claim.args[1])
+    wider, found = substitute(general.claim, instance.values).args
+    plain = (fact for fact in general.assumed if fact.ops.isdisjoint(terms.BINDERS))
+    needs = [*(substitute(fact, instance.values) for fact in plain), *instance.needs]
+    enough, trivial = relation(found, op, bound), relation(1, op, bound)
+    require(_seems_true(draft, enough, needs), "the theorem gives too little")
+    doubtful = [need for need in needs if not _seems_true(draft, need)]
+    require(all(_seems_true(draft, trivial, [negation(need)]) for need in doubtful), "it may not apply")
+
+    def by_theorem(needs: list[Term], rest: Draft) -> Proof:
+        for count, need in enumerate(needs, 1):
+            if not rest.goal.context.entails(need, 1):
+                with suppress(Rejected):
+                    require(need not in doubtful, "it may fail")
+                    rest = _with_numeric(rest.copy(), need)
+                    continue
+                otherwise = rest.by(lambda other: _with_numeric(other, trivial).arithmetic())
+                return rest.cases(need, rest.by(partial(by_theorem, needs[count:])), otherwise)
+        tail.draft = _with_numeric(rest, enough)
+        instance.prepare()
+        rest = instance.theorem.add(tail.draft, instance.values)
+        likelier = terms.instance(rest.latest.args[0].args[0], tail.outcome).args[0]
+        return by_inclusion(rest, tail.event, likelier).arithmetic()
+
+    return by_theorem(needs, draft)
+
+
+class _Numbers:
+    """A claim with a variable for each sum, mean and entry, and the facts about those."""
+
+    def __init__(self, draft: Draft, claim: Term, given: list[Term]) -> None:
+        self.draft, self.names = draft, dict[Term, Term]()
+        context, plain = draft.goal.context, self.of(claim)
+        facts = [
+            *given,
+            *(f for f in context.facts if f.op in (*terms.RELATIONS, "Or") and not is_existence(f)),
+        ]
+        named = [(fact.free, fact) for fact in map(self.of, facts) if fact.ops.isdisjoint(terms.BINDERS)]
+        for atom, x in self.names.items():
+            signs = (op for op in (">", ">=") if context.entails(relation(atom, op, 0)))
+            named += [(x.free, relation(x, op, 0)) for op in itertools.islice(signs, 1)]
+        self.goal = Goal.start(plain, forms.linked(plain.free, named), context.integers)
+
+    def of(self, term: Term) -> Term:
+        if term.op not in _OPAQUE:
+            return term if term.op in terms.BINDERS else terms.rebuild(term, self.of)
+        if (atom := self.draft.normal(term).term).op not in _OPAQUE:
+            return self.of(atom)
+        if atom not in self.names:
+            self.names[atom] = self.draft.fresh("y", *self.names.values())
+        return self.names[atom]
+
+
+def _seems_true(draft: Draft, claim: Term, given: list[Term] = []) -> bool:
+    """At the samples. If there are none, then perhaps."""
+    plain = Draft(_Numbers(draft, claim, given).goal, draft.search)
+    while logic.substituted(plain):
+        pass
+    goal, side = plain.goal, plain.goal.claim.args[0]
+    has_value = not samples(goal) or confirmed(goal, relation(side, "<", side + Term("Abs", side) + 1))
+    return has_value and plausible(goal)
+
+
+def _with_numeric(draft: Draft, fact: Term) -> Draft:
+    """Prove a fact as one about any numbers."""
+    numbers, outer = _Numbers(draft, fact, []), draft.search
+    search = StatisticalSearch(
+        SCALAR_DEPTH, outer.lemmas, takes_turns=True, proved=outer.proved, failed=outer.failed
+    )
+
+    def in_logs(rest: Draft) -> Proof:
+        require("exp" in rest.goal.claim.ops, "no logs would help")
+        return rest.step("logs").arithmetic()
+
+    def solve(goal: Goal) -> Proof:
+        rest = Draft(goal, search).defined()
+        return rest.first([partial(Draft.arithmetic, effort=0), in_logs, lambda other: other.close(search)])
+
+    general = numbers.goal
+    used = terms.conjunction(general.claim, *general.assumed).free
+    values = {x.name: atom for atom, x in numbers.names.items() if x.name in used}
+    fields = {
+        "assuming": general.assumed,
+        "integers": sorted(general.context.integers & used),
+        "values": values,
+    }
+    draft.step("lemma", solve, draft.by(Draft.arithmetic), claim=general.claim, **fields)
+    return draft.have(fact, draft.by(Draft.arithmetic))

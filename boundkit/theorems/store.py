@@ -1,0 +1,15 @@
+"""`python -m boundkit.theorems.store [ID...]` writes each stored certificate that is missing or out of date."""
+
+import sys
+
+from boundkit.prover import catalogue
+from boundkit.theorems import guided_proofs, verify
+
+if __name__ == "__main__":
+    report = verify(*sys.argv[1:])
+    for name, verdict in guided_proofs.found.items():
+        catalogue.store(name, verdict.certificate or {})
+        print(f"wrote {name}")
+    for _, claim in report.surprises:
+        print(f"{claim.verdict}: {claim.statement}: {claim.reason}")
+    sys.exit(not report.ok)
