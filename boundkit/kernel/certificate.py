@@ -117,6 +117,9 @@ def first_goal(data: Data, library: Library | None = None, takes_premises: bool 
         check_names([claim, *goal.assumed])
     except InputError as error:
         raise Rejected(str(error)) from None
+    for name in library.definitions_for([claim, *assumptions]):
+        is_fixed = random.isdisjoint(library.definitions[name].statement.free)
+        require(is_fixed, f"the definition of {name} mentions a random variable")
     return goal
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from boundkit.kernel import integrability, integrals, outcomes, signs
@@ -23,14 +23,21 @@ _SIMPLE = {"number", "variable", "entry", "+", "*", "/", "**", "neg", "floor", "
 class Context:
     facts: tuple[Term, ...] = ()
     integers: frozenset[str] = frozenset()
+    reserved: frozenset[str] = frozenset()  # more names that no new variable may take
 
     def given(self, *statements: Term) -> Context:
         parts = (part for statement in statements for part in terms.conjuncts(statement))
-        return Context(tuple(dict.fromkeys((*self.facts, *parts))), self.integers)
+        return Context(tuple(dict.fromkeys((*self.facts, *parts))), self.integers, self.reserved)
+
+    def reserving(self, names: Collection[str]) -> Context:
+        return replace(self, reserved=self.reserved.union(names))
+
+    def with_integers(self, names: Collection[str]) -> Context:
+        return replace(self, integers=self.integers.union(names))
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return self.integers.union(*(fact.free for fact in self.facts))
+        return self.integers.union(self.reserved, *(fact.free for fact in self.facts))
 
     @cached_property
     def texts(self) -> frozenset[str]:
@@ -43,7 +50,7 @@ class Context:
     def enter(self, low: Term, high: Term, avoid: Collection[str], stem: str = "k") -> tuple[Context, Term]:
         """Add a new integer between two limits, and the instances of ForAll facts that cover it."""
         index = terms.fresh_variable(stem, self.names.union(avoid, low.free, high.free))
-        inside = Context(self.facts, self.integers | {index.name}).given(*terms.within(index, low, high))
+        inside = self.with_integers(index.free).given(*terms.within(index, low, high))
         # A sum in a limit would have to be entered too, and so on for ever.
         universal = (
             fact
@@ -75,12 +82,12 @@ class Context:
 
     def enter_function(self, function: Lambda) -> tuple[Context, Term]:
         """The function's value at new arguments, of which only their sorts are known."""
-        taken, integers, arguments = {*self.names, *function.free}, set(self.integers), {}
-        for place, name in enumerate(function.parameters):
+        taken, arguments = {*self.names, *function.free}, {}
+        for name in function.parameters:
             arguments[name] = x = terms.fresh_variable(name, taken)
             taken |= x.free
-            integers |= x.free if place < function.head.indices else set()
-        return Context(self.facts, frozenset(integers)), terms.substitute(function.body, arguments)
+        indices = [x.name for x in arguments.values()][: function.head.indices]
+        return self.with_integers(indices), terms.substitute(function.body, arguments)
 
     def branches(self, choice: Term) -> list[tuple[Context, Term]]:
         """Each branch, with what is known where it is taken. The condition must be defined here."""

@@ -116,12 +116,17 @@ def _offsets(term: Term, index: Term) -> Iterable[int]:
     if index.name not in term.free:
         return
     for place, arg in enumerate(term.args):
-        parts = arg.args if arg.op == "+" else (arg, terms.ZERO)
-        shifted = len(parts) == 2 and parts[0] is index and parts[1].op == "number"
-        if place < term.indices and shifted and parts[1].value.denominator == 1:
-            yield int(parts[1].value)
+        if place < term.indices and (offset := shift(arg, index)) is not None:
+            yield offset
         else:
             yield from _offsets(arg, index)
+
+
+def shift(term: Term, index: Term) -> int | None:
+    """The whole number c, if the term is written `index + c`."""
+    parts = term.args if term.op == "+" else (term, terms.ZERO)
+    is_shifted = len(parts) == 2 and parts[0] is index and parts[1].op == "number"
+    return int(parts[1].value) if is_shifted and parts[1].value.denominator == 1 else None
 
 
 def _long_sum(f: Term, k: str, low: int, high: int, at: Callable[[Term, Value], Value]) -> arb:

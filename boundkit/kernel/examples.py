@@ -123,9 +123,11 @@ def is_consistent(goal: Goal, library: Library) -> bool:
     for fact in (fact for fact in goal.assumed if fact not in definitions):
         known.require_defined(fact)
         known = known.given(fact)
+    known, outcome = known.enter_outcome(goal.names)
+    for fact in known.facts:
         while fact.op in ("ForAll", "ForAllReal"):
             x = terms.fresh_variable(
-                fact.args[1].name, goal.names.union(integers, *(f.free for f in (fact, *opened)))
+                fact.args[1].name, goal.names.union(integers, *(f.free for f in (fact, outcome, *opened)))
             )
             integers |= x.free if fact.op == "ForAll" else set()
             inside, fact = terms.within(x, *fact.args[2:]), terms.instance(fact, x)

@@ -12,7 +12,7 @@ from functools import partial
 
 from flint import fmpq
 
-from boundkit.kernel.evaluation import MAX_WORK, Evaluator, Point, holds
+from boundkit.kernel.evaluation import MAX_WORK, Evaluator, Point, holds, shift
 from boundkit.kernel.faults import Rejected, Undefined, require
 from boundkit.kernel.fields import as_any, as_expression, of_type
 from boundkit.kernel.goals import Goal
@@ -127,6 +127,7 @@ class LawEvaluator(Evaluator):
     def value(self, term: Term, bound: Bound, known: dict[Term, Value]) -> Value:
         if term.op == "variable":
             require(not isinstance(bound.get(term.name), _Outcome), "an outcome is no number")
+            require(term.name in bound or term.name in self.point, f"no value is given for {term.name}")
         return super().value(term, bound, known)
 
     def apply(self, term: Term, bound: Bound, known: dict[Term, Value]) -> Value:
@@ -138,12 +139,10 @@ class LawEvaluator(Evaluator):
             case "Eq", (mean, same) if mean is same and mean.op == "MeanOf":
                 return self.has_value(mean, bound)
             case "MeanOf", (function,):
-                if term not in self.means or not term.free.isdisjoint(bound):
-                    found = sum(chance * value for chance, value in self.values(function, bound))
-                    if not term.free.isdisjoint(bound):
-                        return found
-                    self.means[term] = found
-                return self.means[term]
+                means = self.means if term.free.isdisjoint(bound) else {}
+                if term not in means:
+                    means[term] = sum(chance * value for chance, value in self.values(function, bound))
+                return means[term]
             case "MeanGiven", (function, outcome, group):
                 return self.conditional_mean(function, _outcome(outcome, bound), group, bound)
             case "AlmostAll", (condition,):
@@ -178,7 +177,7 @@ class LawEvaluator(Evaluator):
         return table, table.values[key][outcome.get(draw, 0)]
 
     def spread[T](self, look: Callable[[_Outcome], T]) -> list[tuple[fmpq, T]]:
-        """What is seen at each outcome, with its chance. Only the tables that are looked at are drawn from."""
+        """What is seen at each outcome, with its chance. A table is drawn from only if it is looked at."""
         pending, found = [(fmpq(1), _Outcome())], []
         while pending:
             chance, outcome = pending.pop()
@@ -283,7 +282,7 @@ class LawEvaluator(Evaluator):
         """Entries that are not listed are alike, but X[k] and X[5] are one entry if k is 5, and else two."""
         places = defaultdict(set)
         for part in (part for part in terms.subterms(term.args[0]) if part.op == "call"):
-            places[part.name].add(tuple(term.args[1].name in index.free for index in part.args))
+            places[part.name].add(tuple(shift(index, term.args[1]) is None for index in part.args))
         rebinds = any(
             part.op in terms.BINDERS and part.args[1] is term.args[1] for part in terms.subterms(term.args[0])
         )
@@ -330,13 +329,10 @@ def _require_plain_if_unbounded(statement: Term) -> None:
     for function, ranges in found:
         limits = [limit for family in ranges for limit in family.args[2:]]
         if any(map(terms.is_infinite, limits)):
-            indices, symbol = (
-                [family.args[1] for family in ranges],
-                function.args[0] if function.args else function,
-            )
+            require(function.op == "AsFunction", f"{function} is no random variable")
+            indices, symbol = [family.args[1] for family in ranges], function.args[0]
             is_plain = (
-                function.op == "AsFunction"
-                and _is_symbol(function)
+                _is_symbol(function)
                 and len(set(indices)) == len(indices)
                 and set(indices) <= set(symbol.args[:-1])
                 and all(

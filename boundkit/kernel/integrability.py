@@ -63,7 +63,8 @@ class _Weights:
             self.cannot_vanish(self.algebra.normal(term.args[0]))
             if self.varies(term) and (term.op == "Abs" or is_root(term))
             else self.varies(term) or self.algebra.has_sign(Rational(1, {factor: 1}), "Ne")
-            for factor in value.factors
+            for factor, power in value.factors.items()
+            if power > 0  # the value is defined
             for term in [_term(factor)]
         )
 
@@ -124,7 +125,10 @@ class _Weights:
                 is_plainly_defined(branch, self.context.integers) for branch in branches
             ):
                 return max(map(self.of_term, branches))
-            case "MeanGiven", (function, outcome, _) if outcome is self.outcome and not self.varies(function):
+            # With a group that varies too it could be a maximal function, which need have no mean.
+            case "MeanGiven", (function, outcome, group) if outcome is self.outcome and not (
+                self.varies(function) or self.varies(group)
+            ):
                 return min(Fraction(1), self.of_term(terms.instance(function, outcome)))
             case (("Sum" | "Product"), (_, _, low, high)) if high is not terms.INFINITY and not self.varies(
                 low + high

@@ -64,17 +64,14 @@ class Source(NamedTuple):
 def require_determined(context: Context, group: Term, sources: list[Source]) -> None:
     """Require that a group, which must be defined here, is almost surely a function of the sources."""
     taken = group.free.union(*(source.group.free for source in sources))
-    for inside, function in functions_in(context.given(*_naming(taken)), group):
-        inside, outcome = inside.enter_outcome(taken)
+    for inside, function in functions_in(context.reserving(taken), group):
+        inside, outcome = inside.enter_outcome(())
         _Dependence(sources, outcome).require(inside, terms.instance(function, outcome))
 
 
-def _naming(names: Iterable[str]) -> list[Term]:
-    """Facts that say nothing, but keep new variables from taking these names."""
-    return [terms.relation(x, "Eq", x) for x in map(terms.variable, sorted(names))]
-
-
 class _Dependence(NamedTuple):
+    """Follows each way in which a term's value at the outcome may be worked out, until it meets a source."""
+
     sources: list[Source]
     outcome: Term
 

@@ -50,6 +50,9 @@ ACCEPTED = {
     "introduce": ("ForAll(f(t) > x, t)", {"variable": "y"}, ["f(y) > x"]),
     "witness": ("Exists(k > x, (k, 0, oo)) | n > 0", {"value": "n"}, ["n > x"]),
     "obtain": (f"x > 0 | {SOME}", {"fact": SOME, "variable": "i"}, ["x > 0 | 1 <= i | i <= n | e[i] < x"]),
+    "deny": (
+        f"x > 0 | Not({SOME})", {"fact": f"Not({SOME})"}, ["x > 0 | ForAll(Not(e[j] < x), (j, 1, n))"]
+    ),
     "use": ("x > 0 | n**2 <= x", {"lemma": 0, "values": {"e[j]": "j**2", "i": "n"}},
             [
             "x > 0 | n**2 < x + 1"]),
@@ -301,7 +304,13 @@ def use(name, text, fields):
     )
 
 
-@pytest.mark.parametrize("name", rules.RULES)
+TESTED_APART = tuple(f"rules.{module}" for module in ("integrals", "laws", "probability"))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name, rule in rules.RULES.items() if not rule.function.__module__.endswith(TESTED_APART)],
+)
 def test_a_rule_leaves_the_documented_goals(name):
     text, fields, expected = ACCEPTED[name]
     known = start(text).context.facts
@@ -321,24 +330,32 @@ def test_a_rule_refuses_without_a_side_condition(name, text, changed, complaint)
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "arithmetic",
-        "congruence",
-        "boxes",
-        "split",
-        "introduce",
-        "witness",
-        "induction",
-        "combine",
-        "logs",
-        "rewrite",
-    ],
+    "name", ["arithmetic", "congruence", "boxes", "witness", "combine", "logs", "rewrite"]
 )
 def test_a_claim_is_shown_defined_before_it_is_worked_on(name):
     text, fields, _ = ACCEPTED[name]
     with pytest.raises(Rejected, match="not yet shown to be defined"):
         rules.apply(start(text), {"rule": name} | fields)
+
+
+@pytest.mark.parametrize("name", ["split", "introduce", "induction"])
+def test_the_parts_of_a_claim_have_yet_to_be_shown_defined_if_it_has(name):
+    text, fields, _ = ACCEPTED[name]
+    assert not rules.apply(start(text), {"rule": name} | fields)[-1].defined
+
+
+@pytest.mark.parametrize(
+    ("claim", "complaint"),
+    [
+        ("Implies(1/x > 0, x > 0)", "not yet shown to be defined"),
+        ("Eq(1/x, 1/x)", "not yet shown to be defined"),
+        ("ITE(1/x > 0, x > 0, x < 0)", "needs Ne(x, 0)"),
+        ("ForAll(k <= x, (k, 0, x))", "needs x to be an integer"),
+    ],
+)
+def test_a_split_needs_what_frames_the_parts_to_be_defined(claim, complaint):
+    with pytest.raises(Rejected, match=re.escape(complaint)):
+        rules.apply(start(claim), {"rule": "split"})
 
 
 @pytest.mark.parametrize("name", ["have", "lemma", "monotone"])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Set
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import AS_WRITTEN, almost_all, exists, mean
-from boundkit.kernel.language.sorts import is_plainly_defined
+from boundkit.kernel.language.sorts import is_plainly_defined, reads_as_operator
 from boundkit.kernel.language.terms import INFINITY, TRUE, Term, indicator
 
 _MEANS = ("MeanOf", "MeanGiven")
@@ -50,6 +50,8 @@ class Elaboration:
         if term.name in self.random:
             if term.op not in ("variable", "entry"):
                 raise InputError(f"{term.name} is declared random, so it cannot be a function too")
+            if reads_as_operator(term.name):
+                raise InputError(f"{term.name} is an operator, so it cannot be random; rename it")
             return Term(
                 "call", *map(self.explicit, term.args), self.outcome, name=term.name, indices=term.indices
             )
@@ -157,7 +159,8 @@ def _existence(term: Term, integers: Set[str]) -> Iterator[Term]:
         for guard, branch in zip((test, Term("Not", test)), term.args[1:], strict=False):
             yield from (Term("ITE", guard, fact, TRUE) for fact in _existence(branch, integers))
     elif term.op == "AsFunction":
-        yield from _existence(term.args[0], integers)
+        body, outcome = term.args
+        yield from (almost_all(fact, outcome) for fact in _existence(body, integers - outcome.free))
     elif term.op in terms.BINDERS:
         body, index, *limits = term.args
         word, inside = ("ForAll", integers | index.free) if limits else ("ForAllReal", integers - index.free)

@@ -19,6 +19,7 @@ from boundkit.kernel.language.records import (
     Sort,
 )
 from boundkit.kernel.language.terms import BINDERS, OVER_REALS, QUANTIFIERS, SYMBOLS, Term
+from boundkit.kernel.language.writing import RESERVED
 
 # The names that have to be integers, or None if none would do.
 Needs = frozenset[str] | None
@@ -59,6 +60,11 @@ def check_sort(term: Term, sort: Sort) -> None:
         )
 
 
+def reads_as_operator(name: str) -> bool:
+    """Whether a function of this name would have an operator's text. A reserved name is written in quotes."""
+    return name in WORDS and name not in RESERVED
+
+
 def check_names(wholes: Iterable[Term]) -> None:
     """Refuse a name that is used in two ways."""
     uses = {use for whole in wholes for use in whole.symbols if use[1][0] != "whole"}
@@ -67,6 +73,17 @@ def check_names(wholes: Iterable[Term]) -> None:
         counts = "with {} and with {} indices".format(*sorted((low[2], high[2])))
         ways = counts if {low[0], high[0]} <= {"variable", "entry"} else "as a function and in another way"
         raise InputError(f"{name} is used both {ways}; rename one of them")
+
+
+@lru_cache(maxsize=_CACHED)
+def hides_a_symbol(term: Term) -> bool:
+    """Whether a binder's variable is also a function or a family in its body, which `free` would miss."""
+    if term.ops.isdisjoint(BINDERS):
+        return False
+    uses = term.args[0].symbols if term.op in BINDERS else ()
+    return any(
+        name == term.args[1].name and op not in ("variable", "whole") for name, (op, _, _) in uses
+    ) or any(map(hides_a_symbol, term.args))
 
 
 def check_form(whole: Term) -> Term:
@@ -93,7 +110,7 @@ def _check_arguments(term: Term) -> None:
         )
     if not fits or bool(term.name) != (op in SYMBOLS) or not 0 <= term.indices <= len(args) * bool(term.name):
         raise InputError(f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}")
-    if "`" in term.name or (op in ("call", "predicate") and term.name in WORDS):
+    if "`" in term.name or (op in ("call", "predicate") and reads_as_operator(term.name)):
         raise InputError(f"{term.name} cannot be the name of a function or a variable of your own")
     if op in ("entry", "call") and (op == "entry") != (0 < term.indices == len(args)):
         raise InputError(f"{term.name} has indices alone, so it is a family and no function")

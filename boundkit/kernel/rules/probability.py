@@ -146,29 +146,27 @@ def grouping(
     fact, claim = known(goal, fact, fact.op), goal.claim
     require({fact.op, claim.op} <= {"AreIndependent", "IndependentEntries"}, "it is not about independence")
     require(place.free - {x.name for x in indices} <= goal.names, f"{place} has a name that the goal lacks")
-    require(len(set(indices)) == len(indices) == (_depth(fact.args[0]) if fact.op != "AreIndependent" else 1),
-            "the indices do not fit the fact")  # fmt: skip
+    is_numbered = fact.op == "AreIndependent"
+    depth = 1 if is_numbered else _depth(fact.args[0])
+    require(len(set(indices)) == len(indices) == depth, "the indices do not fit the fact")
 
-    def source(group: Term, number: list[Term], label: Term) -> Source:
+    def source(number: int, group: Term, label: Term) -> Source:
         def allows(context: Context, at: list[Term]) -> bool:
-            placed = terms.substitute(place, {x.name: i for x, i in zip(indices, number or at, strict=False)})
+            own = [terms.number(number)] if is_numbered else at[:depth]
+            placed = terms.substitute(place, {x.name: i for x, i in zip(indices, own, strict=True)})
             context.require_defined(placed)
             return context.entails(relation(placed, "Eq", label), 1)
 
         return Source(group, allows)
 
-    # The claim's own names must not be taken by a new index.
-    context = goal.context.given(exists(terms.add(*map(terms.variable, sorted(goal.names)))))
+    context = goal.context.reserving(goal.names)
     members = [(context, terms.number(count), member) for count, member in enumerate(claim.args)]
     if claim.op == "IndependentEntries":
         require(_depth(family := claim.args[0]) == 1, "the claim must have one index")
         inside, index = context.enter_range(family)
         members = [(inside, index, terms.instance(family, index))]
     for inside, label, member in members:
-        numbers = ([terms.number(count)] * (fact.op == "AreIndependent") for count in range(len(fact.args)))
-        require_determined(
-            inside, member, [source(g, n, label) for g, n in zip(fact.args, numbers, strict=True)]
-        )
+        require_determined(inside, member, [source(n, group, label) for n, group in enumerate(fact.args)])
     return []
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.fields import (
     Expression,
@@ -28,7 +27,7 @@ def _with_new(goal: Goal, binder: Term, variable: Term) -> Goal:
     context, over_reals = goal.context, binder.op in terms.OVER_REALS
     is_new = not goal.mentions(variable.name) and not (over_reals and variable.name in context.integers)
     require(is_new, f"{variable} is not a new variable")
-    inside = context if over_reals else Context(context.facts, context.integers | variable.free)
+    inside = context if over_reals else context.with_integers(variable.free)
     return replace(goal, context=inside).assuming(*terms.within(variable, *binder.args[2:]))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, get_type_hints
 from boundkit.kernel.faults import require
 from boundkit.kernel.fields import Reader, of_type, one_of
 from boundkit.kernel.goals import Goal
+from boundkit.kernel.language.sorts import hides_a_symbol
 from boundkit.kernel.library import Library
 
 _WORK_ON_THE_CLAIM = [
@@ -42,4 +43,8 @@ def apply(goal: Goal, step: object, library: Library | None = None) -> list[Goal
     require(given.keys() == fields.keys(), f"the fields of {name} are {sorted(fields)}")
     require(goal.defined or name not in _WORK_ON_THE_CLAIM, "the claim was not yet shown to be defined")
     read = {field: reader(given[field], library.vocabulary) for field, reader in fields.items()}
-    return function(goal, **read, **{"library": library} if asks_library else {})
+    subgoals = function(goal, **read, **{"library": library} if asks_library else {})
+    # Each field is read alone, so a rule may bind a name from one that is a function in another.
+    made = (statement for left in subgoals for statement in (left.claim, left.latest))
+    require(not any(map(hides_a_symbol, made)), "a variable is also the name of a function or a family")
+    return subgoals
