@@ -20,6 +20,7 @@ MAX_WORK = 3_000_000
 
 # A variable's key is its name. An entry's is (family, indices), and (family, None) gives all the others.
 Point = Mapping[Any, Value]
+_WITHOUT_VALUES = WITHOUT_VALUES | {"Integral", "oo"}
 _COMBINATIONS = {"Sum": EXACT["+"], "Product": EXACT["*"], "ForAll": EXACT["And"], "Exists": EXACT["Or"]}
 
 
@@ -50,7 +51,7 @@ class Evaluator:
             return self.value(Term("log", *(arg.args[0] for arg in term.args)), bound, known)
         if term.op in terms.CHOICES:
             return self.value(term.args[1 if self.value(term.args[0], bound, known) else 2], bound, known)
-        if term.op != "entry" and (term.op not in OPERATORS or term.op in (*WITHOUT_VALUES, "Integral")):
+        if term.op != "entry" and (term.op not in OPERATORS or term.op in _WITHOUT_VALUES):
             raise Rejected(f"no value is given for {term.name or term.op}")
         args = [self.value(arg, bound, known) for arg in term.args]
         try:

@@ -8,6 +8,7 @@ import itertools
 import math
 import random
 import re
+from contextlib import nullcontext
 from fractions import Fraction
 
 import pytest
@@ -268,6 +269,7 @@ def test_the_evaluator_agrees_with_the_sample_space():
             [
                 f"E{{{a}}}", f"E{{({a})/({b})}}", f"E{{({b})*E{{{a}; {rng.choice(GROUPS)}}}}}",
                 f"E{{W[1 + Indicator({b} > 0)](w)*({a})}}", f"Indicator(A{{{a} >= {b}}})",
+                f"Sum(E{{W[m](w)*({b})}}, (m, 1, 3))",
                 f"Indicator(AreIndependent(F{{{b}}}, {', '.join(rng.sample(GROUPS, rng.randint(1, 2)))}))",
                 f"Indicator(IndependentEntries(Entries(F{{W[m](w)*({b})}}, (m, 1, 3))))",
             ]
@@ -601,6 +603,32 @@ def test_a_law_settles_a_statement_rightly_or_not_at_all(statement, law, truth):
     assert is_met(denial) == (truth is False)
 
 
+@pytest.mark.parametrize(
+    ("term", "is_found"),
+    [
+        ("X**4*Y + Abs(X)/2", True),
+        ("Piecewise(((X - Expectation(X))**2, Y > 0), (Product(X + k, (k, 1, 3)), True))", True),
+        ("exp(Sum(Z[k], (k, 1, 1000)))", True),
+        ("Y*Indicator(ForAll(Z[k] < 2, (k, -oo, oo)))", True),
+        ("X/(1 + 1)", True),
+        ("X/(1 - 1)", False),
+        ("MeanOf(AsFunction(Y*v, v))", False),
+        ("exp(X)", False),
+        ("1/X", False),
+        ("1/Y", False),
+        ("2**X", False),
+        ("Product(2, (k, 1, floor(X)))", False),
+        ("Z[Expectation(Y)]", False),
+        ("Expectation(exp(X))*Y", False),
+    ],
+)
+def test_a_mean_exists_at_a_point_by_its_form_only_if_it_grows_slowly(term, is_found):
+    law = [with_law("X", "Exponential(1/2)"), table(Y=[0, 1]), table(Z_=[0, 1])]
+    stated = refuting("0 > 1", law, [f"Eq(Expectation({term}), Expectation({term}))"], random=list("XYZ"))
+    with nullcontext() if is_found else pytest.raises(Rejected):
+        assert check(stated).verdict == "refuted"
+
+
 def test_a_named_law_has_its_own_masses():
     for n, p in itertools.product(range(1, 4), (Fraction(1, 3), Fraction(1, 2))):
         masses = [math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in range(n + 1)]
@@ -634,6 +662,7 @@ HIDING = [
     step("have", fact=AN_INTEGER), DEFINED, step("witness", value="0"), ARITHMETIC,
     step("obtain", fact=AN_INTEGER, variable="w"), *AT_EACH_OUTCOME, DEFINED, ARITHMETIC,
 ]  # fmt: skip
+Y_EXISTS = "Eq(Expectation(Y), Expectation(Y))"
 A_LEMMA = {"claim": "0 < 1", "assuming": [], "integers": [], "steps": [DEFINED, ARITHMETIC]}
 
 
@@ -663,6 +692,8 @@ def defining(function, value):
         (refuting("c > 1", [table(c=[0])]), "no value is given for c"),
         (refuting("X > 1", [COIN], point={"X(w)": "0"}), "both a value and a law"),
         (refuting("Y > 1", [COIN], point={"Y(w)": "w"}), "an outcome is no number"),
+        (refuting("0 > 1", [COIN], [Y_EXISTS], point={"Y(w)": "w"}), "no number"),
+        (refuting("0 > 1", [COIN], [Y_EXISTS], point={"Y(w)": "X(2*w)"}), "no outcome"),
         (refuting("Y > 1", [COIN], point={"Y(w)": "X(0)"}), "no outcome"),
         (refuting("X > 1", [COIN, COIN]), "two laws"),
         (refuting("X > 1", [{"chances": ["1"], "values": {"X": ["0"], "(X)": ["0"]}}]), "two laws"),
