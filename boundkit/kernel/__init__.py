@@ -3,7 +3,7 @@
 Its whole interface:
 
     check(certificate) -> Checked       returns only if the certificate establishes its verdict
-    Givens(assuming, integers, functions).problem(claim) -> Problem
+    Givens(assuming, integers, ...).problem(claim) -> Problem
                                         a caller's text or sympy, as a certificate states it
     Rejected                            what the kernel raises when it declines
 
@@ -24,8 +24,10 @@ Read the folder in this order:
     rational, algebra, atoms, signs     normal forms, and what z3 is told of their signs
     congruence      what z3 is told of functions and sums; smt is the one door to it
     context, goals  what is known, what is defined, and what is left to prove
-    calculus, limits, boxes             derivatives, limits, and branch and bound
+    outcomes, integrability             what holds almost surely, what a term depends on, which means exist
+    calculus, limits, integrals, boxes  derivatives, limits, where an integral exists, branch and bound
     rules/          one file for each theory; fields reads their data
+    finite_laws, tame_means             the law at a point, and what means are under it
     library, examples, certificate      definitions and lemmas, points, and the whole check
 """
 

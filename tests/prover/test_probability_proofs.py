@@ -8,6 +8,19 @@ import boundkit as bk
 
 PATIENCE = 120
 TRUE = [
+    ("Expectation(X) >= -1", "Implies(c > 2, Expectation(X) > 0)", "Implies(c <= 2, Expectation(X + 1) > 0)"),
+    (
+        "Eq(Variance(Sum(X[i], (i, 1, n))), Sum(Variance(X[i]), (i, 1, n)))",
+        "n >= 1",
+        "ForAll(Implies(Ne(i, j), Eq(Covariance(X[i], X[j]), 0)), (i, 1, n), (j, 1, n))",
+    ),
+    ("Eq(Expectation(Sum(X[i]**2, (i, 1, n))), n)", "n >= 10", "Distributed(X[i], Normal(0, 1))"),
+    (
+        "Eq(Variance(Sum(X[i], (i, 1, n))), n)",
+        "n >= 100",
+        "Independent(X)",
+        "Distributed(X[i], Rademacher())",
+    ),
     ("Eq(Expectation(X + Y), Expectation(Y + X))",),
     ("Abs(Expectation(X)) <= Expectation(Abs(X))",),
     ("Expectation(X*Y)**2 <= Expectation(X**2)*Expectation(Y**2)",),
@@ -144,3 +157,9 @@ def test_a_proof_does_not_survive_the_loss_of_its_independence():
     certificate = decide("Eq(Covariance(X, Y), 0)", "Independent(X, Y)").certificate
     with pytest.raises(ValueError, match="does not check"):
         bk.recheck(certificate | {"assuming": []}, PATIENCE)
+
+
+@pytest.mark.parametrize("claim", ["Exists(X <= c, c)", "Exists(X <= k, (k, 1, oo))"])
+def test_a_witness_that_may_or_may_not_depend_on_the_outcome_is_refused(claim):
+    with pytest.raises(ValueError, match="one for each outcome"):
+        decide(claim)

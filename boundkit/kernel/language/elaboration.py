@@ -31,13 +31,27 @@ class Elaboration:
             assumptions.append(claim.args[0])
             claim = claim.args[1]
         if self.random:
+            assumptions = [_guarded(fact, integers) for fact in assumptions]
             assumptions += [fact for whole in (claim, *assumptions) for fact in _existence(whole, integers)]
         return almost_all(claim, self.outcome), [almost_all(fact, self.outcome) for fact in assumptions]
 
     def depends_on_outcome(self) -> bool:
         """Whether the claim does. Raises `InputError` if any of the statements has no meaning."""
-        claim, *_ = map(self.explicit, self.statements)
+        claim, *assumptions = map(self.explicit, self.statements)
+        for whole in (claim, *assumptions):
+            self.require_one_witness(whole)
         return self.varies(claim)
+
+    def require_one_witness(self, explicit: Term) -> None:
+        """Exists(X <= c, c) would choose c at each outcome, and a reader takes it to say that X is bounded."""
+        is_unbounded = explicit.op == "ExistsReal" or any(map(terms.is_infinite, explicit.args[2:]))
+        if explicit.op.startswith("Exists") and is_unbounded and self.varies(explicit):
+            raise InputError(
+                f"{explicit.args[1]} may be one number, or one for each outcome; put Probability(...) = 1 "
+                "inside the Exists for the first, or round it for the second"
+            )
+        for part in explicit.args if explicit.is_statement else ():
+            self.require_one_witness(part)
 
     def varies(self, explicit: Term) -> bool:
         return self.outcome.name in explicit.free
@@ -145,6 +159,20 @@ class Elaboration:
         if group.op != "AsFunction" or group.args[0].name in self.events:
             raise InputError(f"{law} is the law of one number; for an event A, give Probability(A)")
         return Term("HasLaw", group, law)
+
+
+def _guarded(fact: Term, integers: Set[str]) -> Term:
+    """A mean in the conclusion of an assumption has to exist only where the premise holds."""
+    if fact.op in ("And", "ForAll"):
+        inside = integers | fact.args[1].free if fact.op == "ForAll" else integers
+        return terms.rebuild(fact, lambda part: _guarded(part, inside))
+    if (
+        fact.op == "Implies"
+        and is_plainly_defined(fact.args[0], integers)
+        and any(_existence(fact.args[1], integers))
+    ):
+        return Term("ITE", fact.args[0], _guarded(fact.args[1], integers), TRUE)
+    return fact
 
 
 def _existence(term: Term, integers: Set[str]) -> Iterator[Term]:

@@ -88,7 +88,13 @@ class RandomSearch(Search):
                 larger_means.root_mean_square,
                 larger_means.about_another_centre,
             )
-            yield from (convexity.with_open_range, convexity.in_one_variable, _by_signs, _by_conditioning)
+            yield from (
+                convexity.with_open_range,
+                convexity.in_one_variable,
+                _by_signs,
+                _by_guards,
+                _by_conditioning,
+            )
         yield partial(_by_means, [None], is_stubborn=True)
 
 
@@ -129,6 +135,15 @@ def _at_first_index(draft: Draft) -> Proof:
             first = next((end for end in fact.args[2:] if not terms.is_infinite(end)), terms.ONE)
             instantiate(draft, terms.instance(fact, first))
     return _by_means([None], draft)
+
+
+def _by_guards(draft: Draft) -> Proof:
+    """An assumption about means may hold only under a condition."""
+    context = draft.goal.context
+    guards = (fact.args[0] for fact in context.facts if fact.op == "ITE" and "MeanOf" in fact.ops)
+    undecided = [g for g in guards if not context.entails(g) and not context.entails(Term("Not", g))]
+    require(bool(undecided), "no guard is left open")
+    return draft.cases(undecided[0], draft.search.deeper, draft.search.deeper)
 
 
 def _by_signs(draft: Draft) -> Proof:
