@@ -125,6 +125,7 @@ def best_rate() -> Verdict:
     )
 
 
+@cache
 def in_logs() -> Verdict:
     return theorem("log(y) <= x", ["0 < y <= exp(x)"])
 

@@ -5,7 +5,7 @@ the lemma is calculus. Chernoff's method at s = 4t/v then gives the inequality.
 from functools import cache
 
 import boundkit as bk
-from boundkit.proofs.chernoff import EACH, INDEPENDENT, method
+from boundkit.proofs.chernoff import EACH, INDEPENDENT, in_logs, increasing, method
 from boundkit.prover import Verdict
 from boundkit.theorems import Result
 from boundkit.theorems.guided_proofs import formula, theorem
@@ -17,6 +17,7 @@ result = Result(
 SAMPLE, EXAMPLES = ["m >= 1", "0 < delta < 1"], "(i, 1, m)"
 
 
+@cache
 def for_two_values() -> Verdict:
     return theorem("1 - p + p*exp(s) <= exp(p*s + s**2/8)", ["0 <= p <= 1"])
 
@@ -43,6 +44,23 @@ def lemma() -> Verdict:
             f"Implies(a >= b, Expectation({moment}) <= 1)",
         ],
         stored="hoeffding-lemma",
+    )
+
+
+@result.claim("For a binomial count K, E exp(sK) ≤ exp(m(ps + s²/8))", role="lemma")
+def for_a_count() -> Verdict:
+    each, bound = "log(1 - p + p*exp(s))", "p*s + s**2/8"
+    return theorem(
+        f"Expectation(exp(s*K)) <= exp(m*({bound}))",
+        ["m >= 0", "0 <= p <= 1", "Distributed(K, Binomial(m, p))"],
+        "m",
+        random="K",
+        steps=[
+            f"Eq(Expectation(exp(s*K)), exp(m*{each}))",
+            (f"{each} <= {bound}", for_two_values, {}, in_logs, {"y": "1 - p + p*exp(s)", "x": bound}),
+            (increasing, {"x": f"m*{each}", "y": f"m*({bound})"}),
+        ],
+        stored="hoeffding-count",
     )
 
 

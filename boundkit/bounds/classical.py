@@ -33,7 +33,8 @@ def _from_sample(
     aliases: Mapping[str, str] = {},
     **details: Any,
 ) -> Bound:
-    details = {"quantity": "the true error", "cited": True} | details
+    details.setdefault("quantity", "the true error")
+    details.setdefault("cited", True)
     return Bound(
         name,
         definition,

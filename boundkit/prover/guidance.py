@@ -31,7 +31,9 @@ class Guidance:
         return [self.step(list(step) if isinstance(step, tuple | list) else [step]) for step in steps]
 
     def step(self, parts: list[object]) -> Data:
-        if not parts or not (isinstance(parts[0], str | bool) or hasattr(parts[0], "is_Atom")):
+        if not parts:
+            raise InputError("a step is empty")
+        if not (isinstance(parts[0], str | bool) or hasattr(parts[0], "is_Atom")):
             return {"statement": None, "lemmas": self.uses(parts, self.names)}
         written = read_claim(self.givens.text(parts[0]), self.givens.vocabulary)
         statement = with_ranges(written, self.problem.integers)

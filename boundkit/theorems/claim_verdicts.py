@@ -1,7 +1,9 @@
 """From a claim's evidence to its verdict."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from boundkit.errors import InputError
@@ -103,7 +105,7 @@ def _as_proof(report: ClaimReport, item: object) -> Checked | Counterexample | C
     if item.certificate is None:
         raise Undecided(f"the prover did not decide {item.claim}: {item.reason}")
     try:
-        item = recheck(item.certificate, PATIENCE)
+        item = checked(item.certificate)
     except InputError as error:
         raise NotEstablished(str(error)) from None
     if item.status == Status.REFUTED:
@@ -131,6 +133,16 @@ def _as_proof(report: ClaimReport, item: object) -> Checked | Counterexample | C
         outline=(Step("the prover's certificate, checked by its kernel", "prover", formula),),
         trusted=tuple(item.trusted),
     )
+
+
+def checked(certificate: dict[str, Any]) -> Verdict:
+    """What the kernel says of it. A stored theorem is asked about twice in a row."""
+    return _checked(json.dumps(certificate))
+
+
+@lru_cache(maxsize=4)
+def _checked(text: str) -> Verdict:
+    return recheck(json.loads(text), PATIENCE)
 
 
 def _claim_formula(text: str) -> Formula:

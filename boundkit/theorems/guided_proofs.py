@@ -8,11 +8,12 @@ from boundkit.errors import InputError
 from boundkit.kernel.language.claims import read_expression
 from boundkit.kernel.language.terms import substitute
 from boundkit.kernel.reading.problem import Givens
-from boundkit.prover import Verdict, catalogue, prove, recheck
+from boundkit.prover import Verdict, catalogue, prove
 from boundkit.status import Status
+from boundkit.theorems.claim_verdicts import checked
 from boundkit.theorems.evidence import NotEstablished, Undecided
 
-SECONDS = 600
+SECONDS = 180
 found: dict[str, Verdict] = {}  # by name, the theorems whose stored certificates would not do
 
 
@@ -34,7 +35,7 @@ def theorem(
         stated = Givens(assuming, integers, random=random).problem(claim).stated | {"definitions": ()}
         if all(certificate.get(key, []) == _as_json(value) for key, value in stated.items()):
             with suppress(InputError):
-                return recheck(certificate, SECONDS)
+                return checked(certificate)
     lines = [s if isinstance(s, str) else [part() if callable(part) else part for part in s] for s in steps]
     verdict = prove(claim, assuming, integers, SECONDS, random=random, steps=lines)
     if verdict.status is not Status.PROVED:

@@ -1,4 +1,4 @@
-"""`python -m boundkit.theorems.store [ID...]` writes each stored certificate that is missing or out of date."""
+"""`python -m boundkit.theorems.store [ID...]` writes the stored certificates that are missing or stale."""
 
 import sys
 

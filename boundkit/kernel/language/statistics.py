@@ -1,7 +1,7 @@
 """The operators that bounds on an error rate are written with.
 
-`kl(p, q)` is the divergence of Bernoulli(p) from Bernoulli(q), where that is finite. The two inverses are each
-the largest p in [0, 1] that meets a condition, and that is all that the kernel knows of them.
+`kl(p, q)` is the divergence of Bernoulli(p) from Bernoulli(q), where that is finite. Each of the two inverses
+is the largest p in [0, 1] that meets a condition, and that is all that the kernel knows of them.
 """
 
 from typing import NoReturn

@@ -243,7 +243,8 @@ def _take_branches(draft: Draft) -> None:
     context = draft.goal.context
     for fact in context.facts:
         if fact.op == "ITE" and context.lacking(fact.args[1]) and context.entails(fact.args[0]):
-            draft.step("branch", choice=fact, taken=True)
+            with suppress(Rejected):
+                draft.step("branch", choice=fact, taken=True)
 
 
 def _persistently[Result](

@@ -73,7 +73,7 @@ class _Attempt:
         # Each phase may use a share of the time that is left. What one proves on the way, the next reuses.
         phases: list[tuple[Callable[[], Found], float]] = [
             (partial(self.refute, thorough=False), 0.3),
-            (partial(self.prove, 5), 0.22),
+            (partial(self.prove, 5), 0.7 if self.random else 0.22),  # their quick hunt misses little
             (hunt := partial(self.refute, thorough=True), 0.4),
             (partial(self.prove, 6, takes_turns=True), 0.65),
             (partial(self.prove, 9), 1),
@@ -83,8 +83,8 @@ class _Attempt:
             phases = [(self.follow, 0.9), (phases[0][0], 0.5), (hunt, 1)]
         elif self.guide.last:
             phases.insert(1, (self.follow, 0.6))
-        elif concentration.is_likely(self.goal):
-            phases.insert(1, (self.bound_tail, 0.6))
+        elif concentration.may_apply(self.goal):
+            phases.insert(1, (self.bound_tail, 0.75))
         finished: list[Callable[[], Found]] = []
         for phase, share in (pair for pair in phases if pair[0] not in finished):
             try:

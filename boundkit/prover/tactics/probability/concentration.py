@@ -1,7 +1,7 @@
 """Tail bounds, by Chernoff's method and by the proved inequalities."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,12 +10,14 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.probability import mean
-from boundkit.kernel.language.terms import ONE, Term, indicator, relation, substitute
+from boundkit.kernel.language.terms import ONE, Lambda, Term, indicator, relation, substitute
+from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, shapes
-from boundkit.prover.tactics.draft import Draft, Proof, negation
+from boundkit.prover.tactics.draft import Draft, Proof, Tactic, negation
 from boundkit.prover.tactics.probability import forms, tail_theorems
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.instances import with_instance
 from boundkit.prover.tactics.probability.reduction import Reduction
 from boundkit.prover.tactics.probability.tail_events import Tail, averaged, by_inclusion
 from boundkit.prover.tactics.probability.tail_theorems import Instance, Method
@@ -27,16 +29,18 @@ SCALAR_DEPTH = 6
 
 
 def may_apply(goal: Goal) -> bool:
-    """Whether the claim has one probability, and the facts have what some theorem needs."""
+    """Whether the claim has one probability, and the facts have what some theorem needs.
+
+    A bound with letters is worth the work only if there is an exponential or a logarithm about.
+    """
     chances = [part for part in forms.means_in(goal.claim) if terms.is_indicator(part.args[0].args[0])]
-    ops = frozenset().union(*(fact.ops for fact in goal.context.facts))
-    has_theorem = not ops.isdisjoint(("IndependentEntries", "HasLaw", "ForAllReal"))
-    return goal.claim.op in shapes.INEQUALITIES and len(chances) == 1 and has_theorem
-
-
-def is_likely(goal: Goal) -> bool:
-    """Whether it also has the exponential or the logarithm that such a bound has."""
-    return may_apply(goal) and shapes.is_transcendental(terms.conjunction(goal.claim, *goal.assumed))
+    whole = terms.conjunction(goal.claim, *goal.assumed)
+    if goal.claim.op not in shapes.INEQUALITIES or len(chances) != 1:
+        return False
+    if not shapes.replaced(goal.claim, {chances[0]: ONE}).free and "IndependentEntries" in whole.ops:
+        return True
+    has_theorem = not whole.ops.isdisjoint(("IndependentEntries", "HasLaw", "ForAllReal"))
+    return has_theorem and shapes.is_transcendental(whole)
 
 
 def tail_bounds(draft: Draft) -> Proof:
@@ -83,7 +87,7 @@ def _bounded(event: Term, bound: Term, draft: Draft) -> Proof:
         return draft.first(partial(_by_sides, event, sides, parts) for parts in _splits(bound, len(sides)))
     draft = _with_plain_sums(draft, event)
     return draft.first(
-        partial(_by_method, m, event, bound) for m in tail_theorems.methods(Tail(draft, event), bound)
+        partial(_by_method, m, event, bound) for m in tail_theorems.methods(Tail(draft, event))
     )
 
 
@@ -113,7 +117,7 @@ def _by_sides(event: Term, sides: list[Term], bounds: tuple[Term, ...], draft: D
 
 
 def _shares(draft: Draft, event: Term, bound: Term) -> Iterator[Term]:
-    """What each member of a class may be allowed: an equal share, a weighted one, or its own term of a sum."""
+    """What each member of a class may be allowed: an equal share, or one weighted as in a sum."""
     _, h, low, high = event.args
     yield bound / (high - low + 1)
     for whole in (
@@ -127,7 +131,7 @@ def _shares(draft: Draft, event: Term, bound: Term) -> Iterator[Term]:
 def _over_a_class(event: Term, share: Term, draft: Draft) -> Proof:
     """The union bound."""
     _, index, low, high = event.args
-    h, outcome = draft.fresh(index.name, event), draft.fresh("ω")
+    h = draft.fresh(index.name, event)
     each, share = terms.instance(event, h), substitute(share, {index.name: h})
 
     def for_one(rest: Draft) -> Proof:
@@ -143,9 +147,30 @@ def _over_a_class(event: Term, share: Term, draft: Draft) -> Proof:
         fixed = shapes.fixed_part(value := draft.normal(share), h)
         sums = [[1, share], [-fixed, value / fixed]]
         draft.step("termwise", by_instance, sums=sums, potential=0, **fields)
+    return _with_union_bound(draft, Term("Exists", each, h, low, high)).arithmetic()
+
+
+def _with_union_bound(draft: Draft, event: Term) -> Draft:
+    """As a lemma with a name for each side of a relation, since sums and roots there would slow it down."""
+    each, h, low, high = event.args
+    outcome, values = draft.fresh("ω"), dict[str, Term | Lambda]()
+
+    def named(part: Term) -> Term:
+        if part.is_statement:
+            return terms.rebuild(part, named)
+        name = terms.fresh_variable("Side", draft.goal.names | values.keys()).name
+        values[name] = Lambda(head := Term("call", h, outcome, name=name, indices=1), part)
+        return head
+
+    def by_counting(rest: Draft) -> Proof:
+        rest.step("average_sum", outcome=outcome, term=count, given=None)
+        return averaged(rest, [(ONE, indicator(union)), (-ONE, count)], terms.ZERO, "<=").arithmetic()
+
+    union = Term("Exists", each := named(each), h, low, high)
     count = Term("Sum", indicator(each), h, low, high)
-    draft.step("average_sum", outcome=outcome, term=count, given=None)
-    return averaged(draft, [(ONE, indicator(event)), (-ONE, count)], terms.ZERO, "<=").arithmetic()
+    claim = relation(_chance(draft, union), "<=", Term("Sum", _chance(draft, each), h, low, high))
+    general = Goal.start(claim, [], draft.goal.context.integers & claim.free)
+    return with_instance(draft, general, draft.by(by_counting), values)
 
 
 def _with_plain_sums(draft: Draft, event: Term) -> Draft:
@@ -166,28 +191,39 @@ def _with_plain_sums(draft: Draft, event: Term) -> Draft:
 
 
 def _by_method(method: Method, event: Term, bound: Term, draft: Draft) -> Proof:
-    tail = Tail(draft, event)
+    """Nothing is proved until a trial has shown, at samples, that an instance would do."""
 
-    def attempt(instance: Instance, _: Draft) -> Proof:
-        start = tail.draft
-        try:
-            return _by_instance(tail, instance, start.copy())
-        finally:
-            tail.draft = start
+    def attempt(place: int, doubtful: list[Term], rest: Draft) -> Proof:
+        tail = Tail(rest, event)
+        instance = next(itertools.islice(method(tail, bound), place, None), None)
+        if instance is None:
+            raise Rejected("the trial went another way")
+        return _by_instance(event, instance, doubtful, tail.draft)
 
-    return draft.first(partial(attempt, instance) for instance in method(tail, bound))
+    def promising() -> Iterator[Tactic]:
+        for place, instance in enumerate(method(trial := Tail(draft.copy(), event, is_trial=True), bound)):
+            enough, trivial, needs = _conditions(instance, draft.goal.claim)
+            needs = [need for need in needs if not draft.goal.context.entails(need)]
+            if _seems_true(trial.draft, enough, needs):
+                doubtful = [need for need in needs if not _seems_true(trial.draft, need)]
+                if all(_seems_true(trial.draft, trivial, [negation(need)]) for need in doubtful):
+                    yield partial(attempt, place, doubtful)
+
+    return draft.first(promising())
 
 
-def _by_instance(tail: Tail, instance: Instance, draft: Draft) -> Proof:
-    """Where the theorem's conditions on numbers fail, the bound must be no less than 1."""
-    general, (op, bound) = instance.theorem.goal, (draft.goal.claim.op, draft.goal.claim.args[1])
-    wider, found = substitute(general.claim, instance.values).args
+def _conditions(instance: Instance, claim: Term) -> tuple[Term, Term, list[Term]]:
+    """That the theorem's bound is enough; that 1 is; and the theorem's assumptions about numbers."""
+    general = instance.theorem.goal
     plain = (fact for fact in general.assumed if fact.ops.isdisjoint(terms.BINDERS))
     needs = [*(substitute(fact, instance.values) for fact in plain), *instance.needs]
-    enough, trivial = relation(found, op, bound), relation(1, op, bound)
-    require(_seems_true(draft, enough, needs), "the theorem gives too little")
-    doubtful = [need for need in needs if not _seems_true(draft, need)]
-    require(all(_seems_true(draft, trivial, [negation(need)]) for need in doubtful), "it may not apply")
+    found = substitute(general.claim.args[1], instance.values)
+    return relation(found, claim.op, claim.args[1]), relation(1, claim.op, claim.args[1]), needs
+
+
+def _by_instance(event: Term, instance: Instance, doubtful: list[Term], draft: Draft) -> Proof:
+    """Where one of the theorem's conditions fails, the claim must be trivial."""
+    enough, trivial, needs = _conditions(instance, draft.goal.claim)
 
     def by_theorem(needs: list[Term], rest: Draft) -> Proof:
         for count, need in enumerate(needs, 1):
@@ -198,11 +234,9 @@ def _by_instance(tail: Tail, instance: Instance, draft: Draft) -> Proof:
                     continue
                 otherwise = rest.by(lambda other: _with_numeric(other, trivial).arithmetic())
                 return rest.cases(need, rest.by(partial(by_theorem, needs[count:])), otherwise)
-        tail.draft = _with_numeric(rest, enough)
-        instance.prepare()
-        rest = instance.theorem.add(tail.draft, instance.values)
-        likelier = terms.instance(rest.latest.args[0].args[0], tail.outcome).args[0]
-        return by_inclusion(rest, tail.event, likelier).arithmetic()
+        rest = instance.theorem.add(instance.prepare(_with_numeric(rest, enough)), instance.values)
+        likelier = Scope(rest).body(rest.latest.args[0]).args[0]
+        return by_inclusion(rest, event, likelier).arithmetic()
 
     return by_theorem(needs, draft)
 
@@ -210,7 +244,7 @@ def _by_instance(tail: Tail, instance: Instance, draft: Draft) -> Proof:
 class _Numbers:
     """A claim with a variable for each sum, mean and entry, and the facts about those."""
 
-    def __init__(self, draft: Draft, claim: Term, given: list[Term]) -> None:
+    def __init__(self, draft: Draft, claim: Term, given: Sequence[Term]) -> None:
         self.draft, self.names = draft, dict[Term, Term]()
         context, plain = draft.goal.context, self.of(claim)
         facts = [
@@ -219,7 +253,7 @@ class _Numbers:
         ]
         named = [(fact.free, fact) for fact in map(self.of, facts) if fact.ops.isdisjoint(terms.BINDERS)]
         for atom, x in self.names.items():
-            signs = (op for op in (">", ">=") if context.entails(relation(atom, op, 0)))
+            signs = (op for op in (">", ">=") if context.algebra.has_sign(Rational.atom(atom), op))
             named += [(x.free, relation(x, op, 0)) for op in itertools.islice(signs, 1)]
         self.goal = Goal.start(plain, forms.linked(plain.free, named), context.integers)
 
@@ -233,7 +267,7 @@ class _Numbers:
         return self.names[atom]
 
 
-def _seems_true(draft: Draft, claim: Term, given: list[Term] = []) -> bool:
+def _seems_true(draft: Draft, claim: Term, given: Sequence[Term] = ()) -> bool:
     """At the samples. If there are none, then perhaps."""
     plain = Draft(_Numbers(draft, claim, given).goal, draft.search)
     while logic.substituted(plain):

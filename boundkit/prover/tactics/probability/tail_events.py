@@ -1,7 +1,9 @@
 """An event that a sum is large, and what the facts say of the sum's terms: their limits and their means."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
@@ -11,7 +13,7 @@ from boundkit.kernel.language.probability import almost_all, mean
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term, indicator, relation
 from boundkit.kernel.rational import Rational, product, product_of, total
 from boundkit.prover.tactics import shapes
-from boundkit.prover.tactics.draft import Draft, Proof, Solver
+from boundkit.prover.tactics.draft import Draft, Proof, Solver, Tactic
 from boundkit.prover.tactics.probability import named_laws
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
@@ -21,12 +23,13 @@ class Tail:
     """The event says that `Sum(term, (index, 1, count)) + rest` is positive, or not negative.
 
     Without a count the term stands alone. `entry` is the part of the term that varies. What is proved of it
-    becomes a fact of `draft`.
+    becomes a fact of `draft`. A trial gains the same facts without their proofs.
     """
 
-    def __init__(self, draft: Draft, event: Term) -> None:
+    def __init__(self, draft: Draft, event: Term, is_trial: bool = False) -> None:
         require(event.op in shapes.INEQUALITIES, "it is no tail")
-        self.draft, self.event = draft, event
+        self.draft, self.event, self.is_trial = draft, event, is_trial
+        self._reasons: list[Callable[[Draft], object]] = []  # each adds a fact that the last estimate used
         self.outcome, self.index = draft.fresh("ω"), draft.fresh("i", event)
         gap, scope = draft.gap_of(event), Scope(draft)
         parts = scope.monomials(gap)
@@ -87,18 +90,18 @@ class Tail:
         if terms.is_indicator(atom):
             return ONE if side > 0 else ZERO
         scope = Scope(self.each)
-        for fact in (part for fact in scope.inside.facts for part in _limiting(fact) if scope.varies(part)):
+        for fact in filter(scope.varies, itertools.chain(*map(_limiting, scope.inside.facts))):
             line = shapes.linear_in(self.each.gap_of(fact), atom)
-            if line and not scope.varies(end := (-line[1] / line[0]).term):
-                if self.each.knows(line[0] * Rational(side), "<"):
-                    return end
+            if line and not scope.varies(end := _root(line)) and self.each.knows(side * line[0].term, "<"):
+                return end
         raise Rejected(f"{atom} has no limit")
 
     def estimate(self, term: Term, op: str) -> Term:
         """What the term is `op`, with each mean as far as the facts tell it."""
         value = self.normal(term)
         for atom in (atom for atom in value.atoms if atom.op == "MeanOf"):
-            if (line := shapes.linear_in(value, atom)) and (own := _direction(self.each, line[0], op)):
+            if line := shapes.linear_in(value, atom):
+                own = _direction(self.each, line[0], op)
                 value = line[0] * self.normal(self._estimate_mean(atom, own)) + line[1]
         return value.term
 
@@ -106,21 +109,31 @@ class Tail:
         body = self.normal(terms.instance(atom.args[0], self.outcome))
         fixed = shapes.fixed_part(body, self.outcome)
         if fixed.term is not ONE:
-            return self.estimate(fixed.term * self.mean((body / fixed).term), op)
+            return self._through(body.term, "Eq", {(body / fixed).term: fixed}, op)
         if (known := _assumed(self.each, atom, op)) is not None:
             return known
         with suppress(Rejected):
-            return named_laws.with_value(self.each.copy(), atom).latest.args[1]
+            value = named_laws.with_value(self.each.copy(), atom).latest.args[1]
+            self._reasons.append(partial(named_laws.with_value, mean=atom))
+            return value
         is_square = body.term.op == "**" and body.term.args[1].value == 2
         if is_square and self._is_mentioned(atom):
             return atom
-        if len(self.monomials(body.term)) > 1:
-            return self.estimate(self.by_linearity(body.term), op)
+        if len(parts := self.monomials(body.term)) > 1:
+            return self._through(body.term, "Eq", parts, op)
         if is_square and op == "<=":
             x = body.term.args[0]
             low, high = self.limit(x, -1), self.limit(x, 1)
-            return self.estimate((low + high) * self.mean(x) - low * high, op)
+            return self._through(body.term, op, self.monomials((low + high) * x - low * high), op)
         return atom
+
+    def _through(self, body: Term, compare: str, parts: dict[Term, Rational], op: str) -> Term:
+        """The estimate of the body's mean, by multiples of other terms with which it compares."""
+        varying = [(c.term, part) for part, c in parts.items() if part is not ONE]
+        constant = parts.get(ONE, Rational(0)).term
+        gap = [(ONE, body), *((-c, part) for c, part in varying)]
+        self._reasons.append(partial(averaged, parts=gap, constant=-constant, op=compare))
+        return self.estimate(terms.add(constant, *(c * self.mean(part) for c, part in varying)), op)
 
     def _is_mentioned(self, atom: Term) -> bool:
         facts = (fact for fact in self.draft.goal.assumed if not is_existence(fact))
@@ -130,20 +143,27 @@ class Tail:
                 return True
         return False
 
-    def for_each(self, statement: Term, solver: Solver | None = None) -> None:
+    def for_each(self, statement: Term, reasons: Iterable[Callable[[Draft], object]]) -> None:
+        """Prove it of every term, with the facts that the reasons add."""
         whole = statement if self.count is None else Term("ForAll", statement, self.index, ONE, self.count)
 
         def inside(rest: Draft) -> Proof:
             if self.count is not None:
                 instantiate(rest.step("introduce", variable=self.index))
-            return rest.close(solver or rest.search.deeper)
+            for reason in reasons:
+                reason(rest)
+            return rest.first([Draft.arithmetic, Draft.close])
 
-        self.draft.have(whole, self.draft.by_undefined(inside))
+        self.draft.have(whole, self._solver(inside))
+
+    def _solver(self, tactic: Tactic) -> Solver:
+        return (lambda _: []) if self.is_trial else self.draft.by_undefined(tactic)
 
     def estimated(self, term: Term, op: str) -> Term:
         """The estimate, once it is proved."""
+        self._reasons = []
         if (estimate := self.estimate(term, op)) is not self.normal(term).term:
-            self.for_each(relation(term, op, estimate))
+            self.for_each(relation(term, op, estimate), self._reasons)
         return estimate
 
     def total(self, term: Term, op: str) -> Term:
@@ -156,11 +176,11 @@ class Tail:
         if self.draft.normal(self.sum_of(term) - whole).scale:
             self._add_up(self.draft, [[ONE, term]], parts, constant, op)
         value = self.draft.normal(whole)
-        for atom in value.atoms if op != "Eq" else ():
-            line = shapes.linear_in(value, atom) if atom.op == "Sum" else None
-            if line and atom not in shapes.all_atoms(self.draft.goal.context, self.draft.gap):
-                if (known := _assumed(self.draft, atom, _direction(self.draft, line[0], op))) is not None:
-                    value = line[0] * self.draft.normal(known) + line[1]
+        wanted = shapes.all_atoms(self.draft.goal.context, self.draft.gap)
+        for atom in (atom for atom in value.atoms if atom.op == "Sum" and atom not in wanted and op != "Eq"):
+            line = shapes.linear_in(value, atom)
+            if line and (known := _assumed(self.draft, atom, _direction(self.draft, line[0], op))):
+                value = line[0] * self.draft.normal(known) + line[1]
         return value.term
 
     def sum_of(self, term: Term) -> Term:
@@ -183,13 +203,12 @@ class Tail:
         self, draft: Draft, sums: list[list[Term]], parts: list[tuple[Term, Term]], constant: Term, op: str
     ) -> Draft:
         fields = {"index": self.index, "low": ONE, "high": self.count, "compare": op}
-        each = draft.by(lambda rest: instantiate(rest).arithmetic())
+        each = self._solver(lambda rest: instantiate(rest).arithmetic())
         pairs = [*sums, *([-c, part] for c, part in parts)]
         return draft.step("termwise", each, sums=pairs, potential=constant * self.index, **fields)
 
     def threshold(self, summand: Term) -> Term:
-        """A number that the sum of the summand reaches wherever the event occurs. It differs from the entry
-        by a fixed term."""
+        """What the summand's sum reaches where the event occurs. It must be the entry plus a fixed term."""
         drift = self.normal(self.term - summand).term
         least = self.draft.normal(-self.rest - self.total(drift, "<=")).term
         if self.count is not None:
@@ -199,12 +218,16 @@ class Tail:
                 rest.step("outcome", variable=self.outcome)
                 return self._add_up(rest, self.sums, [(ONE, summand), (ONE, drift)], ZERO, "Eq").arithmetic()
 
-            self.draft.have(almost_all(gap, self.outcome), self.draft.by_undefined(surely))
+            self.draft.have(almost_all(gap, self.outcome), self._solver(surely))
         return least
 
     @property
     def _whole(self) -> Term:
         return terms.add(*(c * self.sum_of(term) for c, term in self.sums))
+
+
+def _root(line: tuple[Rational, Rational]) -> Term:
+    return (-line[1] / line[0]).term
 
 
 def _limiting(fact: Term) -> Iterator[Term]:
@@ -232,9 +255,9 @@ def _assumed(draft: Draft, atom: Term, op: str) -> Term | None:
     facts = (f for f in draft.goal.context.facts if f.op in (*shapes.INEQUALITIES, "Eq") and atom.op in f.ops)
     for fact in sorted(facts, key=lambda found: found.op != "Eq"):
         line = shapes.linear_in(draft.gap_of(fact), atom)
-        if line and (value := (-line[1] / line[0]).term).ops.isdisjoint(("MeanOf", "Sum")):
-            if fact.op == "Eq" or op == _direction(draft, line[0], ">=") != "Eq":
-                return value
+        is_plain = line and _root(line).ops.isdisjoint(("MeanOf", "Sum"))
+        if line and is_plain and (fact.op == "Eq" or op == _direction(draft, line[0], ">=") != "Eq"):
+            return _root(line)
     return None
 
 

@@ -12,7 +12,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term, relation, substitute
 from boundkit.prover import catalogue
 from boundkit.prover.tactics import shapes
-from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof
+from boundkit.prover.tactics.draft import DEAD_ENDS, Draft
 from boundkit.prover.tactics.probability import forms, named_laws
 from boundkit.prover.tactics.probability.tail_events import Tail
 from boundkit.prover.tactics.results import Proved, Values
@@ -23,7 +23,7 @@ class Instance(NamedTuple):
 
     theorem: Proved
     values: Values
-    prepare: Callable[[], object] = tuple
+    prepare: Callable[[Draft], Draft] = Draft.copy
     needs: tuple[Term, ...] = ()  # beside the theorem's assumptions
 
 
@@ -74,7 +74,7 @@ def chernoff_in_kl(tail: Tail, _: Term) -> Iterator[Instance]:
 
 
 class Transform(NamedTuple):
-    """Where the guard holds, the mean of exp(s*summand) is at most exp(exponent). `show` makes that a fact."""
+    """Under the guard, the mean of exp(s*summand) is at most exp(exponent). `show` makes that a fact."""
 
     summand: Term
     exponent: Term
@@ -83,7 +83,7 @@ class Transform(NamedTuple):
 
 
 def _assumed(tail: Tail, s: Term) -> Iterator[Transform]:
-    """From a hypothesis about the means of exp(s*U) for all s, where U is a multiple of the entry, shifted."""
+    """From a hypothesis on the means of exp(s*U), where U is a shifted multiple of the entry."""
     for fact in (fact for fact in tail.each.goal.context.facts if fact.op == "ForAllReal"):
         body = terms.instance(fact, s)
         guard, body = body.args[:2] if body.op in ("ITE", "Implies") else (TRUE, body)
@@ -129,11 +129,25 @@ def _in_unit_interval(tail: Tail, s: Term) -> Iterator[Transform]:
     sign, x = (1, tail.entry) if tail.each.knows(tail.limit(tail.entry, -1), ">=") else (-1, -tail.entry)
     require(tail.each.knows(tail.limit(x, 1), "<=", 1), "the terms may exceed 1")
 
-    def show(draft: Draft, at: Term) -> None:
-        instance = _instance("chernoff-poisson", tail, X=x, s=sign * at)
-        instance.theorem.add(draft, instance.values)
+    yield _by_theorem("chernoff-poisson", tail, s, sign, X=x)
 
-    yield Transform(tail.entry, (Term("exp", sign * s) - 1) * tail.mean(x), TRUE, show)
+
+def _of_a_count(tail: Tail, s: Term) -> Iterator[Transform]:
+    for fact in tail.each.goal.context.facts:
+        if fact.op == "HasLaw" and fact.args[1].op == "Binomial":
+            x, (m, p) = terms.instance(fact.args[0], tail.outcome), fact.args[1].args
+            signs = (sign for sign in (1, -1) if not tail.normal(tail.entry - sign * x).scale)
+            yield from (_by_theorem("hoeffding-count", tail, s, sign, K=x, m=m, p=p) for sign in signs)
+
+
+def _by_theorem(name: str, tail: Tail, s: Term, sign: int, **formulas: Term) -> Transform:
+    """From a theorem on the mean of exp(s*X), where the entry is X times the sign."""
+
+    def show(draft: Draft, at: Term) -> None:
+        theorem(name).add(draft, _instance(name, tail, s=sign * at, **formulas).values)
+
+    bound = substitute(theorem(name).goal.claim.args[1], _instance(name, tail, s=sign * s, **formulas).values)
+    return Transform(tail.entry, bound.args[0], TRUE, show)
 
 
 def chernoffs_method(
@@ -142,40 +156,33 @@ def chernoffs_method(
     s = tail.draft.fresh("s", tail.index, tail.event)
     for transform in transforms(tail, s):
         t, guess = tail.threshold(transform.summand), _guessed_total(tail, transform, s)
-        for rate in itertools.islice(dict.fromkeys(_rates(tail.draft, guess, t, s, wanted)), 6):
+        for rate in itertools.islice(
+            dict.fromkeys(_rates(tail.draft, guess, t, s, wanted, transform.guard)), 6
+        ):
             c, guard, whole = (substitute(part, {s.name: rate}) for part in (*transform[1:3], guess))
             letters = {"X": transform.summand, "s": rate, "t": t, "C": whole}
             name, more = ("chernoff-markov", {}) if tail.count is None else ("chernoff-method", {"c": c})
             needs = tuple(part for part in terms.conjuncts(guard) if tail.index.name not in part.free)
-            prepare = partial(_prepare, tail, transform, rate, c)
+            prepare = partial(_prepare, tail.event, transform, rate, c)
             yield _instance(name, tail, **letters, **more)._replace(prepare=prepare, needs=needs)
 
 
 def _guessed_total(tail: Tail, transform: Transform, s: Term) -> Term:
     """The exponents' sum, for an s that is only known to be allowed."""
-    before = tail.draft, tail.each
-    allowed = terms.conjunction(
-        relation(s, ">", 0), *[transform.guard] * (tail.index.name not in transform.guard.free)
-    )
-    tail.draft, tail.each = (Draft(draft.goal.assuming(allowed), draft.search) for draft in before)
-    try:
-        return tail.total(transform.exponent, "<=")
-    finally:
-        tail.draft, tail.each = before
+    guards = [guard for guard in terms.conjuncts(transform.guard) if tail.index.name not in guard.free]
+    allowed = Draft(tail.draft.goal.assuming(relation(s, ">", 0), *guards), tail.draft.search)
+    return Tail(allowed, tail.event, is_trial=True).total(transform.exponent, "<=")
 
 
-def _prepare(tail: Tail, transform: Transform, s: Term, exponent: Term) -> None:
-    def by_transform(draft: Draft) -> Proof:
-        transform.show(draft, s)
-        return draft.first([Draft.arithmetic, Draft.close])
-
+def _prepare(event: Term, transform: Transform, s: Term, exponent: Term, draft: Draft) -> Draft:
+    tail = Tail(draft, event)
     moment = tail.mean(Term("exp", s * transform.summand))
-    tail.for_each(relation(moment, "<=", Term("exp", exponent)), tail.draft.by_undefined(by_transform))
-    tail.each = Draft(tail.each.goal.assuming(relation(s, ">=", 0)), tail.each.search)
+    tail.for_each(relation(moment, "<=", Term("exp", exponent)), [lambda draft: transform.show(draft, s)])
     tail.total(exponent, "<=")
+    return tail.draft
 
 
-def _rates(draft: Draft, exponent: Term, t: Term, s: Term, wanted: Term) -> Iterator[Term]:
+def _rates(draft: Draft, exponent: Term, t: Term, s: Term, wanted: Term, guard: Term) -> Iterator[Term]:
     """Choices of s, for the bound exp(exponent - s*t)."""
 
     def slope(term: Term, x: Term) -> Term:
@@ -196,18 +203,23 @@ def _rates(draft: Draft, exponent: Term, t: Term, s: Term, wanted: Term) -> Iter
     def as_for_a_parabola() -> Iterator[Term]:
         yield -2 * Term("log", wanted) / (t - substitute(slope(exponent, s), {s.name: ZERO}))
 
-    def for_a_confidence() -> Iterator[Term]:
+    def by_curvature() -> Iterator[Term]:
         curvature = substitute(slope(slope(exponent, s), s), {s.name: ZERO})
         yield (t - substitute(slope(exponent, s), {s.name: ZERO})) / curvature
 
+    def the_largest_allowed() -> Iterator[Term]:
+        for limit in (part for part in terms.conjuncts(guard) if part.op in ("<=", ">=")):
+            root = shapes.root_in(draft.gap_of(shapes.replaced(limit, {Term("Abs", s): s})), s)
+            yield from [root.term] if root and root.scale else []
+
     found: list[Term] = []
-    for choices in (best, by_envelope, as_for_a_parabola, for_a_confidence):
+    for choices in (best, by_envelope, as_for_a_parabola, by_curvature, the_largest_allowed):
         with suppress(*DEAD_ENDS):
             found += [draft.normal(rate).term for rate in choices()]
     return iter(sorted(found, key=lambda rate: "log" in rate.ops))
 
 
-def methods(tail: Tail, wanted: Term) -> Iterator[Method]:
+def methods(tail: Tail) -> Iterator[Method]:
     centres: list[Callable[[Tail], Term]] = [
         lambda tail: ZERO,
         lambda tail: tail.by_linearity(tail.entry),
@@ -215,7 +227,8 @@ def methods(tail: Tail, wanted: Term) -> Iterator[Method]:
     ]
     yield partial(chernoffs_method, _assumed)
     if tail.count is not None:
-        yield from [chernoff_in_kl] * ("kl" in wanted.ops)
-        yield from (hoeffding, *(partial(bernstein, centre) for centre in centres))
-        yield from (partial(chernoffs_method, _in_unit_interval), chernoff_in_kl)
-    yield partial(chernoffs_method, _by_law)
+        yield hoeffding
+        yield from (partial(bernstein, centre) for centre in centres)
+        yield chernoff_in_kl
+        yield partial(chernoffs_method, _in_unit_interval)
+    yield from (partial(chernoffs_method, transforms) for transforms in (_of_a_count, _by_law))
