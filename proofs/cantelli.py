@@ -15,8 +15,8 @@ def inequality() -> Verdict:
         ["t > 0"],
         random="X",
         steps=[
-            f"Probability({centred} >= t) <= Expectation(({centred} + {u})**2)/(t + {u})**2",
             f"Eq(Expectation(({centred} + {u})**2), Variance(X) + ({u})**2)",
+            f"Probability({centred} >= t) <= Expectation(({centred} + {u})**2)/(t + {u})**2",
         ],
         stored="cantelli",
     )

@@ -20,8 +20,17 @@ LOSSES = [
 PRIOR = [f"ForAll(p[h] > 0, {CLASS})", f"Sum(p[h], {CLASS}) <= 1"]
 
 
+def bound(prior: str) -> str:
+    return formula(bk.bounds.occam, epsilon=SEEN, p=prior)
+
+
 def fails(prior: str) -> str:
-    return f"R[h] > {formula(bk.bounds.occam, epsilon=SEEN, p=prior)}"
+    return f"R[h] > {bound(prior)}"
+
+
+def union_bound() -> Verdict:
+    claim = f"Probability(Exists(R[h] > B[h], {CLASS})) <= Sum(Probability(R[h] > B[h]), {CLASS})"
+    return theorem(claim, [], "N", random="B")
 
 
 def one_share() -> Verdict:
@@ -45,6 +54,7 @@ def razor() -> Verdict:
             (f"ForAll(p[h] <= 1, {CLASS})", one_share, {"j": "h"}),
             (f"ForAll({chance} <= p[h]*delta, {CLASS})", on_a_test_set, own),
             f"Sum({chance}, {CLASS}) <= delta",
+            (union_bound, {"B[h]": bound("p[h]")}),
         ],
         stored="occam",
     )
