@@ -6,22 +6,20 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeGuard
+from typing import Any, SupportsIndex, TypeGuard
 
 import numpy as np
+lazy import pandas
+lazy import sympy
 
 from boundkit.arrays import Array, Booleans, Floats
 from boundkit.errors import InputError
 from boundkit.rounding import spelled
 
-if TYPE_CHECKING:
-    import pandas
-    import sympy
-
-type ExactNumber = int | Fraction | "sympy.Expr"  # the expression may hold symbols
+type ExactNumber = int | Fraction | sympy.Expr  # the expression may hold symbols
 type Number = ExactNumber | float
-type Labelled = "pandas.Series" | "pandas.DataFrame"
-type Table = Array | Sequence["Given"] | Labelled | "sympy.MatrixBase"
+type Labelled = pandas.Series | pandas.DataFrame
+type Table = Array | Sequence[Given] | Labelled | sympy.MatrixBase
 type Given = Number | Table  # a variable's value, or a bound's: one number or many
 Describe = Callable[[Iterable[SupportsIndex]], str]  # the name in a message of a place in an array
 

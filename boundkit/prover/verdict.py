@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import sympy
 
 from boundkit.kernel.language.claims import ANY_FUNCTIONS, Vocabulary, read_claim, read_expression, to_sympy
 from boundkit.kernel.language.writing import write_name
@@ -11,9 +13,6 @@ from boundkit.prover.law_tables import LawTable, falsity, remarks, tables_of
 from boundkit.prover.meaning import Remark, in_words, meaning
 from boundkit.prover.written_form import in_prose
 from boundkit.status import Cause, Status
-
-if TYPE_CHECKING:
-    import sympy
 
 
 @dataclass(frozen=True)
@@ -164,7 +163,5 @@ def _own_law(table: LawTable, name: str) -> object:
 
 
 def _exact(text: str, parameters: tuple[sympy.Basic, ...] | None = None) -> sympy.Basic:
-    import sympy
-
     value = to_sympy(text) if read_expression(text).op == "number" else to_sympy(text).doit()
     return value if parameters is None else sympy.Lambda(parameters, value)

@@ -1,16 +1,15 @@
 """`boundkit prove`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_text
 from boundkit.files import CERTIFICATE, check_output
 from boundkit.status import Status
-
-if TYPE_CHECKING:
-    from boundkit.prover import Verdict
+lazy from boundkit.cli.main import main
+lazy from boundkit.prover import Verdict, api
 
 # A claim may begin with a minus sign. Without a short help option, no letter of it is taken for one.
 CONTEXT_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -54,15 +53,11 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Prove a claim, or refute it with an exact counterexample."""
-    from boundkit.prover.api import prove, read_certificate, write_certificate
-
     if claim == "-h":
-        from boundkit.cli.main import main
-
         main(["prove", "--help"])
     check_output(certificate, CERTIFICATE, lemma or ())
-    lemmas = [read_certificate(path) for path in lemma or ()]
-    verdict = prove(
+    lemmas = [api.read_certificate(path) for path in lemma or ()]
+    verdict = api.prove(
         claim,
         assume,
         integer,
@@ -74,7 +69,7 @@ def command(
         events=event,
     )
     if certificate and verdict.certificate:
-        write_certificate(verdict.certificate, certificate)
+        api.write_certificate(verdict.certificate, certificate)
     show(verdict, as_json)
     if certificate and not verdict.certificate:
         typer.echo("No certificate was written, as the claim is undecided.", err=True)

@@ -1,16 +1,13 @@
 """The reports of verify, audit and compare in LaTeX."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from boundkit.formats.latex.layout import heading, inline, items, joined, ragged, text, width
 from boundkit.formats.latex.tables import table
 from boundkit.status import Status
-
-if TYPE_CHECKING:
-    from boundkit.empirical.compare.report import CompareReport
-    from boundkit.empirical.report import AuditReport
-    from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport
+lazy from boundkit.empirical.compare.report import CompareReport
+lazy from boundkit.empirical.report import AuditReport
+lazy from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport, is_law
 
 LONGEST_LEMMA_EMS = 160
 
@@ -93,8 +90,6 @@ def _labelled(formula: Formula) -> str:
 
 
 def _counterexample(values: Mapping[str, object]) -> Iterator[str]:
-    from boundkit.theorems.report import is_law
-
     for name, value in values.items():
         if isinstance(value, list) and is_law(name, value):
             for atom in value:

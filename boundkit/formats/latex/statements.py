@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import batched
-from typing import TYPE_CHECKING
 
 import sympy
 
@@ -15,13 +14,12 @@ from boundkit.notation.latex.conversion import as_written
 from boundkit.notation.latex.printer import RELATIONS, expression_to_latex
 from boundkit.prover.law_tables import REST, LawTable, remarks
 from boundkit.status import Status
-
-if TYPE_CHECKING:
-    from boundkit.bounds import Bound
-    from boundkit.paper.derivation import Derivation, DerivationStep
-    from boundkit.paper.report import CheckReport
-    from boundkit.prover import ProofStep, Verdict
-    from boundkit.prover.meaning import Remark
+lazy from boundkit.bounds import Bound
+lazy from boundkit.bounds.conditions import domain_of
+lazy from boundkit.paper.derivation import Derivation, DerivationStep
+lazy from boundkit.paper.report import CheckReport
+lazy from boundkit.prover import ProofStep, Verdict
+lazy from boundkit.prover.meaning import Remark
 
 type Formula = str | Term | sympy.Basic | sympy.MatrixBase
 type Names = Mapping[str | sympy.Symbol, str]
@@ -93,8 +91,6 @@ class Writer:
 
     def bound_conditions(self, bound: Bound) -> list[str]:
         """With the signs that its symbols carry."""
-        from boundkit.bounds.conditions import domain_of
-
         scalars = {name: x for name, x in bound.variables.items() if x.is_Symbol}
         above = [c for c in bound.conditions if isinstance(c, sympy.Ge | sympy.Gt)]
         limited = {str(c.lhs) for c in above if c.rhs.is_positive}

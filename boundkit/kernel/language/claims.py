@@ -3,7 +3,9 @@
 import itertools
 import re
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy import sympy
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -13,9 +15,7 @@ from boundkit.kernel.language.records import GROUP, LAW, REAL, STATEMENT, Sort
 from boundkit.kernel.language.sorts import check_form, check_sort
 from boundkit.kernel.language.terms import BINDERS, FALSE, QUANTIFIERS, TRUE, Term
 from boundkit.kernel.language.writing import PLAIN_NAME, RESERVED
-
-if TYPE_CHECKING:
-    import sympy
+lazy from boundkit.kernel.language.sympy_terms import term_to_sympy
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
@@ -111,8 +111,6 @@ def to_sympy(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> sympy.Basic:
 
     In an open vocabulary, a name that stands where a statement should is an event.
     """
-    from boundkit.kernel.language.sympy_terms import term_to_sympy
-
     if vocabulary.is_open:
         events = _used_as_events(_Parser(text, vocabulary).parse(0))
         vocabulary = vocabulary._replace(events=vocabulary.events | events)

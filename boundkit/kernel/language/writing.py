@@ -1,10 +1,8 @@
 """Terms as claim text."""
 
 import re
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from boundkit.kernel.language.terms import Term
+lazy from boundkit.kernel.language.terms import Term
 
 PLAIN_NAME = re.compile(r"[^\W\d]\w*'*")
 # No variable has these names. The list never grows: a newer word is special only where a bracket follows it.

@@ -1,15 +1,12 @@
 """Logarithms and the other named functions, and how far each reaches when it has no brackets."""
 
 from collections import deque
-from typing import TYPE_CHECKING
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.items import Item, sole_token
 from boundkit.notation.latex.vocabulary import OPERATOR_OF
-
-if TYPE_CHECKING:
-    from boundkit.notation.latex.meaning import Reader
+lazy from boundkit.notation.latex.meaning import Reader
 
 
 def read_function(reader: Reader, item: Item, queue: deque[Item]) -> Term:

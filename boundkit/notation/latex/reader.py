@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+lazy import sympy
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import claims, terms
@@ -16,9 +17,7 @@ from boundkit.notation.latex.spellings import keepers_in, told_apart
 from boundkit.notation.latex.statements import Statement, split_statements
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.notation.latex.vocabulary import MEAN_WORDS
-
-if TYPE_CHECKING:
-    import sympy
+lazy from boundkit.notation.latex import conversion
 
 MAX_LENGTH = 100_000
 _DELIMITERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)"}
@@ -46,8 +45,6 @@ def parse_latex(
     evaluate: False keeps the formula as written, with nothing cancelled or reordered.
     random, events: the random variables and the events, which expectations and probabilities need.
     """
-    from boundkit.notation.latex import conversion
-
     notation = with_log_base(Notation().declaring(functions=functions, variables=variables), log_base)
     happening, varying = declared_names(events), declared_names(random)
     term = read_formula(text, notation.naming(varying | happening), happening)

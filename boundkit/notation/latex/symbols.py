@@ -1,7 +1,6 @@
 """What a name stands for: a variable, a constant, an entry of a family, or a declared function."""
 
 from collections import deque
-from typing import TYPE_CHECKING
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -9,9 +8,7 @@ from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.items import Item, in_parentheses, is_several_terms, sole, sole_token
 from boundkit.notation.latex.quantities import is_quantity, quantity
 from boundkit.notation.latex.spellings import without_face
-
-if TYPE_CHECKING:
-    from boundkit.notation.latex.meaning import Reader
+lazy from boundkit.notation.latex.meaning import Reader
 
 _CONSTANTS = {"e": Term("E"), "pi": Term("pi"), words.ITALIC_E: terms.variable("e")}
 
