@@ -28,6 +28,9 @@ def meaning(statements: list[Term], random: Sequence[str], events: Sequence[str]
     for mean in [mean for mean in means if len(mean.args) > MEANS[mean.op]][:1]:
         *own, given = mean.args
         yield [mean, f" is the {mean.op.lower()} of ", *_listed(own), " given ", given]
+    normals = [part for part in terms.subterms(whole) if part.op == "Normal"]
+    for law in [law for law in normals if law.args[1] is not terms.ONE][:1]:
+        yield [law, " has the standard deviation ", law.args[1]]
     reading = Elaboration(statements, {*random, *events}, {*events})
     claim, *assumptions = (reading.varies(reading.explicit(statement)) for statement in statements)
     if claim:

@@ -83,6 +83,30 @@ def test_a_claim_that_depends_on_the_outcome_is_said_to_be_almost_sure():
     assert bk.prove("x**2 >= 0").meaning == ()
 
 
+def test_a_normal_law_is_said_to_have_a_standard_deviation():
+    verdict = Verdict(Status.UNKNOWN, "Variance(X) > 0", ("Distributed(X, Normal(0, v))",), random=("X",))
+    assert "Normal(0, v) has the standard deviation v" in verdict.meaning
+
+
+@pytest.mark.parametrize(
+    ("claim", "assuming", "random"),
+    [
+        ("Eq(Variance(S + X), Variance(X))", "Eq(S, X + Y)", "X, Y"),
+        ("Expectation(X[1]) <= S[1]", "ForAll(Eq(S[i], X[i]), (i, 1, 2))", "X"),
+        ("Eq(Variance(S + S'), Variance(S))", (), "S"),
+        ("Eq(Variance(S1 + S2), Variance(S1))", (), "S1"),
+    ],
+)
+def test_a_forgotten_declaration_is_an_error(claim, assuming, random):
+    with pytest.raises(InputError, match="not declared random"):
+        bk.prove(claim, assuming, random=random)
+
+
+def test_a_random_sum_may_be_said_to_be_constant():
+    assuming = ["Eq(X + Y, n)", "Eq(m, Expectation(X))"]
+    assert bk.prove("Eq(Expectation(Y), n - m)", assuming, random="X, Y", timeout=60).status == "proved"
+
+
 def test_the_commands_take_random_variables_and_events(cli, tmp_path):
     file = str(tmp_path / "law.json")
     claim = "Expectation(X*Indicator(A)) <= Expectation(X)"

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -25,15 +24,16 @@ from boundkit.kernel.reading.indices import bound_names, fixed_subscripts, opene
 from boundkit.kernel.reading.random_variables import (
     normal_variances,
     partner_indices,
+    refuse_fixed_abbreviations,
     refuse_slips,
     self_independence,
     sure_premises,
     sure_sides,
     whole_families,
 )
-
-if TYPE_CHECKING:
-    from boundkit.kernel.language.sympy_symbols import Symbols
+lazy from boundkit.kernel.language.sympy_losses import refuse_lost_means
+lazy from boundkit.kernel.language.sympy_symbols import Symbols
+lazy from boundkit.kernel.language.sympy_terms import name_of, sympy_to_term
 
 MAX_ASSUMPTIONS = 1000
 
@@ -113,9 +113,6 @@ class Givens:
         """A claim or an expression as text. What its symbols declare is kept."""
         if isinstance(given, str):
             return given
-        from boundkit.kernel.language.sympy_losses import refuse_lost_means
-        from boundkit.kernel.language.sympy_terms import sympy_to_term
-
         term = sympy_to_term(given, self.functions)
         refuse_lost_means(given, self._random, self.events)
         self._declare(given)
@@ -126,8 +123,6 @@ class Givens:
     def names(self, variable: object) -> list[str]:
         """The text "n, k" names two variables. What a symbol declares is kept."""
         if not isinstance(variable, str):
-            from boundkit.kernel.language.sympy_terms import name_of
-
             name = name_of(variable)
             self._declare(variable)
             return [name]
@@ -155,8 +150,6 @@ class Givens:
             self._stated[text] = read_claim(text, self.vocabulary)
 
     def _declare(self, expression: object) -> None:
-        from boundkit.kernel.language.sympy_symbols import Symbols
-
         self._symbols = self._symbols or Symbols()
         self._symbols.add(expression)
 
@@ -198,6 +191,7 @@ class Givens:
             statement = opened(
                 statement, {*integers, *self.functions, *random, *terms.conjunction(*stated).free}
             )
+        refuse_fixed_abbreviations(terms.conjunction(*stated), reading)
         whole = terms.conjunction(statement, *(with_ranges(other, integers) for other in argument))
         indices, read = bound_names([whole]) - whole.free, dict[str, Term]()
         indices |= partner_indices(stated, indices) - whole.free - random - {*integers}

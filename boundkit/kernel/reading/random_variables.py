@@ -26,11 +26,32 @@ def refuse_slips(whole: Term, random: Set[str]) -> None:
             )
         numbers = {name for name, (op, *_) in part.symbols if op != "call" and part.op in MEANS}
         for name in sorted(numbers & part.free & whole.free - random):
-            if _LOOKS_RANDOM.fullmatch(name) or (part.op == "Covariance" and _is_alone(name, part, random)):
+            if _looks_random(name, random) or (part.op == "Covariance" and _is_alone(name, part, random)):
                 raise InputError(
                     f"{name} stands in {part.op}(...), but is not declared random; declare it, "
                     "or give it a lower-case name if it is a fixed number"
                 )
+
+
+def _looks_random(name: str, random: Set[str]) -> bool:
+    """X, Y and Z do, and so does a copy of a random capital, such as S' or S2 beside S."""
+    copy = re.fullmatch(r"([A-Z])(?:_?[1-9]\d*|'+)", name)
+    stems = {other.rstrip("_'0123456789") for other in random}
+    return bool(_LOOKS_RANDOM.fullmatch(name) or (copy and copy[1] in stems))
+
+
+def refuse_fixed_abbreviations(assumption: Term, reading: Elaboration) -> None:
+    """With S left undeclared, Eq(S, X + Y) would say that X + Y is constant."""
+    if assumption.op in ("And", "ForAll"):
+        for part in assumption.args if assumption.op == "And" else assumption.args[:1]:
+            refuse_fixed_abbreviations(part, reading)
+    elif assumption.op == "Eq" and reading.random:
+        name, body = assumption.args
+        if name.op in ("variable", "entry") and not _varies(name, reading) and _varies(body, reading):
+            raise InputError(
+                f"{name} equals something random, but {name.name} is not declared random; declare it, "
+                f"or write Eq({body}, {name}) if that is meant to be constant"
+            )
 
 
 def _is_alone(name: str, covariance: Term, random: Set[str]) -> bool:
