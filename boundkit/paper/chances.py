@@ -31,6 +31,11 @@ class Letters:
     ranged: Set[str]  # as in "for $t > 0$"
     described: Set[str]  # in words that are not read, or by a definition
 
+    @property
+    def steady(self) -> frozenset[str]:
+        """The usual parameters of which nothing is said that may make them random."""
+        return _PARAMETERS.difference(self.random, self.described - self.fixed)
+
 
 def letter_of(name: str) -> str:
     """Without what tells its uses apart."""
@@ -46,16 +51,13 @@ def outside_means(term: Term) -> frozenset[str]:
     return replaced(term, dict.fromkeys(_means([term]), terms.ZERO)).free
 
 
-def may_be_of_one_outcome(condition: Term) -> bool:
-    return not outside_means(condition) <= _PARAMETERS
-
-
-def refuse_capture(wholes: list[Term]) -> None:
+def refuse_capture(wholes: list[Term], letters: Letters) -> None:
     """With g(x) = E[x Y], g(X) is X E[Y]. Writing it out would give E[X Y]."""
     heads = [(x.args[0], _means([x])) for x in wholes if x.op == "Eq" and is_definition(x)]
     averaging = {head.name for head, means in heads if any(indices_of(head) & x.free for x in means)}
+    steady = letters.steady | (_PARAMETERS & bound_names(wholes))
     for use in terms.subterms(Term("And", *wholes)):
-        if use.name in averaging and not indices_of(use) <= _PARAMETERS and use not in dict(heads):
+        if use.name in averaging and not indices_of(use) <= steady and use not in dict(heads):
             raise InputError(f"the argument of {use} may be random")
 
 
@@ -85,7 +87,8 @@ def at_its_uses(problem: Problem) -> Problem:
         families = {x.name for x in terms.subterms(body) if x.name in problem.random and x.args == (index,)}
         if len(families) != 1 or index.name not in outside_means(body) or body.ops.isdisjoint(MEANS):
             return [assumption]
-        return [*_at_entries(assumption, families.pop(), problem.claim)]
+        found = _at_entries(assumption, families.pop(), problem.claim)
+        return [part for part in found if (part.free - assumption.free).isdisjoint(problem.random)]
 
     found = (part for assumption in problem.assumptions for part in instances(assumption))
     return replace(problem, assumptions=tuple(dict.fromkeys(found)))
@@ -105,6 +108,12 @@ def taken_as_random(problem: Problem) -> tuple[str, ...]:
     parts = terms.subterms(Term("And", problem.claim, *problem.assumptions))
     functions = {part.name for part in parts if _OUTCOME in part.args}
     return tuple(sorted(functions.union(problem.random) - _OUTCOME.free))
+
+
+def taken_as_fixed(problem: Problem) -> tuple[str, ...]:
+    whole = Term("And", problem.claim, *problem.assumptions)
+    inside = whole.free & frozenset[str]().union(*(mean.free for mean in _means([whole])))
+    return tuple(sorted(inside.difference(taken_as_random(problem), problem.events, _OUTCOME.free)))
 
 
 def _means(wholes: Iterable[Term]) -> list[Term]:
@@ -139,6 +148,7 @@ def _fixed_names(problem: Problem, letters: Letters, known: Set[str]) -> set[str
     counts = _COUNTS & indices_of(whole).union(*(free for free, _ in ends))
     # A sum of means with a random number of terms would be no number.
     counts |= outside & frozenset[str]().union(*(free for free, part in ends if part.ops & MEANS))
+    counts -= {"tau"}  # the usual letter of a stopping time
     usual = _PARAMETERS & {part.name for part in parts if part.op == "variable"}
     apart = outside.union(*(outside_means(part) for part in problem.assumptions)) if known else set()
     return said | (silent & (counts | (usual & (letters.ranged | apart))))

@@ -45,7 +45,7 @@ _CONTRARY = _any_word(
 _JUSTIFYING = _any_word("because since follows use[ds]? using due by")
 _OTHER_CASE = _any_word(
     r"otherwise conversely in_general (?:other|second|general)_case without(?!_loss) no_longer "
-    r"(?:drop|remove|relax|lift)\w*_(?:this|the|that)_(?:assumption|condition|restriction) "
+    r"(?:drop|remove|relax|lift)\w*_(?:this|the|that)_(?:\w+_)?(?:assumption|condition|restriction) "
     "(?:suppose|assume)_(?:only|instead|merely)"
 )
 _CASE = re.compile(r"\bcase[ ~]\(?(?:\d|[ivx]+|[a-c])\)? ?[:.(}]")

@@ -15,7 +15,6 @@ from boundkit.paper.chances import (
     Letters,
     at_its_uses,
     letter_of,
-    may_be_of_one_outcome,
     outside_means,
     refuse_capture,
     speaks_of_chance,
@@ -54,7 +53,7 @@ class Opening:
             context.settings.events | (said.events - declared),
             said.fixed,
             context.limits.keys(),
-            described.keys() - said.understood.keys(),
+            (described.keys() | said.unsure) - said.understood.keys(),
         )
         self.opener = Opener(notation, self.letters.events)
 
@@ -71,16 +70,20 @@ class Opening:
         opened, settings = self.opener.opened, self._settings()
         definitions = settings.definitions.by_key
         laws = self.said.laws
-        firm = [*map(self._opened, facts.firm), *(law for law in laws if law.is_firm(self.place))]
+        in_force = [
+            law for law in laws if law.is_firm(self.place) and self.place not in self.said.conditioned
+        ]
+        firm = [*map(self._opened, facts.firm), *in_force]
         loose = [self._opened(fact) for fact in facts.loose if fact not in self.read]
         bodies = [found.body for found in definitions.values() if found.body]
-        refuse_capture([claim, *bodies, *settings.assumptions, *(x for f in firm for x in f.conditions)])
+        stated = [*settings.assumptions, *(part for fact in firm for part in fact.conditions)]
+        refuse_capture([claim, *bodies, *stated], self.letters)
         question = ask(
             replace(step, claim=claim),
             claim,
             self.context._replace(settings=settings, opens=True),
             [replace(remark, conditions=list(map(opened, remark.conditions))) for remark in remarks],
-            Facts(firm, loose + [law for law in laws if not law.is_firm(self.place)]),
+            Facts(firm, loose + [law for law in laws if law not in in_force]),
         )
         given = set(settings.assumptions).intersection(question.firm.problem.assumptions)
         if claim is step.claim and not any(map(speaks_of_chance, [question.firm.claim, *given])):
@@ -118,9 +121,8 @@ class Opening:
 
     def _opened(self, fact: Fact) -> Fact:
         conditions = list(map(self.opener.opened, fact.conditions))
-        of_one = [
-            x for x in conditions if fact.place in self.said.of_one_outcome and may_be_of_one_outcome(x)
-        ]
+        doubted = conditions if fact.place in self.said.of_one_outcome else []
+        of_one = [part for part in doubted if not outside_means(part) <= self.letters.steady]
         vague = fact.vague + tuple(name for part in of_one for name in part.free)
         return replace(fact, conditions=tuple(x for x in conditions if x not in of_one), vague=vague)
 
@@ -152,6 +154,11 @@ class Opening:
                 )
             elif not self.said.is_free(name):
                 yield f"the text may say more of the law of {name}"
+        drawn = {part for part in terms.subterms(problem.claim) if part.name in varying}
+        named = frozenset[str]().union(*(part.ops for part in problem.assumptions))
+        several = len(drawn) > 1 or any(part.args for part in drawn)
+        if several and "Distributed" in named and "Independent" not in named:
+            yield "variables that are drawn from named laws may be meant to be independent"
         yield from reading.obscure.values()
         if self.opener.refusals or any(
             is_quantity(key[0]) for key in self.context.settings.definitions.by_key

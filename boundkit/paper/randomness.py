@@ -1,9 +1,10 @@
 """What the text says of chance: which letters are random or events, their independence and their laws."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import LAWS
@@ -26,20 +27,38 @@ _ADJECTIVE = (
 _NOUN = r"(?:random variables?|r\.v\.s?|events?)"
 _IN_A_RANGE = r"(?: taking values| with values)? in$"
 # Descriptions of which every word is read.
-_BEFORE = re.compile(rf"\b(?:(?:{_ADJECTIVE},? )*{_NOUN}|(?:{_ADJECTIVE},? ?)+)$")
+_BEFORE = re.compile(rf"(?<![\w-])(?:(?:{_ADJECTIVE},? )*{_NOUN}|(?:{_ADJECTIVE},? ?)+)$")
 _AFTER = re.compile(rf"(?:be|is|are)(?:,? {_ADJECTIVE})*(?: {_NOUN})?(?P<range>{_IN_A_RANGE})?")
 _PLAINLY_RANDOM = re.compile(r"random|r\.v\.|independent|i\.?i\.?d|integrable")
 _DRAWN = re.compile(
     r"(?<!non-)\b(?:random|r\.v\.|stopping time|drawn?|sampled|distributed|noise|gaussian|normal|uniformly)"
 )
+_TIED = re.compile(r"\b(?:depend|correlated|coupl|(?:re)?draw\b|resampl)")
+_REVOKED = re.compile(r"\b(?:drop|remov|relax|without|no longer|not)\w* [\w ]*independen")
+_PRONOUN = re.compile(r"\W*(?:it|they) (?!follows|holds|suffices|remains|[^.]*\b(?:that|to (?:see|show))\b)")
 _PREDICATE = re.compile(r"(?:be|is|are|denotes?|, an?)\b")
 _THE_EVENT = re.compile(r"(?:be|is|denotes?) the (?:\w+ )?event\b")
 _FIXED = re.compile(
     r"(?:be|is|are) (?:(?:an?|any|some|positive|non-?negative|real|arbitrary) )*"
     r"(?:constants?|deterministic|non-?random|fixed)(?:$|[,;:]| (?:and|with|such|then|numbers?|reals?)\b)"
 )
+_CONSTANT = re.compile(r"(?:^|\b(?:an?|the|some|any|for|real|positive|universal|absolute|fixed) )constants?$")
 _NOT_FULLY = re.compile(r"\b(?:\w*wise|condition\w*|given|not|except|nearly|almost|linearly|of|from)\b")
-_OF_ONE_OUTCOME = re.compile(r"event|probab|w\.?h\.?p|condition(?:ed|al|ing)|given|outcome|happen|occur")
+_DATA = r"(?:samples|examples|points|copies|draws|trials|observations)"
+# What may follow a law or a condition and leave it whole: not "in pairs", "on average" or ", once ...".
+_CLAUSE_END = re.compile(
+    rf"(?:(?:[\w-]+ ){{0,3}}(?:{_NOUN}|{_DATA}|gaussian|normal)|count(?:s|ing)? [\w ]+)?"
+    r"(?: ?(?:almost surely|surely|always|holds|a\.s\.?))?"
+    r"(?:, (?!(?:once|when|if|unless|under|or|but|in|on|at|up|with|\w+ed|\w+ly)\b)|[ ,;:)]*"
+    r"(?:$|\\|(?:then|we|it|one|so|and|by|such|satisfying|where|taking|for)\b"
+    r"|with\b(?! (?:\w+ )?(?:prob|respect))))"
+)
+_SIZE = re.compile(rf"(?:\S+ )?{_DATA}\b(?!.*\b(?:until|random))")  # $n$ training examples
+_TALLY = re.compile(rf"number of (?!(?:\w+ )?(?:{_DATA}|rounds|steps|arms|terms)(?:$|[,;]| and\b))")
+_OF_ONE_OUTCOME = re.compile(
+    r"event|probab|chance|w\.?h\.?p|condition(?:ed|al|ing)|given|outcome|happen|occur"
+    r"|\w(?<!variable)(?<!variables) whe(?:re|n) *$"
+)
 _OF_LAWS = re.compile(
     r"indep|i\.?i\.?d|identical|symmetr|cent[er]+d|mean|bias|martingale|gaussian|normal|uniform|bernoulli"
     r"|rademacher|poisson|binomial|distribut|correlat|variance|moment|disjoint|exclusive|partition|measurable"
@@ -51,6 +70,7 @@ _IDLE = re.compile(
     r"|cauchy|schwarz|linearity|of expectation|expanding|union bound|integers?|real|numbers?|where|suppose"
     r"|assume|if|such)\b"
 )
+_LINKING = re.compile(r"\b(?:since|as|because|(?:at|in|on) (?:time|round|step)|\w+i[sz]ing over)\b")
 _LAW_NAMES = {
     "Normal": "N|Ncal|Normal",
     "Bernoulli": "Ber|Bern|Bernoulli",
@@ -66,9 +86,12 @@ class Randomness:
         self.random, self.events, self.fixed = set[str](), set[str](), set[str]()
         self.laws: list[Fact] = []
         self.understood: dict[str, Place] = {}  # the letters that were brought in there with no word unread
+        self.unsure = set[str]()  # words that are not read may make these depend on chance
         self.of_one_outcome = set[Place]()  # sentences such as "on this event, $X > 0$"
+        self.conditioned = set[Place]()  # sentences in which a mean may be taken under another law
         self.last_unread: Place | None = None  # of the last words or formula that may say more of a law
         self._spoken_of = set[str]()  # words that are not idle have followed since they were brought in
+        self._limited = set[str]()  # by the last formula, which may be a hypothesis of those after it
         self._list = Contents()  # as in "$U$ and $V$"
         self._first: Cue | None = None  # of that list, while more may join it
         self._awaits_range: Cue | None = None  # as after "with values in"
@@ -77,10 +100,16 @@ class Randomness:
     def hear(self, math: Math, cue: Cue, blank: Fact, notation: Notation) -> None:
         """Takes in a formula with the words round it. `blank` is a fact of its sentence that says nothing."""
         rest = re.split(r"(?<!\.[a-z])\.(?!\w)", cue.following)[0]
-        if _OF_ONE_OUTCOME.search(f"{cue.lead} {rest}"):
+        bare = cue.has_relation and not any(token.inside for token in math.tokens)
+        qualified = bare and not (_PREDICATE.match(rest) or _CLAUSE_END.match(rest))
+        if qualified or _OF_ONE_OUTCOME.search(cue.lead) or _OF_ONE_OUTCOME.search(rest):
             self.of_one_outcome.add(cue.place)
-        if re.search("condition|given", f"{cue.lead} {rest}"):
+        if re.search(r"condition(?:ed|al|ally) on\b|\bunder *$", cue.lead):
+            self.conditioned.add(cue.place)
+        if cue.place in self.conditioned or re.search("condition|given", f"{cue.lead} {rest}"):
             self._conditional = cue.place
+        if _REVOKED.search(math.before.lower()):
+            self.laws = [law for law in self.laws if all(x.op != "Independent" for x in law.conditions)]
         words = _BEFORE.sub("", math.before.lower())
         if self._list.subjects and (described := _AFTER.match(words)):
             words = words[described.end() :]
@@ -89,11 +118,13 @@ class Randomness:
         laws: list[Term] = []
         if math.displayed or math.aside:
             self._list, self._first, words = Contents(), None, f"{words} {rest}"
-        if re.search("[a-z]", _IDLE.sub("", words)):
-            self._spoken_of.update(self.understood)
+        self._spoken_of.update(self._limited if _is_idle(words) else self.understood)
         if not (math.displayed or math.aside):
             with suppress(LatexError):
                 laws = self._range(math, notation) if awaited else self._bring_in(math, cue, rest, notation)
+        self.unsure.update(*(found for x in tokens if len(found := _letters(x.inside)) == 1))  # E[a^2]
+        is_read = laws or (not math.displayed and contents_of(math, notation).conditions)
+        self._limited = set() if is_read else self._bounded_in(math)
         said = awaited or cue
         if laws and _brings_in(said) and not (said.contrary or said.vague or self._conditional == cue.place):
             self.laws.append(replace(blank, conditions=tuple(laws), place=cue.place, reach=said.reach))
@@ -103,6 +134,22 @@ class Randomness:
         if _OF_LAWS.search(words) or any(map(_is_unread, tokens)):
             self.last_unread = cue.place
 
+    def _bounded_in(self, math: Math) -> set[str]:
+        r"""The letters of a relation such as $A \cap B = \emptyset$, with none of them on one side."""
+        related = [statement for statement in split_statements(math.tokens) if statement.relations]
+        sides = [[_letters(side) & self.understood.keys() for side in x.sides] for x in related]
+        return set[str]().union(*(side for found in sides if not all(found) for side in found))
+
+    def _note_words(self, letters: set[str], first: Cue, cue: Cue, rest: str) -> None:
+        """A letter can be taken for fixed only while every word about it is read."""
+        pronoun = _PRONOUN.match(cue.following[len(rest) :])
+        hedged = _PREDICATE.match(rest) and (_TALLY.search(rest) or re.search("given|condition", rest))
+        if first.role and not (hedged or cue.has_unread_words or pronoun):
+            self.unsure -= letters if first.role == "let" or first.anew else set()
+        elif pronoun or not (_SIZE.match(rest) or _is_idle(_LINKING.sub("", f"{cue.lead} {rest}"))):
+            self.unsure |= letters
+            self.fixed -= letters
+
     def _bring_in(self, math: Math, cue: Cue, rest: str, notation: Notation) -> list[Term]:
         said, signs = contents_of(math, notation), [x.text for x in math.tokens if x.kind == "RELATION"]
         first = self._first if cue.listed and self._first else cue
@@ -111,10 +158,12 @@ class Randomness:
         self._first = None if signs else first
         self._list.subjects += said.subjects
         self._list.lists += said.lists
-        letters = {x.name for x in self._list.subjects}
+        letters = {x.name for x in self._list.subjects} | _tuple_in(math)
+        self._note_words(letters, first, cue, rest)
         described = _brings_in(first) and first.role != "since" and (first.epithets or _PREDICATE.match(rest))
         anew = first.role == "let" or first.frees or r"\sim" in signs
-        if anew or described or any(map(is_definition, said.conditions)):
+        tied = _TIED.search(f"{cue.lead} {rest}") or any(map(is_definition, said.conditions))
+        if anew or described or tied:
             self.forget(letters & (self.random | self.events) if signs else letters, but=cue.place)
         before, after = _BEFORE.search(first.lead), _AFTER.match(cue.following)
         plainly = " ".join(found[0] for found in (before, after) if found)
@@ -125,9 +174,10 @@ class Randomness:
             self.events |= letters
         elif is_random or _DRAWN.search(loosely) or r"\sim" in signs:
             self.random |= letters
-        elif re.search(r"\bconstants?$", first.lead) or _FIXED.match(rest):
+        elif _CONSTANT.search(first.lead) or (_FIXED.match(rest) and not _NOT_FULLY.search(rest)):
             self.fixed |= letters
-        named = self._law(math, notation)
+        whole = _CLAUSE_END.match(rest[after.end() :].strip() if after else rest)
+        named = self._law(math, notation) if whole else []
         unread = replace(
             cue,
             epithets=_BEFORE.sub("", cue.epithets),
@@ -139,8 +189,11 @@ class Randomness:
         self._awaits_range = cue if after and after["range"] else None
         if not re.search(r"independent|i\.?i\.?d", plainly):
             return named
-        independence = [] if _NOT_FULLY.search(f"{first.lead[-40:]} {rest}") else self._independence()
-        if not independence or "independent" not in plainly:  # no claim can say that two laws are the same
+        adverb = before and re.search(r"(?:ly|-) *$", first.lead[: before.start()])
+        partly = adverb or not whole or _NOT_FULLY.search(f"{first.lead[-40:]} {rest}")
+        independence = [] if partly else self._independence()
+        # No claim can say that two laws are the same.
+        if not independence or re.search(r"i\.?i\.?d", plainly):
             self.last_unread = cue.place
         return independence + named
 
@@ -154,7 +207,9 @@ class Randomness:
 
     def _range(self, math: Math, notation: Notation) -> list[Term]:
         subjects = self._list.subjects
-        return self._for_each(membership(subjects[-1:], math.tokens, notation).conditions, subjects)
+        member = membership(subjects[-1:], math.tokens, notation)
+        self._spoken_of.update(x.name for x in subjects if member.integers)
+        return self._for_each(member.conditions, subjects)
 
     def _law(self, math: Math, notation: Notation) -> list[Term]:
         r"""That of $X \sim N(0, 1)$."""
@@ -210,6 +265,21 @@ class Randomness:
         """Whether nothing unread may limit its law, in this section or since it was brought in."""
         since = self.understood[letter].section if letter in self.understood else 0
         return letter not in self._spoken_of and (not self.last_unread or self.last_unread.section < since)
+
+
+def _is_idle(words: str) -> bool:
+    return not re.search("[a-z]", _IDLE.sub("", words))
+
+
+def _letters(tokens: Iterable[Token]) -> set[str]:
+    return {token.text for token in with_insides(tokens) if token.kind in ("letter", "NAME")}
+
+
+def _tuple_in(math: Math) -> set[str]:
+    r"""The letters of $(s, a)$ or of $(s, a) \sim \pi$."""
+    tokens = list(takewhile(lambda token: token.kind != "RELATION", math.tokens))
+    members = _letters(token for sign, token in pairwise(tokens) if sign.text in ("(", ","))
+    return members if len(members) > 1 and tokens[0].text == "(" else set()
 
 
 def _brings_in(cue: Cue) -> bool:

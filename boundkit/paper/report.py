@@ -39,6 +39,7 @@ class CheckedStep:
     evidence: Verdict | None = field(default=None, repr=False)  # the prover's, with its certificate
     random: tuple[str, ...] = ()  # the names that were taken as random
     events: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()  # the other names in its expectations and probabilities
 
     def __bool__(self) -> bool:
         raise TypeError("a step is not true or false, as it may be unknown; test step.verdict == 'proved'")
@@ -53,7 +54,12 @@ class CheckedStep:
 
     def details(self) -> list[str]:
         """What a reader needs beside the verdict, a line each."""
-        declared = {"integer": self.integers, "random": self.random, "event": self.events}
+        declared = {
+            "integer": self.integers,
+            "random": self.random,
+            "event": self.events,
+            "fixed": self.fixed,
+        }
         given = ", ".join([*self.assumptions, *(f"{kind} {x}" for kind in declared for x in declared[kind])])
         lines = [f"where {', '.join(self.definitions)}"] * bool(self.definitions)
         if given or self.verdict is Status.REFUTED:
@@ -77,6 +83,7 @@ class CheckedStep:
             "integers": list(self.integers),
             "random": list(self.random),
             "events": list(self.events),
+            "fixed": list(self.fixed),
             "law": self.evidence.to_dict()["law"] if self.evidence is not None else None,
             "definitions": list(self.definitions),
             "suggestion": " and ".join(self.suggestion) or None,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundkit.errors import InputError
 from boundkit.kernel.language.terms import Term
-from boundkit.paper.chances import taken_as_random
+from boundkit.paper.chances import taken_as_fixed, taken_as_random
 from boundkit.paper.doubts import cancel
 from boundkit.paper.letter_ranges import smaller_first
 from boundkit.paper.problems import beyond_the_prover
@@ -87,6 +87,7 @@ def _with(step: CheckedStep, reading: Reading, verdict: Verdict) -> CheckedStep:
         definitions=reading.definitions,
         random=taken_as_random(reading.problem),
         events=reading.problem.events,
+        fixed=taken_as_fixed(reading.problem),
         evidence=verdict,
     )
 

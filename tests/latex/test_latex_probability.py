@@ -137,6 +137,110 @@ def test_a_letter_that_is_brought_in_anew_loses_its_law(paper):
     assert last(paper).label != "proved"
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        r"The weight $a$ depends on $X$.",
+        r"Let $a > 0$. It may depend on $X$.",
+        r"We sample $a \in [0, 1]$.",
+        r"Let $a$ be the number of mistakes.",
+        r"Let $(s, a) \sim \pi$.",
+        r"Let $a = a(X)$.",
+        r"Let $a$ be constant, given $Y$.",
+        r"Consider the data-dependent constant $a$.",
+        r"Let $a$ be fixed. \[ 1 < 2 \] The learner now picks $a$ after seeing $X$.",
+        r"\[ \E[a^2] \le 1 \] So",
+    ],
+)
+def test_a_parameter_with_unread_words_may_be_random(said):
+    assert last(rf"{RANDOM} {said} \[ \E[aX] = a\E[X] \]").label == "unknown"
+
+
+def test_a_step_shows_what_it_took_as_fixed():
+    step = last(RANDOM + r"The weight $a$ depends on $X$. Now let $a > 0$. \[ \E[aX] = a\E[X] \]")
+    assert (step.label, step.to_dict()["fixed"]) == ("proved", ["a"])
+    assert step.details() == ["assuming a > 0, random X, fixed a"]
+
+
+@pytest.mark.parametrize(
+    ("said", "count", "label"),
+    [
+        ("We have $n$ training examples.", "n", "proved"),
+        ("Let $T$ be the number of rounds.", "T", "proved"),
+        ("Let $T$ be the number of rounds until the first success.", "T", "unknown"),
+        ("The number $n$ of rounds is random.", "n", "unknown"),
+        ("The algorithm stops after $T$ rounds, when it first sees a zero.", "T", "unknown"),
+        ("", r"\tau", "unknown"),
+    ],
+)
+def test_the_length_of_a_sum_may_be_random(said, count, label):
+    assert last(rf"{said} \[ \E[\sum_{{i=1}}^{count} X_i] = \sum_{{i=1}}^{count} \E[X_i] \]").label == label
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"It is known that $\E[w(k)] = k/n$. Let $j$ be the index of the best. \[ \E[w(j)] = j/n \]",
+        r"Let $\mu_i = \E[X_i]$ for all $i$. Let $j$ be a random index. \[ \E[X_j] = \mu_j \]",
+        r"Suppose $\E[X_i] = 0$ for all $i$. The learner picks the best index $j$. \[ \E[X_j] = 0 \]",
+        r"Let $g(x) = \E[xY]$. Let $a$ be a random variable. \[ \E[g(a)] = \E[aY] \]",
+    ],
+)
+def test_what_holds_at_each_fixed_index_is_not_used_at_a_random_one(paper):
+    assert last(paper).label == "unknown"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"For non-independent $X$ and $Y$, " + PRODUCT,
+        r"For asymptotically independent $X$ and $Y$, " + PRODUCT,
+        r"Let $X$ and $Y$ be independent, once $Z$ is known. " + PRODUCT,
+        r"Let $X, Y$ and $U, V$ be independent pairs. " + PRODUCT,
+        r"Let $X$, $Y$, $Z$ be independent in pairs. \[ \E[XYZ] = \E[X] \E[Y] \E[Z] \]",
+        r"Let $X$ and $Y$ be independent. \[ 1 < 2 \] We now drop the independence assumption. " + PRODUCT,
+        r"Let $X$ and $Y$ be independent. \[ 1 < 2 \] Let $(X, Y)$ be a coupling. " + PRODUCT,
+        r"Let $X$ and $Y$ be independent. \[ 1 < 2 \] Now draw $Y$ given $X$. " + PRODUCT,
+        r"Let $X \sim N(0, 1)$ truncated to be positive. \[ \E[X] = 0 \]",
+        r"Let $X \sim N(0, 1)$. Conditioned on $X > 0$, \[ \E[X] = 0 \]",
+        r"Under $Q$, let $X \sim N(0, 1)$. \[ \E[X] = 0 \]",
+        RANDOM + r"Suppose $X \le 1$ in expectation. \[ \E[X^3] \le \E[X^2] \]",
+        RANDOM + r"In the rounds where $X \le 1$, \[ \E[X] \le 1 \]",
+    ],
+)
+def test_what_words_take_back_is_not_assumed(paper):
+    assert last(paper).label == "unknown"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Since $X$ and $Y$ are independent, the expectation factorizes: " + PRODUCT,
+        r"Let $X$ and $Y$ be independent sub-Gaussian random variables with mean zero. " + PRODUCT,
+        RANDOM + r"Fix $a > 0$. It follows that \[ \E[aX] = a\E[X] \]",
+        r"Let $X \sim N(0, 1)$ be a standard Gaussian. \[ \E[X^2] = 1 \]",
+        r"Let $X$ be a random variable with $0 \le X \le 1$ almost surely. \[ \E[X^2] \le \E[X] \]",
+    ],
+)
+def test_words_that_take_nothing_back(paper):
+    assert last(paper).label == "proved"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $X, Y \overset{iid}{\sim} N(0, 1)$. " + PRODUCT,
+        r"Let $X$ and $Y$ be independent and i.i.d. random variables. \[ \E[X + Y] = 2\E[X] \]",
+        r"Let $X$ be a random variable with values in $\mathbb{N}$. \[ \E[X] \le \E[X^2] \]",
+        r"Let $A$ and $B$ be events with $A \cap B = \varnothing$. \[ \Pr[A \cup B] = \Pr[A] + \Pr[B] \]",
+        RANDOM + r"Suppose $I(X; Y) = 0$. Then " + PRODUCT,
+        RANDOM + r"We have \[ \E[X] = 0 \] and so \[ \Var(X) = \E[X^2] \]",
+    ],
+)
+def test_a_hypothesis_that_is_not_assumed_withholds_a_counterexample(paper):
+    assert last(paper).label == "unknown"
+
+
 def test_a_slip_is_refuted_with_a_law():
     step = last(r"For any square-integrable $Z$, \[ \E[(Z + 1)^2] = \E[Z^2] + \E[Z] + 1 \]")
     assert step.label == "refuted" and step.to_dict()["law"]
