@@ -11,7 +11,6 @@ from boundkit.kernel.calculus import derivative, smooth
 from boundkit.kernel.faults import Rejected, Undefined, Unsure, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, elementary, integer_arguments
-from boundkit.kernel.language.probability import WITHOUT_VALUES
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import EXACT, Value, as_integer, in_balls, is_small
 
@@ -20,7 +19,7 @@ MAX_WORK = 3_000_000
 
 # A variable's key is its name. An entry's is (family, indices), and (family, None) gives all the others.
 Point = Mapping[Any, Value]
-_WITHOUT_VALUES = WITHOUT_VALUES | {"Integral", "oo"}
+_WITHOUT_VALUES = {op for op, r in OPERATORS.items() if not (op in EXACT or r.ball or r.definition)}
 _COMBINATIONS = {"Sum": EXACT["+"], "Product": EXACT["*"], "ForAll": EXACT["And"], "Exists": EXACT["Or"]}
 
 

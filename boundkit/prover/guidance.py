@@ -8,6 +8,7 @@ from boundkit.errors import InputError
 from boundkit.kernel.language.claims import Vocabulary, read_claim, read_expression, read_term
 from boundkit.kernel.language.sorts import check_names
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.reading.indices import with_ranges
 from boundkit.kernel.reading.problem import Givens, Problem, listed
 
@@ -20,7 +21,8 @@ class Guidance:
 
     def __init__(self, problem: Problem, certificate_of: Callable[[object], Data]) -> None:
         self.problem, self.certificate_of = problem, certificate_of
-        self.givens = Givens(functions=problem.functions, random=problem.random, events=problem.events)
+        declared = (problem.functions, problem.random, problem.events)
+        self.givens = Givens((), (), *(list(map(write_name, names)) for names in declared))
         self.stated = [read_claim(s, self.givens.vocabulary) for s in (problem.claim, *problem.assuming)]
         self.names = frozenset().union(*(statement.free for statement in self.stated))
         self.bound = {x.name for statement in self.stated for x in _variables(statement)}

@@ -169,10 +169,10 @@ def test_the_kernel_agrees_with_the_reference(compare):
     assert comparisons >= 30
 
 
-@pytest.mark.parametrize("name", CLASSICAL)
+@pytest.mark.parametrize("name", [name for name in CLASSICAL if not name.startswith(("Kl", "BinomialLimit"))])
 @pytest.mark.parametrize(("x", "n"), [("1/3", 0), ("1/2", 3)])
 def test_a_classical_lemma_is_true(name, x, n):
-    """The reference cuts an infinite sum off at 250."""
+    """The reference cuts an infinite sum off at 250. The two inverses have their own test file."""
     point = {"x": Fraction(x), "y": Fraction(-2), "p": Fraction(3, 2), "n": Fraction(n)}
     point |= {"a": Fraction(-7 - n), "b": Fraction(3)}
     claim = read_claim(CLASSICAL[name][0])

@@ -43,7 +43,7 @@ class Elaboration:
         return self.varies(claim)
 
     def require_one_witness(self, explicit: Term) -> None:
-        """Exists(X <= c, c) would choose c at each outcome, and a reader takes it to say that X is bounded."""
+        """Exists(X <= c, c) would choose c at each outcome, where a reader takes X to be bounded."""
         is_unbounded = explicit.op == "ExistsReal" or any(map(terms.is_infinite, explicit.args[2:]))
         if explicit.op.startswith("Exists") and is_unbounded and self.varies(explicit):
             raise InputError(

@@ -105,7 +105,6 @@ _IN_PROOFS = [
 ]
 RECORDS = [*_AS_WRITTEN, *_IN_PROOFS]
 AS_WRITTEN = frozenset(record.name for record in _AS_WRITTEN)
-WITHOUT_VALUES = frozenset(record.name for record in RECORDS)  # at a point that has no law
 
 
 def mean(term: Term, outcome: Term, given: Term | None = None) -> Term:

@@ -4,12 +4,9 @@
 is the largest p in [0, 1] that meets a condition, and that is all that the kernel knows of them.
 """
 
-from typing import NoReturn
 
-from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language.records import INTEGER, REAL, Classical, Operator
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, within
-from boundkit.kernel.values import EXACT
 
 
 def _is_chance(p: Term) -> list[Term]:
@@ -70,10 +67,3 @@ RECORDS = [
     ),
     *_INVERSES,
 ]  # fmt: skip
-
-
-def _no_value(*_: object) -> NoReturn:
-    raise Rejected("the kernel gives no value to KlInverse or BinomialLimit")
-
-
-EXACT.update(dict.fromkeys((record.name for record in _INVERSES), _no_value))
