@@ -15,6 +15,7 @@ result = Result("chernoff", "Chernoff's method and bound, under independence", "
 EACH = "(i, 1, n)"
 S = f"Sum(X[i], {EACH})"
 INDEPENDENT = ["n >= 0", f"Independent(X[i], {EACH})"]
+COUNT = ["m >= 0", "0 <= p <= 1", "Distributed(K, Binomial(m, p))"]
 IN_UNIT_INTERVAL = [
     *INDEPENDENT,
     f"ForAll(0 <= X[i] <= 1, {EACH})",
@@ -93,6 +94,23 @@ def like_poisson() -> Verdict:
         random="X",
         steps=[(chord, {}), (tangent, {"x": exponent, "M": 1})],
         stored="chernoff-poisson",
+    )
+
+
+@result.claim("For a binomial count K, E exp(sK) ≤ exp(mp(exp(s) - 1))", role="lemma")
+def for_a_count() -> Verdict:
+    factor, excess = "1 - p + p*exp(s)", "p*(exp(s) - 1)"
+    return theorem(
+        f"Expectation(exp(s*K)) <= exp(m*{excess})",
+        COUNT,
+        "m",
+        random="K",
+        steps=[
+            f"Eq(Expectation(exp(s*K)), exp(m*log({factor})))",
+            f"log({factor}) <= {excess}",
+            (increasing, {"x": f"m*log({factor})", "y": f"m*{excess}"}),
+        ],
+        stored="chernoff-count",
     )
 
 

@@ -5,7 +5,7 @@ the lemma is calculus. Chernoff's method at s = 4t/v then gives the inequality.
 from functools import cache
 
 import boundkit as bk
-from boundkit.proofs.chernoff import EACH, INDEPENDENT, in_logs, increasing, method
+from boundkit.proofs.chernoff import COUNT, EACH, INDEPENDENT, in_logs, increasing, method
 from boundkit.prover import Verdict
 from boundkit.theorems import Result
 from boundkit.theorems.guided_proofs import formula, theorem
@@ -52,7 +52,7 @@ def for_a_count() -> Verdict:
     each, bound = "log(1 - p + p*exp(s))", "p*s + s**2/8"
     return theorem(
         f"Expectation(exp(s*K)) <= exp(m*({bound}))",
-        ["m >= 0", "0 <= p <= 1", "Distributed(K, Binomial(m, p))"],
+        COUNT,
         "m",
         random="K",
         steps=[

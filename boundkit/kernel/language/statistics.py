@@ -4,7 +4,6 @@
 is the largest p in [0, 1] that meets a condition, and that is all that the kernel knows of them.
 """
 
-
 from boundkit.kernel.language.records import INTEGER, REAL, Classical, Operator
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, within
 

@@ -117,15 +117,15 @@ def _by_sides(event: Term, sides: list[Term], bounds: tuple[Term, ...], draft: D
 
 
 def _shares(draft: Draft, event: Term, bound: Term) -> Iterator[Term]:
-    """What each member of a class may be allowed: an equal share, or one weighted as in a sum."""
+    """What each member of a class may be allowed: a share weighted as in a sum, or an equal one."""
     _, h, low, high = event.args
-    yield bound / (high - low + 1)
     for whole in (
         part for fact in (draft.goal.claim, *draft.goal.assumed) for part in forms.outside_binders(fact)
     ):
         if whole.op == "Sum" and whole.args[2:] == (low, high) and not forms.is_at_outcome(whole):
             line = shapes.linear_in(draft.normal(bound), draft.normal(whole).term)
             yield (line[0].term if line else bound) * terms.instance(whole, h)
+    yield bound / (high - low + 1)
 
 
 def _over_a_class(event: Term, share: Term, draft: Draft) -> Proof:

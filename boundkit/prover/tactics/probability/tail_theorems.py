@@ -137,7 +137,8 @@ def _of_a_count(tail: Tail, s: Term) -> Iterator[Transform]:
         if fact.op == "HasLaw" and fact.args[1].op == "Binomial":
             x, (m, p) = terms.instance(fact.args[0], tail.outcome), fact.args[1].args
             signs = (sign for sign in (1, -1) if not tail.normal(tail.entry - sign * x).scale)
-            yield from (_by_theorem("hoeffding-count", tail, s, sign, K=x, m=m, p=p) for sign in signs)
+            for sign, name in itertools.product(signs, ("chernoff-count", "hoeffding-count")):
+                yield _by_theorem(name, tail, s, sign, K=x, m=m, p=p)
 
 
 def _by_theorem(name: str, tail: Tail, s: Term, sign: int, **formulas: Term) -> Transform:
