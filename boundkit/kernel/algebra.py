@@ -7,7 +7,6 @@ the term is defined. Nothing is promised elsewhere, so the context checks define
 import math
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from flint import ctx, fmpq, fmpz
 
@@ -31,9 +30,7 @@ from boundkit.kernel.signs import (
     atoms_in,
     impossible,
 )
-
-if TYPE_CHECKING:
-    from boundkit.kernel.context import Context
+lazy from boundkit.kernel.context import Context
 
 MAX_POWER = 200
 MAX_ROOT = 12

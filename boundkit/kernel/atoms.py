@@ -3,7 +3,6 @@
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import TYPE_CHECKING
 
 from flint import arb, ctx
 
@@ -16,9 +15,7 @@ from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Rational, product, total
 from boundkit.kernel.signs import Formula, all_of, any_of, sign_is
-
-if TYPE_CHECKING:
-    from boundkit.kernel.algebra import Algebra
+lazy from boundkit.kernel.algebra import Algebra
 
 ENCLOSURE_BITS = 48
 

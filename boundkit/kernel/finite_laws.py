@@ -19,6 +19,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import domain, integer_arguments
 from boundkit.kernel.language.probability import LAWS, support
+from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.tame_means import is_tame
 from boundkit.kernel.values import Value, as_integer, compare
@@ -64,7 +65,9 @@ class Law:
     def goal(self, statement: Term, point: Point) -> Goal:
         """What is left to prove of a closed statement. Those parts that the tables show are assumed."""
         shown = []
-        for part in terms.conjuncts(statement) if self.tables else ():
+        for part in (
+            terms.conjuncts(statement) if self.tables or "IndependentEntries" in statement.ops else ()
+        ):
             with suppress(Rejected):
                 shown += [part] * self.holds(part, point)
         left = [part for part in terms.conjuncts(statement) if part not in shown]
@@ -235,6 +238,9 @@ class LawEvaluator(Evaluator):
         )
 
     def are_independent(self, statement: Term, bound: Bound) -> bool:
+        functions = [part for part in terms.subterms(statement) if part.op == "AsFunction"]
+        if all(f.args[0].op == "number" for f in functions) and is_plainly_defined(statement, set()):
+            return True  # constants are independent
         _require_plain_if_unbounded(statement)
         units = [(group, bound) for group in statement.args]
         if statement.op == "IndependentEntries":

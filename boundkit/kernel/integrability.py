@@ -7,7 +7,6 @@ That of a sum is at most the largest of its terms', and that of a product at mos
 import math
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from boundkit.kernel.atoms import is_root
 from boundkit.kernel.faults import Unmet
@@ -16,9 +15,7 @@ from boundkit.kernel.language.probability import exists
 from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Polynomial, Rational, product_of
-
-if TYPE_CHECKING:
-    from boundkit.kernel.context import Context
+lazy from boundkit.kernel.context import Context
 
 type Weight = Fraction | float  # infinite where nothing is known
 type Powers = frozenset[tuple[Polynomial, Fraction]]

@@ -5,14 +5,10 @@ ends. That agrees with Lebesgue's integral and with improper integrals wherever 
 Lebesgue's for an integrand that is never negative. Exchanging the ends changes its sign.
 """
 
-from typing import TYPE_CHECKING
-
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-
-if TYPE_CHECKING:
-    from boundkit.kernel.context import Context
+lazy from boundkit.kernel.context import Context
 
 
 def integral(integrand: Term, x: Term, low: Term, high: Term) -> Term:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
@@ -10,9 +10,7 @@ from boundkit.kernel.language.operators import domain
 from boundkit.kernel.language.probability import support
 from boundkit.kernel.language.sorts import is_plainly_defined, is_plainly_integer
 from boundkit.kernel.language.terms import TRUE, Term
-
-if TYPE_CHECKING:
-    from boundkit.kernel.context import Context
+lazy from boundkit.kernel.context import Context
 
 
 def facts_at(facts: Iterable[Term], outcome: Term) -> list[Term]:

@@ -10,7 +10,7 @@ from boundkit.kernel.finite_laws import Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.probability.counterexamples import candidates
+from boundkit.prover.tactics.probability.examples.counterexamples import candidates
 
 
 def each(statement, last="n"):

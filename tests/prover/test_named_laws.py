@@ -16,7 +16,7 @@ from boundkit.kernel.fields import as_expression, as_statement
 from boundkit.kernel.language.operators import domain
 from boundkit.kernel.language.probability import exists
 from boundkit.prover.tactics.draft import Draft
-from boundkit.prover.tactics.probability.named_laws import with_value
+from boundkit.prover.tactics.probability.laws.named_laws import with_value
 from boundkit.prover.tactics.probability.strategy import RandomSearch
 from tests.prover import reference
 

@@ -8,6 +8,14 @@ import boundkit as bk
 
 PATIENCE = 120
 TRUE = [
+    ("Expectation(exp(s*X)) <= exp(s**2*(b - a)**2/8)", "a <= X <= b", "Eq(Expectation(X), 0)"),
+    (
+        "Probability(Sum(X[i], (i, 1, n)) >= t) <= exp(-t**2/(2*n))",
+        "n >= 1",
+        "t > 0",
+        "Independent(X)",
+        "ForAll(Expectation(exp(s*X[i])) <= exp(s**2/2), s)",
+    ),
     ("Expectation(X) >= -1", "Implies(c > 2, Expectation(X) > 0)", "Implies(c <= 2, Expectation(X + 1) > 0)"),
     (
         "Eq(Variance(Sum(X[i], (i, 1, n))), Sum(Variance(X[i]), (i, 1, n)))",

@@ -97,7 +97,7 @@ def branch(goal: Goal, choice: Annotated[Term, as_any], taken: Annotated[bool, p
     """A Piecewise equals the branch that is taken, and so does the statement ITE, if that is a fact."""
     require(choice.op in terms.CHOICES, f"{choice} has no branches")
     require(choice.op == "Piecewise" or choice in goal.context.facts, f"{choice} is not a fact")
-    goal.context.require_defined(choice)
+    goal.context.require_defined(*[choice] * (choice.op == "Piecewise"))  # a fact is defined
     test, value = choice.args[0], choice.args[1 if taken else 2]
     goal.context.require(test if taken else Term("Not", test), "taking a branch")
     return [goal.knowing(value if value.is_statement else relation(choice, "Eq", value))]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from boundkit.kernel import rules
 from boundkit.kernel.algebra import Algebra
@@ -15,9 +15,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Lambda, Operand, Term, relation
 from boundkit.kernel.rational import Rational, total
 from boundkit.kernel.values import OPPOSITE
-
-if TYPE_CHECKING:
-    from boundkit.prover.tactics.strategy import Search
+lazy from boundkit.prover.tactics.strategy import Search
 
 Proof = list[dict[str, Any]]
 # A solver proves a goal, and a tactic finishes a draft. Either raises Rejected when it cannot.

@@ -4,7 +4,6 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -20,10 +19,11 @@ from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.guided import Guide
 from boundkit.prover.tactics.points import points
-from boundkit.prover.tactics.probability import concentration, counterexamples
+from boundkit.prover.tactics.probability.examples import counterexamples
 from boundkit.prover.tactics.probability.strategy import RandomSearch
+from boundkit.prover.tactics.probability.tails import concentration
 from boundkit.prover.tactics.refutation import Hunt
-from boundkit.prover.tactics.statistics import StatisticalSearch
+from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
 
@@ -47,11 +47,6 @@ def find_certificate(
     return head | stated | _Attempt(stated, lemmas, steps, induction).run(seconds)
 
 
-@dataclass(frozen=True)
-class _RandomSearch(StatisticalSearch, RandomSearch):
-    pass
-
-
 class _Hopeless(Undecided):
     """There can be no proof, though there may be a counterexample."""
 
@@ -64,7 +59,7 @@ class _Attempt:
         self.guide, self.induction = Guide(problem, steps, lemmas), induction
         self.events = frozenset(problem.get("events", ()))
         self.random = self.events.union(problem.get("random", ()))
-        kind = _RandomSearch if self.random else StatisticalSearch
+        kind = RandomSearch if self.random else Search
         self.search = partial(kind, lemmas=self.guide.lemmas, induction=induction, proved={})
         self.example: Found | None = None
         self.obstacle: Undecided | None = None  # why no proof can be had

@@ -1,8 +1,6 @@
 """The divergence kl at the ends of its range, and what is known of KlInverse and BinomialLimit."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from boundkit.kernel.context import is_simple
@@ -12,17 +10,12 @@ from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.strategy import Search
 
 _LETTERS = {"KlInverse": ("q", "c"), "BinomialLimit": ("c", "m", "delta")}
 
 
-@dataclass(frozen=True)
-class StatisticalSearch(Search):
-    def _general(self, draft: Draft) -> Iterator[Tactic]:
-        ops = draft.goal.claim.ops.union(*(fact.ops for fact in draft.goal.context.facts))
-        yield from [inverses] * (not ops.isdisjoint(_LETTERS)) + [divergences] * ("kl" in ops)
-        yield from super()._general(draft)
+def tactics_for(ops: frozenset[str]) -> list[Tactic]:
+    return [*[inverses] * (not ops.isdisjoint(_LETTERS)), *[divergences] * ("kl" in ops)]
 
 
 def _visible(draft: Draft) -> list[Term]:

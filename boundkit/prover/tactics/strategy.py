@@ -24,6 +24,7 @@ from boundkit.prover.tactics import (
     sequences,
     series,
     shapes,
+    statistics,
     stirling,
     sums,
     symmetry,
@@ -239,6 +240,7 @@ class Search:
     def _general(self, draft: Draft) -> Iterator[Tactic]:
         """For the goals that speak of functions, of all reals, or of a Piecewise."""
         ops = draft.goal.claim.ops.union(*(fact.ops for fact in draft.goal.context.facts))
+        yield from statistics.tactics_for(ops)
         if "call" in ops or "ForAllReal" in ops:
             yield from (Draft.arithmetic, quantifiers.by_instances)
             if self.depth > 0 and "call" in draft.goal.claim.ops and draft.goal.claim.op in terms.RELATIONS:

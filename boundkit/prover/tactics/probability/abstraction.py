@@ -154,7 +154,10 @@ def limits_of(context: Context, term: Term, side: int) -> list[shapes.Limit]:
     """The fixed lower (side -1) or upper limits of a random variable's value."""
     plain = Abstraction(context, terms.relation(term, ">=", 0))
     x = plain.claim.args[0]
-    found = shapes.limits_of(plain.goal.context, x, side) if x.op == "variable" else []
+    sizes = ((fact, part) for fact in plain.facts for part in fact.args if part.op == "Abs")
+    opened = (shapes.replaced(fact, {size: size.args[0] * sign}) for fact, size in sizes for sign in (1, -1))
+    known = plain.goal.context.given(*filter(plain.goal.context.entails, opened))
+    found = shapes.limits_of(known, x, side) if x.op == "variable" else []
     limits = (shapes.Limit(terms.substitute(value, plain.values), strict) for value, strict in found)
     return [limit for limit in limits if not forms.is_at_outcome(limit.value)]
 

@@ -11,8 +11,9 @@ from boundkit.kernel.language.claims import read_claim
 from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability import abstraction, forms, named_laws, pointwise
+from boundkit.prover.tactics.probability import abstraction, forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
+from boundkit.prover.tactics.probability.laws import named_laws
 from boundkit.prover.tactics.probability.reduction import Reduction
 
 _TRIANGLE = read_claim("Abs(u - v) <= Abs(u) + Abs(v)")

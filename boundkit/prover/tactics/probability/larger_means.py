@@ -10,8 +10,9 @@ from boundkit.kernel.language.terms import ONE, Term, indicator, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
-from boundkit.prover.tactics.probability import counterexamples, forms
+from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.averaging import Average, Scope
+from boundkit.prover.tactics.probability.examples import counterexamples
 
 
 def _unlikely_events(scope: Scope) -> Iterator[tuple[Term, Term, Rational]]:

@@ -10,9 +10,10 @@ from boundkit.kernel.language.terms import ONE, Term, indicator
 from boundkit.kernel.rational import Rational, product
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock
-from boundkit.prover.tactics.probability import forms, independent_sums, named_laws, pointwise
+from boundkit.prover.tactics.probability import forms, independent_sums, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.laws import named_laws
 
 MOST_MEANS = 60
 

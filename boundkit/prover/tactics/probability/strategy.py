@@ -10,25 +10,25 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.probability import almost_all
 from boundkit.kernel.language.terms import Term
-from boundkit.prover.tactics import logic, quantifiers
+from boundkit.prover.tactics import logic, quantifiers, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.probability import (
     abstraction,
     averaging,
-    concentration,
     convexity,
     existence,
     forms,
     independence,
     larger_means,
     moments,
-    named_laws,
     pointwise,
     sums_of_means,
 )
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.laws import named_laws
 from boundkit.prover.tactics.probability.reduction import Reduction
+from boundkit.prover.tactics.probability.tails import concentration
 from boundkit.prover.tactics.strategy import Search
 
 
@@ -75,6 +75,7 @@ class RandomSearch(Search):
             yield from (logic.connectives, quantifiers.quantified_claim)
         yield lambda draft: averaging.directly(Scope(draft))
         yield from (larger_means.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
+        yield from [concentration.by_hoeffdings_lemma] * (self.depth > 0 and claim.op in shapes.INEQUALITIES)
         yield partial(_by_means, [None])
         if any(fact.op == "ForAll" and "MeanOf" in fact.ops for fact in facts):
             yield (

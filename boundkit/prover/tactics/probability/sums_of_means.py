@@ -122,7 +122,7 @@ def _products(op: str, other: str) -> Goal:
 
 
 def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:
-    """Put in place of each term the bound that a hypothesis has for its mean, or for one like it."""
+    """Put in place of each term the bound that a hypothesis has for its mean."""
     k = draft.fresh("k", whole)
     term, line, each = (
         terms.instance(whole, k),
@@ -137,13 +137,7 @@ def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:
         other = _compared(rest, whole, op, bound, k)
         return logic.rewrite(rest, whole, rest.normal(other)).close()
 
-    bounds = []
-    for fact in (f for f in forms.hypotheses(each.goal.context, term) if f.op in shapes.INEQUALITIES):
-        atoms = list(forms.means_in(each.gap_of(fact).term))
-        if len(atoms) == 1 and (root := shapes.root_in(each.gap_of(fact), atoms[0])):
-            is_alike = atoms[0] is means[0] or all(
-                terms.is_indicator(m.args[0].args[0]) for m in (*atoms, *means)
-            )
-            values = (root.term, 1 - root.term)[: 1 + (atoms[0] is not means[0])] if is_alike else ()
-            bounds += [shapes.replaced(draft.normal(term).term, {means[0]: value}) for value in values]
+    gaps = (each.gap_of(f) for f in forms.hypotheses(each.goal.context, term) if f.op in shapes.INEQUALITIES)
+    roots = (shapes.root_in(gap, means[0]) for gap in gaps if list(forms.means_in(gap.term)) == means)
+    bounds = [shapes.replaced(draft.normal(term).term, {means[0]: root.term}) for root in roots if root]
     return draft.first(partial(attempt, bound) for bound in bounds[:3])

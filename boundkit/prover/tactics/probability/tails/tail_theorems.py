@@ -13,8 +13,9 @@ from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term, relation, subs
 from boundkit.prover import catalogue
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft
-from boundkit.prover.tactics.probability import forms, named_laws
-from boundkit.prover.tactics.probability.tail_events import Tail
+from boundkit.prover.tactics.probability import forms
+from boundkit.prover.tactics.probability.laws import named_laws
+from boundkit.prover.tactics.probability.tails.tail_events import Tail
 from boundkit.prover.tactics.results import Proved, Values
 
 

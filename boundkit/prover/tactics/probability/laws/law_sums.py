@@ -17,9 +17,9 @@ from boundkit.kernel.language.terms import INFINITY, ONE, ZERO, Term, relation, 
 from boundkit.kernel.rational import Rational
 from boundkit.kernel.rules.laws import weighted
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability import kinks
-from boundkit.prover.tactics.probability.equations import Equations, claiming, remainder
-from boundkit.prover.tactics.probability.polynomials import NoClosedForm, by_shape, reduced
+from boundkit.prover.tactics.probability.laws import kinks
+from boundkit.prover.tactics.probability.laws.equations import Equations, claiming, remainder
+from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm, by_shape, reduced
 
 
 class _Tilted(NamedTuple):

@@ -14,15 +14,17 @@ from boundkit.kernel.language.terms import ONE, Lambda, Term, indicator, relatio
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic, negation
-from boundkit.prover.tactics.probability import forms, tail_theorems
+from boundkit.prover.tactics.probability import forms
+from boundkit.prover.tactics.probability.abstraction import limits_of
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
 from boundkit.prover.tactics.probability.instances import with_instance
 from boundkit.prover.tactics.probability.reduction import Reduction
-from boundkit.prover.tactics.probability.tail_events import Tail, averaged, by_inclusion
-from boundkit.prover.tactics.probability.tail_theorems import Instance, Method
+from boundkit.prover.tactics.probability.tails import tail_theorems
+from boundkit.prover.tactics.probability.tails.tail_events import Tail, averaged, by_inclusion
+from boundkit.prover.tactics.probability.tails.tail_theorems import Instance, Method
 from boundkit.prover.tactics.sampling import confirmed, plausible, samples
-from boundkit.prover.tactics.statistics import StatisticalSearch
+from boundkit.prover.tactics.strategy import Search
 
 _OPAQUE = ("Sum", "Product", "MeanOf", "entry", "call")
 SCALAR_DEPTH = 6
@@ -280,9 +282,7 @@ def _seems_true(draft: Draft, claim: Term, given: Sequence[Term] = ()) -> bool:
 def _with_numeric(draft: Draft, fact: Term) -> Draft:
     """Prove a fact as one about any numbers."""
     numbers, outer = _Numbers(draft, fact, []), draft.search
-    search = StatisticalSearch(
-        SCALAR_DEPTH, outer.lemmas, takes_turns=True, proved=outer.proved, failed=outer.failed
-    )
+    search = Search(SCALAR_DEPTH, outer.lemmas, takes_turns=True, proved=outer.proved, failed=outer.failed)
 
     def in_logs(rest: Draft) -> Proof:
         require("exp" in rest.goal.claim.ops, "no logs would help")
@@ -302,3 +302,24 @@ def _with_numeric(draft: Draft, fact: Term) -> Draft:
     }
     draft.step("lemma", solve, draft.by(Draft.arithmetic), claim=general.claim, **fields)
     return draft.have(fact, draft.by(Draft.arithmetic))
+
+
+def by_hoeffdings_lemma(draft: Draft) -> Proof:
+    """Bound the mean of exp(s*X + c), for a bounded X, where the claim's bound is an exponential too."""
+    scope = Scope(draft)
+    for atom in (atom for atom in draft.gap.atoms if atom.op == "MeanOf" and "exp" in atom.ops):
+        parts = scope.monomials(scope.normal(Term("log", scope.body(atom))))
+        rest = parts.pop(ONE).term if ONE in parts else terms.ZERO
+        draws = [*parts] * (len(parts) == 1 and all(map(forms.is_draw, parts)))
+        ends = [end for x in draws for side in (-1, 1) for end, _ in limits_of(scope.inside, x, side)[:1]]
+        if len(ends) == 2 and "exp" in shapes.replaced(draft.gap.term, {atom: ONE}).ops:
+            lemma, s = tail_theorems.theorem("hoeffding-lemma"), parts[draws[0]].term
+            scale = Term("exp", s * scope.mean(draws[0]) + rest)
+            bound = scale * Term("exp", s**2 * (ends[1] - ends[0]) ** 2 / 8)
+            enough = shapes.replaced(relation(draft.gap.term, draft.op, 0), {atom: bound})
+            draft.have(enough, draft.search.aside)
+            values = lemma.values({"X": draws[0], "s": s, "a": ends[0], "b": ends[1]}, scope.outcome)
+            centred = scope.body(lemma.add(draft, values).latest.args[0])
+            averaged(draft, [(ONE, scope.body(atom)), (-scale, centred)], terms.ZERO, "Eq")
+            return draft.have(relation(atom, "<=", bound), draft.by(Draft.arithmetic)).arithmetic()
+    raise Rejected("no mean is of a bounded variable's exponential")

@@ -8,7 +8,7 @@ from flint import fmpq
 from boundkit.kernel.faults import require
 from boundkit.kernel.language.probability import LAWS
 from boundkit.kernel.language.terms import ONE, ZERO, Term, variable
-from boundkit.prover.tactics.probability.grounding import FINITE_LAWS, values_of
+from boundkit.prover.tactics.probability.examples.grounding import FINITE_LAWS, values_of
 from boundkit.prover.tactics.sampling import as_number, rational, value_at
 
 CELLS, ENDS, _FAR = 48, 0, fmpq(10**6)

@@ -12,7 +12,7 @@ from boundkit.kernel.rational import Rational
 from boundkit.kernel.rules import CLASSICAL
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft
-from boundkit.prover.tactics.probability.polynomials import NoClosedForm, coefficients
+from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm, coefficients
 
 MAX_CUTS = 8
 _KINKS = ("Piecewise", "Abs", "Min", "Max")

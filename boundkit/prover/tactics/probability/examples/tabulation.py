@@ -8,7 +8,7 @@ from flint import fmpq
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics.probability.trials import Trial
+from boundkit.prover.tactics.probability.examples.trials import Trial
 from boundkit.prover.tactics.sampling import as_number, value_at
 
 type Table = dict[str, Any]

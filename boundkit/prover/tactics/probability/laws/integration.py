@@ -13,9 +13,9 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product
 from boundkit.prover.tactics import integrals, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability import kinks
-from boundkit.prover.tactics.probability.equations import Equations
-from boundkit.prover.tactics.probability.polynomials import NoClosedForm, by_shape, coefficients, reduced
+from boundkit.prover.tactics.probability.laws import kinks
+from boundkit.prover.tactics.probability.laws.equations import Equations
+from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm, by_shape, coefficients, reduced
 
 
 def evaluate(draft: Draft, integral: Term, cuts: int = kinks.MAX_CUTS) -> Equations:

@@ -16,8 +16,8 @@ from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import EXACT, Value, in_balls
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.probability.law_rows import rows_of
-from boundkit.prover.tactics.probability.layouts import Layout, Unknown
+from boundkit.prover.tactics.probability.examples.law_rows import rows_of
+from boundkit.prover.tactics.probability.examples.layouts import Layout, Unknown
 from boundkit.prover.tactics.sampling import rational
 
 MAX_OUTCOMES = 25_000

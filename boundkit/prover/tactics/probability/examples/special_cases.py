@@ -15,14 +15,14 @@ from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import FALSE, ONE, TRUE, ZERO, Lambda, Term, substitute
 from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import functions, points, quantifiers, shapes
-from boundkit.prover.tactics.probability.grounding import (
+from boundkit.prover.tactics.probability.examples.grounding import (
     FINITE_LAWS,
     Ground,
     grounded,
     is_random,
     without_outcomes,
 )
-from boundkit.prover.tactics.probability.trials import Budget
+from boundkit.prover.tactics.probability.examples.trials import Budget
 from boundkit.prover.tactics.sampling import value_at, with_equal_entries
 
 _LENGTHS = (1, 2, 3, 4, 0, 5, 6, 8, 12, 30, 100, 400, 1000, 10, 20, 50)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from boundkit.kernel.language.terms import Term
-from boundkit.prover.tactics.probability.grounding import FINITE_LAWS, Ground, masses, values_of
-from boundkit.prover.tactics.probability.law_rows import CELLS
+from boundkit.prover.tactics.probability.examples.grounding import FINITE_LAWS, Ground, masses, values_of
+from boundkit.prover.tactics.probability.examples.law_rows import CELLS
 
 MAX_CELLS = 64
 type Sources = dict[str, tuple[int, ...]]  # those that each variable is a function of

@@ -14,9 +14,9 @@ from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term, indicator, rel
 from boundkit.kernel.rational import Rational, product, product_of, total
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Solver, Tactic
-from boundkit.prover.tactics.probability import named_laws
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
+from boundkit.prover.tactics.probability.laws import named_laws
 
 
 class Tail:

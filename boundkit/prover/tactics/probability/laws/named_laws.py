@@ -18,10 +18,10 @@ from boundkit.kernel.rational import Rational
 from boundkit.kernel.rules import laws
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Solver, negation
-from boundkit.prover.tactics.probability import integration, law_sums
-from boundkit.prover.tactics.probability.equations import Equations, claiming, remainder
-from boundkit.prover.tactics.probability.kinks import Undecided, follows
-from boundkit.prover.tactics.probability.polynomials import NoClosedForm
+from boundkit.prover.tactics.probability.laws import integration, law_sums
+from boundkit.prover.tactics.probability.laws.equations import Equations, claiming, remainder
+from boundkit.prover.tactics.probability.laws.kinks import Undecided, follows
+from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm
 
 MAX_SPLITS = 3
 

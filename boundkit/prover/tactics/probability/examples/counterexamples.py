@@ -16,11 +16,11 @@ from boundkit.kernel.language.terms import FALSE, ZERO, Lambda, Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import draft, points
 from boundkit.prover.tactics.draft import Clock, OutOfTime
-from boundkit.prover.tactics.probability.descent import Descent, size_of
-from boundkit.prover.tactics.probability.layouts import Layout, plans
-from boundkit.prover.tactics.probability.special_cases import Case, Problem
-from boundkit.prover.tactics.probability.tabulation import Table, constant, keys_of, tables_of
-from boundkit.prover.tactics.probability.trials import Budget, Spent, Trial
+from boundkit.prover.tactics.probability.examples.descent import Descent, size_of
+from boundkit.prover.tactics.probability.examples.layouts import Layout, plans
+from boundkit.prover.tactics.probability.examples.special_cases import Case, Problem
+from boundkit.prover.tactics.probability.examples.tabulation import Table, constant, keys_of, tables_of
+from boundkit.prover.tactics.probability.examples.trials import Budget, Spent, Trial
 from boundkit.prover.tactics.sampling import as_number
 
 type Candidate = tuple[dict[str, str], list[Table]]

@@ -9,9 +9,9 @@ from flint import fmpq, fmpq_mat
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import OPPOSITE
-from boundkit.prover.tactics.probability.grounding import FINITE_LAWS, values_of
-from boundkit.prover.tactics.probability.layouts import Layout, Unknown
-from boundkit.prover.tactics.probability.trials import Budget, Place, Trial
+from boundkit.prover.tactics.probability.examples.grounding import FINITE_LAWS, values_of
+from boundkit.prover.tactics.probability.examples.layouts import Layout, Unknown
+from boundkit.prover.tactics.probability.examples.trials import Budget, Place, Trial
 from boundkit.prover.tactics.sampling import Range, Space, rational, simplest_between
 
 MAX_BITS = 90

@@ -1,0 +1,1 @@
+"""Laws that satisfy the assumptions: examples for a proof, and counterexamples."""

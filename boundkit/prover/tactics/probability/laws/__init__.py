@@ -1,0 +1,1 @@
+"""Means under the named laws."""

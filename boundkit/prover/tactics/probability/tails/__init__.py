@@ -1,0 +1,1 @@
+"""Bounds on the tails of sums."""
