@@ -106,19 +106,26 @@ def main() -> None:
         print(f"{tool}: {found.claim['id']} is {'undecided' if found.answer is None else 'decided WRONGLY'}")
 
 
-def _proving(claim: str, *assuming: str, integers: str = "") -> Work:
+def _proving(claim: str, *assuming: str, integers: str = "", random: str = "") -> Work:
     """A worker remembers the terms that it has seen, so each run gives the variable `{x}` a new name."""
     names = (f"x{number}" for number in count())
 
     def run() -> bk.Verdict:
         name = next(names)
-        text, whole, *facts = (part.format(x=name) for part in (claim, integers, *assuming))
-        verdict = bk.prove(text, facts, whole)
+        text, whole, drawn, *facts = (part.format(x=name) for part in (claim, integers, random, *assuming))
+        verdict = bk.prove(text, facts, whole, random=drawn)
         if verdict.certificate is None:
             raise RuntimeError(verdict.reason)
         return verdict
 
     return run
+
+
+def _variance_of(size: int) -> Work:
+    names = [f"{{x}}_{number}" for number in range(size)]
+    variances = " + ".join(f"Variance({name})" for name in names)
+    claim = f"Eq(Variance({' + '.join(names)}), {variances})"
+    return _proving(claim, f"Independent({', '.join(names)})", random=" ".join(names))
 
 
 def _rechecking(proving: Work) -> Work:
@@ -145,7 +152,20 @@ def cases() -> list[Case]:
         integers="{x} k",
     )
     long_sum = _proving("Sum(1/sqrt(t), (t, 1, {x})) >= 2*sqrt({x}) - 1.46", "{x} >= 1", integers="{x}")
+    markov = _proving("Probability({x} >= t) <= Expectation({x})/t", "{x} >= 0", "t > 0", random="{x}")
+    tail = _proving(
+        "Probability(Sum({x}[i], (i, 1, n))/n - mu >= eps) <= exp(-2*n*eps**2)",
+        *("n >= 1", "eps > 0", "Independent({x})", "0 <= {x}[i] <= 1", "Eq(Expectation({x}[i]), mu)"),
+        integers="n",
+        random="{x}",
+    )
+    square = ("prove", "Expectation(X)**2 <= Expectation(X**2)", "--random", "X")
     return [
+        Case("prove, Markov's inequality", "small", lambda: markov),
+        Case("prove, the variance of a sum of 3 named variables", "usual", lambda: _variance_of(3)),
+        Case("prove, the variance of a sum of 10 named variables", "10x", lambda: _variance_of(10)),
+        Case("prove, Hoeffding's inequality for a mean", "10x", lambda: tail),
+        Case("boundkit prove, a mean square", "small", lambda: command(*square)),
         Case("prove, a tangent bound", "small", lambda: tangent),
         Case("prove, Pinsker's inequality", "usual", lambda: pinsker),
         Case("prove, Hoeffding's bound on a binomial tail", "10x", lambda: hoeffding),

@@ -25,18 +25,18 @@ _ALL_MOMENTS = Fraction(1, 10**6)  # each named law has them
 def require_integrable(context: Context, mean: Term) -> None:
     """The mean's function must be defined here."""
     inside, outcome = context.enter_outcome(mean.free)
-    if _Weights(inside, outcome).of_term(terms.instance(mean.args[0], outcome)) > 1:
+    if _Weights(inside, outcome, mean.free).of_term(terms.instance(mean.args[0], outcome)) > 1:
         raise Unmet(exists(mean), "a mean")
 
 
 class _Weights:
-    def __init__(self, context: Context, outcome: Term) -> None:
+    def __init__(self, context: Context, outcome: Term, names: frozenset[str]) -> None:
         self.context, self.algebra, self.outcome = context, context.algebra, outcome
         self.known: dict[Powers, Weight] = {}
         self.found: dict[Polynomial, Weight] = {}
         laws = ((fact, _ALL_MOMENTS) for fact in context.facts if fact.op == "HasLaw")
         for source, weight in (*((mean, Fraction(1)) for mean in context.means), *laws):
-            if not self.varies(source):
+            if not self.varies(source) and not names.isdisjoint(source.free):
                 self.learn(self.algebra.normal(terms.instance(source.args[0], outcome)), weight)
 
     def varies(self, term: Term) -> bool:
@@ -131,7 +131,7 @@ class _Weights:
                 low + high
             ):
                 inside, index = self.context.enter_range(atom)
-                weight = _Weights(inside, self.outcome).of_term(terms.instance(atom, index))
+                weight = _Weights(inside, self.outcome, atom.free).of_term(terms.instance(atom, index))
                 return weight if atom.op == "Sum" or not weight else math.inf
         return math.inf
 

@@ -15,7 +15,7 @@ from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
 from boundkit.prover.tactics.probability.laws import named_laws
 
-MOST_MEANS = 60
+MOST_MEANS = 600
 
 
 class Reduction:
