@@ -100,7 +100,7 @@ class Algebra:
     def factor_sign(self, factor: Polynomial) -> Signs:
         if factor not in self._signs:
             value, signs = Rational(1, {factor: 1}), self._termwise_sign(factor)
-            if len(signs) > 1 and len(factor) <= 8:
+            if len(signs) > 1 and len(factor) <= 8 and not _has_free_call(factor):
                 signs = frozenset(s for s in signs if not self.impossible([Literal(value, frozenset({s}))]))
             self._signs[factor] = signs or SIGNS[">"]  # with contradictory facts any answer is right
         return self._signs[factor]
@@ -361,6 +361,13 @@ class Algebra:
         if body.term is combine([]).term or (vanishes and term.op == "Sum"):
             return combine([])
         return Rational.atom(Term(term.op, body.term, index, low, high))
+
+
+def _has_free_call(factor: Polynomial) -> bool:
+    """Whether a call stands alone in one of its terms, and nowhere else. No simple fact limits a call."""
+    atoms = [atom for monomial, _ in factor for atom, _ in monomial]
+    alone = (m[0][0] for m, _ in factor if len(m) == 1 and m[0][1] == 1 and m[0][0].op == "call")
+    return any(sum(call.name in atom.free for atom in atoms) == 1 for call in alone)
 
 
 def _modest(exponent: Fraction) -> bool:

@@ -95,7 +95,9 @@ def require_unguarded(goal: Goal) -> None:
 
     A reader takes it to allow x = 0. The kernel would not, since a true statement has no undefined part.
     """
-    plain = [fact for fact in goal.assumed if fact.ops.isdisjoint(_GUARDING) or is_existence(fact)]
+    plain = [
+        fact for fact in goal.assumed if not _has_guard(fact, goal.context.integers) or is_existence(fact)
+    ]
     known = Goal.start(terms.TRUE, plain, goal.context.integers)
     for fact in (fact for fact in goal.assumed if fact not in plain):
         try:
@@ -103,6 +105,14 @@ def require_unguarded(goal: Goal) -> None:
         except Rejected as error:
             raise Rejected(f"a part of the assumption {fact} may be undefined: {error}") from None
         known = known.assuming(fact)
+
+
+def _has_guard(term: Term, integers: frozenset[str]) -> bool:
+    """The Not of Probability(Not(A)) guards nothing, as that has a value everywhere."""
+    if term.ops.isdisjoint(_GUARDING) or (term.op == "MeanOf" and is_plainly_defined(term, integers)):
+        return False
+    inside = integers | term.args[1].free if term.op == "ForAll" else integers
+    return term.op in _GUARDING or any(_has_guard(arg, inside) for arg in term.args)
 
 
 def is_satisfiable(goal: Goal) -> bool:

@@ -19,3 +19,7 @@ def store(name: str, certificate: dict[str, Any]) -> None:
     """With a line for each step, so that a change shows in a diff."""
     text = json.dumps(certificate, ensure_ascii=False).replace(' {"rule"', '\n{"rule"')
     (FOLDER / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.json"))

@@ -136,11 +136,11 @@ def _as_proof(report: ClaimReport, item: object) -> Checked | Counterexample | C
 
 
 def checked(certificate: dict[str, Any]) -> Verdict:
-    """What the kernel says of it. A stored theorem is asked about twice in a row."""
+    """What the kernel says of it. A stored theorem is asked about more than once."""
     return _checked(json.dumps(certificate))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
 def _checked(text: str) -> Verdict:
     return recheck(json.loads(text), PATIENCE)
 

@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stdout
 from os import PathLike
 from pathlib import Path
@@ -17,7 +18,9 @@ from boundkit import proofs
 from boundkit.errors import InputError
 from boundkit.files import CERTIFICATE, FilePath, check_folder
 from boundkit.progress import progress
+from boundkit.prover import catalogue
 from boundkit.prover.api import write_certificate
+from boundkit.theorems.claim_verdicts import checked
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.lean import check_lean
 from boundkit.theorems.report import ResultReport, VerifyReport
@@ -58,6 +61,7 @@ def verify(
     with (
         _seldom_collecting(),
         progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance,
+        _checking_ahead([] if targets else catalogue.names()),
     ):
         for target, result in loaded:
             claims = []
@@ -69,6 +73,18 @@ def verify(
     if certificates is not None:
         _write_certificates(reports, certificates)
     return VerifyReport(tuple(reports), lean_report)
+
+
+@contextmanager
+def _checking_ahead(stored: list[str]) -> Iterator[None]:
+    """The classical bounds come last. A second worker checks their certificates meanwhile."""
+    pool = ThreadPoolExecutor(1)
+    for name in stored:
+        pool.submit(checked, catalogue.stored(name) or {})  # a failure is reported in its turn
+    try:
+        yield
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

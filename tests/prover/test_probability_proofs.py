@@ -8,6 +8,14 @@ import boundkit as bk
 
 PATIENCE = 120
 TRUE = [
+    (
+        "Probability(A, B) >= 1/2",
+        "1/2 <= Probability(A) < 1",
+        "Probability(B, A) >= 1/2",
+        "Probability(B, Not(A)) <= 1/2",
+    ),
+    ("Probability(Abs(X) >= t) <= 2*c*exp(-t)", "Expectation(exp(X)) <= c", "Expectation(exp(-X)) <= c"),
+    ("Variance(X*Y) <= Expectation(X**2)", "0 <= Y <= 1"),
     ("Expectation(exp(s*X)) <= exp(s**2*(b - a)**2/8)", "a <= X <= b", "Eq(Expectation(X), 0)"),
     (
         "Probability(Sum(X[i], (i, 1, n)) >= t) <= exp(-t**2/(2*n))",

@@ -11,6 +11,7 @@ from boundkit import proofs
 from boundkit.reductions import steps
 from boundkit.theorems import knockout, load, result_ids
 from boundkit.theorems.logic import assume
+from tests.theorems.test_classical_results import IDS as CLASSICAL
 
 BOUNDS = {
     "max_win": "max-win",
@@ -140,7 +141,7 @@ def test_an_edited_proof_fails(name, old, new, tmp_path):
 
 def test_every_result_with_a_proof_is_edited():
     proved = {id for id in result_ids() if any(claim.expected == "proved" for claim in load(id)[0].claims)}
-    assert proved == {name.replace("_", "-") for name, _, _ in EDITS}
+    assert proved - set(CLASSICAL) == {name.replace("_", "-") for name, _, _ in EDITS}
 
 
 def test_an_unedited_copy_passes(tmp_path):

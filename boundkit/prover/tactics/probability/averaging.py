@@ -181,11 +181,13 @@ def directly(scope: Scope) -> Proof:
 def _less_hypotheses(scope: Scope, gap: dict[Term, Rational], op: str) -> Iterator[dict[Term, Rational]]:
     """Each hypothesis gets the multiple that removes a mean, or a letter that only the two have; or 1."""
     yield gap
-    options = []
-    for fact in forms.hypotheses(scope.context, scope.target)[:4]:
+    options, facts = [], forms.hypotheses(scope.context, scope.target)[:4]
+    for fact in facts:
         if (own := linear_in_means(scope, fact)) and own.keys() - {ONE} and (op != "Eq" or fact.op == "Eq"):
             weights = [gap[t] / own[t] for t in own if t is not ONE and t in gap]
-            weights += [*_cancelling(gap.get(ONE), own.get(ONE)), Rational(1), Rational(-1)]
+            whole = list(_cancelling(gap.get(ONE), own.get(ONE)))
+            sharing = sum(other.free == fact.free for other in facts)
+            weights += [*(c / Rational(sharing) for c in whole), *whole, Rational(1), Rational(-1)]
             allowed = (c for c in weights if fact.op == "Eq" or scope.draft.knows(c, ">="))
             options.append([(c, own) for c in {c.term: c for c in allowed}.values()] + [(Rational(0), own)])
     for choice in itertools.islice(itertools.product(*options), 12):

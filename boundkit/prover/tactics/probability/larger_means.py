@@ -90,8 +90,8 @@ def root_mean_square(draft: Draft) -> Proof:
     raise Rejected("no mean is of a size")
 
 
-def about_another_centre(draft: Draft) -> Proof:
-    """In a variance or a covariance, centre a term at its value at the mean. That makes no variance less."""
+def about_another_centre(draft: Draft, at_zero: bool = False) -> Proof:
+    """In a variance or a covariance, centre a term at 0 or at its value at the mean. No variance falls."""
     scope = Scope(draft)
     for atom in (atom for atom in draft.gap.atoms if atom.op == "MeanOf"):
         body = scope.body(atom)
@@ -101,9 +101,14 @@ def about_another_centre(draft: Draft) -> Proof:
             at_means = shapes.replaced(
                 term := scope.body(centres[0]), {draw: scope.mean(draw) for draw in draws}
             )
+            at_means = terms.ZERO if at_zero else at_means
             other = shapes.replaced(body, {centres[0]: at_means})
-            require(scope.has_mean(other), "it may have no mean")
             is_variance = not scope.normal(body - (term - centres[0]) ** 2).scale
+            is_product = any(
+                len(forms.draws(t, scope.outcome)) > 1 for t in scope.monomials(scope.normal(term))
+            )
+            require(not at_zero or (is_variance and is_product and "Sum" not in term.ops), "it expands well")
+            require(scope.has_mean(other), "it may have no mean")
             rest = (
                 term - centres[0]
                 if is_variance

@@ -75,7 +75,9 @@ class RandomSearch(Search):
             yield from (logic.connectives, quantifiers.quantified_claim)
         yield lambda draft: averaging.directly(Scope(draft))
         yield from (larger_means.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
-        yield from [concentration.by_hoeffdings_lemma] * (self.depth > 0 and claim.op in shapes.INEQUALITIES)
+        if self.depth > 0 and claim.op in shapes.INEQUALITIES:
+            yield concentration.by_hoeffdings_lemma
+            yield partial(larger_means.about_another_centre, at_zero=True)
         yield partial(_by_means, [None])
         if any(fact.op == "ForAll" and "MeanOf" in fact.ops for fact in facts):
             yield (
