@@ -19,13 +19,13 @@ from boundkit.prover.tactics import families, series, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.guided import Guide
 from boundkit.prover.tactics.points import points
-from boundkit.prover.tactics.probability.examples import counterexamples
-from boundkit.prover.tactics.probability.strategy import RandomSearch
-from boundkit.prover.tactics.probability.tails import concentration
 from boundkit.prover.tactics.refutation import Hunt
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
+lazy from boundkit.prover.tactics.probability.examples import counterexamples
+lazy from boundkit.prover.tactics.probability.strategy import RandomSearch
+lazy from boundkit.prover.tactics.probability.tails import concentration
 
 # The rest of the time limit is kept for the kernel's own check.
 SEARCH_SHARE = 0.92
@@ -78,7 +78,7 @@ class _Attempt:
             phases = [(self.follow, 0.9), (phases[0][0], 0.5), (hunt, 1)]
         elif self.guide.last:
             phases.insert(1, (self.follow, 0.6))
-        elif concentration.may_apply(self.goal):
+        elif self.random and concentration.may_apply(self.goal):
             phases.insert(1, (self.bound_tail, 0.75))
         finished: list[Callable[[], Found]] = []
         for phase, share in (pair for pair in phases if pair[0] not in finished):
