@@ -8,16 +8,14 @@ from typing import NamedTuple
 
 from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected, require
-from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import exists, mean
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
-from boundkit.kernel.rational import Rational, product_of, total
+from boundkit.kernel.rational import Rational, product, product_of, total
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
 from boundkit.prover.tactics.probability import forms, pointwise
 from boundkit.prover.tactics.probability.abstraction import seems_true
-from boundkit.prover.tactics.probability.indices import instantiate
 
 
 class Average(NamedTuple):
@@ -77,7 +75,8 @@ class Scope:
 
     def monomials(self, value: Rational) -> dict[Term, Rational]:
         """The coefficient of each product of atoms that vary. A denominator that varies goes with those."""
-        below = Rational(1, {p: k for p, k in value.factors.items() if k < 0 and self.varies(_term(p))})
+        inverses = (Rational(1, {p: k}) for p, k in value.factors.items() if k < 0)
+        below = product(inverse for inverse in inverses if self.varies(inverse.term))
         groups = shapes.grouped(value / below, self.varies)
         return {(product_of(monomial) * below).term: c for monomial, c in groups.items() if c.scale}
 
@@ -136,14 +135,6 @@ def _surely(draft: Draft) -> Proof:
     if draft.goal.claim.op == "AlmostAll":
         return pointwise.almost_surely(draft)
     return draft.close(draft.search.aside)
-
-
-def _term(factor: object) -> Term:
-    return Rational(1, {factor: 1}).term  # type: ignore[dict-item]
-
-
-def scope_at(goal: Goal, draft: Draft, given: Term | None = None) -> Scope:
-    return Scope(instantiate(Draft(goal, draft.search)), given)
 
 
 def linear_in_means(scope: Scope, statement: Term) -> dict[Term, Rational] | None:
