@@ -1,0 +1,1 @@
+"""From TeX's tokens to phrases."""

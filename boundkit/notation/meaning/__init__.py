@@ -1,0 +1,1 @@
+"""From phrases to the kernel's terms, by the sorts of their letters."""

@@ -1,0 +1,54 @@
+"""What is known of each letter at one place in a text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from boundkit.kernel.language.terms import Term
+
+
+class Sort(StrEnum):
+    NUMBER = "number"  # a real one
+    VECTOR = "vector"
+    MATRIX = "matrix"
+    FUNCTION = "function"
+    SET = "set"
+    EVENT = "event"
+    OTHER = "object"  # a complex number, a string, a law, a member of a group: no arithmetic is known of it
+
+
+@dataclass(frozen=True)
+class Symbol:
+    sort: Sort | None = None
+    indices: int = 0  # the subscripts with which it has that sort: 1 if each x_t is a vector
+    gives: Sort | None = None  # the values of a function, or the elements of a set
+    integer: bool | None = None  # False where it is said to be real
+    random: bool | None = None  # False where it is said to be constant
+    iterate: bool = False  # its superscripts are indices
+    stated: bool = False  # the user or the text gave the sort, and it is no guess
+    arbitrary: bool = False  # it stands for any value: "for all x", "let X be a random variable"
+    described: bool = False  # words or formulas that were not read may narrow it or fix it
+
+
+@dataclass(frozen=True)
+class Customs:
+    """What a paper settles once, in words."""
+
+    log_base: Term | None = None
+    exp_base: Term | None = None
+    doubtful_bases: tuple[str, ...] = ()  # the text names these, and they are not one number
+    with_zero: frozenset[str] = frozenset()  # N or R+, if the text says that they hold 0
+    any_norm: bool = False  # plain double bars may be a norm that is not Euclidean
+    own_gamma: bool = False  # \Gamma is not Euler's
+
+
+_UNKNOWN = Symbol()
+
+
+@dataclass(frozen=True)
+class Context:
+    symbols: Mapping[str, Symbol] = field(default_factory=dict)  # by spelling
+    customs: Customs = Customs()
+
+    def of(self, spelling: str) -> Symbol:
+        return self.symbols.get(spelling, _UNKNOWN)

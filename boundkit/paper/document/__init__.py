@@ -1,0 +1,1 @@
+"""A paper as a document: its sections, results, proofs and scopes, and the part that each formula plays."""

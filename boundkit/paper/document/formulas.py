@@ -1,0 +1,46 @@
+"""One relation of a paper, and how a later one may use it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.meaning.symbols import Context
+
+
+class Role(StrEnum):
+    DEFINITION = "definition"
+    HYPOTHESIS = "assumed"
+    CITED = "cited"  # a fact that is taken from elsewhere; it is checked as a step is
+    STATEMENT = "statement"  # what a theorem asserts
+    STEP = "step"
+    MENTION = "skipped"  # not asserted: a lone expression, an update rule, a problem to solve, a form
+
+
+ASSERTED = (Role.STEP, Role.STATEMENT, Role.CITED)
+
+
+@dataclass(eq=False)
+class Formula:
+    """A definition has its subject on the left of Eq. The phrase is settled; see `meaning.settling`."""
+
+    start: int
+    role: Role
+    phrase: Term | None  # None if it was not read
+    context: Context = field(repr=False)
+    inline: bool = False
+    tex: str = ""  # with the author's macros written out; empty for what is said in words
+    note: str = ""  # why it was not read, or why it is no claim
+    doubts: tuple[str, ...] = ()  # why it may be false on purpose, or rest on words that were not read
+    previous: Formula | None = field(default=None, repr=False)  # the link before it in its chain
+
+
+class Premise(NamedTuple):
+    """For all values of the `general` letters that meet the `guards`, the `phrase` holds."""
+
+    phrase: Term
+    sources: tuple[Formula, ...]  # one, or the links of a chain that it sums up
+    general: frozenset[str] = frozenset()
+    guards: tuple[Term, ...] = ()  # the hypotheses that it was stated under, and that are not in force now
+    cited: bool = False  # the step refers to it, or gives it as its reason
+    certain: bool = True  # if not, no proof may use it, and a counterexample must still meet it

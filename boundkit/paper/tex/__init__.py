@@ -1,0 +1,1 @@
+"""A paper's files as TeX reads them: macros, inputs, words and mathematics."""

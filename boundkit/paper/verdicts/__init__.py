@@ -1,0 +1,1 @@
+"""From the prover's answers about a step to its label."""
