@@ -14,6 +14,7 @@ from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.reading.problem import Givens, Problem, listed
 from boundkit.progress import progress
 from boundkit.prover import pool
+from boundkit.prover.effort import Effort
 from boundkit.prover.guidance import Guidance
 from boundkit.prover.undecided import Undecided
 from boundkit.prover.verdict import ProofStep, Verdict
@@ -81,11 +82,18 @@ def induction_name(givens: Givens, induction: object) -> str | None:
 
 
 def decide(
-    problem: Problem, timeout: float, *, lemmas: object = (), steps: object = (), induction: str | None = None
+    problem: Problem,
+    timeout: float,
+    *,
+    effort: Effort = Effort.FULL,
+    lemmas: object = (),
+    steps: object = (),
+    induction: str | None = None,
 ) -> Verdict:
     """The verdict, if it is the same on every fair reading of the problem."""
     guidance = Guidance(problem, _lemma)
     hints = {"steps": guidance.steps(steps), "lemmas": guidance.lemmas(lemmas), "induction": induction}
+    hints["effort"] = effort
     doubts = list(problem.conventions)
     if doubts:
         agreed = terms.conjunction(*(doubt.agreement for doubt in doubts)).text

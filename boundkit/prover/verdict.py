@@ -51,6 +51,7 @@ class Verdict(ShownAsLatex):
     events: tuple[str, ...] = ()
     vectors: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()
+    used: tuple[str, ...] | None = None  # assumptions that suffice for the proof; None if that is not known
 
     def __post_init__(self) -> None:
         if self.status is Status.UNKNOWN and self._has_theories:

@@ -15,7 +15,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.reading.problem import Givens
 from boundkit.prover.tactics import scans, undefined_points
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.point_search import Effort, PointSearch
+from boundkit.prover.tactics.point_search import Reach, PointSearch
 from boundkit.prover.tactics.probability.examples import probes
 from boundkit.prover.tactics.strategy import Search
 
@@ -121,7 +121,7 @@ def check(search, found, verdict):
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_mistake_gets_a_counterexample_that_the_kernel_accepts(name):
     claim, assuming, dimension = MISTAKES[name]
-    found = (search := search_for(claim, assuming)).find(Effort.THOROUGH)
+    found = (search := search_for(claim, assuming)).find(Reach.THOROUGH)
     assert check(search, found | {"steps": []}, "refuted").verdict == "refuted"
     assert found.get("dimension", 1) == dimension
 
@@ -129,7 +129,7 @@ def test_a_mistake_gets_a_counterexample_that_the_kernel_accepts(name):
 @pytest.mark.parametrize("name", ASSUMPTIONS)
 def test_assumptions_get_an_example_that_the_kernel_accepts(name):
     assuming, dimension = ASSUMPTIONS[name]
-    found = (search := search_for("0 < 1", assuming, is_example=True)).find(Effort.QUICK)
+    found = (search := search_for("0 < 1", assuming, is_example=True)).find(Reach.QUICK)
     assert check(search, found | {"steps": BY_ARITHMETIC}, "proved").has_example
     assert found.get("dimension", 1) == dimension
 
@@ -145,7 +145,7 @@ def test_assumptions_get_an_example_that_the_kernel_accepts(name):
 def test_a_true_claim_has_no_candidate_to_waste_a_proof_on(claim, assuming):
     search = search_for(claim, assuming)
     with pytest.raises(Rejected):
-        search.find(Effort.QUICK)
+        search.find(Reach.QUICK)
     assert not search.hunt(1).seen
 
 

@@ -28,7 +28,7 @@ def _in_dimension(dimension: int) -> Found:
     return {"dimension": dimension} if dimension > 1 else {}
 
 
-class Effort(IntEnum):
+class Reach(IntEnum):
     GLANCE = 0  # cheap enough to come before any proof
     QUICK = 1
     THOROUGH = 2
@@ -37,7 +37,7 @@ class Effort(IntEnum):
 class _Stage(NamedTuple):
     """One round of the descent, or else a hunt by drawn points and z3's models."""
 
-    effort: Effort
+    reach: Reach
     dimension: int
     round: counterexamples.Round | None = None
     is_wide: bool = False
@@ -73,33 +73,33 @@ class PointSearch:
 
     def stages(self) -> list[_Stage]:
         descents, has_entries = list(self.descents()), "entry" in self.ops
-        drawn = [_Stage(Effort.THOROUGH, 1, is_wide=is_wide) for is_wide in (False, True)]
+        drawn = [_Stage(Reach.THOROUGH, 1, is_wide=is_wide) for is_wide in (False, True)]
         if not (self.is_random or self.has_glance):
-            later = (stage._replace(effort=Effort.THOROUGH) for stage in descents if has_entries)
-            return [_Stage(Effort.GLANCE, 1), drawn[1], *later]
+            later = (stage._replace(reach=Reach.THOROUGH) for stage in descents if has_entries)
+            return [_Stage(Reach.GLANCE, 1), drawn[1], *later]
         # z3 knows no laws, and overruns its limits on the many variables of vectors in families.
         if self.is_random or (self.is_unfolded and (has_entries or "call" in self.ops)):
             return descents
-        soon = sum(stage.effort < Effort.THOROUGH for stage in descents) + 1
+        soon = sum(stage.reach < Reach.THOROUGH for stage in descents) + 1
         return [*descents[:soon], *drawn, *descents[soon:]]
 
     def descents(self) -> Iterator[_Stage]:
         """A higher dimension is some rounds behind."""
         table = counterexamples.FOR_EXAMPLES if self.is_example else counterexamples.ROUNDS
-        ladder = [(effort, own) for effort in Effort for own in table[effort]]
+        ladder = [(reach, own) for reach in Reach for own in table[reach]]
         ladder = ladder[not (self.is_example or self.has_glance) :]
         lags = (0, 0, 0) if self.is_example else (0, 1, 2) if "entry" in self.ops else (0, 0, 1)
         lags = (0, 2 - self.is_example, 5) if "call" in self.ops else lags
-        for place, (effort, _) in enumerate(ladder):
+        for place, (reach, _) in enumerate(ladder):
             for dimension, lag in zip(self.dimensions, lags, strict=False):
-                yield from [_Stage(effort, dimension, ladder[place - lag][1])] * (place >= lag)
+                yield from [_Stage(reach, dimension, ladder[place - lag][1])] * (place >= lag)
 
-    def find(self, effort: Effort) -> Found:
+    def find(self, reach: Reach) -> Found:
         """The dimensions take turns with the time. A stage that runs out is tried again at the next call."""
         for dimension, candidate in self.unsettled[:1]:
             with suppress(OutOfTime, Rejected), Clock.share(0.6):
                 return self.checked(dimension, candidate)
-        stages = [stage for stage in self.stages() if stage.effort <= effort and stage not in self.finished]
+        stages = [stage for stage in self.stages() if stage.reach <= reach and stage not in self.finished]
         for place, stage in enumerate(stages):
             rivals = {(later.dimension, later.round is None) for later in stages[place:]}
             with suppress(OutOfTime), Clock.share(min(1, 1.2 / len(rivals))):

@@ -11,10 +11,11 @@ from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
+from boundkit.prover.effort import Effort
 from boundkit.prover.tactics import families, relevance, series, undefined_points
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.guided import Guide
-from boundkit.prover.tactics.point_search import Effort, PointSearch
+from boundkit.prover.tactics.point_search import Reach, PointSearch
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
@@ -32,13 +33,15 @@ def find_certificate(
     lemmas: Sequence[Found] = (),
     steps: Sequence[Found] = (),
     induction: str | None = None,
+    effort: str = Effort.FULL,
 ) -> Found:
     """A certificate that has yet to be checked. Raises `Undecided` when none is found."""
     # What version 1 can say is said in it, so that earlier releases can check it too.
     stated = {key: value for key, value in problem.items() if value or key not in certificate.KEYS[2]}
     head = {"format": certificate.FORMAT, "version": 1 if certificate.KEYS[2].isdisjoint(stated) else 2}
+    seconds = min(seconds, 0.3) if effort == Effort.GLANCE else seconds
     Clock.deadline = time.monotonic() + seconds * SEARCH_SHARE
-    attempt = partial(_Attempt, lemmas=lemmas, steps=steps, induction=induction)
+    attempt = partial(_Attempt, lemmas=lemmas, steps=steps, induction=induction, effort=Effort(effort))
     found = attempt(stated).run(seconds) if lemmas or steps else relevance.solve(stated, seconds, attempt)
     return head | stated | found
 
@@ -49,8 +52,14 @@ class _Hopeless(Undecided):
 
 class _Attempt:
     def __init__(
-        self, problem: Found, lemmas: Sequence[Found], steps: Sequence[Found], induction: str | None
+        self,
+        problem: Found,
+        lemmas: Sequence[Found],
+        steps: Sequence[Found],
+        induction: str | None,
+        effort: Effort,
     ) -> None:
+        self.effort = effort
         self.goal = certificate.first_goal(problem)
         self.problem = problem
         self.guide, self.induction = Guide(problem, steps, lemmas), induction
@@ -65,21 +74,25 @@ class _Attempt:
     def run(self, seconds: float) -> Found:
         # Each phase may use a share of the time that is left. What one proves on the way, the next reuses.
         phases: list[tuple[Callable[[], Found], float]] = [
-            (quick := partial(self.refute, Effort.QUICK), 0.3),
+            (quick := partial(self.refute, Reach.QUICK), 0.3),
             (first := partial(self.prove, 5), 0.7 if self.random else 0.22),  # their hunt misses little
-            (hunt := partial(self.refute, Effort.THOROUGH), 0.4),
+            (hunt := partial(self.refute, Reach.THOROUGH), 0.4),
             (partial(self.prove, 6, takes_turns=True), 0.65),
             (partial(self.prove, 9), 1),
             (hunt, 1),
         ]
-        if self.guide.steps:
+        if self.effort is Effort.COUNTEREXAMPLE:
+            phases = [(quick, 0.7), (hunt, 1)]
+        elif self.effort is not Effort.FULL:
+            phases = [(first, 1)]
+        elif self.guide.steps:
             phases = [(self.follow, 0.9), (quick, 0.5), (hunt, 1)]
         elif self.guide.last:
             phases.insert(1, (self.follow, 0.6))
         elif self.random and concentration.may_apply(self.goal):
             phases.insert(1, (self.bound_tail, 0.75))
         elif self.counterexamples.has_glance:  # most are proved in less time than a hunt takes
-            glance = partial(self.refute, Effort.GLANCE)
+            glance = partial(self.refute, Reach.GLANCE)
             phases[:2] = [(glance, 0.1), (first, 0.2), (quick, 0.2), (first, 0.55)]
         elif not self.goal.claim.ops.isdisjoint({"Integral", "Limit"}):  # their values are dear
             phases[:2] = [(first, 0.25), phases[0]]
@@ -104,8 +117,8 @@ class _Attempt:
             raise Undecided(Cause.TIME_LIMIT, f"the time limit of {seconds:g} s ran out{doubt}")
         raise Undecided(Cause.NOT_FOUND, f"no proof or counterexample was found{doubt}")
 
-    def refute(self, effort: Effort) -> Found:
-        return {"verdict": "refuted"} | self.counterexamples.find(effort) | {"steps": []}
+    def refute(self, reach: Reach) -> Found:
+        return {"verdict": "refuted"} | self.counterexamples.find(reach) | {"steps": []}
 
     def prove(self, depth: int, takes_turns: bool = False) -> Found:
         example = self.require_example(depth)
@@ -144,7 +157,7 @@ class _Attempt:
     def find_example(self, depth: int) -> Found:
         absurd = Goal.start(FALSE, self.goal.assumed, self.goal.context.integers)
         with suppress(Rejected):
-            return self.examples.find(Effort.QUICK)
+            return self.examples.find(Reach.QUICK)
         if found := self.examples.by_z3():
             return found
         self.obstacle = Undecided(
@@ -153,7 +166,7 @@ class _Attempt:
         )
         if self.contradictory(absurd, depth):
             raise _Hopeless(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
-        return self.examples.find(Effort.THOROUGH)
+        return self.examples.find(Reach.THOROUGH)
 
     def contradictory(self, absurd: Goal, depth: int) -> bool:
         """Whether one assumption can be disproved from the others."""
