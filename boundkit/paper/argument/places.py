@@ -1,0 +1,78 @@
+"""The parts of a phrase, each with the binders that stand over it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.notation import phrases
+from boundkit.notation.meaning.sorts import inside
+from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of
+
+DERIVATIVES = frozenset({"derivative", "partial", "gradient", "hessian"})
+
+
+class Scope(NamedTuple):
+    context: Context
+    binders: tuple[Binder, ...] = ()  # the outermost first
+    varying: frozenset[str] = frozenset()  # the letters that a derivative is taken in
+
+    @property
+    def bound(self) -> frozenset[str]:
+        return frozenset(letter.name for binder in self.binders for letter in binder.letters)
+
+    @property
+    def conditions(self) -> list[Term]:
+        return [part for binder in self.binders for part in limits_of(binder)]
+
+    def under(self, binder: Binder) -> Scope:
+        return self._replace(context=inside(binder, self.context), binders=(*self.binders, binder))
+
+    def closed(self, statement: Term) -> Term:
+        """The statement for all values that the binders give its letters."""
+        for binder in reversed(self.binders):
+            if any(letter.name in statement.free for letter in binder.letters):
+                condition = terms.conjunction(*limits_of(binder))
+                statement = Binder("for all", binder.letters, condition, statement).phrase
+        return statement
+
+
+def limits_of(binder: Binder) -> list[Term]:
+    """What holds of its letters in its body. A law, a limit point and an integral's ends say too little."""
+    parts = terms.conjuncts(binder.condition)
+    return [part for part in parts if part is not TRUE and part.op not in (r"\sim", r"\to", "between")]
+
+
+def changed(phrase: Term, scope: Scope, change: Callable[[Term, Scope], Term | None]) -> Term:
+    """With the outermost parts for which `change` has an answer replaced by it."""
+    return change(phrase, scope) or _changed_inside(phrase, scope, change)
+
+
+def _changed_inside(phrase: Term, scope: Scope, change: Callable[[Term, Scope], Term | None]) -> Term:
+    if not phrase.args:
+        return phrase
+    if phrase.op in phrases.BINDERS:
+        binder = binder_of(phrase)
+        condition = changed(binder.condition, scope.under(binder._replace(condition=TRUE)), change)
+        binder = binder._replace(condition=condition)
+        return binder._replace(body=changed(binder.body, scope.under(binder), change)).phrase
+    first, *others = phrase.args
+    if phrase.op in DERIVATIVES:
+        varying = scope.varying.union(*(arg.free for arg in others))
+        return (
+            Term(phrase.op, changed(first, scope._replace(varying=varying), change), *others)
+            if others
+            else phrase
+        )
+    # The letter in x_i or in f(x) need not be what x or f is alone.
+    is_head = phrase.op in DRESSINGS or phrase.op in phrases.MEANS
+    first = (_changed_inside if is_head else changed)(first, scope, change)
+    return Term(phrase.op, first, *(changed(arg, scope, change) for arg in others))
+
+
+def places(phrase: Term, scope: Scope) -> Iterator[tuple[Term, Scope]]:
+    """Outer ones first."""
+    found: list[tuple[Term, Scope]] = []
+    changed(phrase, scope, lambda part, where: found.append((part, where)))
+    return iter(found)

@@ -1,0 +1,204 @@
+"""Premises as single statements with general letters, and the instances of them that are sound."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.notation import phrases
+from boundkit.notation.meaning.sorts import key, sort_of
+from boundkit.notation.meaning.symbols import Context, Sort
+from boundkit.notation.phrases import DRESSINGS, binder_of, head_of
+from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches, shifted
+from boundkit.paper.argument.places import DERIVATIVES, Scope
+from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
+from boundkit.paper.document.formulas import ASSERTED, Premise, Role
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """For all values of the `general` letters that meet the `guards`, the `phrase` holds."""
+
+    premise: Premise
+    phrase: Term
+    general: frozenset[str]
+    guards: tuple[Term, ...]
+
+    @property
+    def context(self) -> Context:
+        return self.premise.sources[0].context if self.premise.sources else Context()
+
+    @cached_property
+    def is_asserted(self) -> bool:
+        return any(source.role in ASSERTED for source in self.premise.sources)
+
+    @cached_property
+    def is_definition(self) -> bool:
+        roles = {source.role for source in self.premise.sources}
+        return roles == {Role.DEFINITION} and self.phrase.op == "Eq"
+
+    @cached_property
+    def fixed(self) -> frozenset[str]:
+        return self.phrase.free.union(*(guard.free for guard in self.guards)) - self.general
+
+    @cached_property
+    def patterns(self) -> tuple[Term, ...]:
+        """Its largest parts that are no arithmetic, and then its sides. No letter alone that is general."""
+        whole = self.phrase.args if self.phrase.op in terms.RELATIONS else ()
+        found = dict.fromkeys((*_outer_atoms(self.phrase), *whole))
+        return tuple(part for part in found if part.free and part.name not in self.general)
+
+    @cached_property
+    def at_any_index(self) -> Rule:
+        """A recurrence for w_{t+1} as one for w_t."""
+        shift = shifted(self.phrase.args[0], self.general)
+        moved = [instantiated(part, shift) or part for part in (self.phrase, *self.guards)]
+        return Rule(self.premise, moved[0], self.general, tuple(moved[1:])) if shift else self
+
+
+class Instance(NamedTuple):
+    rule: Rule
+    phrase: Term
+    guards: tuple[Term, ...]  # those that are still to be shown
+
+    def closed(self, scope: Scope) -> Term:
+        guards = terms.conjunction(*self.guards)
+        return scope.closed(self.phrase if guards is TRUE else Term("Implies", guards, self.phrase))
+
+
+def _outer_atoms(phrase: Term) -> Iterator[Term]:
+    if is_atom(phrase):
+        yield phrase
+    if not is_atom(phrase) or phrase.op in ("Abs", "exp", "log"):
+        for part in inner_parts(phrase):
+            yield from _outer_atoms(part)
+
+
+@lru_cache(maxsize=20_000)
+def rules_of(premise: Premise) -> tuple[Rule, ...]:
+    return tuple(_split(premise, premise.phrase, premise.general, premise.guards))
+
+
+def _split(premise: Premise, phrase: Term, general: frozenset[str], guards: Sequence[Term]) -> Iterator[Rule]:
+    if phrase.op == "And":
+        for part in phrase.args:
+            yield from _split(premise, part, general, guards)
+        return
+    if phrase.op == "Implies":
+        yield from _split(premise, phrase.args[1], general, (*guards, phrase.args[0]))
+        return
+    if phrase.op == "for all":
+        _, letters, condition, body = binder_of(phrase)
+        names = {letter.name for letter in letters}
+        if all(names.isdisjoint(guard.free) for guard in guards):
+            yield from _split(premise, body, general | names, (*guards, condition))
+            return
+    kept = tuple(dict.fromkeys(x for guard in guards for x in terms.conjuncts(guard) if x is not TRUE))
+    yield Rule(premise, phrase, general & phrase.free.union(*(guard.free for guard in kept)), kept)
+
+
+class Knowledge:
+    """The rules that one step may use, nearest first."""
+
+    def __init__(self, premises: Iterable[Premise], all_premises: Iterable[Premise]) -> None:
+        self.rules = [rule for premise in premises for rule in rules_of(premise)]
+        self._defining: dict[str, frozenset[str]] = {}
+        for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
+            subject, value = rule.phrase.args
+            name = head_of(subject).name
+            hidden = value.free - (subject.free & rule.general) - {name}
+            self._defining[name] = hidden | self._defining.get(name, hidden)
+        self._behind: dict[str, frozenset[str]] = {}
+
+    def behind(self, name: str) -> frozenset[str]:
+        """The letters that it depends on by its definition, and does not show."""
+        if name not in self._behind:
+            found, new = set[str](), {name}
+            while new := set[str]().union(*(self._defining.get(x, ()) for x in new)) - found:
+                found |= new
+            self._behind[name] = frozenset(found)
+        return self._behind[name]
+
+    def instance(self, rule: Rule, values: Values, scope: Scope) -> Instance | None:
+        """The rule at those values, if that is sound there. A letter with no value stands for itself."""
+        values = {name: values.get(name) or terms.variable(name) for name in rule.general}
+        moved = {name for name, value in values.items() if value.name != name}
+        subject = head_of(rule.phrase.args[0]).name if rule.is_definition else ""
+        parameters = rule.phrase.args[0].free if rule.is_definition else frozenset()
+        hidden = frozenset[str]().union(*(self.behind(name) for name in rule.fixed - {subject}))
+        if moved & hidden or (subject and (subject in moved or moved - parameters)):
+            return None
+        # Under a binder a letter is another one, but a definition follows the letters that it mentions.
+        if not rule.is_definition and (rule.fixed | hidden) & (scope.bound | scope.varying):
+            return None
+        if subject and (parameters - rule.general) & (scope.bound | scope.varying) - _indices(rule.phrase):
+            return None
+        if not all(_fits(rule, name, value, scope) for name, value in values.items()):
+            return None
+        phrase, *guards = (instantiated(part, values) for part in (rule.phrase, *rule.guards))
+        if phrase is None or None in guards:
+            return None
+        return Instance(rule, phrase, tuple(x for x in guards if x and not _is_evident(x, scope)))
+
+    def instances(self, rule: Rule, pattern: Term, part: Term, scope: Scope) -> Iterator[Instance]:
+        """Those in which the pattern looks like the part."""
+        for values in matches(pattern, part, rule.general, {}):
+            if found := self.instance(rule, values, scope):
+                yield found
+
+
+def _indices(definition: Term) -> frozenset[str]:
+    """The i of a_i := ..., which is a definition for each i."""
+    parts = terms.subterms(definition.args[0])
+    return frozenset(
+        x.name for part in parts if part.op in ("subscript", "superscript") for x in part.args[1:]
+    )
+
+
+def _is_evident(guard: Term, scope: Scope) -> bool:
+    return any(same(guard, condition, scope.context) for condition in scope.conditions)
+
+
+def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
+    """Whether the value is of the kind that the letter was."""
+    letter, symbol, context = terms.variable(name), rule.context.of(name), scope.context
+    uses = [part for part in phrases.parts_of((rule.phrase, *rule.guards)) if name in part.free]
+    if any(part.op in DERIVATIVES and letter in part.args[1:] for part in uses) and value is not letter:
+        return False
+    is_head = any(part.op in DRESSINGS and part.args[0] is letter for part in uses)
+    if is_expression(value):
+        binder = binder_of(value)
+        letter, value = Term(binder.condition.op, letter, *binder.letters), binder.body
+    elif is_head and not is_named(value):
+        return False
+    elif is_head:
+        letter = next(part for part in uses if part.op in DRESSINGS and part.args[0] is letter)
+        value = Term(letter.op, value, *letter.args[1:])
+    is_parameter = rule.is_definition and not symbol.stated
+    if not is_parameter and sort_of(letter, rule.context) is not sort_of(value, context):
+        return False
+    if symbol.integer and not _is_whole(value, scope):
+        return False
+    is_averaged = any(part.op in phrases.MEANS for part in uses)
+    return bool(symbol.random) or not is_averaged or not _may_be_random(value, scope)
+
+
+def _is_whole(value: Term, scope: Scope) -> bool:
+    if value.op in ("+", "neg", "*"):
+        return all(_is_whole(arg, scope) for arg in value.args)
+    if value.op == "number":
+        return value.value.denominator == 1
+    counted = any(part.op == "range" and part.args[0] is value for part in scope.conditions)
+    stated = scope.context.of(key(value).rstrip("_")).integer
+    return (
+        counted
+        or bool(stated)
+        or value.op in ("floor", "ceiling")
+        or sort_of(value, scope.context) is Sort.SET
+    )
+
+
+def _may_be_random(value: Term, scope: Scope) -> bool:
+    return any(scope.context.of(name).random for name in value.free)

@@ -1,0 +1,114 @@
+"""The few premises that bear on a step, at the values of their letters that it calls for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.phrases import head_of
+from boundkit.paper.argument.matching import Values, matches
+from boundkit.paper.argument.places import Scope, places
+from boundkit.paper.argument.rules import Instance, Knowledge, Rule
+from boundkit.paper.argument.shapes import atoms, differences, is_named
+from boundkit.paper.document.formulas import Formula, Premise
+
+_MOST_INSTANCES = 3  # of one rule
+_MOST_BEARING = 40
+
+
+class Offer(NamedTuple):
+    instance: Instance
+    phrase: Term  # with its guards, and for all values of the letters that are bound where it fits
+
+
+def offers(rules: Iterable[Rule], targets: Sequence[Term], scope: Scope, known: Knowledge) -> Iterator[Offer]:
+    """Each rule that shares a part with the targets, as it is or at other values of its letters."""
+    parts: dict[str, dict[Term, Scope]] = {}
+    for part, where in (place for target in targets for place in places(target, scope)):
+        parts.setdefault(part.op, {}).setdefault(part, where)
+    letters = frozenset[str]().union(*(target.free for target in targets))
+    for rule in rules:
+        found: dict[Term, Instance] = {}
+        for values, where in _fitting(rule, parts, letters, scope):
+            if instance := known.instance(rule, values, where):
+                found.setdefault(
+                    instance.closed(where._replace(binders=where.binders[len(scope.binders) :])), instance
+                )
+            if len(found) == _MOST_INSTANCES:
+                break
+        yield from (Offer(instance, phrase) for phrase, instance in found.items())
+
+
+def _fitting(
+    rule: Rule, parts: dict[str, dict[Term, Scope]], letters: frozenset[str], scope: Scope
+) -> Iterator[tuple[Values, Scope]]:
+    if rule.general:
+        patterns = [x for x in rule.patterns if x.free - rule.general <= letters and _is_telling(x, rule)]
+        found = [
+            (*_extended(rule, values, patterns, parts, where), where)
+            for pattern in patterns
+            for part, where in parts.get(pattern.op, {}).items()
+            for values in matches(pattern, part, rule.general, {})
+        ]
+        found.sort(key=lambda match: -match[1])
+        yield from ((values, where) for values, _, where in found)
+    if not rule.phrase.free.isdisjoint(letters) and rule.phrase.free & rule.general <= letters:
+        yield {}, scope
+
+
+def _is_telling(pattern: Term, rule: Rule) -> bool:
+    """f(x) would match every call, if f is general."""
+    return not (is_named(pattern) and head_of(pattern).name in rule.general) or rule.premise.cited
+
+
+def _extended(
+    rule: Rule, values: Values, patterns: Sequence[Term], parts: dict[str, dict[Term, Scope]], scope: Scope
+) -> tuple[Values, int]:
+    """With values for more letters from the other patterns, and the number of patterns that fit."""
+    count = 0
+    for pattern in patterns:
+        near = (part for part, where in parts.get(pattern.op, {}).items() if where.bound <= scope.bound)
+        if more := next((x for part in near for x in matches(pattern, part, rule.general, values)), None):
+            values, count = more, count + 1
+    return values, count
+
+
+def limiting(rules: Sequence[Rule], targets: Sequence[Term], scope: Scope, known: Knowledge) -> list[Offer]:
+    """The hypotheses that speak of nothing but the targets' parts, or that tie them to plain letters."""
+    rules = [rule for rule in rules if not rule.is_asserted and not rule.is_definition]
+    found: dict[Term, Offer] = {}
+    for _ in range(2):
+        present = {key for target in (*targets, *found) for key in atoms(target)}
+        heads = frozenset[str]().union(*(target.free for target in (*targets, *found)))
+        for offer in offers(rules, [*targets, *found], scope, known):
+            new = atoms(offer.instance.phrase).keys() - present
+            if offer.instance.phrase.free <= heads or all(key.startswith("`") for key in new):
+                found.setdefault(offer.phrase, offer)
+    return list(found.values())
+
+
+def touching(rules: Sequence[Rule], claim: Term, scope: Scope, known: Knowledge) -> list[Offer]:
+    """Those that speak of what differs between the claim's sides, the most promising first."""
+    wanted, present = differences(claim) or atoms(claim), atoms(claim)
+
+    def promise(offer: Offer) -> float:
+        own = atoms(offer.phrase)
+        gain = sum(3 if named else 2 for key, named in wanted.items() if key in own)
+        new = sum(named for key, named in own.items() if key not in present)
+        return (
+            gain and gain / (1 + new + len(offer.instance.guards) / 2) + 5 * offer.instance.rule.premise.cited
+        )
+
+    return sorted(filter(promise, offers(rules, [claim], scope, known)), key=promise, reverse=True)
+
+
+def bearing_on(formula: Formula, premises: Sequence[Premise]) -> list[Term]:
+    """The instances of all premises, certain or not, that a counterexample must meet."""
+    if formula.phrase is None:
+        return []
+    known, scope = Knowledge(premises, premises), Scope(formula.context)
+    found: dict[Term, None] = {}
+    for _ in range(3):
+        found |= dict.fromkeys(x.phrase for x in offers(known.rules, [formula.phrase, *found], scope, known))
+        if len(found) > _MOST_BEARING:
+            break
+    return list(found)
