@@ -1,0 +1,253 @@
+"""Sums, products, extremes and quantifiers, over whatever range is written or left to be understood."""
+
+from collections.abc import Callable
+from functools import partial
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import FALSE, INFINITY, ONE, TRUE, ZERO, Term
+from boundkit.notation.meaning import ranges
+from boundkit.notation.meaning.names import public_name
+from boundkit.notation.meaning.survey import stem_of
+from boundkit.notation.meaning.symbols import Sort
+from boundkit.notation.phrases import Binder, binder_of
+lazy from boundkit.notation.meaning.lowering import Handler, Lowering
+
+_OPERATORS = {"sum": "Sum", "prod": "Product", "for all": "ForAll", "exists": "Exists"}
+_OPERATORS |= {"sup": "Supremum", "max": "Supremum", "inf": "Infimum", "min": "Infimum"}
+_ADDING = ("Sum", "Product")
+ARRAYS = (Sort.VECTOR, Sort.MATRIX)
+
+type Limits = tuple[Term, ...]  # the kernel's two, or none for all reals or all vectors
+
+
+def _binder(lowering: Lowering, phrase: Term) -> Term:
+    binder = _with_plain_conditions(binder_of(phrase))
+    op, sort = _OPERATORS[binder.op], lowering.sort(binder.body)
+    fits = op in terms.QUANTIFIERS or sort is Sort.NUMBER or (op == "Sum" and sort in ARRAYS)
+    if not (fits and binder.letters) or (op not in terms.QUANTIFIERS and hides_dependence(lowering, binder)):
+        return lowering.opaque(phrase)
+    return _nested(lowering, op, list(binder.letters), _conditions(binder), binder.body)
+
+
+def hides_dependence(lowering: Lowering, binder: Binder, *, always: bool = False) -> bool:
+    r"""In \sup_\theta L and \int y dx, a letter that stands nowhere else may be a function of the bound one."""
+    names = {letter.name for letter in binder.letters}
+    if not always and (names & binder.body.free or binder.op in ("sum", "prod")):
+        return False
+    outside = _outside_binders(lowering.claim, names) | lowering.survey.integers
+    for name in (binder.body.free - names).difference(lowering.bound):
+        said = lowering.context.of(name)
+        is_bare = terms.variable(name) in terms.subterms(binder.body) and terms.variable(name) in (
+            lowering.survey.bare
+        )
+        is_constant = said.stated and said.sort is Sort.NUMBER
+        if is_bare and (said.described or not (is_constant or said.random is False or name in outside)):
+            return True
+    return False
+
+
+def _outside_binders(phrase: Term, names: set[str]) -> frozenset[str]:
+    if phrase.op == "AsFunction" and phrase.args[1].name in names:
+        return frozenset()
+    if phrase.op in ("derivative", "partial") and phrase.args[1].name in names:
+        return frozenset()
+    return frozenset([phrase.name] * bool(phrase.name)).union(
+        *(_outside_binders(x, names) for x in phrase.args)
+    )
+
+
+def _conditions(binder: Binder) -> list[Term]:
+    return [part for part in terms.conjuncts(binder.condition) if part is not TRUE]
+
+
+def _with_plain_conditions(binder: Binder) -> Binder:
+    """A pair in a set is one element with two parts, and a set that is spelled out is its condition."""
+    for condition in _conditions(binder):
+        if condition.op != r"\in":
+            continue
+        (element, group), others = condition.args, [x for x in _conditions(binder) if x is not condition]
+        taken = binder.body.free | binder.condition.free
+        if element.op == "list":
+            each = [Term(r"\in", x, group) for x in element.args]
+            return _with_plain_conditions(binder._replace(condition=terms.conjunction(*each, *others)))
+        if (
+            element.op == "(,)"
+            and {*element.args} <= {*binder.letters}
+            and group.free.isdisjoint(element.free)
+        ):
+            new = [terms.fresh_variable("pair", taken)]
+            values = {x.name: Term(f"part {n}", *new) for n, x in enumerate(element.args, 1)}
+            said = Term(r"\in", *new, group)
+        elif element in binder.letters and group.op == "set of" and element.name not in group.free:
+            inner = binder_of(group)
+            new = [terms.fresh_variable(x.name, taken - element.free) for x in inner.letters]
+            if inner.letters != (inner.body,) and binder.op in ("sum", "prod"):
+                continue  # two of the inner letter's values may give one element
+            renamed = {x.name: y for x, y in zip(inner.letters, new, strict=True)}
+            values = {element.name: terms.substitute(inner.body, renamed)}
+            said = terms.substitute(inner.condition, renamed)
+        else:
+            continue
+        rest = terms.substitute(Term("where", terms.conjunction(*others), binder.body), values)
+        letters = (*(x for x in binder.letters if x.name not in values), *new)
+        plainer = Binder(binder.op, letters, terms.conjunction(said, rest.args[0]), rest.args[1])
+        return _with_plain_conditions(plainer)
+    return binder
+
+
+def _nested(lowering: Lowering, op: str, letters: list[Term], conditions: list[Term], body: Term) -> Term:
+    letter, *later = letters
+    unbound = {x.name for x in later}
+    own = [part for part in conditions if part.free.isdisjoint(unbound)]
+    limits, guards = _range_of(lowering, op, letter, own)
+    if guards and op in terms.EXTREMES:
+        limits, guards = (), own
+    is_index = bool(limits) and limits[0].op != "Members"
+    variable = bound_variable(lowering, letter, is_index=is_index)
+    if not limits and variable.name in lowering.declared["vectors"] and op in terms.EXTREMES:
+        lowering.doubt("a counterexample has one dimension only")
+    with lowering.binding({letter.name: variable}, partial(_for_all, variable, limits)):
+        guard = lowering.statement(terms.conjunction(*guards)) if guards else TRUE
+        if later:
+            value = _nested(lowering, op, later, [part for part in conditions if part not in own], body)
+        else:
+            value = lowering.statement(body) if op in terms.QUANTIFIERS else lowering.term(body)
+    return _closed(op, value, guard, variable, limits)
+
+
+def _closed(op: str, value: Term, guard: Term, variable: Term, limits: Limits) -> Term:
+    if not limits and op in terms.EXTREMES:
+        return Term(f"{op}Real", Term("Where", guard, value), variable)
+    if guard is not TRUE and op in _ADDING:
+        value = Term("Piecewise", guard, value, ZERO if op == "Sum" else ONE)
+    elif guard is not TRUE and limits:
+        value = Term("Implies" if op == "ForAll" else "And", guard, value)
+    elif guard is not TRUE:
+        value = Term("ITE", guard, value, TRUE if op == "ForAll" else FALSE)
+    return Term(op, value, variable, *limits) if limits else Term(f"{op}Real", value, variable)
+
+
+def _for_all(variable: Term, limits: Limits, statement: Term) -> Term:
+    return (
+        _closed("ForAll", statement, TRUE, variable, limits) if variable.name in statement.free else statement
+    )
+
+
+def over(lowering: Lowering, letter: Term, limits: Limits, read: Callable[[Term], Term]) -> tuple[Term, Term]:
+    """What `read` gives of the letter's variable, with the letter bound; and that variable."""
+    variable = bound_variable(lowering, letter, is_index=False)
+    with lowering.binding({letter.name: variable}, partial(_for_all, variable, limits)):
+        return read(variable), variable
+
+
+def bound_variable(lowering: Lowering, letter: Term, *, is_index: bool) -> Term:
+    """Its name is no free letter's, or the prover would take a fact about that for one about all values."""
+    is_vector = not is_index and lowering.sort(letter) in ARRAYS
+    shadowed = lowering.bound.get(letter.name)
+    wanted = public_name(letter.name) + "'" * (letter.name in lowering.survey.free)
+    name = lowering.names.of(("bound", letter.name, is_index, is_vector, shadowed), wanted)
+    if is_index or is_vector:
+        lowering.declared["indices" if is_index else "vectors"].add(name)
+    return terms.variable(name)
+
+
+def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tuple[Limits, list[Term]]:
+    """The kernel's limits, and the conditions that they do not express."""
+    for condition in own:
+        is_range = condition.op in ("range", r"\in") and condition.args[0] is letter
+        if is_range and (limits := _limits(lowering, op, Term(condition.op, *condition.args[1:]))):
+            return limits, [part for part in own if part is not condition]
+    low, high = (_ends(letter, own, side) for side in (0, 1))
+    counts = letter.name in lowering.survey.integers or (op in _ADDING and low and not high[1:])
+    if counts and low and (high or op in terms.QUANTIFIERS or _is_only_limit(own, low)):
+        ends = [_strictly(low[0], 1), _strictly(high[0], -1) if high else INFINITY]
+        if limits := _limits(lowering, op, Term("range", *ends)):
+            return limits, [part for part in own if part not in (low[0][0], high and high[0][0])]
+    is_placed = any(part.op in ("range", r"\in") and part.args[0] is letter for part in own)
+    usual = lowering.survey.ranges.get(stem_of(letter), set())
+    if not is_placed and op not in terms.QUANTIFIERS and len(usual) == 1:
+        (only,) = usual
+        is_whole = only.op == "range" or lowering.sort(only.args[0]) is Sort.SET
+        if is_whole and _may_be_elided(letter, only) and (limits := _limits(lowering, op, only)):
+            lowering.doubt(f"the range of {public_name(letter.name)} is not written")
+            return limits, own
+    if not is_placed and op not in terms.QUANTIFIERS:
+        lowering.doubt(f"the range of {public_name(letter.name)} is not written")
+    if op in _ADDING or (op in terms.EXTREMES and not own and stem_of(letter) in lowering.survey.summed_bare):
+        wanted = "everything" if is_placed else f"range of {public_name(stem_of(letter))}"
+        whole = ranges.new_set(lowering, (wanted, lowering.sort(letter) in ARRAYS), wanted)
+        return (Term("Members", whole),) * 2, own
+    if op in terms.QUANTIFIERS and letter.name in lowering.survey.integers:
+        return (-INFINITY, INFINITY), own
+    return (), own
+
+
+def _may_be_elided(letter: Term, usual: Term) -> bool:
+    r"""A bare x runs over \mathcal{X}, and a bare i from 1 to n; but a sum over S may be one over a part."""
+    if usual.op == "range":
+        return not usual.args[0].free and usual.args[0].value in (0, 1)
+    name = usual.args[0].name
+    return "cal{" in name or "Omega" in name or letter_of(name).lower() == letter_of(letter.name)
+
+
+def _limits(lowering: Lowering, op: str, within: Term) -> Limits:
+    ends = within.args if within.op == "range" else ranges.integer_limits(lowering, *within.args)
+    if ends is None:
+        named = ranges.named_set(lowering, *within.args)
+        return (Term("Members", named),) * 2 if named else ()
+    low, high = lowering.count(ends[0], "ceiling"), lowering.count(ends[1])
+    is_endless = terms.is_infinite(low) or (op == "Product" and terms.is_infinite(high))
+    return () if is_endless and op in _ADDING else (low, high)
+
+
+def _ends(letter: Term, conditions: list[Term], side: int) -> list[tuple[Term, Term]]:
+    """The conditions that limit the letter from below (side 0) or above, each with its limit."""
+    ordered = ((part, part.args[:: 1 if part.op[0] == "<" else -1]) for part in conditions)
+    return [
+        (part, sides[side])
+        for part, sides in ordered
+        if part.op in ("<", "<=", ">", ">=")
+        and sides[1 - side] is letter
+        and letter.name not in sides[side].free
+    ]
+
+
+def _is_only_limit(conditions: list[Term], low: list[tuple[Term, Term]]) -> bool:
+    """k >= 1 runs for ever, but j > i ends where i does."""
+    return not low[0][1].free and len(low) == 1 and bool(conditions)
+
+
+def _strictly(end: tuple[Term, Term], step: int) -> Term:
+    condition, limit = end
+    if "=" in condition.op:
+        return limit
+    return terms.folded(
+        "+",
+        Term("floor" if step > 0 else "ceiling", limit) if _may_be_broken(limit) else limit,
+        terms.number(step),
+    )
+
+
+def _may_be_broken(limit: Term) -> bool:
+    return not limit.ops <= {"variable", "number", "+", "neg"} or limit.value.denominator > 1
+
+
+def _claim_text_binder(lowering: Lowering, phrase: Term) -> Term:
+    """One of the kernel's own, from an option."""
+    body, letter, *ends = phrase.args
+    if ends and ends[0].op == "Members":
+        if (named := ranges.named_set(lowering, *ends[0].args)) is None:
+            raise InputError("the set of a range is one name")
+        limits: Limits = (Term("Members", named),) * 2
+    else:
+        limits = tuple(map(lowering.count, ends))
+    variable = bound_variable(lowering, letter, is_index=bool(ends) and ends[0].op != "Members")
+    with lowering.binding({letter.name: variable}, partial(_for_all, variable, limits)):
+        value = lowering.statement(body) if body.is_statement else lowering.term(body)
+    return Term(phrase.op, value, variable, *limits)
+
+
+HANDLERS: dict[str, Handler] = dict.fromkeys(_OPERATORS, _binder) | dict.fromkeys(
+    terms.BINDERS, _claim_text_binder
+)

@@ -1,0 +1,108 @@
+"""Integrals, limits and derivatives. The kernel has those of formulas; the others keep only what is sure."""
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import TRUE, Term, relation
+from boundkit.notation.meaning import ranges
+from boundkit.notation.meaning.binders import hides_dependence, over
+from boundkit.notation.meaning.names import public_name
+from boundkit.notation.meaning.symbols import Sort
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, rewritten
+lazy from boundkit.notation.meaning.lowering import Handler, Lowering
+
+
+def _is_formula_in(body: Term, letter: Term) -> bool:
+    """Whether the letter stands in no unknown function."""
+    known = ("number", "variable", "+", "neg", "*", "/", "**", "Abs", "Min", "Max", "cases", *terms.RELATIONS)
+    parts = (part for part in terms.subterms(body) if letter.name in part.free)
+    return all(part.op in known or (part.op.isalpha() and part.op in _FUNCTIONS) for part in parts)
+
+
+_FUNCTIONS = ("sqrt", "exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "gamma")
+
+
+def _function(lowering: Lowering, body: Term, letter: Term) -> Term:
+    return Term("AsFunction", *over(lowering, letter, (), lambda _: lowering.number(body)))
+
+
+def _is_plain(lowering: Lowering, binder: Binder) -> bool:
+    sorts = {lowering.sort(part) for part in (*binder.letters, binder.body)}
+    return sorts == {Sort.NUMBER} and len(binder.letters) == 1
+
+
+def _end(lowering: Lowering, limit: Term) -> Term:
+    return limit if terms.is_infinite(limit) else lowering.number(limit)
+
+
+def _integral(lowering: Lowering, phrase: Term) -> Term:
+    binder = binder_of(phrase)
+    condition, body = binder.condition, binder.body
+    is_linear = lowering.sort(body) in (Sort.NUMBER, Sort.VECTOR, Sort.MATRIX) and len(binder.letters) == 1
+    if not is_linear or hides_dependence(lowering, binder, always=True):
+        return lowering.opaque(phrase)
+    (letter,) = binder.letters
+    is_definite = condition.op == "between" and _is_plain(lowering, binder)
+    if is_definite and (_is_formula_in(body, letter) or "derivative" in body.ops):
+        ends = [_end(lowering, end) for end in condition.args[1:]]
+        return Term("Integral", _function(lowering, body, letter), *ends)
+    domain = Term(condition.op, *condition.args[1:]) if condition.args[:1] == (letter,) else condition
+    if letter.name in domain.free or not ranges.is_fixed(lowering, domain):
+        return lowering.opaque(phrase)
+    return _weighted_sum(lowering, binder, domain)
+
+
+def _weighted_sum(lowering: Lowering, binder: Binder, domain: Term) -> Term:
+    """An integral that exists is linear and monotone, as a sum with unknown positive weights is."""
+    (letter,) = binder.letters
+    use = (domain, letter.name * (domain is TRUE), lowering.sort(letter))
+    points = ranges.new_set(lowering, use, f"range of {public_name(letter.name)}")
+    limits = (Term("Members", points),) * 2
+
+    def weighted(variable: Term) -> Term:
+        weight = lowering.unknown_of(f"d({points.name})", [variable])
+        lowering.fact(relation(weight, ">", 0))
+        if binder.condition.op == "between":
+            lowering.fact(lowering.statement(binder.condition))
+        return weight * lowering.term(binder.body)
+
+    return Term("Sum", *over(lowering, letter, limits, weighted), *limits)
+
+
+def _limit(lowering: Lowering, phrase: Term) -> Term:
+    binder = binder_of(phrase)
+    if not (_is_plain(lowering, binder) and binder.condition.op == r"\to"):
+        return lowering.opaque(phrase)
+    letter, point = binder.condition.args
+    is_known = letter in binder.letters and _is_formula_in(binder.body, letter)
+    is_point = terms.is_infinite(point) or lowering.sort(point) is Sort.NUMBER
+    if not (is_known and is_point) or hides_dependence(lowering, binder, always=True):
+        return lowering.opaque(phrase)
+    return Term("Limit", _function(lowering, binder.body, letter), _end(lowering, point))
+
+
+def _derivative(lowering: Lowering, phrase: Term) -> Term:
+    """It depends on the function, and not on its value alone."""
+    body, at = phrase.args[:2]
+    letter = at if at.op == "variable" else terms.fresh_variable("t", phrase.free)
+    function = rewritten(body, lambda part: letter if part is at else part)
+    binder = Binder("derivative", (letter,), TRUE, function)
+    is_alone = at is letter or (at.op in DRESSINGS and head_of(at).name not in function.free)
+    if (
+        len(phrase.args) == 2
+        and is_alone
+        and lowering.sort(at) is Sort.NUMBER
+        and _is_plain(lowering, binder)
+        and _is_formula_in(function, letter)
+        and not hides_dependence(lowering, binder, always=True)
+    ):
+        point = lowering.number(at)
+        if point.op == "variable" and at is letter:
+            return Term("DerivativeAt", Term("AsFunction", lowering.number(body), point), point)
+    return lowering.opaque(phrase, [terms.variable(name) for name in sorted(phrase.free)])
+
+
+HANDLERS: dict[str, Handler] = {
+    "integral": _integral,
+    "limit": _limit,
+    "derivative": _derivative,
+    "partial": _derivative,
+}

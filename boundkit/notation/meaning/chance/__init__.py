@@ -1,0 +1,1 @@
+"""Means, probabilities and laws, and what is random in them."""

@@ -1,0 +1,102 @@
+"""What only a whole question shows of its letters: which count, which are passed round, and their ranges."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation import phrases
+from boundkit.notation.meaning.symbols import Context, Sort
+from boundkit.notation.phrases import DRESSINGS, binder_of, head_of, letter_of
+
+INDEX_LETTERS = frozenset("ijklmnrstdKMNT") | {"ell"}
+SCRIPTS = ("subscript", "superscript")
+_COUNTED = ("range", "factorial", "binomial", "harmonic")
+
+
+class Survey:
+    def __init__(self, whole: Sequence[Term], context: Context) -> None:
+        parts = list(phrases.parts_of(whole))
+        binders = [binder_of(part) for part in parts if part.op in phrases.BINDERS]
+        dressed = [part for part in parts if part.op in DRESSINGS]
+        self.free = frozenset[str]().union(*(phrase.free for phrase in whole))
+        self.bound = {part.args[1].name for part in parts if part.op in terms.BINDERS}
+        # What stands by itself somewhere, and is not only the head of a subscript or a call.
+        self.bare = {
+            arg
+            for part in parts
+            if part.op not in phrases.PROPERTIES and part.op not in ("AsFunction", "gradient")
+            for arg in part.args[part.op in DRESSINGS :]
+        }
+        self.layers_on_bound = {_layer(part) for part in dressed if head_of(part).name in self.bound}
+        self.ranges: dict[str, set[Term]] = defaultdict(set)
+        for binder in binders:
+            for condition in terms.conjuncts(binder.condition):
+                if condition.op in ("range", r"\in") and condition.args[0] in binder.letters:
+                    self.ranges[stem_of(condition.args[0])].add(_without_letter(condition))
+        self.summed_bare = {
+            stem_of(letter) for binder in binders if binder.op in ("sum", "prod") for letter in binder.letters
+        }
+        self.integers = self._integers(parts, binders, context)
+        self.real_families = {
+            part.args[0]
+            for part in dressed
+            if part.op in SCRIPTS and not all(map(self._counts, part.args[1:]))
+        }
+
+    def is_passed_round(self, dressed: Term) -> bool:
+        """Whether the g of g(x) may be a value of a bound h in h(x), so that one function must apply both."""
+        return dressed.args[0] in self.bare and _layer(dressed) in self.layers_on_bound
+
+    def _integers(self, parts: list[Term], binders: list[phrases.Binder], context: Context) -> set[str]:
+        found = {name for name in self.free | self.bound if context.of(name).integer}
+        counts = [arg for part in parts if part.op in _COUNTED for arg in part.args]
+        counts += [part.args[0] for part in parts if part.op == "[,]" and len(part.args) == 1]
+        indices = [arg for part in parts if part.op in SCRIPTS for arg in part.args[1:]]
+        found |= {x.name for count in counts for x in whole_parts(count) if x.op == "variable"}
+        found |= {
+            x.name
+            for index in indices
+            for x in whole_parts(index)
+            if x.op == "variable" and letter_of(x.name) in INDEX_LETTERS and x.name.count("{") == 0
+        }
+        continuous = {part.args[0].name for part in parts if part.op == "between"}
+        continuous |= {part.args[1].name for part in parts if part.op in ("derivative", "partial")}
+        continuous |= {x.name for binder in binders if binder.op == "limit" for x in binder.letters}
+        return {
+            name
+            for name in found
+            if context.of(name).integer
+            or not (
+                name in continuous
+                or context.of(name).integer is False
+                or context.of(name).sort not in (None, Sort.NUMBER)
+            )
+        }
+
+    def _counts(self, index: Term) -> bool:
+        if index.op in ("+", "neg", "*"):
+            return all(map(self._counts, index.args))
+        return index.name in self.integers or (index.op == "number" and index.value.denominator == 1)
+
+
+def stem_of(letter: Term) -> str:
+    """x and x' run over the same things."""
+    return letter.name.rstrip("'")
+
+
+def whole_parts(count: Term) -> Iterator[Term]:
+    """What must be an integer for a count such as 2**k - 1 or n/2 to be one; not the x of floor(x)."""
+    if count.op in ("+", "neg", "*", "**") or (count.op == "/" and count.args[1].op == "number"):
+        for arg in count.args:
+            yield from whole_parts(arg)
+    elif count.op != "number":
+        yield count
+
+
+def _layer(dressed: Term) -> tuple[str, int]:
+    return dressed.op, len(dressed.args)
+
+
+def _without_letter(condition: Term) -> Term:
+    return Term(condition.op, *condition.args[1:])
