@@ -8,15 +8,15 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, INFINITY, ONE, TRUE, ZERO, Term
 from boundkit.notation.meaning import ranges
 from boundkit.notation.meaning.names import public_name
+from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.survey import stem_of
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import Binder, binder_of
+from boundkit.notation.phrases import Binder, binder_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 _OPERATORS = {"sum": "Sum", "prod": "Product", "for all": "ForAll", "exists": "Exists"}
 _OPERATORS |= {"sup": "Supremum", "max": "Supremum", "inf": "Infimum", "min": "Infimum"}
 _ADDING = ("Sum", "Product")
-ARRAYS = (Sort.VECTOR, Sort.MATRIX)
 
 type Limits = tuple[Term, ...]  # the kernel's two, or none for all reals or all vectors
 
@@ -31,8 +31,8 @@ def _binder(lowering: Lowering, phrase: Term) -> Term:
 
 
 def hides_dependence(lowering: Lowering, binder: Binder, *, always: bool = False) -> bool:
-    r"""In \sup_\theta L and \int y dx, a letter that stands nowhere else may be a function of the bound one."""
-    names = {letter.name for letter in binder.letters}
+    r"""In \sup_h L and \int y dx, a letter that stands nowhere else may be a function of the bound one."""
+    names = Term("list", *binder.letters).free
     if not always and (names & binder.body.free or binder.op in ("sum", "prod")):
         return False
     outside = _outside_binders(lowering.claim, names) | lowering.survey.integers
@@ -47,7 +47,7 @@ def hides_dependence(lowering: Lowering, binder: Binder, *, always: bool = False
     return False
 
 
-def _outside_binders(phrase: Term, names: set[str]) -> frozenset[str]:
+def _outside_binders(phrase: Term, names: frozenset[str]) -> frozenset[str]:
     if phrase.op == "AsFunction" and phrase.args[1].name in names:
         return frozenset()
     if phrase.op in ("derivative", "partial") and phrase.args[1].name in names:
@@ -76,10 +76,14 @@ def _with_plain_conditions(binder: Binder) -> Binder:
             and {*element.args} <= {*binder.letters}
             and group.free.isdisjoint(element.free)
         ):
-            new = [terms.fresh_variable("pair", taken)]
-            values = {x.name: Term(f"part {n}", *new) for n, x in enumerate(element.args, 1)}
-            said = Term(r"\in", *new, group)
-        elif element in binder.letters and group.op == "set of" and element.name not in group.free:
+            letters = (element, *(x for x in binder.letters if x not in element.args))
+            return _with_plain_conditions(binder._replace(letters=letters))
+        if (
+            element.name
+            and element in binder.letters
+            and group.op == "set of"
+            and element.name not in group.free
+        ):
             inner = binder_of(group)
             new = [terms.fresh_variable(x.name, taken - element.free) for x in inner.letters]
             if inner.letters != (inner.body,) and binder.op in ("sum", "prod"):
@@ -98,16 +102,18 @@ def _with_plain_conditions(binder: Binder) -> Binder:
 
 def _nested(lowering: Lowering, op: str, letters: list[Term], conditions: list[Term], body: Term) -> Term:
     letter, *later = letters
-    unbound = {x.name for x in later}
+    unbound = Term("list", *later).free
     own = [part for part in conditions if part.free.isdisjoint(unbound)]
     limits, guards = _range_of(lowering, op, letter, own)
     if guards and op in terms.EXTREMES:
         limits, guards = (), own
     is_index = bool(limits) and limits[0].op != "Members"
     variable = bound_variable(lowering, letter, is_index=is_index)
-    if not limits and variable.name in lowering.declared["vectors"] and op in terms.EXTREMES:
-        lowering.doubt("a counterexample has one dimension only")
-    with lowering.binding({letter.name: variable}, partial(_for_all, variable, limits)):
+    parts = {
+        x.name: lowering.unknown_of(f"part {number}", [variable], lowering.sort(x))
+        for number, x in enumerate(letter.args, 1)
+    }
+    with lowering.binding(parts or {letter.name: variable}, partial(_for_all, variable, limits)):
         guard = lowering.statement(terms.conjunction(*guards)) if guards else TRUE
         if later:
             value = _nested(lowering, op, later, [part for part in conditions if part not in own], body)
@@ -145,8 +151,8 @@ def bound_variable(lowering: Lowering, letter: Term, *, is_index: bool) -> Term:
     """Its name is no free letter's, or the prover would take a fact about that for one about all values."""
     is_vector = not is_index and lowering.sort(letter) in ARRAYS
     shadowed = lowering.bound.get(letter.name)
-    wanted = public_name(letter.name) + "'" * (letter.name in lowering.survey.free)
-    name = lowering.names.of(("bound", letter.name, is_index, is_vector, shadowed), wanted)
+    wanted = public_name(letter.name or "pair") + "'" * (letter.name in lowering.survey.free)
+    name = lowering.names.of(("bound", letter, is_index, is_vector, shadowed), wanted)
     if is_index or is_vector:
         lowering.declared["indices" if is_index else "vectors"].add(name)
     return terms.variable(name)

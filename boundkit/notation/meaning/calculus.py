@@ -1,10 +1,12 @@
 """Integrals, limits and derivatives. The kernel has those of formulas; the others keep only what is sure."""
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import TRUE, Term, relation
 from boundkit.notation.meaning import ranges
 from boundkit.notation.meaning.binders import hides_dependence, over
 from boundkit.notation.meaning.names import public_name
+from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, rewritten
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
@@ -12,12 +14,8 @@ lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 def _is_formula_in(body: Term, letter: Term) -> bool:
     """Whether the letter stands in no unknown function."""
-    known = ("number", "variable", "+", "neg", "*", "/", "**", "Abs", "Min", "Max", "cases", *terms.RELATIONS)
     parts = (part for part in terms.subterms(body) if letter.name in part.free)
-    return all(part.op in known or (part.op.isalpha() and part.op in _FUNCTIONS) for part in parts)
-
-
-_FUNCTIONS = ("sqrt", "exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "gamma")
+    return all(part.op in OPERATORS or part.op in ("variable", "cases") for part in parts)
 
 
 def _function(lowering: Lowering, body: Term, letter: Term) -> Term:
@@ -36,7 +34,7 @@ def _end(lowering: Lowering, limit: Term) -> Term:
 def _integral(lowering: Lowering, phrase: Term) -> Term:
     binder = binder_of(phrase)
     condition, body = binder.condition, binder.body
-    is_linear = lowering.sort(body) in (Sort.NUMBER, Sort.VECTOR, Sort.MATRIX) and len(binder.letters) == 1
+    is_linear = lowering.sort(body) in (Sort.NUMBER, *ARRAYS) and len(binder.letters) == 1
     if not is_linear or hides_dependence(lowering, binder, always=True):
         return lowering.opaque(phrase)
     (letter,) = binder.letters

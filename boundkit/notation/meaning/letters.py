@@ -4,6 +4,7 @@ from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.names import public_name
+from boundkit.notation.meaning.sorts import ARRAYS, CALLS, SCRIPTS
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import DRESSINGS, font_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
@@ -44,7 +45,7 @@ def symbol(lowering: Lowering, phrase: Term) -> Term:
 def is_order_of_growth(lowering: Lowering, phrase: Term) -> bool:
     head = head_of(phrase)
     return (
-        phrase.op in ("apply", "apply[]")
+        phrase.op in CALLS
         and letter_of(head.name) in _GROWTH
         and font_of(head.name) not in ("mathbf", "boldsymbol")
         and not lowering.context.of(head.name).stated
@@ -71,11 +72,11 @@ def _named(lowering: Lowering, phrase: Term, layers: list[Term]) -> Term:
         template, parts = lowering.flattened(layer.args[1:])
         values = [lowering.term(part) for part in parts]
         counts = layer.args[0] not in lowering.survey.real_families and all(map(lowering.is_integer, values))
-        if counts and indices == len(args) and (said.random or layer.op in ("subscript", "superscript")):
+        if counts and indices == len(args) and (said.random or layer.op in SCRIPTS):
             indices += len(values)
         shape += _FRAMES[layer.op].format(template)
         args += values
-    is_vector, is_call = sort in (Sort.VECTOR, Sort.MATRIX), indices < len(args)
+    is_vector, is_call = sort in ARRAYS, indices < len(args)
     is_event = sort is Sort.EVENT and not is_call
     is_plain = not shape.strip("_·,") or (is_call and not indices and not shape.strip("(·,)"))
     is_plain |= bool(indices) and not shape.strip("_(·,)")

@@ -17,14 +17,13 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning import binders, calculus, letters, linear, relations
 from boundkit.notation.meaning.chance import means, randomness
-from boundkit.notation.meaning.names import Names
+from boundkit.notation.meaning.names import Names, public_name
 from boundkit.notation.meaning.question import Question
-from boundkit.notation.meaning.sorts import sort_of
+from boundkit.notation.meaning.sorts import ARRAYS, inside, sort_of
 from boundkit.notation.meaning.survey import Survey, whole_parts
 from boundkit.notation.meaning.symbols import Context, Sort
 
 type Handler = Callable[[Lowering, Term], Term]
-ARRAYS = (Sort.VECTOR, Sort.MATRIX)
 _ARITHMETIC = ("+", "neg", "*", "/")
 _SEPARATORS = {"list": ",", "given": "|", "semicolon": ";", "versus": "‖"}
 
@@ -170,7 +169,7 @@ class Lowering:
         return term.name in self.declared["vectors"]
 
     def opaque(self, phrase: Term, varying: Iterable[Term] = ()) -> Term:
-        """An unknown function of the largest parts in which nothing is bound, and none of `varying` stands."""
+        """An unknown function of its largest parts that have no bound letter, and none of `varying`."""
         parts: list[Term] = []
 
         def shape(part: Term, inner: tuple[str, ...]) -> str:
@@ -186,11 +185,10 @@ class Lowering:
                 return shape(part.args[0], (*inner, part.args[1].name))
             if part.name or part.op == "number":
                 return part.text
-            inside = [shape(arg, inner) for arg in part.args]
-            return f"{part.op.lstrip('\\')}({', '.join(inside)})"
+            return f"{part.op.lstrip('\\')}({', '.join(shape(arg, inner) for arg in part.args)})"
 
-        if phrase.op == "variable":
-            return letters.symbol(self, phrase)
+        if phrase.op == "variable":  # an event
+            return self.unknown_of(f"the event {public_name(phrase.name)}", [])
         template = shape(phrase, tuple(x.name for x in varying))
         return self.unknown(template, [*parts, *varying], self.sort(phrase))
 
@@ -200,14 +198,23 @@ class Lowering:
 
         def shape(part: Term) -> str:
             if part.op in _SEPARATORS:
-                inside = (f"({shape(x)})" if x.op == part.op else shape(x) for x in part.args)
-                return _SEPARATORS[part.op].join(inside)
+                each = (f"({shape(x)})" if x.op == part.op else shape(x) for x in part.args)
+                return _SEPARATORS[part.op].join(each)
             found.append(part)
             return "·"
 
         return ",".join(map(shape, parts)), found
 
     def _lowered(self, phrase: Term) -> Term:
+        outer = self.context
+        if phrase.op in phrases.BINDERS:
+            self.context = inside(phrases.binder_of(phrase), outer)
+        try:
+            return self._handled(phrase)
+        finally:
+            self.context = outer
+
+    def _handled(self, phrase: Term) -> Term:
         op = "gradient" if phrases.head_of(phrase).op == "gradient" else phrase.op
         for table in (means.HANDLERS, linear.HANDLERS):
             if op in table and (op not in _ARITHMETIC or self._holds_vectors(phrase)):

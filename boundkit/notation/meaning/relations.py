@@ -7,11 +7,11 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term, relation
 from boundkit.notation.meaning import ranges
 from boundkit.notation.meaning.letters import function_named
+from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import head_of, members, parts_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
-ARRAYS = {Sort.VECTOR, Sort.MATRIX}
 _KERNEL_PROPERTIES = ("Convex", "Concave", "Lipschitz", "Smooth")
 
 
@@ -21,7 +21,7 @@ def _comparison(lowering: Lowering, phrase: Term) -> Term:
         each = (Term(phrase.op, a, b) for a in members(left) for b in members(right))
         return terms.conjunction(*map(lowering.statement, each))
     sorts, is_equation = {lowering.sort(left), lowering.sort(right)}, phrase.op in ("Eq", "Ne")
-    if sorts == {Sort.NUMBER} or (is_equation and not sorts & ARRAYS):
+    if sorts == {Sort.NUMBER} or (is_equation and sorts.isdisjoint(ARRAYS)):
         read = lowering.term
     elif is_equation:
         read = lowering.vector
@@ -62,7 +62,7 @@ def _last_digit(shown: Term) -> Fraction | None:
         case "/", (numeral, hundred) if hundred.value == 100 and (unit := _last_digit(numeral)):
             return unit / 100
         case "*" | "dot", (numeral, power) if power.op == "**" and power.args[0].value == 10:
-            exponent = -(-power.args[1])
+            exponent = -power.args[1].args[0] if power.args[1].op == "neg" else power.args[1]
             if exponent.op == "number" and abs(exponent.value) < 1000 and exponent.value.denominator == 1:
                 return (unit := _last_digit(numeral)) and unit * Fraction(10) ** int(exponent.value)
     return None

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
+from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, binder_of, head_of, letter_of
 
 INDEX_LETTERS = frozenset("ijklmnrstdKMNT") | {"ell"}
-SCRIPTS = ("subscript", "superscript")
 _COUNTED = ("range", "factorial", "binomial", "harmonic")
 
 
