@@ -31,7 +31,7 @@ _AS_THE_BODY = frozenset({"sum", "prod", "integral", "limit", "mean over", "unio
 # These give a real number whatever they are given. The kernel's other functions do so only for real numbers.
 _MEASURES = frozenset(
     {"number", "decimal", "norm", "inner", "Abs", "Size", "indicator", "chance", "chance over"}
-    | {"trace", "det", "sup", "inf", "max", "min"}
+    | {"trace", "det", "modulus", "sup", "inf", "max", "min"}
 )
 
 

@@ -26,6 +26,8 @@ class Symbol:
     random: bool | None = None  # False where it is said to be constant
     iterate: bool = False  # its superscripts are indices
     stated: bool = False  # the user or the text gave the sort, and it is no guess
+    declared: bool = False  # it was the user, by an option or a comment
+    called: bool | None = None  # it is applied to arguments nearby; False where it only stands in arithmetic
     arbitrary: bool = False  # it stands for any value: "for all x", "let X be a random variable"
     described: bool = False  # words or formulas that were not read may narrow it or fix it
 

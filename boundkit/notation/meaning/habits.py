@@ -1,0 +1,69 @@
+"""What authors mostly mean by a letter or a font. These only tip the balance where nothing else does."""
+
+import re
+
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.latex.vocabulary import is_letter
+from boundkit.notation.phrases import font_of, letter_of
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CONSTANTS = {"e": Term("E"), r"\mathrm{e}": Term("E"), r"\pi": Term("pi")}
+_FACTORS = _words(
+    "a b c d e i j k m n p q r s t x y z C K M N T alpha beta gamma delta epsilon varepsilon eta theta "
+    "lambda pi c_ C_ eta_ alpha_ beta_ gamma_ lambda_ y_"
+)
+_FUNCTIONS = _words("f F Gamma Phi")
+_ITERATES = _words("u v w x y z theta beta lambda W")
+_VECTORS = _words("u v w x z theta")
+_MATRICES = _words("A B C D H I J K M P Q U W Sigma Lambda")
+_MATRIX_NORMS = _words("F op Fr fro Frob HS nuc tr spec sp")
+
+
+def is_bold(name: str) -> bool:
+    return font_of(name) in ("mathbf", "boldsymbol", "vec", "textbf")
+
+
+def is_script(name: str) -> bool:
+    return font_of(name) in ("mathcal", "mathscr")
+
+
+def is_one_letter(name: str) -> bool:
+    return is_letter(letter_of(name))
+
+
+def is_capital(name: str) -> bool:
+    return is_one_letter(name) and letter_of(name)[0].isupper()
+
+
+def is_function_letter(name: str) -> bool:
+    return letter_of(name) in _FUNCTIONS or not is_one_letter(name) or is_script(name)
+
+
+def is_factor_letter(name: str) -> bool:
+    return not font_of(name) and letter_of(name) + "_" * name.endswith("_") in _FACTORS
+
+
+def is_iterate_letter(name: str) -> bool:
+    return letter_of(name) in _ITERATES or name.endswith("_") or is_bold(name)
+
+
+def is_vector_letter(name: str) -> bool:
+    return letter_of(name) in _VECTORS
+
+
+def looks_like_matrix(name: str, within: str) -> bool:
+    """Of a letter in a norm, or one that is transposed."""
+    return is_capital(name) and (within == "transpose" or (within == "norm" and letter_of(name) in _MATRICES))
+
+
+def is_matrix_norm(index: Term) -> bool:
+    return letter_of(index.name) in _MATRIX_NORMS and not is_script(index.name)
+
+
+def is_time(index: Term) -> bool:
+    """Whether a subscript is more like a round than like a coordinate."""
+    return bool(re.fullmatch(r"0|[tT]( [+-] \d)?|[kn] [+-] 1", index.text)) if index.depth < 4 else False

@@ -1,0 +1,307 @@
+"""Settles what a phrase's spelling leaves open: product or call, power or label, letter or constant."""
+
+from dataclasses import replace
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation import phrases
+from boundkit.notation.meaning import habits
+from boundkit.notation.meaning.sorts import (
+    ARRAYS,
+    CALLS,
+    EVENT,
+    FUNCTION,
+    MATRIX,
+    NUMBER,
+    OTHER,
+    SCRIPTS,
+    SET,
+    VECTOR,
+    inside,
+    is_row,
+    key,
+    known_sort,
+    sort_of,
+)
+from boundkit.notation.meaning.symbols import Context, Symbol
+from boundkit.notation.meaning.uses import POSTFIXES, Use, may_be_product, needs_bracket, uses_in
+from boundkit.notation.phrases import binder_of, letter_of
+
+# Upright names with the operators that they stand for, and the numbers of their arguments.
+_OPERATORS = {
+    "erf": ("erf", 1),
+    "kl": ("kl", 2),
+    "KlInverse": ("KlInverse", 2),
+    "BinomialLimit": ("BinomialLimit", 3),
+    **dict.fromkeys(("tr", "Tr", "trace", "Trace"), ("trace", 1)),
+    "det": ("det", 1),
+}
+_OF_A_POLICY = frozenset({"V", "Q", "J", "A", "P", "d", "v", "q"})
+_E = Term("E")
+
+
+def settled(phrase: Term, context: Context) -> Term:
+    """Raises `InputError` where two readings differ and nothing decides between them."""
+    return _Settler(phrase, context).visit(phrase)
+
+
+def doubts_about(phrase: Term, context: Context) -> list[str]:
+    """The choices in a settled phrase on which no counterexample may rest."""
+    doubts = []
+    uses = uses_in(phrase)
+    for part in terms.subterms(phrase):
+        name = key(part.args[0]) if part.args else ""
+        letter, symbol = name.rstrip("_"), context.of(name.rstrip("_"))
+        if part.op in CALLS and name and not (symbol.stated or symbol.declared):
+            doubts.append(f"{letter} is taken for a function, of which nothing is known")
+        elif part.op == "superscript" and name and sort_of(part, context) is NUMBER and not symbol.iterate:
+            doubts.append(f"the superscripts of {letter} may be powers")
+        elif part.op == "**" and name and not (symbol.stated or symbol.declared):
+            counted = part.args[1].free in ({"k"}, {"t"}) and habits.is_iterate_letter(name)
+            if (name, Use.UNRAISED) not in uses and (counted or (name, Use.STEPPED) in uses):
+                doubts.append(f"the superscripts of {letter} may be indices")
+            if part.args[1].name == "T" and habits.is_capital(name) and not context.of("T").stated:
+                doubts.append("^T may be a transpose")
+        elif part.op == "*" and (delta := terms.variable(r"\Delta")) in part.args[:-1]:
+            if not context.of(delta.name).stated:
+                doubts.append(r"\Delta may be a difference and no factor")
+    if phrase.op == "Eq" and ("i", Use.BARE) in uses and context.of("i").sort is None:
+        doubts.append("i may be the imaginary unit")
+    return list(dict.fromkeys(doubts))
+
+
+class _Settler:
+    def __init__(self, whole: Term, context: Context) -> None:
+        self.uses, self.context = uses_in(whole), context
+        self.bound: frozenset[str] = frozenset()
+
+    def sort(self, part: Term) -> object:
+        return sort_of(part, self.context)
+
+    def symbol(self, name: str) -> Symbol:
+        """What is stated of a letter holds for it with the stated number of subscripts."""
+        letter = name.rstrip("_")
+        whole, own = self.context.of(letter), self.context.of(name)
+        if name != letter and (whole.declared or (whole.stated and whole.indices == len(name) - len(letter))):
+            return replace(whole, called=own.called, iterate=own.iterate or whole.iterate)
+        return own
+
+    def visit(self, part: Term, *, before_factor: bool = False) -> Term:
+        op, args = part.op, part.args
+        if op == "variable":
+            return habits.CONSTANTS[part.name] if self._is_constant(part.name) else part
+        if not args:
+            return part
+        if op in phrases.BINDERS:
+            return self._binder(part)
+        if op in SCRIPTS and key(part):
+            return self._scripted(part)
+        if op in POSTFIXES and (call := _innermost(part)).op in CALLS and self._is_product(call, part):
+            factors = (call.args[0], _with_innermost(part, Term("*", call.args[1])))
+            return self._product(factors, before_factor=before_factor)
+        if op in CALLS:
+            return self._product(args) if self._is_product(part, part) else self._call(part)
+        if op == "*":
+            return self._product(args, before_factor=before_factor)
+        if op == "**":
+            return self._power(*args, before_factor=before_factor)
+        if op in phrases.MEANS:
+            return Term(op, args[0], *map(self.visit, args[1:]))
+        if op == "dot":
+            return self._dot([*map(self.visit, args)])
+        part = terms.rebuild(part, self.visit)
+        if op in (r"\log", r"\lg"):
+            return self._logarithm(part)
+        if op == "exp" and self.context.customs.exp_base:
+            return Term("**", self.context.customs.exp_base, *part.args)
+        if op == "log" and part.args[1:] == (_E,):
+            return Term(op, part.args[0])
+        return self._bars(part.args[0]) if op == "Abs" else part
+
+    def _is_constant(self, name: str) -> bool:
+        if name not in habits.CONSTANTS or name in self.bound:
+            return False
+        symbol = self.context.of(name)
+        return not (symbol.sort or symbol.stated or symbol.declared or symbol.described or symbol.arbitrary)
+
+    def _binder(self, part: Term) -> Term:
+        binder, outer = binder_of(part), (self.context, self.bound)
+        self.bound |= {letter.name for letter in binder.letters}
+        self.context = inside(binder, self.context)
+        try:
+            return binder._replace(
+                condition=self.visit(binder.condition), body=self.visit(binder.body)
+            ).phrase
+        finally:
+            self.context, self.bound = outer
+
+    def _scripted(self, part: Term) -> Term:
+        """The letter itself is no constant: e_i is a name."""
+        base, *scripts = part.args
+        if part.op == "superscript" and base.op == "variable" and self._is_constant(base.name):
+            return self._power(base, *scripts)
+        if part.op == "subscript" and base.name == r"\mathrm{H}" and len(scripts) == 1:
+            return Term("harmonic", self.visit(scripts[0]))
+        base = self._scripted(base) if base.op in SCRIPTS else base
+        if part.op == "superscript" and base.op == "harmonic":
+            return Term("harmonic", *base.args, *map(self.visit, scripts))
+        return Term(part.op, base, *(x if x.op == "variable" else self.visit(x) for x in scripts))
+
+    def _is_product(self, call: Term, whole: Term) -> bool:
+        """Whether n(k - 1) is one. `whole` is the call with any power or the like that follows it."""
+        head, raised = call.args[0], call.args[0].op == "**"
+        if not may_be_product(call):
+            return False
+        name, argument = key(head.args[0] if raised else head), call.args[1]
+        if not name:
+            return head.op not in ("gradient", "hessian", *CALLS) and self.sort(head) is not FUNCTION
+        symbol, sort = self.symbol(name), known_sort(name, self.context)
+        if sort in (SET, EVENT, OTHER) or self._operator(call) or (sort is FUNCTION and symbol.stated):
+            return False
+        needed = needs_bracket(argument, followed=whole is not call)
+        if sort in ARRAYS:
+            return self._multiplies_array(head, argument, called=bool(symbol.called), needed=needed)
+        if symbol.declared or (self._is_constant(name) and (raised or not key(argument))):
+            return True
+        if (name, Use.CALLED) in self.uses:
+            return False
+        if key(argument):
+            return False
+        if (symbol.stated and sort is NUMBER) or symbol.integer:
+            return True
+        if habits.is_function_letter(name) or (raised and head.args[1] is -terms.ONE and symbol.called):
+            return False
+        if (name, Use.BARE) in self.uses or symbol.called is False:
+            return True
+        complement = argument.op == "+" and argument.args[0].op == "number" and letter_of(name) not in "hHg"
+        if not symbol.called and needed and (habits.is_factor_letter(name) or complement or raised):
+            return True
+        # What holds for every function holds for a factor too, unless a power reaches less far.
+        if not symbol.called and needed and whole is not call:
+            raise InputError(f"{name.rstrip('_')}(...) may be a call or a product; declare it")
+        return False
+
+    def _multiplies_array(self, head: Term, argument: Term, *, called: bool, needed: bool) -> bool:
+        if head.op == "**" and head.args[1].name == "T":
+            return True
+        if self.sort(head) is MATRIX and not called:
+            return needed or self.sort(argument) in ARRAYS
+        return self.sort(argument) in ARRAYS and needed and (key(head), Use.CALLED) not in self.uses
+
+    def _operator(self, call: Term) -> Term | None:
+        head, *args = call.args
+        symbol, customs = self.context.of(head.name), self.context.customs
+        args = list(args[0].args) if args[0].op == "versus" and len(args) == 1 else args
+        if head.op != "variable" or symbol.declared or (head.name, Use.BARE) in self.uses:
+            return None
+        if head.name == r"\Gamma":
+            own = customs.own_gamma or symbol.stated or symbol.called is False or len(args) > 1
+            return None if own or not may_be_product(call) else Term("gamma", *args)
+        op, count = _OPERATORS.get(letter_of(head.name), ("", 0))
+        in_nats = not customs.doubtful_bases and customs.log_base in (None, _E)
+        if op in ("kl", "KlInverse") and not (in_nats and all(self.sort(x) is NUMBER for x in args)):
+            return None
+        return Term(op, *args) if count == len(args) and "_" not in head.name else None
+
+    def _call(self, call: Term) -> Term:
+        if known := self._operator(call):
+            return terms.rebuild(known, self.visit)
+        head, args = call.args[0], [*map(self.visit, call.args[1:])]
+        if head.op == "**" and key(head.args[0]):
+            # f^{-1} and f^k are functions of their own, and f^2 may be one.
+            return Term(
+                call.op, Term("superscript", self._head(head.args[0]), self.visit(head.args[1])), *args
+            )
+        return Term(call.op, self._head(head), *args)
+
+    def _head(self, head: Term) -> Term:
+        return head if head.op == "variable" else self.visit(head)
+
+    def _product(self, written: tuple[Term, ...], *, before_factor: bool = False) -> Term:
+        factors: list[Term] = []
+        for place, part in enumerate(written):
+            factor = self.visit(part, before_factor=before_factor or place + 1 < len(written))
+            if factors and factors[-1].op in ("+", r"\circ") and self.sort(factors[-1]) is FUNCTION:
+                factors[-1] = Term("apply", factors[-1], factor)
+            else:
+                factors += factor.args if factor.op == "*" else [factor]
+        return Term("*", *factors) if factors[1:] else factors[0]
+
+    def _dot(self, sides: list[Term]) -> Term:
+        """Between two columns it is their inner product."""
+        columns = [n for n, x in enumerate(sides) if self.sort(x) is VECTOR and not is_row(x, self.context)]
+        if len(columns) == 1 and not any(self.sort(x) in ARRAYS for x in sides[: columns[0]]):
+            likely = [n for n, x in enumerate(sides) if self._may_be_vector(x)]
+            columns = sorted([*columns, *likely])
+        if len(columns) == 2 and MATRIX not in map(self.sort, sides):
+            first, second = columns
+            sides[first] = Term("inner", sides[first], sides.pop(second))
+        return terms.multiply(*sides) if sides[1:] and terms.ONE not in sides else _joined(sides)
+
+    def _may_be_vector(self, part: Term) -> bool:
+        name = key(part)
+        return bool(name) and known_sort(name, self.context) is None and habits.is_vector_letter(name)
+
+    def _power(self, written: Term, raised: Term, *, before_factor: bool = False) -> Term:
+        base, name = self.visit(written), key(written)
+        sort, symbol = self.sort(base), self.symbol(name)
+        iterate = symbol.iterate or self.context.of(name.rstrip("_")).iterate
+        if raised.name == "T" and self._is_transposed(base, before_factor=before_factor, iterate=iterate):
+            return Term("transpose", base)
+        if raised.name in ("c", "C", r"\mathsf{c}", r"\mathrm{c}") and sort in (SET, EVENT):
+            return Term("complement", base)
+        of_policy = raised.name == r"\pi" and letter_of(name) in _OF_A_POLICY and not symbol.declared
+        power = raised if of_policy else self.visit(raised)
+        if base is _E or (written.name == "e" and power.free and not (symbol.stated or symbol.sort)):
+            return Term("exp", power)
+        squared = power.op in ("number", "/") and power not in (terms.ZERO, terms.ONE)
+        labels = of_policy or (sort is VECTOR and not squared) or self.sort(power) in (FUNCTION, SET, VECTOR)
+        if name and (labels or (iterate and (not squared or sort is VECTOR))):
+            return Term("superscript", base, power)
+        if name == "C_" and not (symbol.stated or symbol.declared) and power.op != "number":
+            raise InputError(r"C with two scripts may be a binomial coefficient; write \binom or declare C")
+        return Term("**", base, power)
+
+    def _is_transposed(self, base: Term, *, before_factor: bool, iterate: bool) -> bool:
+        horizon = self.context.of("T")
+        counts = horizon.sort is NUMBER or bool(horizon.integer)
+        if self.sort(base) in ARRAYS:
+            return before_factor or not (iterate and counts)
+        if horizon.declared or not base.free:
+            return False
+        parts = base.args if base.op == "+" else [base]
+        names = [key(part.args[-1] if part.op in ("*", "neg") else phrases.head_of(part)) for part in parts]
+        if not all(names) or any(known_sort(name, self.context) is NUMBER for name in names):
+            return False
+        if counts:
+            return before_factor and all(habits.is_vector_letter(x) or habits.is_capital(x) for x in names)
+        return before_factor or all(map(habits.is_capital, names))
+
+    def _logarithm(self, part: Term) -> Term:
+        base, bases = self.context.customs.log_base, self.context.customs.doubtful_bases
+        if base is None and bases:
+            raise InputError(
+                f"the text gives logarithms the base {' and '.join(bases)}; declare the base of these"
+            )
+        if base is None and part.op == r"\lg":
+            raise InputError(r"\lg may be to base 2 or 10; declare the base of logarithms")
+        return Term("log", *part.args, *([] if base in (None, _E) else [base]))
+
+    def _bars(self, part: Term) -> Term:
+        sort, name = self.sort(part), key(part)
+        if sort is SET or (name and habits.is_script(name) and known_sort(name, self.context) is None):
+            return Term("Size", part)
+        return Term("Abs" if sort is NUMBER else "modulus", part)
+
+
+def _joined(factors: list[Term]) -> Term:
+    return Term("*", *factors) if factors[1:] else factors[0]
+
+
+def _innermost(part: Term) -> Term:
+    return _innermost(part.args[0]) if part.op in POSTFIXES else part
+
+
+def _with_innermost(part: Term, new: Term) -> Term:
+    return Term(part.op, _with_innermost(part.args[0], new), *part.args[1:]) if part.op in POSTFIXES else new

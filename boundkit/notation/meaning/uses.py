@@ -1,0 +1,147 @@
+"""What the place of each letter in a phrase suggests, before anything is known of the letters."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation import phrases
+from boundkit.notation.meaning.sorts import CALLS, SCRIPTS, key
+
+ORDERS = ("<", "<=", ">", ">=")
+POSTFIXES = ("**", "transpose", "factorial", *SCRIPTS)
+_ARITHMETIC = frozenset({"+", "neg", "*", "dot", "/", "**", "sqrt", "Abs", "factorial", "binomial", *ORDERS})
+_OF_NUMBERS = frozenset(
+    {"sqrt", "log", r"\log", r"\lg", "exp", "floor", "ceiling", "factorial", "binomial", "Min", "Max"}
+)
+
+
+class Use(Enum):
+    BARE = auto()  # it stands in arithmetic with no bracket after it
+    UNRAISED = auto()  # it stands anywhere without a superscript
+    CALLED = auto()  # a bracket follows that no factor would need
+    SCALAR = auto()  # it stands where no vector can, though a matrix might
+    COUNT = auto()  # it is an index, a limit or an exponent
+    BOUND = auto()
+    STEPPED = auto()  # its superscript is 0 or 1, or both k and k + 1
+    IMAGINARY = auto()
+
+
+def slot(phrase: Term) -> str:
+    """The `key` of a letter, and for the value of a function its key and a bracket."""
+    if phrase.op in CALLS:
+        return (name := key(phrase.args[0])) and name + "("
+    return key(phrase)
+
+
+def may_be_product(call: Term) -> bool:
+    """Whether the bracket holds one expression."""
+    return len(call.args) == 2 and not (
+        call.args[1].op in ("given", "semicolon", "versus", "list", "sequence", "{,}", "set of")
+        or call.args[1].op in phrases.STATEMENTS
+    )
+
+
+def needs_bracket(inside: Term, *, followed: bool) -> bool:
+    """Whether it would be written in brackets as a factor, `followed` by a power or the like."""
+    if inside.op == "number":
+        return inside.value < 0 and followed
+    return inside.op in ("+", "sum") or (followed and not (key(inside) or inside.op in CALLS))
+
+
+@lru_cache(maxsize=1 << 15)
+def uses_in(phrase: Term) -> frozenset[tuple[str, Use]]:
+    """Each `slot` with each of its uses."""
+    found = {(slot(part), use) for part, use in _uses(phrase, Term("list"))}
+    raised = {(key(x.args[0]), x.args[1]) for x in terms.subterms(phrase) if x.op == "**"}
+    for name, power in raised:
+        before = (
+            power.args[0] if power.op == "+" and power.args[1:] in ((terms.ONE,), (-terms.ONE,)) else None
+        )
+        if power in (terms.ZERO, terms.ONE) or (name, before) in raised:
+            found.add((name, Use.STEPPED))
+    if ("i", Use.COUNT) in found - {("i", Use.IMAGINARY)} and _is_index(phrase, "i"):
+        found.discard(("i", Use.IMAGINARY))
+    return frozenset(pair for pair in found if pair[0])
+
+
+def _is_index(phrase: Term, letter: str) -> bool:
+    places = (x.args[1:] for x in terms.subterms(phrase) if x.op in (*SCRIPTS, "AsFunction"))
+    return any(letter in index.free for place in places for index in place)
+
+
+def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
+    op, args = part.op, part.args
+    first = parent.args[:1] == (part,)
+    if key(part):
+        if not (first and parent.op == "**"):
+            yield part, Use.UNRAISED
+        if parent.op in _ARITHMETIC:
+            yield part, Use.BARE
+        yield from _in_scripts(part)
+        return
+    if op in CALLS:
+        head = args[0].args[0] if args[0].op in ("**", "gradient", "hessian") else args[0]
+        followed = first and parent.op in POSTFIXES
+        neutral = may_be_product(part) and args[1].op in ("/", "neg", "sqrt", "*", "log", r"\log", "Abs")
+        if not may_be_product(part) or not (neutral or needs_bracket(args[1], followed=followed)):
+            yield head, Use.CALLED
+        if key(head):
+            yield from _in_scripts(head)
+            args = args[1:]
+    if op in phrases.MEANS and op not in phrases.BINDERS:
+        args = args[1:]
+    for place in _numeric_places(part):
+        yield from ((leaf, Use.SCALAR) for leaf in _leaves(place))
+    for place in _counted_places(part):
+        yield from ((leaf, Use.COUNT) for leaf in _leaves(place))
+    if op == "AsFunction":
+        yield args[1], Use.BOUND
+    if op == "exp" or (op == "**" and args[0].name in ("e", r"\mathrm{e}")):
+        factors = (x for y in terms.subterms(args[-1]) if y.op == "*" for x in y.args)
+        yield from ((x, Use.IMAGINARY) for x in factors if x.name == "i")
+    for arg in args:
+        yield from _uses(arg, part)
+
+
+def _in_scripts(letter: Term) -> Iterator[tuple[Term, Use]]:
+    while letter.op in SCRIPTS:
+        for index in letter.args[1:]:
+            if index.name.islower() and len(index.name) == 1 and index.name in "ijklmnst":
+                yield index, Use.COUNT
+            elif not key(index):
+                yield from _uses(index, Term("list"))
+        letter = letter.args[0]
+
+
+def _counted_places(part: Term) -> tuple[Term, ...]:
+    if part.op == "**" and not key(part.args[1]):
+        return part.args[1:] if part.args[0].name not in ("e", r"\mathbb{R}") else ()
+    if part.op == "[,]" and len(part.args) == 1:
+        return part.args
+    return part.args if part.op in ("range", "between", "binomial", "factorial") else ()
+
+
+def _numeric_places(part: Term) -> tuple[Term, ...]:
+    op, args = part.op, part.args
+    if op in _OF_NUMBERS:
+        return args
+    if op == "/" or (op == "**" and args[0].name == "e"):
+        return args[1:]
+    if op == "**" and args[1].op in ("number", "/") and args[1] not in (terms.ZERO, terms.ONE):
+        return args[:1]
+    if op == "+" or op in terms.RELATIONS:
+        literal = any(x.op == "number" and (op in ORDERS or x is not terms.ZERO) for x in args)
+        return args if literal else ()
+    return args if op == "Abs" and not key(args[0]).strip("_") == key(args[0]) != "" else ()
+
+
+def _leaves(number: Term) -> Iterator[Term]:
+    """The letters that are numbers if it is one. A product of two vectors may be a number too."""
+    if slot(number):
+        yield number
+    elif number.op in ("+", "neg", "/") or (number.op == "*" and number.ops.isdisjoint({"transpose", "dot"})):
+        if not any(x.op == "**" and x.args[1].name == "T" for x in number.args):
+            for arg in number.args:
+                yield from _leaves(arg)
