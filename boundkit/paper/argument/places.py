@@ -1,6 +1,6 @@
 """The parts of a phrase, each with the binders that stand over it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
@@ -29,9 +29,9 @@ class Scope(NamedTuple):
     def under(self, binder: Binder) -> Scope:
         return self._replace(context=inside(binder, self.context), binders=(*self.binders, binder))
 
-    def closed(self, statement: Term) -> Term:
-        """The statement for all values that the binders give its letters."""
-        for binder in reversed(self.binders):
+    def closed(self, statement: Term, binders: Sequence[Binder]) -> Term:
+        """The statement for all values that these binders, other than its own, give its letters."""
+        for binder in (x for x in reversed(binders) if not self.bound.issuperset(y.name for y in x.letters)):
             if any(letter.name in statement.free for letter in binder.letters):
                 condition = terms.conjunction(*limits_of(binder))
                 statement = Binder("for all", binder.letters, condition, statement).phrase

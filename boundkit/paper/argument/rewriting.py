@@ -47,8 +47,7 @@ def rewritten(goal: Goal, equation: Equation, known: Knowledge, only: str = "") 
             return None
         for instance in known.instances(equation.rule, pattern, part, scope):
             if same(instance.phrase.args[equation.side], part, scope.context):
-                inner = scope._replace(binders=scope.binders[len(goal.scope.binders) :])
-                debts.extend(map(inner.closed, instance.guards))
+                debts.extend(goal.scope.closed(guard, scope.binders) for guard in instance.guards)
                 used.append(instance)
                 return instance.phrase.args[1 - equation.side]
         return None

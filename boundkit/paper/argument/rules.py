@@ -9,8 +9,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.sorts import key, sort_of
-from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import DRESSINGS, binder_of, head_of
+from boundkit.notation.meaning.survey import Survey
+from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches, shifted
 from boundkit.paper.argument.places import DERIVATIVES, Scope
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
@@ -44,6 +45,10 @@ class Rule:
         return self.phrase.free.union(*(guard.free for guard in self.guards)) - self.general
 
     @cached_property
+    def integers(self) -> set[str]:
+        return Survey([self.phrase, *self.guards], self.context).integers
+
+    @cached_property
     def patterns(self) -> tuple[Term, ...]:
         """Its largest parts that are no arithmetic, and then its sides. No letter alone that is general."""
         whole = self.phrase.args if self.phrase.op in terms.RELATIONS else ()
@@ -62,10 +67,14 @@ class Instance(NamedTuple):
     rule: Rule
     phrase: Term
     guards: tuple[Term, ...]  # those that are still to be shown
+    binders: tuple[Binder, ...]  # those over the place where it fits
 
-    def closed(self, scope: Scope) -> Term:
+    def seen_from(self, scope: Scope) -> Term:
+        """With its guards, and for all values of the letters that the scope does not bind."""
         guards = terms.conjunction(*self.guards)
-        return scope.closed(self.phrase if guards is TRUE else Term("Implies", guards, self.phrase))
+        return scope.closed(
+            self.phrase if guards is TRUE else Term("Implies", guards, self.phrase), self.binders
+        )
 
 
 def _outer_atoms(phrase: Term) -> Iterator[Term]:
@@ -102,7 +111,10 @@ def _split(premise: Premise, phrase: Term, general: frozenset[str], guards: Sequ
 class Knowledge:
     """The rules that one step may use, nearest first."""
 
-    def __init__(self, premises: Iterable[Premise], all_premises: Iterable[Premise]) -> None:
+    def __init__(
+        self, premises: Iterable[Premise], all_premises: Iterable[Premise], claim: Term, context: Context
+    ) -> None:
+        self._integers = Survey([claim], context).integers
         self.rules = [rule for premise in premises for rule in rules_of(premise)]
         self._defining: dict[str, frozenset[str]] = {}
         for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
@@ -135,12 +147,16 @@ class Knowledge:
             return None
         if subject and (parameters - rule.general) & (scope.bound | scope.varying) - _indices(rule.phrase):
             return None
+        if not all(_is_whole(values[name], scope, self._integers) for name in moved & rule.integers):
+            return None
         if not all(_fits(rule, name, value, scope) for name, value in values.items()):
             return None
         phrase, *guards = (instantiated(part, values) for part in (rule.phrase, *rule.guards))
         if phrase is None or None in guards:
             return None
-        return Instance(rule, phrase, tuple(x for x in guards if x and not _is_evident(x, scope)))
+        return Instance(
+            rule, phrase, tuple(x for x in guards if x and not _is_evident(x, scope)), scope.binders
+        )
 
     def instances(self, rule: Rule, pattern: Term, part: Term, scope: Scope) -> Iterator[Instance]:
         """Those in which the pattern looks like the part."""
@@ -179,25 +195,17 @@ def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
     is_parameter = rule.is_definition and not symbol.stated
     if not is_parameter and sort_of(letter, rule.context) is not sort_of(value, context):
         return False
-    if symbol.integer and not _is_whole(value, scope):
-        return False
     is_averaged = any(part.op in phrases.MEANS for part in uses)
     return bool(symbol.random) or not is_averaged or not _may_be_random(value, scope)
 
 
-def _is_whole(value: Term, scope: Scope) -> bool:
+def _is_whole(value: Term, scope: Scope, integers: set[str]) -> bool:
     if value.op in ("+", "neg", "*"):
-        return all(_is_whole(arg, scope) for arg in value.args)
+        return all(_is_whole(arg, scope, integers) for arg in value.args)
     if value.op == "number":
         return value.value.denominator == 1
-    counted = any(part.op == "range" and part.args[0] is value for part in scope.conditions)
     stated = scope.context.of(key(value).rstrip("_")).integer
-    return (
-        counted
-        or bool(stated)
-        or value.op in ("floor", "ceiling")
-        or sort_of(value, scope.context) is Sort.SET
-    )
+    return value.name in integers or bool(stated) or value.op in ("floor", "ceiling", "Size")
 
 
 def _may_be_random(value: Term, scope: Scope) -> bool:

@@ -1,39 +1,37 @@
 """Prove a step from as few of its premises as will do."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from boundkit.errors import InputError
+from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
-from boundkit.paper.argument import rewriting
+from boundkit.paper.argument import values
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.places import Scope
-from boundkit.paper.argument.rules import Knowledge
-from boundkit.paper.argument.selection import Offer, limiting, touching
+from boundkit.paper.argument.plans import Plan, Planner
+from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.asking import Asker
-from boundkit.paper.document.formulas import Formula, Premise
+from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
-from boundkit.status import Status
+from boundkit.status import Cause, Status
+
+_MOST_GLANCES = 6
 
 
 @dataclass(frozen=True)
 class Argument:
-    """Unless the verdict is proved, it is that of the step under its hypotheses alone."""
+    """A proved question may be the step rewritten, or a part of it. Any other is the step with its hypotheses."""
 
     question: Question
     verdict: Verdict
     uses: tuple[Premise, ...] = ()
     instances: tuple[Term, ...] = ()  # the phrases of `uses`, as they were used
     presupposed: tuple[Term, ...] = ()  # in the kernel's terms; they are among the question's facts
-
-
-class Attempt(NamedTuple):
-    goal: Goal
-    offers: tuple[Offer, ...]
 
 
 def argue(
@@ -47,35 +45,131 @@ def argue(
     where_defined: bool = False,
     effort: Effort = Effort.PROOF,
 ) -> Argument:
-    """Raises InputError if the claim cannot be read."""
+    """Raises InputError if the claim cannot be read. With GLANCE, no question gets a longer look."""
     claim = claim or formula.phrase
     if claim is None:
         raise InputError(formula.note)
-    known = Knowledge([premise for premise in premises if premise.certain], premises)
-    first = None
-    for goal, offers in _attempts(Goal(claim, Scope(formula.context)), known):
-        try:
-            question = question_of(goal.phrase, [*(x.phrase for x in offers), *extra], formula.context)
-        except InputError:
-            if first is None:
-                raise
-            continue
-        verdict = asker.ask(question, timeout, Effort.GLANCE)
-        used = (*goal.rewrites, *(offer.instance for offer in offers))
-        found = Argument(
-            question, verdict, tuple(x.rule.premise for x in used), tuple(x.phrase for x in used)
+    links = set(_earlier_links(formula))
+    usable = [x for x in premises if x.certain and links.isdisjoint(x.sources)]
+    planner = Planner(Knowledge(usable, premises, claim, formula.context), extra)
+    search = _Search(formula, planner, asker, timeout, where_defined)
+    return search.run(Goal(claim, Scope(formula.context)), effort)
+
+
+def _earlier_links(formula: Formula) -> Iterator[Formula]:
+    """One slip in a chain spoils two links, and neither may follow from the other."""
+    while formula.previous:
+        formula = formula.previous
+        if formula.role is not Role.DEFINITION:
+            yield formula
+
+
+@dataclass
+class _Search:
+    formula: Formula
+    planner: Planner
+    asker: Asker
+    timeout: float
+    where_defined: bool
+
+    def run(self, goal: Goal, effort: Effort) -> Argument:
+        plain = self.posed(self.planner.plain(goal))
+        asked: dict[Question, tuple[Plan, Argument]] = {}
+        for plan in self.planner.plans(goal):
+            with suppress(InputError):
+                posed = self.posed(plan)
+                if posed.question not in asked:
+                    found = self.settled(plan, posed, Effort.GLANCE)
+                    if found.verdict.status is Status.PROVED:
+                        return found
+                    asked[posed.question] = plan, found
+            if len(asked) == _MOST_GLANCES:
+                break
+        hopeful = [(plan, x) for plan, x in asked.values() if _deserves_time(plan, x)]
+        if hopeful and effort is not Effort.GLANCE:
+            found = self.settled(*hopeful[0], Effort.PROOF)
+            if found.verdict.status is Status.PROVED:
+                return found
+            asked[found.question] = hopeful[0][0], found
+        return asked[plain.question][1] if plain.question in asked else plain
+
+    def posed(self, plan: Plan) -> Argument:
+        """With the values that are presupposed, and as yet no verdict."""
+        goal = plan.goal
+        given = [*(offer.phrase for offer in plan.offers), *goal.scope.conditions, *self.planner.extra]
+        question = question_of(goal.phrase, given, goal.scope.context)
+        granted, others = values.presupposed(question, where_defined=self.where_defined)
+        if others:
+            granted += self._needed_before(goal, given, question)
+        granted = [x for x in dict.fromkeys(granted) if not _is_stated(x, question)]
+        question = replace(question, facts=(*question.facts, *granted))
+        texts = tuple(part.text for part in question.assumptions)
+        verdict = Verdict(
+            Status.UNKNOWN, question.claim.text, texts, question.integers, _NOTHING, cause=Cause.NOT_FOUND
         )
-        if verdict.status is Status.PROVED:
+        return Argument(question, verdict, presupposed=tuple(granted))
+
+    def _needed_before(self, goal: Goal, given: list[Term], question: Question) -> list[Term]:
+        """The conditions of the equations that were used, of the hypotheses and of the chain's earlier sides."""
+        sides = [x.phrase for x in _chain(self.formula) if x.phrase and x.phrase.op in terms.RELATIONS]
+        stated = [*(x.seen_from(goal.scope) for x in goal.rewrites), *sides]
+        stated = [phrase for phrase in stated if phrase.ops & values.PARTIAL]
+        lowered = question_of(goal.phrase, [*given, *stated], goal.scope.context) if stated else question
+        found = (x for part in lowered.premises if part for x in values.conditions(part))
+        return [condition for condition in found if condition.free <= question.claim.free]
+
+    def settled(self, plan: Plan, posed: Argument, effort: Effort) -> Argument:
+        verdict = self.asker.ask(posed.question, self.timeout, effort)
+        found = replace(posed, verdict=verdict)
+        if verdict.status is not Status.PROVED:
             return found
-        first = first or replace(found, uses=())
-    assert first
-    return first
+        used = [*plan.goal.rewrites, *self._needed(plan, found, effort)]
+        for owed in plan.goal.outer:
+            other = self.planner.plain(owed)
+            paid = self.posed(other)
+            paid = replace(paid, verdict=self.asker.ask(paid.question, self.timeout, Effort.GLANCE))
+            if paid.verdict.status is not Status.PROVED:
+                return posed
+            used += self._needed(other, paid, Effort.GLANCE)
+        uses = {x.rule.premise: x.phrase for x in used}
+        return replace(found, uses=tuple(uses), instances=tuple(uses.values()))
+
+    def _needed(self, plan: Plan, proved: Argument, effort: Effort) -> list[Instance]:
+        """The offers without which there would be no proof, as far as that matters for the label."""
+        question, verdict = proved.question, proved.verdict
+        unused = set(verdict.assumptions).difference(verdict.used) if verdict.used is not None else set()
+        kept = [x if x and x.text not in unused else None for x in question.premises]
+        if verdict.used is None:
+            for place, offer in reversed(list(enumerate(plan.offers))):
+                if kept[place] and offer.instance.rule.is_asserted:
+                    fewer = [None if other == place else x for other, x in enumerate(kept)]
+                    again = self.asker.ask(replace(question, premises=tuple(fewer)), self.timeout, effort)
+                    kept = fewer if again.status is Status.PROVED else kept
+        return [offer.instance for offer, premise in zip(plan.offers, kept, strict=False) if premise]
 
 
-def _attempts(goal: Goal, known: Knowledge) -> Iterator[Attempt]:
-    equations = rewriting.equations_of(known.rules)
-    goal = rewriting.with_dependence_shown(goal, equations, known) or goal
-    for form in (goal, *rewriting.nearer(goal, equations, known)[:1]):
-        limits = limiting(known.rules, [form.phrase], form.scope, known)
-        yield Attempt(form, tuple(limits))
-        yield Attempt(form, (*limits, *touching(known.rules, form.claim, form.scope, known)[:3]))
+_NOTHING = "it has a part of which nothing in its scope speaks"
+
+
+def _chain(formula: Formula) -> Iterator[Formula]:
+    while formula.previous:
+        formula = formula.previous
+        yield formula
+
+
+def _is_stated(condition: Term, question: Question) -> bool:
+    return any(values.implies(part, condition) for x in question.assumptions for part in terms.conjuncts(x))
+
+
+def _deserves_time(plan: Plan, found: Argument) -> bool:
+    """Whether the prover knows all the parts in which the sides differ."""
+    claim = terms.conjuncts(found.question.claim)[0]
+    one_sided = claim.args[0].free ^ claim.args[1].free if claim.op in terms.RELATIONS else claim.free
+    stated = frozenset[str]().union(*(x.free for x in found.question.premises if x))
+    is_open = found.verdict.cause in (
+        Cause.NOT_FOUND,
+        Cause.TIME_LIMIT,
+        Cause.MAYBE_UNDEFINED,
+        Cause.MAYBE_CONTRADICTORY,
+    )
+    return is_open and (one_sided - stated).isdisjoint(found.question.unknown)

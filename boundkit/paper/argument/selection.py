@@ -30,9 +30,7 @@ def offers(rules: Iterable[Rule], targets: Sequence[Term], scope: Scope, known: 
         found: dict[Term, Instance] = {}
         for values, where in _fitting(rule, parts, letters, scope):
             if instance := known.instance(rule, values, where):
-                found.setdefault(
-                    instance.closed(where._replace(binders=where.binders[len(scope.binders) :])), instance
-                )
+                found.setdefault(instance.seen_from(scope), instance)
             if len(found) == _MOST_INSTANCES:
                 break
         yield from (Offer(instance, phrase) for phrase, instance in found.items())
@@ -105,7 +103,7 @@ def bearing_on(formula: Formula, premises: Sequence[Premise]) -> list[Term]:
     """The instances of all premises, certain or not, that a counterexample must meet."""
     if formula.phrase is None:
         return []
-    known, scope = Knowledge(premises, premises), Scope(formula.context)
+    known, scope = Knowledge(premises, premises, formula.phrase, formula.context), Scope(formula.context)
     found: dict[Term, None] = {}
     for _ in range(3):
         found |= dict.fromkeys(x.phrase for x in offers(known.rules, [formula.phrase, *found], scope, known))

@@ -1,0 +1,62 @@
+"""The questions that are worth asking about a step, the plainest first."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from boundkit.kernel.language.terms import Term
+from boundkit.paper.argument import rewriting
+from boundkit.paper.argument.goals import Goal
+from boundkit.paper.argument.parts import inner_goals
+from boundkit.paper.argument.rules import Knowledge
+from boundkit.paper.argument.selection import Offer, limiting, touching
+from boundkit.paper.argument.shapes import lonely_letters
+
+_MOST_OFFERS = 4
+
+
+class Plan(NamedTuple):
+    goal: Goal
+    offers: tuple[Offer, ...]
+
+
+class Planner:
+    def __init__(self, known: Knowledge, extra: Sequence[Term]) -> None:
+        self.known, self.extra = known, extra
+        self.equations = rewriting.equations_of(known.rules)
+        self.definitions = [x for x in self.equations if not x.rule.is_asserted]
+
+    def plain(self, goal: Goal) -> Plan:
+        """With nothing but the hypotheses on its letters."""
+        return Plan(
+            goal, tuple(limiting(self.known.rules, [goal.phrase, *self.extra], goal.scope, self.known))
+        )
+
+    def plans(self, goal: Goal) -> Iterator[Plan]:
+        shown = rewriting.with_dependence_shown(goal, self.equations, self.known)
+        return filter(self._is_hopeful, self._plans(shown)) if shown else iter(())
+
+    def _plans(self, goal: Goal) -> Iterator[Plan]:
+        forms: dict[Term, Goal] = {}
+        for form in self._forms(goal):
+            if forms.setdefault(form.claim, form) is form:
+                yield self.plain(form)
+                yield from map(self.plain, list(inner_goals(form))[-1:])
+        for form in forms.values():
+            for part in (form, *list(inner_goals(form))[-1:]):
+                if offers := touching(self.known.rules, part.claim, part.scope, self.known)[:_MOST_OFFERS]:
+                    yield self._with(part, offers)
+
+    def _forms(self, goal: Goal) -> Iterator[Goal]:
+        yield goal
+        yield from rewriting.nearer(goal, self.definitions, self.known)[:1]
+        yield from rewriting.nearer(goal, self.equations, self.known)[:1]
+        yield rewriting.unfolded(goal, self.definitions, self.known)
+
+    def _with(self, goal: Goal, offers: Sequence[Offer]) -> Plan:
+        targets = [goal.phrase, *self.extra, *(offer.phrase for offer in offers)]
+        limits = limiting(self.known.rules, targets, goal.scope, self.known)
+        return Plan(goal, tuple({offer.phrase: offer for offer in (*offers, *limits)}.values()))
+
+    def _is_hopeful(self, plan: Plan) -> bool:
+        given = (*(offer.phrase for offer in plan.offers), *plan.goal.scope.conditions, *self.extra)
+        return not lonely_letters(plan.goal.claim).difference(*(phrase.free for phrase in given))
