@@ -41,11 +41,9 @@ def _matches(
 
 
 def _with(found: Values, name: str, value: Term, bound: Values) -> Iterator[Values]:
-    if value.op not in ("list", "given", "sequence") and value.free.isdisjoint(
-        x.name for x in bound.values()
-    ):
-        if found.get(name, value) is value:
-            yield {**found, name: value}
+    is_whole = value.op not in ("list", "given", "sequence", "semicolon", "versus")
+    if is_whole and found.get(name, value) is value and value.free.isdisjoint(x.name for x in bound.values()):
+        yield {**found, name: value}
 
 
 def _by_parts(
@@ -149,7 +147,7 @@ def shifted(pattern: Term, general: frozenset[str]) -> Values:
     """t - 1 for t in w_{t+1}, so that the pattern matches every w_s."""
     for part in terms.subterms(pattern):
         for index in part.args[1:] if part.op in ("subscript", "superscript") else ():
-            if index.op == "+" and len(index.args) == 2 and index.args[1].op == "number":
-                if index.args[0].name in general:
-                    return {index.args[0].name: index.args[0] - index.args[1]}
+            letter, step = index.args if index.op == "+" and len(index.args) == 2 else (index, index)
+            if letter.name in general and step.op == "number":
+                return {letter.name: letter - step}
     return {}

@@ -24,7 +24,7 @@ _SEPARATORS = frozenset({"given", "list", "semicolon", "versus"})
 
 
 def inner_goals(goal: Goal) -> Iterator[Goal]:
-    """Each goal that suffices for it and lies inside one more part that is no arithmetic, outer ones first."""
+    """The goals that suffice for it, each inside one more part that is no arithmetic."""
     while goal.claim.op in _REVERSED and (inner := _inner(goal)):
         is_opened = goal.claim.args[0].op == goal.claim.args[1].op not in ARITHMETIC | _SEPARATORS
         goal = inner

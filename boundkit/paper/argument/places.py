@@ -27,12 +27,17 @@ class Scope(NamedTuple):
         return [part for binder in self.binders for part in limits_of(binder)]
 
     def under(self, binder: Binder) -> Scope:
-        return self._replace(context=inside(binder, self.context), binders=(*self.binders, binder))
+        """What an outer binder says of a letter that is bound anew does not hold in there."""
+        names = {letter.name for letter in binder.letters}
+        outer = (x._replace(condition=TRUE) if names & x.condition.free else x for x in self.binders)
+        return self._replace(context=inside(binder, self.context), binders=(*outer, binder))
 
     def closed(self, statement: Term, binders: Sequence[Binder]) -> Term:
         """The statement for all values that these binders, other than its own, give its letters."""
-        for binder in (x for x in reversed(binders) if not self.bound.issuperset(y.name for y in x.letters)):
-            if any(letter.name in statement.free for letter in binder.letters):
+        own = {(binder.letters, binder.condition) for binder in self.binders}
+        for binder in reversed(binders):
+            is_own = (binder.letters, binder.condition) in own
+            if not is_own and any(letter.name in statement.free for letter in binder.letters):
                 condition = terms.conjunction(*limits_of(binder))
                 statement = Binder("for all", binder.letters, condition, statement).phrase
         return statement

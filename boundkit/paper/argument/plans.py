@@ -31,6 +31,9 @@ class Planner:
             goal, tuple(limiting(self.known.rules, [goal.phrase, *self.extra], goal.scope, self.known))
         )
 
+    def extra_for(self, goal: Goal) -> list[Term]:
+        return [phrase for phrase in self.extra if phrase.free.isdisjoint(goal.scope.bound)]
+
     def plans(self, goal: Goal) -> Iterator[Plan]:
         shown = rewriting.with_dependence_shown(goal, self.equations, self.known)
         return filter(self._is_hopeful, self._plans(shown)) if shown else iter(())

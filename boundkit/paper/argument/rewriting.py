@@ -124,7 +124,7 @@ def _unfolds(equation: Equation) -> bool:
 
 
 def with_dependence_shown(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Goal | None:
-    """With y written out where y = x^2 and x is bound, as y would pass for a constant. None if it cannot be."""
+    """With y written out, where y = x^2 and x is bound: y would pass for a constant. None if it cannot be."""
     for _ in range(_MOST_REWRITES):
         hiding = {
             head_of(part).name

@@ -16,22 +16,25 @@ from boundkit.paper.argument.plans import Plan, Planner
 from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import Formula, Premise, Role
+from boundkit.paper.verdicts.samples import Samples
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
-_MOST_GLANCES = 6
+_MOST_GLANCES = 4
+_NOTHING = "it does not follow from the premises that were found for it"
 
 
 @dataclass(frozen=True)
 class Argument:
-    """A proved question may be the step rewritten, or a part of it. Any other is the step with its hypotheses."""
+    """A proved question may be the step rewritten, or a part of it. Any other is the step as it stands."""
 
     question: Question
     verdict: Verdict
     uses: tuple[Premise, ...] = ()
     instances: tuple[Term, ...] = ()  # the phrases of `uses`, as they were used
     presupposed: tuple[Term, ...] = ()  # in the kernel's terms; they are among the question's facts
+    tried: tuple[Argument, ...] = ()  # if it is not proved: each attempt, with all that was offered to it
 
 
 def argue(
@@ -49,19 +52,12 @@ def argue(
     claim = claim or formula.phrase
     if claim is None:
         raise InputError(formula.note)
-    links = set(_earlier_links(formula))
+    # One slip in a chain spoils two links, and neither may follow from the other.
+    links = {link for link in _chain(formula) if link.role is not Role.DEFINITION}
     usable = [x for x in premises if x.certain and links.isdisjoint(x.sources)]
     planner = Planner(Knowledge(usable, premises, claim, formula.context), extra)
     search = _Search(formula, planner, asker, timeout, where_defined)
     return search.run(Goal(claim, Scope(formula.context)), effort)
-
-
-def _earlier_links(formula: Formula) -> Iterator[Formula]:
-    """One slip in a chain spoils two links, and neither may follow from the other."""
-    while formula.previous:
-        formula = formula.previous
-        if formula.role is not Role.DEFINITION:
-            yield formula
 
 
 @dataclass
@@ -74,29 +70,38 @@ class _Search:
 
     def run(self, goal: Goal, effort: Effort) -> Argument:
         plain = self.posed(self.planner.plain(goal))
-        asked: dict[Question, tuple[Plan, Argument]] = {}
+        tried: dict[Question, Argument] = {}
+        hopeful: list[tuple[Plan, Argument]] = []
         for plan in self.planner.plans(goal):
             with suppress(InputError):
-                posed = self.posed(plan)
-                if posed.question not in asked:
-                    found = self.settled(plan, posed, Effort.GLANCE)
-                    if found.verdict.status is Status.PROVED:
-                        return found
-                    asked[posed.question] = plan, found
-            if len(asked) == _MOST_GLANCES:
+                found = self.posed(plan)
+                if found.question in tried:
+                    continue
+                if not _looks_false(found.question):
+                    found = self.settled(plan, found, Effort.GLANCE)
+                    hopeful.append((plan, found))
+                if found.verdict.status is Status.PROVED:
+                    return found
+                tried[found.question] = found
+            if len(hopeful) == _MOST_GLANCES:
                 break
-        hopeful = [(plan, x) for plan, x in asked.values() if _deserves_time(plan, x)]
+        hopeful = [(plan, found) for plan, found in hopeful if _deserves_time(found)]
         if hopeful and effort is not Effort.GLANCE:
             found = self.settled(*hopeful[0], Effort.PROOF)
             if found.verdict.status is Status.PROVED:
                 return found
-            asked[found.question] = hopeful[0][0], found
-        return asked[plain.question][1] if plain.question in asked else plain
+            tried[found.question] = found
+        plain = tried.setdefault(plain.question, plain)
+        return replace(plain, tried=tuple(tried.values()))
 
     def posed(self, plan: Plan) -> Argument:
         """With the values that are presupposed, and as yet no verdict."""
         goal = plan.goal
-        given = [*(offer.phrase for offer in plan.offers), *goal.scope.conditions, *self.planner.extra]
+        given = [
+            *(offer.phrase for offer in plan.offers),
+            *goal.scope.conditions,
+            *self.planner.extra_for(goal),
+        ]
         question = question_of(goal.phrase, given, goal.scope.context)
         granted, others = values.presupposed(question, where_defined=self.where_defined)
         if others:
@@ -107,11 +112,16 @@ class _Search:
         verdict = Verdict(
             Status.UNKNOWN, question.claim.text, texts, question.integers, _NOTHING, cause=Cause.NOT_FOUND
         )
-        return Argument(question, verdict, presupposed=tuple(granted))
+        offered = (
+            offer.instance for offer, read in zip(plan.offers, question.premises, strict=False) if read
+        )
+        return _using(Argument(question, verdict, presupposed=tuple(granted)), [*goal.rewrites, *offered])
 
     def _needed_before(self, goal: Goal, given: list[Term], question: Question) -> list[Term]:
-        """The conditions of the equations that were used, of the hypotheses and of the chain's earlier sides."""
-        sides = [x.phrase for x in _chain(self.formula) if x.phrase and x.phrase.op in terms.RELATIONS]
+        """The conditions of the premises, of the equations that were used and of the chain's earlier sides."""
+        sides = [
+            x.phrase for x in _chain(self.formula) if x.phrase and x.phrase.free.isdisjoint(goal.scope.bound)
+        ]
         stated = [*(x.seen_from(goal.scope) for x in goal.rewrites), *sides]
         stated = [phrase for phrase in stated if phrase.ops & values.PARTIAL]
         lowered = question_of(goal.phrase, [*given, *stated], goal.scope.context) if stated else question
@@ -131,8 +141,7 @@ class _Search:
             if paid.verdict.status is not Status.PROVED:
                 return posed
             used += self._needed(other, paid, Effort.GLANCE)
-        uses = {x.rule.premise: x.phrase for x in used}
-        return replace(found, uses=tuple(uses), instances=tuple(uses.values()))
+        return _using(found, used)
 
     def _needed(self, plan: Plan, proved: Argument, effort: Effort) -> list[Instance]:
         """The offers without which there would be no proof, as far as that matters for the label."""
@@ -148,7 +157,15 @@ class _Search:
         return [offer.instance for offer, premise in zip(plan.offers, kept, strict=False) if premise]
 
 
-_NOTHING = "it has a part of which nothing in its scope speaks"
+def _using(argument: Argument, instances: Sequence[Instance]) -> Argument:
+    uses = {instance.rule.premise: instance.phrase for instance in instances}
+    return replace(argument, uses=tuple(uses), instances=tuple(uses.values()))
+
+
+def _looks_false(question: Question) -> bool:
+    point = Samples(question).failure(question.claim)
+    has_laws = any(part.ops & {"Independent", "Distributed"} for part in question.assumptions)
+    return bool(point and point.is_faithful and not has_laws)
 
 
 def _chain(formula: Formula) -> Iterator[Formula]:
@@ -161,7 +178,7 @@ def _is_stated(condition: Term, question: Question) -> bool:
     return any(values.implies(part, condition) for x in question.assumptions for part in terms.conjuncts(x))
 
 
-def _deserves_time(plan: Plan, found: Argument) -> bool:
+def _deserves_time(found: Argument) -> bool:
     """Whether the prover knows all the parts in which the sides differ."""
     claim = terms.conjuncts(found.question.claim)[0]
     one_sided = claim.args[0].free ^ claim.args[1].free if claim.op in terms.RELATIONS else claim.free
