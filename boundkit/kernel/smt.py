@@ -20,6 +20,15 @@ def _z3() -> z3.Context:
     return z3.Context()
 
 
+def interrupt() -> None:
+    """From another thread. The answer is then "unknown", as all are until `start_afresh`."""
+    _z3().interrupt()
+
+
+def start_afresh() -> None:
+    _z3.cache_clear()
+
+
 @lru_cache(maxsize=20_000)
 def run(script: str, work: int, milliseconds: int) -> str:
     """z3's answer to SMT-LIB text. `work` is its own count, which is the same on a slow machine.
@@ -44,7 +53,7 @@ def _ask(script: str, work: int, timeout: int) -> str:
     try:
         return z3.Z3_eval_smtlib2_string(_z3().ref(), options + script).strip()
     except z3.Z3Exception:  # out of memory, or stopped while still reading
-        _z3.cache_clear()
+        start_afresh()
         return "unknown"
     finally:  # set-option reaches every user of z3 in this process
         z3.set_param(**before)

@@ -93,18 +93,18 @@ def decide(
     """The verdict, if it is the same on every fair reading of the problem."""
     guidance = Guidance(problem, _lemma)
     hints = {"steps": guidance.steps(steps), "lemmas": guidance.lemmas(lemmas), "induction": induction}
-    hints["effort"] = effort
+    settling = Effort.PROOF if effort is Effort.COUNTEREXAMPLE else effort
     doubts = list(problem.conventions)
     if doubts:
         agreed = terms.conjunction(*(doubt.agreement for doubt in doubts)).text
-        settled = _search(replace(problem, claim=agreed, assuming=problem.beyond_doubt), timeout)
+        settled = _search(replace(problem, claim=agreed, assuming=problem.beyond_doubt), timeout, settling)
         doubts = [] if settled.status is Status.PROVED else doubts
     if not doubts:
-        verdict = _search(problem, timeout, **hints)
+        verdict = _search(problem, timeout, effort, **hints)
         if verdict.status is not Status.REFUTED or not problem.unsaid:
             return verdict
     doubts += problem.unsaid
-    narrow = _search(problem.agreeing(doubts), timeout, **hints)
+    narrow = _search(problem.agreeing(doubts), timeout, effort, **hints)
     if narrow.status is Status.REFUTED or narrow.cause is Cause.UNDEFINED:
         return narrow
     why = "; ".join(dict.fromkeys(doubt.why for doubt in doubts))
@@ -113,8 +113,8 @@ def decide(
     return _verdict(problem.stated, Undecided(Cause.AMBIGUOUS, f"{why}: {advice} {lacking}").reply)
 
 
-def _search(problem: Problem, timeout: float, **hints: object) -> Verdict:
-    reply = _ask("proving", {"problem": problem.stated, **hints}, timeout)
+def _search(problem: Problem, timeout: float, effort: Effort, **hints: object) -> Verdict:
+    reply = _ask("proving", {"problem": problem.stated, "effort": effort, **hints}, timeout)
     return _verdict(reply.get("certificate", problem.stated), reply)
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import math
 import os
 import queue
 import subprocess
@@ -17,7 +18,11 @@ from boundkit.status import Cause
 MEMORY_LIMIT = 1 << 30
 START_SECONDS = 60
 # A worker's caches are bounded, but a fresh one now and then keeps it far from the memory limit.
-MAX_CPU_SECONDS = 60
+MAX_CPU_SECONDS = 120
+# A worker stops itself at the time limit. It is killed if it runs this much longer, its imports included.
+GRACE_SECONDS = 3
+# The limit counts CPU time. A worker that gets none is killed after so many times as long by the wall clock.
+PATIENCE = 30
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from boundkit.prover.server import serve; serve(int(sys.argv[1]))"
@@ -27,7 +32,7 @@ _idle: list[_Worker] = []
 
 
 def ask(request: dict[str, Any], seconds: float) -> dict[str, Any]:
-    """Have a worker answer within `seconds`. A reply with a `cause` and a `reason` says why it could not."""
+    """Have a worker answer within `seconds` of its CPU time. Otherwise `cause` and `reason` say why not."""
     message = json.dumps(request | {"seconds": seconds}).encode() + b"\n"
     worker, reusable = _take(), False
     try:
@@ -98,7 +103,7 @@ class _Worker:
         return reply
 
     def _reply(self, seconds: float) -> dict[str, Any]:
-        deadline = time.monotonic() + seconds
+        deadline, cpu_deadline = time.monotonic() + PATIENCE * seconds + GRACE_SECONDS, math.inf
         reader = threading.Thread(target=self._read, args=(self.process.stdout,), daemon=True)
         reader.start()
         too_large = Undecided(
@@ -112,16 +117,22 @@ class _Worker:
                 out_of_memory = "alloc" in self.last_words or "memory" in self.last_words.lower()
                 stopped = Undecided(Cause.FAULT, f"the prover stopped: {self.last_words}")
                 return (too_large if out_of_memory else stopped).reply
-            if self._memory() > MEMORY_LIMIT:
+            memory, cpu_seconds = self._usage()
+            if memory > MEMORY_LIMIT:
                 return too_large.reply
-        return Undecided(Cause.TIME_LIMIT, f"the time limit of {seconds:g} s ran out").reply
+            cpu_deadline = min(cpu_deadline, cpu_seconds + seconds + GRACE_SECONDS)
+            if cpu_seconds > cpu_deadline:
+                break
+        return Undecided.out_of_time(seconds).reply
 
-    def _memory(self) -> int:
+    def _usage(self) -> tuple[int, float]:
+        """Bytes of memory, and seconds of CPU."""
         import psutil
 
         with suppress(psutil.Error):
-            return psutil.Process(self.process.pid).memory_info().rss
-        return 0
+            process = psutil.Process(self.process.pid)
+            return process.memory_info().rss, sum(process.cpu_times()[:2])
+        return 0, 0
 
     def stop(self) -> None:
         self.process.kill()

@@ -1,5 +1,6 @@
 """The process that proves claims and checks certificates: one JSON request a line, one reply a line."""
 
+import gc
 import json
 import os
 import queue
@@ -12,9 +13,11 @@ from typing import Any
 
 from boundkit.kernel.certificate import check
 from boundkit.kernel.faults import Rejected
+from boundkit.prover.interruption import Overrun, Watchdog
 from boundkit.prover.narration import report
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
+lazy from boundkit.prover.tactics import search
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
@@ -23,9 +26,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         if "certificate" in request:
             certificate = request["certificate"]
         else:
-            from boundkit.prover.tactics.search import find_certificate
-
-            certificate = find_certificate(**request)
+            certificate = search.find_certificate(**request)
         return report(certificate, check(certificate))
     except Undecided as error:
         return error.reply
@@ -63,16 +64,26 @@ def serve(memory_limit: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (memory_limit, memory_limit))
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, os.getppid()), daemon=True).start()
+    watchdog = Watchdog()
+    gc.freeze()  # terms make many small objects, and each collection would walk the modules again
+    gc.set_threshold(50_000)
     print("{}", flush=True)
     while True:
-        request, started = json.loads(requests.get()), time.process_time()
+        request = json.loads(requests.get())
+        if "problem" in request:  # an import is part of the start
+            search.load(request["effort"])
+        started = time.process_time()
         _set_alarm(request["seconds"])
-        reply = answer(request)
+        try:
+            with watchdog.limit(request["seconds"]):
+                reply = answer(request)
+        except Overrun:
+            reply = Undecided.out_of_time(request["seconds"]).reply
         _set_alarm(0)
         print(json.dumps(reply | {"cpu_seconds": time.process_time() - started}), flush=True)
 
 
 def _set_alarm(seconds: float) -> None:
     """A library call can keep the other threads waiting; this ends the process if the caller has died."""
-    if hasattr(signal, "alarm"):
-        signal.alarm(int(seconds) + 5 if seconds else 0)
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds + 5 if seconds else 0)

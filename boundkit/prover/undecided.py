@@ -8,6 +8,10 @@ class Undecided(Exception):
         super().__init__(str(reason))
         self.cause = cause
 
+    @staticmethod
+    def out_of_time(seconds: float, remark: str = "") -> Undecided:
+        return Undecided(Cause.TIME_LIMIT, f"the time limit of {seconds:g} s ran out{remark}")
+
     @property
     def reply(self) -> dict[str, str]:
         return {"cause": self.cause, "reason": str(self)}

@@ -31,20 +31,20 @@ class OutOfTime(Exception):
 
 
 class Clock:
-    """The deadline of the search that this process is running."""
+    """The deadline of the search that this process is running, in its own CPU time."""
 
     deadline = float("inf")
 
     @classmethod
     def check(cls) -> None:
-        if time.monotonic() > cls.deadline:
+        if time.process_time() > cls.deadline:
             raise OutOfTime
 
     @classmethod
     @contextmanager
     def share(cls, part: float) -> Iterator[None]:
         """Bring the deadline forward, to a part of the time that is left."""
-        whole, now = cls.deadline, time.monotonic()
+        whole, now = cls.deadline, time.process_time()
         cls.deadline = now + part * (whole - now)
         try:
             yield

@@ -1,9 +1,11 @@
 """From a problem to a certificate: look for a counterexample and for a proof, cheap attempts first."""
 
+import importlib
+import pkgutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from boundkit.kernel import certificate, examples
@@ -11,6 +13,7 @@ from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
+from boundkit.prover import tactics
 from boundkit.prover.effort import Effort
 from boundkit.prover.tactics import families, relevance, series, undefined_points
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
@@ -27,6 +30,14 @@ SEARCH_SHARE = 0.92
 Found = dict[str, Any]
 
 
+@cache
+def load(effort: str) -> None:
+    """A claim of its own loads only its theories. Many quick ones have no time to."""
+    if effort != Effort.FULL:
+        for module in pkgutil.walk_packages(tactics.__path__, f"{tactics.__name__}."):
+            importlib.import_module(module.name)
+
+
 def find_certificate(
     problem: Found,
     seconds: float,
@@ -40,7 +51,7 @@ def find_certificate(
     stated = {key: value for key, value in problem.items() if value or key not in certificate.KEYS[2]}
     head = {"format": certificate.FORMAT, "version": 1 if certificate.KEYS[2].isdisjoint(stated) else 2}
     seconds = min(seconds, 0.3) if effort == Effort.GLANCE else seconds
-    Clock.deadline = time.monotonic() + seconds * SEARCH_SHARE
+    Clock.deadline = time.process_time() + seconds * SEARCH_SHARE
     attempt = partial(_Attempt, lemmas=lemmas, steps=steps, induction=induction, effort=Effort(effort))
     found = attempt(stated).run(seconds) if lemmas or steps else relevance.solve(stated, seconds, attempt)
     return head | stated | found
@@ -113,8 +124,8 @@ class _Attempt:
         if self.obstacle:
             raise self.obstacle
         doubt = "; a series in it may not converge" if series.infinite_sums(self.goal.claim) else ""
-        if time.monotonic() > Clock.deadline:
-            raise Undecided(Cause.TIME_LIMIT, f"the time limit of {seconds:g} s ran out{doubt}")
+        if time.process_time() > Clock.deadline:
+            raise Undecided.out_of_time(seconds, doubt)
         raise Undecided(Cause.NOT_FOUND, f"no proof or counterexample was found{doubt}")
 
     def refute(self, reach: Reach) -> Found:
