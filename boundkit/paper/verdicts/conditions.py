@@ -1,0 +1,231 @@
+"""Plain conditions under which a step holds: a sign, a range, a least count, a domain, a base."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from boundkit.kernel.language import operators, terms
+from boundkit.kernel.language.terms import Lambda, Term
+from boundkit.notation.meaning.question import Question
+from boundkit.notation.phrases import rewritten
+from boundkit.paper.report import relation_text
+from boundkit.paper.verdicts.samples import Samples
+
+COUNTING_LETTERS = frozenset({"d", "k", "m", "n", "K", "N", "T", "ell"})
+_LEAPS = (2, 4, 32, 4096)
+_MOST_TRIED_ALONE = 5
+_MOST_LOGARITHMS_TOLD_APART = 4
+# An identity with none of these that fails at a point holds on no range.
+_KINKS = frozenset({"Abs", "Max", "Min", "Piecewise", "Probability", "floor", "ceiling", "sqrt", "**"})
+
+
+class Condition(NamedTuple):
+    limits: tuple[Term, ...] = ()
+    integers: tuple[str, ...] = ()
+    base: int = 0
+    logarithms: frozenset[Term] = frozenset()  # those that are to that base
+
+    def added_to(self, question: Question) -> Question:
+        def rebased(term: Term) -> Term:
+            if not self.base:
+                return term
+            return rewritten(term, lambda x: Term("log", *x.args, base) if x in self.logarithms else x)
+
+        base = terms.number(self.base)
+        return replace(
+            question,
+            claim=rebased(question.claim),
+            premises=tuple(x and rebased(x) for x in question.premises),
+            facts=(*question.facts, *map(_of_all_values(question), self.limits)),
+            integers=(*question.integers, *self.integers),
+        )
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (
+            *[f"logarithms are to base {self.base}"] * bool(self.base),
+            *(f"{name} is an integer" for name in self.integers),
+            *map(relation_text, self.limits),
+        )
+
+
+def _of_all_values(question: Question) -> Callable[[Term], Term]:
+    """The sign of a[i] under a sum is that of every entry."""
+
+    def closed(limit: Term) -> Term:
+        subject = limit.args[0]
+        if subject.free <= question.claim.free or not subject.name:
+            return limit
+        places = (terms.variable(f"place{k}") for k in range(len(subject.args)))
+        head = Term(subject.op, *places, name=subject.name, indices=subject.indices)
+        return Lambda(head, head).for_all(Term(limit.op, head, limit.args[1]))
+
+    return closed
+
+
+def ranged(question: Question) -> frozenset[str]:
+    """The names that the paper limits or defines. b < x gives no range to b."""
+    found = set[str]()
+    for part in (x for premise in filter(None, question.premises) for x in asserted(premise)):
+        if part.op in ("<", "<=", ">", ">="):
+            small, large = part.args if part.op[0] == "<" else part.args[::-1]
+            found |= (
+                {large.name} if small.free and large.free else (part.free if len(part.free) == 1 else set())
+            )
+            found |= {small.name, large.name} if not (small.free and large.free) else set()
+        elif part.op in ("Eq", "Distributed"):
+            found.add(part.args[0].name)
+    return frozenset(found - {""})
+
+
+def asserted(premise: Term) -> Iterator[Term]:
+    """What it says, without its quantifiers and guards."""
+    if premise.op in ("And", "Implies", "ForAll", "ForAllReal"):
+        parts = {"And": premise.args, "Implies": premise.args[1:]}.get(premise.op, premise.args[:1])
+        for part in parts:
+            yield from asserted(part)
+    else:
+        yield premise
+
+
+class Conditions:
+    """Those on the letters that have no range or, if `narrowing`, on any."""
+
+    def __init__(self, question: Question, *, narrowing: bool = False) -> None:
+        self.question, self.narrowing = question, narrowing
+        taken = {
+            *question.vectors,
+            *question.sets,
+            *question.events,
+            *(() if narrowing else ranged(question)),
+        }
+        named = (x for x in terms.subterms(question.claim) if x.name in question.claim.free - taken)
+        self.subjects = [x for x in named if x.op != "whole"]
+        self.letters = [x for x in self.subjects if x.op == "variable" and x.name not in question.unknown]
+
+    @property
+    def usual(self) -> Condition:
+        """All is positive, and has a value."""
+        signs = [self._positive(x) for x in self.subjects if x.name not in self.question.random]
+        return Condition(tuple(dict.fromkeys((*signs, *self._domain))))
+
+    @property
+    def plausible(self) -> Condition:
+        """k = 3 and not k = 0."""
+        counts = [x for x in self.letters if self._counts(x)]
+        small = [x for x in self.letters if x.name in ("delta", "epsilon", "varepsilon", "p")]
+        limits = [*(terms.relation(x, ">=", 2) for x in counts), *(terms.relation(x, "<", 1) for x in small)]
+        names = tuple(x.name for x in counts if x.name not in self.question.integers)
+        return Condition((*self.usual.limits, *limits), names)
+
+    def borne_out(self, samples: Samples, *, bases: bool, mixed: bool) -> Iterator[Condition]:
+        """The conditions under which no sample fails, the plainest first."""
+        failure = samples.failure(self.question.claim)
+        failures = [failure] if failure else []
+        for condition in itertools.chain(self._ranges(), self._bases(mixed) if bases else ()):
+            question = condition.added_to(self.question)
+            limits = question.facts[len(self.question.facts) :]
+            is_range = not (condition.base or condition.integers)
+            if is_range and any(all(map(point.holds, limits)) for point in failures):
+                continue
+            within = Samples(question)
+            if point := within.failure(question.claim):
+                failures += [point] * is_range
+            elif within.bears_out(question.claim):
+                yield condition
+
+    def weakest(self, condition: Condition, proves: Callable[[Condition], bool]) -> Condition:
+        """Drop each limit that the proof can do without, and loosen each that it can."""
+
+        def holds(limits: tuple[Term, ...]) -> bool:
+            trial = condition._replace(limits=limits)
+            question = trial.added_to(self.question)
+            fails = (
+                x.holds(question.claim) is False and x.is_faithful for x in Samples(question, signed=True)
+            )
+            return bool(trial.words) and not any(fails) and proves(trial)
+
+        kept = condition.limits
+        for limit in condition.limits:
+            place = kept.index(limit)
+
+            def with_(*weaker: Term, place: int = place, limits: tuple[Term, ...] = kept) -> tuple[Term, ...]:
+                return (*limits[:place], *weaker, *limits[place + 1 :])
+
+            if holds(with_()):
+                kept = with_()
+            elif limit.op == ">=" and limit.args[1].value > 1:
+                failing, least = 0, int(limit.args[1].value)
+                while least - failing > 1:
+                    middle = (least + failing) // 2
+                    is_enough = holds(with_(terms.relation(limit.args[0], ">=", middle)))
+                    failing, least = (failing, middle) if is_enough else (middle, least)
+                kept = with_(terms.relation(limit.args[0], ">=", least))
+            else:
+                kept = next(filter(holds, map(with_, self._loosened(limit))), kept)
+        return condition._replace(limits=kept)
+
+    def _loosened(self, limit: Term) -> Iterator[Term]:
+        subject, end = limit.args
+        if limit.op == ">" and end is terms.ZERO:
+            if terms.relation(subject, "Ne", 0) in self._domain:
+                yield terms.relation(subject, "Ne", 0)
+            yield terms.relation(subject, ">", -1)
+        if limit.op in ("<", ">"):
+            yield Term(limit.op + "=", subject, end)
+        if limit.op == ">=" and end is terms.ONE:
+            yield terms.relation(subject, ">=", 0)
+
+    @property
+    def _domain(self) -> list[Term]:
+        parts = terms.subterms(self.question.claim, under_binders=False)
+        plain = (part for part in parts if part.ops.isdisjoint(("Expectation", "Probability", "Size")))
+        return [x for part in plain if part.op != "oo" for x in operators.domain(part) if x.free]
+
+    def _counts(self, x: Term) -> bool:
+        return x.name in COUNTING_LETTERS or x.name in self.question.integers
+
+    def _positive(self, x: Term) -> Term:
+        return terms.relation(x, ">=", 1) if x.name in self.question.integers else terms.relation(x, ">", 0)
+
+    def _ranges(self) -> Iterator[Condition]:
+        def usual_and(*more: Term) -> Condition:
+            lower = {x.args[0] for x in more if x.op[0] == ">"}
+            return Condition((*(x for x in usual if x.args[0] not in lower), *more))
+
+        usual, question = self.usual.limits, self.question
+        if usual:
+            yield Condition(usual)
+        if random := [self._positive(x) for x in self.subjects if x.name in question.random]:
+            yield usual_and(*random)
+        alone = self.letters if len(self.letters) <= _MOST_TRIED_ALONE else []
+        reals = [x for x in alone if x.name not in question.integers]
+        if question.claim.op != "Eq" or question.claim.ops & _KINKS:
+            small = [x for x in self.subjects if self.narrowing or not self._counts(x)]
+            below = [terms.relation(x, "<", 1) for x in small if x.name not in question.integers]
+            yield from (usual_and(limit) for limit in below[:_MOST_TRIED_ALONE])
+            if len(below) > 1:
+                yield usual_and(*below)
+            yield from (usual_and(terms.relation(x, ">", 1)) for x in reals)
+            for x in alone:  # only a count is tacitly large
+                leaps = _LEAPS if self.narrowing or self._counts(x) else ()
+                yield from (usual_and(terms.relation(x, ">=", least)) for least in leaps)
+        yield from (
+            Condition(usual, (x.name,))
+            for x in reals
+            if question.claim.op != "Eq" or question.claim.ops & _KINKS
+        )
+
+    def _bases(self, mixed: bool) -> Iterator[Condition]:
+        r"""Beside \ln, any of the logarithms may be those that were written \log."""
+        whole = terms.conjunction(self.question.claim, *self.question.assumptions)
+        logs = [
+            x
+            for x in terms.subterms(self.question.claim if mixed else whole)
+            if x.op == "log" and not x.args[1:]
+        ]
+        sizes = range(1, len(logs)) if mixed and len(logs) <= _MOST_LOGARITHMS_TOLD_APART else [len(logs)]
+        for base, size in itertools.product((2, 10), filter(None, sizes)):
+            for some in itertools.combinations(logs, size):
+                yield Condition(self.usual.limits, base=base, logarithms=frozenset(some))

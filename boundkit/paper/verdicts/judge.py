@@ -1,0 +1,157 @@
+"""The judgement on one step, whatever is found of the others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from boundkit.errors import InputError
+from boundkit.notation.meaning.lowering import question_of
+from boundkit.notation.meaning.question import Question
+from boundkit.paper.argument.search import Argument, argue
+from boundkit.paper.argument.selection import bearing_on
+from boundkit.paper.asking import Asker
+from boundkit.paper.document.formulas import Formula, Premise
+from boundkit.paper.document.options import Options
+from boundkit.paper.verdicts.conditions import Condition, Conditions
+from boundkit.paper.verdicts.grounds import Grounds
+from boundkit.paper.verdicts.judgement import Judgement, Label
+from boundkit.paper.verdicts.mends import Mend, mends
+from boundkit.paper.verdicts.samples import Samples
+from boundkit.prover.effort import Effort
+from boundkit.prover.verdict import Verdict
+from boundkit.status import Status
+
+_MOST_CONDITIONS = 3
+_MOST_MENDS = 3
+
+
+def judge(
+    formula: Formula, premises: Sequence[Premise], asker: Asker, timeout: float, options: Options
+) -> Judgement:
+    """A step that has a proof is `proved` here. Whether it only follows depends on what it uses."""
+    if formula.phrase is None:
+        return Judgement(Label.UNREAD, reason=formula.note)
+    try:
+        argument = argue(formula, premises, asker, timeout, where_defined=options.where_defined)
+    except InputError as error:
+        return Judgement(Label.UNREAD, reason=str(error))
+    if argument.verdict.status is Status.PROVED:
+        return _resting_on(argument, Label.PROVED, argument.verdict)
+    return Inquiry(formula, premises, asker, timeout, argument).judgement(options.suggestions)
+
+
+def _resting_on(argument: Argument, label: Label, verdict: Verdict) -> Judgement:
+    uses = dict.fromkeys(source for premise in argument.uses for source in premise.sources)
+    return Judgement(label, argument.question, verdict, uses=tuple(uses), presupposed=argument.presupposed)
+
+
+class Inquiry:
+    """Into a step that was not proved: does it lack a condition, or is it wrong?"""
+
+    def __init__(
+        self, formula: Formula, premises: Sequence[Premise], asker: Asker, timeout: float, argument: Argument
+    ) -> None:
+        self.formula, self.premises, self.asker, self.timeout = formula, premises, asker, timeout
+        self.argument, self.samples = argument, Samples(argument.question)
+        self.grounds = Grounds(self.samples, formula.context)
+        self.gap = self.grounds.gap()
+        self.unproved: list[Condition] = []  # those that seem to mend it
+
+    def judgement(self, suggestions: bool) -> Judgement:
+        if conditional := self._conditional():
+            return conditional
+        if self.formula.doubts:
+            return self._unknown(self.formula.doubts[0])
+        if self.gap and not self._near_miss:
+            return self._unknown(self.gap)
+        if (refutation := self._refutation()) is None:
+            return self._unknown("")
+        mend = self._near_miss or next(self._mends(), None)
+        return replace(
+            _resting_on(self.argument, Label.REFUTED, refutation),
+            reason=refutation.reason,
+            mend=mend.words if mend else "",
+            suggestion=self._narrower_range() if suggestions else (),
+        )
+
+    def _unknown(self, why: str) -> Judgement:
+        why = why or self.argument.verdict.reason
+        return Judgement(
+            Label.UNKNOWN, self.argument.question, reason=why, is_claim=not self.grounds.subject()
+        )
+
+    @cached_property
+    def _attempts(self) -> list[tuple[Argument, Samples]]:
+        """For each form of the step, the attempt that had the most to go on."""
+        richest = {x.question.claim: x for x in sorted(self.argument.tried, key=lambda x: len(x.uses))}
+        plain = self.argument.question
+        others = [x for x in richest.values() if x.question != plain]
+        return [(self.argument, self.samples), *((x, Samples(x.question)) for x in others)]
+
+    def _proof(self, question: Question) -> Verdict | None:
+        verdict = self.asker.ask(question, self.timeout, Effort.GLANCE if self.gap else Effort.PROOF)
+        return verdict if verdict.status is Status.PROVED else None
+
+    def _conditional(self) -> Judgement | None:
+        for argument, samples in self._attempts:
+            conditions = Conditions(argument.question)
+            for condition in islice(self._borne_out(conditions, samples), _MOST_CONDITIONS):
+                if (verdict := self._proof(condition.added_to(argument.question))) is not None:
+                    words = self._weakest(conditions, condition)
+                    return replace(_resting_on(argument, Label.CONDITIONAL, verdict), suggestion=words)
+                self.unproved += [condition] * (argument is self.argument)
+        return None
+
+    def _borne_out(self, conditions: Conditions, samples: Samples) -> Iterator[Condition]:
+        tex, customs = self.formula.tex, self.formula.context.customs
+        is_open = customs.log_base is None and any(x in tex for x in (r"\log", r"\lg"))
+        return conditions.borne_out(samples, bases=is_open, mixed=r"\ln" in tex)
+
+    def _weakest(self, conditions: Conditions, condition: Condition) -> tuple[str, ...]:
+        return conditions.weakest(
+            condition, lambda x: self._proof(x.added_to(conditions.question)) is not None
+        ).words
+
+    def _narrower_range(self) -> tuple[str, ...]:
+        conditions = Conditions(self.argument.question, narrowing=True)
+        for condition in islice(
+            conditions.borne_out(self.samples, bases=False, mixed=False), _MOST_CONDITIONS
+        ):
+            if self._proof(condition.added_to(conditions.question)) is not None:
+                return self._weakest(conditions, condition)
+        return ()
+
+    def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
+        for argument, samples in self._attempts:
+            grounds, usual = Grounds(samples, self.formula.context), Conditions(argument.question).usual
+            found = (mend for mend in mends(samples) if not telling or grounds.is_telling(mend))
+            for mend in islice(found, _MOST_MENDS):
+                if self._proof(usual.added_to(replace(argument.question, claim=mend.claim))) is not None:
+                    yield mend
+
+    @cached_property
+    def _near_miss(self) -> Mend | None:
+        return next(self._mends(telling=True), None)
+
+    def _refutation(self) -> Verdict | None:
+        """At a point that meets all that bears on the step, and any condition that may go without saying."""
+        assert self.formula.phrase
+        try:
+            whole = question_of(
+                self.formula.phrase, bearing_on(self.formula, self.premises), self.formula.context
+            )
+        except InputError:
+            return None
+        conditions = Conditions(whole)
+        for condition in self.unproved:
+            if self._counterexample(condition.added_to(whole)) is None:
+                return None
+        for condition in dict.fromkeys((conditions.plausible, conditions.usual)):
+            if (found := self._counterexample(condition.added_to(whole))) is not None:
+                return found
+        return None
+
+    def _counterexample(self, question: Question) -> Verdict | None:
+        verdict = self.asker.ask(question, self.timeout, Effort.COUNTEREXAMPLE)
+        return verdict if verdict.status is Status.REFUTED else None

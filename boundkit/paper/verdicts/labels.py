@@ -1,0 +1,89 @@
+"""The labels of all a paper's formulas, since whether one is proved depends on those that it uses."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from boundkit.paper.asking import Asker
+from boundkit.paper.document.formulas import ASSERTED, Formula, Role
+from boundkit.paper.document.options import Options
+from boundkit.paper.document.reading import Document
+from boundkit.paper.verdicts.judge import judge
+from boundkit.paper.verdicts.judgement import Judgement, Label
+
+type Run = Callable[[Callable[[Formula], Judgement], Sequence[Formula]], Iterable[Judgement]]
+type Judgements = dict[Formula, Judgement]
+
+_GIVEN = (Role.DEFINITION, Role.HYPOTHESIS)
+
+
+def label_all(
+    document: Document,
+    asker: Asker,
+    options: Options,
+    run: Run,
+    only: Callable[[Formula], bool] = lambda _: True,
+) -> Judgements:
+    """For each asserted formula that is worth reporting, in the paper's order.
+
+    A formula that `only` leaves out is not judged, so what uses it follows at best.
+    """
+    barred: dict[Formula, set[Formula]] = {}
+
+    def judged(formula: Formula) -> Judgement:
+        left_out = barred.get(formula, set())
+        premises = [x for x in document.premises(formula) if left_out.isdisjoint(x.sources)]
+        return judge(formula, premises, asker, options.timeout, options)
+
+    found: Judgements = {}
+    waiting = [formula for formula in document.formulas if formula.role in ASSERTED and only(formula)]
+    while waiting:
+        found |= zip(waiting, run(judged, waiting), strict=True)
+        proved = _proved(found)
+        refuted = {formula for formula in found if found[formula].label is Label.REFUTED}
+        waiting = []
+        for formula, judgement in found.items():
+            twins = {link for link in _earlier_links(formula) if link.role not in _GIVEN} - proved
+            if judgement.label is not Label.REFUTED and any(
+                x in refuted or x in twins for x in judgement.uses
+            ):
+                barred[formula] = barred.get(formula, set()) | refuted | twins
+                waiting.append(formula)
+    return _worth_reporting(_with_follows(found))
+
+
+def _earlier_links(formula: Formula) -> Iterable[Formula]:
+    link = formula.previous
+    while link:
+        yield link
+        link = link.previous
+
+
+def _proved(found: Judgements) -> set[Formula]:
+    """A theorem uses its proof, which comes later, so one pass may not be enough."""
+    proved, count = set[Formula](), -1
+    while count < len(proved):
+        count = len(proved)
+        for formula, judgement in found.items():
+            if judgement.label is Label.PROVED and all(
+                x.role in _GIVEN or x in proved for x in judgement.uses
+            ):
+                proved.add(formula)
+    return proved
+
+
+def _with_follows(found: Judgements) -> Judgements:
+    proved = _proved(found)
+    return {
+        formula: replace(x, label=Label.FOLLOWS) if x.label is Label.PROVED and formula not in proved else x
+        for formula, x in found.items()
+    }
+
+
+def _worth_reporting(found: Judgements) -> Judgements:
+    """Sentences are full of formulas that name or describe things, and those say nothing to a referee."""
+    used = {source for judgement in found.values() for source in judgement.uses}
+    return {
+        formula: x
+        for formula, x in found.items()
+        if not formula.inline or formula in used or (x.label is not Label.UNREAD and x.is_claim)
+    }

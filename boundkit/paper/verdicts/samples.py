@@ -1,0 +1,137 @@
+"""Points that meet a question's assumptions, at values that an author may have meant."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from random import Random
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.meaning.question import Question
+from boundkit.paper.verdicts.floats import NO_VALUE, Key, Point, Scope, Value
+
+POINTS = 14
+_SWEEPS = 7
+_MOST_MISSES = 4  # in a row, and then the assumptions are taken to be too hard to meet
+_DEPENDENCE = frozenset({"Independent", "Distributed"})
+
+
+class Samples:
+    """The points are made as they are asked for, and are the same in every run.
+
+    Letters are positive unless `signed`, or the assumptions have it otherwise.
+    """
+
+    def __init__(self, question: Question, *, signed: bool = False) -> None:
+        self.question, self.signed = question, signed
+        self.assumptions = [part for whole in question.assumptions for part in terms.conjuncts(whole)]
+        self.assumptions.sort(key=lambda part: (len(part.free) > 1, part.op == "Eq", part.depth))
+        self.points: list[Point] = []
+        self._dice = Random(0)
+        self._misses = 0
+
+    def __iter__(self) -> Iterator[Point]:
+        for place in range(POINTS):
+            while len(self.points) <= place:
+                if self._misses >= _MOST_MISSES:
+                    return
+                self._add_point()
+            yield self.points[place]
+
+    def failure(self, statement: Term) -> Point | None:
+        """A point where it is false. That point is tried first from then on."""
+        for point in self:
+            if point.holds(statement) is False:
+                self.points.remove(point)
+                self.points.insert(0, point)
+                return point
+        return None
+
+    def bears_out(self, statement: Term) -> bool:
+        """Whether it is false at no point, and true at one."""
+        return self.failure(statement) is None and any(point.holds(statement) for point in self)
+
+    def _add_point(self) -> None:
+        question, scale = self.question, self._dice.choice((0.4, 1.0, 1.0, 4.0))
+        # Constants are independent of each other, whatever else is asked of them.
+        outcomes = 1 if any(part.ops & _DEPENDENCE for part in self.assumptions) else 3
+        point = Point(lambda x: self._draw(x, scale), frozenset(question.random + question.events), outcomes)
+        for sweep in range(_SWEEPS):
+            if all([self._meet(point, part, {}, 0.6**sweep) for part in self.assumptions]):  # noqa: C419
+                self.points.append(point)
+                self._misses = 0
+                return
+        self._misses += 1
+
+    def _draw(self, symbol: Term, scale: float) -> Value:
+        dice, question = self._dice, self.question
+        if symbol.name in question.vectors or symbol.op == "Gradient":
+            return complex(dice.gauss(0, scale), dice.gauss(0, scale))
+        if symbol.name in question.events:
+            return dice.random()
+        if symbol.name in question.integers:
+            return dice.choice((-2, 0, 1, 2, 3) if self.signed else (1, 2, 2, 3, 3, 4, 5))
+        size = scale * math.exp(dice.gauss(-0.3, 0.8))
+        return size * dice.choice((-1, 1)) if self.signed or symbol.name in question.random else size
+
+    def _meet(self, point: Point, statement: Term, scope: Scope, slack: float) -> bool:
+        """Whether it holds as it is. If not, a value is changed in its favour."""
+        met = True
+        with suppress(*NO_VALUE):  # an assumption with no value here is left to the prover
+            if statement.op == "ForAll":
+                parts = [(statement.args[0], inner) for inner in point.instances(statement, scope)]
+            elif statement.op == "And":
+                parts = [(part, scope) for part in statement.args]
+            elif statement.op == "Implies":
+                parts = [(statement.args[1], scope)] * bool(point.value(statement.args[0], scope))
+            else:
+                for case in point.outcomes(statement, scope):
+                    if not point.value(statement, case):
+                        met = False
+                        if statement.op in terms.RELATIONS:
+                            self._move(point, statement, case, slack)
+                return met
+            return all([self._meet(point, part, inner, slack) for part, inner in parts])  # noqa: C419
+        return met
+
+    def _move(self, point: Point, relation: Term, scope: Scope, slack: float) -> None:
+        """Half of the weak inequalities are made tight, since a wrong constant shows only there."""
+        left, right = relation.args
+        is_tight = relation.op == "Eq" or (relation.op in ("<=", ">=") and self._dice.random() < 0.5)
+        margin = 0 if is_tight else slack * self._dice.random() * (-1 if relation.op[0] == "<" else 1)
+        for side, other, step in ((left, right, margin), (right, left, -margin)):
+            is_count = side.name in self.question.integers
+            if side.name and side.name not in scope and not (is_count and relation.op == "Eq" and other.free):
+                value = point.value(other, scope) + step
+                rounded = math.ceil if (relation.op[0] == ">") == (side is left) else math.floor
+                point.put(point.key(side, scope), rounded(value) if is_count else value)
+                return
+        point.forget()
+        point.value(relation, scope)
+        keys = [key for key, x in point.read.items() if x.name not in self.question.integers]
+        if keys:
+            _solve(point, self._dice.choice(keys), relation, scope, margin)
+
+
+def _solve(point: Point, key: Key, relation: Term, scope: Scope, gap: float) -> None:
+    start = point.values[key]
+
+    def miss(step: Value) -> Value:
+        point.put(key, start * step if start else step - 1)
+        return point.value(relation.args[0], scope) - point.value(relation.args[1], scope) - gap
+
+    found = root(miss, 1.0)
+    miss(1.0 if found is None else found)
+
+
+def root(function: Callable[[Value], Value], start: float) -> Value | None:
+    """By the secant method."""
+    with suppress(*NO_VALUE):
+        before, now = start, start * 1.1
+        was = function(before)
+        for _ in range(16):
+            value = function(now)
+            if abs(value) < 1e-14 or abs(now - before) < 1e-13 * abs(now):
+                return now
+            before, now, was = now, now - value * (now - before) / (value - was), value
+    return None
