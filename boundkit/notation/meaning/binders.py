@@ -42,7 +42,9 @@ def hides_dependence(lowering: Lowering, binder: Binder, *, always: bool = False
             lowering.survey.bare
         )
         is_constant = said.stated and said.sort is Sort.NUMBER
-        if is_bare and (said.described or not (is_constant or said.random is False or name in outside)):
+        if is_bare and (
+            said.described or said.called or not (is_constant or said.random is False or name in outside)
+        ):
             return True
     return False
 

@@ -19,6 +19,7 @@ from boundkit.notation.meaning import binders, calculus, letters, linear, relati
 from boundkit.notation.meaning.chance import means, randomness
 from boundkit.notation.meaning.names import Names, public_name
 from boundkit.notation.meaning.question import Question
+from boundkit.notation.meaning.settling import doubts_about
 from boundkit.notation.meaning.sorts import ARRAYS, inside, sort_of
 from boundkit.notation.meaning.survey import Survey, whole_parts
 from boundkit.notation.meaning.symbols import Context, Sort
@@ -30,11 +31,14 @@ _SEPARATORS = {"list": ",", "given": "|", "semicolon": ";", "versus": "‖"}
 
 def question_of(claim: Term, premises: Sequence[Term], context: Context) -> Question:
     """Raises `InputError` if the claim cannot be read. A premise that cannot be is None."""
+    doubts = doubts_about(claim, context)
     (claim, *given), context = randomness.prepared([claim, *premises], context)
     claim = linear.prepared(claim, context)
     ready = [_or_none(linear.prepared, premise, context) for premise in given]
     lowering = Lowering([claim, *filter(None, ready)], context)
     statement = check_form(lowering.statement(claim))
+    for why in doubts:
+        lowering.doubt(why)
     return lowering.question(statement, [x and _or_none(lowering.premise, x) for x in ready])
 
 
