@@ -1,9 +1,11 @@
 """What authors mostly mean by a letter or a font. These only tip the balance where nothing else does."""
 
 import re
+from collections.abc import Sequence
 
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.vocabulary import is_letter
+from boundkit.notation.meaning.symbols import Customs, Sort
 from boundkit.notation.phrases import font_of, letter_of
 
 
@@ -67,3 +69,40 @@ def is_matrix_norm(index: Term) -> bool:
 def is_time(index: Term) -> bool:
     """Whether a subscript is more like a round than like a coordinate."""
     return bool(re.fullmatch(r"0|[tT]( [+-] \d)?|[kn] [+-] 1", index.text)) if index.depth < 4 else False
+
+
+def is_identity(name: str) -> bool:
+    """Of a matrix."""
+    return letter_of(name) in ("I", "Id") and not re.search(r"['^]|hat|tilde|bar|__", name)
+
+
+def is_dimension(name: str) -> bool:
+    return name in ("d", "D", "n", "N", "m", "p")
+
+
+def is_exponent(index: Term) -> bool:
+    """Whether a norm's subscript may be the p of a p-norm, which is no norm below 1."""
+    return not index.free.isdisjoint(("p", "q", "r", "s", r"\alpha")) or not index.free
+
+
+def is_star(index: Term) -> bool:
+    return (index.name or index.op) in ("*", r"\ast", r"\star") and not index.args
+
+
+def without_bold(name: str) -> str:
+    return re.sub(r"\\(?:mathbf|boldsymbol|vec|textbf)\{([^{}]*)\}", r"\1", name)
+
+
+def norm_kind(index: Sequence[Term], sort: Sort, customs: Customs) -> str:
+    """`2` for the Euclidean and Frobenius norms, `op`, `*`, `oo`, a number, `index` for any other subscript,
+    and the empty text for plain bars that may be any norm.
+    """
+    if not index:
+        return "" if customs.any_norm or sort is Sort.MATRIX else "2"
+    (sub,) = index
+    if sub.op == "subscript" and sub.args[0].name == r"\ell" and len(sub.args) == 2:
+        sub = sub.args[1]
+    word = letter_of(sub.name) if is_matrix_norm(sub) else ""
+    if sort is Sort.MATRIX and (word or sub.value == 2):
+        return "2" if word in ("F", "Fr", "fro", "Frob", "HS") else "*" if word in ("nuc", "tr") else "op"
+    return "*" if is_star(sub) else sub.text if sub.op in ("number", "oo") else "index"

@@ -57,6 +57,7 @@ class Lowering:
         self.spellings: dict[str, str] = {}
         self.unknown_names: set[str] = set()
         self.orders_of_growth = 0
+        self.arrays: dict[tuple, frozenset[str]] = {}  # the norms and products met, with their bound letters
         self._closings: list[Callable[[Term], Term]] = []
         self._facts: dict[Term, None] = {}
         self._doubts: dict[str, None] = {}

@@ -23,6 +23,7 @@ _ENTRY = {MATRIX: VECTOR, VECTOR: NUMBER}
 _FIXED = {
     **dict.fromkeys(phrases.STATEMENTS, EVENT),
     **dict.fromkeys(("{,}", "[,]", "[,)", "(,]", "set of", r"\times"), SET),
+    "identity": MATRIX,
     **dict.fromkeys(("mapsto", r"\circ"), FUNCTION),
     **dict.fromkeys(("list", "(,)", "sequence", "versus", "semicolon"), OTHER),
 }
@@ -31,7 +32,7 @@ _AS_THE_BODY = frozenset({"sum", "prod", "integral", "limit", "mean over", "unio
 # These give a real number whatever they are given. The kernel's other functions do so only for real numbers.
 _MEASURES = frozenset(
     {"number", "decimal", "norm", "inner", "Abs", "Size", "indicator", "chance", "chance over"}
-    | {"trace", "det", "modulus", "sup", "inf", "max", "min"}
+    | {"trace", "det", "coordinate", "modulus", "sup", "inf", "max", "min"}
 )
 
 

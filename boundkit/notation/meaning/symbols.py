@@ -26,6 +26,7 @@ class Symbol:
     random: bool | None = None  # False where it is said to be constant
     iterate: bool = False  # its superscripts are indices
     stated: bool = False  # the user or the text gave the sort, and it is no guess
+    size: Term | None = None  # the d of a vector in R^d
     declared: bool = False  # it was the user, by an option or a comment
     called: bool | None = None  # it is applied to arguments nearby; False where it only stands in arithmetic
     arbitrary: bool = False  # it stands for any value: "for all x", "let X be a random variable"

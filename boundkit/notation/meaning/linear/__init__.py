@@ -1,0 +1,8 @@
+"""Vectors and matrices. To the kernel a matrix is one more vector, and a product of them an unknown one."""
+
+from boundkit.notation.meaning.linear import gradients, norms
+from boundkit.notation.meaning.linear.products import prepared
+
+__all__ = ["HANDLERS", "prepared"]
+
+HANDLERS = norms.HANDLERS | gradients.HANDLERS

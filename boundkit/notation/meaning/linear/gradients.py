@@ -1,0 +1,121 @@
+"""Gradients: the kernel's for a real function of one vector, and the rules of calculus for a formula."""
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ONE, TRUE, Term
+from boundkit.notation.meaning.binders import hides_dependence
+from boundkit.notation.meaning.letters import function_named
+from boundkit.notation.meaning.linear.products import Products, prepared
+from boundkit.notation.meaning.sorts import NUMBER, VECTOR, key
+from boundkit.notation.phrases import Binder, binder_of, head_of, letter_of
+lazy from boundkit.notation.meaning.lowering import Handler, Lowering
+
+_SLOPES = {
+    "exp": lambda u: Term("exp", u),
+    "log": lambda u, *base: ONE / terms.multiply(u, *(Term("log", b) for b in base)),
+    "sqrt": lambda u: ONE / (2 * Term("sqrt", u)),
+    "**": lambda u, power: power * u ** terms.folded("+", power, -ONE),
+}
+
+
+def _gradient(lowering: Lowering, phrase: Term) -> Term:
+    head = head_of(phrase)
+    if phrase is head and head.args[1:]:
+        return _of_formula(lowering, *head.args)
+    if phrase.op != "apply" or phrase.args[0] is not head:
+        return _unknown(lowering, phrase)
+    function, points = head.args[0], phrase.args[1:]
+    if head.args[1:] and not (len(points) == 1 and _is_like(points[0], head.args[1])):
+        return _unknown(lowering, Term("gradient", Term("apply", function, *points), head.args[1]))
+    if function.op in ("+", "neg"):
+        return terms.rebuild(function, lambda f: lowering.vector(Term("apply", Term("gradient", f), *points)))
+    is_real = lowering.sort(Term("apply", function, *points)) is NUMBER
+    if is_real and key(function) and [*map(lowering.sort, points)] == [VECTOR]:
+        try:
+            return Term("Gradient", function_named(lowering, function, *points), lowering.vector(*points))
+        except InputError:  # it is random, or bound
+            pass
+    template, parts = lowering.flattened(points)
+    return lowering.unknown(f"∇·({template})", [function, *parts], lowering.sort(phrase))
+
+
+def _is_like(point: Term, letter: Term) -> bool:
+    return bool(key(point)) and letter_of(key(point)) == letter_of(key(letter))
+
+
+def _unknown(lowering: Lowering, phrase: Term) -> Term:
+    """It depends on the formula, and not on its value alone."""
+    free = [terms.variable(name) for name in sorted(phrase.free)]
+    return lowering.opaque(phrase, free)
+
+
+def _of_formula(lowering: Lowering, body: Term, letter: Term) -> Term:
+    phrase = Term("gradient", body, letter)
+    if body.op == "apply" and body.args[1:] == (letter,) and letter.free.isdisjoint(body.args[0].free):
+        return _gradient(lowering, Term("apply", Term("gradient", body.args[0]), letter))
+    if (
+        letter.op == "variable"
+        and (lowering.sort(body), lowering.sort(letter)) == (NUMBER, VECTOR)
+        and letter.name in body.free
+        and not hides_dependence(lowering, Binder("derivative", (letter,), TRUE, body), always=True)
+        and (worked := _Calculus(lowering, letter).gradient(body)) is not phrase
+    ):
+        lowering.doubt(f"the other letters may depend on {letter_of(letter.name)}")
+        return lowering.vector(prepared(worked, lowering.context))
+    return _unknown(lowering, phrase)
+
+
+class _Calculus:
+    def __init__(self, lowering: Lowering, letter: Term) -> None:
+        self.lowering, self.letter = lowering, letter
+
+    def varies(self, part: Term) -> bool:
+        return self.letter.name in part.free
+
+    def gradient(self, part: Term) -> Term:
+        """Of a number that varies. What no rule covers stays a gradient."""
+        op, args = part.op, part.args
+        varying = [arg for arg in args if self.varies(arg)]
+        if op == "+":
+            return terms.add(*map(self.gradient, varying))
+        if op == "neg":
+            return -self.gradient(*args)
+        if op == "*":
+            places = (n for n, arg in enumerate(args) if self.varies(arg))
+            return terms.add(
+                *(terms.multiply(*args[:n], *args[n + 1 :], self.gradient(args[n])) for n in places)
+            )
+        if op == "/" and varying == [args[0]] and not self.varies(args[1]):
+            return self.gradient(args[0]) / args[1]
+        if op == "sum" and not self.varies((binder := binder_of(part)).condition):
+            return binder._replace(body=self.gradient(binder.body)).phrase
+        if op == "**" and args[0].op == "norm" and args[1].value == 2:
+            vector, *index = args[0].args
+            is_euclidean = index == [args[1]] or not (index or self.lowering.context.customs.any_norm)
+            if is_euclidean and (pulled := self.pulled_back(vector, vector)):
+                return 2 * pulled
+        elif op in _SLOPES and not any(map(self.varies, args[1:])):
+            return _SLOPES[op](*args) * self.gradient(args[0])
+        elif op == "inner" and len(args) == 2:
+            each = [self.pulled_back(u, v) for u, v in (args, args[::-1]) if self.varies(u)]
+            if all(each):
+                return terms.add(*filter(None, each))
+        return Term("gradient", part, self.letter)
+
+    def pulled_back(self, vector: Term, other: Term) -> Term | None:
+        """The gradient of its inner product with another that is held still, if it is affine."""
+        op, args = vector.op, vector.args
+        if vector is self.letter:
+            return other
+        if op == "+":
+            each = [self.pulled_back(arg, other) for arg in args if self.varies(arg)]
+            return terms.add(*filter(None, each)) if all(each) else None
+        if op == "neg":
+            return self.pulled_back(args[0], -other)
+        if op == "*" and self.lowering.sort(args[-1]) is VECTOR and not any(map(self.varies, args[:-1])):
+            factor = Products(self.lowering.context).transposed(terms.multiply(*args[:-1]))
+            return self.pulled_back(args[-1], factor * other)
+        return None
+
+
+HANDLERS: dict[str, Handler] = {"gradient": _gradient}

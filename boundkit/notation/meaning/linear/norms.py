@@ -1,0 +1,245 @@
+"""Norms, inner products and products in the kernel's terms, with the facts that hold at those that occur."""
+
+from fractions import Fraction
+from itertools import combinations, product
+from typing import NamedTuple
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ONE, Term, relation
+from boundkit.notation.meaning import habits
+from boundkit.notation.meaning.linear import coordinates
+from boundkit.notation.meaning.linear.products import Products, value_of
+from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row
+from boundkit.notation.meaning.symbols import Sort
+lazy from boundkit.notation.meaning.lowering import Handler, Lowering
+
+_MOST_PARTNERS = 8
+_DUALS = {(VECTOR, "1", "oo"), (VECTOR, "", "*"), (MATRIX, "op", "*")}
+_AT_MOST = {(VECTOR, "oo", "2"), (VECTOR, "2", "1"), (VECTOR, "oo", "1"), (MATRIX, "op", "2")}
+
+
+class Length(NamedTuple):
+    """One norm of one vector. The `kind` is as `habits.norm_kind` gives it, and `index` its subscript's value."""
+
+    kind: str
+    sort: Sort
+    index: tuple[Term, ...]
+    vector: Term
+    value: Term
+
+
+class Image(NamedTuple):
+    matrix: Term
+    operand: Term
+    value: Term
+
+
+def _norm(lowering: Lowering, phrase: Term) -> Term:
+    array, *index = phrase.args
+    sort = lowering.sort(array)
+    kind = habits.norm_kind(index, sort, lowering.context.customs)
+    if kind == "2" and not index and any(_is_dual(part) for part in terms.subterms(lowering.claim)):
+        kind = ""
+    if sort not in ARRAYS or kind == "0" or (index and (value_of(index[0]) or 1) < 1):
+        value = lowering.opaque(phrase)
+        lowering.fact(relation(value, ">=", 0))
+        return value
+    if sort is VECTOR and (spelled := coordinates.of_norm(lowering, array, kind)):
+        return lowering.term(spelled)
+    codes = tuple(map(lowering.term, index)) if kind == "index" else ()
+    length = _length(lowering, Length(kind, sort, codes, lowering.vector(array), ONE))
+    is_exponent = kind == "index" and habits.is_exponent(index[0])
+    for fact in _of_one(lowering, length) + _with_others(lowering, length):
+        lowering.fact(Term("Implies", relation(codes[0], ">=", 1), fact) if is_exponent else fact)
+    return length.value
+
+
+def _is_dual(part: Term) -> bool:
+    return part.op == "norm" and len(part.args) == 2 and habits.is_star(part.args[1])
+
+
+def _length(lowering: Lowering, like: Length, vector: Term | None = None) -> Length:
+    """The same norm of another vector."""
+    vector = vector or like.vector
+    if like.kind == "2":
+        return like._replace(vector=vector, value=Term("Norm", vector))
+    subscript = "_·" if like.index else f"_{like.kind}" * bool(like.kind)
+    value = lowering.unknown_of(
+        f"‖{'·' if like.sort is VECTOR else 'matrix'}‖{subscript}", [vector, *like.index]
+    )
+    lowering.fact(relation(value, ">=", 0))
+    return like._replace(vector=vector, value=value)
+
+
+def _summands(lowering: Lowering, vector: Term, factor: Term = ONE) -> list[tuple[Term, Term]]:
+    """Each vector that it is a combination of, after its coefficient."""
+    op, args = vector.op, vector.args
+    if op == "+":
+        return [pair for arg in args for pair in _summands(lowering, arg, factor)]
+    if op in ("neg", "/"):
+        return _summands(lowering, args[0], -factor if op == "neg" else factor / args[1])
+    if op == "*":
+        *scalars, last = sorted(args, key=lowering.is_vector)
+        return _summands(lowering, last, terms.multiply(factor, *scalars))
+    return [(factor, vector)]
+
+
+def _of_one(lowering: Lowering, length: Length) -> list[Term]:
+    """Homogeneity, and the triangle inequality over its own summands. The kernel has these for `Norm`."""
+    vector, value = length.vector, length.value
+    if length.kind == "2":
+        return []
+    if vector is terms.ZERO:
+        return [relation(value, "Eq", 0)]
+    if vector.op == "Sum":
+        body, index, *limits = vector.args
+        with lowering.binding({index.name: index}, lambda x: Term("ForAll", x, index, *limits)):
+            each = _length(lowering, length, body)
+            for fact in _of_one(lowering, each):
+                lowering.fact(fact)
+        return [relation(value, "<=", Term("Sum", each.value, index, *limits))]
+    parts = [_scaled(lowering, arg) for arg in (vector.args if vector.op == "+" else [vector])]
+    if parts == [(ONE, vector)]:
+        return []
+    lengths = [(factor, _length(lowering, length, part)) for factor, part in parts]
+    total = terms.add(*(x.value * (1 if c in (ONE, -ONE) else Term("Abs", c)) for c, x in lengths))
+    deeper = [fact for _, part in lengths for fact in _of_one(lowering, part)]
+    return [relation(value, "<=" if parts[1:] else "Eq", total), *deeper]
+
+
+def _scaled(lowering: Lowering, vector: Term) -> tuple[Term, Term]:
+    if vector.op in ("neg", "/"):
+        factor, rest = _scaled(lowering, vector.args[0])
+        return (-factor if vector.op == "neg" else factor / vector.args[1]), rest
+    if vector.op == "*":
+        *scalars, last = sorted(vector.args, key=lowering.is_vector)
+        factor, rest = _scaled(lowering, last)
+        return terms.multiply(*scalars, factor), rest
+    return ONE, vector
+
+
+def _cancel(lowering: Lowering, *vectors: Term) -> bool:
+    """Whether they plainly add up to 0 with some choice of signs."""
+    parts = [_summands(lowering, vector) for vector in vectors]
+    for signs in product((1, -1), repeat=len(vectors) - 1):
+        totals: dict[tuple[frozenset[tuple[Term, int]], Term], Fraction] = {}
+        for sign, summands in zip((1, *signs), parts, strict=True):
+            for factor, atom in summands:
+                size, letters = _split(factor)
+                place = (frozenset((x, letters.count(x)) for x in letters), atom)
+                totals[place] = totals.get(place, Fraction(0)) + sign * size
+        if not any(totals.values()):
+            return True
+    return False
+
+
+def _split(factor: Term) -> tuple[Fraction, list[Term]]:
+    if factor.op not in ("neg", "*"):
+        return (Fraction(1), [factor]) if (value := value_of(factor)) is None else (value, [])
+    size, letters = Fraction(-1 if factor.op == "neg" else 1), []
+    for own, others in map(_split, factor.args):
+        size, letters = size * own, letters + others
+    return size, letters
+
+
+def _met[T: (Length, Image)](lowering: Lowering, kind: type[T]) -> list[T]:
+    """Those met so far whose bound letters are bound here too."""
+    here = Term("list", *lowering.bound.values()).free
+    found = [x for x, bound in lowering.arrays.items() if isinstance(x, kind) and bound <= here]
+    return found[:_MOST_PARTNERS]
+
+
+def _meet(lowering: Lowering, new: Length | Image) -> None:
+    lowering.arrays[new] = Term("list", *lowering.bound.values()).free & new.value.free
+
+
+def _with_others(lowering: Lowering, new: Length) -> list[Term]:
+    others = [old for old in _met(lowering, Length) if old != new]
+    _meet(lowering, new)
+    facts = [fact for image in _met(lowering, Image) for fact in _stretch(new, image)]
+    for a, b in (pair for old in others if old.sort is new.sort for pair in ((old, new), (new, old))):
+        if (a.sort, a.kind, b.kind) in _DUALS:
+            bound, inner = a.value * b.value, Term("Inner", a.vector, b.vector)
+            facts += [relation(inner, "<=", bound), relation(-inner, "<=", bound)]
+        if (a.sort, a.kind, b.kind) in _AT_MOST and _cancel(lowering, a.vector, b.vector):
+            facts.append(relation(a.value, "<=", b.value))
+    alike = [old for old in others if old[:3] == new[:3] and new.kind != "2"]
+    facts += [relation(new.value, "Eq", x.value) for x in alike if _cancel(lowering, new.vector, x.vector)]
+    for a, b in combinations(alike, 2):
+        if _cancel(lowering, new.vector, a.vector, b.vector):
+            sides = ((new, a, b), (a, b, new), (b, new, a))
+            facts += [relation(x.value, "<=", y.value + z.value) for x, y, z in sides]
+    return facts
+
+
+def _stretch(length: Length, image: Image) -> list[Term]:
+    """A matrix lengthens nothing by more than its operator norm, nor so by more than its Frobenius norm."""
+    if length.vector is not image.matrix or length.kind not in ("op", "2"):
+        return []
+    return [relation(Term("Norm", image.value), "<=", length.value * Term("Norm", image.operand))]
+
+
+def _inner(lowering: Lowering, phrase: Term) -> Term:
+    if len(phrase.args) > 2 or not all(x is terms.ZERO or lowering.sort(x) in ARRAYS for x in phrase.args):
+        return lowering.opaque(phrase)
+    if spelled := coordinates.of_inner(lowering, *phrase.args):
+        return lowering.term(spelled)
+    value = Term("Inner", *map(lowering.vector, phrase.args))
+    for one, other in (phrase.args, phrase.args[::-1]):
+        sorts = [lowering.sort(x) for x in one.args] if one.op == "*" else []
+        is_longer = len(sorts) > (len(other.args) if other.op == "*" else 1)
+        if is_longer and sorts[-1] is VECTOR and set(sorts[:-1]) == {MATRIX}:
+            moved = terms.multiply(Products(lowering.context).transposed(one.args[0]), other)
+            across = Term("Inner", lowering.vector(terms.multiply(*one.args[1:])), lowering.vector(moved))
+            lowering.fact(relation(value, "Eq", across))
+    return value
+
+
+def _product(lowering: Lowering, phrase: Term) -> Term:
+    scalars = [part for part in phrase.args if lowering.sort(part) is NUMBER]
+    first, *rest = (part for part in phrase.args if part not in scalars)
+    if not rest:
+        return terms.rebuild(phrase, lowering.term)
+    sort = lowering.sort(phrase)
+    if sort not in ARRAYS:
+        return lowering.opaque(phrase)
+    if sort is VECTOR and is_row(phrase, lowering.context):
+        return lowering.term(Products(lowering.context).transposed(phrase))
+    left, right = lowering.term(first), lowering.term(terms.multiply(*rest))
+    is_matrix = lowering.sort(first) is MATRIX
+    image = Image(left, right, lowering.unknown_of("matmul" if is_matrix else "outer", [left, right], sort))
+    if is_matrix:
+        _meet(lowering, image)
+        for fact in (fact for length in _met(lowering, Length) for fact in _stretch(length, image)):
+            lowering.fact(fact)
+    return terms.multiply(*map(lowering.term, scalars), image.value)
+
+
+def _transpose(lowering: Lowering, phrase: Term) -> Term:
+    """Once products are in normal form, a row can stand for its column."""
+    return lowering.term(*phrase.args) if lowering.sort(phrase) is VECTOR else lowering.opaque(phrase)
+
+
+def _symmetric(lowering: Lowering, phrase: Term) -> Term:
+    if not all(lowering.sort(arg) is MATRIX for arg in phrase.args):
+        return lowering.opaque(phrase)
+    transposed = Products(lowering.context).transposed
+    return terms.conjunction(*(lowering.statement(Term("Eq", transposed(x), x)) for x in phrase.args))
+
+
+def _modulus(lowering: Lowering, phrase: Term) -> Term:
+    """Single bars round a matrix may be its determinant, which has a sign."""
+    value = lowering.opaque(phrase)
+    if lowering.sort(*phrase.args) is not MATRIX:
+        lowering.fact(relation(value, ">=", 0))
+    return value
+
+
+HANDLERS: dict[str, Handler] = {
+    "*": _product,
+    "inner": _inner,
+    "norm": _norm,
+    "transpose": _transpose,
+    "symmetric": _symmetric,
+    "modulus": _modulus,
+}
