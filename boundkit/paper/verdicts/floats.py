@@ -183,7 +183,7 @@ class Point:
         columns = [[self.value(arg, case) for _, case in cases] for arg in term.args[:count]]
         if term.op in ("Variance", "Covariance"):
             first, last = columns[0], columns[-1]
-            return mean(list(map(operator.mul, first, last))) - mean(first) * mean(last)
+            return mean([x * y for x, y in zip(first, last, strict=True)]) - mean(first) * mean(last)
         return mean(columns[0])
 
     def _drawn(self, key: Key, symbol: Term) -> Value:

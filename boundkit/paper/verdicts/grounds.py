@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.meaning.question import Question
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.paper.verdicts.conditions import asserted, ranged
 from boundkit.paper.verdicts.floats import NO_VALUE, Point, is_close

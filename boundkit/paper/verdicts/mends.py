@@ -28,8 +28,9 @@ class Kind(IntEnum):
     SQUARE = 3
     INDEX = 4
     FACTOR = 5
-    LETTER = 6
-    TERM = 7
+    SUM = 6
+    LETTER = 7
+    TERM = 8
 
 
 class Mend(NamedTuple):
@@ -167,6 +168,9 @@ def _edits(place: Place, places: list[Place], samples: Samples) -> Iterator[tupl
     if _is_summand(place):
         for factor in _factors(places, samples):
             yield from ((Kind.FACTOR, new) for new in (factor * part, part / factor))
+        for total in dict.fromkeys(x.part for x in places if x.part.op == "Sum"):
+            if total.args[1].name in part.free & question.claim.free:  # its index has been left loose
+                yield Kind.SUM, Term("Sum", part, *total.args[1:])
     if part.op == "variable":
         others = (terms.variable(name) for name in sorted(question.claim.free - part.free))
         yield from ((Kind.LETTER, x) for x in others if (x.name, x.signature) in question.claim.symbols)

@@ -99,16 +99,19 @@ class Samples:
         left, right = relation.args
         is_tight = relation.op == "Eq" or (relation.op in ("<=", ">=") and self._dice.random() < 0.5)
         margin = 0 if is_tight else slack * self._dice.random() * (-1 if relation.op[0] == "<" else 1)
-        for side, other, step in ((left, right, margin), (right, left, -margin)):
-            is_count = side.name in self.question.integers
-            if side.name and side.name not in scope and not (is_count and relation.op == "Eq" and other.free):
-                value = point.value(other, scope) + step
-                rounded = math.ceil if (relation.op[0] == ">") == (side is left) else math.floor
-                point.put(point.key(side, scope), rounded(value) if is_count else value)
-                return
         point.forget()
         point.value(relation, scope)
-        keys = [key for key, x in point.read.items() if x.name not in self.question.integers]
+        integers = self.question.integers
+        keys = [key for key, x in point.read.items() if x.name not in integers]
+        sides = [(left, right, margin), (right, left, -margin)]
+        if slack < 0.5 and len(relation.free) > 1 and self._dice.random() < 0.6:
+            sides = [] if keys else sides[::-1]  # where x = y/z and x < 1, setting x goes round in a circle
+        for side, other, step in sides:
+            if side.name and side.name not in scope:
+                value = point.value(other, scope) + step
+                rounded = math.ceil if (relation.op[0] == ">") == (side is left) else math.floor
+                point.put(point.key(side, scope), rounded(value) if side.name in integers else value)
+                return
         if keys:
             _solve(point, self._dice.choice(keys), relation, scope, margin)
 
