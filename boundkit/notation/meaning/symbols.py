@@ -24,6 +24,8 @@ class Symbol:
     gives: Sort | None = None  # the values of a function, or the elements of a set
     integer: bool | None = None  # False where it is said to be real
     random: bool | None = None  # False where it is said to be constant
+    made_of: frozenset[str] | None = None  # if it is defined: the letters through which it may be random
+    conditioned: bool = False  # a formula in scope says something of it for some outcomes only
     iterate: bool = False  # its superscripts are indices
     stated: bool = False  # the user or the text gave the sort, and it is no guess
     size: Term | None = None  # the d of a vector in R^d
