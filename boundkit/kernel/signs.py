@@ -15,6 +15,7 @@ SIGNS: dict[str, Signs] = {op: frozenset(signs) for op, signs in _ALLOWED.items(
 ANY_SIGN = frozenset({-1, 0, 1})
 # For each effort: z3's own repeatable count of work, and CPU milliseconds in case it stops counting.
 EFFORTS = ((150_000, 1000), (2_000_000, 2000), (20_000_000, 6000))
+_SMALL, _MOST_TRIES = (1, 0, 2, -1, 4), 120
 _OPERATORS = {signs: {"Eq": "=", "Ne": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
 
 
@@ -47,7 +48,7 @@ def sign_is(value: Rational, op: str) -> Literal:
     return Literal(value, SIGNS[op])
 
 
-def all_of(*parts: Formula) -> Formula:
+def all_of(*parts: Formula) -> Junction:
     return Junction("and", parts)
 
 
@@ -61,10 +62,43 @@ def atoms_in(formula: Formula) -> list[Term]:
 
 def impossible(formulas: Iterable[Formula], is_integer: Callable[[Term], bool], effort: int) -> bool:
     """True only when z3 shows that no values of the atoms satisfy all the formulas."""
-    return any(
-        run(script, *EFFORTS[effort]) == "unsat"
-        for script in Encoder(all_of(*formulas), is_integer).scripts(effort)
+    whole = all_of(*formulas)
+    return not _has_small_solution(whole) and any(
+        run(script, *EFFORTS[effort]) == "unsat" for script in Encoder(whole, is_integer).scripts(effort)
     )
+
+
+def _has_small_solution(whole: Junction) -> bool:
+    """Only for speed: most questions have one in integers, which is found sooner than z3 is started."""
+    places = {atom: place for place, atom in enumerate(dict.fromkeys(atoms_in(whole)))}
+    due: list[list[Formula]] = [[] for _ in range(len(places) + 1)]
+    for part in whole.parts:
+        due[max((places[atom] + 1 for atom in atoms_in(part)), default=0)].append(part)
+    values: list[int] = []
+    tries = iter(range(_MOST_TRIES))
+
+    def holds(formula: Formula) -> bool:
+        if isinstance(formula, Junction):
+            return (all if formula.op == "and" else any)(map(holds, formula.parts))
+        sign = formula.value.scale.numerator
+        for p, power in formula.value.factors.items():
+            value = sum([c * math.prod([values[places[a]] ** k for a, k in m]) for m, c in p])
+            if power < 0 and not value:
+                return False
+            sign *= value ** (2 - power % 2)
+        return (sign > 0) - (sign < 0) in formula.signs
+
+    def extends() -> bool:
+        if next(tries, None) is None or not all(map(holds, due[len(values)])):
+            return False
+        for value in _SMALL if len(values) < len(places) else ():
+            values.append(value)
+            if extends():
+                return True
+            values.pop()
+        return len(values) == len(places)
+
+    return extends()
 
 
 def possible(formulas: Iterable[Formula]) -> bool:

@@ -115,7 +115,10 @@ def decide(
 
 def _search(problem: Problem, timeout: float, effort: Effort, **hints: object) -> Verdict:
     reply = _ask("proving", {"problem": problem.stated, "effort": effort, **hints}, timeout)
-    return _verdict(reply.get("certificate", problem.stated), reply)
+    verdict = _verdict(reply.get("certificate", problem.stated), reply)
+    if verdict.status is Status.PROVED and effort is not Effort.FULL:
+        return replace(verdict, assumptions=problem.assuming, used=verdict.assumptions)
+    return verdict
 
 
 def recheck(certificate: dict[str, Any], timeout: float = 60) -> Verdict:

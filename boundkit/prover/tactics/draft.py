@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -41,11 +41,19 @@ class Clock:
             raise OutOfTime
 
     @classmethod
-    @contextmanager
-    def share(cls, part: float) -> Iterator[None]:
+    def left(cls) -> float:
+        return cls.deadline - time.process_time()
+
+    @classmethod
+    def share(cls, part: float) -> AbstractContextManager[None]:
         """Bring the deadline forward, to a part of the time that is left."""
-        whole, now = cls.deadline, time.process_time()
-        cls.deadline = now + part * (whole - now)
+        return cls.at_most(part * cls.left())
+
+    @classmethod
+    @contextmanager
+    def at_most(cls, seconds: float) -> Iterator[None]:
+        whole = cls.deadline
+        cls.deadline = min(whole, time.process_time() + seconds)
         try:
             yield
         finally:

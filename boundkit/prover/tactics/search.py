@@ -18,10 +18,11 @@ from boundkit.prover.effort import Effort
 from boundkit.prover.tactics import families, relevance, series, undefined_points
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.guided import Guide
-from boundkit.prover.tactics.point_search import Reach, PointSearch
+from boundkit.prover.tactics.point_search import PointSearch, Reach
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
+lazy from boundkit.prover.tactics.local import attempt as local
 lazy from boundkit.prover.tactics.probability.strategy import RandomSearch
 lazy from boundkit.prover.tactics.probability.tails import concentration
 
@@ -50,9 +51,10 @@ def find_certificate(
     # What version 1 can say is said in it, so that earlier releases can check it too.
     stated = {key: value for key, value in problem.items() if value or key not in certificate.KEYS[2]}
     head = {"format": certificate.FORMAT, "version": 1 if certificate.KEYS[2].isdisjoint(stated) else 2}
-    seconds = min(seconds, 0.3) if effort == Effort.GLANCE else seconds
     Clock.deadline = time.process_time() + seconds * SEARCH_SHARE
-    attempt = partial(_Attempt, lemmas=lemmas, steps=steps, induction=induction, effort=Effort(effort))
+    if effort != Effort.FULL and not (lemmas or steps or induction):
+        return head | local.solve(stated, Effort(effort))
+    attempt = partial(_Attempt, lemmas=lemmas, steps=steps, induction=induction)
     found = attempt(stated).run(seconds) if lemmas or steps else relevance.solve(stated, seconds, attempt)
     return head | stated | found
 
@@ -63,14 +65,8 @@ class _Hopeless(Undecided):
 
 class _Attempt:
     def __init__(
-        self,
-        problem: Found,
-        lemmas: Sequence[Found],
-        steps: Sequence[Found],
-        induction: str | None,
-        effort: Effort,
+        self, problem: Found, lemmas: Sequence[Found], steps: Sequence[Found], induction: str | None
     ) -> None:
-        self.effort = effort
         self.goal = certificate.first_goal(problem)
         self.problem = problem
         self.guide, self.induction = Guide(problem, steps, lemmas), induction
@@ -92,11 +88,7 @@ class _Attempt:
             (partial(self.prove, 9), 1),
             (hunt, 1),
         ]
-        if self.effort is Effort.COUNTEREXAMPLE:
-            phases = [(quick, 0.7), (hunt, 1)]
-        elif self.effort is not Effort.FULL:
-            phases = [(first, 1)]
-        elif self.guide.steps:
+        if self.guide.steps:
             phases = [(self.follow, 0.9), (quick, 0.5), (hunt, 1)]
         elif self.guide.last:
             phases.insert(1, (self.follow, 0.6))

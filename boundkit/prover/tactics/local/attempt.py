@@ -1,0 +1,126 @@
+"""One question of a paper's: a trial in floating point, and then a short search for a proof or a point."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from boundkit.kernel import certificate, examples
+from boundkit.kernel.faults import Rejected
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language.terms import Term
+from boundkit.prover.effort import Effort
+from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
+from boundkit.prover.tactics.local import needs
+from boundkit.prover.tactics.local.descent import Descent
+from boundkit.prover.tactics.local.models import GENERAL, PLAIN, Model, Style
+from boundkit.prover.tactics.local.names import Names
+from boundkit.prover.tactics.local.trials import Impression, impression
+from boundkit.prover.tactics.local.written_models import written
+from boundkit.prover.tactics.point_search import PointSearch, Reach
+from boundkit.prover.tactics.probability.strategy import RandomSearch
+from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.undecided import Undecided
+from boundkit.status import Cause
+
+type Found = dict[str, Any]
+DEPTH = 7
+# Of CPU time: for the descent alone, for all searches together where no model shows the claim to be true, and
+# for the hunt that follows the models.
+GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.6, 0.15
+_WORK = 4000
+
+
+class Points(PointSearch):
+    def constructed(self, styles: list[tuple[Style, int]]) -> Found:
+        """From the first model that can be made exact. Each style has a dimension."""
+        names = cache(self.names)
+        for seed, (style, most) in enumerate(styles):
+            own = names(dimension := min(most, self.dimensions[-1]))
+            denial = [] if self.is_example else [Term("Not", own.goal.claim)]
+            with suppress(*DEAD_ENDS):
+                model = Model(own, style, seed, _WORK).satisfy([*own.goal.assumed, *denial])
+                for as_formulas in (False, True)[: 1 + ("entry" in self.ops)]:
+                    with suppress(*DEAD_ENDS):
+                        return self.checked(dimension, written(model, as_formulas))
+        raise Rejected("no model could be made exact")
+
+    def names(self, dimension: int) -> Names:
+        random = certificate.unfolding(self.problem, dimension).names.random if self.is_random else set()
+        return Names(self.goal(dimension), self.events | random, self.events)
+
+
+def solve(problem: Found, effort: Effort) -> Found:
+    """A certificate's keys. That of a proof states only the assumptions that it needs."""
+    events = frozenset(problem.get("events", ()))
+    random = events.union(problem.get("random", ()))
+    thorough = RandomSearch if random else Search
+    descent = partial(Descent, random=random, events=events)
+    at_point = partial(descent, thorough=thorough(4))
+    if effort is Effort.COUNTEREXAMPLE:
+        found = _counterexample(Points(problem, at_point, is_example=False))
+        return problem | {"verdict": "refuted", "steps": []} | found
+    goal = certificate.first_goal(problem)
+    seems = impression(Names(goal, random, events), len(GENERAL))
+    if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
+        raise Undecided(Cause.NOT_FOUND, "no proof was found, and it seems false at a point")
+    searches: list[tuple[Search, float]] = [(descent(DEPTH), GLANCE_SECONDS)]
+    if effort is Effort.PROOF:
+        seconds = Clock.left() * 0.7 if seems is Impression.TRUE else DOUBTFUL_SECONDS
+        searches = [(descent(DEPTH), 3 * GLANCE_SECONDS), (descent(DEPTH, thorough=thorough(5)), seconds)]
+    stages = [(problem, steps := _proof(goal, searches))]
+    with suppress(OutOfTime), Clock.share(0.5):
+        stages.extend(needs.fewer(problem, steps))
+    problem, steps = stages[-1]
+    return (
+        problem | {"verdict": "proved", "steps": steps} | _example(Points(problem, at_point, is_example=True))
+    )
+
+
+def _first[T](attempts: list[tuple[Callable[[], T], float]]) -> T | None:
+    for attempt, seconds in attempts:
+        with suppress(OutOfTime, *DEAD_ENDS), Clock.at_most(seconds):
+            return attempt()
+    return None
+
+
+def _proof(goal: Goal, searches: list[tuple[Search, float]]) -> Proof:
+    if steps := _first([(partial(search, goal), seconds) for search, seconds in searches]):
+        return steps
+    with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
+        try:
+            Draft(goal, searches[0][0]).defined()
+        except Rejected as error:
+            raise Undecided(Cause.MAYBE_UNDEFINED, f"the claim may be undefined: {error}") from None
+    raise Undecided(Cause.NOT_FOUND, "no proof was found")
+
+
+def _example(points: Points) -> Found:
+    try:
+        examples.require_unguarded(certificate.first_goal(points.problem))
+    except Rejected as error:
+        raise Undecided(Cause.MAYBE_UNDEFINED, error) from None
+    seconds = Clock.left()
+    attempts = [
+        partial(points.constructed, [(style, 1) for style in PLAIN + GENERAL]),
+        points.by_z3,
+        partial(points.find, Reach.QUICK),
+    ]
+    for attempt in attempts:
+        if found := _first([(attempt, seconds / 2)]):
+            return found
+    raise Undecided(
+        Cause.MAYBE_CONTRADICTORY,
+        "no point that satisfies the assumptions was found, so they may be contradictory",
+    )
+
+
+def _counterexample(points: Points) -> Found:
+    styles = [(PLAIN[-1], 1), *((style, dimension) for dimension in (1, 2) for style in GENERAL[::-1])]
+    attempts = [
+        (partial(points.constructed, styles), Clock.left() / 2),
+        (partial(points.find, Reach.QUICK), HUNT_SECONDS),
+    ]
+    if found := _first(attempts):
+        return found
+    raise Undecided(Cause.NOT_FOUND, "no counterexample was found")

@@ -1,0 +1,210 @@
+"""Values in floating point, with a cell for each value of a name that is looked at."""
+
+import itertools
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS, elementary
+from boundkit.kernel.language.terms import Lambda, Term
+
+type Bound = Mapping[str, Any]
+type Coin = tuple[str, tuple[int, ...] | None]
+ROWS = (0, 1)  # each coin is fair
+NEAR = range(4)  # the entries of a family with an endless range are alike outside these
+UNDEFINED = (ArithmeticError, ValueError)
+_PROBES = (0.0, 1.0, -1.5, 0.5)
+_MOST_PROBES, _MOST_TERMS, _MOST_COINS = 8, 200, 6
+_TOLERANCE, _STEP = 1e-9, 1e-3
+_STEPS = (_STEP, 2 * _STEP)
+_GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))
+SIGNS = {"<": {-1}, "<=": {-1, 0}, "Eq": {0}, ">=": {0, 1}, ">": {1}, "Ne": {-1, 1}}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "+": lambda *parts: sum(parts), "*": lambda *parts: math.prod(parts), "neg": operator.neg,
+    "/": operator.truediv, "**": math.pow, "sqrt": math.sqrt, "exp": math.exp, "log": math.log, "Abs": abs,
+    "Max": lambda *parts: max(parts), "Min": lambda *parts: min(parts),
+    "floor": lambda x: math.floor(x + _TOLERANCE), "factorial": lambda n: math.gamma(n + 1),
+    "binomial": lambda n, k: math.comb(round(n), round(k)) if k >= 0 else 0,
+    "And": lambda *parts: all(parts), "Or": lambda *parts: any(parts), "Not": operator.not_,
+    "Implies": operator.le, "Equivalent": operator.eq,
+}  # fmt: skip
+# A proof's vectors, in one dimension.
+_AS_NUMBERS = {"VectorAdd": "+", "Scaled": "*", "Inner": "*", "Norm": "Abs"}
+_FUNCTIONS |= {op: _FUNCTIONS[plain] for op, plain in _AS_NUMBERS.items()}
+_FOLDS: dict[str, Callable[..., Any]] = {
+    "Sum": sum, "VectorSum": sum, "Product": math.prod, "ForAll": all, "Exists": any, "Supremum": max, "Infimum": min
+}  # fmt: skip
+
+
+class Cell(NamedTuple):
+    name: str
+    place: tuple[float, ...] | None = ()  # None for all the entries that are far away
+    row: int = 0
+
+
+class Shape(NamedTuple):
+    """What is settled before any value is."""
+
+    formulas: Mapping[str, Lambda]
+    random: frozenset[str]
+    endless: frozenset[str]
+    apart: frozenset[str]  # each of these has a coin of its own
+    entrywise: frozenset[str]  # and each entry of these
+
+    def coin(self, name: str, place: tuple[Any, ...] | None) -> Coin:
+        return name * (name in self.apart or name in self.entrywise), place if name in self.entrywise else ()
+
+
+class Interpretation:
+    """A term with no value raises one of `UNDEFINED`, and one that cannot be evaluated `Rejected`."""
+
+    def __init__(self, shape: Shape, draw: Callable[[Cell], float], work: int) -> None:
+        self.shape, self.draw, self.work = shape, draw, work
+        self.cells: dict[Cell, float] = {}
+        self.read: dict[Cell, None] = {}
+        self.closed: dict[Term, Any] = {}
+        self.arguments: dict[float, None] = dict.fromkeys(_PROBES)  # where all reals are probed
+        self.is_rough = False  # whether a value rests on probes
+
+    def forget(self) -> None:
+        self.read, self.closed = {}, {}
+
+    def value(self, term: Term, bound: Bound) -> Any:
+        op = term.op
+        if op == "number":
+            return term.value.numerator / term.value.denominator
+        if term.name:
+            return bound[term.name] if term.name in bound else self.symbol(term, bound)
+        if op in _FUNCTIONS:
+            return _FUNCTIONS[op](*[self.value(arg, bound) for arg in term.args])
+        if op in SIGNS:
+            return self.sign(term, bound) in SIGNS[op]
+        if op in terms.CHOICES:
+            return self.value(term.args[1 if self.value(term.args[0], bound) else 2], bound)
+        if not term.free.isdisjoint(bound):
+            return self.compound(term, bound)
+        if term not in self.closed:
+            self.closed[term] = self.compound(term, {})
+        return self.closed[term]
+
+    def sign(self, relation: Term, bound: Bound) -> int:
+        left, right = (self.value(side, bound) for side in relation.args)
+        is_equal = math.isclose(left, right, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE / 100)
+        return 0 if is_equal else 1 if left > right else -1
+
+    def symbol(self, term: Term, bound: Bound) -> float:
+        self.work -= 1
+        require(self.work > 0, "it takes too long to evaluate")
+        name, args = term.name, [self.value(arg, bound) for arg in term.args]
+        outcome = args[-1:] if name in self.shape.random else []
+        numbers = args[: len(args) - len(outcome)]
+        if formula := self.shape.formulas.get(name):
+            if len(self.arguments) < _MOST_PROBES and float not in map(type, bound.values()):
+                self.arguments |= dict.fromkeys(map(float, numbers[term.indices :]))
+            return self.value(formula.body, dict(zip(formula.parameters, args, strict=True)))
+        place = tuple([round(x, 9) for x in numbers])
+        is_far = name in self.shape.endless and any(k not in NEAR for k in place[: term.indices])
+        row = outcome[0][self.shape.coin(name, place)] if outcome and isinstance(outcome[0], dict) else 0
+        cell = Cell(name, None if is_far else place, row)
+        self.read[cell] = None
+        if cell not in self.cells:
+            self.cells[cell] = self.draw(cell)
+        return self.cells[cell]
+
+    def places(self, binder: Term, bound: Bound) -> list[Bound]:
+        """The values of its variable, or some that stand for them."""
+        if not binder.args[2:] or any(map(terms.is_infinite, binder.args[2:])):
+            self.is_rough |= _is_number(binder.args[1], binder.args[0])
+        if not binder.args[2:]:
+            found: Iterable[float] = (
+                [*self.arguments] if binder.args[1].name in binder.args[0].free else [0.0]
+            )
+        else:
+            low, high = (None if terms.is_infinite(x) else self.value(x, bound) for x in binder.args[2:])
+            require(binder.op not in ("Sum", "Product") or high is not None, "a series has no value here")
+            first = round(min(NEAR.start - 1, math.inf if high is None else high) if low is None else low)
+            last = round(max(NEAR.stop, first + 1) if high is None else high)
+            require(last - first < _MOST_TERMS, "it takes too long to evaluate")
+            found = range(first, last + 1)
+        return [{**bound, binder.args[1].name: x} for x in found]
+
+    def outcomes[T](self, look: Callable[[Mapping[Coin, int]], T]) -> list[T]:
+        """What is seen at each outcome of the coins that are looked at. All are equally likely."""
+        coins: list[Coin] = []
+        while True:
+            found = []
+            for rows in itertools.product(ROWS, repeat=len(coins)):
+                found.append(look(outcome := defaultdict(int, zip(coins, rows, strict=True))))
+                if len(outcome) > len(coins):
+                    break
+            else:
+                return found
+            coins = list(outcome)
+            require(len(coins) <= _MOST_COINS, "there are too many outcomes")
+
+    def at(self, function: Term, bound: Bound, x: object) -> Any:
+        return self.value(function.args[0], {**bound, function.args[1].name: x})
+
+    def members(self, group: Term, bound: Bound, outcome: object) -> Iterator[float]:
+        if group.op == "AsFunction":
+            yield self.at(group, bound, outcome)
+        elif group.op == "Entries":
+            for inside in self.places(group, bound):
+                yield from self.members(group.args[0], inside, outcome)
+        else:
+            for member in group.args:
+                yield from self.members(member, bound, outcome)
+
+    def compound(self, term: Term, bound: Bound) -> Any:
+        match term.op, term.args:
+            case (("SupremumReal" | "InfimumReal"), (where, _)):
+                allowed = (x for x in self.places(term, bound) if self.value(where.args[0], x))
+                return _FOLDS[term.op.removesuffix("Real")](self.value(where.args[1], x) for x in allowed)
+            case op, (body, *_) if op.removesuffix("Real") in _FOLDS:
+                return _FOLDS[op.removesuffix("Real")](
+                    [self.value(body, x) for x in self.places(term, bound)]
+                )
+            case (("MeanOf" | "VectorMean" | "AlmostAll"), (function,)):
+                values = self.outcomes(lambda outcome: self.at(function, bound, outcome))
+                return all(values) if term.is_statement else sum(values) / len(values)
+            case (("MeanGiven" | "VectorMeanGiven"), (function, here, group)):
+                wanted = [*self.members(group, bound, self.value(here, bound))]
+                rows = self.outcomes(
+                    lambda w: ([*self.members(group, bound, w)], self.at(function, bound, w))
+                )
+                alike = [value for seen, value in rows if seen == wanted]
+                return sum(alike) / len(alike)
+            case (("AreIndependent" | "IndependentEntries" | "HasLaw"), _):
+                self.is_rough |= term.op == "HasLaw" and term.args[1].op != "Rademacher"
+                return True  # the shape sees to these, and the kernel has the last word
+            case "DerivativeAt", (function, at):
+                x, self.is_rough = self.value(at, bound), True
+                near, far = (
+                    self.at(function, bound, x + h) - self.at(function, bound, x - h) for h in _STEPS
+                )
+                return round((8 * near - far) / (12 * _STEP), 10)
+            case "Integral", (function, *ends) if not any(map(terms.is_infinite, ends)):
+                (low, high), self.is_rough = (self.value(end, bound) for end in ends), True
+                return (high - low) * sum(
+                    w * self.at(function, bound, low + (high - low) * x) for x, w in _GAUSS
+                )
+            case op, args if op in OPERATORS and (method := OPERATORS[op].ball):
+                return float(getattr(arb, method)(*(arb(self.value(arg, bound)) for arg in args)))
+        if term.op not in OPERATORS or elementary(term) is term:
+            raise Rejected(f"{term.op} has no value here")
+        return self.value(elementary(term), bound)
+
+
+@lru_cache(maxsize=4096)
+def _is_number(x: Term, term: Term) -> bool:
+    """Whether x is more than an argument of unknown functions, so that some value may be a special one."""
+    return term is x or (
+        x.name in term.free and not term.name and any(_is_number(x, arg) for arg in term.args)
+    )

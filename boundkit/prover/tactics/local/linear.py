@@ -1,0 +1,183 @@
+"""Going inside sums, means and integrals, all those of one range at a time."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from boundkit.kernel import rules
+from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.elaboration import is_existence
+from boundkit.kernel.language.probability import mean
+from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
+from boundkit.kernel.rational import Rational
+from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.draft import Draft, Proof, Tactic
+from boundkit.prover.tactics.local.matching import visible
+
+type Multiples = list[tuple[Term, Term]]
+type Range = tuple[object, ...]
+COMPARISONS = (*shapes.INEQUALITIES, "Eq")
+
+
+def range_of(term: Term) -> Range | None:
+    if term.op == "Sum" and term.args[3] is not terms.INFINITY:
+        return term.op, *term.args[2:]
+    return (term.op, *term.args[1:]) if term.op in ("MeanOf", "MeanGiven", "Integral") else None
+
+
+def parted(term: Term, is_chosen: Callable[[Term], bool]) -> tuple[Multiples, Term]:
+    """As written: multiples of the chosen parts, and the rest."""
+    if is_chosen(term):
+        return [(ONE, term)], ZERO
+    match term.op, term.args:
+        case "+", summands:
+            each = [parted(summand, is_chosen) for summand in summands]
+            return [pair for pairs, _ in each for pair in pairs], terms.add(*(rest for _, rest in each))
+        case "neg", (part,):
+            choices = [(-ONE, part)]
+        case "/", (top, bottom):
+            choices = [(ONE / bottom, top)]
+        case "*", factors:
+            choices = [(terms.multiply(*factors[:k], *factors[k + 1 :]), x) for k, x in enumerate(factors)]
+        case "**", (base, power) if power.value == 2:
+            choices = [(base, base)]
+        case _:
+            choices = []
+    for scale, part in choices:
+        pairs, rest = parted(part, is_chosen)
+        if pairs:
+            return [(scale * c, x) for c, x in pairs], rest if rest is ZERO else scale * rest
+    return [], term
+
+
+def _over(draft: Draft, statement: Term, chosen: Range) -> tuple[Multiples, Term]:
+    """Without what cancels."""
+    pairs, rest = parted(rules.gap(statement)[0], lambda part: range_of(part) == chosen)
+    added: dict[Term, tuple[Term, Term]] = {}
+    for c, part in pairs:
+        before, first = added.get(key := draft.normal(part).term, (ZERO, part))
+        added[key] = before + c, first
+    normal = ((draft.normal(c).term, part) for c, part in added.values())
+    return [(c, part) for c, part in normal if c is not ZERO], draft.normal(rest).term
+
+
+def moves(draft: Draft) -> Iterator[Tactic]:
+    for chosen in dict.fromkeys(filter(None, map(range_of, visible(draft.goal.claim)))):
+        pairs, rest = _over(draft, draft.goal.claim, chosen)
+        if not pairs:
+            continue
+        is_alone = not any(range_of(part) for part in visible(rest))
+        facts = [
+            fact
+            for fact in draft.goal.context.facts
+            if fact.op in (COMPARISONS if draft.op != "Eq" else ["Eq"]) and not is_existence(fact)
+            if chosen in map(range_of, visible(fact))
+        ]
+        yield from [partial(_inside, pairs, rest)] * is_alone
+        yield from [partial(_with_facts, facts, chosen)] * bool(facts)
+        yield from (partial(_with_facts, [fact], chosen, for_rest=True) for fact in facts if rest is not ZERO)
+        if rest is not ZERO and (draft.op != "Eq" or not is_alone):
+            yield partial(_inside, pairs, ZERO)
+
+
+def _bodies(pairs: Multiples, x: Term) -> Multiples:
+    return [(c, terms.instance(part if part.op == "Sum" else part.args[0], x)) for c, part in pairs]
+
+
+def _added(pairs: Multiples) -> Term:
+    return terms.add(*(c * part for c, part in pairs))
+
+
+def _with_facts(facts: list[Term], chosen: Range, draft: Draft, for_rest: bool = False) -> Proof:
+    """With the multiple of each that cancels one kind of term inside, or else the rest."""
+    x, claim = draft.fresh("x"), draft.goal.claim
+
+    def kinds(statement: Term) -> dict[Term, Rational]:
+        pairs, rest = _over(draft, statement, chosen)
+        if for_rest:
+            return {} if rest is ZERO else {ONE: draft.normal(rest)}
+        found = shapes.varying_parts(
+            draft.normal(_added(_bodies(pairs, x))), lambda part: x.name in part.free
+        )
+        return {kind: c for kind, c in found.items() if kind is not ONE and c.scale}
+
+    for fact in facts:
+        wanted = kinds(claim)
+        for weight in (wanted[kind] / c for kind, c in kinds(fact).items() if kind in wanted):
+            if draft.knows(weight.denominator, "Ne") and (fact.op == "Eq" or draft.knows(weight, ">=")):
+                claim = relation(rules.gap(claim)[0] - weight.term * rules.gap(fact)[0], "Eq", 0)
+                break
+    require(claim is not draft.goal.claim, "they cancel nothing")
+    return _inside(*_over(draft, claim, chosen), draft)
+
+
+def _inside(pairs: Multiples, rest: Term, draft: Draft) -> Proof:
+    """Show that the multiples and the rest add up to something of the claim's sign."""
+    require(bool(pairs), "nothing is left")
+    first, op, solver = pairs[0][1], draft.op, draft.search.deeper
+    stem = first.args[1] if first.op == "Sum" else first.args[0].args[1]
+    x = draft.fresh(stem.name)
+    bodies = _bodies(pairs, x)
+    if first.op == "Sum":
+        low, high = first.args[2:]
+        count = draft.normal(high - low + 1).term
+        potential = ZERO if rest is ZERO else -x * rest / count
+        draft.step(
+            "termwise", solver, index=x, low=low, high=high, sums=bodies, compare=op, potential=potential
+        )
+    elif first.op == "Integral":
+        require(rest is ZERO, "a constant has no integral")
+        whole = Term(first.op, Term("AsFunction", _added(bodies), x), *first.args[1:])
+        draft.step("pointwise", solver, term=whole, variable=x, compare="Eq", parts=bodies)
+        draft.step("pointwise", solver, term=whole, variable=x, compare=op, parts=[])
+    else:
+        require(first.op == "MeanOf", "it is taken at an outcome")
+        draft.step("average", solver, outcome=x, parts=bodies, constant=rest, compare=op, given=None)
+    return draft.arithmetic(0)
+
+
+def exchanges(draft: Draft) -> Iterator[Tactic]:
+    """Make a sum the inner one, where the claim has other sums or means of its inner range."""
+    parts = [part for part in visible(draft.goal.claim) if range_of(part)]
+    for chosen in dict.fromkeys(map(range_of, parts)):
+        for part in (part for part in parts if part.op == "Sum"):
+            k = draft.fresh(part.args[1].name, part)
+            pairs, rest = parted(terms.instance(part, k), lambda x: range_of(x) == chosen)  # noqa: B023
+            is_free = all(k.name not in x.free for x in chosen[1:])
+            if pairs and is_free and chosen[0] in ("Sum", "MeanOf") and part not in draft.search.spent:
+                yield partial(_exchanged, part, k, pairs, rest)
+
+
+def _exchanged(part: Term, k: Term, pairs: Multiples, rest: Term, draft: Draft) -> Proof:
+    first, (low, high) = pairs[0][1], part.args[2:]
+    j = draft.fresh("j" if first.op == "Sum" else "ω", k, part)
+    body = _added(_bodies(pairs, j))
+    inner = Term("Sum", body, j, *first.args[2:]) if first.op == "Sum" else mean(body, j)
+    split = [(ONE, terms.instance(part, k)), (-ONE, inner), *[(-ONE, rest)] * (rest is not ZERO)]
+    fields = {"index": k, "low": low, "high": high, "sums": split, "compare": "Eq", "potential": 0}
+    draft.step("termwise", draft.search.deeper, **fields)
+    if first.op == "Sum":
+        new = draft.step("exchange", term=Term("Sum", inner, k, low, high)).latest.args[1]
+    else:
+        new = draft.step(
+            "average_sum", outcome=j, term=Term("Sum", body, k, low, high), given=None
+        ).latest.args[0]
+    value = new if rest is ZERO else new + Term("Sum", rest, k, low, high)
+    return draft.spend(new).step("rewrite", old=part, new=value).close()
+
+
+def means_of_sums(draft: Draft) -> Proof:
+    """Something may be known of each term's mean."""
+    facts = [fact for fact in draft.goal.assumed if fact.op == "ForAll" and not is_existence(fact)]
+    require(any("MeanOf" in fact.ops for fact in facts), "nothing is known of each mean")
+    x = draft.fresh("ω")
+    for part in (part for part in visible(draft.goal.claim) if part.op == "MeanOf"):
+        pairs, rest = parted(terms.instance(part.args[0], x), lambda term: term.op == "Sum")
+        if pairs and all(x.name not in c.free for c, _ in pairs):
+            each = [
+                (c, draft.step("average_sum", outcome=x, term=s, given=None).latest.args[1]) for c, s in pairs
+            ]
+            left = rest if x.name not in rest.free else mean(rest, x)
+            draft.have(relation(part, "Eq", _added([(c, mean(s, x)) for c, s in pairs]) + left))
+            return draft.step("rewrite", old=part, new=_added(each) + left).close()
+    raise Rejected("there is no mean of a sum")
