@@ -8,7 +8,7 @@ from typing import NamedTuple
 from boundkit.errors import InputError
 from boundkit.notation.latex.names import MATH_CHARACTERS
 
-_TOKEN = re.compile(r"((?:\s|%[^\n]*)*+)(\\[A-Za-z]+|\\.|.)?", re.DOTALL)
+_TOKEN = re.compile(r"((?:\s|%[^\n]*)*+)(\\[A-Za-z@]+|\\.|.)?", re.DOTALL)
 
 
 class LatexError(InputError):
@@ -74,6 +74,16 @@ class Stream:
     def peek(self, ahead: int = 0) -> Token:
         return self._stack[-1 - ahead] if ahead < len(self._stack) else Token("", 0)
 
+    def drop_to(self, length: int) -> None:
+        del self._stack[length:]
+
+    def word(self, first: Token) -> Token:
+        """`first` with the letters and digits that follow it closely, as one token."""
+        stack, text = self._stack, first.text
+        while stack and not stack[-1].spaced and stack[-1].text.isalnum():
+            text += stack.pop().text
+        return Token(text, first.start, first.spaced)
+
     def skip(self, text: str) -> bool:
         found = self.peek().text == text
         if found:
@@ -91,6 +101,22 @@ class Stream:
         """What the square brackets that come next hold, if any do."""
         return self._until("]", self.pop()) if self.peek().text == "[" else None
 
+    def delimited(self, opening: Token, closing: tuple[str, ...], nesting: str = "") -> list[Token]:
+        """All before `closing`, outside braces. Each `nesting` token takes a `closing` of its own."""
+        inside: list[Token] = []
+        depth = nested = 0
+        while self and depth >= 0:
+            if not depth and all(self.peek(ahead).text == text for ahead, text in enumerate(closing)):
+                if not nested:
+                    self.drop_to(len(self) - len(closing))
+                    return inside
+                nested -= 1
+            inside.append(token := self.pop())
+            depth += (token.text == "{") - (token.text == "}")
+            nested += not depth and token.text == nesting
+        self.push(inside)
+        raise LatexError(f"{opening.text} lacks its {''.join(closing)}", opening.start)
+
     def _until(self, closing: str, opening: Token) -> list[Token]:
         inside: list[Token] = []
         depth = 0
@@ -100,4 +126,5 @@ class Stream:
                 return inside
             depth += (token.text == "{") - (token.text == "}")
             inside.append(token)
+        self.push(inside)  # the reader of a paper goes on after the fault
         raise LatexError(f"this {opening.text} is never closed", opening.start)

@@ -51,7 +51,7 @@ class Directive:
 
     start: int
     text: str
-    macros: Macros
+    macros: Macros  # for `mathematics.written_out`
 
 
 type Piece = Text | Math | Mark | Directive
