@@ -1,6 +1,6 @@
 """One question of a paper's: a trial in floating point, and then a short search for a proof or a point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from boundkit.kernel import certificate, examples
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import FALSE, Term
 from boundkit.prover.effort import Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
@@ -64,6 +64,10 @@ def solve(problem: Found, effort: Effort) -> Found:
     seems = impression(Names(goal, random, events), len(GENERAL))
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
         raise Undecided(Cause.NOT_FOUND, "no proof was found, and it seems false at a point")
+    if seems is Impression.UNDEFINED:
+        _require_defined(Draft(goal, descent(0)))
+    if seems is Impression.NONE and goal.context.entails(FALSE):
+        raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
     searches: list[tuple[Search, float]] = [(descent(DEPTH), GLANCE_SECONDS)]
     if effort is Effort.PROOF:
         seconds = Clock.left() * 0.7 if seems is Impression.TRUE else DOUBTFUL_SECONDS
@@ -77,7 +81,7 @@ def solve(problem: Found, effort: Effort) -> Found:
     )
 
 
-def _first[T](attempts: list[tuple[Callable[[], T], float]]) -> T | None:
+def _first[T](attempts: Sequence[tuple[Callable[[], T], float]]) -> T | None:
     for attempt, seconds in attempts:
         with suppress(OutOfTime, *DEAD_ENDS), Clock.at_most(seconds):
             return attempt()
@@ -87,12 +91,16 @@ def _first[T](attempts: list[tuple[Callable[[], T], float]]) -> T | None:
 def _proof(goal: Goal, searches: list[tuple[Search, float]]) -> Proof:
     if steps := _first([(partial(search, goal), seconds) for search, seconds in searches]):
         return steps
+    _require_defined(Draft(goal, searches[0][0]))
+    raise Undecided(Cause.NOT_FOUND, "no proof was found")
+
+
+def _require_defined(draft: Draft) -> None:
     with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
         try:
-            Draft(goal, searches[0][0]).defined()
+            draft.defined()
         except Rejected as error:
             raise Undecided(Cause.MAYBE_UNDEFINED, f"the claim may be undefined: {error}") from None
-    raise Undecided(Cause.NOT_FOUND, "no proof was found")
 
 
 def _example(points: Points) -> Found:
@@ -101,7 +109,7 @@ def _example(points: Points) -> Found:
     except Rejected as error:
         raise Undecided(Cause.MAYBE_UNDEFINED, error) from None
     seconds = Clock.left()
-    attempts = [
+    attempts: list[Callable[[], Found]] = [
         partial(points.constructed, [(style, 1) for style in PLAIN + GENERAL]),
         points.by_z3,
         partial(points.find, Reach.QUICK),
@@ -116,7 +124,10 @@ def _example(points: Points) -> Found:
 
 
 def _counterexample(points: Points) -> Found:
-    styles = [(PLAIN[-1], 1), *((style, dimension) for dimension in (1, 2) for style in GENERAL[::-1])]
+    styles = [
+        *((style, 1) for style in PLAIN[2:]),
+        *((style, dimension) for dimension in (1, 2) for style in GENERAL[::-1]),
+    ]
     attempts = [
         (partial(points.constructed, styles), Clock.left() / 2),
         (partial(points.find, Reach.QUICK), HUNT_SECONDS),

@@ -48,7 +48,7 @@ class Descent(Search):
         if claim.op == "AlmostAll":
             return draft.step("outcome", variable=draft.fresh("ω")).close(self)
         seems = impression(Names(goal, self.random, self.events), 1)
-        require(seems is not Impression.FALSE, "it is false")
+        require(seems not in (Impression.FALSE, Impression.UNDEFINED), "it is false")
         quantifiers.obtain_all(draft)
         if seems is not Impression.ROUGHLY_FALSE:
             with suppress(*DEAD_ENDS):
@@ -97,7 +97,7 @@ def _extremes(draft: Draft) -> list[Term]:
 
 def _moves(draft: Draft) -> Iterator[Tactic]:
     claim = draft.goal.claim
-    yield from _inner_products(draft)
+    yield from linear.of_vectors(draft)
     rewritings = _rewritings(draft)
     yield from itertools.islice(rewritings, 1)
     yield from linear.moves(draft)
@@ -114,27 +114,6 @@ def _moves(draft: Draft) -> Iterator[Tactic]:
     if sums := [part for part in visible(claim) if part.op in shapes.BIG]:
         yield from [ranges.overlaps] * (len({part.args[2:] for part in sums}) > 1)
         yield termwise.differences
-
-
-def _inner_products(draft: Draft) -> Iterator[Tactic]:
-    """One with a sum or a mean of vectors goes inside it."""
-
-    def opened(atom: Term, vector: Term, many: Term, rest: Draft) -> Proof:
-        if many.op == "VectorSum":
-            rest.step("inner_sum", vector=vector, term=many)
-        else:
-            x = rest.fresh("ω")
-            rest.step(
-                "inner_mean", outcome=x, vector=vector, term=terms.instance(many.args[0], x), given=None
-            )
-        plain = relation(shapes.replaced(rest.gap.term, {atom: rest.latest.args[1]}), rest.op, 0)
-        return rest.have(plain, rest.search).arithmetic(0)
-
-    for atom in draft.gap.atoms if draft.goal.claim.ops & {"VectorSum", "VectorMean"} else ():
-        for vector, many in (atom.args, atom.args[::-1]) if atom.op == "Inner" else ():
-            if many.op in ("VectorSum", "VectorMean"):
-                yield partial(opened, atom, vector, many)
-                return
 
 
 def _by_each_value(extreme: Term, draft: Draft) -> Proof:

@@ -39,7 +39,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 _AS_NUMBERS = {"VectorAdd": "+", "Scaled": "*", "Inner": "*", "Norm": "Abs"}
 _FUNCTIONS |= {op: _FUNCTIONS[plain] for op, plain in _AS_NUMBERS.items()}
 _FOLDS: dict[str, Callable[..., Any]] = {
-    "Sum": sum, "VectorSum": sum, "Product": math.prod, "ForAll": all, "Exists": any, "Supremum": max, "Infimum": min
+    "Sum": sum, "VectorSum": sum, "Product": math.prod,
+    "ForAll": all, "Exists": any, "Supremum": max, "Infimum": min
 }  # fmt: skip
 
 

@@ -8,6 +8,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.probability import mean
+from boundkit.kernel.language.spaces import difference
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
@@ -15,8 +16,9 @@ from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.local.matching import visible
 
 type Multiples = list[tuple[Term, Term]]
-type Range = tuple[object, ...]
+type Range = tuple[str, *tuple[Term, ...]]
 COMPARISONS = (*shapes.INEQUALITIES, "Eq")
+_MANY_VECTORS = frozenset({"VectorSum", "VectorMean"})
 
 
 def range_of(term: Term) -> Range | None:
@@ -139,7 +141,7 @@ def _inside(pairs: Multiples, rest: Term, draft: Draft) -> Proof:
 def exchanges(draft: Draft) -> Iterator[Tactic]:
     """Make a sum the inner one, where the claim has other sums or means of its inner range."""
     parts = [part for part in visible(draft.goal.claim) if range_of(part)]
-    for chosen in dict.fromkeys(map(range_of, parts)):
+    for chosen in dict.fromkeys(filter(None, map(range_of, parts))):
         for part in (part for part in parts if part.op == "Sum"):
             k = draft.fresh(part.args[1].name, part)
             pairs, rest = parted(terms.instance(part, k), lambda x: range_of(x) == chosen)  # noqa: B023
@@ -181,3 +183,37 @@ def means_of_sums(draft: Draft) -> Proof:
             draft.have(relation(part, "Eq", _added([(c, mean(s, x)) for c, s in pairs]) + left))
             return draft.step("rewrite", old=part, new=_added(each) + left).close()
     raise Rejected("there is no mean of a sum")
+
+
+def of_vectors(draft: Draft) -> Iterator[Tactic]:
+    """For their sums and means, which only an inner product can go inside."""
+    claim = draft.goal.claim
+    if claim.ops.isdisjoint(_MANY_VECTORS):
+        return
+    if claim.op == "Eq" and any(side.op in (*_MANY_VECTORS, "VectorAdd", "Scaled") for side in claim.args):
+        yield _along_any_vector
+    elif products := [
+        a for a in draft.gap.atoms if a.op == "Inner" and {x.op for x in a.args} & _MANY_VECTORS
+    ]:
+        yield partial(_opened, products)
+
+
+def _along_any_vector(draft: Draft) -> Proof:
+    (x, y), z = draft.goal.claim.args, draft.fresh("z")
+    draft.have(Term("ForAllReal", relation(Term("Inner", z, x), "Eq", Term("Inner", z, y)), z))
+    draft.step("instance", fact=draft.latest, at=difference(x, y))
+    return draft.classical("vectors at distance 0 are equal", x=x, y=y).arithmetic(0)
+
+
+def _opened(products: list[Term], draft: Draft) -> Proof:
+    values, x = {}, draft.fresh("ω")
+    for atom in products:
+        vector, many = sorted(atom.args, key=lambda side: side.op in _MANY_VECTORS)
+        if many.op == "VectorSum":
+            draft.step("inner_sum", vector=vector, term=many)
+        else:
+            draft.step(
+                "inner_mean", outcome=x, vector=vector, term=terms.instance(many.args[0], x), given=None
+            )
+        values[atom] = draft.latest.args[1]
+    return draft.have(relation(shapes.replaced(draft.gap.term, values), draft.op, 0)).arithmetic(0)

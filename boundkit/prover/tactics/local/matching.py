@@ -28,7 +28,7 @@ def instantiate(draft: Draft) -> Draft:
             break
         if count < 2:  # later rounds only go on with facts about several variables
             symbols = _symbols([draft.goal.claim, *(fact for fact in facts if fact.op not in UNIVERSAL)])
-        for fact, at in ((fact, at) for fact in facts for at in _places(draft, fact, symbols)):
+        for fact, at in [(known, at) for known in facts for at in _places(draft, known, symbols)]:
             if (fact, at) not in done and room:
                 done.add((fact, at))
                 with suppress(Rejected):

@@ -1,5 +1,6 @@
 """Models of a goal's assumptions. A failing instance of one is mended by changing a value that it reads."""
 
+import itertools
 import math
 import random
 from collections import defaultdict
@@ -31,10 +32,10 @@ class Style(NamedTuple):
 
 PLAIN = [
     *(Style([x], [k], is_level=True) for x, k in ((1, 1), (0, 1), (0.5, 2))),
-    Style([0, 1], [1]),
+    Style([0, 1, 2], [1]),
 ]
 GENERAL = [
-    Style((0.1, 0.2, 0.25, 0.3, 0.4, 0.6, 0.75, 0.8), [2], degree=1),
+    Style((0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9), [2], degree=1),
     Style((1.5, 2, 3, 4, 5), [2, 3], degree=2),
     Style((-2, -1, 0, 0.5, 1, 2, 3), [1, 2], degree=1),
 ]
@@ -54,6 +55,8 @@ class Model(Interpretation):
     def __init__(self, names: Names, style: Style, seed: int, work: int) -> None:
         super().__init__(names.shape(style.degree, style.is_level), self.drawn, work)
         self.names, self.style, self.chance = names, style, random.Random(seed)
+        # In turn, since values that are equal by chance make much seem true.
+        self.reals = itertools.cycle(self.chance.sample(style.reals, len(style.reals)))
         self.readers: dict[Cell, list[_Instance]] = defaultdict(list)
 
     def choices(self, cell: Cell) -> Sequence[float] | None:
@@ -67,8 +70,9 @@ class Model(Interpretation):
         return cell.name in integers or cell.name.rpartition(" ")[0] in integers
 
     def drawn(self, cell: Cell) -> float:
-        usual = self.style.integers if self.is_integer(cell) else self.style.reals
-        return self.chance.choice(self.choices(cell) or usual)
+        if few := self.choices(cell) or (self.is_integer(cell) and self.style.integers):
+            return self.chance.choice(few)
+        return next(self.reals)
 
     def instances(self, statement: Term, bound: Bound) -> Iterator[_Instance]:
         """Statements that say as much together, each of which is mended alone."""
@@ -85,7 +89,7 @@ class Model(Interpretation):
                 for outcome in self.outcomes(lambda w: (self.at(function, bound, w), w)[1]):
                     yield from self.instances(body, {**bound, x.name: outcome})
             case "HasLaw", (_, law) if law.op in ("Bernoulli", "Normal"):
-                wanted = [Fraction(1, 2)] if law.op == "Bernoulli" else [0, 1]
+                wanted = [terms.ONE / 2] if law.op == "Bernoulli" else [terms.ZERO, terms.ONE]
                 self.is_rough |= law.op == "Normal"
                 for parameter, value in zip(law.args, wanted, strict=True):
                     yield _Instance(terms.relation(parameter, "Eq", value), bound)
@@ -128,7 +132,9 @@ class Model(Interpretation):
 
     def mend(self, instance: _Instance) -> None:
         """Without breaking what holds already, or else by breaking one thing that the next pass may mend."""
-        cells = sorted(reversed(self.read), key=lambda cell: (self.is_integer(cell), len(self.readers[cell])))
+        cells = sorted(self.read, key=lambda cell: (not self.is_integer(cell), -len(self.readers[cell])))[
+            ::-1
+        ]
         harmful = []
         for cell in cells[:_CELLS_TRIED] + [c for c in cells[_CELLS_TRIED:] if not c.place][:_CELLS_TRIED]:
             before = self.cells[cell]

@@ -57,15 +57,10 @@ class Names:
         fixed = self.goal.context.integers | self.events | self.laws.keys()
         for head, body in (sides for c in equations for sides in (c.args, c.args[::-1])):
             letters = {arg.name for arg in head.args if arg.op == "variable"}
-            is_plain = head.name in self.signatures and len(letters) == len(head.args)
-            if (
-                is_plain
-                and head.name not in found
-                and head.name not in fixed
-                and head.name not in needs(body)
-            ):
-                if body.free <= self.whole.free | letters and (body.free or not head.args):
-                    found[head.name] = Lambda(head, body)
+            is_free = head.name in self.signatures and head.name not in fixed | found.keys() | needs(body)
+            is_plain = len(letters) == len(head.args) and body.free <= self.whole.free | letters
+            if is_free and is_plain and (body.free or not head.args):
+                found[head.name] = Lambda(head, body)
         return found
 
     @cached_property
@@ -92,7 +87,9 @@ class Names:
     def shape(self, degree: int, is_level: bool) -> Shape:
         """A formula is a polynomial of this degree. If all is level, each name that may be is a constant."""
         chosen = [name for name, use in self.signatures.items() if use[2]] if is_level else self.continuous
-        formulas = {name: self.polynomial(name, degree) for name in chosen if name not in self.laws}
+        # A counterexample reads better with a law than with functions of the outcome.
+        drawn = self.laws.keys() if self.goal.claim is terms.FALSE else self.random
+        formulas = {x: self.polynomial(x, degree) for x in chosen if x not in drawn or self.has_arguments(x)}
         unbounded = (
             p for p in self.parts if p.op in terms.BINDERS and any(map(terms.is_infinite, p.args[2:]))
         )

@@ -13,7 +13,7 @@ _ONLY_ADD = ("instance", "branch", "supremum_bounds")
 
 
 def replayed(goal: Goal, steps: Proof) -> Iterator[dict[str, Any]]:
-    """The steps that still apply. Raises `Rejected` unless they are a proof, and one that is quick to check."""
+    """The steps that still apply. Raises `Rejected` unless they are a proof that is quick to check."""
     pending = [goal]
     for step in steps:
         Clock.check()

@@ -1,14 +1,17 @@
 """A model in floating point as a certificate's point and law, which only the kernel can vouch for."""
 
 from collections import defaultdict
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from boundkit.kernel.context import Context
 from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Lambda, Term, relation
 from boundkit.kernel.language.writing import write_name
+from boundkit.prover.tactics.draft import DEAD_ENDS
 from boundkit.prover.tactics.local.interpretation import ROWS, Cell, Coin
 from boundkit.prover.tactics.local.models import Model, as_fraction
 
@@ -31,6 +34,14 @@ def _is_at(x: Term, value: float) -> Term:
     return relation(x, "Eq", _number(value))
 
 
+def _plainer(body: Term, head: Term) -> Term:
+    """Its normal form, if that is shorter."""
+    indices = frozenset(index.name for index in head.args[: head.indices])
+    with suppress(*DEAD_ENDS):
+        return min(Context((), indices).algebra.normal(body).term, body, key=lambda term: len(term.text))
+    return body
+
+
 def written(model: Model, as_formulas: bool) -> tuple[dict[str, str], list[dict[str, Any]]]:
     """A proof at the point cannot see listed entries, so it needs families `as_formulas`."""
     names, shape = model.names, model.shape
@@ -47,6 +58,7 @@ def written(model: Model, as_formulas: bool) -> tuple[dict[str, str], list[dict[
         if not head.args and (exact := as_fraction(model.value(body, {}))) is not None:
             return terms.number(exact)
         body = terms.substitute(body, {x: meaning(x) for x in formula.free - drawn}, fold=True)
+        body = _plainer(body, head)
         return Lambda(head, body) if head.args else body
 
     def tabulated(name: str) -> Term | Lambda:
@@ -65,15 +77,15 @@ def written(model: Model, as_formulas: bool) -> tuple[dict[str, str], list[dict[
                 )
         return Lambda(head, found)
 
-    point = {}
+    point: dict[str, str] = {}
     for name in (name for name in names.signatures if name not in drawn):
         if names.signatures[name][0] == "entry" and name not in shape.formulas and not as_formulas:
             own = cells[name] if cells[name] and name not in shape.endless else {None: 1} | cells[name]
             point |= {_key(name, place): _number(value).text for place, value in own.items()}
-        elif isinstance(value := meaning(name), Lambda):
-            point[value.head.text] = value.body.text
+        elif isinstance(meant := meaning(name), Lambda):
+            point[meant.head.text] = meant.body.text
         else:
-            point[write_name(name)] = value.text
+            point[write_name(name)] = meant.text
     return point, _tables(model, drawn)
 
 
@@ -91,4 +103,10 @@ def _tables(model: Model, drawn: frozenset[str]) -> list[dict[str, Any]]:
             columns[(name, None) if place is None else model.shape.coin(name, place)][_key(name, place)] = (
                 column
             )
-    return [{"chances": [f"1/{len(ROWS)}"] * len(ROWS), "values": values} for values in columns.values()]
+    return [_table(values) for values in columns.values()]
+
+
+def _table(columns: dict[str, list[str]]) -> dict[str, Any]:
+    count = len(ROWS) if any(len(set(column)) > 1 for column in columns.values()) else 1
+    values = {key: column[:count] for key, column in columns.items()}
+    return {"chances": [str(Fraction(1, count))] * count, "values": values}
