@@ -1,0 +1,154 @@
+"""Letters in fonts and under accents, operators that are spelled out, and text inside a formula."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from boundkit.notation.latex.syntax import vocabulary as words
+from boundkit.notation.latex.syntax.brackets import nested
+from boundkit.notation.latex.syntax.nodes import LETTERS, Node, joined
+from boundkit.notation.latex.tokens import Token
+lazy from boundkit.notation.latex.syntax.cleaning import Cleaner
+
+_SPELLING_FONTS = ("", r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt", r"\textsc")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*|[0-9]+-[0-9A-Za-z]+")
+_ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, words.ACCENTS))})\{{)*)(.*)")
+_SILENT = words.SPACES | words.IGNORED | {r"\quad", r"\qquad", r"\hfill"}
+_NO_TEXT = {*words.REFERENCES, *words.IGNORED_WITH_ARGUMENT, r"\textcolor", r"\hspace", r"\cite", r"\label"}
+
+
+def named(name: str, font: str) -> Node:
+    """What a name of any length stands for in this font."""
+    squeezed, spelling = name.replace(" ", ""), f"{font}{{{name}}}" if font else name
+    if squeezed in words.EXTREMES or squeezed in ("limsup", "liminf"):
+        return Node("big", squeezed, 0)
+    if name in words.FUNCTIONS:
+        return Node("function", name, 0)
+    is_operator = font in (r"\mathbb", r"\mathbf") or (font == r"\mathsf" and name == "E")
+    if name in words.MEANS or (name in ("E", "P") and is_operator) or spelling == r"\mathbb{V}":
+        return Node("mean", spelling, 0)
+    return Node("name", spelling, 0)
+
+
+def _plain_text(tokens: list[Token]) -> str:
+    kept = (" " * token.spaced + (" " if _is_space(token) else token.text) for token in tokens)
+    return " ".join(re.sub(r"[{}]|\\(?=_)", "", "".join(kept)).split())
+
+
+def _is_space(token: Token) -> bool:
+    return token.text in _SILENT or token.text[1:].isspace()
+
+
+def read_math_font(cleaner: Cleaner, token: Token) -> None:
+    cleaner.skip("*")
+    if token.text in words.FONT_SWITCHES:  # it lasts to the end of its group
+        font, inside = (
+            words.FONT_SWITCHES[token.text],
+            cleaner.tokens[cleaner.place :] if cleaner.depth else [],
+        )
+        cleaner.place += len(inside)
+    else:
+        font, inside = words.MATH_FONTS[token.text], cleaner.argument(token)
+    text = _plain_text(inside)
+    is_word = font in _SPELLING_FONTS or len(text) > 2 or text in words.WORDS or text == "KL"
+    if font in _SPELLING_FONTS and text in words.CONNECTIVES and not cleaner.subscript:
+        cleaner.emit("prose", text)
+    elif text == "0" and font != r"\mathbb":
+        cleaner.emit("number", "0")
+    elif (text == "1" and font not in _SPELLING_FONTS) or (
+        _NAME.fullmatch(text) and (is_word or not text[1:])
+    ):
+        cleaner.adopt(named(text, font))
+    elif font in _SPELLING_FONTS and re.fullmatch("[A-Za-z][A-Za-z. -]+", text):
+        cleaner.adopt(named(text, font)) if named(text, font).kind == "big" else _word(
+            cleaner, text, font, inside
+        )
+    else:
+        cleaner.grouped([_in_font(node, font) for node in cleaner.inner(inside).flat()])
+
+
+def _in_font(node: Node, font: str) -> Node:
+    found = _ACCENTED.fullmatch(node.text)
+    if node.kind != "name" or not found or (font in _SPELLING_FONTS and found[2].startswith("\\")):
+        return node
+    accents = found[1].count("{")
+    letter = found[2][: len(found[2]) - accents]
+    text = f"{found[1]}{font}{{{letter}}}{'}' * accents}"
+    return node if letter.startswith(font) else replace(node, text=text, tex=f"{font}{{{node.tex}}}")
+
+
+def read_text_font(cleaner: Cleaner, token: Token) -> None:
+    font, inside = words.TEXT_FONTS[token.text], cleaner.argument(token)
+    while len(inside) > 2 and inside[0].text in words.TEXT_FONTS and inside[-1].text == "}":
+        if sum(part.text == "{" for part in inside) > 1:
+            break
+        font, inside = words.TEXT_FONTS[inside[0].text], inside[2:-1]
+    if inside and inside[0].text in words.FONT_SWITCHES:
+        font, inside = (
+            words.FONT_SWITCHES[inside[0].text],
+            [x._replace(spaced=False) for x in inside[1:2]] + inside[2:],
+        )
+    text = _plain_text(inside)
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+        cleaner.adopt(named(text, font)) if (text, font) == ("1", r"\mathbf") else cleaner.emit(
+            "number", text
+        )
+    elif re.fullmatch(r"[A-Za-z0-9][\w .'/-]*", text) and "$" not in text:
+        _word(cleaner, text, font, inside)
+    else:
+        cleaner.splice(cleaner.prose(inside))
+
+
+def _word(cleaner: Cleaner, text: str, font: str, inside: list[Token]) -> None:
+    node, is_padded = named(text, font), inside[0].spaced or _is_space(inside[0])
+    is_said = text.split()[0].lower() in words.CONNECTIVES and not (
+        cleaner.subscript and len(inside) > 1 and cleaner.first == 0 and cleaner.place == len(cleaner.tokens)
+    )
+    if is_said:
+        cleaner.emit("prose", text)
+    elif node.kind != "name" or (len(text) == 1 and not is_padded):
+        cleaner.adopt(node)
+    else:
+        cleaner.emit("word", node.text).side = "padded" * is_padded
+
+
+def words_of(node: Node) -> str:
+    return node.text.partition("{")[2][:-1] if node.kind == "word" else node.text
+
+
+def text_of(tokens: list[Token]) -> list[Node]:
+    """Running words, with the labels that they cite."""
+    kept: list[Token] = []
+    references: list[str] = []
+    rest = iter(tokens)
+    for token in rest:
+        if token.text in _NO_TEXT:
+            argument = _skipped(rest)
+            references += argument.split(",") * (token.text in words.REFERENCES)
+        elif not token.text[1:].isalpha() or _is_space(token):
+            kept.append(token)
+    text, tex = _plain_text(kept), joined((token.text, token.spaced) for token in tokens)
+    if not (text or references):
+        return []
+    kind, meaning = words.MEANINGS[text] if text in tuple(".,;:()[]=+-") else ("prose", text)
+    return [Node(kind, meaning, tokens[0].start, True, rf"\text{{{tex}}}", references=tuple(references))]
+
+
+def _skipped(rest: Iterator[Token]) -> str:
+    return "".join(token.text for token in takewhile(lambda token: token.text != "}", rest)).partition("{")[2]
+
+
+def read_accent(cleaner: Cleaner, token: Token) -> None:
+    inside = nested(cleaner.inner(cleaner.argument(token)).flat())
+    if len(inside) == 1 and (inside[0].kind in LETTERS or inside[0].kind == "mean"):
+        if inside[0].script("^") is None or token.text not in (r"\overline", r"\bar"):
+            cleaner.emit("name", f"{token.text}{{{inside[0].text}}}").scripts = inside[0].scripts
+            return
+    if len(inside) == 1 and inside[0].kind == "number":
+        cleaner.emit(
+            "number" if inside[0].text == "0" else "name",
+            inside[0].text if inside[0].text == "0" else f"{token.text}{{{inside[0].text}}}",
+        )
+    else:
+        cleaner.emit("accent", token.text, inside)

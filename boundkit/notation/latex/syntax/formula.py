@@ -1,0 +1,91 @@
+"""The entry points: what a formula's tokens say."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.latex.syntax.chains import Chain, Item, Side, Sign, Words
+from boundkit.notation.latex.syntax.cleaning import cleaned, written
+from boundkit.notation.latex.syntax.clauses import SET_SIGNS, as_choice, sign_of
+from boundkit.notation.latex.syntax.lexicon import Lexicon
+from boundkit.notation.latex.syntax.nodes import Node, typed, without_layout
+from boundkit.notation.latex.syntax.reader import Reader
+from boundkit.notation.latex.syntax.statements import Statement, Step, statements_of
+from boundkit.notation.latex.tokens import LatexError, Token, tokenize
+
+
+def read_math(tokens: list[Token], lexicon: Lexicon) -> list[Item]:
+    """It never raises: a side that cannot be read holds the reason."""
+    try:
+        return _items(statements_of(cleaned(tokens, lexicon)), Reader())
+    except LatexError as error:
+        failure = error
+    except RecursionError:
+        failure = LatexError("the formula is nested too deep", tokens[0].start)
+    return [Chain((Side(failure, written(tokens)),), (), tokens[0].start)]
+
+
+def phrase_of(latex: str, lexicon: Lexicon | None = None) -> Term:
+    """One expression, or the conjunction of one chain's relations."""
+    tokens = tokenize(latex)
+    items = read_math(tokens, (lexicon or Lexicon()).having_seen([tokens]))
+    chain, *others = [x for x in items if not (isinstance(x, Words) and x.text in (".", ","))] or [None]
+    if others or not isinstance(chain, Chain):
+        raise LatexError("this is not one expression or one chain of relations")
+    sides = []
+    for side in chain.sides:
+        if side is None:
+            raise LatexError(f"{chain.signs[0].tex} lacks one of its sides", chain.start)
+        if isinstance(side.phrase, LatexError):
+            raise side.phrase
+        sides.append(side.phrase)
+    ops = ("Eq" if sign.op in (":=", "=:") else sign.op for sign in chain.signs)
+    links = [Term(op, *pair) for op, pair in zip(ops, pairwise(sides), strict=True)]
+    return terms.conjunction(*links) if links[1:] else (links or sides)[0]
+
+
+def _items(found: list[Statement | Node], reader: Reader) -> list[Item]:
+    return [
+        _chain(item, reader) if isinstance(item, Statement) else Words(item.text, item.start, item.references)
+        for item in found
+    ]
+
+
+def _chain(statement: Statement, reader: Reader) -> Chain:
+    steps, first = statement.steps, statement.sides[0]
+    ops = [sign_of(step.node) for step in steps]
+    sides: list[Side | None] = [_side(first, reader, is_set=ops[:1] == [r"\subseteq"]) if first else None]
+    for step, op, nodes in zip(steps, ops, statement.sides[1:], strict=True):
+        if without_layout(nodes):
+            sides.append(_side(nodes, reader, is_set=op in SET_SIGNS))
+        else:
+            sides.append(Side(step.node.error(f"{step.node.tex} lacks one of its sides"), ""))
+    match ops, sides:
+        case ["Eq"], [Side(Term() as left), Side(Term() as right) as last] if values := as_choice(
+            left, right
+        ):
+            ops, sides[1] = [r"\in"], replace(last, phrase=values)
+    signs = tuple(_sign(step, op, reader) for step, op in zip(steps, ops, strict=True))
+    return Chain(tuple(sides), signs, (first[0] if first else steps[0].node).start, statement.starts_row)
+
+
+def _side(nodes: list[Node], reader: Reader, *, is_set: bool) -> Side:
+    while nodes[-1].kind in ("row", "tab", "gap"):
+        nodes = nodes[:-1]
+    try:
+        phrase, guess = reader.side(nodes, is_set=is_set)
+    except LatexError as error:
+        return Side(error.with_traceback(None), typed(nodes))
+    return Side(phrase, typed(nodes), str(guess or ""), guess.position if guess else 0)
+
+
+def _sign(step: Step, op: str, reader: Reader) -> Sign:
+    node, said = step.node, list[Item]()
+    for note in node.parts:
+        if re.fullmatch(r"\(?\w{1,4}\)?", text := typed(note)):
+            said.append(Words(text, node.start))
+        else:
+            said += _items(statements_of(note), reader)
+    return Sign(op, node.start, node.tex, tuple(step.labels), (*said, *_items(step.reason, reader)))

@@ -1,0 +1,94 @@
+"""A formula as the page shows it: signs and letters with their scripts, and what brackets and fractions hold."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from boundkit.notation.latex.tokens import LatexError
+
+LAYOUT = frozenset({"row", "tab", "gap"})
+LETTERS = frozenset({"name", "word"})
+_VALUES = LETTERS | {"number", "constant", "bracket", "group", "pair", "root", "accent", "table", "dots"}
+ENDS_OPERAND = _VALUES | {"unknown", "unread", "close"}
+STARTS_OPERAND = _VALUES | {
+    "unknown",
+    "unread",
+    "open",
+    "function",
+    "big",
+    "integral",
+    "mean",
+    "del",
+    "prefix",
+}
+OPERATORS = frozenset({"relation", "sign", "times", "join"})
+
+_COMMAND_AT_END = re.compile(r"\\[A-Za-z]+$")
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A `word` is a name or text, as its neighbours decide. The text of an `unread` node is the reason."""
+
+    kind: str
+    text: str
+    start: int
+    spaced: bool = False
+    tex: str = ""
+    parts: Sequence[list[Node]] = ()
+    scripts: tuple[Node, ...] = ()  # of the kinds _ ^ ! and %, in the written order
+    side: str = ""  # of a bar: "open" or "close", if its size says. Of a bracket: what closes it
+    guess: str = ""
+    references: tuple[str, ...] = ()
+
+    def error(self, reason: str) -> LatexError:
+        return LatexError(reason, self.start)
+
+    def script(self, kind: str) -> list[Node] | None:
+        return next((script.parts[0] for script in self.scripts if script.kind == kind), None)
+
+    def opens(self, *brackets: str) -> bool:
+        return self.kind == "bracket" and self.text in brackets
+
+
+END = Node("end", "", 0)
+
+
+def joined(pieces: Iterable[tuple[str, bool]]) -> str:
+    """LaTeX from its pieces, each with whether a space stands before it."""
+    out = [""]
+    for text, spaced in pieces:
+        if text:
+            out.append(
+                " " + text if spaced or (text[0].isalpha() and _COMMAND_AT_END.search(out[-1])) else text
+            )
+    return "".join(out).lstrip()
+
+
+def typed(nodes: Iterable[Node]) -> str:
+    return joined((node.tex, node.spaced) for node in nodes if node.kind not in ("row", "tab"))
+
+
+def split(nodes: list[Node], kinds: Container[str]) -> list[list[Node]]:
+    pieces: list[list[Node]] = [[]]
+    for node in nodes:
+        if node.kind in kinds:
+            pieces.append([])
+        else:
+            pieces[-1].append(node)
+    return pieces
+
+
+def without_layout(nodes: Iterable[Node]) -> list[Node]:
+    return [node for node in nodes if node.kind not in LAYOUT]
+
+
+def has(nodes: Iterable[Node], *kinds: str) -> bool:
+    return any(node.kind in kinds for node in nodes)
+
+
+def everything_in(nodes: Iterable[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        for part in (*node.parts, node.scripts):
+            yield from everything_in(part)
