@@ -32,13 +32,15 @@ _SEPARATORS = {"list": ",", "given": "|", "semicolon": ";", "versus": "‖"}
 def question_of(claim: Term, premises: Sequence[Term], context: Context) -> Question:
     """Raises `InputError` if the claim cannot be read. A premise that cannot be is None."""
     doubts = doubts_about(claim, context)
-    (claim, *given), context = randomness.prepared([claim, *premises], context)
+    (claim, *given), context, facts, guesses = randomness.prepared([claim, *premises], context)
     claim = linear.prepared(claim, context)
     ready = [_or_none(linear.prepared, premise, context) for premise in given]
-    lowering = Lowering([claim, *filter(None, ready)], context)
+    lowering = Lowering([claim, *filter(None, ready), *facts], context)
     statement = check_form(lowering.statement(claim))
-    for why in doubts:
+    for why in (*doubts, *guesses):
         lowering.doubt(why)
+    for fact in filter(None, [_or_none(lowering.premise, x) for x in facts]):
+        lowering.fact(fact)
     return lowering.question(statement, [x and _or_none(lowering.premise, x) for x in ready])
 
 
