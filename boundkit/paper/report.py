@@ -23,6 +23,16 @@ def relation_text(relation: Term) -> str:
 
 
 @dataclass(frozen=True)
+class Use:
+    """An earlier formula that a step needed."""
+
+    file: str
+    line: int
+    label: str
+    entry: int | None = None  # its place in the report's `entries`
+
+
+@dataclass(frozen=True)
 class CheckedStep:
     """One relation of a display. One that could not be read has no `claim`, and its verdict is unknown."""
 

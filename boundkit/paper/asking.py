@@ -1,0 +1,43 @@
+"""Puts questions to the prover, and never the same one twice."""
+
+from boundkit.errors import InputError
+from boundkit.kernel.language.writing import write_name
+from boundkit.kernel.reading.problem import Givens
+from boundkit.notation.meaning.question import Question
+from boundkit.paper.cache import PROVER_CODE, Cache, key_of
+from boundkit.paper.records import from_record, to_record
+from boundkit.prover.api import decide
+from boundkit.prover.effort import Effort
+from boundkit.prover.verdict import Verdict
+from boundkit.status import Cause, Status
+
+_DECLARATIONS = ("integers", "functions", "random", "events", "vectors", "sets")
+
+
+class Asker:
+    def __init__(self, cache: Cache | None = None) -> None:
+        self.asked = 0  # the questions that went to the prover
+        self.has_faults = False  # some answer may be different next time
+        self._cache = cache or Cache()
+        self._answers: dict[str, Verdict] = {}
+
+    def ask(self, question: Question, seconds: float, effort: Effort = Effort.FULL) -> Verdict:
+        """A question that the prover refuses to read has the verdict unknown, with the reason."""
+        claim, assuming = question.claim.text, tuple(part.text for part in question.assumptions)
+        declared = {kind: list(map(write_name, getattr(question, kind))) for kind in _DECLARATIONS}
+        key = key_of(PROVER_CODE, claim, assuming, declared, float(seconds), effort)
+        if key in self._answers:
+            return self._answers[key]
+        verdict: Verdict | None = from_record(self._cache.get(key))
+        if verdict is None:
+            self.asked += 1
+            try:
+                verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)
+            except InputError as error:
+                verdict = Verdict(Status.UNKNOWN, claim, assuming, reason=str(error))
+            if verdict.cause is Cause.FAULT:
+                self.has_faults = True
+            else:
+                self._cache.put(key, to_record(verdict))
+        self._answers[key] = verdict
+        return verdict

@@ -1,0 +1,44 @@
+"""Verdicts and reports as JSON and back, for the cache. Only the classes named here are ever built."""
+
+from dataclasses import fields
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from boundkit.kernel.language.terms import Term, subterms
+from boundkit.paper.report import CheckedStep, CheckReport, Given, Use
+from boundkit.prover.verdict import ProofStep, Verdict
+from boundkit.status import Cause, Status
+
+_CLASSES = {
+    kind.__name__: kind for kind in (Verdict, ProofStep, CheckReport, CheckedStep, Given, Use, Status, Cause)
+}
+
+
+def to_record(thing: Any) -> Any:
+    """A list starts with the name of what it stands for. A dict is plain JSON already."""
+    name = type(thing).__name__
+    if isinstance(thing, Term):
+        places = {part: place for place, part in enumerate(subterms(thing))}
+        return [name, *([x.op, x.name, str(x.value), x.indices, [places[a] for a in x.args]] for x in places)]
+    if isinstance(thing, tuple):
+        return ["tuple", *map(to_record, thing)]
+    if name not in _CLASSES:
+        return thing
+    if isinstance(thing, Enum):
+        return [name, thing.value]
+    return [name, *(to_record(getattr(thing, field.name)) for field in fields(thing))]
+
+
+def from_record(record: Any) -> Any:
+    if not isinstance(record, list):
+        return record
+    name, *parts = record
+    if name == "Term":
+        built: list[Term] = []
+        for op, called, number, indices, args in parts:
+            value = Fraction(number) if op == "number" else None
+            built.append(Term(op, *(built[arg] for arg in args), name=called, value=value, indices=indices))
+        return built[-1]
+    values = tuple(map(from_record, parts))
+    return values if name == "tuple" else _CLASSES[name](*values)
