@@ -33,6 +33,10 @@ def is_script(name: str) -> bool:
     return font_of(name) in ("mathcal", "mathscr")
 
 
+def is_set_letter(name: str) -> bool:
+    return is_script(name) or font_of(name) == "mathbb"
+
+
 def is_one_letter(name: str) -> bool:
     return is_letter(letter_of(name))
 

@@ -65,6 +65,7 @@ def overlaid(guessed: Context, stated: Context) -> Context:
                 gives=own.gives or guess.gives,
                 iterate=own.iterate or guess.iterate,
                 called=guess.called,
+                size=own.size or guess.size,
             )
     return replace(stated, symbols=symbols)
 
@@ -120,6 +121,8 @@ class _Guesses:
             sort = old if old in ARRAYS else FUNCTION
         elif Use.BARE in uses and old is FUNCTION and not habits.is_function_letter(name):
             self._set(name, sort=None)
+        if name == r"\Gamma" and sort in (None, FUNCTION):
+            sort = NUMBER if Use.BARE in uses else old
         if name in habits.CONSTANTS and sort in (None, NUMBER):
             sort = NUMBER if Use.BOUND in uses else None
         if sort and sort is not old:
@@ -195,7 +198,9 @@ class _Guesses:
                 self._expect(arg, MATRIX if of_matrices else VECTOR, surely=True, within=op)
             if op == "inner" and MATRIX in (sorts := [sort_of(x, self.context) for x in args[:2]]):
                 self._expect(args[sorts[0] is MATRIX], MATRIX)
-        elif op in ("trace", "det", *_LOEWNER):
+        elif op in ("trace", "det", "symmetric", *_LOEWNER) and (
+            op != "symmetric" or self._may_be_matrix(args[0])
+        ):
             for arg in args:
                 self._expect(arg, MATRIX, surely=True)
         elif op == "apply" and args[0].op in ("gradient", "hessian") and len(args) == 2:
@@ -217,6 +222,8 @@ class _Guesses:
             if (held := values_of(args[1], self.context)) in ARRAYS:
                 for element in args[0].args if args[0].op == "list" else args[:1]:
                     self._expect(element, held, surely=True)
+                    if key(element) and args[1].op == "**" and not self.context.of(key(element)).size:
+                        self._set(key(element), size=args[1].args[1])
         elif op in _INCLUSIONS or op == "Size" or (op in SET_OPERATIONS and op == r"\setminus"):
             for arg in args:
                 self._expect(arg, SET)
@@ -237,13 +244,13 @@ class _Guesses:
             return
         for place, factor in enumerate(factors):
             before = next((n for n in reversed(range(place)) if sorts[n] in ARRAYS), None)
-            follows_row = before is not None and is_row(factors[before], self.context)
+            follows_row = before is not None and is_row(Term("*", *factors[:place]), self.context)
             last = not any(sort in ARRAYS for sort in sorts[place + 1 :])
             if sorts[place] is VECTOR and (last or is_row(factor, self.context)):
                 continue
-            if follows_row and last:
+            if follows_row and last and not (factors[place + 1 :] and self._may_be_matrix(factor)):
                 self._expect(factor, VECTOR, surely=place == len(factors) - 1)
-            elif (not last or MATRIX in sorts) and self._may_be_matrix(factor):
+            elif (follows_row or not last or MATRIX in sorts) and self._may_be_matrix(factor):
                 self._expect(factor, MATRIX, within="capitals")
             elif before is not None and last and sorts[before] is MATRIX:
                 self._expect(factor, VECTOR)

@@ -110,6 +110,10 @@ class _Settler:
             return Term(op, args[0], *map(self.visit, args[1:]))
         if op == "dot":
             return self._dot([*map(self.visit, args)])
+        if op == r"\times":
+            return self._times([*map(self.visit, args)])
+        if op == "subscript" and args[0].op == "inner":
+            return Term("inner", *map(self.visit, (*args[0].args, *args[1:])))
         part = terms.rebuild(part, self.visit)
         if op in (r"\log", r"\lg"):
             return self._logarithm(part)
@@ -196,7 +200,7 @@ class _Settler:
         if head.op != "variable" or symbol.declared or (head.name, Use.BARE) in self.uses:
             return None
         if head.name == r"\Gamma":
-            own = customs.own_gamma or symbol.stated or symbol.called is False or len(args) > 1
+            own = customs.own_gamma or symbol.stated or symbol.sort is NUMBER or len(args) > 1
             return None if own or not may_be_product(call) else Term("gamma", *args)
         op, count = _OPERATORS.get(letter_of(head.name), ("", 0))
         in_nats = not customs.doubtful_bases and customs.log_base in (None, _E)
@@ -239,6 +243,14 @@ class _Settler:
             sides[first] = Term("inner", sides[first], sides.pop(second))
         return terms.multiply(*sides) if sides[1:] and terms.ONE not in sides else _joined(sides)
 
+    def _times(self, sides: list[Term]) -> Term:
+        """Between sets it makes pairs, and between two vectors it may be a cross product."""
+        sorts = [*map(self.sort, sides)]
+        is_set = any(habits.is_set_letter(phrases.head_of(_innermost(x)).name) for x in sides)
+        if is_set or sorts.count(VECTOR) > 1 or not set(sorts) <= {NUMBER, *ARRAYS}:
+            return Term(r"\times", *sides)
+        return _joined([x for side in sides for x in (side.args if side.op == "*" else [side])])
+
     def _may_be_vector(self, part: Term) -> bool:
         name = key(part)
         return bool(name) and known_sort(name, self.context) is None and habits.is_vector_letter(name)
@@ -249,6 +261,10 @@ class _Settler:
         iterate = symbol.iterate or self.context.of(name.rstrip("_")).iterate
         if raised.name == "T" and self._is_transposed(base, before_factor=before_factor, iterate=iterate):
             return Term("transpose", base)
+        if raised is -terms.variable("T") and sort is MATRIX:
+            return Term("transpose", base**-terms.ONE)
+        if raised.op == r"\times" and (sort is SET or habits.is_set_letter(name)):
+            return Term("**", base, terms.rebuild(raised, self.visit))
         if raised.name in ("c", "C", r"\mathsf{c}", r"\mathrm{c}") and sort in (SET, EVENT):
             return Term("complement", base)
         of_policy = raised.name == r"\pi" and letter_of(name) in _OF_A_POLICY and not symbol.declared

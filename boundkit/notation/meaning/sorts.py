@@ -125,7 +125,7 @@ def is_row(phrase: Term, context: Context) -> bool:
     if phrase.op == "transpose":
         return not is_row(phrase.args[0], context)
     if phrase.op == "*":
-        return _shapes(phrase.args, context)[:1] == "r"
+        return _shapes(phrase.args, context).startswith("r")
     if phrase.op in _AS_THE_BODY:
         return is_row(binder_of(phrase).body, inside(binder_of(phrase), context))
     if phrase.op in ("+", "neg", "/", "mean", "given"):

@@ -7,14 +7,13 @@ from functools import lru_cache
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
+from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.sorts import CALLS, SCRIPTS, key
 
 ORDERS = ("<", "<=", ">", ">=")
 POSTFIXES = ("**", "transpose", "factorial", *SCRIPTS)
 _ARITHMETIC = frozenset({"+", "neg", "*", "dot", "/", "**", "sqrt", "Abs", "factorial", "binomial", *ORDERS})
-_OF_NUMBERS = frozenset(
-    {"sqrt", "log", r"\log", r"\lg", "exp", "floor", "ceiling", "factorial", "binomial", "Min", "Max"}
-)
+_OF_NUMBERS = frozenset({"log", r"\log", r"\lg", "floor", "ceiling", "factorial", "binomial", "Min", "Max"})
 
 
 class Use(Enum):
@@ -94,6 +93,8 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
         args = args[1:]
     for place in _numeric_places(part):
         yield from ((leaf, Use.SCALAR) for leaf in _leaves(place))
+    for place in _unless_matrices(part):
+        yield from ((leaf, Use.SCALAR) for leaf in _leaves(place) if not habits.is_capital(slot(leaf)))
     for place in _counted_places(part):
         yield from ((leaf, Use.COUNT) for leaf in _leaves(place))
     if op == "AsFunction":
@@ -125,23 +126,43 @@ def _counted_places(part: Term) -> tuple[Term, ...]:
 
 def _numeric_places(part: Term) -> tuple[Term, ...]:
     op, args = part.op, part.args
-    if op in _OF_NUMBERS:
-        return args
-    if op == "/" or (op == "**" and args[0].name == "e"):
+    if op == "/":
+        return args[1:]
+    if op == "*" and habits.is_identity(key(args[-1])):
+        return args[:-1]
+    if op in ("+", *terms.RELATIONS):
+        return args if any(map(_is_plainly_number, args)) else ()
+    return args if op in _OF_NUMBERS or (op == "Abs" and key(args[0]).endswith("_")) else ()
+
+
+def _unless_matrices(part: Term) -> tuple[Term, ...]:
+    """Where a matrix may stand, but no vector."""
+    op, args = part.op, part.args
+    if op == "**" and args[0].name == "e":
         return args[1:]
     if op == "**" and args[1].op in ("number", "/") and args[1] not in (terms.ZERO, terms.ONE):
         return args[:1]
-    if op == "+" or op in terms.RELATIONS:
-        literal = any(x.op == "number" and (op in ORDERS or x is not terms.ZERO) for x in args)
-        return args if literal else ()
-    return args if op == "Abs" and not key(args[0]).strip("_") == key(args[0]) != "" else ()
+    return args if op in ("sqrt", "exp") or (op in ORDERS and terms.ZERO in args) else ()
+
+
+def _is_plainly_number(part: Term) -> bool:
+    if part.op in ("**", "neg"):
+        return _is_plainly_number(part.args[0])
+    return part.op in ("number", "decimal", "norm", "inner", "Abs") and part is not terms.ZERO
 
 
 def _leaves(number: Term) -> Iterator[Term]:
     """The letters that are numbers if it is one. A product of two vectors may be a number too."""
+    hides_vectors = number.op == "*" and any(x.op == "transpose" or "T" in x.free for x in _raised(number))
     if slot(number):
         yield number
-    elif number.op in ("+", "neg", "/") or (number.op == "*" and number.ops.isdisjoint({"transpose", "dot"})):
-        if not any(x.op == "**" and x.args[1].name == "T" for x in number.args):
-            for arg in number.args:
-                yield from _leaves(arg)
+    elif number.op in ("+", "neg", "/", "*") and not hides_vectors:
+        for arg in number.args:
+            yield from _leaves(arg)
+    elif number.op == "**" and number.args[1].op == "number":
+        yield from _leaves(number.args[0])
+
+
+def _raised(product: Term) -> Iterator[Term]:
+    heads = (factor.args[0] if factor.op in CALLS else factor for factor in product.args)
+    return (head for head in heads if head.op in ("transpose", "**"))

@@ -1,5 +1,7 @@
 """Gradients: the kernel's for a real function of one vector, and the rules of calculus for a formula."""
 
+from collections.abc import Callable
+
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, Term
@@ -10,7 +12,7 @@ from boundkit.notation.meaning.sorts import NUMBER, VECTOR, key
 from boundkit.notation.phrases import Binder, binder_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
-_SLOPES = {
+_SLOPES: dict[str, Callable[..., Term]] = {
     "exp": lambda u: Term("exp", u),
     "log": lambda u, *base: ONE / terms.multiply(u, *(Term("log", b) for b in base)),
     "sqrt": lambda u: ONE / (2 * Term("sqrt", u)),

@@ -19,11 +19,11 @@ _AT_MOST = {(VECTOR, "oo", "2"), (VECTOR, "2", "1"), (VECTOR, "oo", "1"), (MATRI
 
 
 class Length(NamedTuple):
-    """One norm of one vector. The `kind` is as `habits.norm_kind` gives it, and `index` its subscript's value."""
+    """One norm of one vector. The `kind` is as `habits.norm_kind` gives it."""
 
     kind: str
     sort: Sort
-    index: tuple[Term, ...]
+    subscript: tuple[Term, ...]
     vector: Term
     value: Term
 
@@ -63,9 +63,9 @@ def _length(lowering: Lowering, like: Length, vector: Term | None = None) -> Len
     vector = vector or like.vector
     if like.kind == "2":
         return like._replace(vector=vector, value=Term("Norm", vector))
-    subscript = "_·" if like.index else f"_{like.kind}" * bool(like.kind)
+    subscript = "_·" if like.subscript else f"_{like.kind}" * bool(like.kind)
     value = lowering.unknown_of(
-        f"‖{'·' if like.sort is VECTOR else 'matrix'}‖{subscript}", [vector, *like.index]
+        f"‖{'·' if like.sort is VECTOR else 'matrix'}‖{subscript}", [vector, *like.subscript]
     )
     lowering.fact(relation(value, ">=", 0))
     return like._replace(vector=vector, value=value)
@@ -136,7 +136,7 @@ def _cancel(lowering: Lowering, *vectors: Term) -> bool:
 def _split(factor: Term) -> tuple[Fraction, list[Term]]:
     if factor.op not in ("neg", "*"):
         return (Fraction(1), [factor]) if (value := value_of(factor)) is None else (value, [])
-    size, letters = Fraction(-1 if factor.op == "neg" else 1), []
+    size, letters = Fraction(-1 if factor.op == "neg" else 1), list[Term]()
     for own, others in map(_split, factor.args):
         size, letters = size * own, letters + others
     return size, letters

@@ -77,7 +77,7 @@ class Products:
                 return self.expanded([matrix], Products._trace)
             case "inner", (left, right) if sorts[0] is sorts[1]:
                 return self.inner(left, right)
-            case "**", (base, _) if sorts == [MATRIX, NUMBER]:
+            case "**", _ if sorts == [MATRIX, NUMBER]:
                 return self.expanded([phrase], Products._product)
             case "*", factors if sorts.count(NUMBER) < len(sorts) - 1 and self.sort(phrase) is not Sort.OTHER:
                 return self._multiplied(factors)
@@ -202,11 +202,14 @@ class Products:
                 continue
             base, power = factor.args[0], factor.args[1].value
             run = list(base.args) if base.op == "*" else [base]
-            if after and after[0].op == "**" and after[0].args[0] is base and after[0].args[1].op == "number":
-                total = power + after[0].args[1].value
-                merged = self._factors(Term("**", base, terms.number(total)))
-                if power.denominator > 1 and all(self.sort(x) is MATRIX for x in merged):
-                    return self._cancelled(before + merged + after[1:])
+            for start, (other, more) in (
+                (n, _as_power(word[n])) for n in (place + 1, place - 1) if 0 <= n < len(word)
+            ):
+                if power.denominator > 1 and other is base:
+                    merged = self._factors(Term("**", base, terms.number(power + more)))
+                    if all(self.sort(x) is MATRIX for x in merged):
+                        low = min(place, start)
+                        return self._cancelled(word[:low] + merged + word[low + 2 :])
             if power == -1 and after[: len(run)] == run:
                 return self._cancelled([*before, IDENTITY, *after[len(run) :]])
             if power == -1 and before[-len(run) :] == run:
@@ -218,8 +221,8 @@ class Products:
         if factor.op == "+":
             if len({self.sort(arg) for arg in factor.args if arg is not ZERO}) > 1:
                 raise InputError("a sum mixes numbers, vectors and matrices")
-            parts = (arg for arg in factor.args if arg is not ZERO)
-            return terms.add(*(self.expanded([*before, part, *after], ending) for part in parts))
+            summands = (arg for arg in factor.args if arg is not ZERO)
+            return terms.add(*(self.expanded([*before, part, *after], ending) for part in summands))
         if factor.op == "mean" and factor.args[1].op != "given" and not (before or after):
             return Term("mean", factor.args[0], self.expanded([factor.args[1]], ending), *factor.args[2:])
         if factor.op != "sum" and (factor.op != "mean over" or before or after):
@@ -280,6 +283,11 @@ class Products:
             for cut in cuts
         ]
         return min((Term("inner", *pair) for pair in halves), key=lambda x: (len({*x.args}), _plainness(x)))
+
+
+def _as_power(matrix: Term) -> tuple[Term, Fraction]:
+    is_power = matrix.op == "**" and matrix.args[1].op == "number"
+    return (matrix.args[0], matrix.args[1].value) if is_power else (matrix, Fraction(1))
 
 
 def _plainness(phrase: Term) -> tuple[int, str]:
