@@ -70,7 +70,7 @@ class Cache:
             if hasattr(os, "getuid") and (found.st_uid != os.getuid() or found.st_mode & 0o022):
                 return True  # someone else could have put a verdict there
             self._database = sqlite3.connect(
-                self._path, _WAIT_SECONDS, autocommit=True, check_same_thread=False
+                self._path, timeout=_WAIT_SECONDS, autocommit=True, check_same_thread=False
             )
             for statement in ("PRAGMA auto_vacuum = FULL", "PRAGMA synchronous = OFF", _TABLE):
                 self._database.execute(statement)

@@ -23,7 +23,8 @@ _SPELLINGS = {
     "question": "quest",
     "solution": "sol soln answer",
     "proof": "pf prf proofof proofsketch sketch ieeeproof beweis preuve",
-    "figure": "wrapfigure subfigure marginfigure sidewaysfigure scfigure tikzpicture picture pspicture",
+    "figure": "wrapfigure subfigure marginfigure sidewaysfigure scfigure tikzpicture picture pspicture "
+    "axis scope tikzcd forest",
     "table": "tabular tabularx tabu longtable wraptable margintable subtable sidewaystable",
     "algorithm": "alg algo algorithmic algorithmize procedure protocol",
     "itemize": "compactitem list",
@@ -51,7 +52,7 @@ LAYOUT = {
     **dict.fromkeys(
         "document center centering flushleft flushright quote quotation subequations small footnotesize "  # noqa: SIM905
         "scriptsize large Large framed shaded sloppypar samepage singlespace doublespace appendices appendix "
-        "fullwidth em it bf trivlist".split(),
+        "fullwidth em it bf trivlist lrbox".split(),
         "",
     ),
     **dict.fromkeys(("mdframed", "tcolorbox", "columns", "frame"), "o"),
@@ -65,8 +66,9 @@ ARGUMENTS = {
 }
 
 
-def is_printed_name(name: str) -> bool:
-    return name.rstrip("*") in _SPELLINGS
+def is_plain(name: str) -> bool:
+    """Whether the name says all that matters, however a style defines it."""
+    return name.rstrip("*") in _SPELLINGS or name in LAYOUT or printed_name(name) in UNTITLED
 
 
 def printed_name(name: str) -> str:

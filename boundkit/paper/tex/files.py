@@ -48,6 +48,7 @@ def has_preamble(text: str) -> bool:
 class Files:
     def __init__(self) -> None:
         self._text = ""  # with spaces for what TeX does not typeset
+        self._typed: list[str] = []
         self._files: list[tuple[int, str]] = []
         self._line_starts: list[int] = []
 
@@ -67,6 +68,7 @@ class Files:
 
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")) + "\n"
         self._files.append((start, name))
+        self._typed.append(text)
         self._line_starts += [start, *(start + end.end() for end in re.finditer("\n", text[:-1]))]
         self._text += (_COMMENT if is_package else _HIDDEN).sub(hide, text)
         tokens, reached = [], start
@@ -75,6 +77,11 @@ class Files:
             tokens += [*tokenize(self._text, reached, end), Token(r"\par", end, spaced=True)]
             reached = end
         return tokens + tokenize(self._text, reached), directives
+
+    @property
+    def contents(self) -> list[object]:
+        """All that was loaded, as JSON."""
+        return [self._files, self._typed]
 
     def place(self, position: int) -> Place:
         start, name = self._files[bisect.bisect_right(self._files, position, key=lambda file: file[0]) - 1]

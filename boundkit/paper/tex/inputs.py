@@ -22,6 +22,9 @@ _FROM_HERE = frozenset({r"\subimport", r"\subinputfrom", r"\subincludefrom"})
 _PLAIN = frozenset({r"\input", r"\include", r"\InputIfFileExists", r"\includestandalone"})
 INPUT_COMMANDS = frozenset(_PACKAGES) | _SUBFILES | _FROM_THE_ROOT | _FROM_HERE | _PLAIN
 
+# Files of macros that come with TeX, and that papers bring in by \input.
+LIBRARIES = frozenset({"xy", "xypic", "epsf", "psfig", "pstricks", "glyphtounicode", "amssym", "amssym.def"})
+
 _LIKE_AN_INPUT = re.compile(r"input|import(?!an)|include|subfile|catchfile|executemetadata", re.IGNORECASE)
 _NO_TEXT = re.compile(
     "graphic|svg|fig|image|movie|media|listing|minted|verbatim|encoding|only|comment|version",

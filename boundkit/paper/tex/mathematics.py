@@ -48,7 +48,8 @@ def written_out(latex: str, macros: Macros) -> list[Token]:
 
 def read_formula(opening: Token, tex: Expander) -> Math:
     stream = tex.stream
-    if opening.text == "$" and not stream.peek().spaced and stream.skip("$"):
+    # Two dollars of which a macro gave one are an empty formula.
+    if opening.text == "$" and stream.peek().start - opening.start in (0, 1) and stream.skip("$"):
         opening = opening.retyped("$$")
     level, formula = tex.open_group(), _Formula(opening, tex)
     closed = formula.read()

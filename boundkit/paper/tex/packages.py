@@ -68,6 +68,7 @@ _LATEX = "".join(
         _each("toggletrue booltrue", "m", r"\csname#1true\endcsname"),
         _each("togglefalse boolfalse", "m", r"\csname#1false\endcsname"),
         _each("excludecomment excludeversion", "m", r"\NewEnviron{#1}{}"),
+        _each("qopname", "m m m", r"\operatorname{#3}"),
         _each("delimsize", "", r"\middle"),
         _each("equation align eqnarray gather multline displaymath proof", "", r"\begin{?}"),
         *(

@@ -12,7 +12,7 @@ from boundkit.notation.latex.tokens import LatexError, Token, spelled
 from boundkit.paper.tex import environments, text_commands
 from boundkit.paper.tex.expansion import Expander, RunawayError, package_macros
 from boundkit.paper.tex.files import Files, Place, has_preamble, read_text
-from boundkit.paper.tex.inputs import INPUT_COMMANDS, find, may_input, read_inputs
+from boundkit.paper.tex.inputs import INPUT_COMMANDS, LIBRARIES, find, may_input, read_inputs
 from boundkit.paper.tex.mathematics import environment_of, is_known_opening, may_open_formula, read_formula
 from boundkit.paper.tex.outline import Outline
 from boundkit.paper.tex.pieces import Directive, Mark, Marking, Math, Piece, Text
@@ -29,6 +29,7 @@ class Source:
     def __init__(self, text: str, path: Path | None = None) -> None:
         self.notes: list[str] = []
         self.paths = [path.resolve()] if path else []  # of every file that was read
+        self.folder = str(path.parent) if path else ""  # as the caller named it
         self._open = list(self.paths)
         self._folders = tuple(opened.parent for opened in self._open)
         self._files, self._tex, self._outline = Files(), Expander(), Outline()
@@ -41,6 +42,11 @@ class Source:
         self._add_strays()
         self.pieces: list[Piece] = self._outline.finish(self._reached)
         self.macros: Macros = self._tex.macros  # as they are at the end
+
+    @property
+    def contents(self) -> list[object]:
+        """All that the pieces and the notes were made from, as JSON."""
+        return [*self._files.contents, self.notes]
 
     def place(self, position: int) -> Place:
         return self._files.place(position)
@@ -251,7 +257,7 @@ class Source:
         if opening not in tex.macros or name in self._theorems or tex.is_low_level(opening):
             return False
         body = spelled(tex.macros[opening].body)
-        is_plain = environments.is_printed_name(name) or name in environments.LAYOUT
+        is_plain = environments.is_plain(name)
         return not is_plain or rf"\end{{{name}}}" not in tex.macros or bool(_OPENS_DISPLAY.search(body))
 
     def _begin(self, token: Token) -> None:
@@ -337,7 +343,7 @@ class Source:
                 if known or path in self.paths:
                     continue
             if path is None:
-                if not (wanted.is_package or self._in_package):
+                if not (wanted.is_package or self._in_package or wanted.name in LIBRARIES):
                     self._note(command.start, wanted.name, obstacle)
                 continue
             self._open.append(path)
