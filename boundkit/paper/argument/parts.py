@@ -48,6 +48,8 @@ def _inner(goal: Goal) -> Goal | None:
         return None
     (place,), sign = differing, goal.claim.op
     a, b = left.args[place], right.args[place]
+    if left.op in phrases.MEANS:
+        goal = replace(goal, scope=goal.scope.averaging(left.args[2:]))
     if left.op in _OF_EVENTS and a.op == b.op == "given":
         return _of_events(goal, a.args[0], b.args[0]) if a.args[1] is b.args[1] else None
     if left.op in _OF_EVENTS and a.op in phrases.STATEMENTS and b.op in phrases.STATEMENTS:
@@ -103,8 +105,8 @@ def _is_arithmetic(side: Term, context: Context) -> bool:
 
 def _under_binder(goal: Goal, left: Binder, right: Binder) -> Goal | None:
     context, names = goal.scope.context, {letter.name for letter in left.letters}
-    empty = (binder._replace(body=ZERO).phrase for binder in (left, right))
-    if not same(*empty, context) or not names.isdisjoint(right.phrase.free | goal.scope.bound):
+    one, other = (binder._replace(body=ZERO).phrase for binder in (left, right))
+    if not same(one, other, context) or not names.isdisjoint(right.phrase.free | goal.scope.bound):
         return None
     body = terms.substitute(right.body, {x.name: y for x, y in zip(right.letters, left.letters, strict=True)})
     inner = replace(goal.entering(left), claim=Term(goal.claim.op, left.body, body))

@@ -17,6 +17,7 @@ class Scope(NamedTuple):
     context: Context
     binders: tuple[Binder, ...] = ()  # the outermost first
     varying: frozenset[str] = frozenset()  # the letters that a derivative is taken in
+    drawn: frozenset[str] | None = None  # inside a mean: the letters of its subscript
 
     @property
     def bound(self) -> frozenset[str]:
@@ -30,7 +31,11 @@ class Scope(NamedTuple):
         """What an outer binder says of a letter that is bound anew does not hold in there."""
         names = {letter.name for letter in binder.letters}
         outer = (x._replace(condition=TRUE) if names & x.condition.free else x for x in self.binders)
-        return self._replace(context=inside(binder, self.context), binders=(*outer, binder))
+        scope = self.averaging(()) if binder.op in phrases.MEANS else self
+        return scope._replace(context=inside(binder, self.context), binders=(*outer, binder))
+
+    def averaging(self, subscripts: Sequence[Term]) -> Scope:
+        return self._replace(drawn=(self.drawn or frozenset()).union(*(part.free for part in subscripts)))
 
     def closed(self, statement: Term, binders: Sequence[Binder]) -> Term:
         """The statement for all values that these binders, other than its own, give its letters."""
@@ -70,9 +75,10 @@ def _changed_inside(phrase: Term, scope: Scope, change: Callable[[Term, Scope], 
             if others
             else phrase
         )
+    if phrase.op in phrases.MEANS:
+        return Term(phrase.op, first, changed(others[0], scope.averaging(others[1:]), change), *others[1:])
     # The letter in x_i or in f(x) need not be what x or f is alone.
-    is_head = phrase.op in DRESSINGS or phrase.op in phrases.MEANS
-    first = (_changed_inside if is_head else changed)(first, scope, change)
+    first = (_changed_inside if phrase.op in DRESSINGS else changed)(first, scope, change)
     return Term(phrase.op, first, *(changed(arg, scope, change) for arg in others))
 
 

@@ -43,7 +43,11 @@ def rewritten(goal: Goal, equation: Equation, known: Knowledge, only: str = "") 
     pattern = equation.pattern
 
     def change(part: Term, scope: Scope) -> Term | None:
-        if part.op != pattern.op or (only and shape(part) != only):
+        if (
+            part.op != pattern.op
+            or (only and shape(part) != only)
+            or head_of(part).name in (scope.drawn or ())
+        ):
             return None
         for instance in known.instances(equation.rule, pattern, part, scope):
             if same(instance.phrase.args[equation.side], part, scope.context):

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
+from boundkit.notation.meaning.chance.guesses import is_steady, is_sure
+from boundkit.notation.meaning.chance.spelling import looks_random
 from boundkit.notation.meaning.sorts import key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context
@@ -147,6 +149,8 @@ class Knowledge:
             return None
         if subject and (parameters - rule.general) & (scope.bound | scope.varying) - _indices(rule.phrase):
             return None
+        if scope.drawn is not None and not rule.is_definition and not is_sure(rule.phrase, scope.context):
+            return None
         if not all(_is_whole(values[name], scope, self._integers) for name in moved & rule.integers):
             return None
         if not all(_fits(rule, name, value, scope) for name, value in values.items()):
@@ -189,14 +193,29 @@ def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
         letter, value = Term(binder.condition.op, letter, *binder.letters), binder.body
     elif is_head and not is_named(value):
         return False
-    elif is_head:
-        letter = next(part for part in uses if part.op in DRESSINGS and part.args[0] is letter)
-        value = Term(letter.op, value, *letter.args[1:])
+    use, instead = letter, value
+    if is_head and letter.name:
+        use = next(part for part in uses if part.op in DRESSINGS and part.args[0] is letter)
+        instead = Term(use.op, value, *use.args[1:])
     is_parameter = rule.is_definition and not symbol.stated
-    if not is_parameter and sort_of(letter, rule.context) is not sort_of(value, context):
+    if not is_parameter and sort_of(use, rule.context) is not sort_of(instead, context):
         return False
-    is_averaged = any(part.op in phrases.MEANS for part in uses)
-    return bool(symbol.random) or not is_averaged or not _may_be_random(value, scope)
+    return value is letter or all(
+        _may_enter(mean, name, value, rule, scope) for mean in uses if mean.op in phrases.MEANS
+    )
+
+
+def _may_enter(mean: Term, name: str, value: Term, rule: Rule, scope: Scope) -> bool:
+    """Whether the mean treats the value as it treated the letter: a fixed one is not averaged over."""
+    drawn = frozenset[str]().union(*(part.free for part in mean.args[2:]))
+    if name in drawn:
+        return is_named(value)
+    if mean.op in phrases.BINDERS or drawn:
+        return drawn.isdisjoint(value.free)
+    is_random = rule.context.of(name).random
+    return is_steady(value, scope.context, scope.bound) or (
+        looks_random(name) if is_random is None else is_random
+    )
 
 
 def _is_whole(value: Term, scope: Scope, integers: set[str]) -> bool:
@@ -206,7 +225,3 @@ def _is_whole(value: Term, scope: Scope, integers: set[str]) -> bool:
         return value.value.denominator == 1
     stated = scope.context.of(key(value).rstrip("_")).integer
     return value.name in integers or bool(stated) or value.op in ("floor", "ceiling", "Size")
-
-
-def _may_be_random(value: Term, scope: Scope) -> bool:
-    return any(scope.context.of(name).random for name in value.free)

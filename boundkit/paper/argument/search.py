@@ -118,7 +118,7 @@ class _Search:
         return _using(Argument(question, verdict, presupposed=tuple(granted)), [*goal.rewrites, *offered])
 
     def _needed_before(self, goal: Goal, given: list[Term], question: Question) -> list[Term]:
-        """The conditions of the premises, of the equations that were used and of the chain's earlier sides."""
+        """The conditions of the premises, of the rewrites and of the chain's earlier sides."""
         sides = [
             x.phrase for x in _chain(self.formula) if x.phrase and x.phrase.free.isdisjoint(goal.scope.bound)
         ]

@@ -13,6 +13,7 @@ from boundkit.paper.document.formulas import Formula, Premise
 
 _MOST_INSTANCES = 3  # of one rule
 _MOST_BEARING = 40
+_LAWS = frozenset({"independent", "identically distributed", "distribution", r"\sim"})
 
 
 class Offer(NamedTuple):
@@ -79,7 +80,11 @@ def limiting(rules: Sequence[Rule], targets: Sequence[Term], scope: Scope, known
         heads = frozenset[str]().union(*(target.free for target in (*targets, *found)))
         for offer in offers(rules, [*targets, *found], scope, known):
             new = atoms(offer.instance.phrase).keys() - present
-            if offer.instance.phrase.free <= heads or all(key.startswith("`") for key in new):
+            if (
+                offer.instance.phrase.op in _LAWS
+                or offer.instance.phrase.free <= heads
+                or all(key.startswith("`") for key in new)
+            ):
                 found.setdefault(offer.phrase, offer)
     return list(found.values())
 
