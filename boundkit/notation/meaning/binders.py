@@ -25,28 +25,26 @@ def _binder(lowering: Lowering, phrase: Term) -> Term:
     binder = _with_plain_conditions(binder_of(phrase))
     op, sort = _OPERATORS[binder.op], lowering.sort(binder.body)
     fits = op in terms.QUANTIFIERS or sort is Sort.NUMBER or (op == "Sum" and sort in ARRAYS)
-    if not (fits and binder.letters) or (op not in terms.QUANTIFIERS and hides_dependence(lowering, binder)):
+    if not (fits and binder.letters):
         return lowering.opaque(phrase)
-    return _nested(lowering, op, list(binder.letters), _conditions(binder), binder.body)
+    is_hidden = op in terms.EXTREMES and Term("list", *binder.letters).free.isdisjoint(binder.body.free)
+    body = with_dependence(lowering, binder) if is_hidden else binder.body
+    return _nested(lowering, op, list(binder.letters), _conditions(binder), body)
 
 
-def hides_dependence(lowering: Lowering, binder: Binder, *, always: bool = False) -> bool:
-    r"""In \sup_h L and \int y dx, a letter that stands nowhere else may be a function of the bound one."""
+def with_dependence(lowering: Lowering, binder: Binder) -> Term:
+    r"""The body. In \sup_h L and \int y dx, a letter that stands nowhere else may depend on the bound one."""
     names = Term("list", *binder.letters).free
-    if not always and (names & binder.body.free or binder.op in ("sum", "prod")):
-        return False
     outside = _outside_binders(lowering.claim, names) | lowering.survey.integers
+    dependent = {}
     for name in (binder.body.free - names).difference(lowering.bound):
-        said = lowering.context.of(name)
-        is_bare = terms.variable(name) in terms.subterms(binder.body) and terms.variable(name) in (
-            lowering.survey.bare
-        )
-        is_constant = said.stated and said.sort is Sort.NUMBER
-        if is_bare and (
-            said.described or said.called or not (is_constant or said.random is False or name in outside)
-        ):
-            return True
-    return False
+        said, letter = lowering.context.of(name), terms.variable(name)
+        is_constant = (said.stated and said.sort is Sort.NUMBER) or said.random is False or name in outside
+        may_vary = names.isdisjoint(binder.body.free) or letter in lowering.survey.bare
+        if may_vary and (said.described or said.called or not is_constant):
+            lowering.doubt(f"{public_name(name)} may depend on {public_name(min(names))}")
+            dependent[name] = Term("superscript", letter, *binder.letters)
+    return terms.substitute(binder.body, dependent)
 
 
 def _outside_binders(phrase: Term, names: frozenset[str]) -> frozenset[str]:

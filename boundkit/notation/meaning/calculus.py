@@ -4,7 +4,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import TRUE, Term, relation
 from boundkit.notation.meaning import ranges
-from boundkit.notation.meaning.binders import hides_dependence, over
+from boundkit.notation.meaning.binders import over, with_dependence
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.symbols import Sort
@@ -33,11 +33,10 @@ def _end(lowering: Lowering, limit: Term) -> Term:
 
 def _integral(lowering: Lowering, phrase: Term) -> Term:
     binder = binder_of(phrase)
-    condition, body = binder.condition, binder.body
-    is_linear = lowering.sort(body) in (Sort.NUMBER, *ARRAYS) and len(binder.letters) == 1
-    if not is_linear or hides_dependence(lowering, binder, always=True):
+    if lowering.sort(binder.body) not in (Sort.NUMBER, *ARRAYS) or len(binder.letters) != 1:
         return lowering.opaque(phrase)
-    (letter,) = binder.letters
+    binder = binder._replace(body=with_dependence(lowering, binder))
+    _, (letter,), condition, body = binder
     is_definite = condition.op == "between" and _is_plain(lowering, binder)
     if is_definite and (_is_formula_in(body, letter) or "derivative" in body.ops):
         ends = [_end(lowering, end) for end in condition.args[1:]]
@@ -70,9 +69,9 @@ def _limit(lowering: Lowering, phrase: Term) -> Term:
     if not (_is_plain(lowering, binder) and binder.condition.op == r"\to"):
         return lowering.opaque(phrase)
     letter, point = binder.condition.args
-    is_known = letter in binder.letters and _is_formula_in(binder.body, letter)
+    is_known = letter in binder.letters and _is_formula_in(with_dependence(lowering, binder), letter)
     is_point = terms.is_infinite(point) or lowering.sort(point) is Sort.NUMBER
-    if not (is_known and is_point) or hides_dependence(lowering, binder, always=True):
+    if not (is_known and is_point):
         return lowering.opaque(phrase)
     return Term("Limit", _function(lowering, binder.body, letter), _end(lowering, point))
 
@@ -89,8 +88,7 @@ def _derivative(lowering: Lowering, phrase: Term) -> Term:
         and is_alone
         and lowering.sort(at) is Sort.NUMBER
         and _is_plain(lowering, binder)
-        and _is_formula_in(function, letter)
-        and not hides_dependence(lowering, binder, always=True)
+        and _is_formula_in(with_dependence(lowering, binder), letter)
     ):
         point = lowering.number(at)
         if point.op == "variable" and at is letter:

@@ -26,9 +26,8 @@ def symbol(lowering: Lowering, phrase: Term) -> Term:
     if is_order_of_growth(lowering, phrase):
         lowering.orders_of_growth += 1
         lowering.doubt(f"{public_name(head.name)}(...) hides a constant")
-        return lowering.unknown(
-            public_name(head.name) + "'" * (lowering.orders_of_growth - 1), phrase.args[1:]
-        )
+        name = public_name(head.name) + "'" * (lowering.orders_of_growth - 1)
+        return lowering.unknown(name, phrase.args[1:], lowering.sort(phrase))
     layers = _layers(phrase)
     if (
         head.op != "variable"
@@ -81,7 +80,9 @@ def _named(lowering: Lowering, phrase: Term, layers: list[Term]) -> Term:
     is_plain = not shape.strip("_·,") or (is_call and not indices and not shape.strip("(·,)"))
     is_plain |= bool(indices) and not shape.strip("_(·,)")
     use = (spelling, shape, indices, is_vector, is_event, *map(lowering.is_vector, args))
-    name = lowering.names.of(use, public_name(spelling) + shape * (not is_plain), applied=is_call)
+    name = lowering.names.of(
+        use, public_name(spelling) + shape * (not is_plain), applied=is_call or bool(said.random)
+    )
     lowering.spellings[name] = spelling
     kinds = {
         "vectors": is_vector,

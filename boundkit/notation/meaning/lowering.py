@@ -94,6 +94,8 @@ class Lowering:
     def statement(self, phrase: Term) -> Term:
         """One that has no theory says that an unknown number is positive."""
         term = self._lowered(phrase)
+        if self.is_vector(term):
+            term = self.unknown_of("holds", [term])
         return term if term.is_statement else terms.relation(term, ">", 0)
 
     def term(self, phrase: Term) -> Term:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from functools import cache
 
-from boundkit.kernel.language.sorts import reads_as_operator
+from boundkit.kernel.language.operators import WORDS
 
 _ENDINGS = {
     **dict.fromkeys(("bar", "overline"), "bar"),
@@ -39,7 +39,7 @@ class Names:
     def of(self, use: Hashable, wanted: str, *, applied: bool = False) -> str:
         if use not in self._by_use:
             name = wanted.replace("`", "'")
-            while name in self._taken or (applied and reads_as_operator(name)):
+            while name in self._taken or (applied and name in WORDS):
                 name += "_"
             self._taken.add(name)
             self._by_use[use] = name
