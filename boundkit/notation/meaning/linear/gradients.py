@@ -5,7 +5,7 @@ from collections.abc import Callable
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, Term
-from boundkit.notation.meaning.binders import hides_dependence
+from boundkit.notation.meaning.binders import with_dependence
 from boundkit.notation.meaning.letters import function_named
 from boundkit.notation.meaning.linear.products import Products, prepared
 from boundkit.notation.meaning.sorts import NUMBER, VECTOR, key
@@ -59,7 +59,7 @@ def _of_formula(lowering: Lowering, body: Term, letter: Term) -> Term:
         letter.op == "variable"
         and (lowering.sort(body), lowering.sort(letter)) == (NUMBER, VECTOR)
         and letter.name in body.free
-        and not hides_dependence(lowering, Binder("derivative", (letter,), TRUE, body), always=True)
+        and with_dependence(lowering, Binder("derivative", (letter,), TRUE, body)) is body
         and (worked := _Calculus(lowering, letter).gradient(body)) is not phrase
     ):
         lowering.doubt(f"the other letters may depend on {letter_of(letter.name)}")
@@ -120,4 +120,4 @@ class _Calculus:
         return None
 
 
-HANDLERS: dict[str, Handler] = {"gradient": _gradient}
+HANDLERS: dict[str, Handler] = {"gradient": _gradient, "hessian": _unknown}
