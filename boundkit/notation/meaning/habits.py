@@ -46,7 +46,16 @@ def is_capital(name: str) -> bool:
 
 
 def is_function_letter(name: str) -> bool:
-    return letter_of(name) in _FUNCTIONS or not is_one_letter(name) or is_script(name)
+    return letter_of(name) in _FUNCTIONS or is_script(name)
+
+
+def is_growth_letter(name: str) -> bool:
+    return letter_of(name) in ("O", "o", "Omega", "Theta")
+
+
+def is_rate_letter(name: str) -> bool:
+    """Whether it is a factor far more often than a function."""
+    return letter_of(name) in ("eta", "lambda", "alpha", "beta", "gamma", "epsilon", "varepsilon", "n")
 
 
 def is_factor_letter(name: str) -> bool:
@@ -59,6 +68,11 @@ def is_iterate_letter(name: str) -> bool:
 
 def is_vector_letter(name: str) -> bool:
     return letter_of(name) in _VECTORS
+
+
+def is_plain_letter(name: str) -> bool:
+    """Whether it is one that is hardly ever a matrix."""
+    return letter_of(name) in _VECTORS | _FACTORS
 
 
 def looks_like_matrix(name: str, within: str) -> bool:

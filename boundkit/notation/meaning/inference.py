@@ -35,6 +35,9 @@ _MOST_ROUNDS = 6
 _RANKS = {None: 0, NUMBER: 0, FUNCTION: 1, VECTOR: 2, MATRIX: 3, SET: 4, Sort.EVENT: 4, OTHER: 4}
 _LOEWNER = (r"\preceq", r"\succeq", r"\prec", r"\succ")
 _INCLUSIONS = (r"\subset", r"\subseteq", r"\supset", r"\supseteq", r"\subsetneq")
+# Without one of these or a known array, a phrase shows no more than its `uses`.
+_TELLING = {"norm", "transpose", "inner", "trace", "det", "symmetric", "gradient", "hessian", "matrix"}
+_TELLING |= {r"\in", r"\setminus", "{,}", "set of", *_LOEWNER, *_INCLUSIONS}
 _MARKS = re.compile(r"\\(?:wide)?(?:hat|tilde|bar|check)\{(.*)\}|\\overline\{(.*)\}|(.*?)(?:'+|\^\{.*\})")
 
 
@@ -82,6 +85,9 @@ class _Guesses:
         self.symbols = dict(context.symbols)
         self.context = replace(context, symbols=self.symbols)
         self.changed: set[str] = set()
+        self.arrays = {
+            x.rstrip("_") for x, y in self.symbols.items() if y.sort in ARRAYS or y.gives in ARRAYS
+        }
         self.uses: dict[str, set[Use]] = defaultdict(set)
         for phrase in phrases:
             for name, use in uses_in(phrase):
@@ -98,13 +104,16 @@ class _Guesses:
             self.symbols[name + "_" * old.indices] = replace(old, indices=0)
             fields |= {"indices": 0, "stated": False}
         self.symbols[name] = replace(old, **fields)
-        self.changed.add(name.rstrip("_"))
+        if "sort" in fields or "gives" in fields:
+            self.changed.add(name.rstrip("_"))
+        if fields.get("sort") in ARRAYS or fields.get("gives") in ARRAYS:
+            self.arrays.add(name.rstrip("_"))
 
     def _start(self, name: str, uses: set[Use]) -> None:
         """By its font and its own uses."""
         if name.endswith("("):
-            if not habits.is_bold(name) or self.context.of(name[:-1]).gives is None:
-                self._guess_values(name[:-1], NUMBER, over=(None, VECTOR))
+            if uses != {Use.CALLED}:
+                self._guess_values(name[:-1], NUMBER, over=(None, *ARRAYS))
             return
         if Use.CALLED in uses or Use.BARE in uses:
             self._set(name, called=Use.CALLED in uses)
@@ -114,11 +123,16 @@ class _Guesses:
         if Use.IMAGINARY in uses:
             sort = OTHER
         elif habits.is_bold(name) and letter_of(name).isalpha() and habits.is_one_letter(name):
-            sort = old or (MATRIX if habits.is_capital(name) else VECTOR)
+            is_entry = name.endswith("__" if habits.is_capital(name) else "_") and (
+                habits.is_capital(name) or Use.SCALAR in uses
+            )
+            sort = old or (None if is_entry else MATRIX if habits.is_capital(name) else VECTOR)
         elif Use.COUNT in uses or (Use.SCALAR in uses and old in (None, VECTOR, FUNCTION)):
             sort = NUMBER if old is not OTHER and not (old is MATRIX and Use.COUNT not in uses) else old
         elif Use.CALLED in uses and (Use.BARE not in uses or habits.is_function_letter(name)):
             sort = old if old in ARRAYS else FUNCTION
+        elif Use.ORDERED in uses and old in (None, FUNCTION) and not habits.is_capital(name):
+            sort = NUMBER
         elif Use.BARE in uses and old is FUNCTION and not habits.is_function_letter(name):
             self._set(name, sort=None)
         if name == r"\Gamma" and sort in (None, FUNCTION):
@@ -164,10 +178,19 @@ class _Guesses:
         """A guess only ever moves to a sort of which less can be proved."""
         if self._is_number(name) and (not surely or Use.COUNT in self.uses.get(name, ())):
             return
-        if name.endswith("("):
-            if sort in ARRAYS:
-                self._guess_values(name[:-1], sort, over=(None, NUMBER, VECTOR)[: _RANKS[sort]])
-        elif not _is_stated(name, self.context) and _RANKS[sort] > _RANKS[self.context.of(name).sort]:
+        ranks = _RANKS if habits.is_capital(name) else _RANKS | {VECTOR: 3, MATRIX: 2}
+        if sort is MATRIX and not (surely or habits.is_capital(name)) and habits.is_plain_letter(name):
+            return
+        if sort is SET and not (habits.is_capital(name) or habits.is_set_letter(name)):
+            return
+        if name.endswith("(") and not habits.is_growth_letter(name):
+            lower = tuple(x for x in (None, NUMBER, *ARRAYS) if ranks[x] < ranks[sort])
+            self._guess_values(name[:-1], sort, over=lower if sort in ARRAYS else ())
+        elif (
+            name[-1] != "("
+            and not _is_stated(name, self.context)
+            and ranks[sort] > ranks[self.context.of(name).sort]
+        ):
             self._set(name, sort=sort)
             if self.context.of(name).called and not values_of(terms.variable(name), self.context):
                 self._set(name, gives=None if habits.is_bold(name) else NUMBER)
@@ -184,6 +207,9 @@ class _Guesses:
                 self._raise(name, sort, surely=False)
 
     def propagate(self, phrase: Term) -> None:
+        holds_array = not self.arrays.isdisjoint(name for name, _ in phrase.symbols)
+        if not holds_array and phrase.ops.isdisjoint(_TELLING) and "T" not in phrase.free:
+            return
         with suppress(InputError):
             phrase = settled(phrase, self.context)
         for part in terms.subterms(phrase):
@@ -192,7 +218,7 @@ class _Guesses:
 
     def _visit(self, part: Term) -> None:
         op, args = part.op, part.args
-        if op in ("norm", "transpose", "inner"):
+        if op in ("norm", "transpose") or (op == "inner" and len(args) == 2):
             of_matrices = op == "norm" and args[1:] and habits.is_matrix_norm(args[1])
             for arg in args[: 1 + (op == "inner")]:
                 self._expect(arg, MATRIX if of_matrices else VECTOR, surely=True, within=op)
@@ -210,7 +236,9 @@ class _Guesses:
         elif op in ("+", "Eq", "Ne", r"\approx", r"\gets", "cases"):
             alike = args[::2] if op == "cases" else args
             sorts = [sort_of(arg, self.context) for arg in alike]
-            for sort in (MATRIX, VECTOR, *([SET] if op == "Eq" else [])):
+            if op == "Eq" and args[1].op in ("{,}", "set of"):
+                self._expect(args[0], SET)
+            for sort in ARRAYS[::-1]:
                 for arg in alike if sort in sorts else ():
                     self._expect(arg, sort)
         elif op == "*":

@@ -23,6 +23,7 @@ from boundkit.notation.meaning.sorts import (
     key,
     known_sort,
     sort_of,
+    values_of,
 )
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.meaning.uses import POSTFIXES, Use, may_be_product, needs_bracket, uses_in
@@ -164,34 +165,40 @@ class _Settler:
         if sort in (SET, EVENT, OTHER) or self._operator(call) or (sort is FUNCTION and symbol.stated):
             return False
         needed = needs_bracket(argument, followed=whole is not call)
+        complement = argument.op == "+" and argument.args[0].op == "number"
         if sort in ARRAYS:
-            return self._multiplies_array(head, argument, called=bool(symbol.called), needed=needed)
+            is_transposed = "transpose" in (whole.op, head.op) or "T" in (x.name for x in head.args[1:])
+            is_array = self.sort(argument) in ARRAYS
+            is_open = sort is MATRIX and not symbol.called
+            return (
+                (is_transposed and (is_array or raised))
+                or (is_open and (needed or is_array))
+                or (needed and (is_array or complement) and (name, Use.CALLED) not in self.uses)
+            )
         if symbol.declared or (self._is_constant(name) and (raised or not key(argument))):
             return True
-        if (name, Use.CALLED) in self.uses:
-            return False
-        if key(argument):
+        if complement and (name, Use.BARE) in uses_in(argument):
+            return True
+        if key(argument) or (
+            (name, Use.CALLED) in self.uses and not (needed and habits.is_rate_letter(name))
+        ):
             return False
         if (symbol.stated and sort is NUMBER) or symbol.integer:
             return True
         if habits.is_function_letter(name) or (raised and head.args[1] is -terms.ONE and symbol.called):
             return False
-        if (name, Use.BARE) in self.uses or symbol.called is False:
+        if (name, Use.BARE) in self.uses or (
+            symbol.called is False and (needed or habits.is_factor_letter(name))
+        ):
             return True
-        complement = argument.op == "+" and argument.args[0].op == "number" and letter_of(name) not in "hHg"
-        if not symbol.called and needed and (habits.is_factor_letter(name) or complement or raised):
+        if symbol.called or not needed or not habits.is_one_letter(name):
+            return False
+        if habits.is_factor_letter(name) or raised or (complement and letter_of(name) not in "hHg"):
             return True
         # What holds for every function holds for a factor too, unless a power reaches less far.
-        if not symbol.called and needed and whole is not call:
+        if whole is not call and argument.op == "+":
             raise InputError(f"{name.rstrip('_')}(...) may be a call or a product; declare it")
         return False
-
-    def _multiplies_array(self, head: Term, argument: Term, *, called: bool, needed: bool) -> bool:
-        if head.op == "**" and head.args[1].name == "T":
-            return True
-        if self.sort(head) is MATRIX and not called:
-            return needed or self.sort(argument) in ARRAYS
-        return self.sort(argument) in ARRAYS and needed and (key(head), Use.CALLED) not in self.uses
 
     def _operator(self, call: Term) -> Term | None:
         head, *args = call.args
@@ -228,6 +235,8 @@ class _Settler:
             factor = self.visit(part, before_factor=before_factor or place + 1 < len(written))
             if factors and factors[-1].op in ("+", r"\circ") and self.sort(factors[-1]) is FUNCTION:
                 factors[-1] = Term("apply", factors[-1], factor)
+            elif factor.op in terms.RELATIONS and written[1:]:
+                factors.append(Term("indicator", factor))
             else:
                 factors += factor.args if factor.op == "*" else [factor]
         return Term("*", *factors) if factors[1:] else factors[0]
@@ -236,7 +245,9 @@ class _Settler:
         """Between two columns it is their inner product."""
         columns = [n for n, x in enumerate(sides) if self.sort(x) is VECTOR and not is_row(x, self.context)]
         if len(columns) == 1 and not any(self.sort(x) in ARRAYS for x in sides[: columns[0]]):
-            likely = [n for n, x in enumerate(sides) if self._may_be_vector(x)]
+            likely = [
+                n for n, x in enumerate(sides) if n != columns[0] and self._may_be_vector(x, n > columns[0])
+            ]
             columns = sorted([*columns, *likely])
         if len(columns) == 2 and MATRIX not in map(self.sort, sides):
             first, second = columns
@@ -251,9 +262,16 @@ class _Settler:
             return Term(r"\times", *sides)
         return _joined([x for side in sides for x in (side.args if side.op == "*" else [side])])
 
-    def _may_be_vector(self, part: Term) -> bool:
+    def _may_be_vector(self, part: Term, is_second: bool) -> bool:
+        """Of what is joined to a vector by a dot. A number is mostly written first."""
+        if part.op in ("+", "neg", "sum"):
+            parts = [binder_of(part).body] if part.op == "sum" else part.args
+            return all(self._may_be_vector(x, is_second) for x in parts)
+        if part.op == "apply":
+            return is_second and bool(key(part.args[0])) and values_of(part.args[0], self.context) is None
         name = key(part)
-        return bool(name) and known_sort(name, self.context) is None and habits.is_vector_letter(name)
+        is_likely = habits.is_vector_letter(name) or (is_second and letter_of(name) in ("y", "g", "p", "q"))
+        return bool(name) and known_sort(name, self.context) is None and is_likely
 
     def _power(self, written: Term, raised: Term, *, before_factor: bool = False) -> Term:
         base, name = self.visit(written), key(written)

@@ -23,7 +23,7 @@ _ENTRY = {MATRIX: VECTOR, VECTOR: NUMBER}
 _FIXED = {
     **dict.fromkeys(phrases.STATEMENTS, EVENT),
     **dict.fromkeys(("{,}", "[,]", "[,)", "(,]", "set of", r"\times"), SET),
-    "identity": MATRIX,
+    **dict.fromkeys(("identity", "hessian"), MATRIX),
     **dict.fromkeys(("mapsto", r"\circ"), FUNCTION),
     **dict.fromkeys(("list", "(,)", "sequence", "versus", "semicolon"), OTHER),
 }
@@ -54,6 +54,8 @@ def known_sort(name: str, context: Context) -> Sort | None:
     beyond = len(name) - len(letter) - symbol.indices
     if symbol.sort not in ARRAYS or beyond <= 0:
         return symbol.sort
+    if symbol.sort is MATRIX and beyond > 1:
+        return NUMBER
     return _entry(known_sort(name[:-1], context) or NUMBER)
 
 
@@ -95,12 +97,15 @@ def sort_of(phrase: Term, context: Context) -> Sort:
     if op in phrases.BINDERS:
         binder = binder_of(phrase)
         parts = binder.letters if op in ("argmax", "argmin") else (binder.body,)
-        sort = sort_of(Term("list", *parts) if parts[1:] else parts[0], inside(binder, context))
+        sort = sort_of(parts[0] if len(parts) == 1 else Term("list", *parts), inside(binder, context))
         return SET if op in ("union", "intersection") and sort is not EVENT else sort
     if op in CALLS:
         return _of_call(phrase, context)
     if op == "*":
         return _of_product(args, context)
+    if op == "matrix":
+        is_column = all(len(row.args) == 1 and not is_row(row.args[0], context) for row in args)
+        return VECTOR if is_column and MATRIX not in (sort_of(row, context) for row in args) else MATRIX
     if op in phrases.MEANS:
         sort = _dominant(sort_of(part, context) for part in members(_unconditioned(args[1])))
         return sort if op == "mean" else MATRIX if sort is VECTOR else NUMBER
@@ -110,14 +115,14 @@ def sort_of(phrase: Term, context: Context) -> Sort:
             sorts[0] = _entry(sorts[0])
         return sorts[0]
     if op == "gradient":
-        return _of_gradient(sorts[0], sorts[1]) if args[1:] else FUNCTION
+        return _of_gradient(sorts[0], sorts[1] if args[1:] else VECTOR)
     if op == "dot" and sorts == [VECTOR, VECTOR]:
         return NUMBER
     if op in ("dot", "/"):
         return _of_product(args, context) if op == "dot" or sorts[1] is NUMBER else _dominant(sorts)
     if op in SET_OPERATIONS:
         return EVENT if EVENT in sorts else SET
-    return FUNCTION if op == "hessian" else _dominant(sorts)
+    return _dominant(sorts)
 
 
 def is_row(phrase: Term, context: Context) -> bool:
@@ -162,7 +167,9 @@ def _of_call(call: Term, context: Context) -> Sort:
         return MATRIX
     if name := key(function):
         sort = known_sort(name, context)
-        return SET if sort is SET else values_of(function, context) or (sort if sort in ARRAYS else NUMBER)
+        if sort is SET:
+            return SET if context.of(name.rstrip("_")).stated else NUMBER
+        return values_of(function, context) or (sort if sort in ARRAYS and call.op == "apply" else NUMBER)
     if function.op in ("+", "neg", r"\circ"):
         outer = function.args[:1] if function.op == r"\circ" else function.args
         return _dominant(_of_call(Term("apply", part, *args), context) for part in outer)

@@ -21,6 +21,7 @@ class Use(Enum):
     UNRAISED = auto()  # it stands anywhere without a superscript
     CALLED = auto()  # a bracket follows that no factor would need
     SCALAR = auto()  # it stands where no vector can, though a matrix might
+    ORDERED = auto()  # it is compared, or has a gradient, as mostly numbers do
     COUNT = auto()  # it is an index, a limit or an exponent
     BOUND = auto()
     STEPPED = auto()  # its superscript is 0 or 1, or both k and k + 1
@@ -60,7 +61,7 @@ def uses_in(phrase: Term) -> frozenset[tuple[str, Use]]:
         )
         if power in (terms.ZERO, terms.ONE) or (name, before) in raised:
             found.add((name, Use.STEPPED))
-    if ("i", Use.COUNT) in found - {("i", Use.IMAGINARY)} and _is_index(phrase, "i"):
+    if ("i", Use.IMAGINARY) in found and _is_index(phrase, "i"):
         found.discard(("i", Use.IMAGINARY))
     return frozenset(pair for pair in found if pair[0])
 
@@ -82,10 +83,10 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
         return
     if op in CALLS:
         head = args[0].args[0] if args[0].op in ("**", "gradient", "hessian") else args[0]
-        followed = first and parent.op in POSTFIXES
-        neutral = may_be_product(part) and args[1].op in ("/", "neg", "sqrt", "*", "log", r"\log", "Abs")
-        if not may_be_product(part) or not (neutral or needs_bracket(args[1], followed=followed)):
+        if _shows_a_call(part, parent if first and parent.op in POSTFIXES else None):
             yield head, Use.CALLED
+        if args[0].op in ("gradient", "hessian"):
+            yield Term(op, head, *args[1:]), Use.ORDERED
         if key(head):
             yield from _in_scripts(head)
             args = args[1:]
@@ -95,6 +96,9 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
         yield from ((leaf, Use.SCALAR) for leaf in _leaves(place))
     for place in _unless_matrices(part):
         yield from ((leaf, Use.SCALAR) for leaf in _leaves(place) if not habits.is_capital(slot(leaf)))
+    if op in ORDERS or op in ("sup", "inf", "max", "min"):
+        compared = args if op in ORDERS else [phrases.binder_of(part).body]
+        yield from ((leaf, Use.ORDERED) for place in compared for leaf in _leaves(place))
     for place in _counted_places(part):
         yield from ((leaf, Use.COUNT) for leaf in _leaves(place))
     if op == "AsFunction":
@@ -104,6 +108,18 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
         yield from ((x, Use.IMAGINARY) for x in factors if x.name == "i")
     for arg in args:
         yield from _uses(arg, part)
+
+
+def _shows_a_call(call: Term, postfix: Term | None) -> bool:
+    if not may_be_product(call):
+        return True
+    head, inside = call.args
+    leading = inside.args[0] if inside.op in ("*", "dot") else inside
+    is_tall = leading.op in ("/", "neg", "sqrt", "log", r"\log", "Abs") or (
+        leading.op == "number" and leading is not inside
+    )
+    is_outer = postfix is not None and inside is head
+    return not (is_tall or is_outer or needs_bracket(inside, followed=postfix is not None))
 
 
 def _in_scripts(letter: Term) -> Iterator[tuple[Term, Use]]:
@@ -148,6 +164,8 @@ def _unless_matrices(part: Term) -> tuple[Term, ...]:
 def _is_plainly_number(part: Term) -> bool:
     if part.op in ("**", "neg"):
         return _is_plainly_number(part.args[0])
+    if part.op in ("*", "/"):
+        return all(map(_is_plainly_number, part.args))
     return part.op in ("number", "decimal", "norm", "inner", "Abs") and part is not terms.ZERO
 
 
@@ -159,6 +177,8 @@ def _leaves(number: Term) -> Iterator[Term]:
     elif number.op in ("+", "neg", "/", "*") and not hides_vectors:
         for arg in number.args:
             yield from _leaves(arg)
+    elif number.op == "sum":
+        yield from _leaves(phrases.binder_of(number).body)
     elif number.op == "**" and number.args[1].op == "number":
         yield from _leaves(number.args[0])
 
