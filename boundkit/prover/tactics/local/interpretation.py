@@ -112,7 +112,7 @@ class Interpretation:
             return self.value(formula.body, dict(zip(formula.parameters, args, strict=True)))
         place = tuple([round(x, 9) for x in numbers])
         is_far = name in self.shape.endless and any(k not in NEAR for k in place[: term.indices])
-        row = outcome[0][self.shape.coin(name, place)] if outcome and isinstance(outcome[0], dict) else 0
+        row = _row(outcome[0], self.shape.coin(name, place)) if outcome else 0
         cell = Cell(name, None if is_far else place, row)
         self.read[cell] = None
         if cell not in self.cells:
@@ -201,6 +201,11 @@ class Interpretation:
         if term.op not in OPERATORS or elementary(term) is term:
             raise Rejected(f"{term.op} has no value here")
         return self.value(elementary(term), bound)
+
+
+def _row(outcome: dict[Coin, int] | float, coin: Coin) -> int:
+    """A subgoal may be about one outcome. That is a number: the row of every coin."""
+    return outcome[coin] if isinstance(outcome, dict) else round(outcome) % len(ROWS)
 
 
 @lru_cache(maxsize=4096)

@@ -14,6 +14,7 @@ from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.local.matching import visible
+from boundkit.prover.tactics.probability.forms import is_at_outcome
 
 type Multiples = list[tuple[Term, Term]]
 type Range = tuple[str, *tuple[Term, ...]]
@@ -66,7 +67,7 @@ def _over(draft: Draft, statement: Term, chosen: Range) -> tuple[Multiples, Term
 def moves(draft: Draft) -> Iterator[Tactic]:
     for chosen in dict.fromkeys(filter(None, map(range_of, visible(draft.goal.claim)))):
         pairs, rest = _over(draft, draft.goal.claim, chosen)
-        if not pairs:
+        if not pairs or chosen[0] == "MeanGiven" or (chosen[0] == "MeanOf" and is_at_outcome(rest)):
             continue
         is_alone = not any(range_of(part) for part in visible(rest))
         facts = [
@@ -133,9 +134,18 @@ def _inside(pairs: Multiples, rest: Term, draft: Draft) -> Proof:
         draft.step("pointwise", solver, term=whole, variable=x, compare="Eq", parts=bodies)
         draft.step("pointwise", solver, term=whole, variable=x, compare=op, parts=[])
     else:
-        require(first.op == "MeanOf", "it is taken at an outcome")
         draft.step("average", solver, outcome=x, parts=bodies, constant=rest, compare=op, given=None)
     return draft.arithmetic(0)
+
+
+def with_average(draft: Draft, statement: Term, outcome: Term) -> Draft:
+    """With the fact that a relation between conditional means holds almost surely."""
+    first = next((part for part in visible(statement) if part.op == "MeanGiven"), None)
+    if first is None:
+        raise Rejected("it has no conditional mean")
+    pairs, rest = _over(draft, statement, (first.op, *first.args[1:]))
+    fields = {"parts": _bodies(pairs, outcome), "constant": rest, "compare": rules.gap(statement)[1]}
+    return draft.step("average", draft.search.deeper, outcome=outcome, given=first.args[2], **fields)
 
 
 def exchanges(draft: Draft) -> Iterator[Tactic]:

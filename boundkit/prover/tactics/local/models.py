@@ -63,6 +63,8 @@ class Model(Interpretation):
         """All the values that it may have, if they are few."""
         if law := self.names.laws.get(cell.name):
             return [(-1, 1)[cell.row] if law.op in ("Rademacher", "Normal") else cell.row]
+        if cell.name in self.names.outcomes:
+            return [self.names.outcomes.index(cell.name)]
         return (1, 0) if cell.name.removesuffix(" 0") in self.names.events else None
 
     def is_integer(self, cell: Cell) -> bool:

@@ -31,6 +31,9 @@ class Names:
         self.parts = list(terms.subterms(self.whole))
         self.random = frozenset(random) & self.whole.free
         self.signatures = {name: use for name, use in sorted(self.whole.symbols) if name in self.whole.free}
+        self.outcomes = sorted(
+            self.whole.free & {x.args[-1].name for x in self.parts if x.name in random and x.args}
+        )
         self.laws = {part.args[0].args[0].name: part.args[1] for part in self.parts if part.op == "HasLaw"}
 
     def head(self, name: str) -> Term:

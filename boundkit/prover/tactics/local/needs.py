@@ -7,7 +7,8 @@ from boundkit.kernel import certificate, rules
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, Proof
-from boundkit.prover.tactics.local.descent import Descent, closed
+from boundkit.prover.tactics.local.closing import closed
+from boundkit.prover.tactics.strategy import Search
 
 _ONLY_ADD = ("instance", "branch", "supremum_bounds")
 
@@ -22,7 +23,7 @@ def replayed(goal: Goal, steps: Proof) -> Iterator[dict[str, Any]]:
         if step["rule"] == "arithmetic":
             require(current.context.entails(current.claim, 1), "it no longer follows")
         elif step["rule"] == "congruence":
-            closed(Draft(current, Descent(0)))
+            closed(Draft(current, Search(0)))
         try:
             pending += reversed(rules.apply(current, step))
             yield step

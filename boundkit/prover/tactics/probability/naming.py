@@ -1,0 +1,76 @@
+"""A random variable in place of a sum or an unknown function of random variables.
+
+The other tactics expand such a part, or cannot see into it, where the claim holds whatever it is.
+"""
+
+from collections.abc import Iterator
+
+from boundkit.kernel.faults import require
+from boundkit.kernel.goals import Goal
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.probability import almost_all
+from boundkit.kernel.language.terms import Lambda, Term, relation
+from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.probability import forms
+from boundkit.prover.tactics.probability.instances import with_instance
+
+_COMPOUND = frozenset({"call", "Sum", "Product", "Norm", "Inner"}) | terms.EXTREMES
+_PLACE = terms.variable("ω")
+
+type Part = tuple[Term, tuple[Term, ...]]  # with the bound indices in it, and last its outcome
+
+
+def _parts(term: Term, indices: tuple[Term, ...] = (), outcome: Term | None = None) -> Iterator[Part]:
+    """The largest compound ones that vary, and hold no mean."""
+    if outcome and outcome.name in term.free and term.op in _COMPOUND and term.ops.isdisjoint(forms.MEANS):
+        if not forms.is_draw(term):
+            yield term, (*(x for x in indices if x.name in term.free), outcome)
+    elif term.op == "AsFunction":
+        yield from _parts(term.args[0], indices, term.args[1])
+    elif term.op in terms.BINDERS and term.args[2:]:
+        yield from _parts(term.args[0], (*indices, term.args[1]), outcome)
+    elif term.op not in terms.BINDERS:
+        yield from (part for arg in term.args for part in _parts(arg, indices, outcome))
+
+
+def _shape(part: Part) -> Term:
+    term, (*indices, outcome) = part
+    places = {x.name: terms.variable(f"place{count}") for count, x in enumerate(indices)}
+    return terms.substitute(term, places | {outcome.name: _PLACE})
+
+
+def _replaced(term: Term, names: dict[Term, Term]) -> Term:
+    return names.get(term) or terms.rebuild(term, lambda arg: _replaced(arg, names))
+
+
+def is_promising(claim: Term) -> bool:
+    """Whether the two sides have the same such parts."""
+    sides = [{_shape(part) for part in _parts(side)} for side in claim.args]
+    return claim.op in terms.RELATIONS and bool(sides[0]) and sides[0] == sides[1]
+
+
+def with_parts_named(draft: Draft) -> Proof:
+    goal, context = draft.goal, draft.goal.context
+    values: dict[str, Term | Lambda] = {}
+    heads: dict[Term, Term] = {}
+    signs = []
+    for term, places in _parts(goal.claim):
+        if (shape := _shape((term, places))) not in heads:
+            name = draft.fresh("Y", *heads.values()).name
+            args = [*(terms.variable(f"place{count}") for count in range(len(places) - 1)), _PLACE]
+            head = heads[shape] = Term("call", *args, name=name, indices=len(args) - 1)
+            values[name] = Lambda(head, shape)
+            if len(args) == 1 and context.entails(relation(shape, ">=", 0)):
+                signs.append(almost_all(relation(head, ">=", 0), _PLACE))
+
+    def general(statement: Term) -> Term:
+        known = ((part, heads.get(_shape(part))) for part in _parts(statement))
+        names = {term: Term("call", *at, name=x.name, indices=x.indices) for (term, at), x in known if x}
+        return _replaced(statement, names)
+
+    claim = general(goal.claim)
+    hidden = forms.random_names(goal.claim) - forms.random_names(claim)
+    require(bool(hidden), "no variable is left out")
+    facts = [fact for fact in map(general, context.facts) if hidden.isdisjoint(fact.free)]
+    plainer = Goal.start(claim, [*facts, *signs], context.integers)
+    return with_instance(draft, plainer, draft.search.afresh(draft.search.depth), values).arithmetic()
