@@ -39,7 +39,13 @@ class Macro:
     parameters: tuple[Parameter, ...] = ()
 
     def arguments(self, use: Token, stream: Stream) -> list[list[Token]]:
-        taken = [(parameter, parameter.take(use, stream)) for parameter in self.parameters]
+        taken: list[tuple[Parameter, list[Token]]] = []
+        try:
+            for parameter in self.parameters:
+                taken.append((parameter, parameter.take(use, stream)))
+        except LatexError:  # a reader that goes on must lose nothing
+            stream.push([token for _, argument in taken for token in argument])
+            raise
         return [argument for parameter, argument in taken if parameter.kind != "prefix"]
 
     def expand(self, use: Token, stream: Stream) -> list[Token]:

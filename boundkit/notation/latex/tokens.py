@@ -19,6 +19,10 @@ class LatexError(InputError):
         self.position = position
 
 
+class MissingArgumentError(LatexError):
+    """A command is not followed by what it takes."""
+
+
 class Token(NamedTuple):
     text: str
     start: int
@@ -33,11 +37,13 @@ class Token(NamedTuple):
 
 def tokenize(source: str, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of `source[start:end]`, without comments."""
-    return [
-        Token(MATH_CHARACTERS.get(found[2], found[2]), found.start(2), bool(found[1]))
-        for found in _TOKEN.finditer(source, start, len(source) if end is None else end)
-        if found[2]
-    ]
+    tokens, make = [], tuple.__new__  # a book has half a million, and Token() takes twice as long
+    for gap, text in _TOKEN.findall(source, start, len(source) if end is None else end):
+        if text:
+            start += len(gap)
+            tokens.append(make(Token, (MATH_CHARACTERS.get(text, text), start, gap != "", "", "", ())))
+            start += len(text)
+    return tokens
 
 
 def with_insides(tokens: Iterable[Token]) -> Iterator[Token]:
@@ -93,7 +99,7 @@ class Stream:
     def argument(self, command: Token) -> list[Token]:
         """The next token, or what the next pair of braces holds."""
         if self.peek().text in ("", "}"):
-            raise LatexError(f"{command.text} lacks an argument", command.start)
+            raise MissingArgumentError(f"{command.text} lacks an argument", command.start)
         first = self.pop()
         return self._until("}", first) if first.text == "{" else [first]
 
@@ -115,7 +121,7 @@ class Stream:
             depth += (token.text == "{") - (token.text == "}")
             nested += not depth and token.text == nesting
         self.push(inside)
-        raise LatexError(f"{opening.text} lacks its {''.join(closing)}", opening.start)
+        raise MissingArgumentError(f"{opening.text} lacks its {''.join(closing)}", opening.start)
 
     def _until(self, closing: str, opening: Token) -> list[Token]:
         inside: list[Token] = []

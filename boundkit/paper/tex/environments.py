@@ -83,7 +83,7 @@ def printed_name(name: str) -> str:
 
 def titled_name(title: str) -> str:
     """The kind of what prints as "Main Theorem" or "Lemma A"."""
-    words = re.findall(r"[^\W\d]+", title.lower())
+    words = re.findall(r"[^\W\d]+", re.sub(r"\\\w+", "", title).lower())
     known = (_PRINTED[word] for word in words if word in _PRINTED)
     return next(known, " ".join(words))
 

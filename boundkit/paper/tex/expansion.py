@@ -13,6 +13,7 @@ from boundkit.notation.latex.macros import Macro, Macros, Parameter, with_space
 from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
 from boundkit.paper.tex.conditionals import BRANCHING_TESTS, PRIMITIVE_TESTS
 from boundkit.paper.tex.packages import FIXED, PACKAGES
+from boundkit.paper.tex.text_commands import SECTIONS
 
 MAX_EXPANDED_TOKENS = 50_000
 MAX_NESTING = 50
@@ -22,7 +23,7 @@ _LOW_LEVEL = re.compile(
     r"\\(?:\w*@.*|futurelet|afterassignment|aftergroup|catcode|uccode|lccode|loop|setbox|ifcase|ifdim|ifcat"
     r"|mathpalette|ooalign|vcenter|rotatebox|mathaccent|mathchar|tikz|write)"
 )
-_DISPLAY = re.compile(r"\\\[|\\\]|\$\$|\\(?:begin|end)\{(?:equation|align|eqnarray|gather|multline)")
+DISPLAY = re.compile(r"\\\[|\\\]|\$\$|\\(?:begin|end)\{(?:equation|align|eqnarray|gather|multline)")
 _NO_CONDITIONAL = re.compile(
     r"\\if(?:f|thenelse|toggle|bool\w*|str\w+|blank|def\w*(?<!defined)|cs\w*(?<!name))"
 )
@@ -33,6 +34,10 @@ class RunawayError(LatexError):
     """A macro that does not stop expanding."""
 
 
+class UnclosedConditionalError(LatexError):
+    """It hides the rest of its file."""
+
+
 class Expander:
     """Gives the tokens of `stream` that are left to typeset. `\\begin{name}` is one token."""
 
@@ -41,6 +46,7 @@ class Expander:
         self.stream = Stream([])
         self.in_math = False
         self.kept: Callable[[str], bool] = lambda name: False  # which macros the caller expands itself
+        self.before_defining: Callable[[int], None] = lambda position: None
         self.skipped: list[range] = []  # the positions that conditionals hid
         self.allowance = 10 * MAX_EXPANDED_TOKENS  # for all expansions together
         self._unread, self._produced = sys.maxsize, 0  # tokens of the stream's own; others since the last
@@ -66,6 +72,10 @@ class Expander:
     def expanded(self, tokens: list[Token]) -> list[Token]:
         with self.reading(tokens):
             return list(iter(self.next, None))
+
+    def take(self, command: Token, arguments: str) -> list[list[Token]]:
+        """Its arguments, which xparse's letters specify. One that is left out is empty."""
+        return [x._replace(default=()).take(command, self.stream) for x in definitions.specified(arguments)]
 
     def next(self) -> Token | None:
         stream = self.stream
@@ -120,7 +130,7 @@ class Expander:
                 waiting += [text for text in set(body) - seen if text in self.macros]
                 seen.update(body)
             strange = seen - self.macros.keys() - _PRIMITIVES.keys()
-            self._low_level[name] = any(map(_LOW_LEVEL.fullmatch, strange)) and not _DISPLAY.search(
+            self._low_level[name] = any(map(_LOW_LEVEL.fullmatch, strange)) and not DISPLAY.search(
                 "".join(bodies)
             )
         return self._low_level[name]
@@ -150,6 +160,7 @@ class Expander:
         del self._groups[level:]
 
     def _define(self, command: Token) -> None:
+        self.before_defining(command.start)
         is_global = self._global or command.text in (r"\gdef", r"\xdef")
         meanings = definitions.definition(command, self.stream, self.macros)
         if command.text in (r"\edef", r"\xdef"):
@@ -218,7 +229,8 @@ class Expander:
         if found := _RANGE.fullmatch(listed):
             listed = ",".join(map(chr, range(ord(found[1]), ord(found[2]) + 1)))
         if not any(token.text in definitions.DEFINING_COMMANDS for token in body):
-            return self.push(command, body)
+            self.push(command, body)
+            return
         items = listed if command.text == r"\@tfor" else listed.split(",")
         rounds = [t for item in items for t in (*tokenize(rf"\def{spelled(letter)}{{{item}}}"), *body)]
         self.push(command, [token._replace(start=command.start) for token in rounds])
@@ -241,7 +253,7 @@ class Expander:
                 self.stream.pop()
             depth += self._is_conditional(token.text) - (token.text == r"\fi")
         self.skipped.append(range(command.start, sys.maxsize))
-        raise LatexError(f"{command.text} is never closed", command.start)
+        raise UnclosedConditionalError(f"{command.text} is never closed", command.start)
 
     def _conditional(self, command: Token) -> None:
         outcome = PRIMITIVE_TESTS[command.text](self, command)
@@ -313,5 +325,5 @@ def package_macros(name: str) -> Macros:
 @cache
 def _fixed_names() -> frozenset[str]:
     """Commands that keep their meaning, however a style makes them look."""
-    names = "left right par item label ref eqref cite tag section subsection subsubsection paragraph chapter part qed ensuremath input include begin end \\ [ ] ( )"
-    return frozenset({*_defined_by(FIXED), *_PRIMITIVES, *(f"\\{name}" for name in names.split())})
+    names = r"left right par item label ref eqref cite tag qed ensuremath input include begin end \ [ ] ( )"
+    return frozenset({*_defined_by(FIXED), *_PRIMITIVES, *SECTIONS, *(f"\\{name}" for name in names.split())})

@@ -84,6 +84,10 @@ class _Formula:
             self._add(self._opening)
         while token := self._next():
             text = token.text
+            if text[0] not in "\\{}$*" and not token.kind:
+                self.tokens.append(token)
+                self._text_follows = False
+                continue
             if (text == closing[0] == "$" and not self._modes) or text == closing != "$":
                 if closing == "$$":
                     tex.stream.skip("$")

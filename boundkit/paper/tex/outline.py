@@ -57,8 +57,9 @@ class Outline:
             inner.typed and not inner.name and inner.start == mark.start
         ):  # the heading of an author's environment
             self._open[-1] = inner._replace(name=mark.name)
-            return self.add(mark)
-        self.begin("", mark)
+            self.add(mark)
+        else:
+            self.begin("", mark)
 
     def begin_own(self, typed: str, start: int) -> None:
         """An author's environment, whose definition may begin with a heading."""

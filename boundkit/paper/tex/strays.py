@@ -63,7 +63,7 @@ def _is_sign(before: Token, token: Token, after: Token, *, commands: bool) -> bo
 
 
 class RunningText:
-    """The words and commands that are yet to be searched. Pictures and programs have signs that are no display."""
+    """The text that is yet to be searched. The signs of pictures and programs are no display."""
 
     def __init__(self) -> None:
         self.tokens: list[Token] = []

@@ -5,8 +5,6 @@ import re
 from boundkit.notation.latex.macros import specified
 from boundkit.notation.latex.tokens import Stream, Token, spelled
 
-LONGEST_HEADING = 150  # tokens
-
 
 def _commands(names: str) -> frozenset[str]:
     return frozenset(f"\\{name}" for name in names.split())
@@ -15,7 +13,7 @@ def _commands(names: str) -> frozenset[str]:
 SECTIONS = _commands("part chapter section subsection subsubsection paragraph subparagraph")
 EMPHASES = _commands("textbf textit emph textsc textsl underline")
 FONT_SWITCHES = _commands("bf it em sc sl bfseries itshape scshape noindent") | EMPHASES
-PROOF_ENDS = _commands("qed QED qedsymbol blacksquare square Box hfill")
+PROOF_ENDS = _commands("qed QED qedsymbol blacksquare square Box")
 REFERENCE = re.compile(r"\\(?:eq|auto|[cCvV]|name|labelc|pretty|hyper|thm|zc)?ref")
 CITATION = re.compile(r"\\(?:[cC]ite[a-z]*|(?:paren|text|auto|foot)cite)")
 
@@ -23,12 +21,12 @@ CITATION = re.compile(r"\\(?:[cC]ite[a-z]*|(?:paren|text|auto|foot)cite)")
 _UNPRINTED = {
     command: arguments
     for arguments, names in {
-        "s o m": "vspace hspace includegraphics includepdf color textcolor colorbox pageref hypersetup tikzset "
-        "pgfplotsset stepcounter refstepcounter newcounter hyperlink hypertarget phantom vphantom hphantom "
-        "scalebox parbox raisebox theoremstyle captionsetup nocite bibitem linespread graphicspath cline "
-        "pagenumbering newlength setlist lstset",
-        "s o m m": "setlength addtolength setcounter addtocounter rule resizebox fcolorbox multicolumn multirow "
-        "numberwithin markboth fontsize",
+        "s o m": "vspace hspace includegraphics includepdf color textcolor colorbox pageref hypersetup "
+        "tikzset pgfplotsset stepcounter refstepcounter newcounter hyperlink hypertarget phantom vphantom "
+        "hphantom scalebox parbox raisebox theoremstyle captionsetup nocite bibitem linespread "
+        "graphicspath cline pagenumbering newlength setlist lstset",
+        "s o m m": "setlength addtolength setcounter addtocounter rule resizebox fcolorbox multicolumn "
+        "multirow numberwithin markboth fontsize",
         "m m m": "definecolor addcontentsline",
         "o o": "makebox framebox footnotemark linebreak pagebreak",
     }.items()
