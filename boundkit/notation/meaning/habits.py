@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.vocabulary import is_letter
@@ -25,6 +26,7 @@ _MATRICES = _words("A B C D H I J K M P Q U W Sigma Lambda")
 _MATRIX_NORMS = _words("F op Fr fro Frob HS nuc tr spec sp")
 
 
+@cache
 def is_bold(name: str) -> bool:
     return font_of(name) in ("mathbf", "boldsymbol", "vec", "textbf")
 
@@ -37,14 +39,17 @@ def is_set_letter(name: str) -> bool:
     return is_script(name) or font_of(name) == "mathbb"
 
 
+@cache
 def is_one_letter(name: str) -> bool:
     return is_letter(letter_of(name))
 
 
+@cache
 def is_capital(name: str) -> bool:
     return is_one_letter(name) and letter_of(name)[0].isupper()
 
 
+@cache
 def is_function_letter(name: str) -> bool:
     return letter_of(name) in _FUNCTIONS or is_script(name)
 
@@ -89,6 +94,7 @@ def is_time(index: Term) -> bool:
     return bool(re.fullmatch(r"0|[tT]( [+-] \d)?|[kn] [+-] 1", index.text)) if index.depth < 4 else False
 
 
+@cache
 def is_identity(name: str) -> bool:
     """Of a matrix."""
     return letter_of(name) in ("I", "Id") and not re.search(r"['^]|hat|tilde|bar|__", name)

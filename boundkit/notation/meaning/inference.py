@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from boundkit.errors import InputError
@@ -28,7 +29,7 @@ from boundkit.notation.meaning.sorts import (
     values_of,
 )
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.meaning.uses import Use, slot, uses_in
+from boundkit.notation.meaning.uses import Use, leaves, slot, uses_in
 from boundkit.notation.phrases import BINDERS, binder_of, letter_of
 
 _MOST_ROUNDS = 6
@@ -38,6 +39,7 @@ _INCLUSIONS = (r"\subset", r"\subseteq", r"\supset", r"\supseteq", r"\subsetneq"
 # Without one of these or a known array, a phrase shows no more than its `uses`.
 _TELLING = {"norm", "transpose", "inner", "trace", "det", "symmetric", "gradient", "hessian", "matrix"}
 _TELLING |= {r"\in", r"\setminus", "{,}", "set of", *_LOEWNER, *_INCLUSIONS}
+_COMPUTED = {"*", "/", "**", "+", "sum", "norm", "inner", "Abs", "log", "exp", "sqrt", "max", "min", "trace"}
 _MARKS = re.compile(r"\\(?:wide)?(?:hat|tilde|bar|check)\{(.*)\}|\\overline\{(.*)\}|(.*?)(?:'+|\^\{.*\})")
 
 
@@ -85,6 +87,7 @@ class _Guesses:
         self.symbols = dict(context.symbols)
         self.context = replace(context, symbols=self.symbols)
         self.changed: set[str] = set()
+        self.sure: set[str] = set()  # these very phrases show that they are arrays
         self.arrays = {
             x.rstrip("_") for x, y in self.symbols.items() if y.sort in ARRAYS or y.gives in ARRAYS
         }
@@ -176,7 +179,12 @@ class _Guesses:
 
     def _raise(self, name: str, sort: Sort, *, surely: bool) -> None:
         """A guess only ever moves to a sort of which less can be proved."""
-        if self._is_number(name) and (not surely or Use.COUNT in self.uses.get(name, ())):
+        uses = self.uses.get(name, set())
+        if Use.COUNT in uses or (name in habits.CONSTANTS and not surely):
+            return
+        if surely:
+            self.sure.add(name)
+        elif not uses.isdisjoint((Use.SCALAR, Use.ORDERED)) and self._is_number(name):
             return
         ranks = _RANKS if habits.is_capital(name) else _RANKS | {VECTOR: 3, MATRIX: 2}
         if sort is MATRIX and not (surely or habits.is_capital(name)) and habits.is_plain_letter(name):
@@ -212,9 +220,8 @@ class _Guesses:
             return
         with suppress(InputError):
             phrase = settled(phrase, self.context)
-        for part in terms.subterms(phrase):
-            if part.args:
-                self._visit(part)
+        for part in _compounds(phrase):
+            self._visit(part)
 
     def _visit(self, part: Term) -> None:
         op, args = part.op, part.args
@@ -234,13 +241,9 @@ class _Guesses:
         elif op == "gradient" and args[1:]:
             self._expect(args[1], VECTOR, surely=True)
         elif op in ("+", "Eq", "Ne", r"\approx", r"\gets", "cases"):
-            alike = args[::2] if op == "cases" else args
-            sorts = [sort_of(arg, self.context) for arg in alike]
             if op == "Eq" and args[1].op in ("{,}", "set of"):
                 self._expect(args[0], SET)
-            for sort in ARRAYS[::-1]:
-                for arg in alike if sort in sorts else ():
-                    self._expect(arg, sort)
+            self._visit_alike(args[::2] if op == "cases" else args)
         elif op == "*":
             self._visit_product(args)
         elif op == "subscript":
@@ -257,6 +260,25 @@ class _Guesses:
                 self._expect(arg, SET)
             if op in _INCLUSIONS[:2] and key(args[0]) and (held := values_of(args[1], self.context)):
                 self._guess_values(key(args[0]), held, over=(None,))
+
+    def _visit_alike(self, parts: tuple[Term, ...]) -> None:
+        """If one of them can only be a number, then a vector that was merely guessed is one too."""
+        sorts = [sort_of(part, self.context) for part in parts]
+        if not (sort := next((sort for sort in (MATRIX, VECTOR) if sort in sorts), None)):
+            return
+        for part in parts:
+            self._expect(part, sort)
+        if any(x.op in _COMPUTED and sort_of(x, self.context) is NUMBER for x in parts):
+            for leaf in (leaf for part in parts for leaf in leaves(part)):
+                self._lower(slot(leaf), sort_of(leaf, self.context))
+
+    def _lower(self, name: str, guess: Sort) -> None:
+        if guess in ARRAYS and name not in self.sure and not habits.is_bold(name):
+            self.uses[name].add(Use.SCALAR)
+            if name.endswith("("):
+                self._guess_values(name[:-1], NUMBER, over=ARRAYS)
+            elif guess is VECTOR and not _is_stated(name, self.context) and self.context.of(name).sort:
+                self._set(name, sort=NUMBER)
 
     def _visit_member(self, part: Term) -> None:
         """x_t is another vector where x_i is a coordinate, and A_k another matrix."""
@@ -280,7 +302,9 @@ class _Guesses:
                 self._expect(factor, VECTOR, surely=place == len(factors) - 1)
             elif (follows_row or not last or MATRIX in sorts) and self._may_be_matrix(factor):
                 self._expect(factor, MATRIX, within="capitals")
-            elif before is not None and last and sorts[before] is MATRIX:
+            elif (
+                before is not None and last and sorts[before] is MATRIX and not self._is_number(slot(factor))
+            ):
                 self._expect(factor, VECTOR)
             sorts[place] = sort_of(factor, self.context)
 
@@ -319,6 +343,11 @@ class _Guesses:
             open_ = [x for x in factors if x.free and not self._is_number(slot(x)) and _may_be_array(x)]
             for factor in open_[-1:] or [x for x in factors[-1:] if surely]:
                 self._expect(factor, sort, surely=surely, within=within)
+
+
+@lru_cache(maxsize=1 << 14)
+def _compounds(phrase: Term) -> list[Term]:
+    return [part for part in terms.subterms(phrase) if part.args]
 
 
 def _may_be_array(factor: Term) -> bool:

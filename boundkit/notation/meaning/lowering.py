@@ -33,6 +33,7 @@ def question_of(claim: Term, premises: Sequence[Term], context: Context) -> Ques
     """Raises `InputError` if the claim cannot be read. A premise that cannot be is None."""
     doubts = doubts_about(claim, context)
     (claim, *given), context, facts, guesses = randomness.prepared([claim, *premises], context)
+    given = linear.with_consequences(claim, given, context)
     claim = linear.prepared(claim, context)
     ready = [_or_none(linear.prepared, premise, context) for premise in given]
     lowering = Lowering([claim, *filter(None, ready), *facts], context)

@@ -27,7 +27,7 @@ _FIXED = {
     **dict.fromkeys(("mapsto", r"\circ"), FUNCTION),
     **dict.fromkeys(("list", "(,)", "sequence", "versus", "semicolon"), OTHER),
 }
-_AS_THE_FIRST = frozenset({"neg", "transpose", "given", "derivative", "partial", "complement"})
+_AS_THE_FIRST = frozenset({"neg", "transpose", "given", "complement"})
 _AS_THE_BODY = frozenset({"sum", "prod", "integral", "limit", "mean over", "union", "intersection"})
 # These give a real number whatever they are given. The kernel's other functions do so only for real numbers.
 _MEASURES = frozenset(
@@ -114,6 +114,8 @@ def sort_of(phrase: Term, context: Context) -> Sort:
         for _ in args[1:]:
             sorts[0] = _entry(sorts[0])
         return sorts[0]
+    if op in ("derivative", "partial"):
+        return MATRIX if sorts[:2] == [VECTOR, VECTOR] else _dominant(x for x in sorts if x is not FUNCTION)
     if op == "gradient":
         return _of_gradient(sorts[0], sorts[1] if args[1:] else VECTOR)
     if op == "dot" and sorts == [VECTOR, VECTOR]:

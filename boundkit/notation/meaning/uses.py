@@ -93,14 +93,14 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
     if op in phrases.MEANS and op not in phrases.BINDERS:
         args = args[1:]
     for place in _numeric_places(part):
-        yield from ((leaf, Use.SCALAR) for leaf in _leaves(place))
+        yield from ((leaf, Use.SCALAR) for leaf in leaves(place))
     for place in _unless_matrices(part):
-        yield from ((leaf, Use.SCALAR) for leaf in _leaves(place) if not habits.is_capital(slot(leaf)))
+        yield from ((leaf, Use.SCALAR) for leaf in leaves(place) if not habits.is_capital(slot(leaf)))
     if op in ORDERS or op in ("sup", "inf", "max", "min"):
         compared = args if op in ORDERS else [phrases.binder_of(part).body]
-        yield from ((leaf, Use.ORDERED) for place in compared for leaf in _leaves(place))
+        yield from ((leaf, Use.ORDERED) for place in compared for leaf in leaves(place))
     for place in _counted_places(part):
-        yield from ((leaf, Use.COUNT) for leaf in _leaves(place))
+        yield from ((leaf, Use.COUNT) for leaf in leaves(place))
     if op == "AsFunction":
         yield args[1], Use.BOUND
     if op == "exp" or (op == "**" and args[0].name in ("e", r"\mathrm{e}")):
@@ -148,7 +148,8 @@ def _numeric_places(part: Term) -> tuple[Term, ...]:
         return args[:-1]
     if op in ("+", *terms.RELATIONS):
         return args if any(map(_is_plainly_number, args)) else ()
-    return args if op in _OF_NUMBERS or (op == "Abs" and key(args[0]).endswith("_")) else ()
+    is_entry = op == "Abs" and all(slot(leaf).endswith(("_", "(")) for leaf in leaves(args[0]))
+    return args if op in _OF_NUMBERS or is_entry else ()
 
 
 def _unless_matrices(part: Term) -> tuple[Term, ...]:
@@ -169,18 +170,18 @@ def _is_plainly_number(part: Term) -> bool:
     return part.op in ("number", "decimal", "norm", "inner", "Abs") and part is not terms.ZERO
 
 
-def _leaves(number: Term) -> Iterator[Term]:
+def leaves(number: Term) -> Iterator[Term]:
     """The letters that are numbers if it is one. A product of two vectors may be a number too."""
     hides_vectors = number.op == "*" and any(x.op == "transpose" or "T" in x.free for x in _raised(number))
     if slot(number):
         yield number
     elif number.op in ("+", "neg", "/", "*") and not hides_vectors:
         for arg in number.args:
-            yield from _leaves(arg)
+            yield from leaves(arg)
     elif number.op == "sum":
-        yield from _leaves(phrases.binder_of(number).body)
+        yield from leaves(phrases.binder_of(number).body)
     elif number.op == "**" and number.args[1].op == "number":
-        yield from _leaves(number.args[0])
+        yield from leaves(number.args[0])
 
 
 def _raised(product: Term) -> Iterator[Term]:

@@ -44,14 +44,17 @@ def value_of(numeral: Term) -> Fraction | None:
 
 
 class Products:
-    def __init__(self, context: Context, spent: list[int] | None = None) -> None:
-        self.context, self._spent = context, spent or [0]
+    def __init__(self, context: Context, symmetric: frozenset[Term] = frozenset()) -> None:
+        self.context, self.symmetric, self._spent = context, symmetric, [0]
 
     def sort(self, phrase: Term) -> Sort:
         return sort_of(phrase, self.context)
 
     def _inside(self, binder: phrases.Binder) -> Products:
-        return Products(inside(binder, self.context), self._spent)
+        free = frozenset(x for x in self.symmetric if x.free.isdisjoint(y.name for y in binder.letters))
+        within = Products(inside(binder, self.context), free)
+        within._spent = self._spent
+        return within
 
     def normal(self, phrase: Term) -> Term:
         if phrase.op in phrases.BINDERS:
@@ -127,11 +130,8 @@ class Products:
     def transposed(self, array: Term) -> Term:
         """Of a phrase in normal form."""
         op, args = array.op, array.args
-        if (
-            self.sort(array) not in ARRAYS
-            or self._is_identity(array)
-            or phrases.head_of(array).op == "hessian"
-        ):
+        is_symmetric = array in self.symmetric or phrases.head_of(array).op == "hessian"
+        if is_symmetric or self.sort(array) not in ARRAYS or self._is_identity(array):
             return array
         if op == "transpose":
             return args[0]
