@@ -1,19 +1,25 @@
-"""`check_latex`: a verdict on each displayed step of a paper."""
+"""`check_latex`: a label for each step of a paper."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from boundkit.notation.latex.conventions import Notation
-from boundkit.notation.latex.reader import with_log_base
-from boundkit.paper.questions import Question
+from boundkit.paper.asking import Asker
+from boundkit.paper.cache import CHECKER_CODE, Cache, cache_folder, key_of
+from boundkit.paper.document.formulas import Formula
+from boundkit.paper.document.options import Options
+from boundkit.paper.jobs import in_parallel, job_count
+from boundkit.paper.records import from_record, to_record
 from boundkit.paper.report import CheckReport
-from boundkit.paper.settings import Settings, names_in
-from boundkit.paper.source import Source, read_text
-from boundkit.paper.step_verdicts import judge
-from boundkit.paper.steps import PaperReader
-from boundkit.progress import track
+from boundkit.paper.tex.source import Source, read_text
+from boundkit.paper.verdicts.judgement import Judgement, Label
+from boundkit.progress import progress
 from boundkit.prover.api import check_timeout
+lazy from boundkit.paper.document.reading import read_document
+lazy from boundkit.paper.entries import entries_of
+lazy from boundkit.paper.verdicts.labels import label_all
 
 
 def check_latex(
@@ -33,10 +39,12 @@ def check_latex(
     definitions: bool = True,
     prose: bool = True,
     suggestions: bool = True,
+    jobs: int | None = None,
+    cache: bool = True,
 ) -> CheckReport:
-    """Check each step of the displayed relations in a LaTeX file, or in LaTeX text.
+    """Check each step that a LaTeX file, or LaTeX text, asserts.
 
-    `assuming`, `integers`, `random`, `events`, `vectors`, `sets` and `timeout` (for each step) are as for
+    `assuming`, `integers`, `random`, `events`, `vectors`, `sets` and `timeout` (for each question) are as for
     `prove`; `functions`, `variables` and `log_base` as for `parse_latex`. Comments such as
     `% boundkit: assume x > 0` add to them from there on.
 
@@ -44,32 +52,83 @@ def check_latex(
     definitions: carry displayed definitions forward.
     prose: use the conditions and definitions of the sentences round the displays.
     suggestions: look for side conditions that would repair a step.
+    jobs: how many steps to check at a time. The default is one for each core.
+    cache: keep the prover's answers for later runs, in the user's cache folder or in $BOUNDKIT_CACHE.
     """
-    check_timeout(timeout)
-    notation = Notation(guesses_calls=True).declaring(
-        functions=names_in(functions), variables=names_in(variables)
-    )
-    source = _source(paper)
-    settings = Settings(
-        with_log_base(notation, log_base).with_spaces(names_in(vectors), names_in(sets)),
-        carry_definitions=definitions,
-        use_prose=prose,
+    options = Options(
+        _kept(assuming),
+        _kept(integers),
+        timeout,
+        *map(_kept, (functions, variables, random, events, vectors, sets)),
+        log_base=log_base,
         where_defined=where_defined,
-        keepers=source.keepers,
+        definitions=definitions,
+        prose=prose,
+        suggestions=suggestions,
     )
-    settings.declare_random(random, events)
-    settings.take_options(assuming, integers)
-    findings = list(PaperReader(source, settings).findings())
-    entries = [
-        judge(finding, timeout, suggestions) if isinstance(finding, Question) else finding
-        for finding in track(findings, "checking steps", len(findings))
-    ]
-    return CheckReport(tuple(entries), tuple(source.notes), source.place(0).file)
+    return check_source(read_source(paper), options, jobs, cache)
 
 
-def _source(paper: str | os.PathLike[str]) -> Source:
+def _kept[T](given: T) -> T | tuple[str, ...]:
+    """An iterator could be read only once."""
+    return tuple(given) if isinstance(given, Iterator) else given
+
+
+def read_source(paper: str | os.PathLike[str]) -> Source:
     if isinstance(paper, str) and (paper.endswith(".tex") or not any(mark in paper for mark in "\\$\n")):
         paper = Path(paper)
-    if isinstance(paper, str):
-        return Source(paper)
-    return Source(read_text(Path(paper)), Path(paper))
+    with progress("reading the paper"):
+        return Source(paper) if isinstance(paper, str) else Source(read_text(Path(paper)), Path(paper))
+
+
+def check_source(
+    source: Source, options: Options, jobs: int | None = None, cache: bool = True
+) -> CheckReport:
+    """If nothing has changed since an earlier run, that run's report."""
+    check_timeout(options.timeout)
+    jobs = job_count(jobs)
+    key = (
+        key_of(CHECKER_CODE, source.contents, vars(options))
+        if _is_plain(tuple(vars(options).values()))
+        else ""
+    )
+    with closing(Cache(cache_folder() if cache else None)) as store:
+        report: CheckReport | None = from_record(store.get(key))
+        if report is None:
+            asker = Asker(store)
+            report = _checked(source, options, asker, jobs)
+            if key and not asker.has_faults:
+                store.put(key, to_record(report))
+    return replace(report, folder=source.folder)
+
+
+def _is_plain(value: object) -> bool:
+    """The text of a sympy symbol leaves out what it declares, so it can be no key."""
+    if isinstance(value, tuple | list):
+        return all(map(_is_plain, value))
+    return isinstance(value, str | int | float | None)
+
+
+def _checked(source: Source, options: Options, asker: Asker, jobs: int) -> CheckReport:
+    def run(judge: Callable[[Formula], Judgement], formulas: Sequence[Formula]) -> list[Judgement]:
+        def judged(formula: Formula) -> Judgement:
+            try:
+                return judge(formula)
+            except OSError, MemoryError:
+                raise
+            except RecursionError:
+                return Judgement(Label.UNREAD, reason="the formula is too large to work with")
+            except Exception as error:  # a fault of ours must cost one step, and say what it was
+                asker.has_faults = True
+                return Judgement(
+                    Label.UNREAD, reason=f"the checker failed with {error!r:.200}; please report this step"
+                )
+
+        return in_parallel(judged, formulas, jobs)
+
+    with progress("reading the paper"):
+        document = read_document(source, options)
+    judgements = label_all(document, asker, options, run)
+    return CheckReport(
+        entries_of(document.formulas, judgements, source), tuple(source.notes), source.place(0).file
+    )

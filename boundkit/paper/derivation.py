@@ -14,7 +14,7 @@ from boundkit.kernel.language.unfolding import Unfolding
 from boundkit.kernel.reading.problem import Givens, Problem, is_folded, listed
 from boundkit.notation.numbers import as_number, is_sympy
 from boundkit.notebooks import ShownAsLatex
-from boundkit.paper.definitions import Definition, Definitions
+from boundkit.paper.abbreviations import Abbreviations
 from boundkit.paper.report import relation_text
 from boundkit.prover.api import decide, induction_name, with_real_functions
 from boundkit.prover.meaning import Remark, in_words, meaning
@@ -89,7 +89,7 @@ class Derivation(ShownAsLatex):
         self.timeout = timeout
         self.steps: list[DerivationStep] = []
         self.as_given: dict[Term, Any] = {}  # sympy expressions, which print better than their terms
-        self._definitions = Definitions()
+        self._definitions = Abbreviations()
         for assumption in assuming:
             self._assume(assumption)
         self.where = {self._name(name): self._read(value) for name, value in (where or {}).items()}
@@ -100,7 +100,7 @@ class Derivation(ShownAsLatex):
                 )
             if name in (*self.functions, *self.sets):
                 raise InputError(f"{name} is an abbreviation, so it cannot be a function or a set")
-            if not self._definitions.add(Definition(terms.variable(name), body, "where")):
+            if not self._definitions.add(name, body):
                 raise InputError(f"{name} is defined in terms of itself")
         self.start = self._read(start)
         for name in self.where.keys() & self.vectors:
@@ -147,7 +147,7 @@ class Derivation(ShownAsLatex):
 
     def _written_out(self, term: Term) -> Term:
         self._definitions.refuse_capture(term)
-        return self._definitions.expand(term, [])
+        return self._definitions.expand(term)
 
     def _written_out_assumptions(self, steps: list[DerivationStep]) -> Iterator[Term]:
         yield from map(self._written_out, self._givens.assumptions(step.claim for step in steps).values())

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from boundkit.cli.options import SetOption, VectorOption
+from boundkit.cli.options import HtmlOption, SetOption, VectorOption
 from boundkit.cli.output import Exit, JsonFlag, print_json, print_text
+from boundkit.files import PAGE, check_output
 
 Names = list[str] | None
 
@@ -17,7 +18,7 @@ def command(
     integer: Annotated[
         Names, typer.Option(metavar="NAME", help="An integer variable. Repeat it for more.")
     ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Seconds for each step.")] = 10,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Seconds for each question.")] = 10,
     function: Annotated[
         Names, typer.Option(metavar="NAME", help="A name that is a function, as w in w(n-1).")
     ] = None,
@@ -39,20 +40,30 @@ def command(
     definitions: Annotated[bool, typer.Option(help="Carry displayed definitions forward.")] = True,
     prose: Annotated[bool, typer.Option(help="Use conditions from the sentences round a display.")] = True,
     suggestions: Annotated[bool, typer.Option(help="Look for missing side conditions.")] = True,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Steps to check at a time.  [default: one for each core]")
+    ] = None,
+    cache: Annotated[bool, typer.Option(help="Keep the prover's answers for the next run.")] = True,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Print every formula, and not only those to look at.")
+    ] = False,
+    html: HtmlOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check each displayed step of a LaTeX file.
+    """Check each step of a LaTeX file.
 
+    Prints the refuted and the conditional steps, and then the counts.
     Comments in the file add to the options from there on, as in "% boundkit: assume x > 0".
-    Exits 0 if all is read and every step is proved, 1 if one is refuted, and otherwise 3.
+    Exits 0 if all is read and every displayed step is proved, 1 if a step is refuted, and otherwise 3.
     """
-    from boundkit.paper.api import check_latex
-    from boundkit.paper.report import UNDEFINED
+    from boundkit.paper.api import check_source, read_source
+    from boundkit.paper.document.options import Options
 
-    report = check_latex(
-        file,
-        assume,
-        integer,
+    source = read_source(file)
+    check_output(html, PAGE, source.paths)
+    options = Options(
+        assume or (),
+        integer or (),
         timeout,
         functions=function or (),
         variables=variable or (),
@@ -66,11 +77,15 @@ def command(
         prose=prose,
         suggestions=suggestions,
     )
+    report = check_source(source, options, jobs, cache)
+    if html is not None:
+        from boundkit.formats.pages import write_page
+
+        write_page(report, html)
     if as_json:
         print_json(report.to_dict())
     else:
-        print_text(str(report))
-        causes = {step.evidence.cause for step in report if step.evidence is not None}
-        if not where_defined and not causes.isdisjoint(UNDEFINED):
-            print_text("With --where-defined, each step is checked only where its two sides have values.")
+        print_text(report.text(everything=everything))
+        if not everything and len(report.highlights) < len(report.entries):
+            print_text("--all prints every formula, with how it was read and what it assumes.")
     raise typer.Exit(Exit.of(report.status))

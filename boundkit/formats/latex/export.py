@@ -135,7 +135,7 @@ def notebook_latex(thing: object) -> str:
             spelled = [name for name in step.claim.free if not name.isidentifier()] if step.claim else []
             plain = Writer({name: layout.notebook_text(name) for name in spelled})
             rows += row(
-                f"{report.where(step)}, {step.label}:", [plain.math(step.claim) if step.claim else ""]
+                f"{report.where(step)}, {step.label}:", [plain.reading(step.claim) if step.claim else ""]
             )
             rows += [line for detail in step.details() for line in row(f"({detail})", [""])]
         return rows + row(report.summary, [""])

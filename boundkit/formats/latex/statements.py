@@ -212,20 +212,39 @@ class Writer:
             filter(None, [layout.align(self.derivation_rows(derivation)), closing and ragged(closing)])
         )
 
+    def reading(self, claim: Term) -> str:
+        """A step's claim, as text where it has a part that cannot be typeset."""
+        try:
+            return self.math(claim)
+        except InputError:
+            return math_text(claim.text)
+
     def check_report(self, report: CheckReport) -> str:
         entries = []
         for step in report:
-            claim = inline(self.math(step.claim)) if step.claim else ""
+            claim = inline(self.reading(step.claim)) if step.claim else ""
             found = self.point(step.counterexample or {})
+            used = dict.fromkeys(map(report.where, step.uses))
             lines = [
                 self.listed("Here", list(map(self.maybe_math, step.definitions))),
-                self.listed("It assumes", self.conditions(step.assumptions, step.integers)),
+                self.listed("It assumes", self._stated(step.assumptions, step.integers)),
+                _sentence(f"it uses {'; '.join(used)}" * bool(used)),
                 self.listed("It is false at", found) or _sentence(step.reason),
+                _sentence(step.mend),
                 self.listed("It is provable if", list(map(self.maybe_math, step.suggestion))),
             ]
             details = " ".join(filter(None, lines))
-            entries.append(rf"{text(report.where(step))}, \textbf{{{step.label}}}. {claim} \par {details}")
+            kind = f" ({step.kind})" * (step.kind != "step")
+            entries.append(
+                rf"{text(report.where(step))}{kind}, \textbf{{{step.label}}}. {claim} \par {details}"
+            )
         return joined([ragged(_sentence(report.summary)), layout.items([*entries, *map(text, report.notes)])])
+
+    def _stated(self, assumptions: tuple[str, ...], integers: tuple[str, ...]) -> list[str]:
+        try:
+            return self.conditions(assumptions, integers)
+        except InputError:
+            return [*map(self.maybe_math, assumptions), *self.conditions((), integers)]
 
 
 def _continued(found: list[str]) -> list[str]:

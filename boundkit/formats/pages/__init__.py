@@ -9,18 +9,19 @@ from boundkit.errors import InputError
 from boundkit.files import PAGE, write_whole
 from boundkit.formats.pages.contents import Contents, as_formula
 from boundkit.formats.pages.mathml import typeset
+from boundkit.paper.report import CheckReport
 from boundkit.theorems.report import VerifyReport
 lazy from boundkit.empirical.compare import CompareReport
 lazy from boundkit.empirical.report import AuditReport
-lazy from boundkit.formats.pages import audit, comparison, verification
+lazy from boundkit.formats.pages import audit, comparison, paper, verification
 
 __all__ = ["fragment", "page", "write_page"]
 
-type Report = VerifyReport | AuditReport | CompareReport
+type Report = CheckReport | VerifyReport | AuditReport | CompareReport
 
 
 def write_page(report: Report, path: str | os.PathLike[str]) -> None:
-    """Write the report of `verify`, `audit` or `compare` as a page that works offline."""
+    """Write the report of `check_latex`, `verify`, `audit` or `compare` as a page that works offline."""
     write_whole(path, page(report), PAGE)
 
 
@@ -34,19 +35,23 @@ def fragment(report: Report) -> str:
 
 
 def _render(report: Report, frame: str) -> str:
-    found = _contents(report)
+    found = _contents(report, in_notebook=frame == "fragment.html")
     return _templates().get_template(frame).render(vars(found), report=report, **found.details)
 
 
-def _contents(report: Report) -> Contents:
+def _contents(report: Report, *, in_notebook: bool) -> Contents:
     """Each kind is imported only when those before it do not fit, since the later ones load more."""
+    if isinstance(report, CheckReport):
+        return paper.contents(report, in_notebook=in_notebook)
     if isinstance(report, VerifyReport):
         return verification.contents(report)
     if isinstance(report, AuditReport):
         return audit.contents(report)
     if isinstance(report, CompareReport):
         return comparison.contents(report)
-    raise InputError(f"a page shows a report from verify, audit or compare, not {type(report).__name__}")
+    raise InputError(
+        f"a page shows a report from check_latex, verify, audit or compare, not {type(report).__name__}"
+    )
 
 
 @cache

@@ -122,6 +122,7 @@ _COMMATH = "".join(
 
 PACKAGES = {
     "": _LATEX,
+    "amsmath.sty": "",  # some papers come with a copy of it
     "physics.sty": _PHYSICS,
     "commath.sty": _COMMATH,
     **dict.fromkeys(

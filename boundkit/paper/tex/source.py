@@ -12,6 +12,7 @@ from boundkit.paper.tex.files import Files, Place, has_preamble, read_text
 from boundkit.paper.tex.inputs import INPUT_COMMANDS, LIBRARIES, find, may_input, read_inputs
 from boundkit.paper.tex.mathematics import environment_of, may_open_formula, read_formula
 from boundkit.paper.tex.outline import Outline
+from boundkit.paper.tex.packages import PACKAGES
 from boundkit.paper.tex.pieces import Directive, Math, Piece
 from boundkit.paper.tex.strays import RunningText
 from boundkit.paper.tex.structure import THEOREM_DECLARATIONS, Structure
@@ -176,7 +177,7 @@ class Source:
                 self._tex.assign(
                     {name: macro for name, macro in known.items() if name not in self._tex.macros}
                 )
-                if known or path in self.paths:
+                if wanted.name in PACKAGES or path in self.paths:
                     continue
             if path is None:
                 if not (wanted.is_package or self._in_package or wanted.name in LIBRARIES):

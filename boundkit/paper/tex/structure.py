@@ -200,8 +200,9 @@ class Structure:
         self.outline.at_line_start = True
 
     def _ensure_math(self, command: Token) -> None:
-        inside = self._tex.stream.argument(command)
-        self._tex.push(command, [command.retyped(r"\("), *inside, command.retyped(r"\)")])
+        if self._tex.stream.peek().text != "$":
+            inside = self._tex.stream.argument(command)
+            self._tex.push(command, [command.retyped(r"\("), *inside, command.retyped(r"\)")])
 
 
 _HANDLERS: dict[str, Callable[[Structure, Token], object]] = {

@@ -28,6 +28,7 @@ _UNPRINTED = {
         "s o m m": "setlength addtolength setcounter addtocounter rule resizebox fcolorbox multicolumn "
         "multirow numberwithin markboth fontsize",
         "m m m": "definecolor addcontentsline",
+        "m t= o": "tikzstyle",
         "o o": "makebox framebox footnotemark linebreak pagebreak",
     }.items()
     for command in _commands(names)
