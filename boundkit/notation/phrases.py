@@ -59,6 +59,8 @@ STATEMENTS |= {"Equivalent", "for all", "exists", "range", "between"}
 # The operators whose first part is a letter, or one that has been dressed by them in turn.
 DRESSINGS = frozenset({"subscript", "superscript", "apply", "apply[]"})
 
+BLANK = Term(r"\cdot")  # the place of an argument, as in f(\cdot), or the missing side of x_{<t}
+
 _FONTS = re.compile(r"\\(math(?:bf|bb|cal|scr|frak|sf|tt|rm|it)|boldsymbol|vec|text[a-z]+)\b")
 _LETTER = re.compile(r"(?:\\[A-Za-z]+\{)*(\\?[A-Za-z0-9-]+)")
 
@@ -109,6 +111,10 @@ def rewritten(phrase: Term, change: Callable[[Term], Term]) -> Term:
     for part in terms.subterms(phrase):
         done[part] = change(terms.rebuild(part, done.__getitem__))
     return done[phrase]
+
+
+def replaced(phrase: Term, old: Term, new: Term) -> Term:
+    return rewritten(phrase, lambda part: new if part is old else part)
 
 
 def letter_of(spelling: str) -> str:

@@ -1,12 +1,13 @@
 """Sums, products, extremes and limits, and how much of what follows each takes in."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import clauses, dots, ranges, symbols
-from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has
+from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has, texts
 from boundkit.notation.latex.syntax.ranges import Range
 lazy from boundkit.notation.latex.syntax.reader import Factor, Run
 
@@ -26,7 +27,7 @@ def read_binder(run: Run, node: Node) -> Term:
     else:
         within = ranges.read_range(reader, node, below, above)
     with ranges.binding(reader, within):
-        body = read_body(run, node, within, is_linear=op == "sum")
+        body = read_body(run, node, within, is_linear=op in ("sum", "limit"))
     if not within.things:
         ranges.name_index(reader, within, body, free)
     if not within.things:
@@ -65,62 +66,62 @@ def _approach(run: Run, node: Node, below: list[Node]) -> Range:
     return Range(node, things, [said])
 
 
-def read_body(run: Run, node: Node, within: Range, *, is_linear: bool, until: tuple[str, ...] = ()) -> Term:
+def read_body(
+    run: Run, node: Node, within: Range, *, is_linear: bool, until: Callable[[Node], bool] = lambda _: False
+) -> Term:
     """The product that follows, and the later terms up to the last that has a bound letter."""
-    reader, before, bracket = run.reader, run.nodes[: run.place - 1], run.next
-    doubt = f"this may be inside or outside {node.tex.partition('_')[0]}; use brackets"
+    before, bracket = run.nodes[: run.place - 1], run.next
     if node.text in _OF_LISTS and (value := _of_list(run, node)):
         return value
-    if (
-        bracket.opens("[", r"\{")
-        and not bracket.script("_")
-        and not has(bracket.parts[0], "comma", "colon", "given")
-    ):
-        is_set = node.text in ("union", "intersection") and not has(bracket.parts[0], "relation")
-        if not is_set:
-            run.nodes = [
-                *run.nodes[: run.place],
-                replace(bracket, text="(", side=")"),
-                *run.nodes[run.place + 1 :],
-            ]
+    is_plain = bracket.opens("[", r"\{") and not has(bracket.parts[0], "comma", "colon", "given", "relation")
+    if is_plain and not bracket.script("_") and node.text not in ("union", "intersection"):  # it only groups
+        run.nodes = [
+            *run.nodes[: run.place],
+            replace(bracket, text="(", side=")"),
+            *run.nodes[run.place + 1 :],
+        ]
     factors = run.factors(until)
+    first = run.product(factors)
+    if later := _later_terms(run, node, within, first, before):
+        return dots.filled(run.reader, "+", [first, *later], node)
     is_closed = bool(before) and (before[-1].kind == "function" or before[-1].text == "/")
-    if within.things and (is_closed or not is_linear):
-        count = max([1, *(i + 1 for i, factor in enumerate(factors) if within.is_in(factor.value))])
-        if count < len(factors) and _is_outside(run, node, factors[count], factors[count - 1], doubt):
-            place = run.nodes.index(factors[count].node)
-            while run.nodes[place - 1].kind in ("times", "sign"):
-                place -= 1
-            run.place = place
-            return run.product(factors[:count])
-    parts, end, kept = [run.product(factors)], run.place, 1
-    bound, reader.bound = reader.bound, [name for name in reader.bound if name not in within.names]
-    free = set(reader.free)
+    count = max((i + 1 for i, factor in enumerate(factors) if within.is_in(factor.value)), default=0)
+    if (is_closed or not is_linear) and 0 < count < len(factors) and _is_outside(run, node, factors[count]):
+        run.place = run.nodes.index(factors[count].node)
+        while run.nodes[run.place - 1].kind in ("times", "sign"):
+            run.place -= 1
+        return run.product(factors[:count])
+    return first
+
+
+def _later_terms(run: Run, node: Node, within: Range, first: Term, before: list[Node]) -> list[Term]:
+    reader, parts, end, kept = run.reader, list[Term](), run.place, 0
+    bound, free = reader.bound, set(reader.free)
+    reader.bound = [name for name in bound if name not in within.names]
+    takes_all = node.text.startswith("arg")
     while run.next.kind == "sign" and within.things:
         sign = run.next
         parts.append(run.term())
-        is_same = parts[-1].op == "neg" and parts[-1].args[0] is parts[0]
-        if (within.is_in(parts[-1]) and not is_same) or node.text.startswith("arg"):
-            if within.names & free and any(x.kind == "sign" for x in before):
-                raise sign.error(
-                    f"this term has {min(within.names)} but may be outside its range; use brackets"
-                )
-            if not node.text.startswith("arg") and (
-                before or kept < len(parts) - 1 or is_linear or node.text == "prod"
-            ):
-                reader.guess(
-                    sign, f"this term has {min(within.names)} but may be outside its range; use brackets"
-                )
+        if takes_all:
+            end, kept = run.place, len(parts)
+        elif within.is_in(parts[-1], beside=first) and parts[-1] is not Term("neg", first):
+            doubt = f"this term has {min(within.names)} but may be outside its range; use brackets"
+            is_taken = not within.names.isdisjoint(free)  # the letter has a value outside too
+            if is_taken and has(before, "sign") and node.text != "sum":
+                raise run.nodes[run.nodes.index(sign) + 1].error(doubt)
+            is_plain = not is_taken and kept == len(parts) - 1 and texts(before[-1:]) in ([], ["+"])
+            (reader.presume if is_plain else reader.guess)(run.nodes[run.nodes.index(sign) + 1], doubt)
             end, kept = run.place, len(parts)
     reader.bound, reader.free, run.place = bound, free | (reader.free - within.names), end
-    return dots.filled(reader, "+", parts[:kept], node) if kept > 1 else parts[0]
+    return parts[:kept]
 
 
-def _is_outside(run: Run, node: Node, factor: Factor, last: Factor, doubt: str) -> bool:
+def _is_outside(run: Run, node: Node, factor: Factor) -> bool:
     """Of a factor that has no bound letter, where it matters."""
-    if factor.value.op in phrases.BINDERS or factor.node.kind == "mean":
+    if factor.node.kind in ("big", "integral", "mean"):
         return True
-    if node.text == "prod" and not factor.op and not last.node.opens("("):
+    doubt = f"this may be inside or outside {node.tex.partition('_')[0]}; use brackets"
+    if node.text == "prod" and not factor.op:
         raise factor.node.error(doubt)
     run.reader.guess(factor.node, doubt)
-    return factor.op != "/" and not node.text.startswith("arg") and (node.text != "sum" or bool(factor.op))
+    return factor.op not in ("", "/") and not node.text.startswith("arg")

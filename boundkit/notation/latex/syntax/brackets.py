@@ -1,8 +1,9 @@
 """Pairs brackets and bars. A bar that has no partner stands between two things, as in p(x | y)."""
 
 from dataclasses import replace
+from itertools import pairwise
 
-from boundkit.notation.latex.syntax.nodes import END, ENDS_OPERAND, LAYOUT, STARTS_OPERAND, Node, typed
+from boundkit.notation.latex.syntax.nodes import END, ENDS_OPERAND, LAYOUT, STARTS_OPERAND, Node, has, typed
 from boundkit.notation.latex.syntax.vocabulary import PARTNERS
 
 _MAX_TRIES = 2000
@@ -11,11 +12,14 @@ type _Move = tuple[str, str, int]  # open, close or middle; the bar; and the num
 
 
 def nested(nodes: list[Node]) -> list[Node]:
-    if not any(node.kind in ("open", "close", "bar") for node in nodes):
+    if not has(nodes, "open", "close", "bar", "comma"):
         return nodes
     out: list[Node] = []
     waiting: list[int] = []
-    for node in nodes:
+    for node, following in zip(nodes, [*nodes[1:], END], strict=True):
+        if node.text == ")" and node.kind == "close" and _is_idle(out, waiting, node, following):
+            out[-1] = replace(out[-1], slip="this ) closes nothing")
+            continue
         if node.kind == "close" and waiting:
             opening, *inside = out[(place := waiting.pop()) :]
             out[place:] = [_bracket(opening, _with_bars(inside), node)]
@@ -30,6 +34,15 @@ def nested(nodes: list[Node]) -> list[Node]:
     if waiting:
         out[waiting[0] :] = [_unclosed(out[waiting[0] :])]
     return _with_bars(out)
+
+
+def _is_idle(out: list[Node], waiting: list[int], closing: Node, following: Node) -> bool:
+    """Whether it is one too many, at the end of a product, where its partner could change nothing."""
+    start = waiting[-1] + 1 if waiting else 0
+    opening = out[start - 1].text if waiting else ""
+    if opening == "(" or closing.scripts or following.text != PARTNERS.get(opening, "") or start == len(out):
+        return False
+    return len(out) - start == 1 and out[-1].kind in ENDS_OPERAND
 
 
 def _unread(reason: str, nodes: list[Node]) -> Node:
@@ -49,12 +62,13 @@ def _bracket(opening: Node, inside: list[Node], closing: Node) -> Node:
         return _unread(f"this {opening.text} has a script", whole)
     return Node(
         "bracket", opening.text, opening.start, opening.spaced, typed(whole), [inside], closing.scripts,
-        closing.text, opening.guess,
+        closing.text, room=opening.room, slip=opening.slip,
     )  # fmt: skip
 
 
 def _with_bars(nodes: list[Node]) -> list[Node]:
-    if not any(node.kind == "bar" for node in nodes):
+    nodes = _with_angles(nodes)
+    if not has(nodes, "bar"):
         return nodes
     out: list[Node] = []
     start = 0
@@ -63,6 +77,23 @@ def _with_bars(nodes: list[Node]) -> list[Node]:
             out += [*_paired(nodes[start:place]), node]
             start = place + 1
     return out[:-1]
+
+
+def _with_angles(nodes: list[Node]) -> list[Node]:
+    """<u, v> is an inner product where one of the two signs lacks a side."""
+    signs = [place for place, node in enumerate(nodes) if node.kind == "relation"]
+    for first, last in reversed(list(pairwise(signs))):
+        inside = nodes[first + 1 : last]
+        if (nodes[first].tex, nodes[last].tex[:1]) != ("<", ">") or not has(inside, "comma"):
+            continue
+        before, after = nodes[first - 1] if first else END, nodes[last + 1] if nodes[last + 1 :] else END
+        is_ended = (
+            after.kind in ("end", "relation", "stop", "comma") or after.text == "+" or nodes[last].scripts
+        )
+        if is_ended or before.kind in ("relation", "sign", "times", "big", "end"):
+            opening, closing = replace(nodes[first], text=r"\langle"), replace(nodes[last], text=r"\rangle")
+            nodes = [*nodes[:first], _bracket(opening, _with_bars(inside), closing), *nodes[last + 1 :]]
+    return nodes
 
 
 def _paired(nodes: list[Node]) -> list[Node]:
@@ -88,7 +119,7 @@ def _paired(nodes: list[Node]) -> list[Node]:
         if move == "open":
             waiting.append(len(out))
             if could_have_opened and text == "|" and out[-1].kind in ENDS_OPERAND:
-                node.guess = r"these bars pair up in two ways; use \left| and \right|"
+                node.slip = r"these bars pair up in two ways; use \left| and \right|"
         elif move:
             node.kind = "at" if node.scripts else "given" if text == "|" else "versus"
         out.append(node)
@@ -109,7 +140,7 @@ def _search(nodes: list[Node], middles: int) -> dict[int, _Move] | None:
             continue
         place = bars[count]
         before = next((nodes[i] for i in range(place - 1, -1, -1) if nodes[i].kind not in LAYOUT), END)
-        is_blank = before.text == "dot" and place > 1 and nodes[place - 2].kind == "bar"
+        is_blank = before.text == "dot" and (place == 1 or nodes[place - 2].kind == "bar")
         ends = last == "close" if before.kind == "bar" else before.kind in ENDS_OPERAND or is_blank
         for text, width in _spellings(nodes, place):
             node, after = nodes[place + width - 1], [*nodes[place + width : place + width + 1], END][0]

@@ -6,14 +6,21 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import clauses, ranges, symbols
-from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has
+from boundkit.notation.latex.syntax.nodes import END, STARTS_OPERAND, Node, has
 lazy from boundkit.notation.latex.syntax.reader import Run
 
 _DS = ("d", r"\mathrm{d}", r"\mathsf{d}", r"\mathit{d}")
 
 
 def _is_differential(nodes: list[Node], place: int) -> bool:
-    return nodes[place].text in _DS and not nodes[place].scripts and has(nodes[place + 1 : place + 2], "name")
+    letter = nodes[place + 1] if place + 1 < len(nodes) else END
+    is_raised = has(letter.script("^") or (), "name", "number")
+    return (
+        nodes[place].text in _DS
+        and not nodes[place].scripts
+        and letter.kind in ("name", "mean")
+        and not is_raised
+    )
 
 
 def _as_letters(nodes: list[Node]) -> list[Node]:
@@ -78,9 +85,9 @@ def _integrand(run: Run, node: Node) -> tuple[list[Node], list[Term]]:
         run.place, variables = place, []
         while run.place < len(nodes) and _is_differential(nodes, run.place):
             run.pop()
-            variables.append(run.operand())
-            if node.text == r"\int" and has(nodes[: start - 1], "integral"):
-                break
+            is_measure = run.second.opens("(") and not has(run.second.parts[0], "sign")  # dP(x)
+            letter = [replace(run.pop(), kind="name"), *([run.pop()] if is_measure else [])]
+            variables.append(run.reader.expression(letter, node))
         if place > start or run.next.kind not in STARTS_OPERAND:
             return nodes[start : place - (nodes[place - 1].text == "dot")], variables
         start = run.place
@@ -102,8 +109,11 @@ def read_derivative(run: Run, node: Node) -> Term | None:
     order, variables = mark.script("^"), list[Term]()
     for start, end in zip(starts, [*starts[1:], len(bottom)], strict=True):
         variable = reader.expression(bottom[start + 1 : end], node)
-        is_repeated = order and variable.op == "**" and variable.args[1].value in (2, 3, 4)
-        variables += [variable.args[0]] * int(variable.args[1].value) if is_repeated else [variable]
+        if order and variable.op == "**":
+            count = variable.args[1].value
+            variables += [variable.args[0]] * (int(count) if count in (2, 3, 4) else 1)
+        else:
+            variables.append(variable)
     if mark.text == "d" and any(variable.op == "*" for variable in variables):
         return None
     value = reader.expression(top, node) if top else _operated(run, node)
@@ -130,14 +140,14 @@ def _operated(run: Run, node: Node) -> Term:
     if rest.kind in ("name", "bracket", "function", "root") or (rest.kind == "pair" and not is_call):
         run.reader.guess(rest, "this may be inside or outside the derivative; use brackets")
         if not is_call:
-            return Term("*", value, run.product(run.factors(("del",))))
+            return Term("*", value, run.product(run.factors(lambda other: other.kind == "del")))
     return value
 
 
 def read_del(run: Run, node: Node) -> Term:
     reader, below, above = run.reader, node.script("_"), node.script("^")
     if run.next.kind not in STARTS_OPERAND or (above and above[0].text in (r"\top", "T")):
-        return symbols.read_symbol(run, replace(node, kind="name"))
+        return symbols.read_letter(run, replace(node, kind="name"))
     order = "".join(x.tex for x in above or [])
     op = {"": "gradient", "2": "hessian"}.get(order) if node.text == r"\nabla" else None
     extra = [] if op or not above else [reader.expression(above, node)]

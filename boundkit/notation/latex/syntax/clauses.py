@@ -8,7 +8,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import dots, ranges, symbols
-from boundkit.notation.latex.syntax.nodes import LAYOUT, Node, has, split, typed, without_layout
+from boundkit.notation.latex.syntax.nodes import LAYOUT, Node, has, split, texts, without_layout
 from boundkit.notation.latex.syntax.statements import listing_commas, with_text_marked
 lazy from boundkit.notation.latex.syntax.reader import Reader, Run
 
@@ -16,25 +16,30 @@ SET_SIGNS = (r"\in", r"\notin", r"\subset", r"\subseteq", r"\subsetneq", r"\sups
 _SEPARATORS = {"given": "given", "versus": "versus", "semicolon": "semicolon", "colon": ":"}
 _CLAUSAL = frozenset({*_SEPARATORS, "comma", "relation", "arrow", "prose", "word", "stop", "label"})
 _ARROWS = {r"\implies": "Implies", r"\iff": "Equivalent", r"\impliedby": "Implies"}
+_CONNECTIVES = {"and": "And", r"\wedge": "And", "or": "Or", r"\vee": "Or", r"\implies": "Implies"}
 _SUCH_THAT = re.compile(r",? ?(s\.? ?t\.?|such that|with|where|so that)")
 _QUANTIFIERS = {
     "for all": re.compile(",? ?for (all|every|each|any)"),
     "exists": re.compile(",? ?(there (is|exists?)|for some|exists)"),
 }
 _ENCLOSING = {"|": "Abs", r"\lfloor": "floor", r"\lceil": "ceiling"}
-_BLANK = Term(r"\cdot")
+
+
+def notes_on(sign: Node) -> list[list[Node]]:
+    return [*sign.parts, *(script.parts[0] for script in sign.scripts)]
 
 
 def sign_of(node: Node) -> str:
     """A note on a sign gives its reason, unless it makes it another relation."""
-    notes = [typed(part) for part in (*node.parts, *(script.parts[0] for script in node.scripts))]
-    note = re.sub(r"\\(text|math|operatorname|rm|tiny|small|script)[a-z]*|[{}\s.]", "", "".join(notes))
-    if not note or node.text in (r"\sim", r"\gets"):
+    if not (node.parts or node.scripts) or node.text in (r"\sim", r"\gets"):
         return node.text
-    if node.text == "Eq" and re.fullmatch(r"(?i)def|\\(Delta|v?a?r?triangle)", note):
+    said = [part for note in notes_on(node) for part in note]
+    note = re.sub(r"\\(text|math)[a-z]*|[{}\s.]", "", "".join(texts(said)))
+    if node.text == "Eq" and re.fullmatch(r"(?i)def|\\(Delta|(var)?triangle)", note):
         return ":="
-    is_other = node.scripts or node.text == r"\to" or re.fullmatch(r"[dDLPp?]|law|dist\w*|as|ae", note)
-    return f"{node.text} {note}" if is_other else node.text
+    is_marked = node.script("_") is not None and not has(said, "prose", "bracket")
+    is_other = is_marked or node.text == r"\to" or re.fullmatch(r"[dDLPp?]|law|dist\w*|as|ae", note)
+    return f"{node.text} {note}" if note and is_other else node.text
 
 
 def as_choice(left: Term, right: Term) -> Term | None:
@@ -150,9 +155,13 @@ def _quantified(reader: Reader, nodes: list[Node]) -> Term | None:
         if not op:
             continue
         before, after = nodes[:place], nodes[place + 1 :]
-        if without_layout(before):
-            body, scope = before[: -1 if before[-1].kind == "comma" else None], after
-            if has(body, "colon") or has(scope, "colon") or body[-1].kind in ("prose", "arrow", "join"):
+        joint = without_layout(before)[-1:]
+        if joint and (connective := _CONNECTIVES.get(joint[0].text)):
+            parts = before[: before.index(joint[0])], nodes[place:]
+            return Term(connective, *(read_statement(reader, part, node) for part in parts))
+        if joint:
+            body, scope = before[: before.index(joint[0])] if joint[0].kind == "comma" else before, after
+            if has(body, "colon") or has(scope, "colon"):
                 return None
         else:
             listing = listing_commas(after, introduced=True)
@@ -190,7 +199,7 @@ def _chained(reader: Reader, nodes: list[Node], beside: Node) -> Term:
     if not signs:
         return _listed(reader, nodes, beside) if has(nodes, "comma") else reader.expression(nodes, beside)
     first, *others = split(nodes, ("relation",))
-    sides = [_listed(reader, first, beside) if first else _BLANK]  # x_{<t}
+    sides = [_listed(reader, first, beside) if first else phrases.BLANK]  # x_{<t}
     sides += [
         _listed(reader, x, sign, is_set=sign.text in SET_SIGNS) for sign, x in zip(signs, others, strict=True)
     ]
@@ -209,13 +218,11 @@ def is_event(bracket: Node) -> bool:
 
 
 def _builder_bar(nodes: list[Node]) -> int | None:
-    if nodes and nodes[0].kind == "prose":
+    if has(nodes[:1], "prose"):
         return None
-    for kind in ("colon", "given", "semicolon"):
-        for place, node in enumerate(nodes):
-            if node.kind == kind:
-                return place
-    return None
+    return next(
+        (place for place, node in enumerate(nodes) if node.kind in ("colon", "given", "semicolon")), None
+    )
 
 
 def read_set(reader: Reader, bracket: Node) -> Term:
@@ -233,9 +240,7 @@ def read_bracket(run: Run, node: Node) -> Term:
     if node.text == r"\|":
         order = [_norm_label(reader, below, node)] if below else []
         value = Term("norm", read_part(reader, inside, node), *order)
-        return symbols.scripted(
-            reader, value, replace(node, scripts=tuple(x for x in node.scripts if x.kind != "_"))
-        )
+        return symbols.scripted(reader, value, node.without("_"))
     if below and has(below, "relation") and node.text in ("(", "[", r"\{"):
         return ranges.read_family(reader, node)
     if below and node.script("^") and node.text == "[" and has(inside, "sign", "pair", "function"):
@@ -259,25 +264,26 @@ def _enclosed(run: Run, node: Node) -> Term:
         is_set = node.text == "|" and len(inside) == 1 and inside[0].opens(r"\{")
         value = reader.expression(inside, node, is_set=True) if is_set else read_part(reader, inside, node)
         return Term(_ENCLOSING[node.text], value)
-    is_grouping = not (run.is_set or has(inside, *_CLAUSAL)) and (
-        len(inside) > 1 or has(inside, "pair", "bracket")
-    )
-    if node.text == r"\{" and not (is_grouping and (len(run.nodes) > 1 or node.scripts)):
-        return (
-            read_set(reader, node)
-            if not has(inside[:1], "sign") or not is_grouping or inside[0].text != "-"
-            else read_part(reader, inside, node)
-        )
+    if node.text == r"\{" and not _only_groups(run, node):
+        return read_set(reader, node)
     value = read_clause(reader, inside, node)
     parts = phrases.members(value)
     if node.text == r"\langle":
         parts = value.args if value.op == "given" else parts
         return Term("inner" if len(parts) == 2 else r"\langle\rangle", *parts)
+    if node.text != "(" and not run.is_set and both(value).op in phrases.STATEMENTS:  # Iverson's
+        return Term("indicator", both(value))
     if node.text == r"\llbracket":
-        return Term("indicator", both(value)) if both(value).op in phrases.STATEMENTS else Term("[,]", *parts)
+        return Term("[,]", *parts)
     is_count = (
         node.text == "[" and (run.is_set or value.op in ("variable", "number")) and not node.script("_")
     )
     if parts[1:] or value.op == "sequence" or is_count:
         return Term(f"{node.text},{node.side}", *parts)
     return value
+
+
+def _only_groups(run: Run, braces: Node) -> bool:
+    inside = braces.parts[0]
+    is_formula = len(inside) > 1 + has(inside[:1], "sign") or has(inside, "pair", "bracket")
+    return is_formula and not (run.is_set or has(inside, *_CLAUSAL)) and bool(run.nodes[1:] or braces.scripts)

@@ -11,14 +11,15 @@ from boundkit.notation.latex.syntax import fonts
 from boundkit.notation.latex.syntax import vocabulary as words
 from boundkit.notation.latex.syntax.brackets import nested
 from boundkit.notation.latex.syntax.lexicon import Lexicon
-from boundkit.notation.latex.syntax.nodes import END, LETTERS, Node, has, joined, typed
-from boundkit.notation.latex.tokens import LatexError, Token, at_dollars
+from boundkit.notation.latex.syntax.nodes import END, LETTERS, Node, has, joined, split, typed
+from boundkit.notation.latex.tokens import LatexError, Token
 
 MAX_NESTING = 50
 
 _DIGITS = frozenset("0123456789")
 _LATIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-_NOTHING = Token("", 0)
+_ABBREVIATION = re.compile(r"(s\.t|a\.s|a\.e|i\.e|i\.i\.d|w\.p|w\.h\.p|o\.w)\b\.?")
+_NOTHING, _TAB = Token("", 0), Node("tab", "&", 0)
 _BAR_SIDES = {r"\lvert": "open", r"\lVert": "open", r"\rvert": "close", r"\rVert": "close"}
 _APART = ("relation", "arrow", "comma", "prose", "row", "tab", "unread", "given", "label", "tag", "colon")
 
@@ -31,13 +32,26 @@ def written(tokens: list[Token]) -> str:
     return joined((token.text, token.spaced) for token in tokens)
 
 
+def _at_outer_dollars(text: list[Token]) -> list[list[Token]]:
+    """Its words and its formulas in turn. A formula may hold text with formulas of its own."""
+    pieces: list[list[Token]] = [[]]
+    depth = 0
+    for token in text:
+        if token.text in ("$", r"\(", r"\)") and not depth:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+            depth += ((token.text == "{") - (token.text == "}")) * (len(pieces) % 2 == 0)
+    return pieces
+
+
 class Cleaner:
     def __init__(self, tokens: list[Token], lexicon: Lexicon, depth: int, *, subscript: bool = False) -> None:
         if depth > MAX_NESTING and tokens:
             raise LatexError(f"the formula is nested more than {MAX_NESTING} deep", tokens[0].start)
         self.tokens, self.lexicon, self.depth, self.subscript = tokens, lexicon, depth, subscript
         self.place = self.first = 0  # `first` is where the command that is being read starts
-        self.spaced = False
+        self.spaced, self.room = False, 0
         self.out: list[Node] = []
 
     def flat(self) -> list[Node]:
@@ -95,29 +109,27 @@ class Cleaner:
         """A node for all that has been read of the present command."""
         first = self.tokens[self.first]
         tex = first.text if self.place == self.first + 1 else written(self.tokens[self.first : self.place])
-        node = Node(kind, text, first.start, self.spaced, tex, parts)
-        self.spaced = False
+        node = Node(kind, text, first.start, self.spaced, tex, parts, room=self.room)
+        self.spaced, self.room = False, 0
         self.out.append(node)
         return node
 
     def adopt(self, node: Node) -> Node:
         """The present command stands for this node."""
         made = self.emit(node.kind, node.text, *node.parts)
-        made.scripts, made.side, made.guess, made.references = (
-            node.scripts,
-            node.side,
-            node.guess,
-            node.references,
-        )
+        made.scripts, made.side, made.references = node.scripts, node.side, node.references
+        made.guess, made.slip = node.guess, node.slip
         return made
 
     def splice(self, nodes: list[Node]) -> None:
         if nodes:
             nodes[0].spaced, self.spaced = self.spaced, False
+            nodes[0].room, self.room = nodes[0].room + self.room, 0
         self.out += nodes
 
     def _space(self, token: Token) -> None:
         self.spaced = True
+        self.room += words.SPACES.get(token.text, 0)
 
     def _plain(self, token: Token) -> None:
         text, last = token.text, self.out[-1] if self.out else END
@@ -126,8 +138,8 @@ class Cleaner:
             last.kind, last.text, last.tex = "relation", joint, last.tex + text
         elif kind == "big" and (last.kind, last.text) == ("function", "arg") and meaning in ("min", "max"):
             last.kind, last.text, last.tex = kind, f"arg{meaning}", last.tex + text
-        elif text[1:].isspace():
-            self.spaced = True
+        elif kind == last.kind == "given":
+            last.kind, last.tex = "versus", last.tex + text
         elif kind == "unknown" and text[1:] in self.lexicon.names:
             self.emit("name", text)
         else:
@@ -136,6 +148,8 @@ class Cleaner:
     def _letters(self, token: Token) -> None:
         while (following := self.peek()).text in _LATIN and not following.spaced:
             self.place += 1
+        if self.peek().text == "." and self._abbreviation():
+            return
         if self.place == self.first + 1:
             self.emit("name", token.text)
             return
@@ -152,8 +166,15 @@ class Cleaner:
                 advice = "declare it, or space the letters" if node.kind == "name" else f"write \\{name}"
                 node.guess = f"{name} may be one name or a product of letters; {advice}"
 
+    def _abbreviation(self) -> bool:
+        found = _ABBREVIATION.match("".join(token.text for token in self.tokens[self.first : self.first + 7]))
+        if found:
+            self.place = self.first + found.end()
+            self.emit("prose", found[0])
+        return bool(found)
+
     def _number(self, token: Token) -> None:
-        if token.text == "." and self.peek().text == self.peek(1).text == ".":
+        if token.text == "." == self.peek().text:
             while self.skip("."):
                 pass
             self.emit("dots", r"\dots")
@@ -169,7 +190,7 @@ class Cleaner:
             if (ahead().text in _DIGITS or point) and not ahead().spaced:
                 text += ahead().text
                 self.place += 1
-            elif not self._skip_thousands_mark():
+            elif not self._skip_thousands_mark(text):
                 break
         exponent = ahead(1).text in _DIGITS or (ahead(1).text in ("+", "-") and ahead(2).text in _DIGITS)
         if ahead().text in ("e", "E") and exponent and not (ahead().spaced or ahead(1).spaced):
@@ -179,13 +200,22 @@ class Cleaner:
         elif re.match(r"0\d", text):  # a label, or a string of bits
             self.emit("name", text).guess = "" if self.subscript else f"the number {text} starts with 0"
         else:
-            self.emit("number", text)
+            number = self.emit("number", text)
+            if re.search("[0-9],", number.tex) and not re.search("[0-9],0", number.tex):
+                number.guess = "this may be one number or a list; write thousands as 1{,}000"
+            elif re.search("[0-9],", number.tex):
+                number.slip = "this number has a bare comma; write thousands as 1{,}000"
 
-    def _skip_thousands_mark(self) -> bool:
-        if self.peek().text not in (r"\,", "{"):
+    def _skip_thousands_mark(self, digits: str) -> bool:
+        if self.peek().text not in (r"\,", "{", ","):
             return False
-        found = re.match(r"(\\,|\{,\})[0-9]{3}(?![0-9])", "".join(self.peek(i).text for i in range(7)))
-        self.place += 0 if not found else 1 if found[1] == r"\," else 3
+        found = re.match(r"(\\,|\{,\}|,)[0-9]{3}(?![0-9])", "".join(self.peek(i).text for i in range(7)))
+        if found and found[1] == ",":  # in brackets it parts a list
+            is_open = sum((node.kind == "open") - (node.kind == "close") for node in self.out) > 0
+            is_listed = self.subscript or digits == "0" or self.peek(1).spaced or has(self.out[-1:], "comma")
+            if is_listed or (is_open and self.peek(1).text != "0"):
+                return False
+        self.place += 0 if not found else 3 if found[1] == "{,}" else 1
         return bool(found)
 
     def _group(self, token: Token) -> None:
@@ -198,10 +228,14 @@ class Cleaner:
             self.adopt(nodes[0])
             return
         is_argument = last.kind in ("function", "mean", "del") or last.text in ("/", "max", "min")
-        is_open = not nodes or nodes[0].text == "+" or nodes[-1].kind in ("sign", "times", "big", "function")
+        is_raised = self.peek().text in ("^", "_", "'")
+        is_term = has(nodes[:1], "sign") and not (
+            is_argument or is_raised or last.kind in ("times", "sign", "big")
+        )
+        is_open = not nodes or is_term or nodes[-1].kind in ("sign", "times", "big", "function")
         if is_open or (has(nodes, *_APART) and not (is_argument and not has(nodes, "unread"))):
             self.splice(flat)
-        elif is_argument or self.peek().text in ("^", "_", "'") or has(nodes[1:], "sign"):
+        elif is_argument or is_raised or has(nodes[1:], "sign"):
             self.emit("group", "{", nodes)
         else:
             self.splice(nodes)
@@ -209,7 +243,7 @@ class Cleaner:
     def _script(self, token: Token) -> None:
         if token.text in ("^", "_"):
             is_bare_digit = self.peek().text in _DIGITS
-            inside = self.inner(self.argument(token), subscript=True).nested()
+            inside = self.inner(self.argument(token), subscript=token.text == "_").nested()
             if is_bare_digit and self.peek().text in _DIGITS and not self.peek().spaced:
                 self.emit("unread", f"{token.text} takes one digit only; put the number in braces")
             elif inside:
@@ -260,7 +294,9 @@ class Cleaner:
         else:
             notes, base = self.argument(token), self.inner(self.argument(token)).nested()
         note = self.inner(notes, subscript=True).nested()
-        if len(base) != 1:
+        if has(base[1:], "relation"):
+            self.splice([*note, Node("row", r"\\", token.start), *base])  # the two rows of a range
+        elif len(base) != 1:
             self.emit("unread", f"{token.text} is read over one sign only")
         elif base[0].kind in ("relation", "arrow"):
             self.adopt(base[0]).parts = [*base[0].parts, note]
@@ -272,7 +308,8 @@ class Cleaner:
                 node.kind = "mean"
 
     def _wrapper(self, token: Token) -> None:
-        self.optional() if token.text in (r"\smash", r"\smashoperator", r"\textcolor") else None
+        if token.text in (r"\smash", r"\smashoperator", r"\textcolor"):
+            self.optional()
         for _ in range(words.WRAPPERS[token.text]):
             self.argument(token)
         inside = self.inner(self.argument(token), subscript=self.subscript).flat()
@@ -310,7 +347,9 @@ class Cleaner:
         if (name in words.ROW_ENVIRONMENTS or is_whole) and not is_braced:
             self.splice(inside)
         else:
-            self.emit("table", "array" if is_braced else name, nested(inside))
+            rows = [row for row in split(inside, ("row",)) if row]
+            cells = [[x for cell in split(row, ("tab",)) for x in (*nested(cell), _TAB)][:-1] for row in rows]
+            self.emit("table", "array" if is_braced else name, *cells)
 
     def _row(self, token: Token) -> None:
         if not self.peek().spaced:
@@ -320,7 +359,8 @@ class Cleaner:
 
     def _layout(self, token: Token) -> None:
         self.skip("*")
-        self.optional() if token.text == r"\color" else None
+        if token.text == r"\color":
+            self.optional()
         inside, self.spaced = self.argument(token), True
         if token.text == r"\hspace" and not written(inside).startswith("-"):
             self.emit("gap", r"\quad")
@@ -337,11 +377,13 @@ class Cleaner:
     def prose(self, tokens: list[Token]) -> list[Node]:
         """Text, with the mathematics that it holds between dollar signs."""
         out: list[Node] = []
-        for number, piece in enumerate(at_dollars(tokens)):
+        for number, piece in enumerate(_at_outer_dollars(tokens)):
             if number % 2:
                 out += self.inner(piece).flat()
+            elif said := fonts.text_of(piece):
+                out += said
             elif piece:
-                out += fonts.text_of(piece)
+                self.spaced = True
         return out
 
     def _reference(self, token: Token) -> None:
@@ -377,7 +419,7 @@ _LAYOUT_COMMANDS = (
 _HANDLERS: dict[str, Callable[[Cleaner, Token], None]] = {
     **dict.fromkeys(_LATIN, Cleaner._letters),
     **dict.fromkeys((*_DIGITS, "."), Cleaner._number),
-    **dict.fromkeys(words.SPACES | words.IGNORED, Cleaner._space),
+    **dict.fromkeys((*words.SPACES, *words.IGNORED), Cleaner._space),
     **dict.fromkeys((*words.IGNORED_WITH_ARGUMENT, *_LAYOUT_COMMANDS), Cleaner._layout),
     **dict.fromkeys(words.WRAPPERS, Cleaner._wrapper),
     **dict.fromkeys(words.SIZES, Cleaner._size),
@@ -396,4 +438,5 @@ _HANDLERS: dict[str, Callable[[Cleaner, Token], None]] = {
     r"\begin": Cleaner._environment,
     r"\not": Cleaner._negation,
     r"\pmod": Cleaner._modulus,
+    "$": Cleaner._space,
 }

@@ -14,6 +14,7 @@ from boundkit.notation.latex.syntax.nodes import Node
 lazy from boundkit.notation.latex.syntax.reader import Factor, Reader
 
 DOTS = Term(r"\dots")
+_LESS_DOTS = -DOTS
 _BINDERS = {"+": "sum", "*": "prod", "list": "sequence", r"\cup": "union", r"\cap": "intersection"}
 _INDEX = terms.variable("#")
 
@@ -33,7 +34,12 @@ class _Pattern(NamedTuple):
 
 def product(reader: Reader, factors: list[Factor]) -> Term:
     ops = {factor.op for factor in factors} - {"", "*", "dot"}
-    values = [x for factor in factors for x in _unapplied(factor.value)]
+    values: list[Term] = []
+    for op, value, _ in factors:
+        if not op and value.op == "variable" and values and values[-1].op == "number":  # 2 . 4 ... 2n
+            values[-1] *= value
+        else:
+            values += _unapplied(value)
     if len(ops) > 1 or "/" in ops:
         return Term(r"\dots" + " ".join(factor.op for factor in factors), *(x.value for x in factors))
     return filled(reader, ops.pop() if ops else "*", values, factors[0].node)
@@ -47,22 +53,22 @@ def _unapplied(value: Term) -> tuple[Term, ...]:
 
 def filled(reader: Reader, op: str, parts: list[Term], node: Node) -> Term:
     """The operation on these parts, of which some may be dots."""
-    gaps = [place for place, part in enumerate(parts) if part is DOTS or part is -DOTS]
+    gaps = [place for place, part in enumerate(parts) if part is DOTS or part is _LESS_DOTS]
     if not gaps:
         return Term(op, *parts) if parts[1:] else parts[0]
+    reader.presume(node, "dots leave terms to be guessed")
     before, after = parts[: gaps[0]], parts[gaps[0] + 1 :]
-    ahead = after[: gaps[1] - gaps[0] - 1] if gaps[1:] else after
+    ahead = after[: max(1, gaps[1] - gaps[0] - 2)] if gaps[1:] else after
     found = _best(before, ahead, is_list=op == "list") if before and op in _BINDERS else None
+    if found is None and op in ("+", "*") and before[-1:] == after[:1]:
+        raise node.error("dots leave the number of terms to be guessed")
     if found is None:
-        return Term(op, *parts) if op == "list" else Term(rf"{op} \dots", *parts)
+        return Term(op if op == "list" else rf"{op} \dots", *parts)
     pattern, back, on = found
-    if op != "list":
-        reader.guess(node, "dots leave terms to be guessed") if back + on < 3 and not _is_indexed(
-            pattern
-        ) else None
-    index = terms.fresh_variable(
-        next((x for x in "ijkl" if all(x not in p.free for p in parts)), "i"), Term("list", *parts).free
-    )
+    if op != "list" and (not ahead or back + on < 3) and not _is_indexed(pattern):
+        reader.guess(node, "dots leave terms to be guessed")
+    taken = {name for name, _ in Term("list", *parts).symbols}.union(reader.bound)
+    index = terms.fresh_variable(next((x for x in "ijkl" if x not in taken), "i"), taken)
     ends = _shifted(pattern.low, 1 - back), _shifted(pattern.high, on - 1)
     body = terms.substitute(pattern.body, {"#": index})
     whole = phrases.Binder(_BINDERS[op], (index,), Term("range", index, *ends), body).phrase
@@ -84,39 +90,27 @@ def _best(before: list[Term], after: list[Term], *, is_list: bool) -> tuple[_Pat
             back += 1
         while on < len(after) and pattern.fits(after[on], _shifted(pattern.high, on)):
             on += 1
-        # 1 + 3 + ... + n does not go on with 4.
-        if (
-            back == len(before)
-            or _shape(before[-back - 1]) is not _shape(before[-back])
-            or _is_apart(before[-back - 1], pattern)
-        ):
+        if back == len(before) or not _are_alike(before[-back - 1], before[-back]):  # 1 + 3 goes on with no 4
             found.append((pattern, back, on))
     most = max((back + on for _, back, on in found), default=0)
-    first, *others = [each for each in found if each[1] + each[2] == most] or [None]
-    if first is None or is_list or _is_indexed(first[0]):
-        return first
-    following = terms.substitute(first[0].body, {"#": _shifted(first[0].low, 1)})
-    return first if all(x.fits(following, _shifted(x.low, 1)) for x, _, _ in others) else None
+    best = [each for each in found if each[1] + each[2] == most]
+    if not best:
+        return None
+    first = best[0][0]
+    following = terms.substitute(first.body, {"#": _shifted(first.low, 1)})
+    is_agreed = all(other.fits(following, _shifted(other.low, 1)) for other, _, _ in best[1:])
+    return best[0] if is_list or _is_indexed(first) or is_agreed else None
 
 
-def _is_apart(term: Term, pattern: _Pattern) -> bool:
-    r"""As x_{i-1} is in x_1, \dots, x_{i-1}, x_{i+1}, \dots, x_n."""
-    return term.op in phrases.BINDERS and term.op != pattern.body.op
+def _are_alike(first: Term, second: Term) -> bool:
+    pattern = _generalised(first, second)
+    is_stepped = pattern is not None and (pattern.body is not _INDEX or _is_linear(second))
+    return is_stepped or _shape(first) is _shape(second)
 
 
 def _patterns(before: list[Term], after: list[Term]) -> Iterator[_Pattern]:
     if not after:
-        if (
-            before[1:]
-            and (pattern := _generalised(before[-2], before[-1]))
-            and pattern.high is _shifted(pattern.low, 1)
-        ):
-            if (
-                _is_indexed(pattern)
-                or (before[2:] and pattern.fits(before[-3], _shifted(pattern.low, -1)))
-                or pattern.body is _INDEX
-            ):
-                yield _Pattern(pattern.body, pattern.high, INFINITY)
+        yield from _endless_patterns(before)
         return
     first, last = before[-1], after[0]
     if pattern := _generalised(first, last):
@@ -128,6 +122,18 @@ def _patterns(before: list[Term], after: list[Term]) -> Iterator[_Pattern]:
                 yield pattern
 
 
+def _endless_patterns(before: list[Term]) -> Iterator[_Pattern]:
+    """A number of the last term counts. It takes three terms to show that, or two with indices."""
+    last = before[-1]
+    for count in (part for part in terms.subterms(last) if part.op == "number"):
+        pattern = _Pattern(phrases.replaced(last, count, _INDEX), count, INFINITY)
+        needed = 1 if pattern.body is _INDEX or pattern.body.op in phrases.DRESSINGS else 2
+        if len(before) > needed and all(
+            pattern.fits(before[-1 - back], _shifted(count, -back)) for back in range(1, needed + 1)
+        ):
+            yield pattern
+
+
 def _generalised(first: Term, last: Term) -> _Pattern | None:
     """By anti-unification: the places where the two differ must move in step."""
     holes: list[tuple[Term, Term]] = []
@@ -135,49 +141,28 @@ def _generalised(first: Term, last: Term) -> _Pattern | None:
     def common(a: Term, b: Term) -> Term:
         if a is b:
             return a
-        if (
-            a.op == b.op
-            and len(a.args) == len(b.args) > 0
-            and not (_is_count(a) and _is_count(b) and a.op == "+" and not _differ_once(a, b))
-        ):
-            return Term(a.op, *map(common, a.args, b.args))
+        if a.op == b.op and len(a.args) == len(b.args) > 0 and not (_is_linear(a) and _is_linear(b)):
+            if a.op not in phrases.DRESSINGS or phrases.head_of(a) is phrases.head_of(b):
+                return Term(a.op, *map(common, a.args, b.args))
         holes.append((a, b))
-        return (
-            _shifted(_INDEX, int(_value(a) - _value(holes[0][0])))
-            if _is_count(a) and _is_count(holes[0][0])
-            else a
-        )
+        return _shifted(_INDEX, int(_value(a) - _value(holes[0][0])))
 
     body = common(first, last)
-    if not holes or not all(_is_count(a) and _is_count(b) for a, b in holes):
+    if not holes or (body is _INDEX and not (_is_linear(first) and (_is_linear(last) or not first.free))):
         return None
     low, high = holes[0]
-    if any((a.free, _value(b) - _value(a)) != (low.free, _value(high) - _value(low)) for a, b in holes):
-        return None
+    for a, b in holes:
+        is_whole = _value(a).denominator == _value(b).denominator == 1 and "decimal" not in a.ops | b.ops
+        if not is_whole or (a.free, _value(b) - _value(a)) != (low.free, _value(high) - _value(low)):
+            return None
     if _size(high, low.free) >= _size(low, low.free):
         return _Pattern(body, low, high)
-    falling = terms.substitute(body, {"#": low - _INDEX})
-    return _Pattern(falling, terms.ZERO, low - high)
+    return _Pattern(terms.substitute(body, {"#": low - _INDEX}), terms.ZERO, low - high)
 
 
-def _differ_once(a: Term, b: Term) -> bool:
-    return sum(x is not y for x, y in zip(a.args, b.args, strict=True)) == 1
-
-
-def _is_count(term: Term) -> bool:
-    return term.ops <= {
-        "number",
-        "variable",
-        "+",
-        "neg",
-        "*",
-        "**",
-        "subscript",
-        "Abs",
-        "apply",
-        "floor",
-        "/",
-    } and (term.op != "/" and (term.op != "apply" or not term.args[1:] or True))
+def _is_linear(term: Term) -> bool:
+    """Such as n - k + 1, which is taken whole. In 2n and n - x_1 a part varies."""
+    return term.op in ("number", "variable") or (term.op in ("+", "neg") and all(map(_is_linear, term.args)))
 
 
 def _size(count: Term, old: frozenset[str]) -> Fraction:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import takewhile
 
 from boundkit.notation.latex.syntax import vocabulary as words
-from boundkit.notation.latex.syntax.brackets import nested
-from boundkit.notation.latex.syntax.nodes import LETTERS, Node, joined
+
+from boundkit.notation.latex.syntax.nodes import END, LETTERS, Node, joined
 from boundkit.notation.latex.tokens import Token
 lazy from boundkit.notation.latex.syntax.cleaning import Cleaner
 
 _SPELLING_FONTS = ("", r"\mathrm", r"\mathit", r"\mathsf", r"\mathtt", r"\textsc")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z0-9]+)*|[0-9]+-[0-9A-Za-z]+")
 _ACCENTED = re.compile(rf"((?:(?:{'|'.join(map(re.escape, words.ACCENTS))})\{{)*)(.*)")
-_SILENT = words.SPACES | words.IGNORED | {r"\quad", r"\qquad", r"\hfill"}
+_SILENT = words.IGNORED | {*words.SPACES, r"\quad", r"\qquad", r"\hfill"}
 _NO_TEXT = {*words.REFERENCES, *words.IGNORED_WITH_ARGUMENT, r"\textcolor", r"\hspace", r"\cite", r"\label"}
 
 
@@ -25,7 +25,9 @@ def named(name: str, font: str) -> Node:
         return Node("big", squeezed, 0)
     if name in words.FUNCTIONS:
         return Node("function", name, 0)
-    is_operator = font in (r"\mathbb", r"\mathbf") or (font == r"\mathsf" and name == "E")
+    if name == "mod":
+        return Node("join", r"\bmod", 0)
+    is_operator = font in (r"\mathbb", r"\mathbf", r"\mathsf", r"\mathrm", r"\boldsymbol")
     if name in words.MEANS or (name in ("E", "P") and is_operator) or spelling == r"\mathbb{V}":
         return Node("mean", spelling, 0)
     return Node("name", spelling, 0)
@@ -42,6 +44,8 @@ def _is_space(token: Token) -> bool:
 
 def read_math_font(cleaner: Cleaner, token: Token) -> None:
     cleaner.skip("*")
+    if token.text == r"\qopname":
+        cleaner.argument(token)
     if token.text in words.FONT_SWITCHES:  # it lasts to the end of its group
         font, inside = (
             words.FONT_SWITCHES[token.text],
@@ -61,9 +65,7 @@ def read_math_font(cleaner: Cleaner, token: Token) -> None:
     ):
         cleaner.adopt(named(text, font))
     elif font in _SPELLING_FONTS and re.fullmatch("[A-Za-z][A-Za-z. -]+", text):
-        cleaner.adopt(named(text, font)) if named(text, font).kind == "big" else _word(
-            cleaner, text, font, inside
-        )
+        _word(cleaner, text, font, inside)
     else:
         cleaner.grouped([_in_font(node, font) for node in cleaner.inner(inside).flat()])
 
@@ -102,19 +104,12 @@ def read_text_font(cleaner: Cleaner, token: Token) -> None:
 
 def _word(cleaner: Cleaner, text: str, font: str, inside: list[Token]) -> None:
     node, is_padded = named(text, font), inside[0].spaced or _is_space(inside[0])
-    is_said = text.split()[0].lower() in words.CONNECTIVES and not (
-        cleaner.subscript and len(inside) > 1 and cleaner.first == 0 and cleaner.place == len(cleaner.tokens)
-    )
-    if is_said:
+    if text.split()[0].lower() in words.CONNECTIVES:
         cleaner.emit("prose", text)
     elif node.kind != "name" or (len(text) == 1 and not is_padded):
         cleaner.adopt(node)
     else:
         cleaner.emit("word", node.text).side = "padded" * is_padded
-
-
-def words_of(node: Node) -> str:
-    return node.text.partition("{")[2][:-1] if node.kind == "word" else node.text
 
 
 def text_of(tokens: list[Token]) -> list[Node]:
@@ -131,7 +126,7 @@ def text_of(tokens: list[Token]) -> list[Node]:
     text, tex = _plain_text(kept), joined((token.text, token.spaced) for token in tokens)
     if not (text or references):
         return []
-    kind, meaning = words.MEANINGS[text] if text in tuple(".,;:()[]=+-") else ("prose", text)
+    kind, meaning = words.MEANINGS[text] if text in tuple(".,;:=+-") else ("prose", text)
     return [Node(kind, meaning, tokens[0].start, True, rf"\text{{{tex}}}", references=tuple(references))]
 
 
@@ -140,15 +135,12 @@ def _skipped(rest: Iterator[Token]) -> str:
 
 
 def read_accent(cleaner: Cleaner, token: Token) -> None:
-    inside = nested(cleaner.inner(cleaner.argument(token)).flat())
-    if len(inside) == 1 and (inside[0].kind in LETTERS or inside[0].kind == "mean"):
-        if inside[0].script("^") is None or token.text not in (r"\overline", r"\bar"):
-            cleaner.emit("name", f"{token.text}{{{inside[0].text}}}").scripts = inside[0].scripts
-            return
-    if len(inside) == 1 and inside[0].kind == "number":
-        cleaner.emit(
-            "number" if inside[0].text == "0" else "name",
-            inside[0].text if inside[0].text == "0" else f"{token.text}{{{inside[0].text}}}",
-        )
+    inside, accent = cleaner.inner(cleaner.argument(token)).nested(), token.text.lower()
+    only = inside[0] if len(inside) == 1 else END
+    is_over_power = only.script("^") is not None and accent in (r"\overline", r"\bar")  # a mean of squares
+    if only.text == "0":
+        cleaner.adopt(only)
+    elif only.kind in (*LETTERS, "mean", "number") and not is_over_power:
+        cleaner.emit("name", f"{accent}{{{only.text}}}").scripts = only.scripts
     else:
-        cleaner.emit("accent", token.text, inside)
+        cleaner.emit("accent", accent, inside)

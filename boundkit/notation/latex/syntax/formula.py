@@ -8,9 +8,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax.chains import Chain, Item, Side, Sign, Words
 from boundkit.notation.latex.syntax.cleaning import cleaned, written
-from boundkit.notation.latex.syntax.clauses import SET_SIGNS, as_choice, sign_of
+from boundkit.notation.latex.syntax.clauses import SET_SIGNS, as_choice, notes_on, sign_of
 from boundkit.notation.latex.syntax.lexicon import Lexicon
-from boundkit.notation.latex.syntax.nodes import Node, typed, without_layout
+from boundkit.notation.latex.syntax.nodes import Node, everything_in, has, typed, without_layout
 from boundkit.notation.latex.syntax.reader import Reader
 from boundkit.notation.latex.syntax.statements import Statement, Step, statements_of
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
@@ -83,9 +83,16 @@ def _side(nodes: list[Node], reader: Reader, *, is_set: bool) -> Side:
 
 def _sign(step: Step, op: str, reader: Reader) -> Sign:
     node, said = step.node, list[Item]()
-    for note in node.parts:
-        if re.fullmatch(r"\(?\w{1,4}\)?", text := typed(note)):
-            said.append(Words(text, node.start))
-        else:
+    for note in notes_on(node) if op == node.text else ():
+        if has(note, "relation"):
             said += _items(statements_of(note), reader)
+        else:
+            references = tuple(label for part in everything_in(note) for label in part.references)
+            said.append(
+                Words(
+                    re.sub(r"\\\w*ref\{.*?\}|\\[a-z]+(?=\{)|[{}]", "", typed(note)).strip(),
+                    node.start,
+                    references,
+                )
+            )
     return Sign(op, node.start, node.tex, tuple(step.labels), (*said, *_items(step.reason, reader)))

@@ -1,11 +1,9 @@
 """Logarithms and the other named functions, and how far each reaches when it has no brackets."""
 
-from dataclasses import replace
-
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax import clauses, symbols
-from boundkit.notation.latex.syntax.nodes import END, STARTS_OPERAND, Node, has
+from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, texts
 from boundkit.notation.latex.syntax.vocabulary import FUNCTIONS
 from boundkit.notation.phrases import head_of
 lazy from boundkit.notation.latex.syntax.reader import Run
@@ -27,7 +25,7 @@ def read_function(run: Run, node: Node) -> Term:
         argument = clauses.read_part(reader, run.pop().parts[0], first)
         if first.scripts and name[0] == "l" and argument.op not in ("variable", "subscript"):
             doubt = f"what follows the bracket may apply inside or outside \\{name}"
-            if [x.text for x in first.script("^") or []] == ["2"]:
+            if texts(first.script("^")) == ["2"]:
                 raise first.error(doubt)
             reader.guess(first, doubt)
             argument, is_enclosed = symbols.scripted(reader, argument, first), False
@@ -40,43 +38,40 @@ def read_function(run: Run, node: Node) -> Term:
     )
     if is_enclosed:
         value = symbols.scripted(reader, value, first)
-    if power and [x.text for x in power] == ["-", "1"]:
+    if texts(power) == ["-", "1"]:
         raise node.error("^{-1} on a function may be its inverse or its reciprocal")
-    return symbols.scripted(
-        reader, value, replace(node, scripts=tuple(x for x in node.scripts if x.kind != "_"))
-    )
+    return symbols.scripted(reader, value, node.without("_"))
 
 
 def _bare_argument(run: Run, name: str) -> Term:
     first, doubt = run.next, f"this may be inside or outside \\{name}; put the argument in brackets"
     if first.kind == "sign":
         run.reader.guess(first, doubt)
-        return run.product(run.factors(_STOPPING))
-    start, value = run.place, run.operand()
-    if first.kind == "name" and value.op == "apply" and has(run.nodes[start + 1].parts[0], "sign"):
-        if run.nodes[start + 1].spaced or value.args[0].name in ("n", "m", "d", "T", "k"):
-            run.reader.guess(run.nodes[start + 1], doubt)
+        return run.product(run.factors(lambda node: node.kind in _STOPPING))
+    value = run.operand()
+    if symbols.may_be_product(value):
+        raise run.nodes[run.place - 1].error(doubt)
     while (node := run.next).kind in STARTS_OPERAND and node.kind not in _STOPPING:
         is_small = node.kind in ("name", "root") or node.opens("|")
         is_tight = first.kind == "name" and not node.spaced
-        if not (is_small and (first.kind == "number" or is_tight or value.op == "apply" or name[0] in "dt")):
-            raise node.error(doubt)
+        goes_on = first.kind == "number" or is_tight or "apply" in value.ops or name.lower() in ("det", "tr")
+        if node.room or not (is_small and goes_on):
+            if not (node.room or node.opens("[")):
+                raise node.error(doubt)
+            run.reader.guess(node, doubt)
+            return value
         if first.kind != "number" or name[0] not in "sct":  # \sin 2x is sure
             run.reader.guess(node, doubt)
-        value = Term("*", *(value.args if value.op == "*" else [value]), run.operand())
+        value = terms.multiply(value, run.operand())
+    following = run.second
     if node.kind != "times":
         return value
-    following = run.nodes[run.place + 1] if run.place + 1 < len(run.nodes) else END
     if node.text == "/" and value is terms.ONE and name[0] == "l":  # \log 1/\delta
         run.pop()
         return Term("/", value, run.operand())
     if following.kind in _STOPPING or (node.text == "/" and following.tex == first.tex):  # not log(n/n)
         return value
-    if (
-        node.text == "/"
-        or first.kind == "number"
-        or (value.op == "apply" and head_of(value).name == following.text)
-    ):
+    if node.text == "/" or (value.op == "apply" and head_of(value).name == following.text):
         raise following.error(doubt)
     run.reader.guess(following, doubt)
     return value

@@ -1,19 +1,21 @@
 """Expectations, probabilities, variances and indicators."""
 
+import re
 from dataclasses import replace
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import binders, clauses, ranges, symbols
-from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has
+from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has, texts
 from boundkit.notation.latex.syntax.vocabulary import MEANS
 lazy from boundkit.notation.latex.syntax.reader import Reader, Run
 
 _OPERATORS = MEANS | {"E": "mean", "P": "chance", "V": "variance"}
 USUAL_MACROS = {"e": r"\mathbb{E}", "var": r"\mathrm{Var}", "cov": r"\mathrm{Cov}"}
 _ONES = (r"\mathbb{1}", r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{I}")
-_MAYBE_ONES = (r"\mathbf{I}", r"\mathrm{I}", "I", r"\chi")
+_MAYBE_ONES = (r"\mathbf{I}", r"\mathrm{I}", "I", r"\chi", "1")
+_SIZE = re.compile("[a-zKMNT0-9]+")  # as in the vector \mathbf{1}_n
 _BRACKETS = ("(", "[", r"\{")
 
 
@@ -27,11 +29,10 @@ def read_unknown(run: Run, node: Node) -> Term:
 def read_mean(run: Run, node: Node) -> Term:
     reader, op, below = run.reader, _OPERATORS[phrases.letter_of(node.text)], node.script("_")
     is_enclosed = run.next.opens(*_BRACKETS) or run.next.kind == "group"
-    is_letter = "mathbf" in node.text and len(phrases.letter_of(node.text)) == 1
-    if run.next.kind not in STARTS_OPERAND or (not is_enclosed and (op == "chance" or is_letter)):
-        return symbols.read_symbol(run, replace(node, kind="name"))
+    if run.next.kind not in STARTS_OPERAND or _is_letter(node, op, run.next if is_enclosed else None):
+        return symbols.read_letter(run, replace(node, kind="name"))
     head, power = terms.variable(node.text), node.script("^")
-    is_squared = power is not None and [x.text for x in power] == ["2"]
+    is_squared = texts(power) == ["2"]
     labels = [clauses.read_clause(reader, power, node)] if power and not is_squared else []
     within = ranges.Range(node)
     if below and not labels and op in ("mean", "chance") and (drawn := _drawn(reader, node, below)):
@@ -50,6 +51,22 @@ def read_mean(run: Run, node: Node) -> Term:
     return Term("**", value, terms.number(2)) if is_squared else value
 
 
+def _is_letter(node: Node, op: str, bracket: Node | None) -> bool:
+    r"""\mathbb{P} alone is a law, and a bold P or E may be a matrix."""
+    is_bold = (
+        phrases.font_of(node.text) in ("mathbf", "boldsymbol") and len(phrases.letter_of(node.text)) == 1
+    )
+    if bracket is None:
+        return (
+            op == "chance"
+            or (is_bold and not node.script("_"))
+            or node.text in (r"\mathrm{E}", r"\mathsf{E}")
+        )
+    inside = bracket.parts[0]
+    is_array = any(phrases.font_of(x.text) in ("mathbf", "boldsymbol") for x in inside if x.kind == "name")
+    return is_bold and bracket.text == "(" and is_array and not has(inside, "relation", "given")
+
+
 def _with_commas(nodes: list[Node]) -> list[Node]:
     kept = [x for place, x in enumerate(nodes) if x.kind != "row" or nodes[place - 1].kind != "comma"]
     return [replace(x, kind="comma", text=",") if x.kind == "row" else x for x in kept]
@@ -66,38 +83,53 @@ def _drawn(reader: Reader, node: Node, below: list[Node]) -> ranges.Range | None
     things = [ranges.things_in(draw.args[0]) if draw.op in (r"\sim", r"\gets") else [] for draw in draws]
     if not all(each and all(thing.name for thing in each) for each in things):
         return None
-    within = ranges.Range(node, [x for each in things for x in each], [Term(r"\sim", *x.args) for x in draws])
+    within = ranges.Range(node, [x for each in things for x in each], list(map(_law, draws, things)))
     reader.free = free | (reader.free - within.names)
     return within
 
 
+def _law(draw: Term, things: list[Term]) -> Term:
+    r"""In x \sim p(x), the second x only shows the place of the argument."""
+    subject, law = draw.args
+    blanks = {thing.name: phrases.BLANK for thing in things if law.op == "apply"}
+    return Term(r"\sim", subject, terms.substitute(law, blanks))
+
+
 def _argument(run: Run, node: Node, op: str, within: ranges.Range) -> tuple[Term, Node | None]:
     """And the bracket whose scripts belong to the whole, if any do."""
-    reader, first = run.reader, run.next
+    reader, first, start = run.reader, run.next, run.place
     doubt = f"this may be inside or outside {node.text}; use brackets"
-    if first.opens(*_BRACKETS) or first.kind == "group":
-        inside = first.parts[0]
-        following = run.nodes[run.place + 1 : run.place + 2]
-        is_needed = op == "mean" and has(inside[1:], "sign") and not has(inside, "given")
-        goes_on = has(following, "name") or any(x.opens("(") for x in following)
-        is_transposed = any(x.text in (r"\top", "T") for x in first.script("^") or [])
-        if is_needed and first.text == "[" and first.scripts and not is_transposed:
-            raise first.error(f"what follows the bracket may apply inside or outside {node.text}")
-        if not (
-            op == "mean"
-            and first.text == "("
-            and ((is_needed and (first.scripts or goes_on)) or (is_transposed and goes_on))
-        ):
-            if first.text == "(" and first.scripts:
-                reader.guess(first, doubt)
-            return _event(clauses.read_clause(reader, run.pop().parts[0], first), op), first
-        if goes_on:
-            reader.guess(first, doubt)
-    start = run.place
-    body = binders.read_body(run, node, within, is_linear=True, until=("mean",))
-    if has(run.nodes[start : run.place], "times") and first.kind not in ("big", "mean"):
+    if (first.opens(*_BRACKETS) or first.kind == "group") and not (op == "mean" and _reaches_on(run, doubt)):
+        return _event(clauses.read_clause(reader, run.pop().parts[0], first), op), first
+
+    def is_next_mean(other: Node) -> bool:  # E X E Y is a product of two
+        is_given = any(has(x.parts[0], "given") for x in run.nodes[run.place :][:3] if x.kind == "bracket")
+        return other.tex == node.tex and first.kind not in ("number", "pair") and not is_given
+
+    body = binders.read_body(run, node, within, is_linear=True, until=is_next_mean)
+    if has(run.nodes[start : run.place], "times", "mean") and first.kind not in ("big", "mean"):
         reader.guess(first, doubt)
     return body, None
+
+
+def _reaches_on(run: Run, doubt: str) -> bool:
+    """Whether the bracket that follows a mean is only the start of its argument, as in E(X - m)^2."""
+    bracket, inside = run.next, run.next.parts[0]
+    is_sum = has(inside[1:], "sign") and not has(inside, "given")
+    is_raised = bool(bracket.scripts) and {r"\top", "T"}.isdisjoint(texts(bracket.script("^")))
+    goes_on = run.second.kind == "name" or run.second.opens("(")
+    if bracket.text != "(":
+        if is_sum and is_raised:
+            raise bracket.scripts[0].error(doubt)
+        return False
+    if is_raised and not is_sum and inside[1:] and not has(inside, "given"):
+        raise bracket.scripts[0].error(doubt)
+    if (is_sum or (bracket.scripts and not is_raised)) and goes_on:
+        run.reader.guess(run.second, doubt)
+        return True
+    if is_raised:
+        (run.reader.presume if is_sum else run.reader.guess)(bracket, doubt)
+    return is_sum and is_raised
 
 
 def _event(phrase: Term, op: str) -> Term:
@@ -108,32 +140,34 @@ def _event(phrase: Term, op: str) -> Term:
 
 def read_indicator(run: Run, node: Node) -> Term | None:
     r"""\mathbb{1}\{A\}, \mathbb{1}_A and \mathbb{1}_A(x). Without such a part, it is a letter."""
-    is_sure = node.text in _ONES
-    if not is_sure and node.text not in _MAYBE_ONES and node.kind != "number":
+    is_sure, is_hollow = node.text in _ONES, node.text == r"\mathbb{1}"
+    if not is_sure and node.text not in _MAYBE_ONES:
         return None
     reader, below, bracket = run.reader, node.script("_"), run.next
     if below and len(below) == 1 and below[0].opens(*_BRACKETS) and clauses.is_event(below[0]):
         below = below[0].parts[0]
-    if below and has(below, "relation") and (is_sure or node.text != r"\chi"):
-        value = Term("indicator", clauses.read_statement(reader, below, node))
-        return symbols.scripted(
-            reader, value, replace(node, scripts=tuple(x for x in node.scripts if x.kind != "_"))
-        )
-    is_hollow = node.text == r"\mathbb{1}"
+    if below and has(below[1:], "relation") and not has(below, "given", "semicolon"):
+        event = clauses.read_statement(reader, below, node)
+        return symbols.scripted(reader, Term("indicator", event), node.without("_"))
     if (
         below
-        and is_sure
+        and (is_sure or node.text == "1")
         and len(node.scripts) == 1
-        and not (len(below) == 1 and below[0].text.islower() and below[0].text.isalpha())
+        and not _SIZE.fullmatch(below[0].text)
     ):
         event = reader.expression(below, node, is_set=True)
         if bracket.opens("(") and not has(bracket.parts[0], "sign") and not bracket.scripts:
             return Term("indicator", Term(r"\in", clauses.read_part(reader, run.pop().parts[0], node), event))
-        return Term("indicator", event) if is_hollow or node.text == r"\mathbf{1}" else None
+        if not is_hollow:
+            reader.guess(node, f"{node.tex} may be an indicator or a vector")
+        return Term("indicator", event)
     if node.scripts or not (bracket.opens(*_BRACKETS) or bracket.kind == "group"):
         return None
-    is_said = clauses.is_event(bracket) and not has(bracket.parts[0], "semicolon", "given")
-    if is_said or (is_sure and (is_hollow or bracket.text != "(")):
-        event = clauses.read_statement(reader, run.pop().parts[0], bracket)
-        return symbols.scripted(reader, Term("indicator", event), bracket)
-    return None
+    if has(bracket.parts[0], "semicolon", "given") or not (
+        clauses.is_event(bracket) or is_hollow or (is_sure and bracket.text != "(")
+    ):
+        return None
+    if node.text == "I" and bracket.text == "(":
+        reader.guess(node, "I may be an indicator or a function")
+    event = clauses.read_statement(reader, run.pop().parts[0], bracket)
+    return symbols.scripted(reader, Term("indicator", event), bracket)

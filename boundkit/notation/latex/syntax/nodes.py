@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from boundkit.notation.latex.tokens import LatexError
 
@@ -38,7 +38,9 @@ class Node:
     parts: Sequence[list[Node]] = ()
     scripts: tuple[Node, ...] = ()  # of the kinds _ ^ ! and %, in the written order
     side: str = ""  # of a bar: "open" or "close", if its size says. Of a bracket: what closes it
-    guess: str = ""
+    guess: str = ""  # why its reading is only likely
+    slip: str = ""  # why a strict reader refuses it, though what is meant is plain
+    room: int = 0  # the width of the spaces that were asked for before it
     references: tuple[str, ...] = ()
 
     def error(self, reason: str) -> LatexError:
@@ -46,6 +48,10 @@ class Node:
 
     def script(self, kind: str) -> list[Node] | None:
         return next((script.parts[0] for script in self.scripts if script.kind == kind), None)
+
+    def without(self, kind: str) -> Node:
+        """Less its scripts of this kind."""
+        return replace(self, scripts=tuple(script for script in self.scripts if script.kind != kind))
 
     def opens(self, *brackets: str) -> bool:
         return self.kind == "bracket" and self.text in brackets
@@ -56,12 +62,12 @@ END = Node("end", "", 0)
 
 def joined(pieces: Iterable[tuple[str, bool]]) -> str:
     """LaTeX from its pieces, each with whether a space stands before it."""
-    out = [""]
+    out, last = [], ""
     for text, spaced in pieces:
         if text:
-            out.append(
-                " " + text if spaced or (text[0].isalpha() and _COMMAND_AT_END.search(out[-1])) else text
-            )
+            is_stuck = "\\" in last and text[0].isalpha() and _COMMAND_AT_END.search(last)
+            out.append(" " + text if spaced or is_stuck else text)
+            last = text
     return "".join(out).lstrip()
 
 
@@ -84,7 +90,14 @@ def without_layout(nodes: Iterable[Node]) -> list[Node]:
 
 
 def has(nodes: Iterable[Node], *kinds: str) -> bool:
-    return any(node.kind in kinds for node in nodes)
+    for node in nodes:  # noqa: SIM110  # it is called most of all, and `any` takes twice as long
+        if node.kind in kinds:
+            return True
+    return False
+
+
+def texts(nodes: Iterable[Node] | None) -> list[str]:
+    return [node.text for node in nodes or ()]
 
 
 def everything_in(nodes: Iterable[Node]) -> Iterator[Node]:

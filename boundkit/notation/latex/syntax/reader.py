@@ -1,5 +1,6 @@
 """Sums and products, and how far each function, slash and big operator reaches within them."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,13 +10,15 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax import binders, calculus, clauses, dots, functions, means, symbols, tables
 from boundkit.notation.latex.syntax.nodes import END, ENDS_OPERAND, LAYOUT, STARTS_OPERAND, Node, has
 from boundkit.notation.latex.tokens import LatexError
+from boundkit.notation.phrases import BLANK
 
-BLANK = Term(r"\cdot")  # the place of an argument, as in f(\cdot)
+
 _BREAKS = {
     "row": "the next row may continue this product or start another formula",
     "gap": "what follows the space may be a factor or a remark",
     "tab": "what follows the & may be a factor or another column",
 }
+_SLASH = r"this may be above or below the slash; use brackets or \frac"
 _OPERATOR_KINDS = ("function", "big", "integral", "mean", "del")
 
 
@@ -28,7 +31,8 @@ class Factor(NamedTuple):
 class Reader:
     """What is kept from one part of a formula to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, strict: bool = False) -> None:
+        self.strict = strict
         self.bound: list[str] = []  # by the binders round the place that is being read
         self.free: set[str] = set()  # the letters that have stood outside any binder of theirs
         self.guessed: LatexError | None = None
@@ -41,7 +45,14 @@ class Reader:
         return phrase, self.guessed
 
     def guess(self, node: Node, why: str) -> None:
+        """The reading that is taken is likely, but not certain."""
+        self.presume(node, why)
         self.guessed = self.guessed or node.error(why)
+
+    def presume(self, node: Node, why: str) -> None:
+        """Authors all but always mean the reading that is taken, though the notation allows another."""
+        if self.strict:
+            raise node.error(why)
 
     def expression(self, nodes: list[Node], beside: Node, *, is_set: bool = False) -> Term:
         """It has no relation and no comma. `beside` is where to point if it is empty."""
@@ -89,11 +100,17 @@ class Run:
     def next(self) -> Node:
         return self.nodes[self.place] if self.place < len(self.nodes) else END
 
+    @property
+    def second(self) -> Node:
+        return self.nodes[self.place + 1] if self.place + 1 < len(self.nodes) else END
+
     def pop(self) -> Node:
         node = self.next
         self.place += 1
         if node.guess:
             self.reader.guess(node, node.guess)
+        if node.slip:
+            self.reader.presume(node, node.slip)
         return node
 
     def unexpected(self) -> LatexError:
@@ -149,20 +166,19 @@ class Run:
             if node.kind == "group" and value.op == "+" and op != "/":
                 raise node.error("braces do not show on the page, so this has two readings; use brackets")
 
-    def factors(self, until: tuple[str, ...] = ()) -> list[Factor]:
-        """Up to the next sign, or the next node of one of these kinds."""
+    def factors(self, until: Callable[[Node], bool] = lambda _: False) -> list[Factor]:
+        """Up to the next sign, or the next node at which `until` says to stop."""
         found = [Factor("", *self._signed_operand())]
         while True:
             node = self.next
             if node.kind == "at":
                 found = [Factor("", calculus.evaluated(self, self.product(found), self.pop()), found[0].node)]
-            elif node.kind == "times" and not node.scripts:
-                following = self.nodes[self.place + 1] if self.place + 1 < len(self.nodes) else END
-                if following.kind in until:
-                    return found
+            elif node.kind == "times" and not node.scripts and not until(self.second):
                 self.pop()
                 found.append(Factor(node.text, *self._signed_operand()))
-            elif node.kind in STARTS_OPERAND and node.kind not in until:
+                if node.text == "/" and symbols.may_be_product(found[-1].value):
+                    self.reader.guess(self.nodes[self.place - 1], _SLASH)
+            elif node.kind in STARTS_OPERAND and not until(node):
                 self._add_neighbour(found, node)
             else:
                 return found
@@ -180,15 +196,12 @@ class Run:
                 raise node.error(r"two numbers stand side by side; write \cdot between them")
             if node.text == "frac" and all([x.kind for x in part] == ["number"] for part in node.parts):
                 raise node.error(r"this may be a mixed number or a product; write + or \cdot")
-        if node.kind == "unknown" and self.place + 1 < len(self.nodes) and not node.scripts:
-            following = self.nodes[self.place + 1]
-            if following.kind in STARTS_OPERAND or following.text == "-":
-                raise node.error(f"{node.text} is not known, and may be a relation or an operator")
+        if node.kind == "unknown" and (self.second.kind in STARTS_OPERAND or self.second.text == "-"):
+            raise node.error(f"{node.text} is not known, and may be a relation or an operator")
         value = self.operand()
         if last.op != "/" or value is dots.DOTS:
             found.append(Factor("", value, node))
             return
-        doubt = r"this may be above or below the slash; use brackets or \frac"
         is_fraction = len(found) == 2 and found[0].value.op == last.value.op == "number"
         is_small = node.kind in ("name", "root") and last.node.kind in ("number", "name")
         if is_small and (not node.spaced or (last.node.kind == "number" and not is_fraction)):
@@ -196,8 +209,8 @@ class Run:
         elif node.kind in _OPERATOR_KINDS[1:] or (is_fraction and not node.opens("(") and not is_small):
             found.append(Factor("", value, node))
         else:
-            raise node.error(doubt)
-        self.reader.guess(node, doubt)
+            raise node.error(_SLASH)
+        self.reader.guess(node, _SLASH)
 
     def product(self, factors: list[Factor]) -> Term:
         if len(factors) == 1:
@@ -223,6 +236,8 @@ class Run:
         if self.next.kind not in STARTS_OPERAND or self.next.kind in ("unread", "open"):
             raise self.unexpected()
         node = self.pop()
+        if node.text == "1" and (indicator := means.read_indicator(self, node)):
+            return indicator
         if read := _WITH_ARGUMENTS.get(node.kind):
             return read(self, node)
         if node.kind == "pair" and (derivative := calculus.read_derivative(self, node)):

@@ -1,5 +1,6 @@
 """Splits a display into its statements, each a chain of sides and relations, and the text between them."""
 
+import re
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -16,9 +17,12 @@ from boundkit.notation.latex.syntax.nodes import (
     without_layout,
 )
 
+from boundkit.notation.latex.syntax.vocabulary import CONNECTIVES, UNITS
+
 TEXT = ("prose", "arrow")
 PUNCTUATION = ("comma", "stop", "semicolon", "colon")
 _INTRODUCING = ("for", "there", "where", "if", "when", "with", "given", "all", "every", "any", "some", "each")
+_TAG = re.compile(r"\(\s*([0-9.]+|[ivx]+|[a-eIV]+|\*+|\\(star|ast|dagger))\s*\)")
 type Row = list[Node]
 
 
@@ -81,8 +85,10 @@ def _by_columns(rows: list[Row]) -> list[Row]:
 
 def with_text_marked(row: Row, *, continues: bool = False) -> Row:
     """Each `word` becomes a name or prose, and the brackets round a remark become prose too."""
+    if not has(row, "word", "prose", *LAYOUT):
+        return row
     out: Row = []
-    last, is_apart = END, False
+    last, is_apart, quantifier = END, False, -1
     for place, node in enumerate(row):
         if node.kind in LAYOUT:
             out.append(node)
@@ -91,15 +97,24 @@ def with_text_marked(row: Row, *, continues: bool = False) -> Row:
         is_due = last.kind not in (*_ENDINGS, *TEXT, *PUNCTUATION, "end") or (continues and last is END)
         if node.kind == "word":
             after = next((x for x in row[place + 1 :] if x.kind not in LAYOUT), END)
-            is_applied = after.opens("(", "[", r"\{") and not (
-                node.side or (after.spaced and " " in node.text)
-            )
-            is_free = last.kind not in _ENDINGS
-            is_used = after.kind in OPERATORS and (is_free or after.text != "-")
-            is_factor = not (node.side or is_apart or " " in node.text or is_free or after.kind == "end")
-            is_name = is_due or node.scripts or is_applied or is_used or is_factor
-            node = replace(node, kind="name") if is_name else replace(node, kind="prose", text=_said(node))
-        if node.opens("(", "[") and not (is_due or node.scripts) and _is_remark(node, is_apart=is_apart):
+            node = _as_name_or_prose(node, last, after, is_due=is_due, is_apart=is_apart)
+        elif (
+            node.kind == "prose"
+            and last.kind in ("sign", "relation")
+            and _is_placeholder(node, row[place + 1 :])
+        ):
+            node = replace(node, kind="name", text=rf"\text{{{node.text}}}", guess="text stands for a term")
+        if quantifier >= 0 and not is_apart and last.kind in _ENDINGS and node.kind in STARTS_OPERAND:
+            if node.room or (place == quantifier + 2 and node.kind != "bracket"):  # \forall x \; f(x) > 0
+                out.append(Node("gap", "", node.start))
+                quantifier = -1
+        if node.kind in (*TEXT, "colon") or is_apart:
+            quantifier = place if node.tex in (r"\forall", r"\exists") else -1
+        if (
+            node.opens("(", "[")
+            and not (is_due or node.scripts)
+            and _is_remark(node, is_apart=is_apart or node.room > 3)
+        ):
             marks = [Node("prose", text, node.start) for text in (node.text, node.side)]
             out += [marks[0], *with_text_marked(node.parts[0]), marks[1]]
         else:
@@ -108,14 +123,28 @@ def with_text_marked(row: Row, *, continues: bool = False) -> Row:
     return out
 
 
-def _said(word: Node) -> str:
-    return word.text.partition("{")[2][:-1]
+def _as_name_or_prose(word: Node, last: Node, after: Node, *, is_due: bool, is_apart: bool) -> Node:
+    said, follows = word.text.partition("{")[2][:-1], last.kind in _ENDINGS
+    is_applied = after.opens("(", "[", r"\{") and not (word.side or (after.spaced and " " in said))
+    is_used = after.kind in OPERATORS and (not follows or after.text != "-")
+    if is_due or word.scripts or is_applied or is_used:
+        return replace(word, kind="name")
+    if follows and not (word.side or is_apart or word.room > 1 or " " in said or said in UNITS):
+        return replace(word, kind="name", guess=f"{said} may be a factor or a remark")
+    return replace(word, kind="prose", text=said)
+
+
+def _is_placeholder(prose: Node, rest: Row) -> bool:
+    r"""As in a + \text{(small terms)}."""
+    following = rest[0] if rest else END
+    is_said = prose.text.lower().lstrip("(").partition(" ")[0] in ("", "there", *CONNECTIVES)
+    return not is_said and following.kind in ("end", "sign", "relation", *PUNCTUATION)
 
 
 def _is_remark(bracket: Node, *, is_apart: bool) -> bool:
     inside = bracket.parts[0]
     if is_apart:
-        return has(with_text_marked(inside), "prose", "relation")
+        return has(with_text_marked(inside), "prose", "relation") or bool(_TAG.fullmatch(bracket.tex))
     return bool(inside) and inside[0].kind == "prose" and inside[0].text not in ("for all", "there is")
 
 
@@ -188,6 +217,7 @@ class _Splitter:
         self.main: Statement | None = None  # the one that a later row may carry on
         self.main_indented = False
         self.pending: list[Statement | Node] = []  # said between two rows of a chain
+        self.has_skipped = False  # the last row was only dots
         self.row_end = 0  # how many items there were when the last row of `main` ended
 
     def add_row(self, whole: Row) -> None:
@@ -195,8 +225,13 @@ class _Splitter:
         is_due = self.current is not None and not self.current.is_complete
         row = with_text_marked([node for node in whole if node not in notes], continues=is_due)
         count = len(self.steps)
-        if content := without_layout(row):
+        content = without_layout(row)
+        if content and all(node.kind == "dots" for node in content) and not is_due:
+            self.items.append(replace(content[0], kind="prose"))
+            self.current, self.has_skipped = None, True
+        elif content:
             self._add(row, content[0])
+            self.has_skipped = False
         said = [x for note in notes if note.kind == "tag" for x in statements_of(note.parts[0])]
         for step in self.steps[count:] or self.steps[-1:]:
             step.labels += [note.text for note in notes if note.kind == "label" and not note.side]
@@ -213,13 +248,17 @@ class _Splitter:
             self.current = None
         inner = _inner_marks(row) if has(row, "comma", "colon") else ()
         tabs, is_signature, is_first, last = 0, False, not resumes, END
-        for node in row:
+        for place, node in enumerate(row):
             tabs += node.kind == "tab"
             if node.kind in TEXT or (node.kind in PUNCTUATION and node not in inner):
                 self.items.append(node)
                 self.current, is_signature = None, False
             elif node.kind not in LAYOUT or self.current is not None:
-                if last.kind in LAYOUT and node is not first and self._starts_anew(node, last):
+                if (
+                    (last.kind in LAYOUT or node.room > 3)
+                    and node is not first
+                    and self._starts_anew(row, place)
+                ):
                     self.current = None
                 if self.current is None:
                     self.current = Statement(starts_row=is_first)
@@ -247,15 +286,24 @@ class _Splitter:
             self.steps.append(statement.steps[-1])
             self.pending = []
         elif statement.sides[-1] or node.kind not in LAYOUT:
+            if self.has_skipped and len(statement.steps) > 1:
+                node.guess = "steps have been left out before this one"
             statement.sides[-1].append(node)
 
-    def _starts_anew(self, node: Node, space: Node) -> bool:
-        if self.current is None or not self.current.is_complete:
+    def _starts_anew(self, row: Row, place: int) -> bool:
+        """After a space. What has no relation stays in the side, whose reader then refuses the join."""
+        node, current = row[place], self.current
+        if (
+            current is None
+            or not current.is_complete
+            or not (node.kind in STARTS_OPERAND or node.text == "-")
+        ):
             return False
-        return node.kind in STARTS_OPERAND or (node.text == "-" and space.kind == "gap" and self._is_aside())
-
-    def _is_aside(self) -> bool:
-        return self.current is not None and bool(self.current.steps)
+        rest = list(takewhile(lambda x: x.kind not in (*TEXT, "stop", "semicolon"), row[place:]))
+        if row[place - 1].kind not in LAYOUT or node.text == "-":
+            return bool(current.steps) and has(rest, "relation") and row[place - 1].kind != "tab"
+        is_column = sum(x.kind == "tab" for x in row[:place]) > 1
+        return has(rest, "relation") or is_column or not current.steps or len(rest) < len(row) - place - 1
 
     def _continues(self, row: Row, first: Node, indented: bool) -> bool:
         """Whether a row carries on the main statement. In doubt it does, and the reader refuses the join."""
@@ -267,6 +315,8 @@ class _Splitter:
         if is_current and not self.main.is_complete:
             return True
         kinds = [node.kind for node in takewhile(lambda node: node.kind not in TEXT + PUNCTUATION, row)]
+        if "relation" not in kinds and "tab" in kinds and not indented and self.main.steps:
+            return False
         if "relation" not in kinds or not self.main.steps:
             return is_current or first.text == "-"
         if not is_current and first.text != "-":

@@ -7,7 +7,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import clauses, means
-from boundkit.notation.latex.syntax.nodes import Node, has, typed
+from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has, texts, typed
 lazy from boundkit.notation.latex.syntax.reader import Reader, Run
 
 _TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathsf{T}", r"\mathtt{T}", r"\mathbf{T}")
@@ -15,12 +15,19 @@ _COMPLEMENTS = (r"\complement", r"\mathrm{c}", r"\mathsf{c}")
 _PRIMES = ("'", r"\prime")
 _MARKS = {"*": "*", r"\star": r"\star", r"\dagger": r"\dagger", r"\circ": r"\circ", r"\perp": r"\perp"}
 _MARKS |= {r"\bot": r"\perp", r"\sharp": r"\sharp", r"\natural": r"\natural", r"\flat": r"\flat"}
+_FACTOR_LETTERS = {*"abcdijkmnstxyzKNT", "alpha", "beta", "delta", "epsilon", "varepsilon", "eta", "lambda"}
 _LABEL = re.compile(r"(\\(?:math(?:rm|it|sf|tt)|textsc)\{.+\})|\w\w+")
 
 
 def read_symbol(run: Run, node: Node) -> Term:
     if (indicator := means.read_indicator(run, node)) is not None:
         return indicator
+    if node.text in ("E", "P") and r"\sim" in texts(node.script("_")) and run.next.kind in STARTS_OPERAND:
+        return means.read_mean(run, node)
+    return read_letter(run, node)
+
+
+def read_letter(run: Run, node: Node) -> Term:
     name, scripts = node.text, list[Node]()
     if node.kind == "unknown" and not name[1:].isalpha():
         raise node.error(f"{name} is not expected here")
@@ -30,7 +37,8 @@ def read_symbol(run: Run, node: Node) -> Term:
             return means.read_unknown(run, node)
     labels = {"_": "", "^": ""}
     for script in node.scripts:
-        label, rest = _label(script, run.reader) if script.kind in labels else ("", [script])
+        is_power = script.kind == "^" and name == "e" and script.parts[0][0].kind != "prime"
+        label, rest = _label(script, run.reader) if script.kind in labels and not is_power else ("", [script])
         if label in _PRIMES or not label.strip("'"):
             name += label
         else:
@@ -38,8 +46,8 @@ def read_symbol(run: Run, node: Node) -> Term:
         if rest:
             scripts.append(replace(script, parts=[rest]) if label else script)
     name += labels["_"] + labels["^"]
-    if name not in run.reader.bound:
-        run.reader.free.add(name)
+    if name not in run.reader.bound:  # w_t is not w
+        run.reader.free.add(name + "_" * has(scripts, "_"))
     letter = terms.variable(name)
     return applied(run, _with_scripts(run.reader, letter, scripts) if scripts else letter, node)
 
@@ -127,11 +135,13 @@ def _raised(reader: Reader, value: Term, script: Node) -> Term:
     if len(inside) == 1 and first.text in _COMPLEMENTS:
         return Term("complement", value)
     label, rest = _label(script, reader)
-    if label:
+    if label and not (
+        first.kind in ("name", "word") and (value.op in ("number", "+", "/") or value.name == "e")
+    ):
         value = Term(f"^{{{label}}}", value)
         return _raised(reader, value, replace(script, parts=[rest])) if rest else value
-    if first.text == r"\otimes":
-        return Term(r"^\otimes", value, reader.expression(inside[1:], script))
+    if first.kind in ("times", "join") and inside[1:]:  # p^{\otimes n}
+        return Term(f"^{first.text}", value, reader.expression(inside[1:], script))
     if len(inside) == 1 and first.opens("(", "[") and not first.scripts:
         parts = phrases.members(clauses.read_clause(reader, first.parts[0], script))
         is_sum = has(first.parts[0], "sign", "times", "pair")
@@ -165,6 +175,13 @@ def applied(run: Run, value: Term, node: Node) -> Term:
             break
         value, is_letter = scripted(run.reader, called(run, value, run.pop()), bracket), False
     return value
+
+
+def may_be_product(value: Term) -> bool:
+    """n(k - 1), which reaches less far as a product than as a call."""
+    value = value.args[0] if value.op == "**" else value
+    is_needed = value.op == "apply" and len(value.args) == 2 and value.args[1].op == "+"
+    return is_needed and phrases.letter_of(phrases.head_of(value).name) in _FACTOR_LETTERS
 
 
 def called(run: Run, function: Term, bracket: Node) -> Term:

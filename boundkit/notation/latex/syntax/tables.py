@@ -11,11 +11,12 @@ from boundkit.notation.latex.syntax.statements import PUNCTUATION, with_text_mar
 lazy from boundkit.notation.latex.syntax.reader import Reader
 
 _OTHERWISE = re.compile(r"(?i)\W*(otherwise|else|o\.?/?w|o\.?t\.?w|elsewhere)\W*")
+_RULES = ("-", "|", r"\vert", r"\lvert", r"\mid", r"\vrule")
 _IF = re.compile(r"(?i)^\W*(if|for|when|whenever)\b ?")
 
 
 def read_table(reader: Reader, node: Node) -> Term:
-    rows = [row for row in split(node.parts[0], ("row",)) if without_layout(row)]
+    rows = [row for row in node.parts if without_layout(row)]
     if not rows:
         raise node.error("a term is missing")
     if node.text.endswith("cases"):
@@ -28,7 +29,10 @@ def read_table(reader: Reader, node: Node) -> Term:
 
 
 def _entry(reader: Reader, cell: list[Node], table: Node) -> Term:
-    return clauses.read_clause(reader, _trimmed(cell), table) if _trimmed(cell) else Term("blank")
+    """A rule that shows the run of a row or a column is no entry."""
+    cell = _trimmed(cell)
+    is_rule = len(cell) == 1 and cell[0].tex.strip() in _RULES
+    return Term("blank") if is_rule or not cell else clauses.read_clause(reader, cell, table)
 
 
 def _trimmed(nodes: list[Node]) -> list[Node]:

@@ -42,13 +42,13 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **{closing: ("close", closing) for closing in PARTNERS.values()},
     **{r"\lbrace": ("open", r"\{"), r"\rbrace": ("close", r"\}")},
     **{r"\lbrack": ("open", "["), r"\rbrack": ("close", "]")},
-    **_each(r"| \vert \lvert \rvert", "bar", "|"),
-    **_each(r"\| \Vert \lVert \rVert \parallel", "bar", r"\|"),
+    **_each(r"| \vert \lvert \rvert \arrowvert \vrule", "bar", "|"),
+    **_each(r"\| \Vert \lVert \rVert \parallel \Arrowvert", "bar", r"\|"),
     r"\mid": ("given", "|"),
     **_each(r"+ - \pm \mp", "sign"),
     **_each(r"\cdot \cdotp \centerdot \bullet", "times", "dot"),
     **_each(r"* \ast", "times", "*"),
-    **_each(r"\times \circ \otimes \odot \star", "times"),
+    **_each(r"\times \circ \otimes \odot \star \boxtimes \diamond \oslash", "times"),
     **_each(r"/ \div \slash", "times", "/"),
     **_each(r"\cup \cap \setminus \oplus \ominus \triangle \sqcup \uplus \bmod", "join"),
     **_each(r"\backslash \smallsetminus", "join", r"\setminus"),
@@ -71,6 +71,8 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **_each(r"\rightarrow \longrightarrow", "relation", r"\to"),
     **_each(r"\leftarrow \longleftarrow", "relation", r"\gets"),
     **_each(r"\mapsto \longmapsto", "relation", r"\mapsto"),
+    r"\precsim": ("relation", r"\lesssim"),
+    r"\succsim": ("relation", r"\gtrsim"),
     r"\preccurlyeq": ("relation", r"\preceq"),
     r"\succcurlyeq": ("relation", r"\succeq"),
     **_each(
@@ -108,12 +110,19 @@ PAIRS = _as("frac", r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac") | _as(
     "binomial", r"\binom \dbinom \tbinom"
 )
 
-SPACES = _words(r"\, \; \: \! \> ~ \thinspace \medspace \thickspace \enspace \enskip \negthinspace \xspace")
+# With their widths, of which 4 set two formulas apart.
+SPACES = {
+    **dict.fromkeys(_words(r"\! \negthinspace \xspace"), 0),
+    **dict.fromkeys(_words(r"\, \thinspace"), 1),
+    **dict.fromkeys((*_words(r"\; \: \> ~ \medspace \thickspace"), "\\ ", "\\\n", "\\\t"), 2),
+    **dict.fromkeys(_words(r"\enspace \enskip"), 4),
+}
 IGNORED = _words(
     r"\displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag \qedhere "
     r"\allowbreak \nobreak \relax \mathstrut \strut \small \footnotesize \scriptsize \normalsize \protect "
     r"\displaybreak \qed \square \blacksquare \Box \/ \IEEEnonumber \hline \tiny \large \Large \normalfont "
-    r"\boldmath \unboldmath \footnotemark \noindent \centering \medskip \smallskip \bigskip \- \@ \par"
+    r"\boldmath \unboldmath \footnotemark \noindent \centering \medskip \smallskip \bigskip \- \@ \par "
+    r"\allowdisplaybreaks \huge \LARGE \nolinebreak \linebreak \pagebreak \nopagebreak \hfil \unskip"
 )
 IGNORED_WITH_ARGUMENT = _words(r"\color \phantom \vphantom \hphantom \vspace \noalign \mspace \index \cline")
 # Commands that only dress their last argument, with the number of arguments before it.
@@ -132,17 +141,18 @@ MIDDLE_SIZES = _words(r"\middle \bigm \Bigm \biggm \Biggm")
 SIZES = OPENING_SIZES | CLOSING_SIZES | MIDDLE_SIZES | _words(r"\big \Big \bigg \Bigg")
 ACCENTS = _words(
     r"\bar \overline \hat \widehat \tilde \widetilde \check \underline \vec \dot \ddot \breve \acute \grave "
-    r"\mathring \overrightarrow \widecheck"
+    r"\mathring \overrightarrow \widecheck \Vec \Hat \Tilde \Bar"
 )
 # Fonts that look alike have one spelling.
 MATH_FONTS = {
     **{font: font for font in _words(r"\mathcal \mathfrak \mathscr \mathbf \mathrm \mathit \mathsf \mathtt")},
     **_as(r"\boldsymbol", r"\boldsymbol \bm \pmb \mathbold"),
     **_as(r"\mathbb", r"\mathbb \mathds \mathbbm \Bbb \mathbbold"),
-    r"\operatorname": r"\mathrm",
+    r"\frak": r"\mathfrak",
+    **_as(r"\mathrm", r"\operatorname \qopname \mathup \operatornamewithlimits"),
 }
 TEXT_FONTS = {
-    **_as(r"\mathrm", r"\text \textrm \textup \textnormal \mbox \hbox \textmd \fbox"),
+    **_as(r"\mathrm", r"\text \textrm \textup \textnormal \mbox \hbox \textmd \fbox \makebox"),
     **_as(r"\mathit", r"\textit \emph \textsl"),
     **{r"\textsf": r"\mathsf", r"\texttt": r"\mathtt", r"\textsc": r"\textsc", r"\textbf": r"\mathbf"},
 }
@@ -154,10 +164,12 @@ CONNECTIVES = _words(
     "for if and or where when whenever with since because by as so then otherwise all iff s.t. s.t subject "
     "such i.e. is are else thus hence while but using from w.p. a.s. a.e. in to of on implies"
 )
+UNITS = _words("bit bits nat nats times dB")
 # Runs of italic letters that are one name.
 WORDS = _words(
     "max min sup inf log exp sin cos tan lim arg det dim opt err var Var Cov cov Pr sgn sign rank diag tr Tr "
-    "poly Ber Bin Poi out new old avg val reg emp pop est test true init TV VC MSE ERM MLE MAP OPT SVM NN Reg"
+    "poly Ber Bin Poi out new old avg val reg emp pop est test true init TV VC MSE ERM MLE MAP OPT SVM NN Reg "
+    "sqrt pi gcd lcm mod std erf abs"
 )
 
 # Environments that only lay out rows, with the number of arguments that they take.
