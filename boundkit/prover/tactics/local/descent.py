@@ -20,6 +20,7 @@ from boundkit.prover.tactics.local.linear import COMPARISONS
 from boundkit.prover.tactics.local.matching import instantiate, visible
 from boundkit.prover.tactics.local.names import Names
 from boundkit.prover.tactics.local.trials import Impression, impression
+from boundkit.prover.tactics.probability import pointwise
 from boundkit.prover.tactics.strategy import Search
 
 
@@ -91,6 +92,8 @@ def _extremes(draft: Draft) -> list[Term]:
 def _moves(draft: Draft) -> Iterator[Tactic]:
     claim = draft.goal.claim
     yield from linear.of_vectors(draft)
+    if any(part.op in ("Exists", "ForAll") for part in visible(claim)):  # as in a union bound
+        yield pointwise.at_outcome
     rewritings = _rewritings(draft)
     yield from itertools.islice(rewritings, 1)
     for extreme in _extremes(draft) if draft.op != "Eq" else ():

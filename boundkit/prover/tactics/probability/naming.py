@@ -15,6 +15,7 @@ from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.instances import with_instance
 
 _COMPOUND = frozenset({"call", "Sum", "Product", "Norm", "Inner"}) | terms.EXTREMES
+_OF_LAWS = forms.INDEPENDENCE | {"HasLaw"}
 _PLACE = terms.variable("ω")
 
 type Part = tuple[Term, tuple[Term, ...]]  # with the bound indices in it, and last its outcome
@@ -43,10 +44,12 @@ def _replaced(term: Term, names: dict[Term, Term]) -> Term:
     return names.get(term) or terms.rebuild(term, lambda arg: _replaced(arg, names))
 
 
-def is_promising(claim: Term) -> bool:
-    """Whether the two sides have the same such parts."""
-    sides = [{_shape(part) for part in _parts(side)} for side in claim.args]
-    return claim.op in terms.RELATIONS and bool(sides[0]) and sides[0] == sides[1]
+def is_promising(goal: Goal) -> bool:
+    """Whether the two sides have the same such parts, and no law would be lost with them."""
+    if goal.claim.op not in terms.RELATIONS or any(x.ops & _OF_LAWS for x in goal.context.facts):
+        return False
+    left, right = ({_shape(part) for part in _parts(side)} for side in goal.claim.args)
+    return bool(left) and left == right
 
 
 def with_parts_named(draft: Draft) -> Proof:
@@ -73,4 +76,4 @@ def with_parts_named(draft: Draft) -> Proof:
     require(bool(hidden), "no variable is left out")
     facts = [fact for fact in map(general, context.facts) if hidden.isdisjoint(fact.free)]
     plainer = Goal.start(claim, [*facts, *signs], context.integers)
-    return with_instance(draft, plainer, draft.search.afresh(draft.search.depth), values).arithmetic()
+    return with_instance(draft, plainer, draft.search.deeper, values).arithmetic()

@@ -21,6 +21,7 @@ from boundkit.prover.tactics.probability import (
     independence,
     larger_means,
     moments,
+    naming,
     pointwise,
     sums_of_means,
 )
@@ -75,6 +76,8 @@ class RandomSearch(Search):
             yield from (pointwise.by_linear_sums, abstraction.as_numbers)
         if claim.op not in terms.RELATIONS:
             yield from (logic.connectives, quantifiers.quantified_claim)
+        if self.depth > 0 and naming.is_promising(goal):
+            yield naming.with_parts_named
         if self.depth > 0 and claim.op in terms.RELATIONS and claim.ops & terms.EXTREMES:
             yield maxima.by_the_largest
         if self.depth > 0 and not concentration.may_apply(goal):
