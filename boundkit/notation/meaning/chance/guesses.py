@@ -25,7 +25,9 @@ _COUNTS = _SIZES | _words("i j k l t ell K N T")
 _PARAMETERS = (_COUNTS - _words("K N T")) | _words(
     "a b c p q r s alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu rho sigma theta"
 )
+_RATES = _words("t alpha beta gamma eta lambda mu")  # as in exp(lambda*(X - mu))
 _BOUNDS = _words("B C D G K L M R")
+_HYPOTHESES = _words("f h u v w")
 _NOISE = _words("sigma epsilon varepsilon xi")  # drawn afresh, so that nothing else depends on it
 _DATA = _NOISE | _words("x y z S")
 _ESTIMATE = re.compile(r"\\(?:wide)?(?:hat|tilde)|\\bar|\\overline")
@@ -36,7 +38,7 @@ def sources(value: Term) -> frozenset[str]:
     (phrase,), context = explicit([value], Context())
     phrase = measures.Measures([phrase], context).given_to(phrase, {})
     given = (mean_of(x).given for x in terms.subterms(phrase) if x.op in phrases.MEANS)
-    return letters(phrase, PLAIN.__eq__).union(*(x.free for parts in given for x in parts))
+    return letters(phrase, lambda of: of is PLAIN).union(*(x.free for parts in given for x in parts))
 
 
 def is_steady(value: Term, context: Context, bound: Set[str] = frozenset()) -> bool:
@@ -116,7 +118,7 @@ class Guesses:
         for inside in insides:  # nobody takes the mean of a constant
             if found.isdisjoint(inside) and not drawn:
                 found |= inside - self.fixed - self._counts() or inside - self.fixed
-        exposed = [(x, letters(x, of.__eq__) | _conditions(x, of)) for x in self.wholes[1:]]
+        exposed = [(x, _exposed(x, of) | _conditions(x, of)) for x in self.wholes[1:]]
         for premise, names in exposed * len(exposed):  # after X <= Y, Y may be as random as X is
             if not found.isdisjoint(names) and premise.op != r"\sim":
                 found |= (names - fixed) | (_defined(premise) - self.fixed)
@@ -130,11 +132,11 @@ class Guesses:
         outside = frozenset[str]().union(*map(outside_means, [self.wholes[0], *holding]))
         is_declared = any(context.of(x).declared and context.of(x).random for x in self.free)
         is_clear = bool(self.known) or any(letter_of(x) not in _PARAMETERS for x in inside)
-        found = self._counts() | self._ranges()
+        found, limited = self._counts() | self._ranges(), self._limited()
         for name in self.free:
             letter = letter_of(name)
             is_noise = letter in _NOISE and (name in self.scripted or context.of(name).sort is Sort.VECTOR)
-            is_limited = name in self._limited() and name not in self.scripted
+            is_limited = (name in limited or letter in _RATES) and name not in self.scripted
             if letter in _PARAMETERS and not is_noise:
                 is_shown = is_clear and (name in outside or is_limited or name not in inside)
             else:
@@ -146,22 +148,20 @@ class Guesses:
         found = {x for x in found - self.known if not _is_suspect(x, context)} | self._functions()
         if drawn & inside:
             is_noise = all(letter_of(x) in _NOISE for x in drawn)
-            apart = (
-                self.free if is_noise else frozenset[str]().union(*(letters(x, of.__eq__) for x in holding))
-            )
-            found |= {x for x in apart if self._is_apart(x, drawn, is_noise=is_noise, outside=outside)}
+            apart = frozenset[str]().union(*(_exposed(x, of) for x in holding), *map(drawn_by, self.means))
+            found |= {x for x in self.free if self._is_apart(x, drawn, is_noise=is_noise, is_seen=x in apart)}
         return found - drawn
 
-    def _is_apart(self, name: str, drawn: Set[str], *, is_noise: bool, outside: Set[str]) -> bool:
+    def _is_apart(self, name: str, drawn: Set[str], *, is_noise: bool, is_seen: bool) -> bool:
         """Whether it does not hide a dependence on letters that a subscript names, and that are seen."""
         said = self.context.of(name)
         if said.made_of is not None:
-            return said.made_of.isdisjoint(drawn) and (is_noise or not any(map(looks_random, said.made_of)))
+            return said.made_of.isdisjoint(drawn) and (is_noise or is_seen)
         is_data = said.random or letter_of(name) in _DATA or name in self.known
         if _ESTIMATE.match(name) or (said.described and not (is_noise or is_data)):
             return False
-        is_seen = name in outside or any(name in letters(x, _draws_any(drawn)) for x in self.wholes)
-        return is_seen or (is_noise and (is_data or not name[0].isupper()) and not looks_random(name))
+        is_usual = letter_of(name) in _PARAMETERS | _BOUNDS | _HYPOTHESES and not is_data
+        return is_seen or is_usual or (is_noise and not looks_random(name))
 
     def _counts(self) -> set[str]:
         counted = [x.args[1:] for x in self.parts if x.op in (*SCRIPTS, "range")]
@@ -171,12 +171,12 @@ class Guesses:
 
     def _ranges(self) -> set[str]:
         """The sets that are in a script font or that a supremum runs over, and those outside means too."""
-        found, outside = set(), outside_means(self.wholes[0])
+        found, outside = {x for x in self.free if font_of(x) == "mathcal"}, outside_means(self.wholes[0])
         for part in self.parts:
             conditions = terms.conjuncts(binder_of(part).condition) if part.op in phrases.BINDERS else [part]
             for name in (head_of(x.args[1]).name for x in conditions if x.op in (r"\in", r"\notin")):
                 is_class = part.op in phrases.BINDERS and part.op not in ("sum", "prod")
-                if is_class or font_of(name) == "mathcal" or name in outside:
+                if is_class or name in outside:
                     found.add(name)
         return found
 
@@ -207,8 +207,9 @@ class Guesses:
         }
 
 
-def _draws_any(names: Set[str]):  # type: ignore[no-untyped-def]
-    return lambda of: not drawn_by(of).isdisjoint(names)
+def _exposed(phrase: Term, of: Term) -> frozenset[str]:
+    """Its letters outside the means of one measure."""
+    return letters(phrase, lambda other: other is of)
 
 
 def _conditions(premise: Term, of: Term) -> frozenset[str]:

@@ -50,8 +50,8 @@ def prepared(wholes: list[Term], context: Context) -> Prepared:
     measures = Measures(wholes, context)
     guesses = Guesses([measures.given_to(whole, {}) for whole in wholes], context)
     found = _Reading(guesses, worlds := Worlds(guesses)).phrases()
-    if worlds.parents:
-        found = _Reading(guesses, worlds := Worlds(guesses, worlds.parents)).phrases()
+    if worlds.nested:
+        found = _Reading(guesses, worlds := Worlds(guesses, worlds.nested)).phrases()
     context = context_with(context, unsaid | worlds.symbols)
     facts = list(dict.fromkeys(worlds.laws))
     (*premises, facts), context = equal_means(found, facts, context)

@@ -85,7 +85,9 @@ def alike(context: Context, old: str, new: str, **changes: bool | None) -> dict[
 class _Spelling:
     def __init__(self, wholes: Sequence[Term], context: Context) -> None:
         self.context, self.events, self.new = context, set[str](), dict[str, Symbol]()
-        calls = [part for part in phrases.parts_of(wholes) if part.op in CALLS]
+        parts = list(phrases.parts_of(wholes))
+        self.sets = {head_of(x.args[-1]).name for x in parts if x.op in (r"\in", r"\notin", "Size")}
+        calls = [part for part in parts if part.op in CALLS]
         self.means = {head_of(call) for call in calls if self._shows_a_mean(call)}
         self.chances = {head_of(call) for call in calls if self._shows_a_chance(call)}
 
@@ -107,6 +109,7 @@ class _Spelling:
         first = call.args[1].args[0] if call.args[1:] and call.args[1].op == "given" else call.args[-1]
         first = first.args[0] if first.op in ("{,}", "list") and first.args else first
         is_event = first.op in _OF_EVENTS or self.context.of(head_of(first).name).sort is Sort.EVENT
+        is_event |= call.op == "apply[]" and head_of(call).name == "P" and _is_capital(first)
         return is_event and self._is_operator(call, ("P", "Q", "p") if first.is_statement else ("P", "Q"))
 
     def visit(self, phrase: Term, bound: frozenset[str]) -> Term:
@@ -144,6 +147,8 @@ class _Spelling:
         inner = bound - drawn if phrase.op in phrases.BINDERS else bound
         body = self.visit(mean.body, inner)
         given = [self.visit(x, inner) for part in mean.given for x in _generators(part)]
+        if mean.op == "mean" and body.op in terms.RELATIONS:
+            mean = mean._replace(op="chance")
         if mean.op == "chance":
             if (statement := self._event(body, inner)) is None:
                 head = Term("subscript", mean.head, *mean.scripts) if mean.scripts else mean.head
@@ -157,14 +162,17 @@ class _Spelling:
 
     def _values(self, body: Term, bound: frozenset[str]) -> dict[str, Term]:
         r"""In \sup_Z E[XZ] and \sup_f E[f] the bound letter names a random variable, and is no number."""
-        is_empty = all(letter_of(name) in INDEX_LETTERS for name in body.free - bound)
+        scripted = {head_of(x).name for x in terms.subterms(body) if x.op in phrases.DRESSINGS}
+        is_empty = all(letter_of(x) in INDEX_LETTERS and x not in scripted for x in body.free - bound)
         found = {}
         for name in sorted(body.free & bound):
             said = self.context.of(name)
-            is_variable = said.random or (looks_random(name) and said.sort in (None, Sort.NUMBER))
+            is_variable = looks_random(name) and (said.random or said.sort in (None, Sort.NUMBER))
             if is_variable or (is_empty and letter_of(name) not in INDEX_LETTERS):
                 value = name + r"_{\mathrm{value}}"
-                self.new |= alike(self.context, name, value, random=True, described=True)
+                self.new[value] = Symbol(
+                    said.sort if said.sort in ARRAYS else None, random=True, described=True
+                )
                 found[name] = Term("superscript", terms.variable(value), terms.variable(name))
         return found
 
@@ -178,20 +186,35 @@ class _Spelling:
         return (is_event and self._event(part, bound)) or part
 
     def _event(self, phrase: Term, bound: frozenset[str]) -> Term | None:
-        def is_name(symbol: Term) -> bool:
+        def named(symbol: Term) -> Term | None:
             name = head_of(symbol).name
             said, letter = self.context.of(name), letter_of(name)
             is_word = bool(re.fullmatch(r"\\(?:text|math)[a-z]*\{[a-z -]{3,}\}", name))
             is_variable = said.random or looks_random(name) or said.sort in ARRAYS
             fits = (letter[0].isupper() or is_word) and not is_variable
-            return name not in bound and (said.sort is Sort.EVENT or fits)
+            if name in bound or not (said.sort is Sort.EVENT or fits):
+                return None
+            # A set stays one where it is counted, or summed over.
+            return _with_head(symbol, terms.variable(name + r"_{\mathrm{event}}" * (name in self.sets)))
 
-        statement = events.statement_of(phrase, is_name)
+        statement = events.statement_of(phrase, named)
         self.events |= events.names_in(statement) if statement else set()
         return statement
 
     def between_events(self, phrase: Term) -> Term:
-        return events.relation_of(phrase, lambda symbol: head_of(symbol).name in self.events)
+        return events.relation_of(
+            phrase, lambda symbol: symbol if head_of(symbol).name in self.events else None
+        )
+
+
+def _is_capital(phrase: Term) -> bool:
+    return phrase.op == "overline" or letter_of(head_of(phrase).name)[:1].isupper()
+
+
+def _with_head(phrase: Term, head: Term) -> Term:
+    if phrase.op not in phrases.DRESSINGS:
+        return head
+    return Term(phrase.op, _with_head(phrase.args[0], head), *phrase.args[1:])
 
 
 def _listed(parts: Sequence[Term]) -> Term:

@@ -43,10 +43,10 @@ PLAIN_WORLD = World(PLAIN)
 
 
 class Worlds:
-    """`parents` has the keys of the worlds that are known to have others within them."""
+    """`nested` has each measure that is known to be taken within a world, with that world's key."""
 
-    def __init__(self, guesses: Guesses, parents: Set[tuple] = frozenset()) -> None:
-        self.guesses, self.context, self.parents = guesses, guesses.context, set(parents)
+    def __init__(self, guesses: Guesses, nested: Set[tuple[Term, tuple]] = frozenset()) -> None:
+        self.guesses, self.context, self.nested = guesses, guesses.context, set(nested)
         self.entered: dict[World, None] = {}
         self.laws: list[Term] = []  # those that subscripts state
         self.symbols: dict[str, Symbol] = {}
@@ -81,7 +81,7 @@ class Worlds:
         self.entered[world] = None
         bound -= drawn_by(of)
         if world.parent:
-            self.parents.add(world.parent.key)
+            self.nested.add((world.measure, world.parent.key))
         elif not world.indices:
             self.laws += [terms.rebuild(law, lambda x: self.read(x, world)) for law in laws]
         given = (*(self.read(x, world, bound) for x in given), *map(self._outcome, world.lineage[1:]))
@@ -91,6 +91,8 @@ class Worlds:
         if outer and outer.measure is of:
             return outer
         while outer and free.isdisjoint(self.guesses.varying(outer.measure)):
+            if (of, outer.key) in self.nested:
+                break
             outer = outer.parent
         own = map(terms.variable, sorted((of.free - drawn_by(of)) & bound))
         return World(of, outer, tuple(dict.fromkeys((*(outer.indices if outer else ()), *own))))
@@ -99,7 +101,7 @@ class Worlds:
         while world and name not in self.guesses.varying(world.measure):
             world = world.parent
         key = (name, world and world.key)
-        is_function = bool(world and world.key in self.parents)
+        is_function = any(world and world.key == parent for _, parent in self.nested)
         if key not in self._names:
             self._names[key] = new = self._spelling(name, world)
             is_random = bool(world) and not is_function
