@@ -1,0 +1,131 @@
+"""Whether `name = ...` defines the name, and for which values of its letters."""
+
+import re
+from enum import Enum, auto
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.meaning.chance.guesses import sources
+from boundkit.notation.meaning.sorts import CALLS
+from boundkit.notation.phrases import DRESSINGS, head_of
+from boundkit.paper.document import shapes
+from boundkit.paper.document.moods import CHOOSE, CLAIM, LET, WHERE
+from boundkit.paper.document.scopes import Fact, Kind, Scopes, Standing
+from boundkit.paper.document.sentences import Slot
+
+
+class Reading(Enum):
+    OTHER = auto()  # it is no definition
+    IMPLICIT = auto()  # it is the first that is said of the name
+    EXPLICIT = auto()
+    UNSURE = auto()  # a step, unless it is meant to replace the name's definition
+
+
+class Definitions:
+    def __init__(self, scopes: Scopes) -> None:
+        self.scopes = scopes
+        self._used: set[Term] = set()  # the names in the relations of this section
+        self._stale: set[Term] = set()  # those whose definitions have ended
+
+    def enter_section(self) -> None:
+        self._used = set()
+
+    def note_use(self, phrase: Term) -> None:
+        self._used.update(x for x in terms.subterms(phrase) if x.name or x.op in DRESSINGS)
+
+    def note_definition(self, subject: Term) -> None:
+        self._stale.add(_frame(subject))
+
+    def of(self, subject: Term) -> list[Fact]:
+        """Those in force that give it a value."""
+        return [
+            fact
+            for fact in self.scopes.facts_on(head_of(subject).name)
+            if fact.standing is Standing.DEFINITION
+            and fact.named
+            and _covers(fact.named, fact.general, subject)
+        ]
+
+    def reading(self, slot: Slot, subject: Term, value: Term | None, section: int, new: set[str]) -> Reading:
+        """Of a chain's first link, which is an equation. The letters `new` are brought in by its sentence."""
+        if not shapes.is_name(subject) or (value and subject in _names_in(value)):
+            return Reading.OTHER
+        earlier, block = self.of(subject), self.scopes.block
+        if slot.mood in (LET, WHERE, CHOOSE):
+            return Reading.EXPLICIT if slot.named or not earlier or slot.mood is CHOOSE else Reading.UNSURE
+        if slot.mood is not CLAIM:
+            return Reading.OTHER
+        if earlier:
+            is_firm = earlier[-1].explicit and earlier[-1].section == section
+            is_step = is_firm or slot.concluded or block.kind in (Kind.PROOF, Kind.RESULT)
+            return Reading.OTHER if is_step and not (slot.named and not is_firm) else Reading.UNSURE
+        if (slot.named and not slot.cue.startswith("writ")) or block.kind is Kind.DEFINITION:
+            return Reading.EXPLICIT
+        name = head_of(subject).name
+        is_derivative = subject.op in CALLS and name.endswith("'")
+        if slot.concluded or is_derivative or block.kind is Kind.RESULT or not (slot.displayed or slot.named):
+            return Reading.OTHER
+        is_known = subject in self._used or (_frame(subject) in self._stale and not slot.named)
+        if re.match(r"recall|note|observe", slot.lead) or (is_known and name not in new):
+            return Reading.OTHER
+        return Reading.IMPLICIT
+
+    def parameters(
+        self, subject: Term, value: Term, universal: frozenset[str], *, explicit: bool
+    ) -> frozenset[str]:
+        """One value never defines a function."""
+        scripts, arguments = shapes.places_of(subject)
+        if not shapes.is_name(subject):  # as in a definition of a norm or of an expectation
+            arguments = [x for x in terms.subterms(subject) if x.name and x.name not in _heads(subject)]
+        found = {x.name for x in arguments if x.name in value.free or x.name in universal}
+        found |= {
+            name
+            for name in map(shapes.shifted_letter, scripts)
+            if name in shapes.RUNNING | universal or (explicit and name in value.free)
+        }
+        return frozenset(
+            name
+            for name in found
+            if name in universal or self._is_free(name, explicit and name in value.free)
+        )
+
+    def _is_free(self, name: str, explicit: bool) -> bool:
+        letter = self.scopes.of(name)
+        if letter.symbol.made_of is not None and letter.meaning:
+            return False
+        is_marked = bool(re.search(r"hat|bar|tilde|\*|star|overline", name))
+        return not is_marked and (
+            explicit or not (letter.particular or (letter.meaning and letter.symbol.described))
+        )
+
+    def made_of(self, value: Term, parameters: frozenset[str]) -> frozenset[str]:
+        own = sources(value) - parameters
+        return own.union(*(self.scopes.of(name).symbol.made_of or () for name in own))
+
+
+def _names_in(value: Term) -> set[Term]:
+    """But not the w of w_t, nor a letter that is bound."""
+    return {
+        arg
+        for part in terms.subterms(Term("list", value))
+        for arg in part.args[part.op in DRESSINGS :]
+        if arg.free <= value.free
+    }
+
+
+def _heads(phrase: Term) -> set[str]:
+    return {
+        x.args[0].name for x in terms.subterms(phrase) if x.op in ("mean", "chance", "variance", "covariance")
+    }
+
+
+def _frame(subject: Term) -> Term:
+    """f(x) and f(y) have the same."""
+    return Term(subject.op, _frame(subject.args[0])) if subject.op in DRESSINGS else subject
+
+
+def _covers(pattern: Term, general: frozenset[str], subject: Term) -> bool:
+    if pattern.name in general or pattern is subject:
+        return True
+    is_alike = pattern.op == subject.op and len(pattern.args) == len(subject.args) > 0
+    return is_alike and all(_covers(x, general, y) for x, y in zip(pattern.args, subject.args, strict=True))

@@ -1,0 +1,322 @@
+"""What words and memberships say of a letter: its sort, its range, its law and its properties."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ONE, ZERO, Term
+from boundkit.notation.meaning.sorts import EVENT, FUNCTION, MATRIX, NUMBER, OTHER, SET, VECTOR, values_of
+from boundkit.notation.meaning.symbols import Context, Sort
+from boundkit.notation.phrases import binder_of, font_of, head_of, letter_of
+from boundkit.paper.document import shapes
+from boundkit.paper.document.sentences import Slot
+
+type Saying = Callable[[Term, Sequence[Term]], Term]  # of a subject and the formulas among the words
+
+_PLURAL = "(?:e?s)?"
+_RANDOM = {"random": True}
+_WHOLE = {"sort": NUMBER, "integer": True}
+# By the last noun before any preposition.
+_NOUNS: dict[str, dict[str, Any]] = {
+    "matri(?:x|ces)|operator|hessian|jacobian|(?:semi-?)?definite|psd|hermitian|(?:orthogonal|linear) "
+    "(?:projection|transformation)|§×": {"sort": MATRIX},
+    r"complex(?:-valued)?(?: number| scalar| root| variable)?|imaginary(?: \w+)?|quaternion|permutation"
+    "|string|(?:group|ring) element|ordinal|residue": {"sort": OTHER},
+    "(?:vector|hilbert|euclidean|banach|normed|product) space|subspace": {"sort": SET, "gives": VECTOR},
+    "group|ring|algebra": {"sort": SET, "gives": OTHER},
+    "(?:eigen)?vector": {"sort": VECTOR},
+    "(?:sub)?set|class|family|collection|alphabet": {"sort": SET},
+    "event": {"sort": EVENT},
+    "function|map|mapping": {"sort": FUNCTION},
+    "integer|natural number": _WHOLE,
+    "real(?: number)?": {"sort": NUMBER, "integer": False},
+    "scalar|number": {"sort": NUMBER},
+    "constant": {"random": False},
+}
+_ADJECTIVES: dict[str, dict[str, Any]] = {
+    r"(?<!non-)random(?: variables?)?|r\.v\.?s?|(?:square[- ])?integrable|stopping time": _RANDOM,
+    r"deterministic|non-?random|fixed": {"random": False},
+    r"iterates?": {"iterate": True},
+}
+_COUNT = re.compile(
+    r"\b(?:(?:sample|batch|alphabet|domain) size|dimension|horizon"
+    r"|(?:number|size) of (?:the )?(?:\w+ )?(?:samples?|examples|points|rounds|steps|arms|terms|classes"
+    r"|iterations|trials|layers|experts|observations))\b(?! until| before| that| wh| on| in wh)"
+)
+_DRAWN = re.compile(r"\b(?:drawn?|sampled?|distributed|noise|gaussian|normal|uniformly|bernoulli|poisson)\b")
+_NOT_FULLY = re.compile(
+    r"\b(?:\w*wise|pairs|condition\w*|given|except|nearly|almost(?! sure)|linearly|asymptotically|approx\w+"
+    r"|truncated|once|not|never|no|non-(?!negative|positive|zero|empty|random|decreasing|increasing)"
+    r"|or(?! more)|possibly|may|locally|coordinate|in (?:its|each|the (?:first|second))|respect|quasi|log-)"
+)
+_IDLE = re.compile(
+    r"\b(?:an?|any|all|each|every|some|two|three|be|is|are|to|which|and|also|both|now|that|arbitrary|general"
+    r"|given|real-valued|valued|mutually|jointly|finite|non-?empty|discrete|parameters?|variables?|values?"
+    r"|index|indices|rounds?|times?|steps?|points?|step size|learning rate|size|sequence of|with|has|have"
+    r"|in (?:an? )?(?:euclidean|hilbert) space|(?:finite|well-defined) (?:\w+ and )?(?:mean|expectation|variance"
+    r"|moments?)|almost surely|strictly|bounded(?! (?:by|in|above|below))|differentiable|continuous|us|further"
+    r"|(?:the )?(?:\w+ )?probability(?: of \w+)?$|only|instead|just|respectively|holds?)\b|[^\w§]+"
+)
+_CLAUSE_END = re.compile(
+    r"[;:|)]|,(?! (?:and )?[\w-]+(?:,| and| random| functions?| vectors?| matri))"
+    r"|\b(?:then|such that|so|where|satisfying|if|for|we|since|because|i\.e|that is|and (?=let|suppose|assume"
+    r"|define|that|the |§\d+ (?:be|is|are|an?|the|denote)\b|§\d+$))"
+)
+_PREDICATE = re.compile(
+    r"(?:,? ?which |to |must |should |will )?(?:be|is|are|denotes?|has|have)\b|,? ?(?:an?|the) "
+)
+_PREPOSITION = re.compile(r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking)\b")
+_SLOT = r"§(\d+)"
+
+
+def _compared(op: str, value: Term) -> Saying:
+    return lambda x, _: Term(op, x, value)
+
+
+def _property(op: str) -> Saying:
+    return lambda x, given: Term(op, head_of(x) if x.op == "apply" else x, *given)
+
+
+def _mean(op: str, head: str, value: Term | None = None) -> Saying:
+    return lambda x, given: Term("Eq", Term(op, terms.variable(head), x), value or given[0])
+
+
+def _law(law: Term | None = None) -> Saying:
+    return lambda x, given: Term(r"\sim", x, law or given[0])
+
+
+_E = r"\mathbb{E}"
+_STANDARD = Term("apply", terms.variable(r"\mathcal{N}"), ZERO, ONE)
+_SAYINGS: dict[str, Saying] = {
+    r"(?:with )?(?:strictly )?positive (?:mean|expectation)": lambda x, _: Term(
+        ">", Term("mean", terms.variable(_E), x), ZERO
+    ),
+    r"(?<![\w-])positive(?![ -](?:semi|definite))": _compared(">", ZERO),
+    r"non-?negative(?! definite)": _compared(">=", ZERO),
+    r"non-?positive": _compared("<=", ZERO),
+    r"(?<![\w-])negative(?![ -](?:semi|definite))": _compared("<", ZERO),
+    r"non-?zero": _compared("Ne", ZERO),
+    r"natural(?= numbers?)": lambda x, _: Term(r"\in", x, terms.variable(r"\mathbb{N}")),
+    r"unit(?:-norm)?(?= vector)": lambda x, _: Term("Eq", Term("norm", x), ONE),
+    rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?(?:in|on(?= §\d+ almost)) {_SLOT}": lambda x, given: (
+        Term(r"\in", x, *given)
+    ),
+    rf"{_SLOT} ?- ?lipschitz(?: continuous)?": _property("lipschitz"),
+    rf"{_SLOT} ?- ?smooth": _property("smooth"),
+    r"(?<!§ )(?<![\w-])convex(?! (?:sub)?set| hull| comb)": _property("convex"),
+    r"(?<![\w-])concave": _property("concave"),
+    r"non-?decreasing|(?<![\w-])(?:monotonically )?increasing": _property("increasing"),
+    r"non-?increasing|(?<![\w-])(?:monotonically )?decreasing": _property("decreasing"),
+    r"symmetric(?=.*matri)": _property("symmetric"),
+    r"(?:zero[- ]mean|mean[- ]zero|cent(?:er|r)ed)(?! at)": _mean("mean", _E, ZERO),
+    rf"(?:finite )?(?:mean|expectation) {_SLOT}": _mean("mean", _E),
+    rf"(?<!proxy )variance {_SLOT}": _mean("variance", r"\mathrm{Var}"),
+    r"standard (?:normal|gaussian)s?(?! vector| matri| random (?:vector|matri))": _law(_STANDARD),
+    r"rademacher(?= (?:random )?variables?| r\.v|$)": _law(terms.variable("Rademacher")),
+    rf"(?:follow\w+ (?:an?|the)|distributed as|drawn from|sampled from) {_SLOT}(?: distribution)?": _law(),
+    rf"independent of {_SLOT}": lambda x, given: Term(r"\perp", x, *given),
+    r"^(?:be |is |are )?(?:an? |any |two )?(?:probability (?:distribution|vector|mass function)|distribution)s?\b": _property(
+        "distribution"
+    ),
+}
+_JOINTLY = {
+    r"(?:independent and identically distributed|i\.? ?i\.? ?d\b\.?)": (
+        "independent",
+        "identically distributed",
+    ),
+    r"independent(?:ly)?\b(?! of| from)": ("independent",),
+}
+_OF_CHANCE = ("mean", "variance", r"\sim", r"\perp")
+_NUMBER_SYSTEMS = {"R": {"sort": NUMBER, "integer": False}, "N": _WHOLE, "Z": _WHOLE, "Q": {"sort": NUMBER}}
+
+
+def _compiled[T](table: dict[str, T], frame: str = "{}") -> list[tuple[re.Pattern[str], T]]:
+    return [(re.compile(frame.format(words)), meaning) for words, meaning in table.items()]
+
+
+_NOUN_TABLE = _compiled(_NOUNS, rf"(?<!\w)(?:{{}}){_PLURAL}\W*$")
+_ADJECTIVE_TABLE, _JOINT_TABLE = _compiled(_ADJECTIVES, r"\b(?:{})(?!\w)"), _compiled(_JOINTLY, r"\b{}")
+_SAYING_TABLE = _compiled(_SAYINGS)
+
+
+@dataclass
+class Description:
+    fields: dict[str, Any] = field(default_factory=dict)  # of the subjects' Symbols
+    phrases: list[Term] = field(default_factory=list)
+    unread: bool = False
+    definite: bool = False  # "the"
+    predicated: bool = False  # "is ...", after the subjects
+    counts: bool = False
+
+
+def spread(statement: Term) -> list[Term]:
+    """One for each member of a list, and one for all of x_1, ..., x_n."""
+    if statement.op in (*terms.RELATIONS, r"\in", r"\subseteq", r"\subset", r"\succeq", r"\succ"):
+        for place, side in enumerate(statement.args[: 1 if statement.op[0] == "\\" else 2]):
+            others = statement.args[:place], statement.args[place + 1 :]
+            if side.op == "list" and statement.args[1 - place].op != "list":
+                return [
+                    x for part in side.args for x in spread(Term(statement.op, *others[0], part, *others[1]))
+                ]
+            if side.op == "sequence" and statement.op != "Eq":
+                return _of_each(side, lambda x, others=others: Term(statement.op, *others[0], x, *others[1]))  # type: ignore[misc]
+    return [statement]
+
+
+def _of_each(group: Term, say: Callable[[Term], Term]) -> list[Term]:
+    if group.op == "list":
+        return [x for member in group.args for x in _of_each(member, say)]
+    if group.op == "sequence":
+        binder = binder_of(group)
+        return [binder._replace(op="for all", body=x).phrase for x in _of_each(binder.body, say)]
+    return [say(group)]
+
+
+def _bare(group: Term) -> Term:
+    is_family = group.op in ("{,}", r"\{,\}", "(,)") and len(group.args) == 1
+    return group.args[0] if is_family else group
+
+
+def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -> Description:
+    """What the words say of a slot, or of a list of them. The `later` ones may be among those words."""
+    before = _PREPOSITION.split(group[0].noun.replace("sequence of", ""))[-1].strip()
+    after = _words_after(group[-1], later)
+    predicated = bool(_PREDICATE.match(after))
+    if not (predicated or (supposed and not after.startswith(("and", "or", "-", "(")))):
+        after = ""
+    said = Description(definite=bool(re.match(r"(?:\w+ )?(?:the|our|its|this)\b", after or before)))
+    said.predicated = predicated
+    if not (before or after):
+        return said
+    words = f"{before} {after}".strip()
+    lefts = [
+        x.sides[0] if x.sides[0].free else x.sides[-1 if len(x.sides) < 3 else 1] for x in group if x.sides
+    ]
+    whole = _bare(lefts[0]) if len(lefts) == 1 else Term("list", *map(_bare, lefts))
+    if not _NOT_FULLY.search(f"{group[0].noun} {after}".removeprefix("given")):
+        words = _read_sayings(words, whole, later, said)
+    for part in (before, after):
+        head = _PREPOSITION.split(re.sub(r"(?<=^)to |\bsequence of", "", part))[0]
+        head = re.sub(_SLOT, lambda x: "§×" if _is_shape(later[int(x[1])]) else "", head).removesuffix("and")
+        for pattern, fields in _NOUN_TABLE:
+            if found := pattern.search(head):
+                said.fields |= fields
+                words = words.replace(found[0].strip(), " ", 1)
+                break
+    for pattern, fields in _ADJECTIVE_TABLE:
+        words, found_some = pattern.subn(" ", words)
+        said.fields |= fields if found_some else {}
+    if _COUNT.search(f"{group[0].noun} {after}") and not said.fields.get("random"):
+        said.fields, said.counts, words = said.fields | _WHOLE, True, ""
+    is_capital = all(letter_of(head_of(x).name)[:1].isupper() for x in shapes.subjects(whole))
+    if _DRAWN.search(words) or (is_capital and re.fullmatch(r"\W*(?:be |is |are )?bounded\W*", words)):
+        said.fields["random"] = True
+    if re.search(r"given|condition|depend(?!ent)|-dependent", words) and said.fields.get("random") is False:
+        del said.fields["random"]
+    said.unread = bool(_IDLE.sub("", words).replace("the", "").strip())
+    return said
+
+
+def _is_shape(slot: Slot) -> bool:
+    return any(side.op == r"\times" for side in slot.sides)
+
+
+def _words_after(slot: Slot, later: Sequence[Slot]) -> str:
+    words = slot.tail
+    for number, other in enumerate(later):
+        if _CLAUSE_END.search(words, 1) or other.is_relation or other.displayed:
+            break
+        words += f" §{number} {other.tail}"
+    end = _CLAUSE_END.search(words, int(bool(re.match(r", (?:an?|which|the) ", words))))
+    return words[: end.start() if end else None].strip()
+
+
+def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Description) -> str:
+    """Gives the words that are left."""
+    for pattern, saying in _SAYING_TABLE:
+        if not (found := pattern.search(words)) or " of " in f" {words[: found.start()]}".replace(
+            "sequence of", ""
+        ):
+            continue
+        given = [side for number in found.groups() if number for side in later[int(number)].sides[:1]]
+        is_of_function = "function" in words and saying(whole, given or [ZERO]).op in (*shapes.ORDERS, r"\in")
+        if len(given) == len(list(filter(None, found.groups()))) and not is_of_function:
+            phrases = _of_each(whole, lambda x, say=saying, given=given: say(x, given))  # type: ignore[misc]
+            if r"\sim" in phrases[0].ops:
+                phrases = [saying(x, given) for x in (whole.args if whole.op == "list" else [whole])]
+            if not phrases[0].ops.isdisjoint(_OF_CHANCE):
+                said.fields["random"] = True
+            if phrases[0].op in ("lipschitz", "smooth"):
+                said.fields["sort"] = FUNCTION
+            said.phrases += phrases
+            words = f"{words[: found.start()]} {words[found.end() :]}"
+    for pattern, ops in _JOINT_TABLE:
+        if found := pattern.search(words):
+            members = whole.args if whole.op == "list" else (whole,)
+            if members[1:] or whole.op in ("sequence", "subscript", "superscript"):
+                said.phrases += [Term(op, *members) for op in ops]
+                words = pattern.sub(" ", words)
+            said.fields["random"] = True
+    return words
+
+
+def member_of(group: Term, context: Context) -> dict[str, Any]:
+    """The fields of a Symbol that is in this set."""
+    head = head_of(group)
+    if font_of(head.name) == "mathbb" and group.op != "apply":
+        fields = _NUMBER_SYSTEMS.get(letter_of(head.name), {"sort": OTHER})
+        is_residue = group.op == "subscript" and group.args[1].op not in (*shapes.ORDERS, "number")
+        return {"sort": OTHER} if is_residue else fields
+    if group.op == "**":
+        base, size = group.args
+        if member_of(base, context).get("sort") is OTHER or base.op == "number":
+            return {"sort": OTHER}
+        is_square = letter_of(head_of(base).name) == "S" and font_of(head_of(base).name) == "mathbb"
+        return {"sort": MATRIX} if r"\times" in size.ops or is_square else {"sort": VECTOR, "size": size}
+    if group.op in ("[,]", "(,)", "[,)", "(,]"):
+        return _WHOLE if len(group.args) == 1 else {"sort": NUMBER, "integer": False}
+    if group.op == "{,}":
+        counted = [binder_of(x).body if x.op == "sequence" else x for x in group.args]
+        if all(x.op == "number" and x.value.denominator == 1 for x in counted) or (
+            group.args and group.args[0].op == "sequence" and counted[0].op == "variable"
+        ):
+            return _WHOLE
+    if group.op in (r"\cup", r"\setminus", r"\cap"):
+        return member_of(group.args[0], context)
+    if re.fullmatch("M|Mat|GL|SL|SO|SU|O|Sym", letter_of(head.name)) and group is not head:
+        return {"sort": MATRIX}
+    held = VECTOR if group.op == r"\times" else values_of(group, context)
+    return {"sort": held} if held else {}
+
+
+def declared_by(link: Term, context: Context) -> list[tuple[Term, dict[str, Any]]]:
+    """The names to which a relation gives a sort or a law."""
+    if len(link.args) != 2:
+        return []
+    left, right = link.args
+    if link.op == r"\in" and left.op == "(,)" and right.op == r"\times" and len(left.args) == len(right.args):
+        return [
+            x
+            for pair in zip(left.args, right.args, strict=True)
+            for x in declared_by(Term(r"\in", *pair), context)
+        ]
+    fields: dict[str, Any] = {}
+    if link.op == r"\in" and left.op != "(,)":
+        fields = member_of(right, context)
+    elif link.op in (r"\subset", r"\subseteq") or (link.op == "Eq" and _is_set(right)):
+        fields = {"sort": SET, "gives": member_of(right, context).get("sort")}
+    elif link.op == ":" and right.op in (r"\to", "mapsto"):
+        values: Sort | None = member_of(right.args[-1], context).get("sort")
+        fields = {"sort": FUNCTION, "gives": values}
+    elif link.op in (r"\succeq", r"\succ"):
+        fields = {"sort": MATRIX}
+    elif link.op == r"\sim":
+        fields = dict(_RANDOM)
+    return [(name, fields) for name in shapes.subjects(left)] if fields else []
+
+
+def _is_set(phrase: Term) -> bool:
+    base = phrase.args[0] if phrase.op == "**" else phrase
+    return phrase.op in ("{,}", "set of") or (base.op == "variable" and font_of(base.name) == "mathbb")

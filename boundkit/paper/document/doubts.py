@@ -1,0 +1,196 @@
+"""The words that tell that a formula may be false on purpose, or may rest on what was not read."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.phrases import MEANS
+from boundkit.paper.document import shapes
+from boundkit.paper.document.clauses import Clause
+from boundkit.paper.document.formulas import Formula
+from boundkit.paper.document.moods import CLAIM, GOAL, IF, MENTION, SOME, SUPPOSE
+from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
+from boundkit.paper.document.sentences import Slot
+from boundkit.paper.document.stating import Stater
+
+_REDUCTIO = re.compile(
+    r"\b(?:for|towards?|by|of|seeking|get|derive|reach) (?:an? |the sake of )?contradiction\b|to the contrary"
+    r"|\b(?:suppose|assume) (?:not|otherwise|the contrary|the opposite)\b"
+)
+_ABSURD = re.compile(r"\b(?:contradict|absurd|impossible)")
+_FALSE = re.compile(
+    r"[^.|]{0,80}?\b(?:contradict|absurd|impossible|(?:is|be) (?:false|wrong|not true)|(?:does|do|need) not hold"
+    r"|cannot hold|fails)"
+)
+_DENYING = re.compile(
+    r"\b(?:(?:false|not true|not the case) that|cannot have|tempting|would(?! like)|hope|naive\w*)\b"
+)
+_CHANCY = re.compile(
+    r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?-)| (?:distribution|mass|density))|\bw\. ?(?:h\. ?)?p\b|\bwhp\b"
+    r"|\b(?:on|under) (?:this|that|the (?:\w+ )?) ?event\b"
+)
+_SOLVING = re.compile(
+    r"\b(?:equating|solving|(?:to|equals?) (?:zero|0)|at (?:the|an?|its) \w+(?:um|i[sz]er|ibri\w+)"
+    r"|(?:order|optimality|stationarity|kkt) conditions?|roots? (?:are|is|of)|update)\b"
+)
+_CHOSEN = re.compile(
+    r"\bchoice of\b|\b(?:large|small)(?: enough)?\b|\bsufficiently\b|\bapproximat|\broughly\b|\bw\.h\.p"
+)
+_OF_LAWS = re.compile(
+    r"indep|i\.?i\.?d|identical|symmetr|uncorrelated|martingale|disjoint|exclusive|unbiased"
+)
+_QUALIFIED = re.compile(
+    r",? ?(?:with (?:\w+ ){0,2}probability(?! (?:1|one)\b)|in expectation|on average|truncated|approximately"
+    r"|is (?:false|violated)|fails|does not|for most|in (?:some|most)|at least once)"
+)
+_PROBLEM = re.compile(r"subject to|s\.t|solv|constraint|(?:mini|maxi)mi[sz]e")
+_PRONOUN = re.compile(r"\b(?:it|they)\b(?! (?:follows|holds|suffices|remains|is (?:\w+ )+(?:that|to)\b))")
+_UNREAD = "it may rest on a condition in words, which is not read"
+
+
+def introduces_hypotheses(words: str, block: Kind) -> bool:
+    """Whether a list after these words is one of conditions, as after "Suppose that the following hold:"."""
+    cues = (
+        "suppose|assume|such that|if|satisfy|satisfies|satisfying"
+        if block in (Kind.RESULT, Kind.DEFINITION)
+        else "suppose|assume|if"
+    )
+    return bool(
+        re.search(rf"\b(?:{cues})\b(?!.*\b(?:then|have)\b)[^§]*(?::|following.*|that)$", words)
+    ) and not (
+        block is Kind.RESULT
+        and re.search(r"\bthen\b|there (?:is|exist)|satisf(?:y|ies)\b", words)
+        and not re.match(r"\W*(?:suppose|assume)", words)
+    )
+
+
+def open_argument(words: str, stater: Stater) -> None:
+    """One by contradiction, or one that holds with some probability."""
+    scopes = stater.scopes
+    if _REDUCTIO.search(words) and not re.search(r"\b(?:this|which) (?:\w+ ){1,2}an? contradiction", words):
+        scopes.add(stater.fact(None, [], Standing.PASSING, absurd=True), scopes.passage)
+    if _CHANCY.search(words) and not any(x.chancy for x in scopes.holding(scopes.passage)):
+        scopes.add(
+            stater.fact(None, [], Standing.PASSING, chancy=True, lingers=scopes.block.kind is Kind.SECTION),
+            scopes.passage,
+        )
+    if re.match(r"\W*(?:it|they)\b", words) and _PRONOUN.match(words.lstrip()):
+        for name in stater.introductions.last:
+            scopes.amend(name, scopes.block, described=True)
+    if re.search(r"\b(?:drop|remov|relax|without|no longer)\w* [\w ]*independen", words):
+        scopes.suspend(
+            [x for x in scopes.view.live if x.phrase and x.phrase.op == "independent"], scopes.block
+        )
+
+
+def close_argument(words: str, stater: Stater) -> None:
+    """What was supposed for a contradiction ends with it, and so does all that was shown from it."""
+    scopes = stater.scopes
+    opened = [x for x in scopes.view.live if x.absurd]
+    if not _ABSURD.search(words) or any(x.sentence == stater.sentence for x in opened):
+        return
+    supposed = [x for x in scopes.holding(scopes.passage) if x.standing is Standing.PASSING]
+    since = min(
+        (stater.record.clock[x] for x in opened or supposed[-1:]), default=len(stater.record.clock) + 1
+    )
+    for fact in (x for x in supposed if stater.record.clock[x] >= since):
+        fact.absurd = True
+        scopes.drop([fact])
+
+
+def suppose_in_words(slot: Slot, stater: Stater, home: Scope, standing: Standing) -> list[Fact]:
+    scopes = stater.scopes
+    for name in stater.introductions.last if _PRONOUN.search(slot.noun) else ():
+        scopes.amend(name, scopes.block, described=True)
+    scopes.add(fact := stater.fact(None, [], standing, words=slot.noun), home)
+    return [fact]
+
+
+def mark_outcomes(fact: Fact, slot: Slot, stater: Stater, home: Scope) -> None:
+    """Outside a theorem, "if X > 0" speaks of the outcomes at which it is."""
+    is_of_some = slot.mood is IF and (
+        stater.outline.stating is None or "event" in slot.cue or "condition" in slot.cue
+    )
+    is_of_some |= bool(re.search(r"\b(?:rounds?|outcomes?|cases?|event) where$", slot.lead))
+    if fact.phrase and is_of_some and MEANS.isdisjoint(fact.phrase.ops) and fact.phrase.op in terms.RELATIONS:
+        for name in fact.fixed:
+            stater.scopes.amend(name, home, conditioned=True)
+
+
+def is_qualified(slot: Slot) -> bool:
+    return bool(_QUALIFIED.match(slot.tail))
+
+
+def is_problem(slot: Slot) -> bool:
+    """A constraint, or an equation to solve."""
+    return slot.mood is MENTION and bool(_PROBLEM.match(slot.cue))
+
+
+def of_conditions(clause: Clause, own: Sequence[Fact]) -> str:
+    if clause.slots[0].mood is not CLAIM:
+        return ""
+    if any(x.slots[0].doubt for x in clause.conditions):
+        return _UNREAD
+    return ""
+
+
+def of_reason(words: str, slots: Sequence[Slot]) -> str:
+    return _UNREAD if _CHOSEN.search(words) or any(x.chain is None or x.mood is SOME for x in slots) else ""
+
+
+def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
+    """Why it may be no premise of later steps."""
+    if slot.mood is GOAL:
+        return "it is yet to be shown"
+    later = [x for x in sentence if x.start >= slot.start][:4]
+    if (
+        slot.mood is not CLAIM
+        and slot.displayed
+        and slot.mood.name not in ("SINCE", "SOME", "WHERE", "LET")
+        or _DENYING.search(slot.lead)
+        or _FALSE.match(" ".join(x.tail for x in later))
+    ):
+        return "the text may not assert it"
+    if slot.cue == "consider":
+        return "the text may not assert it"
+    if (
+        phrase
+        and phrase.op == "Eq"
+        and phrase.args[0].name
+        and phrase.args[1].op == "+"
+        and phrase.args[0] in phrase.args[1].args
+    ):
+        return "it may be an update"
+    return ""
+
+
+def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
+    live = stater.scopes.view.live
+    if any(x.absurd for x in live):
+        yield "it is part of a proof by contradiction"
+    if any(
+        x.phrase is None
+        and x.sentence == stater.sentence
+        and not x.about
+        and not x.chancy
+        and x.standing is Standing.PASSING
+        for x in live
+    ):
+        yield _UNREAD
+    if formula.previous is None:
+        if any(x.chancy and x.sentence == stater.sentence for x in live):
+            yield "it holds with some probability only"
+        if _SOLVING.search(slot.lead):
+            yield "it may be an equation to solve"
+    if (
+        _CHOSEN.search(slot.tail[:60])
+        or re.search(r"\bapproximat|\broughly\b|choice of", slot.lead)
+        or re.match(r"\W*for some", slot.tail)
+    ):
+        yield _UNREAD
+    if formula.phrase and not MEANS.isdisjoint(formula.phrase.ops):
+        if any(x.phrase is None and not x.about and _OF_LAWS.search(x.words) for x in live):
+            yield _UNREAD
+    if formula.phrase and slot.mood is SUPPOSE and shapes.is_law(formula.phrase):
+        yield "it may be a hypothesis"

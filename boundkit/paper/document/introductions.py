@@ -1,0 +1,267 @@
+"""Brings letters in, and notes what the text says that they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ZERO, Term
+from boundkit.notation.meaning.sorts import ARRAYS, CALLS, NUMBER, SCRIPTS, key
+from boundkit.notation.meaning.symbols import Symbol
+from boundkit.notation.phrases import DRESSINGS, MEANS, head_of
+from boundkit.paper.document import shapes
+from boundkit.paper.document.contexts import Contexts
+from boundkit.paper.document.descriptions import Description, declared_by, described
+from boundkit.paper.document.moods import (
+    CLAIM,
+    FOR,
+    GOAL,
+    IF,
+    LASTING,
+    LET,
+    MENTION,
+    SOME,
+    SUPPOSE,
+    UNIVERSAL,
+)
+from boundkit.paper.document.scopes import Kind, Scope, Scopes, Standing
+from boundkit.paper.document.sentences import Slot
+
+_AS_BEFORE = re.compile(r"\b(?:above|before|earlier|previous\w*|as in|defined in|same|again)\b|¶")
+_NARROWED = re.compile(
+    r"\b(?:(?:mini|maxi|opti)m\w+|solution|root|best|largest|smallest|fixed point|indicator|choice of)\b"
+)
+_TIED = re.compile(
+    r"[^.;]{0,40}?\b(?:depend(?!ent)|until|chosen|divides|when it first|after seeing)|[\w ,]*\.$|\w* ?(?:is|are)\b"
+)
+_MAY_BE_ZERO = re.compile(r"[^.]{0,40}\b(?:possibly|(?:may|can|could) be) (?:zero|0)")
+
+
+class Said(NamedTuple):
+    """Of one slot, or of a list such as "$a$ and $b$"."""
+
+    slot: Slot
+    names: frozenset[str]
+    description: Description
+
+
+class Introductions:
+    def __init__(self, scopes: Scopes, contexts: Contexts) -> None:
+        self.scopes, self.contexts = scopes, contexts
+        self.new: set[str] = set()  # the letters that this sentence has brought in
+        self.last: frozenset[str] = frozenset()  # those that "it" or "they" would stand for
+        self.sequences: frozenset[str] = frozenset()  # w, if the section has w_t, which is no part of w
+
+    def read(self, slots: Sequence[Slot], sentence: Sequence[Slot], scope: Scope) -> list[Said]:
+        found = []
+        for group in _lists(slots):
+            names = [x for slot in group for x in _subjects(slot)]
+            later = sentence[sentence.index(group[-1]) + 1 :] if group[-1] in sentence else ()
+            supposed = group[0].mood in (*LASTING, IF, FOR, SOME) and group[0].opens
+            words = described(group, later, supposed=supposed) if names and group[0].opens else Description()
+            if names and _MAY_BE_ZERO.match(group[-1].tail):
+                words.phrases = [Term(">=", x, ZERO) for x in names]
+            if group[0].mood not in (MENTION, GOAL):
+                self._declare(group, names, words, scope, supposed=supposed)
+            found.append(Said(group[-1], frozenset(head_of(x).name for x in names), words))
+        return found
+
+    def _declare(
+        self, group: list[Slot], names: list[Term], words: Description, scope: Scope, *, supposed: bool
+    ) -> None:
+        slot, scopes = group[0], self.scopes
+        links = [link for x in group for link in x.phrases]
+        for name in names if supposed and self._is_anew(slot, words) else ():
+            self._bring_in(name, slot, words, scope)
+        if supposed and names:
+            self.last = frozenset(head_of(x).name for x in names)
+        is_sure = supposed or slot.mood in LASTING or (words.predicated and slot.mood is not CLAIM)
+        for name in names:
+            fields = {
+                x: value for x, value in words.fields.items() if is_sure or x in ("sort", "iterate") or value
+            }
+            if not is_sure and (scopes.of(head_of(name).name).symbol.stated or fields.get("sort") is NUMBER):
+                fields = {
+                    x: value
+                    for x, value in fields.items()
+                    if x == "random" or (x == "integer" and words.counts)
+                }
+            if (is_sure and words.unread) or (slot.mood is SOME and not slot.nested) or _is_narrowed(slot):
+                fields["described"] = True
+                fields |= (
+                    {"random": None}
+                    if scopes.of(head_of(name).name).symbol.random is False and "random" not in fields
+                    else {}
+                )
+            elif slot.cue.startswith("fix") and supposed and "random" not in fields and not name.args:
+                fields["random"] = False
+            self._amend(name, fields, scope)
+        for link in links:
+            for name, fields in declared_by(link, self.contexts.guessed):
+                self._amend(
+                    name,
+                    {
+                        x: value
+                        for x, value in fields.items()
+                        if x != "integer" or supposed or slot.mood in LASTING
+                    },
+                    scope,
+                )
+            if supposed and link.op in shapes.ORDERS and shapes.is_range(link):
+                self._as_numbers(shapes.subjects(link), scope)
+
+    def _is_anew(self, slot: Slot, words: Description) -> bool:
+        links = slot.phrases
+        if _AS_BEFORE.search(slot.tail[:60]) and not slot.is_relation:
+            return False
+        if slot.is_relation and not all(shapes.is_plain(x) or x.op in shapes.MEMBERSHIPS for x in links):
+            return False
+        if slot.cue in ("with", "such that", "so that", "satisfying", "s.t.", "where"):
+            return False
+        if words.definite and not (words.predicated and slot.mood is LET):
+            return False
+        is_stating = self.scopes.block.kind in (Kind.RESULT, Kind.DEFINITION)
+        if slot.mood is FOR:
+            has_words = bool(words.fields or words.phrases) or (
+                words.unread and not slot.is_relation and not slot.tail[:1].isalpha()
+            )
+            return (
+                bool(UNIVERSAL.search(f"{slot.cue} {slot.noun}"))
+                or has_words
+                or (is_stating and slot.is_relation)
+            )
+        if slot.mood in (IF, SUPPOSE):
+            is_declared = bool(re.match(r"an? ", slot.noun) or re.match(r"(?:is|are) any\b", slot.tail))
+            return is_declared or any(x.op == r"\sim" for x in links)
+        return slot.mood is LET or (slot.mood is SOME and not slot.tail.startswith("-"))
+
+    def _bring_in(self, name: Term, slot: Slot, words: Description, scope: Scope) -> None:
+        scopes, letter = self.scopes, head_of(name).name
+        facts, old = scopes.facts_on(letter), scopes.of(letter).symbol
+        scripts, _ = shapes.places_of(name)
+        is_entry = bool(scripts) and (slot.mood is not LET or not all(x.name for x in scripts))
+        is_repeated = slot.links and {x.phrase for x in facts}.issuperset(slot.links)
+        is_given = any(fact in outer.given for fact in facts for outer in scopes.open)
+        if letter in self.new or is_entry or is_repeated or (name.op in CALLS and slot.mood is not LET):
+            return
+        if slot.cue.startswith("fix") and (is_given or (old.arbitrary and not slot.is_relation)):
+            return
+        if slot.mood is FOR and is_given and not slot.is_relation and letter not in shapes.RUNNING:
+            return
+        self.bring_in(name, scope, particular=words.definite or (slot.mood is SOME and not slot.nested))
+
+    def bring_in(self, name: Term, scope: Scope, *, particular: bool) -> None:
+        scopes, letter = self.scopes, head_of(name).name
+        old = scopes.of(letter).symbol
+        self.new.add(letter)
+        if letter in self.sequences and scopes.facts_on(letter):
+            is_bare = not name.args
+            facts = [
+                x
+                for x in scopes.facts_on(letter)
+                if x.standing is not Standing.DEFINITION or x.name == letter
+            ]
+            scopes.suspend(
+                (x for x in facts if x.phrase and _stands_bare(letter, x.phrase) == is_bare), scope
+            )
+            return
+        sort = old.sort if old.sort is not NUMBER and scopes.block.kind is not Kind.SECTION else None
+        symbol = Symbol(
+            sort or (old.sort if old.sort in ARRAYS else None), old.indices, arbitrary=not particular
+        )
+        scopes.bring_in(
+            letter,
+            replace(
+                symbol,
+                random=old.random
+                if scope.kind is Kind.SENTENCE and old.random and letter[:1].isupper()
+                else None,
+            ),
+            scope,
+            particular=particular,
+        )
+
+    def _amend(self, name: Term, fields: dict[str, Any], scope: Scope) -> None:
+        letter = head_of(name).name
+        if "sort" in fields:
+            old, indices = self.scopes.of(letter).symbol, _subscripts(name)
+            if name.op in CALLS:
+                is_whole = fields["sort"].value in ("function", "set", "event")
+                fields = (
+                    fields
+                    if is_whole
+                    else {x: y for x, y in fields.items() if x == "described" or y is True and x == "random"}
+                )
+            elif old.stated and old.sort in ARRAYS and indices > old.indices and fields["sort"] is NUMBER:
+                return  # it is of an entry
+            if "sort" in fields:
+                fields = {"gives": None, "size": None} | fields | {"stated": True, "indices": indices}
+        elif name.op in CALLS:
+            fields = {x: value for x, value in fields.items() if x != "integer"}
+        if (
+            name.args
+            and (fields.get("random") is False or fields.get("integer"))
+            and not all(x.name for x in shapes.places_of(name)[0])
+        ):
+            fields = {x: value for x, value in fields.items() if x not in ("random", "integer")}
+        if fields:
+            self.scopes.amend(letter, scope, **fields)
+
+    def _as_numbers(self, names: list[Term], scope: Scope) -> None:
+        """A matrix may be compared with 0 too, and so may a function."""
+        for name in (x for x in names if x.op == "variable"):
+            old, guess = self.scopes.of(name.name).symbol, self.contexts.guessed.of(name.name)
+            if not (old.stated or guess.called or old.sort == "matrix"):
+                self._amend(name, {"sort": NUMBER}, scope)
+
+
+def _subjects(slot: Slot) -> list[Term]:
+    found = [x for phrase in slot.phrases for x in shapes.subjects(phrase)]
+    if slot.is_relation and not found and slot.sides:
+        found = shapes.subjects(slot.sides[0])
+    if len(slot.links) == 2 and slot.links[0].op in shapes.ORDERS:  # a < x < b
+        found = shapes.subjects(slot.links[0].args[1]) or found
+    return list(dict.fromkeys(found))
+
+
+def _lists(slots: Sequence[Slot]) -> Iterator[list[Slot]]:
+    group: list[Slot] = []
+    for slot in slots:
+        is_bare = not slot.is_relation and bool(_subjects(slot))
+        if group and not (is_bare and not group[-1].is_relation and slot.lead.strip(" ,") in ("", "and")):
+            yield group
+            group = []
+        group.append(slot)
+    if group:
+        yield group
+
+
+def _is_narrowed(slot: Slot) -> bool:
+    return not slot.displayed and bool(
+        _NARROWED.search(slot.noun)
+        or (not slot.is_relation and _TIED.match(slot.tail) and not re.match(r"\w* ?(?:is|are)\b", slot.tail))
+    )
+
+
+def _subscripts(name: Term) -> int:
+    while name.op in CALLS:
+        name = name.args[0]
+    spelled = key(name)
+    return len(spelled) - len(spelled.rstrip("_"))
+
+
+def _stands_bare(letter: str, phrase: Term) -> bool:
+    bare = terms.variable(letter)
+    return any(bare in part.args[part.op in (*DRESSINGS, *MEANS) :] for part in terms.subterms(phrase))
+
+
+def sequences_in(phrases: Sequence[Term]) -> frozenset[str]:
+    """The letters that have a round as their subscript, or any superscript that is no power."""
+    return frozenset(
+        head_of(part).name
+        for phrase in phrases
+        if not phrase.ops.isdisjoint(SCRIPTS)
+        for part in terms.subterms(phrase)
+        if part.op == "superscript" or (part.op == "subscript" and not part.args[1].free.isdisjoint("tT"))
+    )

@@ -1,0 +1,315 @@
+"""What the English round each formula says of its part: a hypothesis, a condition, a reason or a claim."""
+
+import re
+from dataclasses import dataclass, replace
+
+from boundkit.paper.document import shapes
+from boundkit.paper.document.sentences import Mood, Sentence, Slot
+
+PLAIN, LET, CHOOSE, SUPPOSE, WHERE, IF, FOR, SOME, SINCE, CLAIM, GOAL, MENTION = Mood
+LASTING = (LET, CHOOSE, SUPPOSE, WHERE)
+CONDITIONS = (IF, FOR)
+FORWARD = r"\\(?:implies|(?:long)?rightarrow)"
+BOTH_WAYS = r"\\(?:iff|(?:long)?leftrightarrow)"
+UNIVERSAL = re.compile(r"\b(?:all|any|every|each|general|arbitrary)\b")
+
+_SHOW = r"(?:show|prove|establish|verify|check|ensure|guarantee|argue|demonstrate)"
+# The first that fits at a place is taken, so the longer wordings come first.
+_CUES = {
+    "idle": r"for (?:example|instance|simplicity|convenience|brevity|now|short|completeness)|so far|as well"
+    r"|as follows|as desired|as (?:above|before)|so[- ]called|let us|let's|such as|without loss of generality"
+    r"|(?<=\ba )given|(?<=any )given|(?<=the )given|(?<=the )choice|if (?=we (?!have|assume|know)|one |you )",
+    "MENTION": r"with equality|equality (?:\w+ ){0,2}(?:if|when)|(?:if and )?only (?:if|when)|iff"
+    r"|even (?:if|when|for|though)|except|unless|whether|instead of|rather than|of the form|e\.g\.?|versus"
+    r"|without(?! loss)|no longer|not(?! only| hard| difficult| too)(?=[\w ]{0,25}$)|cannot|neither|either"
+    r"|subject to|s\.t\.?(?<=^s\.t\.)|(?:mini|maxi)mi[sz]e$|solv(?:e|ing)(?: the \w+)?$|constraints?$",
+    "GOAL": rf"(?:wants?|needs?|wish|like|suffices|sufficient|remains?|enough|left|goal is|aim|hope|order"
+    rf"|have|going) to {_SHOW}|(?:^|(?<=, ))to (?:{_SHOW}|see|get|obtain|have|make)|we (?:\w+ )?(?:{_SHOW}"
+    rf"|claim|want|need|require|conjecture)(?! to)|(?:must|should|by) {_SHOW}(?:ing)?|(?:is|are) equivalent to",
+    "SOME": r"for (?:some|a suitable|suitable|at least one)|there (?:exists?|is|are|must be)",
+    "naming": r"(?:given|defined|denoted) (?:\w+ly )?(?:by|as|to be)|(?:is|are) defined|write|writing|call(?:ed)?",
+    "LET": r"let|letting|(?:re)?define|defining|denote|denoting|put|fix|fixing|consider|throughout"
+    r"|(?:(?<=^)|(?<=we )|(?<=now )|(?<=and )|(?<=, )|(?<=us ))(?:set|draw|sample)(?! of)",
+    "CHOOSE": r"take|taking|choose|choosing|pick|picking|(?<!the )(?<!this )setting|substitut(?:e|ing)"
+    r"|plug(?:ging)?(?: in)?|choice(?: of)?",
+    "SUPPOSE": r"suppos(?:e|ing)|assum(?:e|ing)|w\.?l\.?o\.?g\.?",
+    "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:in (?:the )?)?case(?: (?:where|when|that|of))?(?=[ :\d]*$)"
+    r"|in the case (?:where|when|that)|on the event|condition(?:ed|al|ally) on"
+    r"|under the (?:assumption|condition|hypothesis)|\\(?:long)?leftarrow|\\impliedby",
+    "FOR": r"for|given|over all",
+    "attach": r"where|here|with|such that|so that|s\.t\.?|satisfying",
+    "SINCE": r"since|because|(?:(?<=^)|(?<=, )|(?<=\())as(?=$)|using|use[sd]?|by|due to|follows? from"
+    r"|from(?= the fact)|recalling|noting|applying|thanks to",
+    "then": rf"then|thus|hence|therefore|so|consequently|it follows|whence|from which|{FORWARD}|{BOTH_WAYS}",
+    "gives": r"gives?|yields?|impl(?:y|ies)|shows|leads to|results in|becomes|means|tells us|proves"
+    r"|(?:we|one|you) (?:\w+ ){0,2}?(?:have|has|gets?|obtains?|finds?|sees?|conclude|deduce|arrive at|know)"
+    r"|it holds",
+    "that": r"(?:note|notice|observe|recall|see|known?|clear|shown|holds|true|states?|says?|fact) that"
+    r"|satisf(?:y|ies)|i\.e\.?|that is|equivalently|in particular|in other words|clearly|indeed|moreover"
+    r"|furthermore|similarly|finally|also|but|namely",
+}
+_CUE = re.compile(
+    "|".join(rf"(?<![\w\\-])(?P<{name}>{words})(?![\w-])" for name, words in _CUES.items())
+    + r"|(?P<mark>[,;:()|]|\band\b|\bwhile\b|\bwhereas\b|\bor\b)"
+)
+_NEW_CLAUSE = re.compile(r"(?:^|[;(]|\b(?:and|but|while|whereas|then|so|thus|hence|that|therefore))[ ,]*$")
+_MAIN_CLAUSE = re.compile(r"\bthen\b|^[\s,]*(?:we|it|there|one)\b|, (?:the|this|an?|its|every|let|define)\b")
+_SUBJECT = re.compile(r" ?(?:we|it|there|one|this|the|which|our)\b")
+_LISTING = re.compile(r"[ ,]*(?:and)?[ ,]*")
+_DESCRIBING = re.compile(
+    r"^(?:be|is|are|of|in|on|to|from|at|over|than|has|have|denotes?|-)(?!\w)"
+    r"|\b(?:of|in|on|to|from|at|over|than|is|are|be|as|into|between|under|around|that)$"
+)
+_FILLER = re.compile(
+    r"(?:(?:that|the|an?|us|also|now|again|always|simply|just|clearly|in fact|following|simple|elementary|basic"
+    r"|standard|well-known|known|fact|facts|bound|inequality|identity|relation|estimate|observation|upper|lower"
+    r"|[\w'-]+'s|definition|assumption|¶|©) ?)*"
+)
+_HOLDS = re.compile(r"\W*(?:(?:which|always|also) )?(?:holds|is true|is valid)\b")
+_GOES_ON = re.compile(r"(?:is|are|be|has|have|denotes?|can|will|would|may|must|does|fails|or)\b|-")
+_IMPLIES = re.compile(rf",? ?(?:(?:implies|gives|yields|means)(?: that)?\b|{FORWARD})")
+_LIMITING = re.compile(r"\b(?:large|small|enough|some|suitabl|first|last|most|odd|even|matrices|complex)")
+_SAYS_NOTHING = re.compile(r"(?:\W|\b(?:that|we|have|now|also|first|the following|holds?|further|so)\b)*")
+
+
+@dataclass
+class _State:
+    mood: Mood
+    cue: str = ""
+    governor: Mood | None = None  # the hypothesis that a "for all" or a "with" stands in
+    asserts: bool = False  # a formula that stands here is a clause of its own
+    filled: bool = False  # the cue has had a formula
+    joined: bool = True
+    named: bool = False
+
+
+def with_moods(sentence: Sentence, opening: Mood = PLAIN) -> list[Slot]:
+    """Its slots, and one more for each condition in words alone. `opening` is the mood that it starts in."""
+    reader = _Reader(sentence, opening)
+    for place, slot in enumerate(sentence.slots):
+        reader.read(slot, sentence.slots[place + 1 :])
+    reader.end_cue(reader.scan(sentence.tail))
+    return reader.slots
+
+
+class _Reader:
+    def __init__(self, sentence: Sentence, opening: Mood) -> None:
+        self.sentence, self.slots = sentence, list[Slot]()
+        self.state = _State(opening, asserts=True, governor=opening if opening is SUPPOSE else None)
+        self.outside: list[_State] = []  # of brackets
+        self.concluded = False
+
+    def end_cue(self, words: str) -> None:
+        state = self.state
+        if state.filled or not state.cue or _SAYS_NOTHING.fullmatch(words):
+            return
+        if state.mood in (IF, SUPPOSE) or (state.mood in (FOR, SOME) and _LIMITING.search(state.cue + words)):
+            mood = SUPPOSE if state.mood is SUPPOSE else IF
+            start = self.slots[-1].start if self.slots else self.sentence.start
+            self.slots.append(Slot(None, start, mood=mood, cue=state.cue, noun=words, joined=state.joined))
+            state.filled = True
+
+    def scan(self, words: str) -> str:
+        """Takes in their cues, and gives the words after the last."""
+        end = 0
+        for found in _CUE.finditer(words):
+            kind, cue = found.lastgroup or "", found[0]
+            if kind == "idle":
+                continue
+            passed, end = words[end : found.start()].strip(), found.end()
+            if kind not in ("attach", "that") and cue not in ("and", "or"):
+                self.end_cue(passed)
+            if kind == "mark":
+                self._mark(cue, words[end:])
+            else:
+                self._cue(kind, cue, words[: found.start()], passed)
+        return words[end:].strip()
+
+    def _mark(self, mark: str, after: str) -> None:
+        state = self.state
+        if mark == "(":
+            self.outside.append(replace(state))
+            self.state = replace(state, asserts=False) if state.mood in LASTING else _State(PLAIN)
+        elif mark == ")" and self.outside:
+            self.state = self.outside.pop()
+        elif mark == "|":
+            self.state = _State(PLAIN, joined=False)
+        elif mark in (";", "while", "whereas"):
+            self.state = _State(PLAIN, asserts=True)
+        elif mark in ",:" and after.strip(" ,") not in ("", "and") and not after.startswith(" and"):
+            if state.mood not in LASTING or state.cue.endswith("ing") or _SUBJECT.match(after):
+                self._main_clause()
+        elif mark in ",:" and (state.mood is GOAL and state.cue.startswith("to") and mark == ","):
+            self._main_clause()
+        elif mark in ",:" and not state.filled and state.mood in (SINCE, FOR, CHOOSE, MENTION, PLAIN):
+            self._main_clause()
+        elif mark in ",:" and state.filled and not (self.slots and self.slots[-1].chain):
+            self._main_clause()
+
+    def _main_clause(self) -> None:
+        state = self.state
+        mood = state.governor if state.mood in (FOR, SOME) and state.governor else PLAIN
+        self.concluded |= state.mood is SINCE
+        self.state = _State(mood, governor=state.governor if mood is not PLAIN else None, asserts=True)
+
+    def _cue(self, kind: str, cue: str, before: str, passed: str) -> None:
+        state = self.state
+        joined = bool(_NEW_CLAUSE.search(before)) if before.strip(" ,(") else not self.slots
+        hypothesis = state.mood if state.mood in (*LASTING, IF, GOAL, MENTION) else state.governor
+        if kind == "then" or (kind == "gives" and self._ends_clause(cue, before)):
+            self.concluded = True
+            self.state = _State(CLAIM, cue, asserts=True)
+        elif kind in ("gives", "that"):
+            if state.mood is FOR:
+                self._main_clause()
+            self.state.asserts = True
+        elif kind == "naming":
+            mood = state.mood if state.mood in (*LASTING, GOAL) else PLAIN
+            self.state = replace(state, mood=mood, cue=cue, named=True, asserts=cue.startswith("writ"))
+        elif kind == "attach":
+            self.state = self._attached(cue, hypothesis)
+        elif kind == "SINCE" and state.mood in (*LASTING, IF) and (cue[:3] in ("by", "use", "usi")):
+            state.asserts = False
+        elif state.mood is MENTION and kind in ("IF", "FOR", "SUPPOSE", "CHOOSE") and not joined:
+            state.cue = cue
+        else:
+            inside = (
+                hypothesis
+                if kind in ("FOR", "SOME") and not (joined and state.mood is IF and state.filled)
+                else None
+            )
+            is_verb = kind == "CHOOSE" and bool(re.search(r"\b(?:can|may|could)$", before.strip()))
+            named = kind == "LET" and cue not in ("consider", "fix", "throughout")
+            self.state = _State(SOME if is_verb else Mood[kind], cue, inside, True, False, joined, named)
+
+    def _ends_clause(self, verb: str, before: str) -> bool:
+        """Whether "we have" starts the main clause, as it does not in "if we have"."""
+        state = self.state
+        if state.mood is GOAL:
+            return state.filled and verb.startswith("we")
+        if state.mood in (LET, SUPPOSE, IF, MENTION):
+            return state.filled and verb.startswith(("we", "one", "it")) and not before.endswith("and ")
+        return not (state.mood in (FOR, SOME) and state.governor)
+
+    def _attached(self, cue: str, hypothesis: Mood | None) -> _State:
+        state = self.state
+        if cue in ("where", "here") and state.mood not in (IF, FOR, SUPPOSE, MENTION):
+            return _State(WHERE, cue, asserts=True, joined=False, named=True)
+        if state.mood in (*LASTING, *CONDITIONS, SOME, MENTION):
+            return replace(state, cue=cue, asserts=True, named=cue == "where", filled=True)
+        if cue == "so that":
+            self.concluded = True
+            return _State(CLAIM, cue, asserts=True)
+        mood = MENTION if state.mood is SINCE else PLAIN
+        return _State(mood, cue, hypothesis, joined=False, named=cue == "with" and mood is PLAIN)
+
+    def read(self, slot: Slot, later: list[Slot]) -> None:
+        noun = self.scan(slot.lead)
+        last = self.slots[-1] if self.slots else None
+        if last and self._starts_main_clause(slot, last, later):
+            self.end_cue(noun)
+            self._main_clause()
+        state = self.state
+        slot.mood, slot.cue, slot.noun, slot.joined = state.mood, state.cue, noun, state.joined
+        slot.named, slot.concluded = state.named, self.concluded
+        slot.nested = state.governor is not None
+        has_cue = not last or bool(_CUE.search(slot.lead)) or not slot.lead
+        slot.opens = has_cue and not _DESCRIBING.search(noun)
+        self._refine(slot, last)
+        state.filled = True
+        self.slots.append(slot)
+
+    def _starts_main_clause(self, slot: Slot, last: Slot, later: list[Slot]) -> bool:
+        """Whether the second formula of "for x > 0, y > 0" is what the sentence says."""
+        state = self.state
+        if not (state.mood in (*CONDITIONS, SINCE, CHOOSE, SOME) or state.cue.endswith("ing")):
+            return False
+        if slot.displayed and last.math != slot.math:
+            return (
+                state.filled
+                and state.cue not in ("such that", "satisfying")
+                and not slot.lead.endswith("and")
+            )
+        if slot.displayed:
+            return state.filled and ("," not in slot.lead or state.joined) and not _is_side_condition(slot)
+        if not (state.filled and slot.is_relation and slot.lead.endswith((",", ":"))):
+            return False
+        if not state.joined:
+            return False
+        return not any(_MAIN_CLAUSE.search(x) for x in (slot.tail, *(x.tail for x in later[:2]))) and not any(
+            x.is_relation and (x.displayed or x.lead == ",") and _LISTING.fullmatch(x.lead.strip(":"))
+            for x in later[:1]
+        )
+
+    def _declares(self, slot: Slot) -> bool:
+        """As "a step size $\\eta > 0$" and "the loss is defined as $L = 1$" do."""
+        assert slot.chain
+        links, op = slot.links, slot.chain.signs[0].op
+        if op == ":=" or (op == "Eq" and slot.named and bool(links) and shapes.is_name(links[0].args[0])):
+            return True
+        is_noun = bool(slot.noun) and slot.opens and not self.concluded
+        return (
+            is_noun
+            and bool(links)
+            and all(
+                shapes.is_range(x)
+                and (
+                    x.op not in shapes.ORDERS
+                    or not (x.args[0].value or x.args[1].value)
+                    or x.args[1].value == 1
+                    and x.op == ">="
+                )
+                for x in links
+            )
+        )
+
+    def _refine(self, slot: Slot, last: Slot | None) -> None:
+        state, beside = self.state, bool(last and last.math == slot.math and last.is_relation)
+        if not slot.is_relation:
+            return
+        if re.match(r"\W*or\b(?! equiv)", slot.tail) or re.search(r"\bor(?: if)?$", slot.lead):
+            slot.doubt = "it is one of several alternatives"
+        if slot.mood in (PLAIN, CLAIM, SINCE):
+            said = (state.asserts and _FILLER.fullmatch(slot.noun)) or _HOLDS.match(slot.tail)
+            is_clause = bool(said) and (not _GOES_ON.match(slot.tail) or bool(_HOLDS.match(slot.tail)))
+            if _IMPLIES.match(slot.tail) and _may_be_supposed(slot):
+                slot.mood, slot.cue, slot.joined = IF, "if", True
+            elif beside and _is_side_condition(slot) and slot.lead.strip(" ,(") in ("", "and"):
+                self.state = _State(FOR, "for", filled=True, joined=False)
+                slot.mood, slot.cue, slot.joined = FOR, "for", False
+            elif slot.mood is SINCE and slot.displayed and not beside:
+                slot.mood, slot.concluded = (SINCE if is_clause else CLAIM), not is_clause
+            elif slot.displayed or is_clause:
+                slot.mood = SINCE if slot.mood is SINCE else CLAIM
+            else:
+                slot.mood = WHERE if self._declares(slot) else PLAIN
+                slot.joined &= slot.cue != "with"
+        elif slot.mood in LASTING and beside and _is_side_condition(slot) and slot.lead.strip(" ,(") == "":
+            if (
+                last
+                and not shapes.is_plain(last.phrases[0] if last.phrases else slot.phrases[0])
+                or (
+                    last
+                    and shapes.indices(last.phrases[0] if last.phrases else slot.phrases[0])
+                    & slot.phrases[0].free
+                )
+            ):
+                slot.mood, slot.cue, slot.joined, slot.nested = FOR, "for", False, True
+
+
+def _is_side_condition(slot: Slot) -> bool:
+    """As the t > 0 and the i = 1, ..., n after a formula are."""
+    links = slot.links
+    if not links or (
+        slot.chain and slot.chain.starts_row and slot.displayed and not slot.lead.endswith("and")
+    ):
+        return False
+    counts = links[0].op == "Eq" and links[0].args[1].op in ("sequence", "list")
+    return counts or all(map(shapes.is_plain, links))
+
+
+def _may_be_supposed(slot: Slot) -> bool:
+    """Whether the A of "A implies B" is a hypothesis, and no step of its own."""
+    is_first = not re.search(FORWARD, slot.lead) and slot.mood is not SINCE
+    is_short = len(slot.links) == 1 or all(map(shapes.is_plain, slot.links))
+    return is_first and is_short and bool(slot.chain and slot.chain.sides[0])

@@ -1,0 +1,199 @@
+"""Opens and closes the scopes of sections, results, proofs, cases and lists."""
+
+import re
+
+from boundkit.paper.document.premises import Record
+from boundkit.paper.document.scopes import Fact, Kind, Result, Scope, Scopes, Standing
+from boundkit.paper.document.sentences import Mood
+from boundkit.paper.tex.environments import RESULTS
+from boundkit.paper.tex.pieces import Mark, Marking
+
+_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
+_KINDS = {
+    **dict.fromkeys(RESULTS, Kind.RESULT),
+    **dict.fromkeys(("definition", "notation"), Kind.DEFINITION),
+    **dict.fromkeys(("itemize", "enumerate", "description", "assumption", "condition"), Kind.LIST),
+    "proof": Kind.PROOF,
+}
+_CASE = re.compile(r"\W*(?:(?:sub)?case \(?(?:\d|[ivx]+\b|[a-c]\b|§)|base case|induct\w+ (?:step|case))")
+_AFTER_CASES = re.compile(
+    r"\b(?:both|either|all|two|three|each|any) (?:of (?:the|these) )?cases?\b|in summary"
+)
+_OTHER_CASE = re.compile(
+    r"\b(?:otherwise(?! stated| spec| noted)|conversely|in general|(?:other|second|general|remaining) "
+    r"(?:case|direction)|no longer|(?:drop|remove|relax|lift)\w* (?:this|the|that) (?:\w+ )?(?:assumption"
+    r"|condition|restriction)|(?:suppose|assume) (?:only|instead|merely))\b"
+)
+
+
+class Outline:
+    def __init__(self, scopes: Scopes, record: Record) -> None:
+        self.scopes, self.record = scopes, record
+        self.section = 0
+        self._begun: list[Scope] = []  # the environments that are open
+        self._supposing: set[Scope] = set()  # those whose sentences are hypotheses
+        self._labelled: Scope | None = None  # what a label here would name
+        self.introduces_hypotheses = False  # the last sentence does, for a list
+        scopes.push(Scope(Kind.SECTION, "section"))
+
+    @property
+    def opening(self) -> Mood:
+        """The mood in which a sentence starts here."""
+        return Mood.SUPPOSE if self._begun and self._begun[-1] in self._supposing else Mood.PLAIN
+
+    @property
+    def stating(self) -> Result | None:
+        block = self.scopes.block
+        return block.results[0] if block.kind is Kind.RESULT else None
+
+    @property
+    def supposing(self) -> Scope:
+        """The scope in which a "suppose" lasts."""
+        return self.scopes.block if self.opening is Mood.SUPPOSE else self.scopes.passage
+
+    @property
+    def steps_home(self) -> Scope:
+        """The subsections of a section share their steps."""
+        block = self.scopes.block
+        shared = (x for x in reversed(self.scopes.open) if x.kind is Kind.SECTION and x.name in _LEVELS[:3])
+        return next(shared, block) if block.kind is Kind.SECTION else block
+
+    def mark(self, mark: Mark) -> None:
+        if mark.kind is Marking.SECTION and mark.name in _LEVELS:
+            self._section(mark)
+        elif mark.kind is Marking.BEGIN:
+            self._begin(mark)
+        elif mark.kind is Marking.END and self._begun:
+            self._close(self._begun[-1], mark.start)
+        elif mark.kind is Marking.ITEM and self._begun and self._begun[-1].kind is Kind.LIST:
+            self._close_inside(self._begun[-1], mark.start)
+            self.scopes.push(Scope(Kind.ITEM))
+        elif mark.kind is Marking.LABEL and self._labelled:
+            if self._labelled.results:
+                self.record.named[mark.name] = self._labelled.results[0]
+        elif mark.kind in (Marking.PARAGRAPH, Marking.SECTION) and self.scopes.block.kind is Kind.SECTION:
+            self.scopes.drop_passing(self.scopes.passage, keep=lambda x: not x.lingers and mark.name == "")
+
+    def turn_to(self, words: str, start: int) -> bool:
+        """Takes in a sentence that may start or end a case. Tells whether it starts one."""
+        scopes = self.scopes
+        is_case = bool(_CASE.match(words))
+        if scopes.passage.kind is Kind.CASE and (is_case or _AFTER_CASES.search(words)):
+            self._close(scopes.passage, start)
+        elif _OTHER_CASE.search(words) and scopes.block.kind is not Kind.RESULT:
+            scopes.drop_passing(scopes.passage, keep=lambda fact: fact.absurd)
+        if is_case:
+            scopes.push(Scope(Kind.CASE))
+        return is_case
+
+    def _section(self, mark: Mark) -> None:
+        scopes, level = self.scopes, _LEVELS.index(mark.name)
+        for scope in scopes.open[1:]:
+            is_title = scope.kind is Kind.SECTION and self.section > 0 and scope.name in _LEVELS[:level]
+            if not is_title and scope in scopes.open:
+                self._close(scope, mark.start)
+        scopes.drop_passing(scopes.open[-1])
+        self.section += 1
+        lasting = [x for x in scopes.holding(scopes.open[0]) if x.standing is Standing.DEFINITION and x.name]
+        if level <= 1:
+            scopes.drop(x for x in lasting if not (x.explicit and _is_distinctive(x)))
+            scopes.forget(
+                name
+                for name, letter in scopes.letters.items()
+                if not letter.meaning and not scopes.facts_on(name)
+            )
+        for fact in lasting:  # the text may have given the letter another meaning without a word
+            scopes.amend(fact.name, scopes.open[0], described=True)
+        scopes.push(Scope(Kind.SECTION, mark.name))
+        self._labelled = None
+        if re.search(r"\bproofs? of\b", mark.title.lower()) and mark.references:
+            self._prove(mark)
+
+    def _begin(self, mark: Mark) -> None:
+        scopes, kind = self.scopes, _KINDS.get(mark.name, Kind.ASIDE)
+        if kind is Kind.PROOF:
+            self._begun.append(self._prove(mark))
+            return
+        scope = Scope(kind, mark.name)
+        if kind is Kind.RESULT:
+            if scopes.block.kind is Kind.SECTION:
+                scopes.drop_passing(scopes.passage)
+            scope.results = (Result(mark.name, mark.title, mark.start, mark.references),)
+            self.record.results += scope.results
+            self._labelled = scope
+        elif kind is not Kind.LIST and mark.name != "footnote":
+            self._labelled = None
+        if kind is Kind.LIST and (
+            mark.name in ("assumption", "condition")
+            or self.introduces_hypotheses
+            or self.opening is Mood.SUPPOSE
+        ):
+            self._supposing.add(scope)
+        self._begun.append(scopes.push(scope))
+
+    def _prove(self, mark: Mark) -> Scope:
+        """A proof has the letters and the hypotheses of its statement, however far from it it stands."""
+        record, scopes = self.record, self.scopes
+        named = [record.named[label] for label in mark.references if label in record.named]
+        is_far = bool(re.search(r"\bof\b", mark.title.lower()))
+        outer = scopes.inside(Kind.PROOF)
+        stated = [x for x in record.results if x.end and not (outer and x in outer.results)]
+        unproved = [x for x in stated if not x.proofs and not x.borrowed]
+        results = named or (unproved or stated)[-1:] if is_far or named else stated[-1:]
+        is_sure = bool(named) or not (is_far or (results and results[0].proofs))
+        restated = [record.named[x] for result in results for x in result.references if x in record.named]
+        # Where it is not sure what is being proved, nothing that still waits for its proof may be used.
+        waiting = [] if is_sure else [x for x in unproved if x.name == "theorem"]
+        scope = scopes.push(Scope(Kind.PROOF, "proof", (*results, *restated, *waiting)))
+        self._labelled = None
+        if len(results) == 1 and (is_sure or not is_far) and (end := results[0].end):
+            results[0].proofs.append(scope)
+            for name, letter in end.letters.items():
+                if letter != scopes.of(name) and (letter.meaning or not scopes.of(name).meaning):
+                    scopes.bind(name, letter, scope)
+            for fact in sorted(_hypotheses(results[0]), key=record.clock.__getitem__):
+                scopes.add(fact, scope)
+                scope.given.add(fact)
+        return scope
+
+    def _close_inside(self, scope: Scope, position: int) -> None:
+        while self.scopes.open[-1] is not scope:
+            self._pop(position)
+
+    def _close(self, scope: Scope, position: int) -> None:
+        if scope in self.scopes.open:
+            self._close_inside(scope, position)
+            self._pop(position)
+
+    def _pop(self, position: int) -> None:
+        scope = self.scopes.open[-1]
+        if scope.kind is Kind.RESULT:
+            scope.results[0].end = self.scopes.view
+            self._labelled = None
+        for result in scope.results if scope.kind is Kind.PROOF else ():
+            result.proved_at = position if scope in result.proofs else result.proved_at
+        if scope in self._begun:
+            self._begun.remove(scope)
+        self.scopes.pop()
+
+
+def _is_distinctive(definition: Fact) -> bool:
+    """A plain letter is soon used for something else."""
+    subject = definition.subject
+    return bool(subject and (subject.args or len(subject.name.lstrip("\\")) > 7 or "{" in subject.name))
+
+
+def _hypotheses(result: Result) -> set[Fact]:
+    """Those of all its conclusions, and the ranges of letters that only some of them have."""
+    assert result.end
+    views = [view for view, _ in result.conclusions] or [result.end]
+    found = set[Fact]().union(*(view.live for view in views))
+    return {
+        fact
+        for fact in found
+        if fact not in result.unsupposed
+        and all(
+            fact in view.live or (fact.about and fact.about.isdisjoint(letters) and letters)
+            for view, letters in result.conclusions
+        )
+    }

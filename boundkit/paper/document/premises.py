@@ -1,0 +1,318 @@
+"""The facts that a step may use, each with the hypotheses that it stood under and that no longer hold."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
+from boundkit.notation.phrases import MEANS, font_of
+from boundkit.paper.document import shapes
+from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
+from boundkit.paper.document.scopes import Fact, Kind, Result, Standing, View
+
+_MOST_STEPS = 30
+_MOST_RESULTS = 10
+_TOOLS = ("lemma", "fact", "proposition", "claim", "observation")  # these seldom rest on a theorem
+_ARITHMETIC = terms.RELATIONS | {"+", "neg", "*", "/", "**", "number", "variable", "subscript", "AsFunction"}
+_GENERIC = re.compile(r"\b(?:the|of|for|an?|and|with|inequality|lemma|theorem|bound)\b|['’]s\b")
+
+
+class Place(NamedTuple):
+    """Where a step stands, and what it refers to."""
+
+    view: View
+    clock: int  # the number of facts before it
+    section: int
+    labels: tuple[str, ...]
+    reasons: tuple[Fact, ...]
+    words: str
+    counts: frozenset[str]
+
+
+@dataclass
+class Record:
+    """All that was learnt in reading a paper."""
+
+    places: dict[Formula, Place] = field(default_factory=dict)
+    clock: dict[Fact, int] = field(default_factory=dict)  # the order in which they were stated
+    labels: dict[str, list[Fact]] = field(default_factory=lambda: defaultdict(list))
+    named: dict[str, Result] = field(default_factory=dict)  # by label
+    results: list[Result] = field(default_factory=list)
+    hints: dict[str, list[Fact]] = field(default_factory=lambda: defaultdict(list))  # by letter
+    forgotten: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # when, by letter
+
+    def premises(self, formula: Formula) -> list[Premise]:
+        place = self.places.get(formula)
+        return _Gathering(self, formula, place).premises() if place and formula.phrase else []
+
+
+def counts_in(phrases: Iterable[Term]) -> frozenset[str]:
+    """The n of a sum from 1 to n, of x_1, ..., x_n, of [n] and of R^n."""
+    return frozenset[str]().union(*map(_counts, phrases))
+
+
+@cache
+def _counts(phrase: Term) -> frozenset[str]:
+    found = set()
+    for part in terms.subterms(phrase):
+        is_space = part.op == "**" and part.args[0].name == r"\mathbb{R}"
+        if (
+            (part.op == "range" and part.args[1] is ONE)
+            or (part.op == "[,]" and len(part.args) == 1)
+            or is_space
+        ):
+            found.add(part.args[-1].name)
+    return phrase.free.intersection(found)
+
+
+@cache
+def _telling(letters: frozenset[str]) -> frozenset[str]:
+    return frozenset(x for x in letters if font_of(x) != "mathbb" and x != r"\Pr")
+
+
+@cache
+def _keywords(title: str) -> re.Pattern[str] | None:
+    words = re.findall(r"[^\W\d]{3,}", _GENERIC.sub(" ", title.lower()))
+    return re.compile(r"\W+(?:\w+\W+){0,2}".join(words)) if words else None
+
+
+class _Gathering:
+    def __init__(self, record: Record, formula: Formula, place: Place) -> None:
+        assert formula.phrase
+        self.record, self.formula, self.phrase, self.place = record, formula, formula.phrase, place
+        self.view = place.view
+        self.proving = {x for scope in self.view.scopes if scope.kind is Kind.PROOF for x in scope.results}
+        self.stating = {x for scope in self.view.scopes if scope.kind is Kind.RESULT for x in scope.results}
+        self.goals = {fact.phrase for result in self.proving for fact in result.statements}
+        self.goals |= {phrase for result in self.proving for phrase in result.unusable}
+        self.letters = set(_telling(self.phrase.free))
+        self.found: dict[Fact, Premise] = {}
+
+    def premises(self) -> list[Premise]:
+        for fact in self._cited():
+            self._take(fact, cited=True)
+        for premise in self.found.values():
+            self.letters |= _telling(premise.phrase.free - premise.general)
+        self._take_live(rounds=2)
+        proofs = [scope for result in self.stating for scope in result.proofs]
+        steps = chain(*(reversed(scope.steps) for scope in proofs), self._earlier_steps())
+        for fact in islice(filter(self._bears, steps), _MOST_STEPS):
+            self._take(fact)
+        for fact in islice(filter(self._bears, self._earlier_results()), _MOST_RESULTS):
+            self._take(fact)
+        for premise in self.found.values():
+            self.letters |= _telling(
+                premise.phrase.free.union(*(x.free for x in premise.guards)) - premise.general
+            )
+        self._take_live(rounds=1)
+        nearest = sorted(self.found, key=lambda x: (not self.found[x].cited, -self.record.clock.get(x, 0)))
+        hints = list(self._hints())
+        doubtful = (fact.premise._replace(certain=False) for fact in hints)
+        return [*(self.found[fact] for fact in nearest), *self._counts(hints), *doubtful]
+
+    def _is_earlier(self, fact: Fact) -> bool:
+        return self.record.clock.get(fact, 0) <= self.place.clock
+
+    def _is_forgotten(self, fact: Fact) -> bool:
+        record = self.record
+        times = (time for name in fact.fixed & record.forgotten.keys() for time in record.forgotten[name])
+        return any(record.clock[fact] <= time <= self.place.clock for time in times)
+
+    def _is_goal(self, result: Result) -> bool:
+        return result in self.proving or any(fact.phrase in self.goals for fact in result.statements)
+
+    def _cited(self) -> Iterator[Fact]:
+        yield from self.place.reasons
+        results = [result for label in self.place.labels if (result := self.record.named.get(label))]
+        results += [
+            result
+            for result in self.record.results
+            if result.title and (words := _keywords(result.title)) and words.search(self.place.words)
+        ]
+        for result in results:
+            if self._may_use(result, cited=True):
+                yield from result.statements
+        for fact in (fact for label in self.place.labels for fact in self.record.labels.get(label, ())):
+            stated_in = [x for scope in fact.view.scopes if scope.kind is Kind.RESULT for x in scope.results]
+            if fact.standing is Standing.ASSERTED and stated_in:
+                if self._may_use(stated_in[-1], cited=True):
+                    yield fact
+            elif self._is_earlier(fact):
+                yield fact
+
+    def _may_use(self, result: Result, *, cited: bool) -> bool:
+        """Never the statement being proved, nor one that may rest on it."""
+        if self._is_goal(result) or result in self.stating:
+            return False
+        start = self.formula.start
+        is_tool = result.name in _TOOLS or result.borrowed
+        if any(other.start < result.start for other in self.proving) and not is_tool:
+            return cited and result.name != "corollary"
+        if result.start > start:
+            return cited and is_tool
+        is_settled = result.borrowed or (result.proved_at is not None and result.proved_at < start)
+        has_moved_on = bool(result.statements) and result.statements[0].section != self.place.section
+        return cited or is_settled or (is_tool if self.proving else has_moved_on and not result.proofs)
+
+    def _earlier_steps(self) -> Iterator[Fact]:
+        for scope in reversed(self.view.scopes):
+            yield from filter(self._is_earlier, reversed(scope.steps))
+
+    def _earlier_results(self) -> Iterator[Fact]:
+        for result in reversed(self.record.results):
+            if result.statements and result.start < self.formula.start:
+                fitting = [fact for fact in result.statements if self._fits(fact)]
+                yield from fitting if fitting and self._may_use(result, cited=False) else ()
+
+    def _fits(self, fact: Fact) -> bool:
+        """Whether a result is near, or is made of what the step is made of."""
+        assert fact.phrase
+        special = fact.phrase.ops - _ARITHMETIC
+        return fact.section == self.place.section or (bool(special) and special <= self.phrase.ops)
+
+    def _bears(self, fact: Fact) -> bool:
+        assert fact.phrase
+        if fact in self.found or self.formula in fact.sources:
+            return False
+        return not self.letters.isdisjoint(fact.phrase.free) or bool(fact.phrase.free & fact.general)
+
+    def _take_live(self, rounds: int) -> None:
+        for _ in range(rounds):
+            new = [
+                fact
+                for fact in self.view.live
+                if not self.letters.isdisjoint(fact.fixed)
+                and fact not in self.found
+                and (fact.standing is not Standing.DEFINITION or not fact.name or self._is_near(fact))
+            ]
+            for fact in new:
+                self._take(fact)
+                self.letters |= _telling(fact.fixed) if fact.phrase else set()
+
+    def _is_near(self, definition: Fact) -> bool:
+        is_own = shapes.unmarked(definition.name) in map(shapes.unmarked, self.letters)
+        return is_own or (
+            definition.section == self.place.section and definition.fixed - {definition.name} <= self.letters
+        )
+
+    def _take(self, fact: Fact, *, cited: bool = False) -> None:
+        if fact.phrase is None or fact.phrase is TRUE or self.formula in fact.sources:
+            return
+        if self._is_forgotten(fact):
+            return
+        if fact.standing is Standing.ASSERTED:
+            premise = None if fact.phrase in self.goals else self._carried(fact, cited=cited)
+        elif fact in self.view.live:
+            premise = fact.premise
+        else:  # it was supposed elsewhere, and the author says that it applies here
+            premise = fact.premise._replace(sources=_unestablished(fact))
+        if premise:
+            is_averaged = fact.chancy and not MEANS.isdisjoint(self.phrase.ops)
+            self.found[fact] = premise._replace(cited=cited, certain=premise.certain and not is_averaged)
+
+    def _carried(self, fact: Fact, *, cited: bool) -> Premise | None:
+        """An asserted formula, as it holds here."""
+        assert fact.phrase
+        then, now = fact.view, self.view
+        general, certain = set(fact.general), fact.certain
+        ended = then.live - now.live
+        pending = ended | {x for x in then.live if not general.isdisjoint(x.fixed)} if general else ended
+        letters, guards = set(fact.phrase.free), list[Fact]()
+        while new := [x for x in pending if x not in guards and self._is_needed(x, letters, ended)]:
+            guards += new
+            letters.update(*(x.fixed for x in new))
+        for guard in guards:
+            if guard.absurd:
+                return None
+            certain &= guard.phrase is not None or cited or guard not in ended
+        defined = {x.name for x in guards if x.standing is Standing.DEFINITION}
+        for name in letters - general:
+            old, meaning = then.of(name), now.of(name).meaning
+            if old.meaning == meaning:
+                continue
+            if name in defined or (old.meaning and not old.particular):
+                general.add(name)
+                certain &= cited or not old.symbol.described
+            elif meaning and not (cited and not old.meaning):
+                return None
+        if shapes.is_plain(fact.phrase) and not general.isdisjoint(
+            fact.phrase.free - shapes.indices(fact.phrase)
+        ):
+            certain = certain and cited and fact.phrase.free.isdisjoint(general - self.phrase.free)
+            general -= fact.phrase.free
+        guards.sort(key=lambda x: self.record.clock.get(x, 0))
+        stated = dict.fromkeys(x.closed for x in guards if x.phrase and x.phrase is not TRUE)
+        return Premise(fact.phrase, fact.sources, frozenset(general), tuple(stated), certain=certain)
+
+    def _is_needed(self, hypothesis: Fact, letters: set[str], ended: frozenset[Fact]) -> bool:
+        if hypothesis.standing is Standing.DEFINITION:
+            # Until a name is brought in anew, it stands for what it did.
+            is_same = (
+                not self.view.of(hypothesis.name).meaning and hypothesis.view.of(hypothesis.name).meaning
+            )
+            return hypothesis in ended and hypothesis.name in letters and not is_same
+        return not hypothesis.about or not letters.isdisjoint(_telling(hypothesis.fixed))
+
+    def _hints(self) -> Iterator[Fact]:
+        """For each letter, the nearest that was said of it before and after, if that is not in force."""
+        taken = [fact.phrase for fact in self.found if fact.phrase and fact.standing is not Standing.ASSERTED]
+        for name in sorted(self.letters):
+            letter, said = self.view.of(name), self.record.hints.get(name, ())
+            if letter.symbol.arbitrary or (letter.meaning and letter.particular and letter.symbol.made_of):
+                continue
+            before = [x for x in said if self._is_earlier(x) and not letter.meaning][-4:]
+            after = list(islice((x for x in said if not self._is_earlier(x) and not x.subject), 4))
+            near = [x for x in before if x.sentence == before[-1].sentence]
+            near += [x for x in after if x.sentence == after[0].sentence and x.section == self.place.section]
+            for fact in near:
+                assert fact.phrase
+                is_far = fact.section != self.place.section and not shapes.is_range(fact.phrase)
+                if (
+                    fact in self.view.live
+                    or self._is_forgotten(fact)
+                    or fact.phrase in taken
+                    or (is_far and not fact.subject)
+                ):
+                    continue
+                if not any(shapes.clashes(old, fact.phrase) for old in taken if old.free & fact.phrase.free):
+                    yield fact
+            taken += [x.phrase for x in near if x.phrase]
+
+    def _counts(self, hints: list[Fact]) -> Iterator[Premise]:
+        """A count is at least 1, unless the text gives it a range."""
+        stated = [premise.phrase for premise in self.found.values()]
+        ranges = [x.phrase for x in (*self.found, *hints) if x.phrase and x.standing is not Standing.ASSERTED]
+        counts = (counts_in([self.phrase, *stated]) | self.place.counts) & self.letters
+        factorials = {x.args[0].name for x in terms.subterms(self.phrase) if x.op == "factorial"}
+        for name in sorted(counts | (factorials & self.phrase.free)):
+            letter, symbol = terms.variable(name), self.formula.context.of(name)
+            is_open = symbol.integer is False or (symbol.arbitrary and symbol.integer and symbol.stated)
+            if is_open:
+                continue
+            if not any(_admits_zero(x, letter) for x in ranges if name in x.free):
+                phrase = Term(">=", letter, ONE if name in counts else ZERO)
+                yield Premise(phrase, (_taken_for_granted(phrase, self.formula),))
+
+
+def _admits_zero(phrase: Term, letter: Term) -> bool:
+    if phrase.op == r"\in" and phrase.args[0] is letter:
+        return phrase.args[1].op != "[,]" or len(phrase.args[1].args) > 1
+    if phrase.op == "Eq":
+        return phrase.args[0] is letter and not phrase.args[1].free
+    lowest = [low for x, below, low in shapes.limits(phrase) if x is letter and below and not low.free]
+    return any(low.op != "number" or low.value < 0 or (low is ZERO and "=" in phrase.op) for low in lowest)
+
+
+def _taken_for_granted(phrase: Term, step: Formula) -> Formula:
+    return Formula(step.start, Role.HYPOTHESIS, phrase, step.context, inline=True)
+
+
+@cache
+def _unestablished(fact: Fact) -> tuple[Formula, ...]:
+    """Copies that are never judged, so that what uses them follows at best."""
+    return tuple(x if x.role in ASSERTED else replace(x, role=Role.CITED) for x in fact.sources)

@@ -1,0 +1,347 @@
+"""Turns each link of a chain into a Formula with its role, and into a fact for the steps after it."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation import phrases
+from boundkit.notation.latex.syntax.chains import Side, Sign
+from boundkit.notation.latex.tokens import LatexError
+from boundkit.notation.meaning.settling import settled
+from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.phrases import MEANS, head_of
+from boundkit.paper.document import shapes
+from boundkit.paper.document.contexts import Contexts
+from boundkit.paper.document.definitions import Definitions
+from boundkit.paper.document.descriptions import spread
+from boundkit.paper.document.formulas import Formula, Role
+from boundkit.paper.document.introductions import Introductions
+from boundkit.paper.document.moods import CHOOSE, FOR
+from boundkit.paper.document.outline import Outline
+from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
+from boundkit.paper.document.sentences import Slot
+from boundkit.paper.tex.source import Source
+
+_KNOWN = phrases.STATEMENTS | {":=", "=:"}
+
+
+class Link(NamedTuple):
+    left: Side | None
+    sign: Sign
+    right: Side
+
+
+class Stater:
+    def __init__(self, source: Source, outline: Outline, contexts: Contexts) -> None:
+        self.source, self.outline, self.contexts = source, outline, contexts
+        self.scopes, self.record = outline.scopes, outline.record
+        self.definitions, self.introductions = Definitions(self.scopes), Introductions(self.scopes, contexts)
+        self.formulas: list[Formula] = []
+        self.sentence = 0
+
+    def formulas_of(self, link: Link, role: Role, context: Context, *, inline: bool) -> list[Formula]:
+        """More than one where a side is a list."""
+        left, sign, right = link
+        tex = f"{left.tex if left else ''} {sign.tex} {right.tex}".strip()
+        formula = Formula(sign.start, role, None, context, inline, tex)
+        try:
+            if left is None:
+                raise LatexError(f"{sign.tex} lacks one of its sides", sign.start)
+            sides = [_read(left), _read(right)][:: -1 if sign.op == "=:" else 1]
+            if sign.op not in _KNOWN:
+                raise LatexError(f"the relation {sign.tex} is not known", sign.start)
+            statements = spread(Term("Eq" if sign.op in (":=", "=:") else sign.op, *sides))
+            doubts = tuple(side.guess for side in (left, right) if side.guess)
+            found = [replace(formula, phrase=settled(x, context), doubts=doubts) for x in statements]
+        except InputError as error:
+            found = [replace(formula, note=self.explained(error))]
+        self.formulas += found
+        return found
+
+    def explained(self, error: InputError) -> str:
+        return self.source.explained(error) if isinstance(error, LatexError) else str(error)
+
+    def in_words(self, statements: Iterable[Term], role: Role, start: int) -> list[Formula]:
+        context, found = self.contexts.at(), list[Formula]()
+        for statement in statements:
+            with suppress(InputError):
+                found.append(Formula(start, role, settled(statement, context), context, inline=True))
+        self.formulas += found if role is Role.HYPOTHESIS else []
+        return found
+
+    def fact(
+        self, phrase: Term | None, sources: Sequence[Formula], standing: Standing, **fields: Any
+    ) -> Fact:
+        fact = Fact(
+            phrase, tuple(sources), standing, self.scopes.view, self.sentence, self.outline.section, **fields
+        )
+        self.record.clock[fact] = len(self.record.clock) + 1
+        return fact
+
+    def hint(self, fact: Fact) -> None:
+        """Even where it is not in force, it may be what the author has in mind."""
+        if fact.phrase and fact.phrase is not terms.TRUE:
+            is_choice = (
+                fact.phrase.op == "Eq"
+                and not fact.subject
+                and not all(x.free for x in fact.phrase.args)
+                and shapes.is_name(fact.phrase.args[0])
+            )
+            for name in [fact.name] if fact.subject else () if is_choice else fact.fixed:
+                self.record.hints[name].append(fact)
+
+    def _running(self, phrase: Term) -> frozenset[str]:
+        """The indices that nothing has fixed."""
+        found = shapes.indices(phrase) & shapes.RUNNING
+        letters = {name: self.scopes.of(name) for name in found}
+        return frozenset(
+            name
+            for name, letter in letters.items()
+            if not (letter.meaning and (letter.particular or letter.symbol.described))
+            and not any(
+                x.name == name for x in self.scopes.facts_on(name) if x.standing is Standing.DEFINITION
+            )
+        )
+
+    def _universal(self) -> frozenset[str]:
+        return frozenset[str]().union(*(fact.universal for fact in self.scopes.view.live if fact.universal))
+
+    def _guards(self, general: frozenset[str], own: Sequence[Fact]) -> tuple[list[Fact], bool]:
+        """The conditions of a hypothesis or a definition, and whether they were all read."""
+        sentence = self.scopes.inside(Kind.SENTENCE)
+        leading = self.scopes.holding(sentence) if sentence else []
+        near = [x for name in sorted(general) for x in self.scopes.facts_on(name) if self._is_near(x)]
+        found = [*own, *(x for x in leading if not x.universal and x.standing is Standing.PASSING), *near]
+        found = [
+            x
+            for x in dict.fromkeys(found)
+            if x.phrase is not terms.TRUE and x.standing is not Standing.DEFINITION
+        ]
+        return [x for x in found if x.phrase], all(x.phrase for x in found)
+
+    def _is_near(self, fact: Fact) -> bool:
+        home = self.scopes.home(fact)
+        return fact.sentence == self.sentence or (
+            home is self.scopes.block and home.kind is not Kind.SECTION and not fact.lingers
+        )
+
+    def suppose(
+        self,
+        formula: Formula,
+        slot: Slot,
+        scope: Scope,
+        standing: Standing,
+        own: Sequence[Fact],
+        *,
+        certain: bool = True,
+    ) -> Fact:
+        """`own` are the conditions of this hypothesis alone."""
+        phrase, scopes = formula.phrase, self.scopes
+        if phrase is None or slot.doubt:
+            about = frozenset[str]().union(*(side.free for side in slot.sides))
+            for name in (
+                {head_of(x).name for side in slot.sides[:1] for x in shapes.subjects(side)}
+                if phrase is None
+                else about
+            ):
+                scopes.amend(name, scope, described=True)
+            scopes.add(fact := self.fact(None, [formula], standing, about=about), scope)
+            return fact
+        passed = shapes.indices(phrase) | shapes.arguments(phrase)
+        quantified = frozenset[str]().union(*(x.universal for x in own)) & phrase.free
+        general = frozenset(
+            x
+            for x in quantified
+            if x in passed or any(y.phrase is terms.TRUE and x in y.universal for y in own)
+        )
+        if slot.mood is not FOR:
+            general |= self._running(phrase) | (self._universal() & shapes.indices(phrase) & shapes.RUNNING)
+            general |= (
+                {
+                    x
+                    for x in passed & self._universal()
+                    if any(x in y.universal and y.sentence == self.sentence for y in scopes.facts_on(x))
+                }
+                if standing is not Standing.PASSING or scope.kind is not Kind.SENTENCE
+                else set()
+            )
+        is_condition = scope.kind is Kind.SENTENCE and not own and not general
+        guards, is_read = ([], True) if is_condition else self._guards(general, own)
+        if not is_read:  # it holds at least where it is written
+            general, guards = frozenset(), [x for x in guards if general.isdisjoint(x.fixed)]
+            certain &= all(x.phrase or x.about or x.universal for x in own)
+        is_limit = shapes.is_range(phrase) or standing is Standing.LASTING or scope.kind is Kind.SECTION
+        names = frozenset(head_of(x).name for x in shapes.subjects(phrase)) or phrase.free
+        fact = self.fact(
+            phrase,
+            [formula],
+            standing,
+            general=general,
+            guards=tuple(x.closed for x in guards),
+            certain=certain,
+            about=names - general if is_limit or slot.mood is FOR else frozenset(),
+        )
+        self.replace_ranges(phrase, scope, every=slot.mood is FOR)
+        scopes.add(fact, scope)
+        self.hint(fact)
+        return fact
+
+    def replace_ranges(self, phrase: Term, scope: Scope, *, every: bool = False) -> None:
+        """A new range is not joined to one that it is meant in place of."""
+        scopes, names = self.scopes, shapes.subjects(phrase) if shapes.is_range(phrase) else []
+        every |= scopes.block.kind is Kind.RESULT
+        for fact in {x: None for name in phrase.free for x in scopes.facts_on(name)}:
+            if (
+                fact.phrase is None
+                or fact.phrase is phrase
+                or (
+                    fact.sentence == self.sentence
+                    and not fact.lingers
+                    and scopes.home(fact).kind is not Kind.SENTENCE
+                )
+            ):
+                continue
+            home = scopes.home(fact)
+            is_given = fact in home.given or (home.kind is Kind.RESULT and not fact.lingers)
+            is_same_clause = fact.sentence == self.sentence and not scopes.concluded
+            is_range = (
+                fact.phrase.op in shapes.ORDERS
+                and shapes.is_range(fact.phrase)
+                and shapes.subjects(fact.phrase) == names
+            )
+            is_other = fact.sentence != self.sentence and every and is_range and not is_given
+            if fact.standing is Standing.DEFINITION:
+                if fact.subject in names and every:
+                    scopes.suspend([fact], scope)
+            elif is_other or (not is_same_clause and not is_given and shapes.clashes(fact.phrase, phrase)):
+                scopes.replaced |= phrase.free
+                scopes.suspend(
+                    [fact],
+                    scope
+                    if scopes.block.kind is Kind.RESULT
+                    else home
+                    if home in scopes.open[scopes.open.index(scopes.block) :]
+                    else scopes.block,
+                )
+
+    def home_of(self, slot: Slot, formula: Formula, *, explicit: bool) -> Scope:
+        """A definition in running text or in its own environment outlasts its section."""
+        scopes, block = self.scopes, self.scopes.block
+        if slot.mood is CHOOSE:
+            return scopes.passage
+        if block.kind is Kind.DEFINITION:
+            block = next(x for x in reversed(scopes.open) if x.kind in (Kind.SECTION, Kind.PROOF))
+        has_letters = bool(formula.phrase and formula.phrase.args[1].free)
+        return (
+            scopes.open[0]
+            if block.kind is Kind.SECTION and has_letters and (explicit or slot.displayed)
+            else block
+        )
+
+    def define(
+        self,
+        formula: Formula,
+        subject: Term | None,
+        slot: Slot,
+        own: Sequence[Fact],
+        *,
+        explicit: bool,
+        carried: bool,
+        of_user: bool = False,
+    ) -> Fact:
+        scopes, phrase = self.scopes, formula.phrase
+        home, name = (
+            scopes.open[0] if of_user else self.home_of(slot, formula, explicit=explicit),
+            head_of(subject).name if subject else "",
+        )
+        general: frozenset[str] = frozenset()
+        if phrase:
+            universal = frozenset(
+                x for fact in scopes.view.live if fact.sentence == self.sentence for x in fact.universal
+            )
+            general = self.definitions.parameters(*phrase.args[:2], universal, explicit=explicit) - {name}
+        guards, is_read = self._guards(general, [x for x in own if not x.universal or x.universal & general])
+        is_whole = bool(phrase and general <= phrase.args[1].free)
+        guards = [x for x in guards if not (is_whole and explicit and _is_domain(x, phrase))]
+        if subject and name:
+            earlier = self.definitions.of(subject)
+            is_same = any(x.phrase is phrase for x in earlier)
+            is_total = not subject.args or (bool(earlier) and general and not guards)
+            scopes.suspend(
+                earlier,
+                scopes.block if home.kind is Kind.PAPER and scopes.block.kind is Kind.SECTION else home,
+            )
+            if is_total and not is_same and slot.mood is not CHOOSE and name not in self.introductions.new:
+                self._end_dependants(name, home)
+                self.introductions.bring_in(subject, home, particular=True)
+            made_of = self.definitions.made_of(phrase.args[1], general) if phrase else frozenset()
+            made_of |= scopes.of(name).symbol.made_of or frozenset() if subject.args else frozenset()
+            is_known = bool(phrase and is_read and carried)
+            scopes.amend(
+                name,
+                home,
+                made_of=made_of,
+                arbitrary=False,
+                **({} if is_known and subject.args else {"described": not is_known}),
+            )
+            self.definitions.note_definition(subject)
+        fact = self.fact(
+            phrase if carried else None,
+            [formula],
+            Standing.DEFINITION,
+            general=general,
+            guards=tuple(x.closed for x in guards),
+            certain=is_read and not slot.doubt and not (phrase and shapes.hides_a_constant(phrase)),
+            about=frozenset([name] if name else ()),
+            named=subject,
+            explicit=explicit,
+            of_user=of_user,
+        )
+        scopes.add(fact, home)
+        self.hint(fact)
+        return fact
+
+    def _end_dependants(self, name: str, scope: Scope) -> None:
+        """After x = 1, y = 2x and x = 3, y may be 2 or 6."""
+        facts = [x for x in self.scopes.facts_on(name) if x.standing is Standing.DEFINITION]
+        if self.scopes.of(name).symbol.made_of is not None:
+            self.scopes.suspend(
+                (x for x in facts if x.section == self.outline.section and not x.general), scope
+            )
+
+    def assert_(
+        self,
+        links: Sequence[Formula],
+        phrase: Term,
+        general: frozenset[str] = frozenset(),
+        *,
+        kept: bool = True,
+    ) -> Fact:
+        scopes = self.scopes
+        general |= self._running(phrase) | (self._universal() & phrase.free)
+        chancy = any(x.chancy for x in scopes.view.live) and MEANS.isdisjoint(phrase.ops)
+        fact = self.fact(phrase, links, Standing.ASSERTED, general=general, chancy=chancy)
+        if kept and (result := self.outline.stating):
+            result.statements.append(fact)
+        elif kept:
+            self.outline.steps_home.steps.append(fact)
+        return fact
+
+
+def _read(side: Side) -> Term:
+    if isinstance(side.phrase, LatexError):
+        raise side.phrase
+    return side.phrase
+
+
+def _is_domain(guard: Fact, definition: Term | None) -> bool:
+    """Whether it only says which set an argument is from, or what kind of thing it is."""
+    if guard.phrase is None or definition is None or guard.fixed & shapes.indices(definition):
+        return False
+    if guard.phrase.op == r"\in":
+        return head_of(guard.phrase.args[1]).op in ("variable", "**", r"\times")
+    return guard.phrase.op not in terms.RELATIONS and guard.standing is Standing.LASTING
