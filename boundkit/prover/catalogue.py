@@ -4,6 +4,7 @@
 """
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,3 +24,24 @@ def store(name: str, certificate: dict[str, Any]) -> None:
 
 def names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.json"))
+
+
+def used_in(certificate: dict[str, Any]) -> list[str]:
+    """The theorems that a proof takes as lemmas, less those that only they need.
+
+    A lemma's letters may have been renamed, so it is known by the rules of its steps.
+    """
+    rules, found, place = [step["rule"] for step in certificate.get("steps", ())], [], 0
+    while "lemma" in rules[place:]:
+        place = rules.index("lemma", place) + 1
+        for name, own in _rules().items():
+            if rules[place : place + len(own)] == own:
+                found.append(name)
+                place += len(own)
+                break
+    return list(dict.fromkeys(found))
+
+
+@cache
+def _rules() -> dict[str, list[str]]:
+    return {name: [step["rule"] for step in (stored(name) or {})["steps"]] for name in names()}

@@ -12,7 +12,8 @@ type Values = Mapping[str, Term]
 
 _MOST_MATCHES = 4
 _MOST_SHUFFLED = 5
-_STANDS_FOR = "stands for"  # a binder, as the value of a letter with subscripts or arguments
+# A binder, as the value of a letter with subscripts or arguments. Its condition says which, in capitals.
+_STANDS_FOR = "stands for"
 
 
 def matches(pattern: Term, target: Term, general: frozenset[str], found: Values) -> Iterator[Values]:
@@ -107,7 +108,7 @@ def _as_expression(
     if head.name in general and head.name not in bound and all(arg.name in bound for arg in args):
         letters = tuple(bound[arg.name] for arg in args)
         if len(set(letters)) == len(letters):
-            value = Binder(_STANDS_FOR, letters, Term(pattern.op), target).phrase
+            value = Binder(_STANDS_FOR, letters, Term(pattern.op.upper()), target).phrase
             yield from _with(found, head.name, value, bound)
 
 
@@ -127,7 +128,7 @@ def instantiated(phrase: Term, values: Values) -> Term | None:
 def _tidied(part: Term) -> Term:
     if part.op in DRESSINGS and is_expression(part.args[0]):
         _, letters, dressing, body = binder_of(part.args[0])
-        if dressing.op == part.op and len(letters) == len(part.args) - 1:
+        if dressing.op == part.op.upper() and len(letters) == len(part.args) - 1:
             return terms.substitute(body, {x.name: y for x, y in zip(letters, part.args[1:], strict=True)})
     return flattened(part)
 

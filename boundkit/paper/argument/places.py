@@ -60,7 +60,7 @@ def changed(phrase: Term, scope: Scope, change: Callable[[Term, Scope], Term | N
 
 
 def _changed_inside(phrase: Term, scope: Scope, change: Callable[[Term, Scope], Term | None]) -> Term:
-    if not phrase.args:
+    if not phrase.args or phrase.op in terms.BINDERS:  # the kernel's own, as in an option
         return phrase
     if phrase.op in phrases.BINDERS:
         binder = binder_of(phrase)

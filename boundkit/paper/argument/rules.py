@@ -1,18 +1,19 @@
 """Premises as single statements with general letters, and the instances of them that are sound."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.guesses import is_steady, is_sure
 from boundkit.notation.meaning.chance.spelling import looks_random
 from boundkit.notation.meaning.sorts import key, sort_of
 from boundkit.notation.meaning.survey import Survey
-from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches, shifted
 from boundkit.paper.argument.places import DERIVATIVES, Scope
@@ -41,6 +42,10 @@ class Rule:
     def is_definition(self) -> bool:
         roles = {source.role for source in self.premise.sources}
         return roles == {Role.DEFINITION} and self.phrase.op == "Eq"
+
+    @property
+    def is_slope(self) -> bool:
+        return self.is_definition and self.phrase.args[1].op == "DerivativeAt"
 
     @cached_property
     def fixed(self) -> frozenset[str]:
@@ -89,7 +94,22 @@ def _outer_atoms(phrase: Term) -> Iterator[Term]:
 
 @lru_cache(maxsize=20_000)
 def rules_of(premise: Premise) -> tuple[Rule, ...]:
-    return tuple(_split(premise, premise.phrase, premise.general, premise.guards))
+    rules = list(_split(premise, premise.phrase, premise.general, premise.guards))
+    return (*rules, *(slope for rule in rules if rule.is_definition for slope in _slopes(rule)))
+
+
+def _slopes(definition: Rule) -> Iterator[Rule]:
+    """f' and f'' of a function of one real number that is defined by a formula."""
+    subject, value = definition.phrase.args
+    if subject.op != "apply" or len(subject.args) != 2 or subject.args[1].name not in definition.general:
+        return
+    name, letter = head_of(subject), subject.args[1]
+    is_real = sort_of(letter, definition.context) is Sort.NUMBER and letter.name not in definition.integers
+    if is_real and value.ops <= {"variable", "number", *OPERATORS}:
+        for primes in ("'", "''"):
+            value = Term("DerivativeAt", Term("AsFunction", value, letter), letter)
+            slope = terms.substitute(subject, {name.name: terms.variable(name.name + primes)})
+            yield replace(definition, phrase=Term("Eq", slope, value))
 
 
 def _split(premise: Premise, phrase: Term, general: frozenset[str], guards: Sequence[Term]) -> Iterator[Rule]:
@@ -114,10 +134,13 @@ class Knowledge:
     """The rules that one step may use, nearest first."""
 
     def __init__(
-        self, premises: Iterable[Premise], all_premises: Iterable[Premise], claim: Term, context: Context
+        self, premises: Iterable[Premise], all_premises: Sequence[Premise], claim: Term, context: Context
     ) -> None:
         self._integers = Survey([claim], context).integers
-        self.rules = [rule for premise in premises for rule in rules_of(premise)]
+        stated = {head_of(x.phrase.args[0]).name for x in all_premises if x.phrase.op == "Eq"}
+        # f' may be another function, or have a formula of its own.
+        rules = (rule for premise in premises for rule in rules_of(premise))
+        self.rules = [x for x in rules if not (x.is_slope and head_of(x.phrase.args[0]).name in stated)]
         self._defining: dict[str, frozenset[str]] = {}
         for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
             subject, value = rule.phrase.args
@@ -190,7 +213,7 @@ def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
     is_head = any(part.op in DRESSINGS and part.args[0] is letter for part in uses)
     if is_expression(value):
         binder = binder_of(value)
-        letter, value = Term(binder.condition.op, letter, *binder.letters), binder.body
+        letter, value = Term(binder.condition.op.lower(), letter, *binder.letters), binder.body
     elif is_head and not is_named(value):
         return False
     use, instead = letter, value

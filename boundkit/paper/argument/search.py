@@ -17,6 +17,7 @@ from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.paper.verdicts.samples import Samples
+from boundkit.prover import catalogue
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
@@ -141,6 +142,10 @@ class _Search:
             if paid.verdict.status is not Status.PROVED:
                 return posed
             used += self._needed(other, paid, Effort.GLANCE)
+        if theorems := catalogue.used_in(verdict.certificate or {}):
+            found = replace(
+                found, verdict=replace(verdict, reason=f"by the catalogue's {', '.join(theorems)}")
+            )
         return _using(found, used)
 
     def _needed(self, plan: Plan, proved: Argument, effort: Effort) -> list[Instance]:
