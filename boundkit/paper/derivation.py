@@ -231,11 +231,13 @@ class Derivation(ShownAsLatex):
     def _claim_text(self, text: str) -> str:
         if not any(mark in text for mark in "\\{$"):
             return text
-        from boundkit.notation.latex.conventions import Notation
+        from boundkit.notation.latex.declarations import Declarations
         from boundkit.notation.latex.reader import read_formula
 
-        notation = Notation().declaring(functions=self.functions).with_spaces(self.vectors, self.sets)
-        return read_formula(text, notation, self.events).text
+        declared = Declarations.of(
+            functions=self.functions, events=self.events, vectors=self.vectors, sets=self.sets
+        )
+        return read_formula(text, declared).text
 
     def _name(self, abbreviation: object) -> str:
         if len(names := self._givens.names(abbreviation)) != 1:

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundkit as bk
-from boundkit.paper.settings import Settings
-from boundkit.paper.source import Source
-from boundkit.paper.steps import PaperReader
+from boundkit.paper.document.options import Options
+from boundkit.paper.document.reading import read_document
+from boundkit.paper.tex.source import Source
 
 PAPERS = Path(__file__).parent / "papers"
 
@@ -375,5 +375,6 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join))
 def test_any_paper_is_read_or_refused(text):
     with contextlib.suppress(bk.InputError):
-        for finding in PaperReader(Source(rf"\[ {text} \]"), Settings()).findings():
-            assert getattr(finding, "step", finding).line >= 1
+        source = Source(rf"\[ {text} \]")
+        for formula in read_document(source, Options()).formulas:
+            assert source.place(formula.start).line >= 1

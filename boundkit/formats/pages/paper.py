@@ -22,7 +22,6 @@ _MEANINGS = {
     "unread": "not read, for the cause given",
     "given": "a definition, a hypothesis, or a display that asserts nothing",
 }
-_TONES = {Status.PROVED: "good", Status.REFUTED: "bad"}
 
 
 def _shown(entry: Entry) -> Markup:
@@ -77,7 +76,7 @@ def contents(report: CheckReport, *, in_notebook: bool) -> Contents:
         "check",
         report.file or "LaTeX text",
         "Each formula with its label, how it was read, and what it rests on",
-        _TONES.get(report.status, "plain"),
+        "good" if report.status is Status.PROVED else "bad" if report.status is Status.REFUTED else "plain",
         [_headline(report), *report.notes],
         [],
         details,

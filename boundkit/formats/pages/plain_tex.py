@@ -20,12 +20,14 @@ _DROPPED = {
         "",
     ),
     **dict.fromkeys(_commands("label tag color textcolor hspace vspace vphantom hphantom phantom"), "s o m"),
+    **{f"\\{size}{side}": "t." for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")},
     **dict.fromkeys(DEFINING_COMMANDS, ""),
 }
 _RENAMED = {
     r"\mathds": r"\mathbb", r"\mathbbm": r"\mathbb", r"\bm": r"\boldsymbol", r"\pmb": r"\boldsymbol",
     r"\mleft": r"\left", r"\mright": r"\right", r"\nicefrac": r"\frac", r"\sfrac": r"\frac", r"\Vec": r"\vec",
     r"\arrowvert": "|", r"\hdots": r"\ldots", r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\frak": r"\mathfrak",
+    r"\arg": r"\operatorname{arg}", r"\vrule": "|",
     r"\eqref": r"\text", r"\ref": r"\text", r"\autoref": r"\text", r"\cref": r"\text", r"\Cref": r"\text",
 }  # fmt: skip
 _SWITCHES = {

@@ -11,6 +11,7 @@ from boundkit.errors import InputError
 from boundkit.notation.latex import macros as definitions
 from boundkit.notation.latex.macros import Macro, Macros, Parameter, with_space
 from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
+from boundkit.notation.latex.vocabulary import TEXT_FONTS
 from boundkit.paper.tex.conditionals import BRANCHING_TESTS, PRIMITIVE_TESTS
 from boundkit.paper.tex.packages import FIXED, PACKAGES
 from boundkit.paper.tex.text_commands import SECTIONS
@@ -326,4 +327,6 @@ def package_macros(name: str) -> Macros:
 def _fixed_names() -> frozenset[str]:
     """Commands that keep their meaning, however a style makes them look."""
     names = r"left right par item label ref eqref cite tag qed ensuremath input include begin end \ [ ] ( )"
-    return frozenset({*_defined_by(FIXED), *_PRIMITIVES, *SECTIONS, *(f"\\{name}" for name in names.split())})
+    return frozenset(
+        {*_defined_by(FIXED), *_PRIMITIVES, *SECTIONS, *TEXT_FONTS, *(f"\\{name}" for name in names.split())}
+    )

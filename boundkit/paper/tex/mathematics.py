@@ -4,7 +4,7 @@ import re
 
 from boundkit.notation.latex.macros import Macros
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
-from boundkit.notation.latex.vocabulary import ROW_ENVIRONMENTS
+from boundkit.notation.latex.syntax.vocabulary import ROW_ENVIRONMENTS
 from boundkit.paper.tex.expansion import Expander
 from boundkit.paper.tex.pieces import Math
 

@@ -3,22 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from boundkit.notation.latex import vocabulary as words
 from boundkit.notation.latex.names import LETTER_COMMANDS
+from boundkit.notation.latex.syntax import vocabulary as words
 from boundkit.notation.latex.tokens import LatexError, Token
 
 _ONLY_IN_MATH = frozenset(
     command
     for command, (kind, _) in words.MEANINGS.items()
-    if kind in ("RELATION", "BIG", "ROOT") and command.startswith("\\")
-) | {r"\frac", r"\dfrac", r"\binom"}
+    if kind in ("relation", "big", "integral") and command.startswith("\\")
+) | {r"\sqrt", r"\frac", r"\dfrac", r"\binom"}
 _OF_TEXT = re.compile(
     r"\\(?:text\w+|emph|item|caption|footnote|\w*section|paragraph|noindent|par|\w*ref|cite\w*|\W|end\{.*"
     r"|begin\{(?:document|abstract|proof|itemize|enumerate|description|center|quote|figure|\w*tab).*)"
 )
 _DRAWING = re.compile(r"\\begin\{(\w*(?:picture|tikz|axis|algorithm|bibliography)\w*\*?)\}")
 # Their arguments are names, or mathematics that is surely inline.
-_OPAQUE = words.NAME_FONTS | {r"\text", r"\ensuremath", r"\texorpdfstring", r"\index", r"\label"}
+_OPAQUE = {*words.MATH_FONTS} | {r"\text", r"\ensuremath", r"\texorpdfstring", r"\index", r"\label"}
 _LENGTH = re.compile(r"-?[\d.]*(?:pt|em|ex|cm|mm|in)")
 
 

@@ -1,0 +1,175 @@
+"""How a check runs: its cache, its parallel jobs, and what stops it."""
+
+import os
+import signal
+import sqlite3
+import stat
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+
+import boundkit as bk
+from boundkit.paper import cache, jobs
+from boundkit.paper.cache import Cache
+from boundkit.paper.verdicts import labels
+from boundkit.prover import pool
+
+PAPER = r"""Let $x > 0$. Then \[ (x + 1)^2 \ge 4x \] and \[ (x + 2)^2 = x^2 + 4x + 2 \]
+and \[ \frac{x}{x + 1} < 1. \]"""
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOUNDKIT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The claims that go to the prover."""
+    claims, ask = [], pool.ask
+
+    def recording(request, seconds):
+        claims.append(request["problem"]["claim"])
+        return ask(request, seconds)
+
+    monkeypatch.setattr(pool, "ask", recording)
+    return claims
+
+
+def check(paper=PAPER, **options):
+    return bk.check_latex(paper, **{"timeout": 60} | options)
+
+
+def test_a_second_run_gives_the_same_report_and_asks_nothing(folder, asked):
+    first = check()
+    assert [step.label for step in first] == ["proved", "refuted", "proved"] and asked
+    asked.clear()
+    second = check()
+    assert (second, second.to_dict(), asked) == (first, first.to_dict(), [])
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    assert [stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()] == [0o600]
+
+
+def test_after_an_edit_only_what_changed_is_asked(folder, asked):
+    check()
+    asked.clear()
+    report = check("A new first line.\n" + PAPER.replace("< 1.", "< 7."))
+    assert [step.line for step in report] == [2, 2, 3]
+    assert asked and all("7" in claim for claim in asked)
+
+
+def test_a_change_of_an_input_or_an_option_is_seen(folder, tmp_path):
+    main, part = tmp_path / "main.tex", tmp_path / "part.tex"
+    main.write_text(r"\input{part} \[ x^2 \ge x \]")
+    assert check(main, assuming="x >= 1").status == "unknown"
+    part.write_text(r"\[ 1 < 2 \]")
+    assert check(main, assuming="x >= 1").status == "proved"
+    assert check(main, assuming="0 < x < 1").status == "refuted"
+    part.write_text(r"\[ 3 < 2 \]")
+    assert check(main, assuming="x >= 1").status == "refuted"
+
+
+def test_answers_of_another_version_are_not_used(folder, asked, monkeypatch):
+    check()
+    asked.clear()
+    monkeypatch.setattr(cache, "_fingerprint", lambda code: "another version")
+    check()
+    assert asked
+
+
+def test_the_cache_can_be_left_alone(folder, cli, tmp_path):
+    (tmp_path / "paper.tex").write_text(r"\[ 1 < 2 \]")
+    assert cli("check", tmp_path / "paper.tex", "--no-cache").status == 0
+    assert check(cache=False).status == "refuted" and not folder.exists()
+
+
+def test_a_cache_that_is_damaged_or_cannot_be_made_costs_only_time(folder, monkeypatch):
+    expected = check()
+    (file,) = folder.iterdir()
+    with closing(sqlite3.connect(file, autocommit=True)) as database:
+        database.execute("UPDATE entries SET value = substr(value, 1, 30)")
+    assert check() == expected
+    file.write_bytes(b"not a database" * 100)
+    assert check() == expected and file.read_bytes().startswith(b"SQLite")
+    monkeypatch.setenv("BOUNDKIT_CACHE", str(file / "inside a file"))
+    assert check() == expected
+
+
+def test_a_cache_that_others_can_write_is_not_trusted(folder):
+    with closing(Cache(folder)) as store:
+        store.put("key", 1)
+    next(folder.iterdir()).chmod(0o666)
+    with closing(Cache(folder)) as store:
+        assert store.get("key") is None
+
+
+def test_two_runs_share_the_cache_and_the_least_used_entries_go(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 3000)
+    with closing(Cache(folder)) as one, closing(Cache(folder)) as other:
+        for number in range(4):
+            one.put(str(number), os.urandom(1000).hex())
+        assert other.get("0")
+    with closing(Cache(folder)) as store:
+        kept = [store.get(str(number)) is not None for number in range(4)]
+    assert kept == [True, False, False, True]
+
+
+def test_the_number_of_jobs_does_not_change_the_report():
+    assert check(jobs=3, cache=False) == check(jobs=1, cache=False)
+    for wrong in (0, -2, 1.5, True):
+        with pytest.raises(bk.InputError, match="jobs must be"):
+            check(jobs=wrong)
+
+
+def test_threads_wait_side_by_side_and_run_one_at_a_time():
+    together, running = threading.Barrier(3, timeout=60), []
+
+    def step(number):
+        with pool.while_waiting.get()():
+            together.wait()
+        running.append(number)
+        time.sleep(0.01)
+        return running.pop(0), len(running)
+
+    assert jobs.in_parallel(step, range(6), 3) == [(number, 0) for number in range(6)]
+
+
+def test_a_fault_costs_one_step_and_is_not_remembered(folder, monkeypatch):
+    judge = labels.judge
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            labels, "judge", lambda formula, *rest: judge(formula, *rest) if "<" in formula.tex else 1 / 0
+        )
+        first, _, last = check()
+    assert (first.label, last.label) == ("unread", "proved") and "ZeroDivisionError" in first.reason
+    assert check()[0].label == "proved"
+
+
+def test_an_error_in_one_job_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        jobs.in_parallel(lambda number: 1 / number, [1, 0, 2], 2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_ctrl_c_ends_the_run_and_its_provers(tmp_path):
+    paper = tmp_path / "paper.tex"
+    paper.write_text("".join(rf"\[ (x + {n})^2 \ge {4 * n}x \]" for n in range(1, 400)))
+    command = [sys.executable, "-m", "boundkit", "check", paper, "--jobs", "2", "--no-cache"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        while len(provers := psutil.Process(run.pid).children()) < 2 and run.poll() is None:
+            time.sleep(0.05)
+        run.send_signal(signal.SIGINT)
+        out, err = run.communicate(timeout=60)
+    assert (run.returncode, out) == (130, b"") and b"Traceback" not in err
+    assert not psutil.wait_procs(provers, timeout=30)[1]
