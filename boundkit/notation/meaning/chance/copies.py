@@ -7,7 +7,7 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
-from boundkit.notation.meaning.chance.laws import named_law
+from boundkit.notation.meaning.chance.laws import is_unnamed_law, named_law
 from boundkit.notation.meaning.chance.measures import heads
 from boundkit.notation.meaning.chance.spelling import Mean, alike, context_with, mean_of, places
 from boundkit.notation.meaning.sorts import sort_of
@@ -31,6 +31,7 @@ def equal_means(
     """Each premise, and last the facts, with what follows from the laws in them for the claim's means."""
     groups = [[premise] for premise in wholes[1:]] + [facts]
     draws = [[*_draws(Term("And", *group), context)] for group in groups]
+    groups = [[*map(_without_unnamed_laws, group)] for group in groups]
     if not any(draws):
         return groups, context
     means = list(dict.fromkeys(x for whole in wholes for x in _averaged(whole, context)))
@@ -51,6 +52,15 @@ def equal_means(
         for place, statement, is_family in equations:
             groups[place] += [statement] * (is_family or len(equations) > 1)
     return groups, context
+
+
+def _without_unnamed_laws(statement: Term) -> Term:
+    if statement.op == "And":
+        return terms.conjunction(*map(_without_unnamed_laws, statement.args))
+    if statement.op == "for all":
+        body = _without_unnamed_laws(binder_of(statement).body)
+        return TRUE if body is TRUE else binder_of(statement)._replace(body=body).phrase
+    return TRUE if is_unnamed_law(statement) else statement
 
 
 def _draws(statement: Term, context: Context, family: Binder | None = None) -> Iterator[Draw]:

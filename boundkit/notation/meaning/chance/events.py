@@ -26,6 +26,8 @@ def statement_of(event: Term, named: Naming) -> Term | None:
         return statement_of(Term("list", *args) if args[1:] else args[0], named)
     if op in _EMPTY or event.name in _EMPTY:
         return FALSE
+    if op in ("**", "superscript") and letter_of(args[1].name) in ("c", "C", "complement"):
+        return statement_of(Term("complement", args[0]), named)
     if op == r"\setminus":
         return statement_of(Term(r"\cap", args[0], *(Term("complement", x) for x in args[1:])), named)
     if op == "sequence":

@@ -47,6 +47,11 @@ def named_law(law: Term) -> Term | None:
     return Term(op, *given)
 
 
+def is_unnamed_law(statement: Term) -> bool:
+    is_draw = statement.op == r"\sim" and not named_law(statement.args[-1])
+    return is_draw or statement.op == "identically distributed"
+
+
 def _deviation(variance: Term) -> Term | None:
     if variance is ONE:
         return ONE

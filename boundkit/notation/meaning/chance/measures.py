@@ -14,7 +14,7 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import ANY_HEAD, Mean, looks_random, mean_of
 from boundkit.notation.meaning.survey import INDEX_LETTERS
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import binder_of, font_of, head_of, letter_of, members
+from boundkit.notation.phrases import Binder, binder_of, font_of, head_of, letter_of, members
 
 DRAWS = (r"\sim", r"\in", r"\gets")
 _GROUPS = ("list", "(,)", "{,}")
@@ -76,6 +76,20 @@ def is_about_a_variable(condition: Term, context: Context) -> bool:
     """Whether a mean that is given this is random."""
     said = context.of(head_of(condition).name)
     return condition.op not in phrases.STATEMENTS and said.sort is not Sort.EVENT
+
+
+def _stated_by(script: Term) -> list[Term]:
+    r"""What is drawn in turn, as in x_1, ..., x_n \sim P and \sigma \sim \{\pm 1\}^n, is independent."""
+    if script.op != r"\sim" or len(script.args) != 2:
+        return []
+    subject, law = script.args
+    if subject.op == "variable" and law.op == "**" and law.args[0].op == "{,}":
+        index = terms.fresh_variable("i", script.free)
+        each = Binder(
+            "sequence", (index,), Term("range", index, ONE, law.args[1]), Term("subscript", subject, index)
+        )
+        subject, law = each.phrase, law.args[0]
+    return [Term(r"\sim", subject, law), *[Term("independent", subject)] * (subject.op == "sequence")]
 
 
 class Measures:
@@ -141,7 +155,7 @@ class Measures:
                 marks.append(script)
                 continue
             drawn += self._drawn(subject, mean, bound)
-            laws += [script] * (script.op == r"\sim" and len(script.args) == 2)
+            laws += _stated_by(script)
             names, law = heads(subject), script.args[1:] if is_draw else ()
             is_own = all(self.laws[x] == {*law} and x in self.stated | self.abridged for x in names)
             if law and not (is_own and law[0].free.isdisjoint(bound) and "given" not in law[0].ops):

@@ -40,20 +40,21 @@ class Prepared(NamedTuple):
 
 def prepared(wholes: list[Term], context: Context) -> Prepared:
     """`wholes` are a claim and its premises. Raises `InputError` if the claim has no sure meaning."""
-    wholes = with_masses(wholes)
+    wholes, masses = with_masses(wholes)
     if any(map(spelling.may_hold_means, wholes)):
         wholes, context = spelling.explicit(wholes, context)
     said = {x: context.of(x) for whole in wholes for x, _ in whole.symbols if context.of(x).random}
     unsaid = {name: replace(symbol, random=None) for name, symbol in said.items()}
     if all(whole.ops.isdisjoint(_OF_CHANCE) for whole in wholes):
-        return Prepared(wholes, context_with(context, unsaid))
+        return Prepared(wholes, context_with(context, unsaid), masses)
     measures = Measures(wholes, context)
     guesses = Guesses([measures.given_to(whole, {}) for whole in wholes], context)
     found = _Reading(guesses, worlds := Worlds(guesses)).phrases()
     if worlds.nested:
         found = _Reading(guesses, worlds := Worlds(guesses, worlds.nested)).phrases()
     context = context_with(context, unsaid | worlds.symbols)
-    facts = list(dict.fromkeys(worlds.laws))
+    # No letter of a mass's facts is random, unless it has been given a copy.
+    facts = [*dict.fromkeys(worlds.laws), *(x for x in masses if x.free.isdisjoint(worlds.origins.values()))]
     (*premises, facts), context = equal_means(found, facts, context)
     return Prepared(
         [found[0], *(terms.conjunction(*x) for x in premises)], context, facts, [*_doubts(worlds)]
@@ -140,8 +141,8 @@ def _doubts(worlds: Worlds) -> Iterator[str]:
     is_family = not random.isdisjoint(guesses.scripted)
     if r"\sim" in stated.ops and "independent" not in stated.ops and (len(random) > 1 or is_family):
         yield "variables that are drawn from laws may be meant to be independent"
-    if "identically distributed" in stated.ops:
-        yield "it is not checked that the variables have one law"
+    if any(map(laws.is_unnamed_law, terms.subterms(stated))):
+        yield "the text gives a law that is not read"
     if claim.op != "Eq" and _means([claim]) and not random.isdisjoint(outside_means(claim)):
         yield "it may be meant for most outcomes, and not for all"
     for name in sorted(letters(claim) - random - stated.free if _means([claim]) else ()):

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.guesses import Guesses
 from boundkit.notation.meaning.chance.laws import random_subjects
 from boundkit.notation.meaning.chance.measures import PLAIN, drawn_by, is_about_a_variable, letters, measure
 from boundkit.notation.meaning.chance.spelling import ANY_HEAD, Mean, alike, mean_of
 from boundkit.notation.meaning.symbols import Symbol
+from boundkit.notation.phrases import Binder
 
 # The prover takes these for random variables that the caller forgot to declare.
 _REFUSED_AS_FIXED = re.compile(r"[XYZ]'*|[A-Z]'+")
@@ -82,8 +83,11 @@ class Worlds:
         bound -= drawn_by(of)
         if world.parent:
             self.nested.add((world.measure, world.parent.key))
-        elif not world.indices:
-            self.laws += [terms.rebuild(law, lambda x: self.read(x, world)) for law in laws]
+        else:
+            for law in laws:
+                stated = terms.rebuild(law, lambda x: self.read(x, world, bound))
+                general = Binder("for all", world.indices, TRUE, stated).phrase if world.indices else stated
+                self.laws += [general] * general.free.isdisjoint(bound)
         given = (*(self.read(x, world, bound) for x in given), *map(self._outcome, world.lineage[1:]))
         return Mean(mean.op, ANY_HEAD, self.read(mean.body, world, bound), given).phrase
 
