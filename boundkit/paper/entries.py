@@ -1,5 +1,8 @@
 """From the judgements on a paper's formulas to the entries of its report."""
 
+import re
+from collections.abc import Iterable
+
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import MEANS
@@ -10,14 +13,18 @@ from boundkit.paper.document.formulas import ASSERTED, Formula, Role
 from boundkit.paper.report import CheckedStep, Entry, Given, Use, relation_text
 from boundkit.paper.tex.source import Source
 from boundkit.paper.verdicts.judgement import Judgement, Label
+from boundkit.prover.law_tables import falsity
+from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
+
+_WITH_A_PROOF = (Label.PROVED, Label.FOLLOWS, Label.CONDITIONAL)
 
 
 def entries_of(
     formulas: list[Formula], judgements: dict[Formula, Judgement], source: Source
 ) -> tuple[Entry, ...]:
     """Each display has one. An inline formula has one if it was judged, or if a step used it."""
-    used = {formula for judgement in judgements.values() for formula in judgement.uses}
+    used = {formula for judgement in judgements.values() for formula in judgement.uses if formula.start >= 0}
     listed = [
         formula
         for formula in formulas
@@ -54,23 +61,25 @@ def _given(formula: Formula, own: Use) -> Given:
 def _step(formula: Formula, judgement: Judgement, uses: dict[Formula, Use]) -> CheckedStep:
     own, verdict = uses[formula], judgement.verdict
     question = judgement.question or Question(terms.TRUE)
-    # The question of a proof may be the step rewritten, or a part of it.
-    claim = judgement.question and (_reading(formula) or question.claim)
-    definitions = (_reading(used) for used in judgement.uses if used.role is Role.DEFINITION)
-    defined = tuple(dict.fromkeys(map(relation_text, filter(None, definitions))))
-    borrowed = {_reading(used) for used in judgement.uses if used.role is not Role.HYPOTHESIS}
-    assumed = (*(part for part in question.premises if part and part not in borrowed), *judgement.presupposed)
-    is_refuted = verdict is not None and verdict.status is Status.REFUTED
+    claim = judgement.question and question.claim
+    if claim and judgement.label in _WITH_A_PROOF:  # its question may be the step rewritten, or a part of it
+        claim = _reading(formula) or claim
+    assumptions = _assumptions(judgement, question)
+    reason, counterexample = judgement.reason, None
+    if verdict is not None and verdict.status is Status.REFUTED:
+        reason, counterexample = _counterexample(
+            verdict, reason, Term("And", question.claim, *question.assumptions)
+        )
     return CheckedStep(
         own.file,
         own.line,
         claim,
         own.label,
-        judgement.reason,
-        verdict.counterexample_text if verdict is not None and is_refuted else None,
-        tuple(dict.fromkeys(relation_text(part) for whole in assumed for part in terms.conjuncts(whole))),
+        reason,
+        counterexample,
+        _texts(assumptions),
         question.integers,
-        defined,
+        _texts(_reading(used) for used in judgement.uses if used.role is Role.DEFINITION),
         judgement.suggestion,
         verdict,
         question.random,
@@ -84,6 +93,34 @@ def _step(formula: Formula, judgement: Judgement, uses: dict[Formula, Use]) -> C
         mend=judgement.mend,
         tex=formula.tex,
     )
+
+
+def _texts(statements: Iterable[Term | None]) -> tuple[str, ...]:
+    parts = (part for whole in statements if whole for part in terms.conjuncts(whole))
+    return tuple(dict.fromkeys(relation_text(part) for part in parts if part is not terms.TRUE))
+
+
+def _assumptions(judgement: Judgement, question: Question) -> list[Term | None]:
+    """Hypotheses, the ranges of counts, and presupposed values. Definitions and steps are listed apart."""
+    stated = list(question.premises)
+    if any(used.role is not Role.HYPOTHESIS for used in judgement.uses):
+        stated = [_reading(used) for used in judgement.uses if used.role is Role.HYPOTHESIS]
+    ranges = (fact for fact in question.facts if all(not side.args for side in fact.args))
+    return [*stated, *ranges, *judgement.presupposed]
+
+
+def _counterexample(verdict: Verdict, reason: str, step: Term) -> tuple[str, dict[str, str]]:
+    """The point also has values for other formulas of the paper, which only the evidence keeps."""
+    point = verdict.counterexample_text or {}
+    own = {name: value for name, value in point.items() if _head(name) in step.free}
+    if verdict.law or reason != verdict.reason or own == point or not step.free <= {*map(_head, point)}:
+        return reason, point
+    return falsity(own, dimension=verdict.dimension), own
+
+
+def _head(written: str) -> str:
+    """The name of f(u) or of e[1]."""
+    return written[1:].partition("`")[0] if written.startswith("`") else re.split(r"[(\[]", written)[0]
 
 
 def _fixed_names(question: Question) -> tuple[str, ...]:

@@ -15,12 +15,15 @@ from boundkit.status import Status
 LABELS = ("proved", "follows", "conditional", "refuted", "unknown", "unread")
 FINDINGS = ("refuted", "conditional")
 SHORT_PAPER = 12  # steps
+LONGEST_LINE = 300  # characters, unless everything is asked for
 _SIGNS = {"Eq": "=", "Ne": "!="}
 _KINDS = ("step", "statement", "inline step", "inline statement")
 
 
 def relation_text(relation: Term) -> str:
     """Claim text, with = for Eq."""
+    if relation.op == "And":
+        return " and ".join(map(relation_text, relation.args))
     if relation.op not in _SIGNS:
         return relation.text
     return f"{relation.args[0].text} {_SIGNS[relation.op]} {relation.args[1].text}"
@@ -263,6 +266,8 @@ class CheckReport(ShownAsLatex, ShownAsHtml):
         rest = [entry for entry in self.entries if entry.label not in FINDINGS]
         groups = [self.findings, rest] if everything else [self.highlights]
         blocks = [[line for entry in group for line in self._lines(entry)] for group in groups]
+        if not everything:
+            blocks = [[line[:LONGEST_LINE] + " ..." * (len(line) > LONGEST_LINE) for line in blocks[0]]]
         return "\n\n".join("\n".join(block) for block in (*blocks, self.notes, self.tallies) if block)
 
     def __str__(self) -> str:

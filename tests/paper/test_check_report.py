@@ -153,6 +153,16 @@ def test_an_authors_layout_does_not_stop_the_typesetting(tex):
     assert typeset(Formula(tex, plain_tex(tex))).startswith("<math")
 
 
+def test_fonts_are_shown_by_their_own_letters():
+    shown = typeset(Formula("", r"\mathbf{ p} \boldsymbol{\theta} \mathcal{ L} \mathbb{1}"))
+    assert all(letter in shown for letter in "𝐩𝜽ℒ𝟙")
+
+
+def test_an_option_is_an_assumption_and_no_formula_of_the_paper():
+    (step,) = bk.check_latex(r"\[ x^2 \ge x \]", "x >= 1", timeout=60).entries
+    assert (step.label, step.assumptions, step.uses) == ("proved", ("x >= 1",), ())
+
+
 def test_the_latex_compiles_and_names_what_was_used(report, program, tmp_path):
     text = bk.latex(report, standalone=True)
     assert r"\textbf{follows}" in text and "(statement)" in text and "It uses part.tex, line 3." in text

@@ -2,6 +2,8 @@
 
 import html
 import re
+import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
@@ -17,6 +19,7 @@ _LAYOUT = re.compile(
     r"accent(under)?|column\w+|row\w+|depth|height|width|displaystyle|fence|form|largeop|linethickness"
     r"|[lr]space|mathvariant|m(ax|in)size|movablelimits|scriptlevel|separator|stretchy|symmetric"
 )
+_FUNCTION = re.compile(r"log|ln|lg|exp|(?:arc)?(?:sin|cos|tan)h?")
 _BREAK_AFTER = frozenset("⇒∧∨=≠≤≥<>+−")
 
 
@@ -42,7 +45,31 @@ def _converted(latex: str) -> Element | None:
         element.attrib = {name: value for name, value in element.items() if _LAYOUT.fullmatch(name)}
         if element.text.startswith("\\"):  # a command that it does not know
             return None
+        _restyle(element)
     return row
+
+
+def _restyle(element: Element) -> None:
+    """Browsers ignore `mathvariant`, and leave no room round the name of a function, or too much."""
+    text, variant = element.text or "", element.get("mathvariant", "normal")
+    if variant != "normal":
+        element.text = "".join(_styled(letter, variant) for letter in text)
+    elif _FUNCTION.fullmatch(text) or (element.tag == "mo" and text.isascii() and text.isalpha()):
+        element.tag = "mo"
+        element.attrib |= {"lspace": "0.17em", "rspace": "0.1em"}
+
+
+def _styled(letter: str, variant: str) -> str:
+    name = re.sub(r"LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    style = variant.upper().replace("BOLD-", "BOLD ")
+    for full in (
+        f"MATHEMATICAL {style} {name}",
+        f"{style} {name}",
+        f"MATHEMATICAL {style.split()[0]} {name}",
+    ):
+        with suppress(KeyError):
+            return unicodedata.lookup(full)
+    return letter
 
 
 def _pieces(row: Element) -> list[Element]:

@@ -61,6 +61,8 @@ def _plain(tokens: list[Token]) -> str:
             _skip(token, stream)
         elif text in ("&", r"\\") and tables <= 0:  # the page breaks lines where it has to
             continue
+        elif text == r"\mid" and stream.skip(text):
+            written.append(r"\,\|\,")
         elif text == "{":
             stream.push([token])
             written.append(f"{{{_plain(stream.argument(token))}}}")

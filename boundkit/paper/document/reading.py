@@ -103,7 +103,7 @@ class _Reader:
         self.stater.definitions.enter_section()
         if not self.has_begun:
             self.has_begun = True
-            self._assume(self.settings.assumptions, 0)
+            self._assume(self.settings.assumptions, -1)  # an option has no place in the paper
             self._number_formulas()
         for part in section:
             if isinstance(part, Mark):

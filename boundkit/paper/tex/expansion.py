@@ -10,8 +10,8 @@ from functools import cache
 from boundkit.errors import InputError
 from boundkit.notation.latex import macros as definitions
 from boundkit.notation.latex.macros import Macro, Macros, Parameter, with_space
+from boundkit.notation.latex.syntax.vocabulary import TEXT_FONTS
 from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
-from boundkit.notation.latex.vocabulary import TEXT_FONTS
 from boundkit.paper.tex.conditionals import BRANCHING_TESTS, PRIMITIVE_TESTS
 from boundkit.paper.tex.packages import FIXED, PACKAGES
 from boundkit.paper.tex.text_commands import SECTIONS

@@ -3,8 +3,8 @@
 import re
 
 from boundkit.notation.latex.macros import Macros
-from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.notation.latex.syntax.vocabulary import ROW_ENVIRONMENTS
+from boundkit.notation.latex.tokens import LatexError, Token, tokenize
 from boundkit.paper.tex.expansion import Expander
 from boundkit.paper.tex.pieces import Math
 
