@@ -61,7 +61,7 @@ def solve(problem: Found, effort: Effort) -> Found:
         found = _counterexample(Points(problem, at_point, is_example=False))
         return problem | {"verdict": "refuted", "steps": []} | found
     goal = certificate.first_goal(problem)
-    seems = impression(Names(goal, random, events), len(GENERAL))
+    seems = impression(goal, random, events, 2 if effort is Effort.GLANCE else len(GENERAL))
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
         raise Undecided(Cause.NOT_FOUND, "no proof was found, and it seems false at a point")
     if seems is Impression.UNDEFINED:

@@ -18,7 +18,6 @@ from boundkit.prover.tactics.local import linear, parts
 from boundkit.prover.tactics.local.closing import closed
 from boundkit.prover.tactics.local.linear import COMPARISONS
 from boundkit.prover.tactics.local.matching import instantiate, visible
-from boundkit.prover.tactics.local.names import Names
 from boundkit.prover.tactics.local.trials import Impression, impression
 from boundkit.prover.tactics.probability import pointwise
 from boundkit.prover.tactics.strategy import Search
@@ -42,7 +41,7 @@ class Descent(Search):
             return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(self)
         if claim.op == "AlmostAll":
             return draft.first(itertools.chain([_at_an_outcome], _given(draft)))
-        seems = impression(Names(goal, self.random, self.events), 1)
+        seems = impression(goal, self.random, self.events)
         require(seems not in (Impression.FALSE, Impression.UNDEFINED), "it is false")
         quantifiers.obtain_all(draft)
         if seems is not Impression.ROUGHLY_FALSE:

@@ -4,7 +4,7 @@ import itertools
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,12 +16,15 @@ from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.terms import Lambda, Term
 
 type Bound = Mapping[str, Any]
+type Slot = tuple[str, int]  # a name with the place of an argument
 type Coin = tuple[str, tuple[int, ...] | None]
 ROWS = (0, 1)  # each coin is fair
 NEAR = range(4)  # the entries of a family with an endless range are alike outside these
 UNDEFINED = (ArithmeticError, ValueError)
-_PROBES = (0.0, 1.0, -1.5, 0.5)
-_MOST_PROBES, _MOST_TERMS, _MOST_COINS = 8, 200, 6
+FAR = 77.0  # stands for all the arguments that a table does not list
+_PROBES = (0.5, -1.5, 2.0)
+_ALL = (-terms.INFINITY, terms.INFINITY)
+_MOST_PROBES, _MOST_TERMS, _MOST_COINS = 6, 200, 6
 _TOLERANCE, _STEP = 1e-9, 1e-3
 _STEPS = (_STEP, 2 * _STEP)
 _GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))
@@ -71,7 +74,7 @@ class Interpretation:
         self.cells: dict[Cell, float] = {}
         self.read: dict[Cell, None] = {}
         self.closed: dict[Term, Any] = {}
-        self.arguments: dict[float, None] = dict.fromkeys(_PROBES)  # where all reals are probed
+        self.seen: dict[Slot, dict[float, None]] = defaultdict(dict)  # an endless range is probed at these
         self.is_rough = False  # whether a value rests on probes
 
     def forget(self) -> None:
@@ -106,12 +109,15 @@ class Interpretation:
         name, args = term.name, [self.value(arg, bound) for arg in term.args]
         outcome = args[-1:] if name in self.shape.random else []
         numbers = args[: len(args) - len(outcome)]
-        if formula := self.shape.formulas.get(name):
-            if len(self.arguments) < _MOST_PROBES and float not in map(type, bound.values()):
-                self.arguments |= dict.fromkeys(map(float, numbers[term.indices :]))
-            return self.value(formula.body, dict(zip(formula.parameters, args, strict=True)))
         place = tuple([round(x, 9) for x in numbers])
-        is_far = name in self.shape.endless and any(k not in NEAR for k in place[: term.indices])
+        if place and name in self.shape.endless:
+            for slot, x in enumerate(place):
+                self.seen[name, slot][x] = None
+        if formula := self.shape.formulas.get(name):
+            return self.value(formula.body, dict(zip(formula.parameters, args, strict=True)))
+        is_far = name in self.shape.endless and (
+            FAR in place or any(k not in NEAR for k in place[: term.indices])
+        )
         row = _row(outcome[0], self.shape.coin(name, place)) if outcome else 0
         cell = Cell(name, None if is_far else place, row)
         self.read[cell] = None
@@ -121,20 +127,21 @@ class Interpretation:
 
     def places(self, binder: Term, bound: Bound) -> list[Bound]:
         """The values of its variable, or some that stand for them."""
-        if not binder.args[2:] or any(map(terms.is_infinite, binder.args[2:])):
-            self.is_rough |= _is_number(binder.args[1], binder.args[0])
-        if not binder.args[2:]:
-            found: Iterable[float] = (
-                [*self.arguments] if binder.args[1].name in binder.args[0].free else [0.0]
-            )
-        else:
-            low, high = (None if terms.is_infinite(x) else self.value(x, bound) for x in binder.args[2:])
-            require(binder.op not in ("Sum", "Product") or high is not None, "a series has no value here")
+        body, x, *ends = binder.args
+        low, high = (None if terms.is_infinite(end) else self.value(end, bound) for end in ends or _ALL)
+        if low is not None and high is not None:
+            require(high - low < _MOST_TERMS, "it takes too long to evaluate")
+            return [{**bound, x.name: k} for k in range(round(low), round(high) + 1)]
+        require(binder.op not in ("Sum", "Product"), "a series has no value here")
+        seen = dict.fromkeys(value for slot in _slots(x, body) for value in self.seen[slot] if value != FAR)
+        self.is_rough |= (is_special := is_number(x, body)) or len(seen) > _MOST_PROBES
+        if ends:
             first = round(min(NEAR.start - 1, math.inf if high is None else high) if low is None else low)
-            last = round(max(NEAR.stop, first + 1) if high is None else high)
-            require(last - first < _MOST_TERMS, "it takes too long to evaluate")
-            found = range(first, last + 1)
-        return [{**bound, binder.args[1].name: x} for x in found]
+            *near, last = range(first, round(max(NEAR.stop, first + 1) if high is None else high) + 1)
+            found = [*(k for k in near if is_special or k in seen), last]
+        else:
+            found = [*[*seen][:_MOST_PROBES], *(_PROBES if is_special else [FAR])]
+        return [{**bound, x.name: value} for value in dict.fromkeys(found)]
 
     def outcomes[T](self, look: Callable[[Mapping[Coin, int]], T]) -> list[T]:
         """What is seen at each outcome of the coins that are looked at. All are equally likely."""
@@ -209,8 +216,14 @@ def _row(outcome: dict[Coin, int] | float, coin: Coin) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _is_number(x: Term, term: Term) -> bool:
+def is_number(x: Term, term: Term) -> bool:
     """Whether x is more than an argument of unknown functions, so that some value may be a special one."""
-    return term is x or (
-        x.name in term.free and not term.name and any(_is_number(x, arg) for arg in term.args)
-    )
+    parts = term.args[:1] + term.args[2:] if term.op in terms.BINDERS else term.args
+    inner = (part for part in parts if not (term.name and part is x))
+    return term is x or (x.name in term.free and any(is_number(x, part) for part in inner))
+
+
+@lru_cache(maxsize=4096)
+def _slots(x: Term, term: Term) -> list[Slot]:
+    symbols = (part for part in terms.subterms(term) if part.name)
+    return [(part.name, slot) for part in symbols for slot, arg in enumerate(part.args) if arg is x]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics.draft import Clock, negation
@@ -25,7 +25,7 @@ class Style(NamedTuple):
     """Where the values start. With `is_level`, each function and family is a constant."""
 
     reals: Sequence[float]
-    integers: Sequence[int]
+    lengths: Sequence[int]
     degree: int = 0
     is_level: bool = False
 
@@ -57,6 +57,7 @@ class Model(Interpretation):
         self.names, self.style, self.chance = names, style, random.Random(seed)
         # In turn, since values that are equal by chance make much seem true.
         self.reals = itertools.cycle(self.chance.sample(style.reals, len(style.reals)))
+        self.integers = itertools.cycle((1, 2, 3))
         self.readers: dict[Cell, list[_Instance]] = defaultdict(list)
 
     def choices(self, cell: Cell) -> Sequence[float] | None:
@@ -72,9 +73,10 @@ class Model(Interpretation):
         return cell.name in integers or cell.name.rpartition(" ")[0] in integers
 
     def drawn(self, cell: Cell) -> float:
-        if few := self.choices(cell) or (self.is_integer(cell) and self.style.integers):
+        is_length = cell.name in self.names.lengths or (self.style.is_level and self.is_integer(cell))
+        if few := self.choices(cell) or (is_length and self.style.lengths):
             return self.chance.choice(few)
-        return next(self.reals)
+        return next(self.integers if self.is_integer(cell) else self.reals)
 
     def instances(self, statement: Term, bound: Bound) -> Iterator[_Instance]:
         """Statements that say as much together, each of which is mended alone."""
@@ -109,21 +111,31 @@ class Model(Interpretation):
 
     def satisfy(self, statements: Sequence[Term]) -> Model:
         """Raises `Rejected` if it does not come to meet them all."""
+        require(self.approach(statements), "no model was found")
+        return self
+
+    def approach(self, statements: Sequence[Term]) -> bool:
+        """Whether it comes to meet them all. If not, it meets as many as it could."""
         for _ in range(_PASSES):
             self.readers.clear()
-            probes, is_settled = len(self.arguments), True
+            probes, mended, unmet = sum(map(len, self.seen.values())), 0, 0
             for statement in statements:
                 Clock.check()
                 for instance in self.parts_of(statement):
                     if not self.holds(instance):
-                        is_settled = False
                         self.mend(instance)
-                        self.holds(instance)
+                        mended, unmet = (mended + 1, unmet) if self.holds(instance) else (mended, unmet + 1)
                     for cell in self.read:
                         self.readers[cell].append(instance)
-            if is_settled and probes == len(self.arguments):
-                return self
-        raise Rejected("no model was found")
+            if unmet or (not mended and probes == sum(map(len, self.seen.values()))):
+                return not unmet
+        return False
+
+    def can_turn(self, statement: Term) -> bool:
+        """Whether a value that nothing else needs decides whether it holds."""
+        wanted = Term("Not", statement) if self.holds(_Instance(statement, {})) else statement
+        failing = [instance for instance in self.parts_of(wanted) if not self.holds(instance)]
+        return all(not self.holds(instance) and self.mend(instance) for instance in failing[:1])
 
     def parts_of(self, statement: Term) -> list[_Instance]:
         self.forget()
@@ -132,11 +144,10 @@ class Model(Interpretation):
         except UNDEFINED:
             return [_Instance(statement, {})]
 
-    def mend(self, instance: _Instance) -> None:
-        """Without breaking what holds already, or else by breaking one thing that the next pass may mend."""
-        cells = sorted(self.read, key=lambda cell: (not self.is_integer(cell), -len(self.readers[cell])))[
-            ::-1
-        ]
+    def mend(self, instance: _Instance) -> bool:
+        """True if that breaks nothing. Otherwise it may break what the next pass is to mend."""
+        latest = list(self.read)[::-1]
+        cells = sorted(latest, key=lambda cell: (self.is_integer(cell), len(self.readers[cell])))
         harmful = []
         for cell in cells[:_CELLS_TRIED] + [c for c in cells[_CELLS_TRIED:] if not c.place][:_CELLS_TRIED]:
             before = self.cells[cell]
@@ -144,11 +155,12 @@ class Model(Interpretation):
                 self.cells[cell] = value
                 if self.holds(instance):
                     if all(map(self.holds, self.readers[cell])):
-                        return
+                        return True
                     harmful.append((cell, value))
             self.cells[cell] = before
-        require(bool(harmful), "an assumption cannot be met")
-        cell, self.cells[cell] = self.chance.choice(harmful)
+        if harmful:
+            cell, self.cells[cell] = self.chance.choice(harmful)
+        return False
 
     def candidates(self, instance: _Instance, cell: Cell) -> Iterator[float]:
         if choices := self.choices(cell):

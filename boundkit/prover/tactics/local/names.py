@@ -7,7 +7,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import Lambda, Term
-from boundkit.prover.tactics.local.interpretation import Shape
+from boundkit.prover.tactics.local.interpretation import Shape, is_number
 
 _FRAMES = {"ForAll": 0, "ForAllReal": 0, "AlmostAll": 0, "AsFunction": 0, "ITE": 1, "Implies": 1}
 _CONTINUOUS = terms.OVER_REALS | terms.REAL_EXTREMES
@@ -34,6 +34,8 @@ class Names:
         self.outcomes = sorted(
             self.whole.free & {x.args[-1].name for x in self.parts if x.name in random and x.args}
         )
+        ends = (end for part in self.parts if part.op in terms.BINDERS for end in part.args[2:])
+        self.lengths = frozenset[str]().union(*(end.free for end in ends))
         self.laws = {part.args[0].args[0].name: part.args[1] for part in self.parts if part.op == "HasLaw"}
 
     def head(self, name: str) -> Term:
@@ -50,26 +52,28 @@ class Names:
 
     @cached_property
     def definitions(self) -> dict[str, Lambda]:
-        """An equation for f(x) at one x may as well hold at all."""
+        """An equation for f(x) at one x may as well hold at all, if f stands nowhere else."""
         found: dict[str, Lambda] = {}
 
         def needs(term: Term) -> set[str]:
             return set(term.free).union(*(needs(found[name].body) for name in term.free if name in found))
 
-        equations = (c for fact in self.facts for c in cores(fact) if c.op == "Eq")
+        sure = (fact for fact in self.facts if fact.op not in ("ITE", "Implies"))
+        equations = (c for fact in sure for c in cores(fact) if c.op == "Eq")
         fixed = self.goal.context.integers | self.events | self.laws.keys()
         for head, body in (sides for c in equations for sides in (c.args, c.args[::-1])):
             letters = {arg.name for arg in head.args if arg.op == "variable"}
             is_free = head.name in self.signatures and head.name not in fixed | found.keys() | needs(body)
             is_plain = len(letters) == len(head.args) and body.free <= self.whole.free | letters
-            if is_free and is_plain and (body.free or not head.args):
+            is_only = letters.isdisjoint(self.whole.free) or sum(x.name == head.name for x in self.parts) == 1
+            if is_free and is_plain and is_only and (body.free or not head.args):
                 found[head.name] = Lambda(head, body)
         return found
 
     @cached_property
     def continuous(self) -> list[str]:
-        """The functions that are looked at in infinitely many places."""
-        places = [part for part in self.parts if part.op in _CONTINUOUS]
+        """The functions that no table would do for."""
+        places = [part for part in self.parts if part.op in _CONTINUOUS and is_number(*part.args[::-1])]
         places += [part.args[0] for part in self.parts if part.op in terms.OF_FUNCTIONS]
         defining = {formula.body for formula in self.definitions.values()}
         found = {
@@ -79,9 +83,14 @@ class Names:
             for call in terms.subterms(body)
             if call.op == "call" and x.name in call.free
         }
+        return [name for name in sorted(self.with_parts(found)) if self.has_arguments(name)]
+
+    def with_parts(self, names: Set[str]) -> frozenset[str]:
+        """And those that they are defined by."""
+        found = frozenset(names)
         for _ in self.definitions:
             found = found.union(*(self.definitions[name].free for name in found if name in self.definitions))
-        return [name for name in sorted(found) if self.has_arguments(name)]
+        return found
 
     def has_arguments(self, name: str) -> bool:
         _, indices, count = self.signatures.get(name, ("", 0, 0))
@@ -94,12 +103,15 @@ class Names:
         drawn = self.laws.keys() if self.goal.claim is terms.FALSE else self.random
         formulas = {x: self.polynomial(x, degree) for x in chosen if x not in drawn or self.has_arguments(x)}
         unbounded = (
-            p for p in self.parts if p.op in terms.BINDERS and any(map(terms.is_infinite, p.args[2:]))
+            p
+            for p in self.parts
+            if p.op in _CONTINUOUS or (p.op in terms.BINDERS and any(map(terms.is_infinite, p.args[2:])))
         )
+        endless = frozenset[str]().union(*(part.free for part in unbounded))
         return Shape(
             formulas | self.definitions,
             self.random,
-            frozenset[str]().union(*(part.free for part in unbounded)),
+            self.with_parts(endless),
             self.within("AreIndependent"),
             self.within("IndependentEntries"),
         )

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from enum import Enum, auto
+from functools import lru_cache
 
 from boundkit.kernel.faults import require
+from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics.draft import DEAD_ENDS
 from boundkit.prover.tactics.local.models import GENERAL, Model
@@ -28,19 +30,38 @@ def _truth(model: Model) -> bool | None:
         return None
 
 
-def impression(names: Names, styles: int) -> Impression:
-    found, claim = Impression.NONE, names.goal.claim
-    for seed, style in enumerate(GENERAL[:styles]):
-        with suppress(*DEAD_ENDS):
-            model = Model(names, style, seed, _WORK).satisfy(names.facts)
-            truth = _truth(model)
-            if truth is None and (truth := _truth(model.satisfy(names.goal.assumed))) is None:
-                require(not model.is_rough, "it may be the model's fault")
-                return Impression.UNDEFINED
-            if truth:
-                found, model.work = Impression.TRUE, min(model.work, _WORK_TO_BREAK)
-                if all(core.op == "Eq" for core in cores(claim)):
-                    break  # it would hardly hold by chance
-            model.satisfy([*names.facts, Term("Not", claim)])
-            return Impression.ROUGHLY_FALSE if model.is_rough else Impression.FALSE
+def impression(goal: Goal, random: frozenset[str], events: frozenset[str], models: int = 1) -> Impression:
+    """From so many models. If none is found, each style is tried."""
+    found = []
+    for seed in range(len(GENERAL) if models > 1 else 1):
+        seems = _from_one(goal, random, events, seed)
+        if seems not in (Impression.TRUE, Impression.NONE):
+            return seems
+        found += [seems] * (seems is Impression.TRUE)
+        if len(found) >= (1 if _is_equation(goal) else models):  # an equation would hardly hold by chance
+            break
+    return found[0] if found else Impression.NONE
+
+
+def _is_equation(goal: Goal) -> bool:
+    return all(core.op == "Eq" for core in cores(goal.claim))
+
+
+@lru_cache(maxsize=256)
+def _from_one(goal: Goal, random: frozenset[str], events: frozenset[str], seed: int) -> Impression:
+    names, found = Names(goal, random, events), Impression.NONE
+    with suppress(*DEAD_ENDS):
+        model = Model(names, GENERAL[seed], seed, _WORK)
+        _truth(model)  # the assumptions are probed where the claim looks
+        if not model.approach(names.facts):
+            require(model.can_turn(goal.claim), "it may follow from what was not met")
+            return Impression.FALSE if _is_equation(goal) else Impression.ROUGHLY_FALSE
+        truth = _truth(model)
+        if truth is None and (truth := _truth(model.satisfy(goal.assumed))) is None:
+            return Impression.NONE if model.is_rough else Impression.UNDEFINED
+        if truth:
+            found, model.work = Impression.TRUE, _WORK - model.work + _WORK_TO_BREAK
+            require(not _is_equation(goal), "no change would break it")
+        model.satisfy([*names.facts, Term("Not", goal.claim)])
+        return Impression.ROUGHLY_FALSE if model.is_rough else Impression.FALSE
     return found
