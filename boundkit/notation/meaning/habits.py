@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.latex.vocabulary import is_letter
+from boundkit.notation.latex.names import LETTER_COMMANDS
 from boundkit.notation.meaning.symbols import Customs, Sort
 from boundkit.notation.phrases import font_of, letter_of
 
@@ -41,7 +41,7 @@ def is_set_letter(name: str) -> bool:
 
 @cache
 def is_one_letter(name: str) -> bool:
-    return is_letter(letter_of(name))
+    return len(letter_of(name)) == 1 or letter_of(name) in LETTER_COMMANDS
 
 
 @cache

@@ -40,6 +40,7 @@ _INCLUSIONS = (r"\subset", r"\subseteq", r"\supset", r"\supseteq", r"\subsetneq"
 _TELLING = {"norm", "transpose", "inner", "trace", "det", "symmetric", "gradient", "hessian", "matrix"}
 _TELLING |= {r"\in", r"\setminus", "{,}", "set of", *_LOEWNER, *_INCLUSIONS}
 _COMPUTED = {"*", "/", "**", "+", "sum", "norm", "inner", "Abs", "log", "exp", "sqrt", "max", "min", "trace"}
+_COMPUTED |= {"neg", "integral"}
 _MARKS = re.compile(r"\\(?:wide)?(?:hat|tilde|bar|check)\{(.*)\}|\\overline\{(.*)\}|(.*?)(?:'+|\^\{.*\})")
 
 
@@ -73,6 +74,21 @@ def overlaid(guessed: Context, stated: Context) -> Context:
                 size=own.size or guess.size,
             )
     return replace(stated, symbols=symbols)
+
+
+def outdated(phrases: Iterable[Term], context: Context) -> set[str]:
+    """The vectors, matrices and sets of earlier sections that a new one uses as numbers alone."""
+    uses: dict[str, set[Use]] = defaultdict(set)
+    for name, use in (pair for phrase in phrases for pair in uses_in(phrase)):
+        if known_sort(name, context) in (*ARRAYS, SET) or use is Use.MEASURED:
+            uses[name.rstrip("_")].add(use)
+    return {
+        name
+        for name, found in uses.items()
+        if Use.MEASURED not in found
+        and not (context.of(name).declared or habits.is_bold(name) or habits.is_set_letter(name))
+        and not found.isdisjoint((Use.COUNT, Use.SCALAR, *[Use.ORDERED] * (context.of(name).sort is SET)))
+    }
 
 
 def _is_stated(name: str, context: Context) -> bool:
@@ -120,21 +136,22 @@ class _Guesses:
             return
         if Use.CALLED in uses or Use.BARE in uses:
             self._set(name, called=Use.CALLED in uses)
+        if self._is_pointwise(name, uses):
+            self._set(name, sort=NUMBER, stated=False, described=True)
         if _is_stated(name, self.context):
             return
         old, sort = self.context.of(name).sort, None
-        if Use.IMAGINARY in uses:
+        is_capital, is_compared = habits.is_capital(name), not uses.isdisjoint((Use.SCALAR, Use.ORDERED))
+        if Use.IMAGINARY in uses or old is OTHER:
             sort = OTHER
         elif habits.is_bold(name) and letter_of(name).isalpha() and habits.is_one_letter(name):
-            is_entry = name.endswith("__" if habits.is_capital(name) else "_") and (
-                habits.is_capital(name) or Use.SCALAR in uses
-            )
-            sort = old or (None if is_entry else MATRIX if habits.is_capital(name) else VECTOR)
+            is_entry = name.endswith("__") if is_capital else name.endswith("_") and Use.SCALAR in uses
+            sort = old or (None if is_entry else MATRIX if is_capital else VECTOR)
         elif Use.COUNT in uses or (Use.SCALAR in uses and old in (None, VECTOR, FUNCTION)):
-            sort = NUMBER if old is not OTHER and not (old is MATRIX and Use.COUNT not in uses) else old
+            sort = NUMBER
         elif Use.CALLED in uses and (Use.BARE not in uses or habits.is_function_letter(name)):
-            sort = old if old in ARRAYS else FUNCTION
-        elif Use.ORDERED in uses and old in (None, FUNCTION) and not habits.is_capital(name):
+            sort = old if old in (*ARRAYS, SET) else FUNCTION
+        elif is_compared and (old is SET or (old in (None, FUNCTION) and not is_capital)):
             sort = NUMBER
         elif Use.BARE in uses and old is FUNCTION and not habits.is_function_letter(name):
             self._set(name, sort=None)
@@ -144,6 +161,13 @@ class _Guesses:
             sort = NUMBER if Use.BOUND in uses else None
         if sort and sort is not old:
             self._set(name, sort=sort)
+
+    def _is_pointwise(self, name: str, uses: set[Use]) -> bool:
+        """Whether a real function is divided by, or the like, so that it stands for its value."""
+        letter = self.context.of(name.rstrip("_"))
+        is_real = known_sort(name, self.context) is FUNCTION and letter.gives in (None, NUMBER)
+        is_value = Use.SCALAR in uses or (Use.BARE in uses and letter_of(name) in ("P", "p", "Q", "q"))
+        return is_real and is_value and Use.CALLED not in uses and not letter.declared and name[-1] == "_"
 
     def _guess_values(self, name: str, sort: Sort, over: tuple[Sort | None, ...]) -> None:
         symbol = self.context.of(name)
@@ -360,6 +384,7 @@ def _alike(part: Term, sort: Sort) -> tuple[Term, ...]:
     """The arguments that have the sort of the whole."""
     if part.op in ("+", *SET_OPERATIONS):
         return part.args
-    if part.op in ("neg", "/", "transpose", "given", "superscript") or (part.op == "**" and sort is MATRIX):
+    is_raised = part.op == "**" and (sort is MATRIX or (key(part.args[0]) and part.args[1].free))
+    if is_raised or part.op in ("neg", "/", "transpose", "given", "superscript"):
         return part.args[:1]
     return {"mean": part.args[1:2], "cases": part.args[::2]}.get(part.op, ())

@@ -160,7 +160,8 @@ class _Settler:
             return False
         name, argument = key(head.args[0] if raised else head), call.args[1]
         if not name:
-            return head.op not in ("gradient", "hessian", *CALLS) and self.sort(head) is not FUNCTION
+            is_value = self.sort(head) in ARRAYS or not (key(argument) or self.sort(head) is FUNCTION)
+            return head.op not in ("gradient", "hessian", *CALLS) and is_value
         symbol, sort = self.symbol(name), known_sort(name, self.context)
         if sort in (SET, EVENT, OTHER) or self._operator(call) or (sort is FUNCTION and symbol.stated):
             return False
@@ -175,7 +176,7 @@ class _Settler:
                 or (is_open and (needed or is_array))
                 or (needed and (is_array or complement) and (name, Use.CALLED) not in self.uses)
             )
-        if symbol.declared or (self._is_constant(name) and (raised or not key(argument))):
+        if (symbol.declared and sort is not FUNCTION and not symbol.random) or (self._is_constant(name) and (raised or not key(argument))):
             return True
         if complement and (name, Use.BARE) in uses_in(argument):
             return True
@@ -219,12 +220,19 @@ class _Settler:
         if known := self._operator(call):
             return terms.rebuild(known, self.visit)
         head, args = call.args[0], [*map(self.visit, call.args[1:])]
+        if head.op in ("+", "neg") and self._is_function(head):
+            return terms.rebuild(head, lambda part: self._call(Term(call.op, part, *call.args[1:])))
         if head.op == "**" and key(head.args[0]):
             # f^{-1} and f^k are functions of their own, and f^2 may be one.
             return Term(
                 call.op, Term("superscript", self._head(head.args[0]), self.visit(head.args[1])), *args
             )
         return Term(call.op, self._head(head), *args)
+
+    def _is_function(self, part: Term) -> bool:
+        if part.op in ("+", "neg"):
+            return all(map(self._is_function, part.args))
+        return bool(key(part)) and (self.sort(part) is FUNCTION or bool(self.symbol(key(part)).called))
 
     def _head(self, head: Term) -> Term:
         return head if head.op == "variable" else self.visit(head)

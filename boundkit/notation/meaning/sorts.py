@@ -52,6 +52,8 @@ def known_sort(name: str, context: Context) -> Sort | None:
         return own
     symbol = context.of(letter)
     beyond = len(name) - len(letter) - symbol.indices
+    if beyond > 0 and symbol.sort in (FUNCTION, SET) and not symbol.stated:
+        return None
     if symbol.sort not in ARRAYS or beyond <= 0:
         return symbol.sort
     if symbol.sort is MATRIX and beyond > 1:

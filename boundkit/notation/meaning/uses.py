@@ -8,12 +8,15 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning import habits
-from boundkit.notation.meaning.sorts import CALLS, SCRIPTS, key
+from boundkit.notation.meaning.sorts import CALLS, SCRIPTS, SET_OPERATIONS, key
 
 ORDERS = ("<", "<=", ">", ">=")
 POSTFIXES = ("**", "transpose", "factorial", *SCRIPTS)
 _ARITHMETIC = frozenset({"+", "neg", "*", "dot", "/", "**", "sqrt", "Abs", "factorial", "binomial", *ORDERS})
 _OF_NUMBERS = frozenset({"log", r"\log", r"\lg", "floor", "ceiling", "factorial", "binomial", "Min", "Max"})
+
+
+_OF_OTHERS = {"norm", "inner", "transpose", "trace", "det", r"\in", r"\preceq", r"\succeq", *SET_OPERATIONS}
 
 
 class Use(Enum):
@@ -23,6 +26,7 @@ class Use(Enum):
     SCALAR = auto()  # it stands where no vector can, though a matrix might
     ORDERED = auto()  # it is compared, or has a gradient, as mostly numbers do
     COUNT = auto()  # it is an index, a limit or an exponent
+    MEASURED = auto()  # it stands in a norm or the like, as no number does
     BOUND = auto()
     STEPPED = auto()  # its superscript is 0 or 1, or both k and k + 1
     IMAGINARY = auto()
@@ -77,7 +81,7 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
     if key(part):
         if not (first and parent.op == "**"):
             yield part, Use.UNRAISED
-        if parent.op in _ARITHMETIC:
+        if parent.op in _ARITHMETIC or (parent.op == "Eq" and not habits.is_function_letter(key(part))):
             yield part, Use.BARE
         yield from _in_scripts(part)
         return
@@ -96,11 +100,14 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
         yield from ((leaf, Use.SCALAR) for leaf in leaves(place))
     for place in _unless_matrices(part):
         yield from ((leaf, Use.SCALAR) for leaf in leaves(place) if not habits.is_capital(slot(leaf)))
-    if op in ORDERS or op in ("sup", "inf", "max", "min"):
+    if (op in ORDERS and terms.ZERO not in args) or op in ("sup", "inf", "max", "min"):
         compared = args if op in ORDERS else [phrases.binder_of(part).body]
         yield from ((leaf, Use.ORDERED) for place in compared for leaf in leaves(place))
     for place in _counted_places(part):
         yield from ((leaf, Use.COUNT) for leaf in leaves(place))
+    if op in _OF_OTHERS:
+        inside = args[1:] if op == r"\in" else args
+        yield from ((leaf, Use.MEASURED) for place in inside for leaf in leaves(place))
     if op == "AsFunction":
         yield args[1], Use.BOUND
     if op == "exp" or (op == "**" and args[0].name in ("e", r"\mathrm{e}")):
@@ -146,6 +153,8 @@ def _numeric_places(part: Term) -> tuple[Term, ...]:
         return args[1:]
     if op == "*" and habits.is_identity(key(args[-1])):
         return args[:-1]
+    if op in ORDERS and terms.ZERO in args:
+        return tuple(x for x in args if x.op == "apply")
     if op in ("+", *terms.RELATIONS):
         return args if any(map(_is_plainly_number, args)) else ()
     is_entry = op == "Abs" and all(slot(leaf).endswith(("_", "(")) for leaf in leaves(args[0]))
@@ -167,7 +176,12 @@ def _is_plainly_number(part: Term) -> bool:
         return _is_plainly_number(part.args[0])
     if part.op in ("*", "/"):
         return all(map(_is_plainly_number, part.args))
-    return part.op in ("number", "decimal", "norm", "inner", "Abs") and part is not terms.ZERO
+    if part.op == "+":
+        return any(map(_is_plainly_number, part.args))
+    return (
+        part.op in ("number", "decimal", "norm", "inner", "Abs", "sup", "inf", "max", "min")
+        and part is not terms.ZERO
+    )
 
 
 def leaves(number: Term) -> Iterator[Term]:

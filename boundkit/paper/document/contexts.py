@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.meaning.inference import inferred, overlaid
+from boundkit.notation.meaning.inference import inferred, outdated, overlaid
 from boundkit.notation.meaning.symbols import Context, Customs, Symbol
 from boundkit.paper.document.scopes import Scopes
 from boundkit.paper.document.settings import Settings
@@ -23,6 +23,8 @@ class Contexts:
     def enter_section(self, phrases: Sequence[Term], counts: frozenset[str]) -> None:
         letters = _letters_in(phrases)
         self.counts, self.guessed = counts, Context()
+        for name in outdated(phrases, self._stated(letters)):
+            self.scopes.amend(name, self.scopes.block, sort=None, stated=False, indices=0, gives=None)
         self.guessed = inferred(phrases, self._stated(letters))
         self.scopes.changed |= letters
 
