@@ -2,7 +2,6 @@ import pytest
 
 import boundkit as bk
 from boundkit.errors import InputError
-from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.reader import read_formula
 
 RANDOM = "Let $X$ and $Y$ be random variables. "
@@ -30,7 +29,7 @@ def last(text, timeout=60, **options):
     ],
 )
 def test_the_usual_spellings(latex, meaning):
-    assert read_formula(latex, Notation()).text == meaning
+    assert read_formula(latex).text == meaning
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,7 @@ def test_the_usual_spellings(latex, meaning):
 )
 def test_what_has_two_readings_is_refused(latex):
     with pytest.raises(InputError):
-        read_formula(latex, Notation())
+        read_formula(latex)
 
 
 def test_parse_latex_needs_to_know_what_is_random():

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundkit import InputError, parse_latex
-from boundkit.notation.latex import vocabulary
-from boundkit.notation.latex.conventions import Notation
 from boundkit.notation.latex.reader import read_formula
+from boundkit.notation.latex.syntax import vocabulary
 
 
 def meaning(text):
@@ -108,7 +107,7 @@ def test_a_clear_formula_is_read(latex, means):
         (r"x^{(i)}", "label", 4),
         (r"(f+g)^{(n)}", "derivative", 8),
         (r"d^+", "a sign as a script", 2),
-        (r"\sum_{i: i > 0} a_i", ": is not expected", 8),
+        (r"\sum_{i: a_i > 0} a_i", "range is not given", 1),
         (r"V^\pi", "label", 1),
         (r"w^T x", "transpose", 1),
         (r"\frac{dy}{dx}", "derivative", 1),
@@ -143,7 +142,7 @@ def test_declarations():
 
 
 def test_the_formula_stays_as_written():
-    assert read_formula(r"\frac{x}{x} + 0 \cdot \ln y \le 1", Notation()).text == "x/x + 0*log(y) <= 1"
+    assert read_formula(r"\frac{x}{x} + 0 \cdot \ln y \le 1").text == "x/x + 0*log(y) <= 1"
     assert str(parse_latex(r"\frac{x}{x}", evaluate=False)) == "x/x"
     assert parse_latex(r"2 \le 1").args == (2, 1)
 
@@ -193,4 +192,4 @@ def test_any_text_is_read_or_refused(text):
 )
 def test_no_tail_is_dropped(latex, piece):
     with contextlib.suppress(InputError):
-        assert "zeta" in read_formula(rf"{latex} {piece} \zeta", Notation()).text
+        assert "zeta" in read_formula(rf"{latex} {piece} \zeta").text

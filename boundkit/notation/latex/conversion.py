@@ -14,7 +14,7 @@ from boundkit.kernel.language.spaces import USAGES
 from boundkit.kernel.language.sympy_terms import term_to_sympy
 from boundkit.kernel.language.terms import BINDERS, RELATIONS, Term, set_of
 from boundkit.notation.functions import ceiling
-from boundkit.notation.latex.vocabulary import BEYOND_THE_PROVER
+from boundkit.notation.latex.translation import BEYOND_THE_PROVER
 
 MAX_FACTORIAL = 5000
 _STATISTICS = [record.name for record in statistics.RECORDS]

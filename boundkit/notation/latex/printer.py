@@ -9,12 +9,16 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
+from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.sympy_operations import Binder, Operation
 from boundkit.kernel.language.sympy_stats import is_from_stats, is_random_variable
 from boundkit.notation.latex.names import escape_text, name_to_latex
-from boundkit.notation.latex.vocabulary import COMMAND_OF, VARIABLE_LETTERS
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+_COMMAND_OF = {"asin": "arcsin", "acos": "arccos"} | {op: x.latex for op, x in OPERATORS.items() if x.latex}
+# A reader takes these for factors in m(k - 1).
+_FACTORS = {*"abcdeijkmnpqrstxyzCKMN", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta"}
+_FACTORS |= {"theta", "lambda", "cprime", "Cprime"}
 _Piece = tuple[sp.Expr | None, str]  # a factor with its LaTeX; a fraction of several has none
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|int|left|begin|lim|(?:sup|inf|max|min)_)")
 # The sign, the number of arguments before what is given, and the brackets.
@@ -134,7 +138,7 @@ def _needs_dot(before: sp.Expr | None, factor: sp.Expr | None, text: str) -> boo
         return False
     letter = before.args[0] if before.is_Pow or isinstance(before, sp.factorial) else before
     if isinstance(letter, sp.Symbol):
-        return not (letter.name in VARIABLE_LETTERS and (factor.is_Add or factor.is_Pow))
+        return not (letter.name in _FACTORS and (factor.is_Add or factor.is_Pow))
     return isinstance(letter, sp.Indexed | sp.NumberSymbol | sp.exp) or letter.is_Mul
 
 
@@ -272,8 +276,8 @@ class Printer(LatexPrinter):
         name = call.func.__name__
         if isinstance(call, AppliedUndef):
             head = self._name(name)
-        elif name in COMMAND_OF:
-            head = "\\" + COMMAND_OF[name]
+        elif name in _COMMAND_OF:
+            head = "\\" + _COMMAND_OF[name]
         else:
             head = rf"\operatorname{{{escape_text(name)}}}"
         return head + bracket(", ".join(map(self._print, call.args)))

@@ -1,26 +1,32 @@
 """`parse_latex`: mathematics as people type it, read rightly or refused with the cause and its place."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 lazy import sympy
 
 from boundkit.errors import InputError
-from boundkit.kernel.language import claims, terms
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.declarations import Names
 from boundkit.kernel.language.elaboration import Elaboration
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.latex.cleaning import clean
-from boundkit.notation.latex.conventions import Notation, declared_names
-from boundkit.notation.latex.meaning import read_expression, relation
-from boundkit.notation.latex.probability import Opener, events_in
-from boundkit.notation.latex.spaces import check_sorts
-from boundkit.notation.latex.spellings import keepers_in, told_apart
-from boundkit.notation.latex.statements import Statement, split_statements
-from boundkit.notation.latex.tokens import LatexError, Token, tokenize
-from boundkit.notation.latex.vocabulary import MEAN_WORDS
+from boundkit.kernel.language.vectors import Vectors
+from boundkit.notation.latex import macros
+from boundkit.notation.latex.declarations import Declarations
+from boundkit.notation.latex.syntax.clauses import SECOND_FORMULA, sign_of
+from boundkit.notation.latex.syntax.cleaning import cleaned
+from boundkit.notation.latex.syntax.lexicon import Lexicon
+from boundkit.notation.latex.syntax.nodes import Node, without_layout
+from boundkit.notation.latex.syntax.reader import Reader
+from boundkit.notation.latex.syntax.statements import Statement, statements_of
+from boundkit.notation.latex.syntax.vocabulary import ARGUMENT_COUNTS
+from boundkit.notation.latex.tokens import LatexError, Stream, Token, tokenize
+from boundkit.notation.latex.translation import Translation, events_in
 lazy from boundkit.notation.latex import conversion
 
+MAX_EXPANDED_TOKENS = 50_000
 MAX_LENGTH = 100_000
+_NOTHING_DECLARED = Declarations()
 _DELIMITERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)"}
 
 
@@ -49,47 +55,68 @@ def parse_latex(
     random, events: the random variables and the events, which expectations and probabilities need.
     vectors, sets: the names that norms, inner products and gradients take, and those in `|S|` and `h \in S`.
     """
-    notation = with_log_base(Notation().declaring(functions=functions, variables=variables), log_base)
-    notation = notation.with_spaces(vectors, sets)
-    happening, varying = declared_names(events), declared_names(random)
-    term = read_formula(text, notation.naming(varying | happening), happening)
-    check_sorts(term, notation)
-    if undeclared := events_in(term) - happening:
+    declared = Declarations.of(
+        log_base,
+        functions=functions,
+        variables=variables,
+        random=random,
+        events=events,
+        vectors=vectors,
+        sets=sets,
+    )
+    term = read_formula(text, declared)
+    if vectors_used := sorted(declared.vectors & {name for name, _ in term.symbols}):
+        statement = term if term.is_statement else Term("Eq", term, term)
+        Vectors([term], Names([term], {"vectors": vectors_used}), None).plain(
+            statement
+        )  # refuses a wrong sort
+    if undeclared := events_in(term) - declared.events:
         raise InputError(f"{min(undeclared)} stands for an event; declare it one")
-    Elaboration([term], varying | happening, happening).explicit(term)  # refuses a mean of nothing random
+    # It refuses a mean of nothing random.
+    Elaboration([term], declared.random | declared.events, declared.events).explicit(term)
     return conversion.evaluated(term) if evaluate else conversion.as_written(term)
 
 
-def with_log_base(notation: Notation, base: int | str | None) -> Notation:
-    if base is None:
-        return notation
-    term = Term("E") if base == "e" else claims.read_expression(str(base))
-    if term.op == "number" and (term.value <= 0 or term.value == 1):
-        raise InputError(f"{base} cannot be the base of logarithms")
-    return replace(notation, log_base=term)
-
-
-def read_formula(text: str, notation: Notation, events: Collection[str] = ()) -> Term:
+def read_formula(text: str, declared: Declarations = _NOTHING_DECLARED) -> Term:
     """One expression, or the conjunction of the relations in `text`, as written."""
     if not isinstance(text, str):
         raise InputError(f"expected LaTeX text, not {type(text).__name__}")
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
     try:
-        quantities = (notation.functions | notation.variables).isdisjoint({"E", *MEAN_WORDS})
-        tokens = clean(tokenize(text, *_inside_delimiters(text)), notation.macros, quantities=quantities)
-        tokens = told_apart(tokens, keepers_in([tokens]))
-        opener = Opener(notation.having_seen(tokens), events)
-        term = opener.opened(_read(split_statements(tokens), opener.notation))
-        if opener.refusals:
-            raise opener.refusals[0]
-        return term
+        tokens = _expanded(Stream(tokenize(text, *_inside_delimiters(text))))
+        nodes = cleaned(tokens, Lexicon(declared.names).having_seen([tokens]))
+        return _read(_formulas(statements_of([node for node in nodes if node.kind != "tag"])), declared)
     except LatexError as error:
         place = error.position
-        raise LatexError(f"{error} (at character {place + 1}: {excerpt(text, place)})", place) from None
+        raise LatexError(f"{error} (at character {place + 1}: {_excerpt(text, place)})", place) from None
+    except RecursionError:
+        raise InputError("the formula is nested too deep") from None
 
 
-def excerpt(source: str, place: int) -> str:
+def _expanded(stream: Stream) -> list[Token]:
+    """With the macros that it defines written out."""
+    defined: macros.Macros = {}
+    out, budget = list[Token](), MAX_EXPANDED_TOKENS
+    while stream:
+        token = stream.pop()
+        if token.text in macros.DEFINING_COMMANDS:
+            macros.define(token, stream, defined)
+        elif token.text in defined:
+            body = defined[token.text].expand(token, stream)
+            budget -= len(body) + 1
+            if budget < 0:
+                raise LatexError(f"macros expand to more than {MAX_EXPANDED_TOKENS:,} tokens", token.start)
+            if any(x.text in ("^", "_", "}", *ARGUMENT_COUNTS) for x in out[-2:]):  # it may be one argument
+                body = [token.retyped("{"), *body, token.retyped("}")]
+            stream.push(macros.with_space([stream.pop()] if stream else [], spaced=True))
+            stream.push(macros.with_space(body, spaced=True))
+        else:
+            out.append(token)
+    return out
+
+
+def _excerpt(source: str, place: int) -> str:
     """The source from `place` on, short enough for a message."""
     shown = source[place : place + 30].partition("\n")[0].rstrip()
     return shown + "..." * (len(source[place : place + 31].partition("\n")[0]) > 30)
@@ -107,32 +134,47 @@ def _inside_delimiters(text: str) -> tuple[int, int]:
     return start, len(text)
 
 
-def read_side(tokens: list[Token], notation: Notation, beside: Token) -> Term:
-    if not tokens:
-        raise LatexError(f"{beside.text} lacks one of its sides", beside.start)
-    return read_expression(tokens, notation)
-
-
-def read_chain(statement: Statement, notation: Notation) -> list[Term]:
-    """The relations of a statement that has some."""
-    signs = statement.relations
-    sides = [read_side(side, notation, signs[max(0, i - 1)]) for i, side in enumerate(statement.sides)]
-    return [relation(sides[i], sign.text, sides[i + 1], sign.start) for i, sign in enumerate(signs)]
-
-
-def _read(statements: list[Statement], notation: Notation) -> Term:
-    for token in (token for statement in statements for token in statement.before):
-        if token.kind not in ("_COMMA", "stop") or token.text == ":":
-            what = token.text if token.kind in ("arrow", "stop") else f"the text {token.text!r}"
-            raise LatexError(f"{what} stands beside the formula, and may change its meaning", token.start)
-    formulas = [statement for statement in statements if not statement.is_empty]
+def _formulas(items: list[Statement | Node]) -> list[Statement]:
+    """One expression, or relations that each start a row. Nothing else may stand beside them."""
+    formulas = [item for item in items if isinstance(item, Statement)]
+    remarks = [item for formula in formulas for step in formula.steps for item in step.reason]
+    for item in (*items, *remarks):
+        if isinstance(item, Node) and item.kind not in ("comma", "stop", "semicolon"):
+            what = f"the text {item.text!r}" if item.kind == "prose" else item.tex
+            raise LatexError(f"{what} stands beside the formula, and may change its meaning", item.start)
     if not formulas:
         raise InputError("there is no formula to read")
-    if len(formulas) == 1 and not formulas[0].relations:
-        return read_expression(formulas[0].sides[0], notation)
-    for formula in formulas[1:]:
-        if not (formula.starts_row and formula.relations and formulas[0].relations):
-            raise LatexError(
-                "this may be a side condition, a second formula or part of a list", formula.start
-            )
-    return terms.conjunction(*(link for formula in formulas for link in read_chain(formula, notation)))
+    for formula in (*formulas[1:], *(item for item in remarks if isinstance(item, Statement))):
+        if not (formula.starts_row and formula.steps and formulas[0].steps) or formula in remarks:
+            raise LatexError(SECOND_FORMULA, formula.start)
+    return formulas
+
+
+def _read(formulas: list[Statement], declared: Declarations) -> Term:
+    reader = Reader(strict=True)
+    chains = [list(_sides(formula, reader)) for formula in formulas]
+    translation = Translation([side for sides in chains for side in sides], declared, reader.places)
+    if not formulas[0].steps:
+        return translation.side(chains[0][0])
+    return terms.conjunction(
+        *(
+            Term(_relation(step.node), *pair)
+            for formula, sides in zip(formulas, chains, strict=True)
+            for step, pair in zip(formula.steps, pairwise(map(translation.side, sides)), strict=True)
+        )
+    )
+
+
+def _sides(formula: Statement, reader: Reader) -> Iterator[Term]:
+    for place, nodes in enumerate(formula.sides):
+        if not without_layout(nodes):
+            sign = formula.steps[max(0, place - 1)].node
+            raise sign.error(f"{sign.tex} lacks one of its sides")
+        yield reader.side(nodes, is_set=False)[0]
+
+
+def _relation(sign: Node) -> str:
+    op = "Eq" if sign_of(sign) in (":=", "=:") else sign_of(sign)
+    if op not in terms.RELATIONS:
+        raise sign.error(f"{sign.tex} is not an equation or an inequality between numbers")
+    return op

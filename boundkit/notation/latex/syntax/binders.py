@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import clauses, dots, ranges, symbols
-from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has, texts
+from boundkit.notation.latex.syntax.bound import bind
+from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, everything_in, has, texts
 from boundkit.notation.latex.syntax.ranges import Range
 lazy from boundkit.notation.latex.syntax.reader import Factor, Run
 
@@ -32,7 +32,7 @@ def read_binder(run: Run, node: Node) -> Term:
         ranges.name_index(reader, within, body, free)
     if not within.things:
         reader.guess(node, f"{node.tex} has no range in the formula")
-    return ranges.bind(reader, op, within, body)
+    return bind(reader, op, within, body)
 
 
 def _of_list(run: Run, node: Node) -> Term | None:
@@ -82,6 +82,11 @@ def read_body(
         ]
     factors = run.factors(until)
     first = run.product(factors)
+    is_joined = (
+        run.next.kind == "join" and node.text in ("union", "intersection") and run.second.kind != "big"
+    )
+    if is_joined and not within.names.isdisjoint(texts(everything_in([run.second]))):
+        raise run.next.error("these unions and intersections group in two ways; use brackets")
     if later := _later_terms(run, node, within, first, before):
         return dots.filled(run.reader, "+", [first, *later], node)
     is_closed = bool(before) and (before[-1].kind == "function" or before[-1].text == "/")

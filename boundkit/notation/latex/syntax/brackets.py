@@ -6,6 +6,9 @@ from itertools import pairwise
 from boundkit.notation.latex.syntax.nodes import END, ENDS_OPERAND, LAYOUT, STARTS_OPERAND, Node, has, typed
 from boundkit.notation.latex.syntax.vocabulary import PARTNERS
 
+MAX_NESTING = 50
+TOO_DEEP = f"the formula is nested more than {MAX_NESTING} deep"
+
 _MAX_TRIES = 2000
 _NEVER_IN_BARS = ("relation", "comma", "arrow", "semicolon")
 type _Move = tuple[str, str, int]  # open, close or middle; the bar; and the number of nodes that spell it
@@ -30,6 +33,8 @@ def nested(nodes: list[Node]) -> list[Node]:
                 out[waiting[0] : row], waiting = [_unclosed(out[waiting[0] : row])], []
         if node.kind == "open":
             waiting.append(len(out))
+            if len(waiting) > MAX_NESTING:
+                raise node.error(TOO_DEEP)
         out.append(_unread(f"this {node.text} closes nothing", [node]) if node.kind == "close" else node)
     if waiting:
         out[waiting[0] :] = [_unclosed(out[waiting[0] :])]
@@ -130,7 +135,7 @@ def _search(nodes: list[Node], middles: int) -> dict[int, _Move] | None:
     """The first way to pair them, closing each as early as can be."""
     bars = [place for place, node in enumerate(nodes) if node.kind == "bar"]
     todo: list[tuple[int, tuple[str, ...], int, dict[int, _Move], str]] = [(0, (), middles, {}, "")]
-    for _ in range(_MAX_TRIES):
+    for _ in range(_MAX_TRIES + len(bars)):
         if not todo:
             break
         count, waiting, spare, moves, last = todo.pop()

@@ -6,6 +6,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import clauses, ranges, symbols
+from boundkit.notation.latex.syntax.bound import bind
 from boundkit.notation.latex.syntax.nodes import END, STARTS_OPERAND, Node, has
 lazy from boundkit.notation.latex.syntax.reader import Run
 
@@ -63,7 +64,7 @@ def read_integral(run: Run, node: Node) -> Term:
     elif above:
         raise node.error("an integral needs both limits")
     within.conditions += measures
-    return ranges.bind(reader, "integral", within, body)
+    return bind(reader, "integral", within, body)
 
 
 def _integrand(run: Run, node: Node) -> tuple[list[Node], list[Term]]:
@@ -71,12 +72,12 @@ def _integrand(run: Run, node: Node) -> tuple[list[Node], list[Term]]:
     nodes, start, inner = run.nodes, run.place, 0
     for place in range(start, len(nodes)):
         inner += nodes[place].kind == "integral"
-        if nodes[place].text == "frac" and not inner and (top := nodes[place].parts[0])[1:]:
-            if _is_differential(top, len(top) - 2) and not _is_differential(nodes[place].parts[1], 0):
-                rest = top[:-2] or [replace(top[0], kind="number", text="1")]
-                run.place = place + 1
-                fraction = replace(nodes[place], parts=[rest, nodes[place].parts[1]])
-                return [*nodes[start:place], fraction], [run.reader.expression(top[-1:], node)]
+        top, bottom = nodes[place].parts if nodes[place].text == "frac" and not inner else ([], [])
+        if top[1:] and bottom and _is_differential(top, len(top) - 2) and not _is_differential(bottom, 0):
+            rest = top[:-2] or [replace(top[0], kind="number", text="1")]
+            run.place = place + 1
+            fraction = replace(nodes[place], parts=[rest, bottom])
+            return [*nodes[start:place], fraction], [run.reader.expression(top[-1:], node)]
         if not _is_differential(nodes, place):
             continue
         if inner:
@@ -114,7 +115,7 @@ def read_derivative(run: Run, node: Node) -> Term | None:
             variables += [variable.args[0]] * (int(count) if count in (2, 3, 4) else 1)
         else:
             variables.append(variable)
-    if mark.text == "d" and any(variable.op == "*" for variable in variables):
+    if mark.text == "d" and any(phrases.head_of(variable).op != "variable" for variable in variables):
         return None
     value = reader.expression(top, node) if top else _operated(run, node)
     op = "partial" if mark.text == r"\partial" else "derivative"

@@ -8,10 +8,13 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import dots, ranges, symbols
+from boundkit.notation.latex.syntax.bound import bind
+from boundkit.notation.latex.syntax.commas import listing_commas
 from boundkit.notation.latex.syntax.nodes import LAYOUT, Node, has, split, texts, without_layout
-from boundkit.notation.latex.syntax.statements import listing_commas, with_text_marked
+from boundkit.notation.latex.syntax.remarks import with_text_marked
 lazy from boundkit.notation.latex.syntax.reader import Reader, Run
 
+SECOND_FORMULA = "this may be a side condition, a second formula or part of a list"
 SET_SIGNS = (r"\in", r"\notin", r"\subset", r"\subseteq", r"\subsetneq", r"\supset", r"\supseteq", r"\to")
 _SEPARATORS = {"given": "given", "versus": "versus", "semicolon": "semicolon", "colon": ":"}
 _CLAUSAL = frozenset({*_SEPARATORS, "comma", "relation", "arrow", "prose", "word", "stop", "label"})
@@ -54,6 +57,9 @@ def as_choice(left: Term, right: Term) -> Term | None:
 
 
 def read_side(reader: Reader, nodes: list[Node], *, is_set: bool) -> Term:
+    for comma, node in pairwise(nodes) if reader.strict else ():
+        if comma.kind == "comma":
+            raise node.error(SECOND_FORMULA)
     if has(nodes, "colon", "given", "versus"):
         return read_clause(reader, nodes, nodes[0])
     return _listed(reader, nodes, nodes[0], is_set=is_set)
@@ -107,19 +113,26 @@ def read_clause(reader: Reader, nodes: list[Node], beside: Node) -> Term:
         sides = [read_statement(reader, part, arrow) for part in (nodes[:place], nodes[place + 1 :])]
         return Term(_ARROWS[arrow.text], *sides[:: -1 if arrow.text == r"\impliedby" else 1])
     if "comma" in kinds:
+        if "dots" in kinds and [has(item, "relation") for item in split(nodes, ("comma",))].count(True) == 1:
+            return _chained(reader, nodes, beside)  # X_1, ..., X_n > 0
         parts = [read_clause(reader, item, beside) for item in _items(nodes)]
         return dots.filled(reader, "list", parts, beside)
     return _connected(reader, nodes, beside)
 
 
 def marked(nodes: list[Node]) -> list[Node]:
+    """With its words told apart, and without the comma of ", and"."""
     content = without_layout(nodes)
     if len(content) == 1 and content[0].kind == "word":
         return [replace(content[0], kind="name")]
-    return [
-        replace(node, kind="colon") if node.kind == "prose" and _SUCH_THAT.fullmatch(node.text) else node
-        for node in with_text_marked([node for node in nodes if node.kind != "label"])
-    ]
+    out: list[Node] = []
+    for node in with_text_marked([node for node in nodes if node.kind != "label"]):
+        if node.kind == "prose" and node.text.lstrip(", ") == "and":
+            out[-1:] = [*(x for x in out[-1:] if x.kind != "comma"), replace(node, text="and")]
+        else:
+            is_colon = node.kind == "prose" and _SUCH_THAT.fullmatch(node.text)
+            out.append(replace(node, kind="colon") if is_colon else node)
+    return out
 
 
 def read_statement(reader: Reader, nodes: list[Node], beside: Node) -> Term:
@@ -172,7 +185,7 @@ def _quantified(reader: Reader, nodes: list[Node]) -> Term | None:
             scope, body = after[:end], after[end + (after[end].kind != "prose") :]
         within = ranges.read_range(reader, node, scope, None)
         with ranges.binding(reader, within):
-            return ranges.bind(reader, op, within, read_statement(reader, body, node))
+            return bind(reader, op, within, read_statement(reader, body, node))
     return None
 
 

@@ -1,6 +1,6 @@
-r"""Dots, as in 1 + 2 + \dots + n. Where no one pattern fits, they are an unknown function of the terms shown."""
+r"""Dots, as in 1 + 2 + \dots + n. Where no one pattern fits, they are an unknown function of the terms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from math import factorial, prod
@@ -56,7 +56,7 @@ def filled(reader: Reader, op: str, parts: list[Term], node: Node) -> Term:
     gaps = [place for place, part in enumerate(parts) if part is DOTS or part is _LESS_DOTS]
     if not gaps:
         return Term(op, *parts) if parts[1:] else parts[0]
-    reader.presume(node, "dots leave terms to be guessed")
+
     before, after = parts[: gaps[0]], parts[gaps[0] + 1 :]
     ahead = after[: max(1, gaps[1] - gaps[0] - 2)] if gaps[1:] else after
     found = _best(before, ahead, is_list=op == "list") if before and op in _BINDERS else None
@@ -104,7 +104,7 @@ def _best(before: list[Term], after: list[Term], *, is_list: bool) -> tuple[_Pat
 
 def _are_alike(first: Term, second: Term) -> bool:
     pattern = _generalised(first, second)
-    is_stepped = pattern is not None and (pattern.body is not _INDEX or _is_linear(second))
+    is_stepped = pattern is not None and (not _is_linear(pattern.body) or _is_linear(second))
     return is_stepped or _shape(first) is _shape(second)
 
 
@@ -138,26 +138,33 @@ def _generalised(first: Term, last: Term) -> _Pattern | None:
     """By anti-unification: the places where the two differ must move in step."""
     holes: list[tuple[Term, Term]] = []
 
-    def common(a: Term, b: Term) -> Term:
+    def common(a: Term, b: Term, fill: Callable[[Term], Term]) -> Term:
         if a is b:
             return a
-        if a.op == b.op and len(a.args) == len(b.args) > 0 and not (_is_linear(a) and _is_linear(b)):
-            if a.op not in phrases.DRESSINGS or phrases.head_of(a) is phrases.head_of(b):
-                return Term(a.op, *map(common, a.args, b.args))
-        holes.append((a, b))
-        return _shifted(_INDEX, int(_value(a) - _value(holes[0][0])))
+        is_other_letter = a.op in phrases.DRESSINGS and phrases.head_of(a) is not phrases.head_of(b)
+        if (
+            a.op != b.op
+            or not len(a.args) == len(b.args) > 0
+            or is_other_letter
+            or (_is_linear(a) and _is_linear(b))
+        ):
+            holes.append((a, b))
+            return fill(a)
+        return Term(a.op, *(common(x, y, fill) for x, y in zip(a.args, b.args, strict=True)))
 
-    body = common(first, last)
-    if not holes or (body is _INDEX and not (_is_linear(first) and (_is_linear(last) or not first.free))):
+    is_whole = common(first, last, lambda _: _INDEX) is _INDEX
+    if not holes or (is_whole and not (_is_linear(first) and (_is_linear(last) or not first.free))):
         return None
     low, high = holes[0]
-    for a, b in holes:
-        is_whole = _value(a).denominator == _value(b).denominator == 1 and "decimal" not in a.ops | b.ops
-        if not is_whole or (a.free, _value(b) - _value(a)) != (low.free, _value(high) - _value(low)):
-            return None
-    if _size(high, low.free) >= _size(low, low.free):
-        return _Pattern(body, low, high)
-    return _Pattern(terms.substitute(body, {"#": low - _INDEX}), terms.ZERO, low - high)
+    if any(_value(x).denominator > 1 or "decimal" in x.ops for hole in holes for x in hole):
+        return None
+    if any(_value(b) - _value(a) != _value(high) - _value(low) for a, b in holes):
+        return None
+    if _size(high, low.free) < _size(low, low.free):
+        return _Pattern(common(first, last, lambda a: a - _INDEX), terms.ZERO, low - high)
+    if any(a.free != low.free for a, _ in holes):
+        return _Pattern(common(first, last, lambda a: a + _INDEX), terms.ZERO, high - low)
+    return _Pattern(common(first, last, lambda a: _shifted(_INDEX, int(_value(a) - _value(low)))), low, high)
 
 
 def _is_linear(term: Term) -> bool:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from boundkit.notation.latex.syntax import vocabulary as words
-
-from boundkit.notation.latex.syntax.nodes import END, LETTERS, Node, joined
+from boundkit.notation.latex.syntax.nodes import END, LETTERS, Node, written
 from boundkit.notation.latex.tokens import Token
 lazy from boundkit.notation.latex.syntax.cleaning import Cleaner
 
@@ -49,13 +48,13 @@ def read_math_font(cleaner: Cleaner, token: Token) -> None:
     if token.text in words.FONT_SWITCHES:  # it lasts to the end of its group
         font, inside = (
             words.FONT_SWITCHES[token.text],
-            cleaner.tokens[cleaner.place :] if cleaner.depth else [],
+            cleaner.tokens[cleaner.place :],
         )
         cleaner.place += len(inside)
     else:
         font, inside = words.MATH_FONTS[token.text], cleaner.argument(token)
     text = _plain_text(inside)
-    is_word = font in _SPELLING_FONTS or len(text) > 2 or text in words.WORDS or text == "KL"
+    is_word = font in _SPELLING_FONTS or len(text) > 2 or text in words.WORDS
     if font in _SPELLING_FONTS and text in words.CONNECTIVES and not cleaner.subscript:
         cleaner.emit("prose", text)
     elif text == "0" and font != r"\mathbb":
@@ -99,20 +98,46 @@ def read_text_font(cleaner: Cleaner, token: Token) -> None:
     elif re.fullmatch(r"[A-Za-z0-9][\w .'/-]*", text) and "$" not in text:
         _word(cleaner, text, font, inside)
     else:
-        cleaner.splice(cleaner.prose(inside))
+        cleaner.splice(read_prose(cleaner, inside))
 
 
 def _word(cleaner: Cleaner, text: str, font: str, inside: list[Token]) -> None:
     node, is_padded = named(text, font), inside[0].spaced or _is_space(inside[0])
     if text.split()[0].lower() in words.CONNECTIVES:
-        cleaner.emit("prose", text)
+        cleaner.emit("prose", text).start = inside[0].start
     elif node.kind != "name" or (len(text) == 1 and not is_padded):
         cleaner.adopt(node)
     else:
         cleaner.emit("word", node.text).side = "padded" * is_padded
 
 
-def text_of(tokens: list[Token]) -> list[Node]:
+def read_prose(cleaner: Cleaner, tokens: list[Token]) -> list[Node]:
+    """Text, with the mathematics that it holds between dollar signs."""
+    out: list[Node] = []
+    for number, piece in enumerate(_at_outer_dollars(tokens)):
+        if number % 2:
+            out += cleaner.inner(piece).flat()
+        elif said := _text_of(piece):
+            out += said
+        elif piece:
+            cleaner.spaced = True
+    return out
+
+
+def _at_outer_dollars(text: list[Token]) -> list[list[Token]]:
+    """Its words and its formulas in turn. A formula may hold text with formulas of its own."""
+    pieces: list[list[Token]] = [[]]
+    depth = 0
+    for token in text:
+        if token.text in ("$", r"\(", r"\)") and not depth:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+            depth += ((token.text == "{") - (token.text == "}")) * (len(pieces) % 2 == 0)
+    return pieces
+
+
+def _text_of(tokens: list[Token]) -> list[Node]:
     """Running words, with the labels that they cite."""
     kept: list[Token] = []
     references: list[str] = []
@@ -121,9 +146,9 @@ def text_of(tokens: list[Token]) -> list[Node]:
         if token.text in _NO_TEXT:
             argument = _skipped(rest)
             references += argument.split(",") * (token.text in words.REFERENCES)
-        elif not token.text[1:].isalpha() or _is_space(token):
+        elif not token.text[1:].isalpha() or token.text in words.MEANINGS or _is_space(token):
             kept.append(token)
-    text, tex = _plain_text(kept), joined((token.text, token.spaced) for token in tokens)
+    text, tex = _plain_text(kept), written(tokens)
     if not (text or references):
         return []
     kind, meaning = words.MEANINGS[text] if text in tuple(".,;:=+-") else ("prose", text)

@@ -7,10 +7,10 @@ from itertools import pairwise
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax.chains import Chain, Item, Side, Sign, Words
-from boundkit.notation.latex.syntax.cleaning import cleaned, written
 from boundkit.notation.latex.syntax.clauses import SET_SIGNS, as_choice, notes_on, sign_of
+from boundkit.notation.latex.syntax.cleaning import cleaned
 from boundkit.notation.latex.syntax.lexicon import Lexicon
-from boundkit.notation.latex.syntax.nodes import Node, everything_in, has, typed, without_layout
+from boundkit.notation.latex.syntax.nodes import Node, everything_in, has, typed, without_layout, written
 from boundkit.notation.latex.syntax.reader import Reader
 from boundkit.notation.latex.syntax.statements import Statement, Step, statements_of
 from boundkit.notation.latex.tokens import LatexError, Token, tokenize
@@ -31,8 +31,8 @@ def phrase_of(latex: str, lexicon: Lexicon | None = None) -> Term:
     """One expression, or the conjunction of one chain's relations."""
     tokens = tokenize(latex)
     items = read_math(tokens, (lexicon or Lexicon()).having_seen([tokens]))
-    chain, *others = [x for x in items if not (isinstance(x, Words) and x.text in (".", ","))] or [None]
-    if others or not isinstance(chain, Chain):
+    found = [x for x in items if not (isinstance(x, Words) and x.text in (".", ","))]
+    if len(found) != 1 or not isinstance(chain := found[0], Chain):
         raise LatexError("this is not one expression or one chain of relations")
     sides = []
     for side in chain.sides:
@@ -68,7 +68,7 @@ def _chain(statement: Statement, reader: Reader) -> Chain:
         ):
             ops, sides[1] = [r"\in"], replace(last, phrase=values)
     signs = tuple(_sign(step, op, reader) for step, op in zip(steps, ops, strict=True))
-    return Chain(tuple(sides), signs, (first[0] if first else steps[0].node).start, statement.starts_row)
+    return Chain(tuple(sides), signs, statement.start, statement.starts_row)
 
 
 def _side(nodes: list[Node], reader: Reader, *, is_set: bool) -> Side:

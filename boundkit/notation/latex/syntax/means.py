@@ -7,23 +7,17 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax import binders, clauses, ranges, symbols
+from boundkit.notation.latex.syntax.bound import bind
 from boundkit.notation.latex.syntax.nodes import STARTS_OPERAND, Node, has, texts
 from boundkit.notation.latex.syntax.vocabulary import MEANS
 lazy from boundkit.notation.latex.syntax.reader import Reader, Run
 
 _OPERATORS = MEANS | {"E": "mean", "P": "chance", "V": "variance"}
-USUAL_MACROS = {"e": r"\mathbb{E}", "var": r"\mathrm{Var}", "cov": r"\mathrm{Cov}"}
+
 _ONES = (r"\mathbb{1}", r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{I}")
 _MAYBE_ONES = (r"\mathbf{I}", r"\mathrm{I}", "I", r"\chi", "1")
 _SIZE = re.compile("[a-zKMNT0-9]+")  # as in the vector \mathbf{1}_n
 _BRACKETS = ("(", "[", r"\{")
-
-
-def read_unknown(run: Run, node: Node) -> Term:
-    r"""A macro whose definition is not at hand: \E and its like, or one with arguments."""
-    if head := USUAL_MACROS.get(node.text[1:].lower()):
-        return read_mean(run, replace(node, kind="mean", text=head))
-    raise node.error(f"{node.text} is not known")
 
 
 def read_mean(run: Run, node: Node) -> Term:
@@ -38,15 +32,14 @@ def read_mean(run: Run, node: Node) -> Term:
     if below and not labels and op in ("mean", "chance") and (drawn := _drawn(reader, node, below)):
         within = drawn
     elif below:
-        said = clauses.read_clause(reader, _with_commas(below), node)
+        read = clauses.read_statement if has(below, "relation") else clauses.read_clause
+        said = read(reader, _with_commas(below), node)
         labels = [Term("superscript", said, *labels) if labels else said]
     elif labels:
         labels = [Term("superscript", head, *labels)]
     with ranges.binding(reader, within):
         body, bracket = _argument(run, node, op, within)
-    value = (
-        ranges.bind(reader, f"{op} over", within, body) if within.things else Term(op, head, body, *labels)
-    )
+    value = bind(reader, f"{op} over", within, body) if within.things else Term(op, head, body, *labels)
     value = symbols.scripted(reader, value, bracket) if bracket else value
     return Term("**", value, terms.number(2)) if is_squared else value
 
@@ -83,7 +76,9 @@ def _drawn(reader: Reader, node: Node, below: list[Node]) -> ranges.Range | None
     things = [ranges.things_in(draw.args[0]) if draw.op in (r"\sim", r"\gets") else [] for draw in draws]
     if not all(each and all(thing.name for thing in each) for each in things):
         return None
-    within = ranges.Range(node, [x for each in things for x in each], list(map(_law, draws, things)))
+    within = ranges.Range(
+        node, [x for each in things for x in each], list(map(_law, draws, things, strict=True))
+    )
     reader.free = free | (reader.free - within.names)
     return within
 
@@ -100,7 +95,12 @@ def _argument(run: Run, node: Node, op: str, within: ranges.Range) -> tuple[Term
     reader, first, start = run.reader, run.next, run.place
     doubt = f"this may be inside or outside {node.text}; use brackets"
     if (first.opens(*_BRACKETS) or first.kind == "group") and not (op == "mean" and _reaches_on(run, doubt)):
-        return _event(clauses.read_clause(reader, run.pop().parts[0], first), op), first
+        inside = clauses.read_clause(reader, run.pop().parts[0], first)
+        if any(map(_is_range, phrases.members(inside)[1:])):
+            reader.guess(first, "this comma may join events, share a relation or bring in a range")
+        return _event(inside, op), first
+
+    reader.presume(node, "expectations are read only with brackets round all that they take")
 
     def is_next_mean(other: Node) -> bool:  # E X E Y is a product of two
         is_given = any(has(x.parts[0], "given") for x in run.nodes[run.place :][:3] if x.kind == "bracket")
@@ -130,6 +130,16 @@ def _reaches_on(run: Run, doubt: str) -> bool:
     if is_raised:
         (run.reader.presume if is_sum else run.reader.guess)(bracket, doubt)
     return is_sum and is_raised
+
+
+def _is_range(said: Term) -> bool:
+    r"""As the second part of \Pr[X_i > 0, i \le n] is."""
+    return any(
+        side.name in ("i", "j", "k")
+        for link in terms.conjuncts(said)
+        for side in link.args[:1]
+        if link.op in phrases.STATEMENTS
+    )
 
 
 def _event(phrase: Term, op: str) -> Term:

@@ -1,10 +1,10 @@
-"""A formula as the page shows it: signs and letters with their scripts, and what brackets and fractions hold."""
+"""A formula as the page shows it: signs and letters with their scripts, and what brackets hold."""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from boundkit.notation.latex.tokens import LatexError
+from boundkit.notation.latex.tokens import LatexError, Token
 
 LAYOUT = frozenset({"row", "tab", "gap"})
 LETTERS = frozenset({"name", "word"})
@@ -21,6 +21,9 @@ STARTS_OPERAND = _VALUES | {
     "del",
     "prefix",
 }
+ENDS_SIDE = ENDS_OPERAND | {"at"}
+TEXT = ("prose", "arrow")
+PUNCTUATION = ("comma", "stop", "semicolon", "colon")
 OPERATORS = frozenset({"relation", "sign", "times", "join"})
 
 _COMMAND_AT_END = re.compile(r"\\[A-Za-z]+$")
@@ -60,7 +63,7 @@ class Node:
 END = Node("end", "", 0)
 
 
-def joined(pieces: Iterable[tuple[str, bool]]) -> str:
+def _joined(pieces: Iterable[tuple[str, bool]]) -> str:
     """LaTeX from its pieces, each with whether a space stands before it."""
     out, last = [], ""
     for text, spaced in pieces:
@@ -71,8 +74,12 @@ def joined(pieces: Iterable[tuple[str, bool]]) -> str:
     return "".join(out).lstrip()
 
 
+def written(tokens: Iterable[Token]) -> str:
+    return _joined((token.text, token.spaced) for token in tokens)
+
+
 def typed(nodes: Iterable[Node]) -> str:
-    return joined((node.tex, node.spaced) for node in nodes if node.kind not in ("row", "tab"))
+    return _joined((node.tex, node.spaced) for node in nodes if node.kind not in ("row", "tab"))
 
 
 def split(nodes: list[Node], kinds: Container[str]) -> list[list[Node]]:

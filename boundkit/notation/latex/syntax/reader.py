@@ -12,12 +12,12 @@ from boundkit.notation.latex.syntax.nodes import END, ENDS_OPERAND, LAYOUT, STAR
 from boundkit.notation.latex.tokens import LatexError
 from boundkit.notation.phrases import BLANK
 
-
 _BREAKS = {
     "row": "the next row may continue this product or start another formula",
     "gap": "what follows the space may be a factor or a remark",
     "tab": "what follows the & may be a factor or another column",
 }
+_TOO_DEEP = f"the formula is more than {MAX_DEPTH} operations deep"
 _SLASH = r"this may be above or below the slash; use brackets or \frac"
 _OPERATOR_KINDS = ("function", "big", "integral", "mean", "del")
 
@@ -32,16 +32,18 @@ class Reader:
     """What is kept from one part of a formula to the next."""
 
     def __init__(self, *, strict: bool = False) -> None:
-        self.strict = strict
+        self.strict = strict  # it refuses all that has two readings
+        self.places: dict[Term, int] = {}  # where each operand first stands, if it is strict
+        self.depth = 0
         self.bound: list[str] = []  # by the binders round the place that is being read
         self.free: set[str] = set()  # the letters that have stood outside any binder of theirs
         self.guessed: LatexError | None = None
 
     def side(self, nodes: list[Node], *, is_set: bool) -> tuple[Term, LatexError | None]:
-        self.bound, self.guessed = [], None
+        self.bound, self.guessed, self.depth = [], None, 0
         phrase = clauses.read_side(self, nodes, is_set=is_set)
         if phrase.depth > MAX_DEPTH:
-            raise nodes[0].error(f"the formula is more than {MAX_DEPTH} operations deep")
+            raise nodes[0].error(_TOO_DEEP)
         return phrase, self.guessed
 
     def guess(self, node: Node, why: str) -> None:
@@ -56,17 +58,33 @@ class Reader:
 
     def expression(self, nodes: list[Node], beside: Node, *, is_set: bool = False) -> Term:
         """It has no relation and no comma. `beside` is where to point if it is empty."""
-        if has(nodes, *LAYOUT):
+        if len(nodes) == 1 and not self.strict and (plain := self._plain(nodes[0])):
+            return plain
+        if has(nodes, "row", "tab", "gap"):
             nodes = self._unbroken(nodes)
         if not nodes:
             raise beside.error("a term is missing")
         if len(nodes) == 1 and nodes[0].text in ("dot", "*"):
             return BLANK
-        run = Run(self, nodes, is_set=is_set or has(nodes, "join"))
-        value = run.joined()
+        if is_set and _is_hyphenated(nodes):
+            return Term("subscript", self.letter(nodes[2].text), self.letter(nodes[0].text))  # j-nodes
+        is_joined = has(nodes, "join")
+        run = Run(self, nodes, is_set=is_set or is_joined)
+        value = run.joined() if is_joined else run.sum() if nodes[1:] else run.operand()
         if run.next is not END:
             raise run.unexpected()
         return value
+
+    def _plain(self, node: Node) -> Term | None:
+        """A letter or a numeral with nothing on it. Most scripts are one."""
+        if node.scripts or node.guess or node.kind not in ("name", "number"):
+            return None
+        return _numeral(node) if node.kind == "number" else self.letter(node.text)
+
+    def letter(self, name: str, *, is_family: bool = False) -> Term:
+        if name not in self.bound and not is_family:  # w_t is not w
+            self.free.add(name)
+        return terms.variable(name)
 
     def _unbroken(self, nodes: list[Node]) -> list[Node]:
         kept: list[Node] = []
@@ -164,7 +182,9 @@ class Run:
         """Braces group for the author but not on the page, so 2{a+b} has two readings."""
         for op, value, node in factors if negated or factors[1:] else ():
             if node.kind == "group" and value.op == "+" and op != "/":
-                raise node.error("braces do not show on the page, so this has two readings; use brackets")
+                raise node.parts[0][0].error(
+                    "braces do not show on the page, so this has two readings; use brackets"
+                )
 
     def factors(self, until: Callable[[Node], bool] = lambda _: False) -> list[Factor]:
         """Up to the next sign, or the next node at which `until` says to stop."""
@@ -199,6 +219,8 @@ class Run:
         if node.kind == "unknown" and (self.second.kind in STARTS_OPERAND or self.second.text == "-"):
             raise node.error(f"{node.text} is not known, and may be a relation or an operator")
         value = self.operand()
+        if self.reader.strict and last.value.name == r"\Delta":
+            self.reader.places[Term("*", last.value, value)] = last.node.start
         if last.op != "/" or value is dots.DOTS:
             found.append(Factor("", value, node))
             return
@@ -235,7 +257,17 @@ class Run:
         """The next node, with those that it takes as arguments."""
         if self.next.kind not in STARTS_OPERAND or self.next.kind in ("unread", "open"):
             raise self.unexpected()
-        node = self.pop()
+        node, reader = self.pop(), self.reader
+        reader.depth += 1
+        if reader.depth > MAX_DEPTH:
+            raise node.error(_TOO_DEEP)
+        value = self._starting_with(node)
+        reader.depth -= 1
+        if reader.strict:
+            reader.places.setdefault(value, node.start)
+        return value
+
+    def _starting_with(self, node: Node) -> Term:
         if node.text == "1" and (indicator := means.read_indicator(self, node)):
             return indicator
         if read := _WITH_ARGUMENTS.get(node.kind):
@@ -249,6 +281,8 @@ class Run:
     def _atom(self, node: Node) -> Term:
         if node.kind == "number":
             return _numeral(node)
+        if node.kind == "dots":
+            self.reader.presume(node, "dots leave terms to be guessed")
         if node.kind == "table":
             return tables.read_table(self.reader, node)
         parts = [clauses.read_part(self.reader, part, node) for part in node.parts]
@@ -264,6 +298,11 @@ class Run:
         ):
             self.reader.guess(node, "braces do not show on the page, so this has two readings; use brackets")
         return symbols.enclosed(parts[0], node) if node.kind == "group" else Term(node.text, *parts)
+
+
+def _is_hyphenated(nodes: list[Node]) -> bool:
+    is_plain = len(nodes) == 3 and not any(node.scripts or node.spaced for node in nodes[1:])
+    return is_plain and not nodes[0].scripts and nodes[1].text == "-" and nodes[2].tex.startswith(r"\text")
 
 
 def negated(value: Term) -> Term:

@@ -1,28 +1,24 @@
 """Splits a display into its statements, each a chain of sides and relations, and the text between them."""
 
-import re
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from boundkit.notation.latex.syntax.commas import inner_marks
 from boundkit.notation.latex.syntax.nodes import (
     END,
-    ENDS_OPERAND,
+    ENDS_SIDE,
     LAYOUT,
-    LETTERS,
     OPERATORS,
+    PUNCTUATION,
     STARTS_OPERAND,
+    TEXT,
     Node,
-    everything_in,
     has,
     without_layout,
 )
+from boundkit.notation.latex.syntax.remarks import with_text_marked
+from boundkit.notation.latex.syntax.vocabulary import INTRODUCING
 
-from boundkit.notation.latex.syntax.vocabulary import CONNECTIVES, UNITS
-
-TEXT = ("prose", "arrow")
-PUNCTUATION = ("comma", "stop", "semicolon", "colon")
-_INTRODUCING = ("for", "there", "where", "if", "when", "with", "given", "all", "every", "any", "some", "each")
-_TAG = re.compile(r"\(\s*([0-9.]+|[ivx]+|[a-eIV]+|\*+|\\(star|ast|dagger))\s*\)")
 type Row = list[Node]
 
 
@@ -44,11 +40,12 @@ class Statement:
     steps: list[Step] = field(default_factory=list)
 
     @property
+    def start(self) -> int:
+        return (self.sides[0][0] if self.sides[0] else self.steps[0].node).start
+
+    @property
     def is_complete(self) -> bool:
-        return next((x.kind for x in reversed(self.sides[-1]) if x.kind not in LAYOUT), "") in _ENDINGS
-
-
-_ENDINGS = ENDS_OPERAND | {"at"}
+        return next((x.kind for x in reversed(self.sides[-1]) if x.kind not in LAYOUT), "") in ENDS_SIDE
 
 
 def statements_of(nodes: list[Node]) -> list[Statement | Node]:
@@ -83,132 +80,6 @@ def _by_columns(rows: list[Row]) -> list[Row]:
     return first + _by_columns([row[cut[0] + 1 :] for row, cut in zip(rows, cuts, strict=True) if cut])
 
 
-def with_text_marked(row: Row, *, continues: bool = False) -> Row:
-    """Each `word` becomes a name or prose, and the brackets round a remark become prose too."""
-    if not has(row, "word", "prose", *LAYOUT):
-        return row
-    out: Row = []
-    last, is_apart, quantifier = END, False, -1
-    for place, node in enumerate(row):
-        if node.kind in LAYOUT:
-            out.append(node)
-            is_apart = True
-            continue
-        is_due = last.kind not in (*_ENDINGS, *TEXT, *PUNCTUATION, "end") or (continues and last is END)
-        if node.kind == "word":
-            after = next((x for x in row[place + 1 :] if x.kind not in LAYOUT), END)
-            node = _as_name_or_prose(node, last, after, is_due=is_due, is_apart=is_apart)
-        elif (
-            node.kind == "prose"
-            and last.kind in ("sign", "relation")
-            and _is_placeholder(node, row[place + 1 :])
-        ):
-            node = replace(node, kind="name", text=rf"\text{{{node.text}}}", guess="text stands for a term")
-        if quantifier >= 0 and not is_apart and last.kind in _ENDINGS and node.kind in STARTS_OPERAND:
-            if node.room or (place == quantifier + 2 and node.kind != "bracket"):  # \forall x \; f(x) > 0
-                out.append(Node("gap", "", node.start))
-                quantifier = -1
-        if node.kind in (*TEXT, "colon") or is_apart:
-            quantifier = place if node.tex in (r"\forall", r"\exists") else -1
-        if (
-            node.opens("(", "[")
-            and not (is_due or node.scripts)
-            and _is_remark(node, is_apart=is_apart or node.room > 3)
-        ):
-            marks = [Node("prose", text, node.start) for text in (node.text, node.side)]
-            out += [marks[0], *with_text_marked(node.parts[0]), marks[1]]
-        else:
-            out.append(node)
-        last, is_apart = out[-1], False
-    return out
-
-
-def _as_name_or_prose(word: Node, last: Node, after: Node, *, is_due: bool, is_apart: bool) -> Node:
-    said, follows = word.text.partition("{")[2][:-1], last.kind in _ENDINGS
-    is_applied = after.opens("(", "[", r"\{") and not (word.side or (after.spaced and " " in said))
-    is_used = after.kind in OPERATORS and (not follows or after.text != "-")
-    if is_due or word.scripts or is_applied or is_used:
-        return replace(word, kind="name")
-    if follows and not (word.side or is_apart or word.room > 1 or " " in said or said in UNITS):
-        return replace(word, kind="name", guess=f"{said} may be a factor or a remark")
-    return replace(word, kind="prose", text=said)
-
-
-def _is_placeholder(prose: Node, rest: Row) -> bool:
-    r"""As in a + \text{(small terms)}."""
-    following = rest[0] if rest else END
-    is_said = prose.text.lower().lstrip("(").partition(" ")[0] in ("", "there", *CONNECTIVES)
-    return not is_said and following.kind in ("end", "sign", "relation", *PUNCTUATION)
-
-
-def _is_remark(bracket: Node, *, is_apart: bool) -> bool:
-    inside = bracket.parts[0]
-    if is_apart:
-        return has(with_text_marked(inside), "prose", "relation") or bool(_TAG.fullmatch(bracket.tex))
-    return bool(inside) and inside[0].kind == "prose" and inside[0].text not in ("for all", "there is")
-
-
-def listing_commas(nodes: list[Node], *, introduced: bool = False) -> set[Node]:
-    r"""Those that join the members of one side, as in `a, b > 0` and `i = 1, \dots, n`."""
-    commas = [node for node in nodes if node.kind == "comma"]
-    items: list[list[Node]] = [[]]
-    for node in nodes:
-        items.append([]) if node.kind == "comma" else items[-1].append(node)
-    related = [has(item, "relation") for item in items]
-    found: set[Node] = set()
-    for place, comma in enumerate(commas):
-        left, right = without_layout(items[place]), without_layout(items[place + 1])
-        if not (left and right):
-            continue
-        is_near = items[place + 1][0].kind not in LAYOUT
-        ahead = next((i for i in range(place + 1, len(items)) if related[i]), None)
-        is_trailing = any(related[: place + 1]) and (related[place] or commas[place - 1] in found)
-        dotted = [i for i in range(place, ahead or len(items)) if has(items[i][-1:], "dots")]
-        if related[place] and related[place + 1]:
-            joins = is_near and _is_double_range(left, right)
-        elif is_trailing and (
-            ahead is None or (dotted and dotted[-1] + 1 < ahead) or left[-1].kind == "number" == right[0].kind
-        ):
-            joins = not related[place + 1] and (is_near or bool(dotted))
-        elif related[place] or is_trailing:
-            joins = False
-        elif ahead is not None and introduced:
-            claim = without_layout(items[ahead])
-            is_used = any(x.text == left[0].text for x in everything_in(claim)) and not left[0].scripts
-            joins = is_near and not is_used and claim[0].kind in LETTERS and has(claim[1:2], "relation")
-        else:
-            joins = is_near or ahead is None
-        if joins:
-            found.add(comma)
-    return found
-
-
-def _is_double_range(left: list[Node], right: list[Node]) -> bool:
-    r"""1 \le i, j \le n."""
-    kinds = [node.kind for node in (*left, *right[:2])]
-    signs = {node.text for node in (*left, *right) if node.kind == "relation"}
-    return kinds == ["number", "relation", "name", "name", "relation"] and signs <= {"<", "<="}
-
-
-def _inner_marks(row: Row) -> set[Node]:
-    r"""The punctuation that does not end a statement: of lists, and of `f : X \to Y`."""
-    found: set[Node] = set()
-    start, introduced = 0, False
-    for place, node in enumerate([*row, END]):
-        if node.kind == "colon" and _is_signature(row, start, place):
-            found.add(node)
-        elif node is END or (node.kind in (*TEXT, *PUNCTUATION) and node.kind != "comma"):
-            found |= listing_commas(row[start:place], introduced=introduced)
-            start, introduced = place + 1, not set(node.text.lower().split()).isdisjoint(_INTRODUCING)
-    return found
-
-
-def _is_signature(row: Row, start: int, colon: int) -> bool:
-    rest = takewhile(lambda node: node.kind not in (*TEXT, *PUNCTUATION), row[colon + 1 :])
-    signs = [node.text for node in rest if node.kind == "relation"]
-    return signs in ([r"\to"], [r"\mapsto"]) and colon > start and row[colon - 1].kind in ENDS_OPERAND
-
-
 class _Splitter:
     def __init__(self) -> None:
         self.items: list[Statement | Node] = []
@@ -241,12 +112,12 @@ class _Splitter:
 
     def _add(self, row: Row, first: Node) -> None:
         indented = any(node.kind != "row" for node in takewhile(lambda node: node.kind in LAYOUT, row))
-        resumes = self._continues(row, first, indented)
-        if resumes:
-            self._resume(first)
+        resumes = self.main is not None and self._continues(self.main, row, first, indented)
+        if resumes and self.main:
+            self._resume(self.main, first)
         else:
             self.current = None
-        inner = _inner_marks(row) if has(row, "comma", "colon") else ()
+        inner = inner_marks(row) if has(row, "comma", "colon") else ()
         tabs, is_signature, is_first, last = 0, False, not resumes, END
         for place, node in enumerate(row):
             tabs += node.kind == "tab"
@@ -260,13 +131,15 @@ class _Splitter:
                     and self._starts_anew(row, place)
                 ):
                     self.current = None
+                if self.current is None and node.kind in OPERATORS and not is_first:
+                    self._go_on_after_remark(node)
                 if self.current is None:
                     self.current = Statement(starts_row=is_first)
                     self.items.append(self.current)
                 is_signature |= node.kind == "colon"
                 is_aligned = node.kind == "relation" and last.kind == "tab" and tabs == 1
                 is_aside = first.kind == "prose" and indented and self.main is not None
-                if (is_first and not is_aside) or is_aligned:
+                if (is_first and not is_aside) or is_aligned or (last.kind == "arrow" and not tabs):
                     self.main, self.main_indented = self.current, indented
                 is_first = False
                 self._extend(self.current, node, is_sign=node.kind == "relation" and not is_signature)
@@ -305,34 +178,42 @@ class _Splitter:
         is_column = sum(x.kind == "tab" for x in row[:place]) > 1
         return has(rest, "relation") or is_column or not current.steps or len(rest) < len(row) - place - 1
 
-    def _continues(self, row: Row, first: Node, indented: bool) -> bool:
+    def _continues(self, main: Statement, row: Row, first: Node, indented: bool) -> bool:
         """Whether a row carries on the main statement. In doubt it does, and the reader refuses the join."""
-        if self.main is None or first.kind in TEXT:
+        is_current, is_minus = self.current is main, first.text == "-"
+        if first.kind in TEXT:
             return False
-        if first.kind in OPERATORS and first.text != "-":
-            return True
-        is_current = self.current is self.main
-        if is_current and not self.main.is_complete:
+        if (first.kind in OPERATORS and not is_minus) or (is_current and not main.is_complete):
             return True
         kinds = [node.kind for node in takewhile(lambda node: node.kind not in TEXT + PUNCTUATION, row)]
-        if "relation" not in kinds and "tab" in kinds and not indented and self.main.steps:
+        if "relation" not in kinds and "tab" in kinds and not indented and main.steps:
             return False
-        if "relation" not in kinds or not self.main.steps:
-            return is_current or first.text == "-"
-        if not is_current and first.text != "-":
+        if "relation" not in kinds or not main.steps:
+            return is_current or is_minus
+        if not (is_current or is_minus):
             return False
         if indented and not self.main_indented:
             return True
-        if first.text == "-" and (indented or "tab" not in kinds) and is_current:
+        if is_minus and (indented or "tab" not in kinds) and is_current:
             row.insert(
                 1, Node("unread", "this row may continue the one before or start a formula", first.start)
             )
             return True
         return False
 
-    def _resume(self, first: Node) -> None:
-        assert self.main is not None
-        main = self.current = self.main
+    def _go_on_after_remark(self, node: Node) -> None:
+        """As in x = a (why) + b."""
+        remarks = list(takewhile(lambda x: isinstance(x, Node) and x.kind == "prose", reversed(self.items)))
+        earlier = self.items[-len(remarks) - 1 :][0] if remarks else None
+        if not (isinstance(earlier, Statement) and earlier.steps and earlier.is_complete):
+            return
+        if node.text != "-" and _is_reason(remarks[-1]):
+            earlier.steps[-1].reason += reversed(remarks)
+            del self.items[-len(remarks) :]
+            self.current = earlier
+
+    def _resume(self, main: Statement, first: Node) -> None:
+        self.current = main
         if main.steps and not main.sides[-1] and first.text == main.steps[-1].node.text:  # a = b = \\ = c
             del main.steps[-1], main.sides[-1]
         place = self.items.index(main) + 1
@@ -350,4 +231,4 @@ def _is_reason(item: Statement | Node) -> bool:
     """Beside the last row of a chain, a condition or a clause may bear on all of it."""
     if isinstance(item, Statement) or item.kind != "prose":
         return False
-    return item.text.lower().partition(" ")[0] not in (*_INTRODUCING, "and", "or", "as", "s.t.", "subject")
+    return item.text.lower().partition(" ")[0] not in (*INTRODUCING, "and", "or", "as", "s.t.", "subject")

@@ -32,9 +32,9 @@ def read_letter(run: Run, node: Node) -> Term:
     if node.kind == "unknown" and not name[1:].isalpha():
         raise node.error(f"{name} is not expected here")
     if node.kind == "unknown":
+        if run.next.kind == "group":  # its argument
+            raise node.error(f"{name} is not known")
         run.reader.guess(node, f"{name} is not known")
-        if run.next.kind == "group" or name[1:].lower() in means.USUAL_MACROS:
-            return means.read_unknown(run, node)
     labels = {"_": "", "^": ""}
     for script in node.scripts:
         is_power = script.kind == "^" and name == "e" and script.parts[0][0].kind != "prime"
@@ -46,9 +46,9 @@ def read_letter(run: Run, node: Node) -> Term:
         if rest:
             scripts.append(replace(script, parts=[rest]) if label else script)
     name += labels["_"] + labels["^"]
-    if name not in run.reader.bound:  # w_t is not w
-        run.reader.free.add(name + "_" * has(scripts, "_"))
-    letter = terms.variable(name)
+    letter = run.reader.letter(name, is_family=has(scripts, "_"))
+    if run.reader.strict:
+        run.reader.places.setdefault(letter, node.start)
     return applied(run, _with_scripts(run.reader, letter, scripts) if scripts else letter, node)
 
 
@@ -61,15 +61,19 @@ def _label(script: Node, reader: Reader) -> tuple[str, list[Node]]:
     if count:
         return "'" * count, inside[count:]
     if all(node.kind == "sign" for node in inside) or all(node.text == "*" for node in inside):
+        if first.kind == "sign":
+            reader.presume(script, "a sign as a script may be a label or a part of a number")
         return "".join(node.text for node in inside), []
     if first.text in _MARKS and not first.scripts and (script.kind == "^" or len(inside) == 1):
         return _MARKS[first.text], inside[1:]
+    if reader.strict and script.kind == "^":  # a word there is a power
+        return "", inside
     if len(inside) == 1 and first.opens("(") and not first.scripts and len(first.parts[0]) == 1:
         return (f"({text})", []) if (text := _word(first.parts[0][0], reader)) else ("", inside)
     is_alone = len(inside) == 1 or inside[1].kind == "comma"
-    if is_alone and (script.kind == "_" or first.text not in (*_TRANSPOSES, *_COMPLEMENTS)):
-        if text := _word(first, reader):
-            return text, inside[2:]
+    is_operation = script.kind == "^" and first.text in (*_TRANSPOSES, *_COMPLEMENTS)
+    if is_alone and not is_operation and (text := _word(first, reader)):
+        return text, inside[2:]
     return "", inside
 
 
@@ -145,7 +149,11 @@ def _raised(reader: Reader, value: Term, script: Node) -> Term:
     if len(inside) == 1 and first.opens("(", "[") and not first.scripts:
         parts = phrases.members(clauses.read_clause(reader, first.parts[0], script))
         is_sum = has(first.parts[0], "sign", "times", "pair")
-        if parts[1:] or not (value.op in ("number", "+", "/") or (value.name == "e" and is_sum)):
+        if parts[1:] or not (
+            value.op == "number" or (is_sum and (value.op in ("+", "/") or value.name == "e"))
+        ):
+            if phrases.head_of(value).name not in ("e", r"\mathrm{e}", r"\mathrm{H}"):
+                reader.presume(first, "a superscript in brackets may be a power, a label or a derivative")
             return Term("superscript", value, *(parts if first.text == "(" else [Term("[,]", *parts)]))
         return Term("**", value, parts[0])
     exponent = clauses.read_clause(reader, inside, script)

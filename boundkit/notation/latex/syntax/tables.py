@@ -6,8 +6,8 @@ from dataclasses import replace
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax import clauses
-from boundkit.notation.latex.syntax.nodes import Node, split, without_layout
-from boundkit.notation.latex.syntax.statements import PUNCTUATION, with_text_marked
+from boundkit.notation.latex.syntax.nodes import PUNCTUATION, Node, split, without_layout
+from boundkit.notation.latex.syntax.remarks import with_text_marked
 lazy from boundkit.notation.latex.syntax.reader import Reader
 
 _OTHERWISE = re.compile(r"(?i)\W*(otherwise|else|o\.?/?w|o\.?t\.?w|elsewhere)\W*")
@@ -19,6 +19,7 @@ def read_table(reader: Reader, node: Node) -> Term:
     rows = [row for row in node.parts if without_layout(row)]
     if not rows:
         raise node.error("a term is missing")
+    reader.presume(node, f"the {node.text} environment is not read")
     if node.text.endswith("cases"):
         return Term("cases", *(part for row in rows for part in _case(reader, row, node)))
     if not node.text.endswith(("matrix", "array")):

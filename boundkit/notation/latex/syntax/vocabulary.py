@@ -21,9 +21,13 @@ def _as(meaning: str, spellings: str) -> dict[str, str]:
 FUNCTIONS = {
     **{record.latex: op for op, record in OPERATORS.items() if record.latex},
     **{name: f"\\{name}" for name in _words("log lg cot sec csc coth dim ker deg arg Re Im")},
-    **{"ln": "log", "arcsin": "asin", "arccos": "acos", "det": "det"},
+    "ln": "log",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "det": "det",
     **_as("trace", "tr Tr trace Trace"),
 }
+DIGITS = frozenset("0123456789")
 EXTREMES = _words("max min sup inf argmax argmin")
 MEANS = _as("chance", "Pr Prob") | _as("variance", "Var var") | _as("covariance", "Cov cov")
 PARTNERS = {"(": ")", "[": "]", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
@@ -35,13 +39,18 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **_each(r"\imath \jmath \hbar \aleph \varkappa \varGamma \varDelta \varPhi \varOmega \dagger", "name"),
     **{f"\\{name}": ("function", name) for name in FUNCTIONS},
     **{f"\\{name}": ("big", name) for name in (*EXTREMES, "sum", "prod", "limsup", "liminf")},
-    **{r"\lim": ("big", "limit"), r"\bigcup": ("big", "union"), r"\bigcap": ("big", "intersection")},
-    **{r"\bigvee": ("big", "exists"), r"\bigwedge": ("big", "for all")},
+    r"\lim": ("big", "limit"),
+    r"\bigcup": ("big", "union"),
+    r"\bigcap": ("big", "intersection"),
+    r"\bigvee": ("big", "exists"),
+    r"\bigwedge": ("big", "for all"),
     **_each(r"\int \iint \iiint", "integral"),
     **{opening: ("open", opening) for opening in PARTNERS},
     **{closing: ("close", closing) for closing in PARTNERS.values()},
-    **{r"\lbrace": ("open", r"\{"), r"\rbrace": ("close", r"\}")},
-    **{r"\lbrack": ("open", "["), r"\rbrack": ("close", "]")},
+    r"\lbrace": ("open", r"\{"),
+    r"\rbrace": ("close", r"\}"),
+    r"\lbrack": ("open", "["),
+    r"\rbrack": ("close", "]"),
     **_each(r"| \vert \lvert \rvert \arrowvert \vrule", "bar", "|"),
     **_each(r"\| \Vert \lVert \rVert \parallel \Arrowvert", "bar", r"\|"),
     r"\mid": ("given", "|"),
@@ -71,13 +80,15 @@ MEANINGS: dict[str, tuple[str, str]] = {
     **_each(r"\rightarrow \longrightarrow", "relation", r"\to"),
     **_each(r"\leftarrow \longleftarrow", "relation", r"\gets"),
     **_each(r"\mapsto \longmapsto", "relation", r"\mapsto"),
+    r"\varpropto": ("relation", r"\propto"),
     r"\precsim": ("relation", r"\lesssim"),
     r"\succsim": ("relation", r"\gtrsim"),
     r"\preccurlyeq": ("relation", r"\preceq"),
     r"\succcurlyeq": ("relation", r"\succeq"),
     **_each(
         r"\nsim \nmid \ncong \nsubseteq \supsetneq \sqsubseteq \lessapprox \gtrapprox \approxeq \downarrow "
-        r"\uparrow \searrow \nearrow \leftrightarrow \rightsquigarrow \leadsto \models \vdash \lessgtr \gtrless",
+        r"\uparrow \searrow \nearrow \leftrightarrow \rightsquigarrow \leadsto \models \vdash "
+        r"\lessgtr \gtrless",
         "relation",
     ),
     **_each(r"\implies \Rightarrow \Longrightarrow", "arrow", r"\implies"),
@@ -96,6 +107,10 @@ MEANINGS: dict[str, tuple[str, str]] = {
     r"\over": ("infix", "frac"),
     r"\choose": ("infix", "binomial"),
     r"\Pr": ("mean", r"\Pr"),
+    # The usual meanings of macros whose definitions are not at hand.
+    **_each(r"\E \EE \Ex", "mean", r"\mathbb{E}"),
+    **_each(r"\Var \var", "mean", r"\mathrm{Var}"),
+    **_each(r"\Cov \cov", "mean", r"\mathrm{Cov}"),
     ",": ("comma", ","),
     ";": ("semicolon", ";"),
     **_each(". ?", "stop"),
@@ -135,6 +150,8 @@ WRAPPERS = {
     ),
     r"\textcolor": 1, r"\mathcolor": 1, r"\multicolumn": 2, r"\href": 1,
 }  # fmt: skip
+ASIDES = _words(r"\hspace \label \substack \tag \footnote \intertext \shortintertext")
+BAR_SIDES = _as("open", r"\lvert \lVert") | _as("close", r"\rvert \rVert")
 OPENING_SIZES = _words(r"\left \mleft \bigl \Bigl \biggl \Biggl")
 CLOSING_SIZES = _words(r"\right \mright \bigr \Bigr \biggr \Biggr")
 MIDDLE_SIZES = _words(r"\middle \bigm \Bigm \biggm \Biggm")
@@ -154,7 +171,10 @@ MATH_FONTS = {
 TEXT_FONTS = {
     **_as(r"\mathrm", r"\text \textrm \textup \textnormal \mbox \hbox \textmd \fbox \makebox"),
     **_as(r"\mathit", r"\textit \emph \textsl"),
-    **{r"\textsf": r"\mathsf", r"\texttt": r"\mathtt", r"\textsc": r"\textsc", r"\textbf": r"\mathbf"},
+    r"\textsf": r"\mathsf",
+    r"\texttt": r"\mathtt",
+    r"\textsc": r"\textsc",
+    r"\textbf": r"\mathbf",
 }
 FONT_SWITCHES = {f"\\{font}": f"\\math{font}" for font in _words("rm it cal bf sf tt")}
 REFERENCES = _words(r"\ref \eqref \cref \Cref \autoref \pageref")
@@ -164,19 +184,20 @@ CONNECTIVES = _words(
     "for if and or where when whenever with since because by as so then otherwise all iff s.t. s.t subject "
     "such i.e. is are else thus hence while but using from w.p. a.s. a.e. in to of on implies"
 )
+INTRODUCING = _words("for there where if when with given all every any some each")
 UNITS = _words("bit bits nat nats times dB")
 # Runs of italic letters that are one name.
 WORDS = _words(
-    "max min sup inf log exp sin cos tan lim arg det dim opt err var Var Cov cov Pr sgn sign rank diag tr Tr "
-    "poly Ber Bin Poi out new old avg val reg emp pop est test true init TV VC MSE ERM MLE MAP OPT SVM NN Reg "
-    "sqrt pi gcd lcm mod std erf abs"
+    "max min sup inf log exp sin cos tan lim arg det dim opt err var Var Cov cov Pr sgn sign rank diag "
+    "poly Ber Bin Poi out new old avg val reg emp pop est test true init KL TV VC MSE ERM MLE MAP OPT SVM "
+    "NN Reg sqrt pi gcd lcm mod std erf abs"
 )
 
 # Environments that only lay out rows, with the number of arguments that they take.
 ROW_ENVIRONMENTS = {
     **dict.fromkeys(
-        _words("equation displaymath math align flalign eqnarray gather multline dmath split aligned gathered "
-               "multlined dseries darray subequations"),
+        _words("equation displaymath math align flalign eqnarray gather multline dmath split aligned "
+               "gathered multlined dseries darray subequations"),
         0,
     ),
     **dict.fromkeys(_words("alignat alignedat xalignat xxalignat IEEEeqnarray empheq subarray"), 1),
