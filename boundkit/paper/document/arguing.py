@@ -11,7 +11,7 @@ from boundkit.notation.latex.syntax.chains import Side, Sign
 from boundkit.notation.latex.tokens import LatexError
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import MEANS
-from boundkit.paper.document import doubts, shapes
+from boundkit.paper.document import chances, doubts, shapes
 from boundkit.paper.document.clauses import Clause, clauses_of
 from boundkit.paper.document.definitions import Reading
 from boundkit.paper.document.formulas import ASSERTED, Formula, Role
@@ -91,8 +91,11 @@ class Arguer:
             scopes.drop_passing(scopes.passage, keep=lambda x: not (x.lingers and not x.universal))
         scope = scopes.push(Scope(Kind.SENTENCE))
         stated = len(result.conclusions) if result else 0
+        chances.set_laws_aside(self.slots, stater, scope)
         for clause in clauses_of(self.slots):
             self._say(clause, scope)
+        chances.end_own_laws(self.slots, stater)
+        chances.note_random(self.slots, stater)
         if result and len(result.conclusions) == stated and is_conditional:
             result.conclusions.append((scopes.view, frozenset()))
         self._linger(scope, is_sure=starts_case or result is not None)
@@ -404,7 +407,7 @@ class Arguer:
         for formula in formulas:
             formula.previous = previous
             if role is Role.DEFINITION:
-                carried = self.carry_definitions or not slot.displayed
+                carried = (self.carry_definitions or not slot.displayed) and not doubts.is_qualified(slot)
                 facts.append(
                     stater.define(
                         formula, subject, slot, own, explicit=reading is Reading.EXPLICIT, carried=carried

@@ -136,7 +136,8 @@ def of_conditions(clause: Clause, own: Sequence[Fact]) -> str:
 
 
 def of_reason(words: str, slots: Sequence[Slot]) -> str:
-    return _UNREAD if _CHOSEN.search(words) or any(x.chain is None or x.mood is SOME for x in slots) else ""
+    is_vague = _CHOSEN.search(words) or _OF_LAWS.search(words)
+    return _UNREAD if is_vague or any(x.chain is None or x.mood is SOME for x in slots) else ""
 
 
 def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
@@ -190,7 +191,8 @@ def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
     ):
         yield _UNREAD
     if formula.phrase and not MEANS.isdisjoint(formula.phrase.ops):
-        if any(x.phrase is None and not x.about and _OF_LAWS.search(x.words) for x in live):
+        unread = [x.words for x in live if x.phrase is None and not x.about]
+        if any(map(_OF_LAWS.search, [*unread, slot.tail[:60], *re.findall(r"\b(?:by|since|using) .*", slot.lead)])):
             yield _UNREAD
     if formula.phrase and slot.mood is SUPPOSE and shapes.is_law(formula.phrase):
         yield "it may be a hypothesis"

@@ -15,7 +15,6 @@ _JOINS = {r"\cup": "Or", r"\cap": "And", "list": "And", r"\vee": "Or", r"\wedge"
 _JOINS |= {"overline": "Not"} | {op: op for op in terms.CONNECTIVES}
 _QUANTIFIERS = {"union": "exists", "intersection": "for all", "exists": "exists", "for all": "for all"}
 _BARRED = re.compile(r"\\(?:bar|overline)\{(.*)\}")
-_EMPTY = (r"\emptyset", r"\varnothing")
 _RELATIONS = {"Eq": "Equivalent", r"\subset": "Implies", r"\subseteq": "Implies"}
 
 
@@ -24,7 +23,7 @@ def statement_of(event: Term, named: Naming) -> Term | None:
     op, args = event.op, event.args
     if op in ("{,}", "(,)") and args:
         return statement_of(Term("list", *args) if args[1:] else args[0], named)
-    if op in _EMPTY or event.name in _EMPTY:
+    if op == "{,}":
         return FALSE
     if op in ("**", "superscript") and letter_of(args[1].name) in ("c", "C", "complement"):
         return statement_of(Term("complement", args[0]), named)

@@ -135,6 +135,8 @@ def _doubts(worlds: Worlds) -> Iterator[str]:
     random = set(worlds.origins.values())
     if any(world != PLAIN_WORLD for world in worlds.entered):
         yield "the law that a mean is taken under is not known"
+    if len(worlds.copies) > len({name for name, _ in worlds.copies}):
+        yield "a hypothesis may be meant for one outcome, or for all"
     if len(random) > 1:
         yield from (f"it is not known whether {name} is random" for name in sorted(random - guesses.known))
     stated = Term("list", *guesses.wholes[1:])
@@ -148,6 +150,9 @@ def _doubts(worlds: Worlds) -> Iterator[str]:
     for name in sorted(letters(claim) - random - stated.free if _means([claim]) else ()):
         if letter_of(name) in _MOMENTS and not worlds.context.of(name).arbitrary:
             yield f"{name} may stand for a mean or a probability"
+    sides = [side.free & random for side in claim.args]
+    if len(sides) == 2 and bool(sides[0]) != bool(sides[1]) and random.isdisjoint(stated.free):
+        yield f"it is a statement about {min(sides[0] | sides[1])}, of which nothing is known"
     for part in terms.subterms(claim):
         if part.op == "**" and part.args[0].op == "mean" and mean_of(part.args[0]).body.op == "+":
             yield "the power of a bracket may be meant inside the expectation"

@@ -53,7 +53,7 @@ class Worlds:
         self.symbols: dict[str, Symbol] = {}
         self.origins: dict[str, str] = {}  # the letter that each random one is a copy of
         self.plain = PLAIN  # the measure that a plain mean is read with
-        self._names: dict[tuple, str] = {}
+        self.copies: dict[tuple, str] = {}  # the spelling of each letter in each world
         self._labels: dict[tuple, int] = {}
         self._bound = {x.args[1].name for x in guesses.parts if x.op in terms.BINDERS}
         self._averaged = Term("list", *(x for found in guesses.means.values() for x in found)).free
@@ -106,18 +106,18 @@ class Worlds:
             world = world.parent
         key = (name, world and world.key)
         is_function = any(world and world.key == parent for _, parent in self.nested)
-        if key not in self._names:
-            self._names[key] = new = self._spelling(name, world)
+        if key not in self.copies:
+            self.copies[key] = new = self._spelling(name, world)
             is_random = bool(world) and not is_function
             fixed = False if self.context.of(name).random is False else None
             self.symbols |= alike(self.context, name, new, random=is_random or fixed)
             self.origins |= {new: name} if world else {}
-        letter = terms.variable(self._names[key])
+        letter = terms.variable(self.copies[key])
         scripts = [*world.indices, *[self._outcome(world)] * is_function] if world else []
         return Term("superscript", letter, *scripts) if scripts else letter
 
     def _spelling(self, name: str, world: World | None) -> str:
-        is_taken = name in self._names.values()
+        is_taken = name in self.copies.values()
         if world is None:
             is_refused = _REFUSED_AS_FIXED.fullmatch(name) and name in self._averaged
             return name + r"_{\mathrm{fixed}}" * bool(is_taken or is_refused)
