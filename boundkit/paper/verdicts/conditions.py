@@ -13,6 +13,7 @@ from boundkit.paper.report import relation_text
 from boundkit.paper.verdicts.samples import Samples
 
 COUNTING_LETTERS = frozenset({"d", "k", "m", "n", "K", "N", "T", "ell"})
+_SMALL_LETTERS = ("delta", "epsilon", "varepsilon", "p")
 _LEAPS = (2, 4, 32, 4096)
 _MOST_TRIED_ALONE = 5
 _MOST_LOGARITHMS_TOLD_APART = 4
@@ -98,23 +99,24 @@ class Conditions:
             *question.vectors,
             *question.sets,
             *question.events,
+            *question.unknown,
             *(() if narrowing else ranged(question)),
         }
         named = (x for x in terms.subterms(question.claim) if x.name in question.claim.free - taken)
         self.subjects = [x for x in named if x.op != "whole"]
-        self.letters = [x for x in self.subjects if x.op == "variable" and x.name not in question.unknown]
+        self.letters = [x for x in self.subjects if x.op == "variable"]
 
     @property
     def usual(self) -> Condition:
         """All is positive, and has a value."""
         signs = [self._positive(x) for x in self.subjects if x.name not in self.question.random]
-        return Condition(tuple(dict.fromkeys((*signs, *self._domain))))
+        return Condition(tuple(dict.fromkeys((*signs, *self.domain))))
 
     @property
     def plausible(self) -> Condition:
         """k = 3 and not k = 0."""
         counts = [x for x in self.letters if self._counts(x)]
-        small = [x for x in self.letters if x.name in ("delta", "epsilon", "varepsilon", "p")]
+        small = [x for x in self.letters if x.name in _SMALL_LETTERS]
         limits = [*(terms.relation(x, ">=", 2) for x in counts), *(terms.relation(x, "<", 1) for x in small)]
         names = tuple(x.name for x in counts if x.name not in self.question.integers)
         return Condition((*self.usual.limits, *limits), names)
@@ -144,7 +146,7 @@ class Conditions:
             fails = (
                 x.holds(question.claim) is False and x.is_faithful for x in Samples(question, signed=True)
             )
-            return bool(trial.words) and not any(fails) and proves(trial)
+            return not any(fails) and proves(trial)
 
         kept = condition.limits
         for limit in condition.limits:
@@ -169,7 +171,7 @@ class Conditions:
     def _loosened(self, limit: Term) -> Iterator[Term]:
         subject, end = limit.args
         if limit.op == ">" and end is terms.ZERO:
-            if terms.relation(subject, "Ne", 0) in self._domain:
+            if terms.relation(subject, "Ne", 0) in self.domain:
                 yield terms.relation(subject, "Ne", 0)
             yield terms.relation(subject, ">", -1)
         if limit.op in ("<", ">"):
@@ -178,7 +180,7 @@ class Conditions:
             yield terms.relation(subject, ">=", 0)
 
     @property
-    def _domain(self) -> list[Term]:
+    def domain(self) -> list[Term]:
         parts = terms.subterms(self.question.claim, under_binders=False)
         plain = (part for part in parts if part.ops.isdisjoint(("Expectation", "Probability", "Size")))
         return [x for part in plain if part.op != "oo" for x in operators.domain(part) if x.free]
@@ -199,23 +201,25 @@ class Conditions:
             yield Condition(usual)
         if random := [self._positive(x) for x in self.subjects if x.name in question.random]:
             yield usual_and(*random)
-        alone = self.letters if len(self.letters) <= _MOST_TRIED_ALONE else []
-        reals = [x for x in alone if x.name not in question.integers]
-        if question.claim.op != "Eq" or question.claim.ops & _KINKS:
-            small = [x for x in self.subjects if self.narrowing or not self._counts(x)]
-            below = [terms.relation(x, "<", 1) for x in small if x.name not in question.integers]
-            yield from (usual_and(limit) for limit in below[:_MOST_TRIED_ALONE])
-            if len(below) > 1:
-                yield usual_and(*below)
-            yield from (usual_and(terms.relation(x, ">", 1)) for x in reals)
-            for x in alone:  # only a count is tacitly large
-                leaps = _LEAPS if self.narrowing or self._counts(x) else ()
-                yield from (usual_and(terms.relation(x, ">=", least)) for least in leaps)
-        yield from (
-            Condition(usual, (x.name,))
-            for x in reals
-            if question.claim.op != "Eq" or question.claim.ops & _KINKS
-        )
+        if question.claim.op == "Eq" and not question.claim.ops & _KINKS:
+            return
+        # To bound an unknown quantity by making the bound large is to say nothing.
+        is_plain = question.claim.free <= {
+            x.name for x in terms.subterms(question.claim) if x.op == "variable"
+        }
+        is_plain &= question.claim.free.isdisjoint((*question.unknown, *question.random))
+        shared = [x for x in self.subjects if is_plain or all(x.name in y.free for y in question.claim.args)]
+        reals = [x for x in shared if x.name not in question.integers and x.op != "call"][:_MOST_TRIED_ALONE]
+        below = [terms.relation(x, "<", 1) for x in reals if self.narrowing or not self._counts(x)]
+        yield from map(usual_and, below)
+        if len(below) > 1:
+            yield usual_and(*below)
+        for x in [x for x in shared if x in self.letters][:_MOST_TRIED_ALONE]:
+            if x in reals and (self.narrowing or x.name not in _SMALL_LETTERS):
+                yield usual_and(terms.relation(x, ">", 1))
+            if self.narrowing or self._counts(x):  # only a count is tacitly large
+                yield from (usual_and(terms.relation(x, ">=", least)) for least in _LEAPS)
+        yield from (Condition(usual, (x.name,)) for x in reals if x in self.letters)
 
     def _bases(self, mixed: bool) -> Iterator[Condition]:
         r"""Beside \ln, any of the logarithms may be those that were written \log."""

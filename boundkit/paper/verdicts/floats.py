@@ -6,6 +6,7 @@ A vector is a complex number, so it has two coordinates. There are three outcome
 import math
 import operator
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from boundkit.kernel.language import terms
@@ -20,9 +21,9 @@ NO_VALUE = (ArithmeticError, ValueError, TypeError)
 OUTCOME = " outcome"
 CHANCES = (0.5, 0.3, 0.2)
 MOST_TERMS = 80
-MOST_WORK = 60_000  # for all that is asked of one point
 _WINDOW = 5  # the indices that stand for all of an endless range
 _TOLERANCE = 1e-8
+_UNEVEN = frozenset({"Max", "Min", "Supremum", "Infimum", "floor", "ceiling", "Size", "Members", "Gradient"})
 
 
 def _binomial(n: float, k: float) -> float:
@@ -36,7 +37,7 @@ def _whole(x: float) -> int:
 
 
 def is_close(left: Value, right: Value) -> bool:
-    return bool(abs(left - right) <= _TOLERANCE * (abs(left) + abs(right)) + 1e-13)
+    return bool(abs(left - right) <= _TOLERANCE * (abs(left) + abs(right)) + 1e-11)
 
 
 _PLAIN: dict[str, Callable[..., Value]] = {
@@ -72,17 +73,25 @@ _JOINS: dict[str, Callable[..., Value]] = {
 }  # fmt: skip
 
 
+@dataclass
+class Budget:
+    """The operations that may still be worked out. Once it is spent, nothing has a value."""
+
+    left: int
+
+
 class Point:
     """Values for all names, each drawn when it is first needed."""
 
-    def __init__(self, draw: Callable[[Term], Value], random: frozenset[str], outcomes: int) -> None:
-        self.draw, self.random = draw, random
+    def __init__(
+        self, draw: Callable[[Term], Value], random: frozenset[str], outcomes: int, budget: Budget
+    ) -> None:
+        self.draw, self.random, self.budget = draw, random, budget
         self.chances = CHANCES if outcomes > 1 else (1.0,)
         self.values: dict[Key, Value] = {}
         self.read: dict[Key, Term] = {}  # what was looked up, for whoever wants to change it
         self.is_faithful = True  # false once a part with a meaning, such as a limit, was given any value
-        self._known: dict[Term, Value] = {}
-        self._work = MOST_WORK
+        self._known: dict[object, Value] = {}
 
     def put(self, key: Key, value: Value) -> None:
         self.values[key] = value
@@ -105,16 +114,31 @@ class Point:
         except NO_VALUE:
             return None
 
+    def is_indifferent(self, term: Term, name: str) -> bool:
+        """Whether the term keeps its value when the name has others. One that is only compared may."""
+        choices = [x for x in terms.subterms(term) if x.is_statement or x.op in _UNEVEN]
+        if any(name in x.free for x in choices):
+            return False
+        other = Point(self.draw, self.random, len(self.chances), self.budget)
+        try:
+            before = self.value(term, {})
+            other.values = {key: 2 * x + 1 if key[0] == name else x for key, x in self.values.items()}
+            return is_close(before, other.value(term, {}))
+        except NO_VALUE:
+            return False
+
     def value(self, term: Term, scope: Scope) -> Value:
         if term.op == "number":
             return term.value.numerator / term.value.denominator
         if term.op == "variable" and term.name in scope:
             return scope[term.name]
+        key: object = term
         if scope:
-            return self._value(term, scope)
-        if term not in self._known:
-            self._known[term] = self._value(term, scope)
-        return self._known[term]
+            is_random = not self.random.isdisjoint(term.free)
+            key = (term, *[x for x in scope.items() if x[0] in term.free or (is_random and x[0] is OUTCOME)])
+        if key not in self._known:
+            self._known[key] = self._value(term, scope)
+        return self._known[key]
 
     def key(self, symbol: Term, scope: Scope) -> Key:
         outcome = [scope.get(OUTCOME, 0)] * (symbol.name in self.random)
@@ -133,8 +157,8 @@ class Point:
         return (scope | {index.name: place} for place in places)
 
     def _value(self, term: Term, scope: Scope) -> Value:
-        self._work -= 1
-        if self._work < 0:
+        self.budget.left -= 1
+        if self.budget.left < 0:
             raise OverflowError
         op, args = term.op, term.args
         if op == "whole":

@@ -4,13 +4,13 @@ It does for a closed step: one whose parts all have a theory, and whose letters 
 Any other step must be a near miss as well: a small edit must make it provable by the same argument.
 """
 
-from contextlib import suppress
+from collections.abc import Iterable
+from functools import cached_property
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.paper.verdicts.conditions import asserted, ranged
-from boundkit.paper.verdicts.floats import NO_VALUE, Point, is_close
 from boundkit.paper.verdicts.mends import Kind, Mend
 from boundkit.paper.verdicts.samples import Samples
 
@@ -23,27 +23,33 @@ class Grounds:
 
     def gap(self) -> str:
         """Why the step is not closed, or the empty text."""
-        question, claim = self.question, self.claim
+        question = self.question
         if question.doubts:
             return question.doubts[0]
         if about := self.subject():
             return about
-        limited = ranged(question)
-        shared = frozenset.intersection(*(side.free for side in claim.args)) if claim.args else claim.free
-        for name in sorted(self._names_that_count()):
+        for name in sorted(self._names_that_count):
             symbol = self._symbol(name)
             if name in question.unknown:
                 return f"nothing is known of {name}"
             if symbol.described:
                 return f"it may rest on what the text says of {name}"
-            if symbol.arbitrary:
-                continue
-            if name in question.functions and not symbol.stated:
+            if name in question.functions and not (symbol.stated or symbol.arbitrary):
                 return f"{name} is taken for a function, of which nothing is known"
-            if name in (*question.random, *question.events) and not symbol.stated:
+            if name in (*question.random, *question.events) and not (symbol.stated or symbol.arbitrary):
                 return f"the law of {name} is not known"
-            if name not in limited and name not in shared and claim.op == "Eq" and name in claim.free:
-                return f"{name} is on one side only, and may stand for something"
+        return self._constraint()
+
+    def _constraint(self) -> str:
+        """`m g <= D sqrt(m)` ties D to the others, where a law would have its letters on both sides."""
+        if self.claim.op not in terms.RELATIONS:
+            return ""
+        left, right = (self._with_parts(side.free) for side in self.claim.args)
+        names = self._names_that_count - self._defined
+        limited = ranged(self.question)
+        for name in sorted((left ^ right) & names):
+            if len(names) > 1 or (self.claim.op == "Eq" and name not in limited):
+                return f"{name} is on one side only, so this may say something of it"
         return ""
 
     def is_telling(self, mend: Mend) -> bool:
@@ -54,13 +60,23 @@ class Grounds:
             return mend.new.op[0] != mend.old.op[0] and not any({left, right} == set(x.args) for x in stated)
         if mend.kind in (Kind.LETTER, Kind.TERM):  # two letters may be equal, and a term may vanish
             return False
-        if mend.claim.op != "Eq":  # a sign that was not read may give a <= 2a
-            return not self.samples.bears_out(Term("Eq", left, right))
+        if mend.claim.op != "Eq":  # facts that were not read may give p <= 1/2, a <= 2a or a - b > 0
+            is_range = any(x.name and not y.free for x, y in ((left, right), (right, left)))
+            return (
+                not is_range and not self.samples.bears_out(Term("Eq", left, right)) and self._is_sharp(mend)
+            )
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not mend.is_hidden:
             return True
         changed = set(terms.subterms(mend.old)) ^ set(terms.subterms(mend.new))
         may_be_one = any(x.name and not self._is_plain(x) for x in changed) and mend.kind is Kind.FACTOR
         return not may_be_one and _shape(left) != _shape(right)
+
+    def _is_sharp(self, mend: Mend) -> bool:
+        """Whether the mended bound is somewhere much nearer to equality than to the one that was written."""
+        old, new = (x.args[0] - x.args[1] for x in (self.claim, mend.claim))
+        return any(
+            point.holds(Term("<", 3 * Term("Abs", new), Term("Abs", new - old))) for point in self.samples
+        )
 
     def _is_plain(self, symbol: Term) -> bool:
         name = symbol.name
@@ -82,44 +98,35 @@ class Grounds:
                 return "it may be an equation to be solved"
         return ""
 
-    def _names_that_count(self) -> set[str]:
-        """Those that do not cancel between the sides, and those that they are defined or bounded by."""
-        point = self.samples.failure(self.claim)
-        names = {x for x in self.claim.free if not (point and self._cancels(x, point))}
-        relations = [x for premise in self.question.assumptions for x in asserted(premise)]
-        count = 0
-        while count < len(names):
-            count = len(names)
-            for part in relations:
-                if part.op in terms.RELATIONS and any(
-                    x.name in names for x in part.args[: 1 + (part.op != "Eq")]
-                ):
-                    names |= part.free & self._free
-        return names
+    @cached_property
+    def _limits(self) -> list[tuple[Term, Term]]:
+        """Each name that a premise defines or bounds, with that premise."""
+        stated = (x for premise in self.question.assumptions for x in asserted(premise))
+        relations = [x for x in stated if x.op in terms.RELATIONS]
+        return [(side, x) for x in relations for side in x.args[: 1 if x.op == "Eq" else 2] if side.name]
 
     @property
-    def _free(self) -> frozenset[str]:
-        return terms.conjunction(self.claim, *self.question.assumptions).free
+    def _defined(self) -> set[str]:
+        return {side.name for side, relation in self._limits if relation.op == "Eq"}
 
-    def _cancels(self, name: str, point: Point) -> bool:
-        if self.claim.op not in terms.RELATIONS or not point.is_faithful:
-            return False
-        gap, values = self.claim.args[0] - self.claim.args[1], dict(point.values)
-        with suppress(*NO_VALUE):
-            try:
-                before = point.value(gap, {})
-                for place, key in enumerate(key for key in values if key[0] == name):
-                    point.put(
-                        key,
-                        values[key] * (1.3 + place / 10) + 0.1
-                        if isinstance(values[key], float | complex)
-                        else values[key] + 1,
-                    )
-                return is_close(before, point.value(gap, {})) and any(key[0] == name for key in values)
-            finally:
-                point.values = values | {key: x for key, x in point.values.items() if key not in values}
-                point.forget()
-        return False
+    def _with_parts(self, names: Iterable[str]) -> set[str]:
+        """With the names that they are defined or bounded by."""
+        free = terms.conjunction(self.claim, *self.question.assumptions).free
+        found, count = set(names), 0
+        while count < len(found):
+            count = len(found)
+            found.update(*[relation.free & free for side, relation in self._limits if side.name in found])
+        return found
+
+    @cached_property
+    def _names_that_count(self) -> set[str]:
+        """Those that do not cancel between the sides."""
+        point = self.samples.failure(self.claim) if self.claim.op in terms.RELATIONS else None
+        if point is None or not point.is_faithful:
+            return self._with_parts(self.claim.free)
+        gap = self.claim.args[0] - self.claim.args[1]
+        names = (name for name in self.claim.free if not point.is_indifferent(gap, name))
+        return self._with_parts(names)
 
 
 def _is_about(side: Term) -> bool:

@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import islice
 
 from boundkit.errors import InputError
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import FALSE
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument.search import Argument, argue
@@ -41,7 +43,7 @@ def judge(
     return Inquiry(formula, premises, asker, timeout, argument).judgement(options.suggestions)
 
 
-def _resting_on(argument: Argument, label: Label, verdict: Verdict) -> Judgement:
+def _resting_on(argument: Argument, label: Label, verdict: Verdict | None) -> Judgement:
     uses = dict.fromkeys(source for premise in argument.uses for source in premise.sources)
     return Judgement(label, argument.question, verdict, uses=tuple(uses), presupposed=argument.presupposed)
 
@@ -94,12 +96,16 @@ class Inquiry:
         return verdict if verdict.status is Status.PROVED else None
 
     def _conditional(self) -> Judgement | None:
+        if self.grounds.subject():  # the condition would be the step itself
+            return None
         for argument, samples in self._attempts:
             conditions = Conditions(argument.question)
             for condition in islice(self._borne_out(conditions, samples), _MOST_CONDITIONS):
-                if (verdict := self._proof(condition.added_to(argument.question))) is not None:
-                    words = self._weakest(conditions, condition)
-                    return replace(_resting_on(argument, Label.CONDITIONAL, verdict), suggestion=words)
+                if self._proof(condition.added_to(argument.question)) is not None:
+                    weakest = self._weakest(conditions, condition)
+                    label = Label.CONDITIONAL if weakest.words else Label.PROVED
+                    verdict = self._proof(weakest.added_to(argument.question))
+                    return replace(_resting_on(argument, label, verdict), suggestion=weakest.words)
                 self.unproved += [condition] * (argument is self.argument)
         return None
 
@@ -108,10 +114,10 @@ class Inquiry:
         is_open = customs.log_base is None and any(x in tex for x in (r"\log", r"\lg"))
         return conditions.borne_out(samples, bases=is_open, mixed=r"\ln" in tex)
 
-    def _weakest(self, conditions: Conditions, condition: Condition) -> tuple[str, ...]:
+    def _weakest(self, conditions: Conditions, condition: Condition) -> Condition:
         return conditions.weakest(
             condition, lambda x: self._proof(x.added_to(conditions.question)) is not None
-        ).words
+        )
 
     def _narrower_range(self) -> tuple[str, ...]:
         conditions = Conditions(self.argument.question, narrowing=True)
@@ -119,12 +125,13 @@ class Inquiry:
             conditions.borne_out(self.samples, bases=False, mixed=False), _MOST_CONDITIONS
         ):
             if self._proof(condition.added_to(conditions.question)) is not None:
-                return self._weakest(conditions, condition)
+                return self._weakest(conditions, condition).words
         return ()
 
     def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
         for argument, samples in self._attempts:
-            grounds, usual = Grounds(samples, self.formula.context), Conditions(argument.question).usual
+            grounds, conditions = Grounds(samples, self.formula.context), Conditions(argument.question)
+            usual = Condition(tuple(conditions.domain)) if telling else conditions.usual
             found = (mend for mend in mends(samples) if not telling or grounds.is_telling(mend))
             for mend in islice(found, _MOST_MENDS):
                 if self._proof(usual.added_to(replace(argument.question, claim=mend.claim))) is not None:
@@ -136,13 +143,14 @@ class Inquiry:
 
     def _refutation(self) -> Verdict | None:
         """At a point that meets all that bears on the step, and any condition that may go without saying."""
-        assert self.formula.phrase
+        formula = self.formula
         try:
-            whole = question_of(
-                self.formula.phrase, bearing_on(self.formula, self.premises), self.formula.context
-            )
+            whole = question_of(formula.phrase or FALSE, bearing_on(formula, self.premises), formula.context)
         except InputError:
             return None
+        given = terms.conjunction(*filter(None, whole.premises))
+        if whole.random and (whole.doubts or given.free & whole.unknown) and not self._near_miss:
+            return None  # a premise that has no theory may limit the law
         conditions = Conditions(whole)
         for condition in self.unproved:
             if self._counterexample(condition.added_to(whole)) is None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import IntEnum
 from fractions import Fraction
+from itertools import takewhile
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
@@ -65,14 +66,22 @@ def mends(samples: Samples) -> Iterator[Mend]:
     if claim.op not in terms.RELATIONS or not (point := samples.failure(claim)):
         return
     places = list(_places(claim, lambda whole: whole, is_hidden=False))
-    if len(places) > _MOST_PLACES:
-        return
+    if len(places) > _MOST_PLACES or _is_far_off(samples):
+        places = []
     seen = {claim}
     for edits in (_directions(claim), _constants(places, samples, point), _others(places, samples)):
-        for mend in edits:
+        for mend in takewhile(lambda _: not samples.is_spent, edits):
             if mend.claim not in seen and point.holds(mend.claim) and samples.bears_out(mend.claim):
                 yield mend
             seen.add(mend.claim)
+
+
+def _is_far_off(samples: Samples) -> bool:
+    """No small edit accounts for two names that stand on one side of an equation and in no premise."""
+    question = samples.question
+    left, right = (side.free for side in question.claim.args)
+    loose = (left ^ right).difference(*(premise.free for premise in question.premises if premise))
+    return len(loose) > 1 if question.claim.op == "Eq" else bool(loose & left and loose & right)
 
 
 def _places(
@@ -143,7 +152,7 @@ def _solved(claim: Term, point: Point, start: Fraction) -> Iterator[Fraction]:
 
 def _others(places: list[Place], samples: Samples) -> Iterator[Mend]:
     edits = [(kind, place, new) for place in places for kind, new in _edits(place, places, samples)]
-    return (place.mend(kind, new) for kind, place, new in sorted(edits, key=lambda edit: edit[0]))
+    yield from (place.mend(kind, new) for kind, place, new in sorted(edits, key=lambda edit: edit[0]))
 
 
 def _edits(place: Place, places: list[Place], samples: Samples) -> Iterator[tuple[Kind, Term]]:

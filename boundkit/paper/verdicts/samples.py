@@ -8,10 +8,11 @@ from random import Random
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.question import Question
-from boundkit.paper.verdicts.floats import NO_VALUE, Key, Point, Scope, Value
+from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, Value
 
 POINTS = 14
 _SWEEPS = 7
+_WORK_TO_MEET, _WORK_TO_TEST = 8_000, 30_000  # operations, for all the points together
 _MOST_MISSES = 4  # in a row, and then the assumptions are taken to be too hard to meet
 _DEPENDENCE = frozenset({"Independent", "Distributed"})
 
@@ -29,11 +30,12 @@ class Samples:
         self.points: list[Point] = []
         self._dice = Random(0)
         self._misses = 0
+        self._meeting, self._testing = Budget(_WORK_TO_MEET), Budget(_WORK_TO_TEST)
 
     def __iter__(self) -> Iterator[Point]:
         for place in range(POINTS):
             while len(self.points) <= place:
-                if self._misses >= _MOST_MISSES:
+                if self._misses >= _MOST_MISSES or self._meeting.left <= 0:
                     return
                 self._add_point()
             yield self.points[place]
@@ -49,16 +51,22 @@ class Samples:
 
     def bears_out(self, statement: Term) -> bool:
         """Whether it is false at no point, and true at one."""
-        return self.failure(statement) is None and any(point.holds(statement) for point in self)
+        return self.failure(statement) is None and any(x.holds(statement) for x in self) and not self.is_spent
+
+    @property
+    def is_spent(self) -> bool:
+        return self._testing.left <= 0
 
     def _add_point(self) -> None:
         question, scale = self.question, self._dice.choice((0.4, 1.0, 1.0, 4.0))
         # Constants are independent of each other, whatever else is asked of them.
         outcomes = 1 if any(part.ops & _DEPENDENCE for part in self.assumptions) else 3
-        point = Point(lambda x: self._draw(x, scale), frozenset(question.random + question.events), outcomes)
+        random = frozenset(question.random + question.events)
+        point = Point(lambda x: self._draw(x, scale), random, outcomes, self._meeting)
         for sweep in range(_SWEEPS):
             if all([self._meet(point, part, {}, 0.6**sweep) for part in self.assumptions]):  # noqa: C419
-                self.points.append(point)
+                self.points += [point] * (self._meeting.left > 0)
+                point.budget = self._testing
                 self._misses = 0
                 return
         self._misses += 1
@@ -132,7 +140,7 @@ def root(function: Callable[[Value], Value], start: float) -> Value | None:
     with suppress(*NO_VALUE):
         before, now = start, start * 1.1
         was = function(before)
-        for _ in range(16):
+        for _ in range(12):
             value = function(now)
             if abs(value) < 1e-14 or abs(now - before) < 1e-13 * abs(now):
                 return now
