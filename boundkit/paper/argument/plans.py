@@ -41,19 +41,19 @@ class Planner:
     def _plans(self, goal: Goal) -> Iterator[Plan]:
         forms: dict[Term, Goal] = {}
         for form in self._forms(goal):
-            if forms.setdefault(form.claim, form) is form:
-                yield self.plain(form)
-                yield from map(self.plain, list(inner_goals(form))[-1:])
-        for form in forms.values():
             for part in (form, *list(inner_goals(form))[-1:]):
-                if offers := touching(self.known.rules, part.claim, part.scope, self.known)[:_MOST_OFFERS]:
-                    yield self._with(part, offers)
+                if forms.setdefault(part.claim, part) is part:
+                    yield self.plain(part)
+        for form in forms.values():
+            if offers := touching(self.known.rules, form.claim, form.scope, self.known)[:_MOST_OFFERS]:
+                yield self._with(form, offers)
 
     def _forms(self, goal: Goal) -> Iterator[Goal]:
         yield goal
         yield from rewriting.nearer(goal, self.definitions, self.known)[:1]
-        yield from rewriting.nearer(goal, self.equations, self.known)[:1]
-        yield rewriting.unfolded(goal, self.definitions, self.known)
+        if len(self.definitions) < len(self.equations):
+            yield from rewriting.nearer(goal, self.equations, self.known)[:1]
+        yield rewriting.unfolded([goal, *inner_goals(goal)][-1], self.definitions, self.known)
 
     def _with(self, goal: Goal, offers: Sequence[Offer]) -> Plan:
         targets = [goal.phrase, *self.extra, *(offer.phrase for offer in offers)]

@@ -14,7 +14,7 @@ from boundkit.paper.argument.rules import Instance, Knowledge, Rule
 from boundkit.paper.argument.shapes import distance, is_atom, is_named, same, shape
 
 _MOST_REWRITES = 5
-_BEAM = 3
+_BEAM = 2
 _LARGEST = 4000  # characters of a shape
 
 
@@ -33,7 +33,7 @@ def equations_of(rules: Sequence[Rule]) -> list[Equation]:
         found += [Equation(rule, 0), Equation(rule, 1)]
         if rule.at_any_index is not rule:
             found.append(Equation(rule.at_any_index, 0))
-    return [x for x in found if x.pattern.free and x.pattern.name not in x.rule.general]
+    return [x for x in found if x.rule.is_telling(x.pattern)]
 
 
 def rewritten(goal: Goal, equation: Equation, known: Knowledge, only: str = "") -> Goal:
@@ -42,7 +42,12 @@ def rewritten(goal: Goal, equation: Equation, known: Knowledge, only: str = "") 
     debts: list[Term] = []
     pattern = equation.pattern
 
+    head = {head_of(pattern).name} if is_named(pattern) else pattern.free
+    needed = head - equation.rule.general
+
     def change(part: Term, scope: Scope) -> Term | None:
+        if pattern.op not in part.ops or not needed <= part.free:
+            return part
         if (
             part.op != pattern.op
             or (only and shape(part) != only)
@@ -71,7 +76,7 @@ def _moves(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Itera
     ops, letters = goal.claim.ops, goal.claim.free
     for equation in equations:
         pattern = equation.pattern
-        if pattern.op not in ops or not pattern.free - equation.rule.general <= letters:
+        if not pattern.ops - {"neg"} <= ops or not pattern.free - equation.rule.general <= letters:
             continue
         everywhere = rewritten(goal, equation, known)
         if everywhere is goal:
@@ -124,7 +129,13 @@ def unfolded(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Goa
 def _unfolds(equation: Equation) -> bool:
     subject, value = equation.rule.phrase.args
     is_recurrence = is_named(subject) and head_of(subject).name in value.free
-    return equation.rule.is_definition and equation.side == 0 and is_atom(subject) and not is_recurrence
+    return (
+        equation.rule.is_definition
+        and equation.side == 0
+        and is_atom(subject)
+        and not is_recurrence
+        and value.op != "(,)"
+    )
 
 
 def with_dependence_shown(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Goal | None:

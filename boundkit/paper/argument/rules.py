@@ -20,6 +20,8 @@ from boundkit.paper.argument.places import DERIVATIVES, Scope
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
 from boundkit.paper.document.formulas import ASSERTED, Premise, Role
 
+_PLAIN = DRESSINGS | {"variable", "number", "+", "neg", "*"}
+
 
 @dataclass(frozen=True, eq=False)
 class Rule:
@@ -60,7 +62,20 @@ class Rule:
         """Its largest parts that are no arithmetic, and then its sides. No letter alone that is general."""
         whole = self.phrase.args if self.phrase.op in terms.RELATIONS else ()
         found = dict.fromkeys((*_outer_atoms(self.phrase), *whole))
-        return tuple(part for part in found if part.free and part.name not in self.general)
+        return tuple(filter(self.is_telling, found))
+
+    def is_telling(self, pattern: Term) -> bool:
+        """If all their letters are general, f(x) and a + b fit far too often, unless the step asks for them."""
+        if not pattern.free or pattern.name in self.general:
+            return False
+        is_loose = pattern.free <= self.general and pattern.ops <= _PLAIN
+        return self.premise.cited or not is_loose or pattern.depth > 3
+
+    @cached_property
+    def uses(self) -> dict[str, list[Term]]:
+        """The parts that hold each general letter."""
+        parts = list(phrases.parts_of((self.phrase, *self.guards)))
+        return {name: [part for part in parts if name in part.free] for name in self.general}
 
     @cached_property
     def at_any_index(self) -> Rule:
@@ -148,6 +163,8 @@ class Knowledge:
             hidden = value.free - (subject.free & rule.general) - {name}
             self._defining[name] = hidden | self._defining.get(name, hidden)
         self._behind: dict[str, frozenset[str]] = {}
+        self._instances: dict[object, Instance | None] = {}
+        self._in_force = {rule.phrase: rule for rule in self.rules if not rule.is_asserted}
 
     def behind(self, name: str) -> frozenset[str]:
         """The letters that it depends on by its definition, and does not show."""
@@ -161,6 +178,13 @@ class Knowledge:
     def instance(self, rule: Rule, values: Values, scope: Scope) -> Instance | None:
         """The rule at those values, if that is sound there. A letter with no value stands for itself."""
         values = {name: values.get(name) or terms.variable(name) for name in rule.general}
+        place = (scope.varying, scope.drawn, *((x.letters, x.condition) for x in scope.binders))
+        asked = (rule, place, *values.values())
+        if asked not in self._instances:
+            self._instances[asked] = self._instance(rule, values, scope)
+        return self._instances[asked]
+
+    def _instance(self, rule: Rule, values: Values, scope: Scope) -> Instance | None:
         moved = {name for name, value in values.items() if value.name != name}
         subject = head_of(rule.phrase.args[0]).name if rule.is_definition else ""
         parameters = rule.phrase.args[0].free if rule.is_definition else frozenset()
@@ -182,7 +206,22 @@ class Knowledge:
         if phrase is None or None in guards:
             return None
         return Instance(
-            rule, phrase, tuple(x for x in guards if x and not _is_evident(x, scope)), scope.binders
+            rule,
+            phrase,
+            tuple(x for x in guards if x and not self._is_evident(x, rule, scope)),
+            scope.binders,
+        )
+
+    def _is_evident(self, guard: Term, of: Rule, scope: Scope) -> bool:
+        """Whether a binder, a hypothesis or a definition says just that."""
+        if any(same(guard, condition, scope.context) for condition in scope.conditions):
+            return True
+        return guard.free.isdisjoint(scope.bound | scope.varying) and all(
+            (rule := self._in_force.get(part.phrase))
+            and part.general <= rule.general
+            and set(rule.guards) <= set(part.guards)
+            and (scope.drawn is None or is_sure(part.phrase, scope.context))
+            for part in _split(of.premise, guard, frozenset(), ())
         )
 
     def instances(self, rule: Rule, pattern: Term, part: Term, scope: Scope) -> Iterator[Instance]:
@@ -200,14 +239,10 @@ def _indices(definition: Term) -> frozenset[str]:
     )
 
 
-def _is_evident(guard: Term, scope: Scope) -> bool:
-    return any(same(guard, condition, scope.context) for condition in scope.conditions)
-
-
 def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
     """Whether the value is of the kind that the letter was."""
     letter, symbol, context = terms.variable(name), rule.context.of(name), scope.context
-    uses = [part for part in phrases.parts_of((rule.phrase, *rule.guards)) if name in part.free]
+    uses = rule.uses[name]
     if any(part.op in DERIVATIVES and letter in part.args[1:] for part in uses) and value is not letter:
         return False
     is_head = any(part.op in DRESSINGS and part.args[0] is letter for part in uses)

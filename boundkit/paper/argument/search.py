@@ -16,13 +16,13 @@ from boundkit.paper.argument.plans import Plan, Planner
 from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import Formula, Premise, Role
-from boundkit.paper.verdicts.samples import Samples
 from boundkit.prover import catalogue
-from boundkit.prover.effort import Effort
+from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
-_MOST_GLANCES = 4
+_MOST_QUESTIONS = 8
+_MOST_GLANCES = 4  # at questions that may be true
 _NOTHING = "it does not follow from the premises that were found for it"
 
 
@@ -70,21 +70,21 @@ class _Search:
     where_defined: bool
 
     def run(self, goal: Goal, effort: Effort) -> Argument:
-        plain = self.posed(self.planner.plain(goal))
+        first = self.planner.plain(goal)
+        plain = self.posed(first)
         tried: dict[Question, Argument] = {}
         hopeful: list[tuple[Plan, Argument]] = []
         for plan in self.planner.plans(goal):
             with suppress(InputError):
-                found = self.posed(plan)
+                found = plain if plan.goal is goal and plan == first else self.posed(plan)
                 if found.question in tried:
                     continue
-                if not _looks_false(found.question):
-                    found = self.settled(plan, found, Effort.GLANCE)
-                    hopeful.append((plan, found))
+                found = self.settled(plan, found, Effort.GLANCE)
+                hopeful += [(plan, found)] * (found.verdict.reason != SEEMS_FALSE)
                 if found.verdict.status is Status.PROVED:
                     return found
                 tried[found.question] = found
-            if len(hopeful) == _MOST_GLANCES:
+            if len(hopeful) == _MOST_GLANCES or len(tried) == _MOST_QUESTIONS:
                 break
         hopeful = [(plan, found) for plan, found in hopeful if _deserves_time(found)]
         if hopeful and effort is not Effort.GLANCE:
@@ -106,7 +106,7 @@ class _Search:
         question = question_of(goal.phrase, given, goal.scope.context)
         granted, others = values.presupposed(question, where_defined=self.where_defined)
         if others:
-            granted += self._needed_before(goal, given, question)
+            granted += self._needed_before(goal, given, question, others)
         granted = [x for x in dict.fromkeys(granted) if not _is_stated(x, question)]
         question = replace(question, facts=(*question.facts, *granted))
         texts = tuple(part.text for part in question.assumptions)
@@ -118,13 +118,18 @@ class _Search:
         )
         return _using(Argument(question, verdict, presupposed=tuple(granted)), [*goal.rewrites, *offered])
 
-    def _needed_before(self, goal: Goal, given: list[Term], question: Question) -> list[Term]:
+    def _needed_before(
+        self, goal: Goal, given: list[Term], question: Question, lacking: list[Term]
+    ) -> list[Term]:
         """The conditions of the premises, of the rewrites and of the chain's earlier sides."""
+
         sides = [
             x.phrase for x in _chain(self.formula) if x.phrase and x.phrase.free.isdisjoint(goal.scope.bound)
         ]
+        names = terms.conjunction(*lacking).free
+        letters = {letter for name, letter in question.spellings if name in names}
         stated = [*(x.seen_from(goal.scope) for x in goal.rewrites), *sides]
-        stated = [phrase for phrase in stated if phrase.ops & values.PARTIAL]
+        stated = [x for x in stated if x.ops & values.PARTIAL and x.free & letters]
         lowered = question_of(goal.phrase, [*given, *stated], goal.scope.context) if stated else question
         found = (x for part in lowered.premises if part for x in values.conditions(part))
         return [condition for condition in found if condition.free <= question.claim.free]
@@ -134,43 +139,33 @@ class _Search:
         found = replace(posed, verdict=verdict)
         if verdict.status is not Status.PROVED:
             return found
-        used = [*plan.goal.rewrites, *self._needed(plan, found, effort)]
+        used = [*plan.goal.rewrites, *_needed(plan, found)]
         for owed in plan.goal.outer:
             other = self.planner.plain(owed)
             paid = self.posed(other)
             paid = replace(paid, verdict=self.asker.ask(paid.question, self.timeout, Effort.GLANCE))
             if paid.verdict.status is not Status.PROVED:
                 return posed
-            used += self._needed(other, paid, Effort.GLANCE)
+            used += _needed(other, paid)
         if theorems := catalogue.used_in(verdict.certificate or {}):
             found = replace(
                 found, verdict=replace(verdict, reason=f"by the catalogue's {', '.join(theorems)}")
             )
         return _using(found, used)
 
-    def _needed(self, plan: Plan, proved: Argument, effort: Effort) -> list[Instance]:
-        """The offers without which there would be no proof, as far as that matters for the label."""
-        question, verdict = proved.question, proved.verdict
-        unused = set(verdict.assumptions).difference(verdict.used) if verdict.used is not None else set()
-        kept = [x if x and x.text not in unused else None for x in question.premises]
-        if verdict.used is None:
-            for place, offer in reversed(list(enumerate(plan.offers))):
-                if kept[place] and offer.instance.rule.is_asserted:
-                    fewer = [None if other == place else x for other, x in enumerate(kept)]
-                    again = self.asker.ask(replace(question, premises=tuple(fewer)), self.timeout, effort)
-                    kept = fewer if again.status is Status.PROVED else kept
-        return [offer.instance for offer, premise in zip(plan.offers, kept, strict=False) if premise]
+
+def _needed(plan: Plan, proved: Argument) -> list[Instance]:
+    """The offers that the proof rests on."""
+    question, verdict = proved.question, proved.verdict
+    texts = {part.text for part in question.assumptions}
+    is_known = verdict.used is not None and texts.issuperset(verdict.used)
+    pairs = zip(plan.offers, question.premises, strict=False)
+    return [offer.instance for offer, x in pairs if x and (not is_known or x.text in (verdict.used or ()))]
 
 
 def _using(argument: Argument, instances: Sequence[Instance]) -> Argument:
     uses = {instance.rule.premise: instance.phrase for instance in instances}
     return replace(argument, uses=tuple(uses), instances=tuple(uses.values()))
-
-
-def _looks_false(question: Question) -> bool:
-    point = Samples(question).failure(question.claim)
-    has_laws = any(part.ops & {"Independent", "Distributed"} for part in question.assumptions)
-    return bool(point and point.is_faithful and not has_laws)
 
 
 def _chain(formula: Formula) -> Iterator[Formula]:

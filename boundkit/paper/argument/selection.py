@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.phrases import head_of
 from boundkit.paper.argument.matching import Values, matches
 from boundkit.paper.argument.places import Scope, places
 from boundkit.paper.argument.rules import Instance, Knowledge, Rule
-from boundkit.paper.argument.shapes import atoms, differences, is_named
+from boundkit.paper.argument.shapes import atoms, differences
 from boundkit.paper.document.formulas import Formula, Premise
 
 _MOST_INSTANCES = 3  # of one rule
@@ -41,7 +40,7 @@ def _fitting(
     rule: Rule, parts: dict[str, dict[Term, Scope]], letters: frozenset[str], scope: Scope
 ) -> Iterator[tuple[Values, Scope]]:
     if rule.general:
-        patterns = [x for x in rule.patterns if x.free - rule.general <= letters and _is_telling(x, rule)]
+        patterns = [x for x in rule.patterns if x.free - rule.general <= letters]
         found = [
             (*_extended(rule, values, patterns, parts, where), where)
             for pattern in patterns
@@ -52,11 +51,6 @@ def _fitting(
         yield from ((values, where) for values, _, where in found)
     if not rule.phrase.free.isdisjoint(letters) and rule.phrase.free & rule.general <= letters:
         yield {}, scope
-
-
-def _is_telling(pattern: Term, rule: Rule) -> bool:
-    """f(x) would match every call, if f is general."""
-    return not (is_named(pattern) and head_of(pattern).name in rule.general) or rule.premise.cited
 
 
 def _extended(

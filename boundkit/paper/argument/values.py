@@ -6,7 +6,7 @@ from boundkit.kernel.language import operators, terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.notation.meaning.question import Question
 
-PARTIAL = frozenset({"/", "**", "log", "sqrt"})
+PARTIAL = frozenset({"/", "**", "log", "sqrt", "gamma", "factorial", "binomial"})
 _STRICT = {">=": ">", "Ne": ">"}
 
 
@@ -47,6 +47,8 @@ def _is_about_family(condition: Term) -> bool:
 
 
 def _own(term: Term) -> Iterable[Term]:
+    if term.op == "gamma":  # a paper that goes left of 0 says so
+        return [relation(term.args[0], ">", 0)]
     if term.op != "**":
         return [x for x in operators.domain(term) if x.free] if term.op in PARTIAL else []
     base, exponent = term.args
@@ -75,20 +77,25 @@ def _simplest(value: Term, sign: str) -> Iterator[Term]:
 
 
 def _is_positive(value: Term) -> bool:
-    if value.op == "**":
+    if value.op in ("**", "sqrt"):
         return _is_positive(value.args[0])
-    return value.value > 0 or value.op in ("exp", "E", "pi", "factorial")
+    if value.op in ("+", "*", "/"):
+        return all(map(_is_positive, value.args))
+    return value.value > 0 or value.op in ("exp", "E", "pi", "factorial", "gamma", "cosh")
 
 
 def presupposed(question: Question, *, where_defined: bool) -> tuple[list[Term], list[Term]]:
     """The claim's conditions that both sides need or that concern an unknown term; and its others."""
     granted, others = list[Term](), list[Term]()
+    of_gamma = {x for part in terms.subterms(question.claim) if part.op == "gamma" for x in conditions(part)}
     for claim in terms.conjuncts(question.claim):
         sides = [conditions(side) for side in claim.args] if len(claim.args) == 2 else [[]]
         for condition in conditions(claim):
             is_shared = all(any(implies(own, condition) for own in side) for side in sides)
             is_unknown = "call" in condition.ops or not condition.free.isdisjoint(question.unknown)
-            (granted if where_defined or is_shared or is_unknown else others).append(condition)
+            (granted if where_defined or is_shared or is_unknown or condition in of_gamma else others).append(
+                condition
+            )
     return granted, others
 
 
