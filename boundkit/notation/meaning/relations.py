@@ -72,7 +72,8 @@ def _membership(lowering: Lowering, phrase: Term) -> Term:
     element, group = phrase.args[:: -1 if phrase.op == r"\ni" else 1]
     if element.op == "list":
         return terms.conjunction(*(_membership(lowering, Term(r"\in", x, group)) for x in element.args))
-    if (plain := ranges.spelled_out(lowering, element, group)) is not None:
+    plain = ranges.spelled_out(lowering, element, group)
+    if plain is not None and not (plain is TRUE and phrase is lowering.claim):  # dimensions are not known
         statement = lowering.statement(plain)
     elif (named := ranges.named_set(lowering, group)) is not None:
         statement = Term("In", lowering.term(element), named)
