@@ -56,7 +56,8 @@ class Algebra:
         """A formula that holds wherever the statement has the given truth value."""
         if statement.op in terms.RELATIONS:
             signs = SIGNS[statement.op] if truth else ANY_SIGN - SIGNS[statement.op]
-            gap = self.normal(statement.args[0] - statement.args[1])
+            left, right = statement.args
+            gap = Rational(0) if left is right else self.normal(left - right)  # as in "this mean exists"
             return Literal(self.reduced(gap) if reduced else gap, signs)
         if statement.op == "Not":
             return self.formula(statement.args[0], not truth, reduced)

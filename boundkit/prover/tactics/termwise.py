@@ -73,7 +73,7 @@ def differences(draft: Draft) -> Proof:
         moved = [
             p
             for p in parts
-            if "entry" in p.term.ops
+            if p.term.ops & {"entry", "call"}
             and any(
                 q.atoms == earlier[p.term].atoms or set(earlier[p.term].atoms) - {k} == set(q.atoms) - {k}
                 for q in parts

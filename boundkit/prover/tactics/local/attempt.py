@@ -9,7 +9,7 @@ from boundkit.kernel import certificate, examples
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.terms import FALSE, Term
-from boundkit.prover.effort import Effort
+from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
 from boundkit.prover.tactics.local.descent import Descent
@@ -27,7 +27,7 @@ type Found = dict[str, Any]
 DEPTH = 7
 # Of CPU time: for the descent alone, for all searches together where no model shows the claim to be true, and
 # for the hunt that follows the models.
-GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.6, 0.15
+GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.4, 0.1
 _WORK = 4000
 
 
@@ -63,15 +63,16 @@ def solve(problem: Found, effort: Effort) -> Found:
     goal = certificate.first_goal(problem)
     seems = impression(goal, random, events, 2 if effort is Effort.GLANCE else len(GENERAL))
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
-        raise Undecided(Cause.NOT_FOUND, "no proof was found, and it seems false at a point")
+        raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
     if seems is Impression.UNDEFINED:
         _require_defined(Draft(goal, descent(0)))
-    if seems is Impression.NONE and goal.context.entails(FALSE):
+    if seems in (Impression.NONE, Impression.TOO_LARGE) and goal.context.entails(FALSE):
         raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
-    searches: list[tuple[Search, float]] = [(descent(DEPTH), GLANCE_SECONDS)]
+    glance = GLANCE_SECONDS if seems is Impression.TRUE else GLANCE_SECONDS / 3
+    searches: list[tuple[Search, float]] = [(descent(DEPTH), glance)]
     if effort is Effort.PROOF:
         seconds = Clock.left() * 0.7 if seems is Impression.TRUE else DOUBTFUL_SECONDS
-        searches = [(descent(DEPTH), 3 * GLANCE_SECONDS), (descent(DEPTH, thorough=thorough(5)), seconds)]
+        searches = [(descent(DEPTH), 3 * glance), (descent(DEPTH, thorough=thorough(5)), seconds)]
     stages = [(problem, steps := _proof(goal, searches))]
     with suppress(OutOfTime), Clock.share(0.5):
         stages.extend(needs.fewer(problem, steps))

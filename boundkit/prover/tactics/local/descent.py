@@ -1,7 +1,7 @@
 """A search that goes down through what two sides share, and leaves the rest to algebra."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -62,6 +62,8 @@ class Descent(Search):
         if not draft.goal.context.entails(claim):
             for extreme in _extremes(draft):
                 draft.step("supremum_bounds", term=extreme)
+            for x, y in _exponents(claim):
+                draft.classical("exp is increasing", x=x, y=y)
             instantiate(draft)
         with suppress(Rejected):
             return closed(draft)
@@ -86,6 +88,13 @@ def _given(draft: Draft) -> Iterator[Tactic]:
 
 def _extremes(draft: Draft) -> list[Term]:
     return [part for part in visible(draft.goal.claim) if part.op in terms.EXTREMES]
+
+
+def _exponents(claim: Term) -> Iterator[Sequence[Term]]:
+    """For each condition in it between two exps or two logs, the numbers whose exps compare as they do."""
+    for part in visible(claim)[1:]:
+        if part.op in terms.RELATIONS and (ops := {side.op for side in part.args}) in ({"exp"}, {"log"}):
+            yield [side.args[0] for side in part.args] if "exp" in ops else part.args
 
 
 def _moves(draft: Draft) -> Iterator[Tactic]:

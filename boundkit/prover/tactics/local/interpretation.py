@@ -72,18 +72,19 @@ class Interpretation:
     def __init__(self, shape: Shape, draw: Callable[[Cell], float], work: int) -> None:
         self.shape, self.draw, self.work = shape, draw, work
         self.cells: dict[Cell, float] = {}
-        self.read: dict[Cell, None] = {}
+        self.read: dict[Cell, bool] = {}  # with whether it was ever more than an argument
+        self.depth = 0  # in the arguments of tables
         self.closed: dict[Term, Any] = {}
         self.seen: dict[Slot, dict[float, None]] = defaultdict(dict)  # an endless range is probed at these
         self.is_rough = False  # whether a value rests on probes
 
     def forget(self) -> None:
-        self.read, self.closed = {}, {}
+        self.read, self.closed, self.depth = {}, {}, 0
 
     def value(self, term: Term, bound: Bound) -> Any:
         op = term.op
         if op == "number":
-            return term.value.numerator / term.value.denominator
+            return _as_float(term)
         if term.name:
             return bound[term.name] if term.name in bound else self.symbol(term, bound)
         if op in _FUNCTIONS:
@@ -99,14 +100,20 @@ class Interpretation:
         return self.closed[term]
 
     def sign(self, relation: Term, bound: Bound) -> int:
-        left, right = (self.value(side, bound) for side in relation.args)
+        left, right = self.value(relation.args[0], bound), self.value(relation.args[1], bound)
         is_equal = math.isclose(left, right, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE / 100)
         return 0 if is_equal else 1 if left > right else -1
 
     def symbol(self, term: Term, bound: Bound) -> float:
         self.work -= 1
         require(self.work > 0, "it takes too long to evaluate")
-        name, args = term.name, [self.value(arg, bound) for arg in term.args]
+        if not term.args and (cell := _cell(term.name)) in self.cells:  # only for speed
+            self.read[cell] = not self.depth or self.read.get(cell, False)
+            return self.cells[cell]
+        is_table = (name := term.name) not in self.shape.formulas
+        self.depth += is_table
+        args = [self.value(arg, bound) for arg in term.args]
+        self.depth -= is_table
         outcome = args[-1:] if name in self.shape.random else []
         numbers = args[: len(args) - len(outcome)]
         place = tuple([round(x, 9) for x in numbers])
@@ -120,7 +127,7 @@ class Interpretation:
         )
         row = _row(outcome[0], self.shape.coin(name, place)) if outcome else 0
         cell = Cell(name, None if is_far else place, row)
-        self.read[cell] = None
+        self.read[cell] = not self.depth or self.read.get(cell, False)
         if cell not in self.cells:
             self.cells[cell] = self.draw(cell)
         return self.cells[cell]
@@ -208,6 +215,14 @@ class Interpretation:
         if term.op not in OPERATORS or elementary(term) is term:
             raise Rejected(f"{term.op} has no value here")
         return self.value(elementary(term), bound)
+
+
+_cell = lru_cache(maxsize=4096)(Cell)
+
+
+@lru_cache(maxsize=4096)
+def _as_float(number: Term) -> float:
+    return float(number.value)
 
 
 def _row(outcome: dict[Coin, int] | float, coin: Coin) -> int:

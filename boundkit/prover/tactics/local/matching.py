@@ -24,7 +24,7 @@ def instantiate(draft: Draft) -> Draft:
     done, room = set[tuple[Term, Term | None]](), _MOST_INSTANCES
     for count in range(_ROUNDS):
         facts, before = draft.goal.context.facts, draft.goal
-        if not any(fact.op in (*UNIVERSAL, "ITE") for fact in facts):
+        if not any(fact.op in (*UNIVERSAL, "ITE", "Implies") for fact in facts):
             break
         if count < 2:  # later rounds only go on with facts about several variables
             symbols = _symbols([draft.goal.claim, *(fact for fact in facts if fact.op not in UNIVERSAL)])
@@ -63,7 +63,7 @@ def _symbols(wholes: list[Term]) -> dict[str, list[Term]]:
 
 
 def _places(draft: Draft, fact: Term, symbols: dict[str, list[Term]]) -> Iterator[Term | None]:
-    if fact.op == "ITE":
+    if fact.op == "ITE" or (fact.op == "Implies" and fact.args[1].ops & {"Eq", *UNIVERSAL}):
         yield None
     if fact.op not in UNIVERSAL:
         return

@@ -17,7 +17,7 @@ from boundkit.prover.tactics.local.interpretation import SIGNS, UNDEFINED, Bound
 from boundkit.prover.tactics.local.names import Names
 
 _PASSES, _CELLS_TRIED, _SECANT_STEPS = 5, 5, 8
-_SPARE = (1, 0, 0.5, 2, -1, 0.1, 4, 10)
+_SPARE = (10, 0, 1, -2, 0.1)
 _SPARE_INTEGERS = (1, 2, 3, 0, 4)
 
 
@@ -146,7 +146,8 @@ class Model(Interpretation):
 
     def mend(self, instance: _Instance) -> bool:
         """True if that breaks nothing. Otherwise it may break what the next pass is to mend."""
-        latest = list(self.read)[::-1]
+        # A changed argument only leads to another cell.
+        latest = [cell for cell, counts in self.read.items() if counts][::-1] or list(self.read)
         cells = sorted(latest, key=lambda cell: (self.is_integer(cell), len(self.readers[cell])))
         harmful = []
         for cell in cells[:_CELLS_TRIED] + [c for c in cells[_CELLS_TRIED:] if not c.place][:_CELLS_TRIED]:
@@ -190,10 +191,10 @@ class Model(Interpretation):
         with suppress(*UNDEFINED):
             before = self.cells[cell]
             x, last = before + (1 if self.is_integer(cell) else 0.125), gap(before)
-            for _ in range(_SECANT_STEPS):
+            for count in range(_SECANT_STEPS):
                 if abs(now := gap(x)) < 1e-13:
                     return x if (exact := as_fraction(x)) is None else float(exact)
                 before, last, x = x, now, x - now * (x - before) / (now - last)
-                if self.is_integer(cell):
+                if self.is_integer(cell) or (instance.statement.op != "Eq" and count):  # near enough
                     return x if abs(x) < 1e6 else None
         return None

@@ -11,7 +11,7 @@ from boundkit.prover.tactics.draft import DEAD_ENDS
 from boundkit.prover.tactics.local.models import GENERAL, Model
 from boundkit.prover.tactics.local.names import Names, cores
 
-_WORK, _WORK_TO_BREAK = 2000, 400
+_WORK, _WORK_TO_BREAK = 2400, 200
 
 
 class Impression(Enum):
@@ -20,6 +20,7 @@ class Impression(Enum):
     ROUGHLY_FALSE = auto()  # unless it turns on a special instance, an integral's value or a law
     UNDEFINED = auto()
     NONE = auto()  # no model was found
+    TOO_LARGE = auto()  # nor would one be in another style
 
 
 def _truth(model: Model) -> bool | None:
@@ -36,7 +37,7 @@ def impression(goal: Goal, random: frozenset[str], events: frozenset[str], model
     for seed in range(len(GENERAL) if models > 1 else 1):
         seems = _from_one(goal, random, events, seed)
         if seems not in (Impression.TRUE, Impression.NONE):
-            return seems
+            return found[0] if found and seems is Impression.TOO_LARGE else seems
         found += [seems] * (seems is Impression.TRUE)
         if len(found) >= (1 if _is_equation(goal) else models):  # an equation would hardly hold by chance
             break
@@ -50,8 +51,8 @@ def _is_equation(goal: Goal) -> bool:
 @lru_cache(maxsize=256)
 def _from_one(goal: Goal, random: frozenset[str], events: frozenset[str], seed: int) -> Impression:
     names, found = Names(goal, random, events), Impression.NONE
+    model = Model(names, GENERAL[seed], seed, _WORK)
     with suppress(*DEAD_ENDS):
-        model = Model(names, GENERAL[seed], seed, _WORK)
         _truth(model)  # the assumptions are probed where the claim looks
         if not model.approach(names.facts):
             require(model.can_turn(goal.claim), "it may follow from what was not met")
@@ -60,8 +61,8 @@ def _from_one(goal: Goal, random: frozenset[str], events: frozenset[str], seed: 
         if truth is None and (truth := _truth(model.satisfy(goal.assumed))) is None:
             return Impression.NONE if model.is_rough else Impression.UNDEFINED
         if truth:
-            found, model.work = Impression.TRUE, _WORK - model.work + _WORK_TO_BREAK
+            found, model.work = Impression.TRUE, min(2 * (_WORK - model.work), _WORK // 2) + _WORK_TO_BREAK
             require(not _is_equation(goal), "no change would break it")
         model.satisfy([*names.facts, Term("Not", goal.claim)])
         return Impression.ROUGHLY_FALSE if model.is_rough else Impression.FALSE
-    return found
+    return Impression.TOO_LARGE if found is Impression.NONE and model.work <= 0 else found
