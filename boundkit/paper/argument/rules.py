@@ -194,7 +194,7 @@ class Knowledge:
         # Under a binder a letter is another one, but a definition follows the letters that it mentions.
         if not rule.is_definition and (rule.fixed | hidden) & (scope.bound | scope.varying):
             return None
-        if subject and (parameters - rule.general) & (scope.bound | scope.varying) - _indices(rule.phrase):
+        if subject and (parameters - rule.general) & (scope.bound | scope.varying):
             return None
         if scope.drawn is not None and not rule.is_definition and not is_sure(rule.phrase, scope.context):
             return None
@@ -229,14 +229,6 @@ class Knowledge:
         for values in matches(pattern, part, rule.general, {}):
             if found := self.instance(rule, values, scope):
                 yield found
-
-
-def _indices(definition: Term) -> frozenset[str]:
-    """The i of a_i := ..., which is a definition for each i."""
-    parts = terms.subterms(definition.args[0])
-    return frozenset(
-        x.name for part in parts if part.op in ("subscript", "superscript") for x in part.args[1:]
-    )
 
 
 def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.inference import inferred, outdated, overlaid
-from boundkit.notation.meaning.symbols import Context, Customs, Symbol
+from boundkit.notation.meaning.symbols import Context, Customs, Sort, Symbol
 from boundkit.paper.document.scopes import Scopes
 from boundkit.paper.document.settings import Settings
 
@@ -16,6 +16,7 @@ class Contexts:
     def __init__(self, scopes: Scopes, settings: Settings, customs: Customs) -> None:
         self.scopes, self.settings, self.customs = scopes, settings, customs
         self.guessed = Context()
+        self.capitals_are_matrices = False
         self.counts: frozenset[str] = frozenset()
         self._last = Context({}, customs)
         self._refined: set[str] = set()  # the letters for which the last context has a formula's own guesses
@@ -43,6 +44,8 @@ class Contexts:
             symbol = symbols[name]
             if symbol.sort is None and said.sort:
                 symbol = replace(symbol, sort=said.sort, indices=said.indices)
+            if self.capitals_are_matrices and symbol.sort is None and _is_plain_capital(name):
+                symbol = replace(symbol, sort=Sort.MATRIX)
             if name in self.counts and symbol.integer is None and not (said.stated or said.made_of):
                 symbol = replace(symbol, integer=True)
             symbols[name] = symbol
@@ -61,6 +64,11 @@ class Contexts:
             symbols.pop(key, None)
         self._last = replace(near, symbols=symbols | dict(near.symbols))
         return self._last
+
+
+def _is_plain_capital(name: str) -> bool:
+    """N and T count things in any paper."""
+    return name.isupper() and name not in "NT"
 
 
 def _as_guess(symbol: Symbol) -> Symbol:

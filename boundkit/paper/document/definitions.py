@@ -1,17 +1,23 @@
 """Whether `name = ...` defines the name, and for which values of its letters."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.chance.guesses import sources
 from boundkit.notation.meaning.sorts import CALLS
-from boundkit.notation.phrases import DRESSINGS, head_of
+from boundkit.notation.phrases import DRESSINGS, head_of, parts_of
 from boundkit.paper.document import shapes
-from boundkit.paper.document.moods import CHOOSE, CLAIM, LET, WHERE
+from boundkit.paper.document.moods import ATTACHING, CHOOSE, CLAIM, LET, PLAIN, WHERE
 from boundkit.paper.document.scopes import Fact, Kind, Scopes, Standing
 from boundkit.paper.document.sentences import Slot
+
+_NAMING = re.compile(r"\b(?:is|are|as|be|(?:the|an?|our)(?: [\w-]+){1,3})$")
+_DISTANT = re.compile(
+    r"\b(?:example|instance|say|typical\w*|e\.g|case|condition|equation|inequality|identity|bound)\b"
+)
 
 
 class Reading(Enum):
@@ -30,8 +36,8 @@ class Definitions:
     def enter_section(self) -> None:
         self._used = set()
 
-    def note_use(self, phrase: Term) -> None:
-        self._used.update(x for x in terms.subterms(phrase) if x.name or x.op in DRESSINGS)
+    def note_uses(self, phrases: Iterable[Term]) -> None:
+        self._used.update(x for x in parts_of(phrases) if x.name or x.op in DRESSINGS)
 
     def note_definition(self, subject: Term) -> None:
         self._stale.add(_frame(subject))
@@ -48,16 +54,24 @@ class Definitions:
 
     def reading(self, slot: Slot, subject: Term, value: Term | None, section: int, new: set[str]) -> Reading:
         """Of a chain's first link, which is an equation. The letters `new` are brought in by its sentence."""
-        if not shapes.is_name(subject) or (value and subject in _names_in(value)):
+        if value and subject in _names_in(value):
             return Reading.OTHER
         earlier, block = self.of(subject), self.scopes.block
+        if slot.cue in ATTACHING and (subject.op in CALLS or slot.cue != "with") and slot.mood is not CLAIM:
+            return Reading.OTHER
         if slot.mood in (LET, WHERE, CHOOSE):
             return Reading.EXPLICIT if slot.named or not earlier or slot.mood is CHOOSE else Reading.UNSURE
+        if slot.mood is PLAIN and value and value.free and _NAMING.search(slot.lead) and not earlier:
+            is_new = subject not in self._used and not slot.concluded and block.kind is not Kind.RESULT
+            return Reading.IMPLICIT if is_new and not _DISTANT.search(slot.lead) else Reading.OTHER
         if slot.mood is not CLAIM:
             return Reading.OTHER
         if earlier:
             is_firm = earlier[-1].explicit and earlier[-1].section == section
-            is_step = is_firm or slot.concluded or block.kind in (Kind.PROOF, Kind.RESULT)
+            is_stale = earlier[-1].section != section and not subject.args
+            is_step = is_firm or (
+                not is_stale and (slot.concluded or block.kind in (Kind.PROOF, Kind.RESULT))
+            )
             return Reading.OTHER if is_step and not (slot.named and not is_firm) else Reading.UNSURE
         if (slot.named and not slot.cue.startswith("writ")) or block.kind is Kind.DEFINITION:
             return Reading.EXPLICIT
@@ -78,6 +92,7 @@ class Definitions:
         if not shapes.is_name(subject):  # as in a definition of a norm or of an expectation
             arguments = [x for x in terms.subterms(subject) if x.name and x.name not in _heads(subject)]
         found = {x.name for x in arguments if x.name in value.free or x.name in universal}
+        found |= {shapes.shifted_letter(x) for x in arguments} & shapes.RUNNING & value.free
         found |= {
             name
             for name in map(shapes.shifted_letter, scripts)
@@ -91,7 +106,7 @@ class Definitions:
 
     def _is_free(self, name: str, explicit: bool) -> bool:
         letter = self.scopes.of(name)
-        if letter.symbol.made_of is not None and letter.meaning:
+        if letter.symbol.made_of is not None and letter.meaning and not explicit:
             return False
         is_marked = bool(re.search(r"hat|bar|tilde|\*|star|overline", name))
         return not is_marked and (

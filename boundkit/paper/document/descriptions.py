@@ -27,7 +27,7 @@ _NOUNS: dict[str, dict[str, Any]] = {
     "(?:vector|hilbert|euclidean|banach|normed|product) space|subspace": {"sort": SET, "gives": VECTOR},
     "group|ring|algebra": {"sort": SET, "gives": OTHER},
     "(?:eigen)?vector": {"sort": VECTOR},
-    "(?:sub)?set|class|family|collection|alphabet": {"sort": SET},
+    "(?:sub)?set|class|family|alphabet": {"sort": SET},
     "event": {"sort": EVENT},
     "function|map|mapping": {"sort": FUNCTION},
     "integer|natural number": _WHOLE,
@@ -48,8 +48,8 @@ _COUNT = re.compile(
 _DRAWN = re.compile(r"\b(?:drawn?|sampled?|distributed|noise|gaussian|normal|uniformly|bernoulli|poisson)\b")
 _NOT_FULLY = re.compile(
     r"\b(?:\w*wise|pairs|condition\w*|given|except|nearly|almost(?! sure)|linearly|asymptotically|approx\w+"
-    r"|truncated|once|not|never|no|non-(?!negative|positive|zero|empty|random|decreasing|increasing)"
-    r"|or(?! more)|possibly|may|locally|coordinate|in (?:its|each|the (?:first|second))|respect|quasi|log-)"
+    r"|truncated|once|(?:not|never|no)\b|non-(?!negative|positive|zero|empty|random|decreasing|increasing)"
+    r"|or\b(?! more)|possibly|may\b|locally|coordinate|in (?:its|each|the (?:first|second))|respect|quasi|log-)"
 )
 _IDLE = re.compile(
     r"\b(?:an?|any|all|each|every|some|two|three|be|is|are|to|which|and|also|both|now|that|arbitrary|general"
@@ -57,7 +57,7 @@ _IDLE = re.compile(
     r"|index|indices|rounds?|times?|steps?|points?|step size|learning rate|size|sequence of|with|has|have"
     r"|in (?:an? )?(?:euclidean|hilbert) space|(?:finite|well-defined) (?:\w+ and )?(?:mean|expectation|variance"
     r"|moments?)|almost surely|strictly|bounded(?! (?:by|in|above|below))|differentiable|continuous|us|further"
-    r"|(?:the )?(?:\w+ )?probability(?: of \w+)?$|only|instead|just|respectively|holds?)\b|[^\w§]+"
+    r"|only|instead|just|respectively|holds?)\b|[^\w§]+"
 )
 _CLAUSE_END = re.compile(
     r"[;:|)]|,(?! (?:and )?[\w-]+(?:,| and| random| functions?| vectors?| matri))"
@@ -98,6 +98,7 @@ _SAYINGS: dict[str, Saying] = {
     r"non-?positive": _compared("<=", ZERO),
     r"(?<![\w-])negative(?![ -](?:semi|definite))": _compared("<", ZERO),
     r"non-?zero": _compared("Ne", ZERO),
+    r"(?<!with )\bprobability(?: of| that|$)": lambda x, _: Term(r"\in", x, Term("[,]", ZERO, ONE)),
     r"natural(?= numbers?)": lambda x, _: Term(r"\in", x, terms.variable(r"\mathbb{N}")),
     r"unit(?:-norm)?(?= vector)": lambda x, _: Term("Eq", Term("norm", x), ONE),
     rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?(?:in|on(?= §\d+ almost)) {_SLOT}": lambda x, given: (
@@ -197,7 +198,10 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     whole = _bare(lefts[0]) if len(lefts) == 1 else Term("list", *map(_bare, lefts))
     if not _NOT_FULLY.search(f"{group[0].noun} {after}".removeprefix("given")):
         words = _read_sayings(words, whole, later, said)
-    for part in (before, after):
+    is_tuple = bool(
+        re.search(r"\b(?:set|collection) of (?:\w+ )?(?:parameters|weights)", f"{group[0].noun} {after}")
+    )
+    for part in () if is_tuple else (before, after):
         head = _PREPOSITION.split(re.sub(r"(?<=^)to |\bsequence of", "", part))[0]
         head = re.sub(_SLOT, lambda x: "§×" if _is_shape(later[int(x[1])]) else "", head).removesuffix("and")
         for pattern, fields in _NOUN_TABLE:

@@ -7,9 +7,8 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import shapes
-from boundkit.paper.document.clauses import Clause
 from boundkit.paper.document.formulas import Formula
-from boundkit.paper.document.moods import CLAIM, GOAL, IF, MENTION, SOME, SUPPOSE
+from boundkit.paper.document.moods import GOAL, IF, MENTION, SINCE, SOME
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import Slot
 from boundkit.paper.document.stating import Stater
@@ -37,6 +36,7 @@ _SOLVING = re.compile(
 _CHOSEN = re.compile(
     r"\bchoice of\b|\b(?:large|small)(?: enough)?\b|\bsufficiently\b|\bapproximat|\broughly\b|\bw\.h\.p"
 )
+_ROUGH = re.compile(r"\bapproximat|\broughly\b|choice of")
 _OF_LAWS = re.compile(
     r"indep|i\.?i\.?d|identical|symmetr|uncorrelated|martingale|disjoint|exclusive|unbiased"
 )
@@ -47,22 +47,6 @@ _QUALIFIED = re.compile(
 _PROBLEM = re.compile(r"subject to|s\.t|solv|constraint|(?:mini|maxi)mi[sz]e")
 _PRONOUN = re.compile(r"\b(?:it|they)\b(?! (?:follows|holds|suffices|remains|is (?:\w+ )+(?:that|to)\b))")
 _UNREAD = "it may rest on a condition in words, which is not read"
-
-
-def introduces_hypotheses(words: str, block: Kind) -> bool:
-    """Whether a list after these words is one of conditions, as after "Suppose that the following hold:"."""
-    cues = (
-        "suppose|assume|such that|if|satisfy|satisfies|satisfying"
-        if block in (Kind.RESULT, Kind.DEFINITION)
-        else "suppose|assume|if"
-    )
-    return bool(
-        re.search(rf"\b(?:{cues})\b(?!.*\b(?:then|have)\b)[^§]*(?::|following.*|that)$", words)
-    ) and not (
-        block is Kind.RESULT
-        and re.search(r"\bthen\b|there (?:is|exist)|satisf(?:y|ies)\b", words)
-        and not re.match(r"\W*(?:suppose|assume)", words)
-    )
 
 
 def open_argument(words: str, stater: Stater) -> None:
@@ -127,12 +111,8 @@ def is_problem(slot: Slot) -> bool:
     return slot.mood is MENTION and bool(_PROBLEM.match(slot.cue))
 
 
-def of_conditions(clause: Clause, own: Sequence[Fact]) -> str:
-    if clause.slots[0].mood is not CLAIM:
-        return ""
-    if any(x.slots[0].doubt for x in clause.conditions):
-        return _UNREAD
-    return ""
+def is_vague(words: str) -> bool:
+    return bool(_CHOSEN.search(words[:60]))
 
 
 def of_reason(words: str, slots: Sequence[Slot]) -> str:
@@ -144,55 +124,31 @@ def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
     """Why it may be no premise of later steps."""
     if slot.mood is GOAL:
         return "it is yet to be shown"
-    later = [x for x in sentence if x.start >= slot.start][:4]
-    if (
-        slot.mood is not CLAIM
-        and slot.displayed
-        and slot.mood.name not in ("SINCE", "SOME", "WHERE", "LET")
-        or _DENYING.search(slot.lead)
-        or _FALSE.match(" ".join(x.tail for x in later))
-    ):
+    after = " ".join([x.tail for x in sentence if x.start >= slot.start][:4])
+    if slot.mood is MENTION or slot.cue == "consider" or _DENYING.search(slot.lead) or _FALSE.match(after):
         return "the text may not assert it"
-    if slot.cue == "consider":
-        return "the text may not assert it"
-    if (
-        phrase
-        and phrase.op == "Eq"
-        and phrase.args[0].name
-        and phrase.args[1].op == "+"
-        and phrase.args[0] in phrase.args[1].args
-    ):
-        return "it may be an update"
+    if phrase and phrase.op == "Eq" and phrase.args[1].op == "+" and phrase.args[0].name:
+        return "it may be an update" * (phrase.args[0] in phrase.args[1].args)
     return ""
 
 
 def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
-    live = stater.scopes.view.live
-    if any(x.absurd for x in live):
-        yield "it is part of a proof by contradiction"
-    if any(
-        x.phrase is None
-        and x.sentence == stater.sentence
-        and not x.about
-        and not x.chancy
-        and x.standing is Standing.PASSING
-        for x in live
-    ):
-        yield _UNREAD
-    if formula.previous is None:
-        if any(x.chancy and x.sentence == stater.sentence for x in live):
-            yield "it holds with some probability only"
-        if _SOLVING.search(slot.lead):
-            yield "it may be an equation to solve"
-    if (
-        _CHOSEN.search(slot.tail[:60])
-        or re.search(r"\bapproximat|\broughly\b|choice of", slot.lead)
-        or re.match(r"\W*for some", slot.tail)
-    ):
-        yield _UNREAD
-    if formula.phrase and not MEANS.isdisjoint(formula.phrase.ops):
-        unread = [x.words for x in live if x.phrase is None and not x.about]
-        if any(map(_OF_LAWS.search, [*unread, slot.tail[:60], *re.findall(r"\b(?:by|since|using) .*", slot.lead)])):
+    phrase, is_first = formula.phrase or terms.TRUE, formula.previous is None
+    for fact in (x for x in stater.scopes.view.live if x.phrase is None):
+        is_here = fact.sentence == stater.sentence
+        if fact.absurd:
+            yield "it is part of a proof by contradiction"
+        elif fact.chancy:
+            yield "it holds with some probability only" * (is_here and is_first)
+        elif fact.about:
+            yield _UNREAD * (is_vague(fact.words) and not fact.about.isdisjoint(phrase.free))
+        elif (is_here and fact.standing is Standing.PASSING) or (
+            _OF_LAWS.search(fact.words) and MEANS & phrase.ops
+        ):
             yield _UNREAD
-    if formula.phrase and slot.mood is SUPPOSE and shapes.is_law(formula.phrase):
-        yield "it may be a hypothesis"
+    if is_first and _SOLVING.search(slot.lead):
+        yield "it may be an equation to solve"
+    if is_vague(slot.tail) or _ROUGH.search(slot.lead) or re.match(r"\W*for some", slot.tail):
+        yield _UNREAD
+    if slot.mood is SINCE and shapes.is_plain(phrase):
+        yield "it may be a condition of the step"

@@ -18,6 +18,7 @@ class Role(StrEnum):
 
 
 ASSERTED = (Role.STEP, Role.STATEMENT, Role.CITED)
+GIVEN = (Role.DEFINITION, Role.HYPOTHESIS)
 
 
 @dataclass(eq=False)

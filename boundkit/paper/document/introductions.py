@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term
-from boundkit.notation.meaning.sorts import ARRAYS, CALLS, NUMBER, SCRIPTS, key
-from boundkit.notation.meaning.symbols import Symbol
+from boundkit.notation.meaning.sorts import ARRAYS, CALLS, MATRIX, NUMBER, OTHER, SCRIPTS, key
+from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import DRESSINGS, MEANS, head_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.contexts import Contexts
 from boundkit.paper.document.descriptions import Description, declared_by, described
 from boundkit.paper.document.moods import (
+    ATTACHING,
     CLAIM,
     FOR,
     GOAL,
@@ -35,6 +36,13 @@ _NARROWED = re.compile(
 _TIED = re.compile(
     r"[^.;]{0,40}?\b(?:depend(?!ent)|until|chosen|divides|when it first|after seeing)|[\w ,]*\.$|\w* ?(?:is|are)\b"
 )
+_CAPITALS = re.compile(
+    r"(?:capital|upper-?case) (?:\w+ )?letters [\w ]{0,60}matrices|matrices [\w ]{0,60}(?:capital|upper-?case)"
+)
+_OF_ALL_LETTERS = re.compile(
+    r"\b(?:(?:for|over|among|of) (?:(?:all|any|the|two|square|real|symmetric) )*(?:matrices|complex numbers)"
+    r"|matrix (?:multiplication|product|algebra)[\w ]{0,60})\W*$"
+)
 _MAY_BE_ZERO = re.compile(r"[^.]{0,40}\b(?:possibly|(?:may|can|could) be) (?:zero|0)")
 
 
@@ -52,6 +60,24 @@ class Introductions:
         self.new: set[str] = set()  # the letters that this sentence has brought in
         self.last: frozenset[str] = frozenset()  # those that "it" or "they" would stand for
         self.sequences: frozenset[str] = frozenset()  # w, if the section has w_t, which is no part of w
+
+    def note_matrices(self, words: str, slots: Sequence[Slot]) -> None:
+        """As "for all square matrices" and "capital letters denote matrices" say of letters."""
+        if "matri" not in words and "complex numbers" not in words:
+            return
+        self.contexts.capitals_are_matrices |= bool(_CAPITALS.search(words))
+        for slot in slots:
+            if slot.displayed and (found := _OF_ALL_LETTERS.search(slot.lead)):
+                for name in frozenset[str]().union(*(side.free for side in slot.sides)):
+                    if not self.scopes.of(name).symbol.stated and (
+                        "complex" in found[0] or name[:1].isupper()
+                    ):
+                        self.scopes.amend(
+                            name,
+                            self.scopes.block,
+                            sort=OTHER if "complex" in found[0] else MATRIX,
+                            stated=True,
+                        )
 
     def read(self, slots: Sequence[Slot], sentence: Sequence[Slot], scope: Scope) -> list[Said]:
         found = []
@@ -74,6 +100,8 @@ class Introductions:
         links = [link for x in group for link in x.phrases]
         for name in names if supposed and self._is_anew(slot, words) else ():
             self._bring_in(name, slot, words, scope)
+        if "complex" in f"{slot.noun} {group[-1].tail[:20]}" and words.fields.get("sort") is OTHER:
+            scopes.amend("i", scope, sort=OTHER, stated=True)
         if supposed and names:
             self.last = frozenset(head_of(x).name for x in names)
         is_sure = supposed or slot.mood in LASTING or (words.predicated and slot.mood is not CLAIM)
@@ -98,7 +126,7 @@ class Introductions:
                 fields["random"] = False
             self._amend(name, fields, scope)
         for link in links:
-            for name, fields in declared_by(link, self.contexts.guessed):
+            for name, fields in declared_by(link, self._known(link)):
                 self._amend(
                     name,
                     {
@@ -111,13 +139,17 @@ class Introductions:
             if supposed and link.op in shapes.ORDERS and shapes.is_range(link):
                 self._as_numbers(shapes.subjects(link), scope)
 
+    def _known(self, link: Term) -> Context:
+        said = {name: self.scopes.of(name).symbol for name in link.free}
+        return Context({name: x if x.stated else self.contexts.guessed.of(name) for name, x in said.items()})
+
     def _is_anew(self, slot: Slot, words: Description) -> bool:
         links = slot.phrases
         if _AS_BEFORE.search(slot.tail[:60]) and not slot.is_relation:
             return False
         if slot.is_relation and not all(shapes.is_plain(x) or x.op in shapes.MEMBERSHIPS for x in links):
             return False
-        if slot.cue in ("with", "such that", "so that", "satisfying", "s.t.", "where"):
+        if slot.cue in (*ATTACHING, "where"):
             return False
         if words.definite and not (words.predicated and slot.mood is LET):
             return False
@@ -143,13 +175,15 @@ class Introductions:
         is_entry = bool(scripts) and (slot.mood is not LET or not all(x.name for x in scripts))
         is_repeated = slot.links and {x.phrase for x in facts}.issuperset(slot.links)
         is_given = any(fact in outer.given for fact in facts for outer in scopes.open)
-        if letter in self.new or is_entry or is_repeated or (name.op in CALLS and slot.mood is not LET):
+        is_new = letter in self.new and not (slot.mood is FOR and old.made_of is not None)
+        if is_new or is_entry or is_repeated or (name.op in CALLS and slot.mood is not LET):
             return
         if slot.cue.startswith("fix") and (is_given or (old.arbitrary and not slot.is_relation)):
             return
         if slot.mood is FOR and is_given and not slot.is_relation and letter not in shapes.RUNNING:
             return
-        self.bring_in(name, scope, particular=words.definite or (slot.mood is SOME and not slot.nested))
+        is_chosen = slot.mood is SOME and (not slot.nested or letter in shapes.RUNNING)
+        self.bring_in(name, scope, particular=words.definite or is_chosen)
 
     def bring_in(self, name: Term, scope: Scope, *, particular: bool) -> None:
         scopes, letter = self.scopes, head_of(name).name
@@ -212,7 +246,7 @@ class Introductions:
         """A matrix may be compared with 0 too, and so may a function."""
         for name in (x for x in names if x.op == "variable"):
             old, guess = self.scopes.of(name.name).symbol, self.contexts.guessed.of(name.name)
-            if not (old.stated or guess.called or old.sort == "matrix"):
+            if not (old.stated or guess.called or old.sort is MATRIX):
                 self._amend(name, {"sort": NUMBER}, scope)
 
 

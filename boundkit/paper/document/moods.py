@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from boundkit.kernel.language.terms import ONE, Term
 from boundkit.paper.document import shapes
 from boundkit.paper.document.sentences import Mood, Sentence, Slot
 
@@ -13,6 +14,7 @@ FORWARD = r"\\(?:implies|(?:long)?rightarrow)"
 BOTH_WAYS = r"\\(?:iff|(?:long)?leftrightarrow)"
 UNIVERSAL = re.compile(r"\b(?:all|any|every|each|general|arbitrary)\b")
 
+ATTACHING = ("with", "such that", "so that", "satisfying", "s.t.", "s.t")
 _SHOW = r"(?:show|prove|establish|verify|check|ensure|guarantee|argue|demonstrate)"
 # The first that fits at a place is taken, so the longer wordings come first.
 _CUES = {
@@ -24,7 +26,7 @@ _CUES = {
     r"|without(?! loss)|no longer|not(?! only| hard| difficult| too)(?=[\w ]{0,25}$)|cannot|neither|either"
     r"|subject to|s\.t\.?(?<=^s\.t\.)|(?:mini|maxi)mi[sz]e$|solv(?:e|ing)(?: the \w+)?$|constraints?$",
     "GOAL": rf"(?:wants?|needs?|wish|like|suffices|sufficient|remains?|enough|left|goal is|aim|hope|order"
-    rf"|have|going) to {_SHOW}|(?:^|(?<=, ))to (?:{_SHOW}|see|get|obtain|have|make)|we (?:\w+ )?(?:{_SHOW}"
+    rf"|have|going) to {_SHOW}|^to (?:{_SHOW}|see|get|obtain|have|make)(?! ?:?$)|we (?!can )(?:\w+ )?(?:{_SHOW}"
     rf"|claim|want|need|require|conjecture)(?! to)|(?:must|should|by) {_SHOW}(?:ing)?|(?:is|are) equivalent to",
     "SOME": r"for (?:some|a suitable|suitable|at least one)|there (?:exists?|is|are|must be)",
     "naming": r"(?:given|defined|denoted) (?:\w+ly )?(?:by|as|to be)|(?:is|are) defined|write|writing|call(?:ed)?",
@@ -33,26 +35,30 @@ _CUES = {
     "CHOOSE": r"take|taking|choose|choosing|pick|picking|(?<!the )(?<!this )setting|substitut(?:e|ing)"
     r"|plug(?:ging)?(?: in)?|choice(?: of)?",
     "SUPPOSE": r"suppos(?:e|ing)|assum(?:e|ing)|w\.?l\.?o\.?g\.?",
-    "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:in (?:the )?)?case(?: (?:where|when|that|of))?(?=[ :\d]*$)"
+    "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:^|in |the (?:\w+ )?)case(?: of)?(?: \(?\w{1,3}\)? ?:)?(?= *$)"
     r"|in the case (?:where|when|that)|on the event|condition(?:ed|al|ally) on"
     r"|under the (?:assumption|condition|hypothesis)|\\(?:long)?leftarrow|\\impliedby",
     "FOR": r"for|given|over all",
     "attach": r"where|here|with|such that|so that|s\.t\.?|satisfying",
     "SINCE": r"since|because|(?:(?<=^)|(?<=, )|(?<=\())as(?=$)|using|use[sd]?|by|due to|follows? from"
-    r"|from(?= the fact)|recalling|noting|applying|thanks to",
+    r"|from(?= the fact)|recalling|noting|noticing|observing|applying|thanks to",
     "then": rf"then|thus|hence|therefore|so|consequently|it follows|whence|from which|{FORWARD}|{BOTH_WAYS}",
     "gives": r"gives?|yields?|impl(?:y|ies)|shows|leads to|results in|becomes|means|tells us|proves"
     r"|(?:we|one|you) (?:\w+ ){0,2}?(?:have|has|gets?|obtains?|finds?|sees?|conclude|deduce|arrive at|know)"
-    r"|it holds",
+    r"|it holds|follows that|to (?:get|obtain|conclude)|can (?:show|verify|check)",
     "that": r"(?:note|notice|observe|recall|see|known?|clear|shown|holds|true|states?|says?|fact) that"
     r"|satisf(?:y|ies)|i\.e\.?|that is|equivalently|in particular|in other words|clearly|indeed|moreover"
     r"|furthermore|similarly|finally|also|but|namely",
 }
 _CUE = re.compile(
-    "|".join(rf"(?<![\w\\-])(?P<{name}>{words})(?![\w-])" for name, words in _CUES.items())
+    r"(?<![\w\\-])(?=[a-z\\])(?:"
+    + "|".join(f"(?P<{name}>{words})" for name, words in _CUES.items())
+    + r")(?![\w-])"
     + r"|(?P<mark>[,;:()|]|\band\b|\bwhile\b|\bwhereas\b|\bor\b)"
 )
-_NEW_CLAUSE = re.compile(r"(?:^|[;(]|\b(?:and|but|while|whereas|then|so|thus|hence|that|therefore))[ ,]*$")
+_NEW_CLAUSE = re.compile(
+    r"(?:[;:]|\b(?:and|but|while|whereas|then|so|thus|hence|that|therefore|i\.e\.?|moreover))[ ,]*$"
+)
 _MAIN_CLAUSE = re.compile(r"\bthen\b|^[\s,]*(?:we|it|there|one)\b|, (?:the|this|an?|its|every|let|define)\b")
 _SUBJECT = re.compile(r" ?(?:we|it|there|one|this|the|which|our)\b")
 _LISTING = re.compile(r"[ ,]*(?:and)?[ ,]*")
@@ -85,6 +91,8 @@ class _State:
 
 def with_moods(sentence: Sentence, opening: Mood = PLAIN) -> list[Slot]:
     """Its slots, and one more for each condition in words alone. `opening` is the mood that it starts in."""
+    if not sentence.slots and opening is PLAIN and not re.search("suppos|assum", sentence.tail):
+        return []
     reader = _Reader(sentence, opening)
     for place, slot in enumerate(sentence.slots):
         reader.read(slot, sentence.slots[place + 1 :])
@@ -129,13 +137,18 @@ class _Reader:
         state = self.state
         if mark == "(":
             self.outside.append(replace(state))
-            self.state = replace(state, asserts=False) if state.mood in LASTING else _State(PLAIN)
+            goes_on = state.mood in (*LASTING, IF) or (state.mood is SINCE and not state.cue)
+            self.state = replace(state) if goes_on else _State(PLAIN, joined=False)
         elif mark == ")" and self.outside:
             self.state = self.outside.pop()
         elif mark == "|":
             self.state = _State(PLAIN, joined=False)
         elif mark in (";", "while", "whereas"):
             self.state = _State(PLAIN, asserts=True)
+        elif state.mood is FOR and state.filled and re.match(r" (?:and )?(?:every|all|any|each)\b", after):
+            return
+        elif mark == "and" and state.mood is FOR and not state.filled:
+            self._main_clause()
         elif mark in ",:" and after.strip(" ,") not in ("", "and") and not after.startswith(" and"):
             if state.mood not in LASTING or state.cue.endswith("ing") or _SUBJECT.match(after):
                 self._main_clause()
@@ -154,11 +167,15 @@ class _Reader:
 
     def _cue(self, kind: str, cue: str, before: str, passed: str) -> None:
         state = self.state
-        joined = bool(_NEW_CLAUSE.search(before)) if before.strip(" ,(") else not self.slots
+        joined = bool(_NEW_CLAUSE.search(before)) or not any(map(_may_be_trailed, self.slots))
         hypothesis = state.mood if state.mood in (*LASTING, IF, GOAL, MENTION) else state.governor
         if kind == "then" or (kind == "gives" and self._ends_clause(cue, before)):
             self.concluded = True
             self.state = _State(CLAIM, cue, asserts=True)
+        elif cue == "so that" and state.mood is not CHOOSE:
+            self.concluded, self.state = True, _State(CLAIM, cue, asserts=True)
+        elif kind == "that" and cue.endswith(" that") and state.mood in (LET, WHERE, CHOOSE) and state.filled:
+            self.state = _State(PLAIN, asserts=True)
         elif kind in ("gives", "that"):
             if state.mood is FOR:
                 self._main_clause()
@@ -178,9 +195,13 @@ class _Reader:
                 if kind in ("FOR", "SOME") and not (joined and state.mood is IF and state.filled)
                 else None
             )
-            is_verb = kind == "CHOOSE" and bool(re.search(r"\b(?:can|may|could)$", before.strip()))
+            is_verb = (
+                kind == "CHOOSE"
+                and "we" not in before.split()
+                and bool(re.search(r"\b(?:can|may|could)$", before.strip()))
+            )
             named = kind == "LET" and cue not in ("consider", "fix", "throughout")
-            self.state = _State(SOME if is_verb else Mood[kind], cue, inside, True, False, joined, named)
+            self.state = _State(MENTION if is_verb else Mood[kind], cue, inside, True, False, joined, named)
 
     def _ends_clause(self, verb: str, before: str) -> bool:
         """Whether "we have" starts the main clause, as it does not in "if we have"."""
@@ -189,7 +210,10 @@ class _Reader:
             return state.filled and verb.startswith("we")
         if state.mood in (LET, SUPPOSE, IF, MENTION):
             return state.filled and verb.startswith(("we", "one", "it")) and not before.endswith("and ")
-        return not (state.mood in (FOR, SOME) and state.governor)
+        is_governed = state.governor in (SUPPOSE, IF, GOAL, MENTION) or (
+            state.governor and not verb.startswith("we")
+        )
+        return not (state.mood in (FOR, SOME) and is_governed)
 
     def _attached(self, cue: str, hypothesis: Mood | None) -> _State:
         state = self.state
@@ -197,44 +221,66 @@ class _Reader:
             return _State(WHERE, cue, asserts=True, joined=False, named=True)
         if state.mood in (*LASTING, *CONDITIONS, SOME, MENTION):
             return replace(state, cue=cue, asserts=True, named=cue == "where", filled=True)
-        if cue == "so that":
-            self.concluded = True
-            return _State(CLAIM, cue, asserts=True)
         mood = MENTION if state.mood is SINCE else PLAIN
         return _State(mood, cue, hypothesis, joined=False, named=cue == "with" and mood is PLAIN)
 
     def read(self, slot: Slot, later: list[Slot]) -> None:
         noun = self.scan(slot.lead)
         last = self.slots[-1] if self.slots else None
-        if last and self._starts_main_clause(slot, last, later):
+        if self._is_main_display(slot, noun) or (last and self._starts_main_clause(slot, last, later)):
             self.end_cue(noun)
             self._main_clause()
         state = self.state
-        slot.mood, slot.cue, slot.noun, slot.joined = state.mood, state.cue, noun, state.joined
+        slot.mood, slot.cue, slot.joined = state.mood, state.cue, state.joined
+        slot.noun = noun.removeprefix("that").strip()
         slot.named, slot.concluded = state.named, self.concluded
         slot.nested = state.governor is not None
         has_cue = not last or bool(_CUE.search(slot.lead)) or not slot.lead
-        slot.opens = has_cue and not _DESCRIBING.search(noun)
+        slot.opens = has_cue and not _DESCRIBING.search(noun.removeprefix("that").strip())
         self._refine(slot, last)
         state.filled = True
         self.slots.append(slot)
 
+    def _is_main_display(self, slot: Slot, noun: str) -> bool:
+        """A display is what its sentence says, unless the words just before it make it something else."""
+        state = self.state
+        if not (slot.displayed and slot.is_relation) or (self.slots and self.slots[-1].math == slot.math):
+            return False
+        if re.search(r"\bfor all$", slot.lead) or state.mood in (PLAIN, CLAIM, SINCE, GOAL):
+            return False
+        is_restated = bool(re.search(r"(?:i\.e|that is|such that|satisf\w+)\W*$", slot.lead))
+        is_naming = bool(slot.chain and slot.chain.signs[0].op in ("Eq", ":=") and slot.sides)
+        is_naming = is_naming and shapes.is_name(slot.sides[0])
+        follows_comma = slot.lead.endswith(",") and not is_restated and not slot.lead.endswith("and,")
+        if state.mood in (LET, WHERE):
+            return not is_naming and not is_restated and (follows_comma or len(noun.split()) > 1)
+        if state.mood is CHOOSE:
+            return not (is_restated or is_naming) or follows_comma or len(noun.split()) > 3
+        if state.mood in (FOR, SOME):
+            return not (is_restated and _MAIN_CLAUSE.match(slot.tail))
+        if state.mood is MENTION:
+            return follows_comma
+        return (follows_comma and state.filled) or (
+            state.mood is IF and slot.lead.endswith(",") and not is_restated
+        )
+
     def _starts_main_clause(self, slot: Slot, last: Slot, later: list[Slot]) -> bool:
         """Whether the second formula of "for x > 0, y > 0" is what the sentence says."""
         state = self.state
+        if not (state.filled and slot.is_relation):
+            return False
         if not (state.mood in (*CONDITIONS, SINCE, CHOOSE, SOME) or state.cue.endswith("ing")):
             return False
         if slot.displayed and last.math != slot.math:
-            return (
-                state.filled
-                and state.cue not in ("such that", "satisfying")
-                and not slot.lead.endswith("and")
-            )
+            return state.mood is SINCE and not slot.lead.endswith("and")
         if slot.displayed:
-            return state.filled and ("," not in slot.lead or state.joined) and not _is_side_condition(slot)
-        if not (state.filled and slot.is_relation and slot.lead.endswith((",", ":"))):
-            return False
-        if not state.joined:
+            is_next = slot.lead.strip(" ,:)") == "" and (state.joined or "," not in slot.lead)
+            return (
+                is_next
+                and (state.joined or bool(slot.chain and slot.chain.starts_row))
+                and not _is_side_condition(slot)
+            )
+        if not (slot.lead.endswith((",", ":")) and state.joined):
             return False
         return not any(_MAIN_CLAUSE.search(x) for x in (slot.tail, *(x.tail for x in later[:2]))) and not any(
             x.is_relation and (x.displayed or x.lead == ",") and _LISTING.fullmatch(x.lead.strip(":"))
@@ -242,59 +288,75 @@ class _Reader:
         )
 
     def _declares(self, slot: Slot) -> bool:
-        """As "a step size $\\eta > 0$" and "the loss is defined as $L = 1$" do."""
+        """As "a step size $h > 0$" and "the loss is defined as $L = 1$" do."""
         assert slot.chain
         links, op = slot.links, slot.chain.signs[0].op
         if op == ":=" or (op == "Eq" and slot.named and bool(links) and shapes.is_name(links[0].args[0])):
             return True
-        is_noun = bool(slot.noun) and slot.opens and not self.concluded
-        return (
-            is_noun
-            and bool(links)
-            and all(
-                shapes.is_range(x)
-                and (
-                    x.op not in shapes.ORDERS
-                    or not (x.args[0].value or x.args[1].value)
-                    or x.args[1].value == 1
-                    and x.op == ">="
-                )
-                for x in links
-            )
-        )
+        return bool(slot.noun and links) and slot.opens and not self.concluded and all(map(_is_kind, links))
 
     def _refine(self, slot: Slot, last: Slot | None) -> None:
-        state, beside = self.state, bool(last and last.math == slot.math and last.is_relation)
+        """By the formula's own shape, and by the words after it."""
         if not slot.is_relation:
             return
         if re.match(r"\W*or\b(?! equiv)", slot.tail) or re.search(r"\bor(?: if)?$", slot.lead):
             slot.doubt = "it is one of several alternatives"
-        if slot.mood in (PLAIN, CLAIM, SINCE):
-            said = (state.asserts and _FILLER.fullmatch(slot.noun)) or _HOLDS.match(slot.tail)
-            is_clause = bool(said) and (not _GOES_ON.match(slot.tail) or bool(_HOLDS.match(slot.tail)))
-            if _IMPLIES.match(slot.tail) and _may_be_supposed(slot):
-                slot.mood, slot.cue, slot.joined = IF, "if", True
-            elif beside and _is_side_condition(slot) and slot.lead.strip(" ,(") in ("", "and"):
-                self.state = _State(FOR, "for", filled=True, joined=False)
-                slot.mood, slot.cue, slot.joined = FOR, "for", False
-            elif slot.mood is SINCE and slot.displayed and not beside:
-                slot.mood, slot.concluded = (SINCE if is_clause else CLAIM), not is_clause
-            elif slot.displayed or is_clause:
-                slot.mood = SINCE if slot.mood is SINCE else CLAIM
-            else:
-                slot.mood = WHERE if self._declares(slot) else PLAIN
-                slot.joined &= slot.cue != "with"
-        elif slot.mood in LASTING and beside and _is_side_condition(slot) and slot.lead.strip(" ,(") == "":
-            if (
-                last
-                and not shapes.is_plain(last.phrases[0] if last.phrases else slot.phrases[0])
-                or (
-                    last
-                    and shapes.indices(last.phrases[0] if last.phrases else slot.phrases[0])
-                    & slot.phrases[0].free
-                )
-            ):
-                slot.mood, slot.cue, slot.joined, slot.nested = FOR, "for", False, True
+        if last and _limits(slot, last):
+            is_nested = last.mood in (*LASTING, IF)
+            slot.mood, slot.cue, slot.joined, slot.nested = FOR, "for", False, is_nested
+            self.state = self.state if is_nested else _State(FOR, "for", filled=True, joined=False)
+        elif slot.mood in (PLAIN, CLAIM, SINCE):
+            self._refine_claim(slot)
+        elif slot.mood in (FOR, CHOOSE, WHERE, LET) and not slot.displayed:
+            is_far = not slot.opens or (slot.mood is FOR and slot.noun.startswith("the "))
+            is_attached = slot.cue in ATTACHING and slot.mood is not WHERE
+            if is_far and not is_attached and not all(map(shapes.is_range, slot.links)):
+                slot.mood = slot.mood if slot.named and re.search(r"\b(?:as|be|by)$", slot.lead) else PLAIN
+
+    def _refine_claim(self, slot: Slot) -> None:
+        holds = bool(_HOLDS.match(slot.tail))
+        is_clause = holds or (
+            self.state.asserts and bool(_FILLER.fullmatch(slot.noun)) and not _GOES_ON.match(slot.tail)
+        )
+        if _IMPLIES.match(slot.tail) and _may_be_supposed(slot):
+            slot.mood, slot.cue, slot.joined = IF, "if", True
+        elif slot.mood is SINCE and slot.displayed and slot.cue == "as":
+            slot.mood, slot.named = CLAIM, True
+        elif (
+            slot.mood is SINCE and is_clause and not (slot.displayed and slot.concluded and slot.cue == "by")
+        ):
+            return
+        elif slot.displayed or is_clause:
+            slot.concluded |= slot.mood is SINCE
+            slot.mood = CLAIM
+        elif self._declares(slot):
+            is_chosen = slot.cue == "with" and slot.named and slot.links[:1] and slot.links[0].op == "Eq"
+            slot.mood, slot.joined = WHERE, slot.joined and slot.cue != "with"
+            slot.named &= not is_chosen
+        else:
+            slot.mood = PLAIN
+
+
+def _may_be_trailed(slot: Slot) -> bool:
+    return slot.mood is not FOR and (slot.is_relation or slot.mood in LASTING) and slot.mood is not PLAIN
+
+
+def _is_kind(link: Term) -> bool:
+    """Whether it says no more than a noun would: x > 0, n >= 1 or x in S."""
+    is_sign = link.op in shapes.ORDERS and not (link.args[0].value or link.args[1].value)
+    is_count = link.op == ">=" and link.args[1] is ONE
+    return shapes.is_range(link) and (link.op not in shapes.ORDERS or is_sign or is_count)
+
+
+def _limits(slot: Slot, last: Slot) -> bool:
+    """Whether it gives a range to the formula before it, with no word between them."""
+    if slot.lead.strip(" ,(") or not (last.is_relation and _is_side_condition(slot)):
+        return False
+    indices = frozenset[str]().union(*map(shapes.indices, last.phrases))
+    if any(x.name in indices for link in slot.links for x in shapes.subjects(link)):
+        return last.mood in (CLAIM, IF, *LASTING)
+    is_plain = all(map(shapes.is_plain, last.links))
+    return last.math == slot.math and (last.mood is CLAIM or (last.mood in LASTING and not is_plain))
 
 
 def _is_side_condition(slot: Slot) -> bool:

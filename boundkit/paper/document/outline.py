@@ -3,7 +3,7 @@
 import re
 
 from boundkit.paper.document.premises import Record
-from boundkit.paper.document.scopes import Fact, Kind, Result, Scope, Scopes, Standing
+from boundkit.paper.document.scopes import Fact, Kind, Letter, Result, Scope, Scopes, Standing
 from boundkit.paper.document.sentences import Mood
 from boundkit.paper.tex.environments import RESULTS
 from boundkit.paper.tex.pieces import Mark, Marking
@@ -15,6 +15,11 @@ _KINDS = {
     **dict.fromkeys(("itemize", "enumerate", "description", "assumption", "condition"), Kind.LIST),
     "proof": Kind.PROOF,
 }
+_SUPPOSING = re.compile(
+    r"(?:\b(?:suppose|assume|if)\b|^let\b.*\b(?:such that|satisf))(?!.*\b(?:then|have)\b)"
+)
+_DEFINING = re.compile(r"\b(?:if|such that|satisf\w+)\b")
+_LEADS_ON = re.compile(r"(?::|\bfollowing\b.*|\bthat|\bif)$")
 _CASE = re.compile(r"\W*(?:(?:sub)?case \(?(?:\d|[ivx]+\b|[a-c]\b|§)|base case|induct\w+ (?:step|case))")
 _AFTER_CASES = re.compile(
     r"\b(?:both|either|all|two|three|each|any) (?:of (?:the|these) )?cases?\b|in summary"
@@ -33,7 +38,7 @@ class Outline:
         self._begun: list[Scope] = []  # the environments that are open
         self._supposing: set[Scope] = set()  # those whose sentences are hypotheses
         self._labelled: Scope | None = None  # what a label here would name
-        self.introduces_hypotheses = False  # the last sentence does, for a list
+        self._announces = False  # the last sentence announces a list of hypotheses
         scopes.push(Scope(Kind.SECTION, "section"))
 
     @property
@@ -84,7 +89,12 @@ class Outline:
             scopes.drop_passing(scopes.passage, keep=lambda fact: fact.absurd)
         if is_case:
             scopes.push(Scope(Kind.CASE))
-        return is_case
+        return is_case or (scopes.passage.kind is Kind.ITEM and not scopes.passage.facts)
+
+    def end_sentence(self, words: str, *, has_claim: bool) -> None:
+        """Notes whether a list after it would be one of conditions, as after "Suppose that:"."""
+        cues = _DEFINING if self.scopes.block.kind is Kind.DEFINITION else _SUPPOSING
+        self._announces = not has_claim and bool(_LEADS_ON.search(words[-60:]) and cues.search(words))
 
     def _section(self, mark: Mark) -> None:
         scopes, level = self.scopes, _LEVELS.index(mark.name)
@@ -124,9 +134,7 @@ class Outline:
         elif kind is not Kind.LIST and mark.name != "footnote":
             self._labelled = None
         if kind is Kind.LIST and (
-            mark.name in ("assumption", "condition")
-            or self.introduces_hypotheses
-            or self.opening is Mood.SUPPOSE
+            mark.name in ("assumption", "condition") or self._announces or self.opening is Mood.SUPPOSE
         ):
             self._supposing.add(scope)
         self._begun.append(scopes.push(scope))
@@ -154,6 +162,15 @@ class Outline:
             for fact in sorted(_hypotheses(results[0]), key=record.clock.__getitem__):
                 scopes.add(fact, scope)
                 scope.given.add(fact)
+            # Nothing is shown for all values of a letter whose range differs between the conclusions.
+            for name in {
+                x
+                for view, _ in results[0].conclusions
+                for fact in view.live - scope.given
+                for x in fact.universal
+            }:
+                if not scopes.facts_on(name):
+                    scopes.bind(name, Letter(), scope)
         return scope
 
     def _close_inside(self, scope: Scope, position: int) -> None:
@@ -186,14 +203,15 @@ def _is_distinctive(definition: Fact) -> bool:
 def _hypotheses(result: Result) -> set[Fact]:
     """Those of all its conclusions, and the ranges of letters that only some of them have."""
     assert result.end
-    views = [view for view, _ in result.conclusions] or [result.end]
-    found = set[Fact]().union(*(view.live for view in views))
-    return {
-        fact
-        for fact in found
-        if fact not in result.unsupposed
-        and all(
-            fact in view.live or (fact.about and fact.about.isdisjoint(letters) and letters)
-            for view, letters in result.conclusions
-        )
-    }
+    conclusions = result.conclusions or [(result.end, frozenset())]
+    found = set[Fact]().union(*(view.live for view, _ in conclusions)) - result.unsupposed
+    for view, letters in conclusions:
+        stated = {x.premise._replace(sources=()) for x in view.live if x.phrase}
+        found = {
+            fact
+            for fact in found
+            if fact in view.live
+            or (fact.phrase and fact.premise._replace(sources=()) in stated)
+            or (fact.about and letters and fact.about.isdisjoint(letters))
+        }
+    return found

@@ -1,10 +1,11 @@
 """The facts that a step may use, each with the hypotheses that it stood under and that no longer hold."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def counts_in(phrases: Iterable[Term]) -> frozenset[str]:
     return frozenset[str]().union(*map(_counts, phrases))
 
 
-@cache
+@lru_cache(maxsize=10_000)
 def _counts(phrase: Term) -> frozenset[str]:
     found = set()
     for part in terms.subterms(phrase):
@@ -70,12 +71,12 @@ def _counts(phrase: Term) -> frozenset[str]:
     return phrase.free.intersection(found)
 
 
-@cache
+@lru_cache(maxsize=10_000)
 def _telling(letters: frozenset[str]) -> frozenset[str]:
     return frozenset(x for x in letters if font_of(x) != "mathbb" and x != r"\Pr")
 
 
-@cache
+@lru_cache(maxsize=1000)
 def _keywords(title: str) -> re.Pattern[str] | None:
     words = re.findall(r"[^\W\d]{3,}", _GENERIC.sub(" ", title.lower()))
     return re.compile(r"\W+(?:\w+\W+){0,2}".join(words)) if words else None
@@ -183,22 +184,10 @@ class _Gathering:
 
     def _take_live(self, rounds: int) -> None:
         for _ in range(rounds):
-            new = [
-                fact
-                for fact in self.view.live
-                if not self.letters.isdisjoint(fact.fixed)
-                and fact not in self.found
-                and (fact.standing is not Standing.DEFINITION or not fact.name or self._is_near(fact))
-            ]
-            for fact in new:
+            letters = self.letters | set(map(shapes.unmarked, self.letters))
+            for fact in [x for x in self.view.live if not letters.isdisjoint(x.keys) and x not in self.found]:
                 self._take(fact)
                 self.letters |= _telling(fact.fixed) if fact.phrase else set()
-
-    def _is_near(self, definition: Fact) -> bool:
-        is_own = shapes.unmarked(definition.name) in map(shapes.unmarked, self.letters)
-        return is_own or (
-            definition.section == self.place.section and definition.fixed - {definition.name} <= self.letters
-        )
 
     def _take(self, fact: Fact, *, cited: bool = False) -> None:
         if fact.phrase is None or fact.phrase is TRUE or self.formula in fact.sources:
@@ -219,35 +208,61 @@ class _Gathering:
         """An asserted formula, as it holds here."""
         assert fact.phrase
         then, now = fact.view, self.view
-        general, certain = set(fact.general), fact.certain
-        ended = then.live - now.live
-        pending = ended | {x for x in then.live if not general.isdisjoint(x.fixed)} if general else ended
-        letters, guards = set(fact.phrase.free), list[Fact]()
-        while new := [x for x in pending if x not in guards and self._is_needed(x, letters, ended)]:
-            guards += new
-            letters.update(*(x.fixed for x in new))
-        for guard in guards:
-            if guard.absurd:
-                return None
-            certain &= guard.phrase is not None or cited or guard not in ended
+        guards, letters = self._guards(fact)
+        if any(guard.absurd for guard in guards):
+            return None
+        certain = cited or all(guard.phrase or guard in now.live for guard in guards)
         defined = {x.name for x in guards if x.standing is Standing.DEFINITION}
-        for name in letters - general:
-            old, meaning = then.of(name), now.of(name).meaning
-            if old.meaning == meaning:
-                continue
+        general, indices = set(fact.general), shapes.indices(fact.phrase)
+        changed = {name for name in letters - general if then.of(name).meaning != now.of(name).meaning}
+        for name in changed:
+            old = then.of(name)
             if name in defined or (old.meaning and not old.particular):
                 general.add(name)
                 certain &= cited or not old.symbol.described
-            elif meaning and not (cited and not old.meaning):
+            elif now.of(name).meaning and not cited:
                 return None
-        if shapes.is_plain(fact.phrase) and not general.isdisjoint(
-            fact.phrase.free - shapes.indices(fact.phrase)
-        ):
-            certain = certain and cited and fact.phrase.free.isdisjoint(general - self.phrase.free)
-            general -= fact.phrase.free
-        guards.sort(key=lambda x: self.record.clock.get(x, 0))
-        stated = dict.fromkeys(x.closed for x in guards if x.phrase and x.phrase is not TRUE)
-        return Premise(fact.phrase, fact.sources, frozenset(general), tuple(stated), certain=certain)
+        # The y of "for each x there is a y" is another for another x, and x <= 1 is no law.
+        chosen = [
+            then.of(x)
+            for x in letters - general
+            if then.of(x).particular and then.of(x).symbol.made_of is None
+        ]
+        latest = max((letter.meaning for letter in chosen), default=0)
+        stuck = {x for x in general - indices if then.of(x).meaning < latest or shapes.is_plain(fact.phrase)}
+        certain &= cited or stuck.isdisjoint(changed)
+        stated = [
+            x.closed
+            for x in guards
+            if x.phrase and x.phrase is not TRUE and not self._holds(x, general - stuck)
+        ]
+        whole = (
+            x for x in sorted(general) if then.of(x).symbol.integer and now.of(x).symbol.integer is False
+        )
+        stated += [Term("is integer", terms.variable(name)) for name in whole]
+        return Premise(
+            fact.phrase,
+            fact.sources,
+            frozenset(general - stuck),
+            tuple(dict.fromkeys(stated)),
+            certain=certain,
+        )
+
+    def _holds(self, hypothesis: Fact, general: set[str]) -> bool:
+        return hypothesis in self.view.live and general.isdisjoint(hypothesis.fixed)
+
+    def _guards(self, fact: Fact) -> tuple[list[Fact], set[str]]:
+        """The hypotheses that it stood under and that it needs here, with their letters and its own."""
+        assert fact.phrase
+        then = fact.view.live
+        ended = then - self.view.live
+        pending = ended | _on_general_letters(fact)
+        letters, guards = set(fact.phrase.free), list[Fact]()
+        while new := {x for x in pending if self._is_needed(x, letters, ended)}:
+            guards += new
+            pending -= new
+            letters.update(*(x.fixed for x in new))
+        return sorted(guards, key=self.record.clock.__getitem__), letters
 
     def _is_needed(self, hypothesis: Fact, letters: set[str], ended: frozenset[Fact]) -> bool:
         if hypothesis.standing is Standing.DEFINITION:
@@ -262,11 +277,12 @@ class _Gathering:
         """For each letter, the nearest that was said of it before and after, if that is not in force."""
         taken = [fact.phrase for fact in self.found if fact.phrase and fact.standing is not Standing.ASSERTED]
         for name in sorted(self.letters):
-            letter, said = self.view.of(name), self.record.hints.get(name, ())
+            letter, said = self.view.of(name), self.record.hints.get(name, [])
             if letter.symbol.arbitrary or (letter.meaning and letter.particular and letter.symbol.made_of):
                 continue
-            before = [x for x in said if self._is_earlier(x) and not letter.meaning][-4:]
-            after = list(islice((x for x in said if not self._is_earlier(x) and not x.subject), 4))
+            now = bisect(said, self.place.clock, key=self.record.clock.__getitem__)
+            before = [] if letter.meaning else said[max(0, now - 4) : now]
+            after = [x for x in said[now : now + 4] if not x.subject]
             near = [x for x in before if x.sentence == before[-1].sentence]
             near += [x for x in after if x.sentence == after[0].sentence and x.section == self.place.section]
             for fact in near:
@@ -299,6 +315,10 @@ class _Gathering:
                 yield Premise(phrase, (_taken_for_granted(phrase, self.formula),))
 
 
+def _on_general_letters(fact: Fact) -> set[Fact]:
+    return {x for x in fact.view.live if not fact.general.isdisjoint(x.fixed)} if fact.general else set()
+
+
 def _admits_zero(phrase: Term, letter: Term) -> bool:
     if phrase.op == r"\in" and phrase.args[0] is letter:
         return phrase.args[1].op != "[,]" or len(phrase.args[1].args) > 1
@@ -312,7 +332,6 @@ def _taken_for_granted(phrase: Term, step: Formula) -> Formula:
     return Formula(step.start, Role.HYPOTHESIS, phrase, step.context, inline=True)
 
 
-@cache
 def _unestablished(fact: Fact) -> tuple[Formula, ...]:
     """Copies that are never judged, so that what uses them follows at best."""
     return tuple(x if x.role in ASSERTED else replace(x, role=Role.CITED) for x in fact.sources)

@@ -10,12 +10,13 @@ from boundkit.notation.latex.syntax.lexicon import Lexicon
 from boundkit.notation.meaning.symbols import Customs
 from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import shapes
-from boundkit.paper.document.arguing import Arguer, Tail
+from boundkit.paper.document.arguing import Arguer
 from boundkit.paper.document.contexts import Contexts
 from boundkit.paper.document.customs import customs_in
 from boundkit.paper.document.descriptions import declared_by, spread
 from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.paper.document.introductions import sequences_in
+from boundkit.paper.document.links import Run
 from boundkit.paper.document.options import Options
 from boundkit.paper.document.outline import Outline
 from boundkit.paper.document.premises import Record, counts_in
@@ -124,7 +125,7 @@ class _Reader:
     def _without_skipped(self, sentence: Sentence) -> Sentence:
         display = next((slot for slot in sentence.slots if slot.displayed), None)
         if self.skipping and display:
-            self.skipping, self.arguer.tail = False, Tail()
+            self.skipping, self.arguer.last = False, Run()
             skipped = Formula(display.start, Role.MENTION, None, self.contexts.at(), note="a comment says so")
             self.stater.formulas.append(skipped)
             sentence.slots = [slot for slot in sentence.slots if slot.math != display.math]
@@ -165,7 +166,7 @@ class _Reader:
                 self._forget([settings.spelling(name) for name in names_in(rest)])
             elif word == "reset":
                 self._forget(self.spellings)
-                self._assume(settings.assumptions, 0)
+                self._assume(settings.assumptions, -1)
             scopes.changed |= self.spellings
 
     def _forget(self, spellings: Iterable[str]) -> None:

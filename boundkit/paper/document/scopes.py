@@ -127,6 +127,11 @@ class Fact:
         return head_of(self.subject).name if self.subject else min(self.about, default="")
 
     @cached_property
+    def keys(self) -> frozenset[str]:
+        """The letters of the steps on which it bears."""
+        return frozenset([self.name]) if self.subject and self.name else self.fixed
+
+    @cached_property
     def premise(self) -> Premise:
         return Premise(self.phrase or TRUE, self.sources, self.general, self.guards, certain=self.certain)
 

@@ -161,6 +161,7 @@ class _Splitter:
         self.sentence: Sentence | None = None
         self.later: list[Part] = []  # the marks and footnotes that the sentence goes on past
         self.outer: list[tuple[list[Part], Sentence | None, list[Part]]] = []
+        self.names: dict[str, Side] = {}
         self.may_end = False  # a capital would start a new sentence
 
     def current(self, start: int) -> Sentence:
@@ -185,8 +186,19 @@ class _Splitter:
             if words.strip():
                 self.current(piece.start).say(words)
 
+    def _items(self, piece: Math) -> list[Item]:
+        """Most inline formulas are names that come again and again, and each is read once."""
+        spelling = spelled(piece.tokens)
+        if side := self.names.get(spelling):
+            return [Chain((side,), (), piece.tokens[0].start)]
+        items = read_math(piece.tokens, self.lexicon)
+        match items:
+            case [Chain((Side(Term(), guess="") as side,), ())]:
+                self.names[spelling] = side
+        return items
+
     def math(self, piece: Math) -> None:
-        items = [] if piece.error else read_math(piece.tokens, self.lexicon)
+        items = [] if piece.error else self._items(piece)
         if piece.displayed and not any(isinstance(item, Chain) for item in items):
             error = piece.error or LatexError("no claim is found in it", piece.start)
             items = [Chain((Side(error, spelled(piece.tokens)),), (), piece.start), *items]

@@ -1,8 +1,8 @@
 """What the shape of a phrase says of its part in a text: a name, a range, a definition or a law."""
 
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -44,6 +44,7 @@ def is_range(phrase: Term) -> bool:
     return phrase.op in MEMBERSHIPS and bool(subjects(phrase))
 
 
+@lru_cache(maxsize=10_000)
 def is_plain(phrase: Term) -> bool:
     """Whether it only compares letters and numbers."""
     return is_range(phrase) or (phrase.op in ORDERS and all(map(subjects, phrase.args)))
@@ -111,6 +112,7 @@ def shifted_letter(index: Term) -> str:
     return index.args[0].name if index.op == "+" and index.args[1:] and len(index.free) == 1 else index.name
 
 
+@lru_cache(maxsize=10_000)
 def indices(phrase: Term) -> frozenset[str]:
     """The free letters that stand in a script of a name, and are no limit of a sum."""
     parts = list(terms.subterms(phrase)) if not phrase.ops.isdisjoint(SCRIPTS) else []
@@ -151,4 +153,4 @@ def summed_up(first: Term, second: Term) -> Term | None:
 
 def unmarked(spelling: str) -> str:
     """f for f'."""
-    return re.sub("'+$", "", spelling)
+    return spelling.rstrip("'")

@@ -34,6 +34,24 @@ class Link(NamedTuple):
     sign: Sign
     right: Side
 
+    @property
+    def phrases(self) -> list[Term | None]:
+        return [x.phrase if x and isinstance(x.phrase, Term) else None for x in (self.left, self.right)]
+
+    @property
+    def phrase(self) -> Term | None:
+        """Not yet settled."""
+        left, right = self.phrases
+        return Term(self.sign.op, left, right) if left and right else None
+
+
+class Terms(NamedTuple):
+    """On which a hypothesis holds."""
+
+    scope: Scope
+    standing: Standing
+    own: tuple[Fact, ...] = ()  # the conditions of it alone
+
 
 class Stater:
     def __init__(self, source: Source, outline: Outline, contexts: Contexts) -> None:
@@ -42,6 +60,10 @@ class Stater:
         self.definitions, self.introductions = Definitions(self.scopes), Introductions(self.scopes, contexts)
         self.formulas: list[Formula] = []
         self.sentence = 0
+
+    def start_sentence(self) -> None:
+        self.sentence += 1
+        self.introductions.new, self.scopes.replaced, self.scopes.concluded = set(), set(), False
 
     def formulas_of(self, link: Link, role: Role, context: Context, *, inline: bool) -> list[Formula]:
         """More than one where a side is a list."""
@@ -107,8 +129,12 @@ class Stater:
             )
         )
 
-    def _universal(self) -> frozenset[str]:
-        return frozenset[str]().union(*(fact.universal for fact in self.scopes.view.live if fact.universal))
+    def universal(self, *, here: bool = False) -> frozenset[str]:
+        """The letters of which all values are meant, or only those of which this sentence says so."""
+        facts = (
+            x for x in self.scopes.view.live if x.universal and (not here or x.sentence == self.sentence)
+        )
+        return frozenset[str]().union(*(fact.universal for fact in facts))
 
     def _guards(self, general: frozenset[str], own: Sequence[Fact]) -> tuple[list[Fact], bool]:
         """The conditions of a hypothesis or a definition, and whether they were all read."""
@@ -129,104 +155,64 @@ class Stater:
             home is self.scopes.block and home.kind is not Kind.SECTION and not fact.lingers
         )
 
-    def suppose(
-        self,
-        formula: Formula,
-        slot: Slot,
-        scope: Scope,
-        standing: Standing,
-        own: Sequence[Fact],
-        *,
-        certain: bool = True,
-    ) -> Fact:
-        """`own` are the conditions of this hypothesis alone."""
-        phrase, scopes = formula.phrase, self.scopes
+    def suppose(self, formula: Formula, slot: Slot, given: Terms, *, certain: bool = True) -> Fact:
+        phrase, scopes, (scope, standing, own) = formula.phrase, self.scopes, given
         if phrase is None or slot.doubt:
             about = frozenset[str]().union(*(side.free for side in slot.sides))
-            for name in (
-                {head_of(x).name for side in slot.sides[:1] for x in shapes.subjects(side)}
-                if phrase is None
-                else about
-            ):
+            named = {head_of(x).name for side in slot.sides[:1] for x in shapes.subjects(side)}
+            for name in about if phrase else named:
                 scopes.amend(name, scope, described=True)
             scopes.add(fact := self.fact(None, [formula], standing, about=about), scope)
             return fact
-        passed = shapes.indices(phrase) | shapes.arguments(phrase)
-        quantified = frozenset[str]().union(*(x.universal for x in own)) & phrase.free
-        general = frozenset(
-            x
-            for x in quantified
-            if x in passed or any(y.phrase is terms.TRUE and x in y.universal for y in own)
-        )
-        if slot.mood is not FOR:
-            general |= self._running(phrase) | (self._universal() & shapes.indices(phrase) & shapes.RUNNING)
-            general |= (
-                {
-                    x
-                    for x in passed & self._universal()
-                    if any(x in y.universal and y.sentence == self.sentence for y in scopes.facts_on(x))
-                }
-                if standing is not Standing.PASSING or scope.kind is not Kind.SENTENCE
-                else set()
-            )
+        general = self._general_in(phrase, slot, given)
         is_condition = scope.kind is Kind.SENTENCE and not own and not general
         guards, is_read = ([], True) if is_condition else self._guards(general, own)
         if not is_read:  # it holds at least where it is written
             general, guards = frozenset(), [x for x in guards if general.isdisjoint(x.fixed)]
-            certain &= all(x.phrase or x.about or x.universal for x in own)
-        is_limit = shapes.is_range(phrase) or standing is Standing.LASTING or scope.kind is Kind.SECTION
+            certain &= all(x.phrase or x.about for x in own)
+        is_limit = shapes.is_range(phrase) or slot.mood is FOR or scope.kind is Kind.SECTION
         names = frozenset(head_of(x).name for x in shapes.subjects(phrase)) or phrase.free
+        about = names - general if is_limit or standing is Standing.LASTING else frozenset()
+        closed = tuple(x.closed for x in guards)
         fact = self.fact(
-            phrase,
-            [formula],
-            standing,
-            general=general,
-            guards=tuple(x.closed for x in guards),
-            certain=certain,
-            about=names - general if is_limit or slot.mood is FOR else frozenset(),
+            phrase, [formula], standing, general=general, guards=closed, certain=certain, about=about
         )
         self.replace_ranges(phrase, scope, every=slot.mood is FOR)
         scopes.add(fact, scope)
         self.hint(fact)
         return fact
 
+    def _general_in(self, hypothesis: Term, slot: Slot, given: Terms) -> frozenset[str]:
+        """The e of "for e > 0, suppose that n > 1/e" is not general in it, and the x of f(x) > 0 would be."""
+        passed = shapes.indices(hypothesis) | shapes.arguments(hypothesis)
+        said = {name for x in given.own for name in x.universal if name in passed or x.phrase is terms.TRUE}
+        if slot.mood is not FOR:
+            said |= self._running(hypothesis)
+            said |= passed & self.universal(here=True) if given.scope.kind is not Kind.SENTENCE else set()
+        return hypothesis.free & said
+
     def replace_ranges(self, phrase: Term, scope: Scope, *, every: bool = False) -> None:
-        """A new range is not joined to one that it is meant in place of."""
+        """A new range is not joined to one that it is meant in place of, or with `every` to any other."""
         scopes, names = self.scopes, shapes.subjects(phrase) if shapes.is_range(phrase) else []
-        every |= scopes.block.kind is Kind.RESULT
-        for fact in {x: None for name in phrase.free for x in scopes.facts_on(name)}:
-            if (
-                fact.phrase is None
-                or fact.phrase is phrase
-                or (
-                    fact.sentence == self.sentence
-                    and not fact.lingers
-                    and scopes.home(fact).kind is not Kind.SENTENCE
-                )
-            ):
-                continue
-            home = scopes.home(fact)
-            is_given = fact in home.given or (home.kind is Kind.RESULT and not fact.lingers)
-            is_same_clause = fact.sentence == self.sentence and not scopes.concluded
-            is_range = (
-                fact.phrase.op in shapes.ORDERS
-                and shapes.is_range(fact.phrase)
-                and shapes.subjects(fact.phrase) == names
-            )
-            is_other = fact.sentence != self.sentence and every and is_range and not is_given
+        is_stating = scopes.block.kind is Kind.RESULT
+        for fact in dict.fromkeys(x for name in sorted(phrase.free) for x in scopes.facts_on(name)):
+            old, home = fact.phrase, scopes.home(fact)
             if fact.standing is Standing.DEFINITION:
-                if fact.subject in names and every:
-                    scopes.suspend([fact], scope)
-            elif is_other or (not is_same_clause and not is_given and shapes.clashes(fact.phrase, phrase)):
+                scopes.suspend([fact] * ((every or is_stating) and fact.subject in names), scope)
+                continue
+            is_given = fact in home.given or (home.kind is Kind.RESULT and not fact.lingers)
+            is_beside = fact.sentence == self.sentence and not (
+                scopes.concluded and home.kind is Kind.SENTENCE
+            )
+            if old is None or old is phrase or is_given or is_beside:
+                continue
+            is_range = old.op in shapes.ORDERS and (shapes.is_range(old) or fact.lingers)
+            if (
+                (every or is_stating) and is_range and names and shapes.subjects(old) == names
+            ) or shapes.clashes(old, phrase):
                 scopes.replaced |= phrase.free
-                scopes.suspend(
-                    [fact],
-                    scope
-                    if scopes.block.kind is Kind.RESULT
-                    else home
-                    if home in scopes.open[scopes.open.index(scopes.block) :]
-                    else scopes.block,
-                )
+                is_inner = home in scopes.open[scopes.open.index(scopes.block) :]
+                scopes.suspend([fact], scope if is_stating else home if is_inner else scopes.block)
 
     def home_of(self, slot: Slot, formula: Formula, *, explicit: bool) -> Scope:
         """A definition in running text or in its own environment outlasts its section."""
@@ -260,13 +246,12 @@ class Stater:
         )
         general: frozenset[str] = frozenset()
         if phrase:
-            universal = frozenset(
-                x for fact in scopes.view.live if fact.sentence == self.sentence for x in fact.universal
-            )
+            universal = self.universal(here=True)
             general = self.definitions.parameters(*phrase.args[:2], universal, explicit=explicit) - {name}
         guards, is_read = self._guards(general, [x for x in own if not x.universal or x.universal & general])
         is_whole = bool(phrase and general <= phrase.args[1].free)
-        guards = [x for x in guards if not (is_whole and explicit and _is_domain(x, phrase))]
+        guards = [x for x in guards if not (is_whole and _is_domain(x, phrase))]
+        is_read |= is_whole and explicit and all(x.phrase or x.about for x in own)
         if subject and name:
             earlier = self.definitions.of(subject)
             is_same = any(x.phrase is phrase for x in earlier)
@@ -313,22 +298,12 @@ class Stater:
                 (x for x in facts if x.section == self.outline.section and not x.general), scope
             )
 
-    def assert_(
-        self,
-        links: Sequence[Formula],
-        phrase: Term,
-        general: frozenset[str] = frozenset(),
-        *,
-        kept: bool = True,
-    ) -> Fact:
-        scopes = self.scopes
-        general |= self._running(phrase) | (self._universal() & phrase.free)
-        chancy = any(x.chancy for x in scopes.view.live) and MEANS.isdisjoint(phrase.ops)
+    def assert_(self, links: Sequence[Formula], phrase: Term, general: frozenset[str] = frozenset()) -> Fact:
+        general = (general | self._running(phrase) | self.universal()) & phrase.free
+        chancy = MEANS.isdisjoint(phrase.ops) and any(x.chancy for x in self.scopes.view.live)
         fact = self.fact(phrase, links, Standing.ASSERTED, general=general, chancy=chancy)
-        if kept and (result := self.outline.stating):
-            result.statements.append(fact)
-        elif kept:
-            self.outline.steps_home.steps.append(fact)
+        result = self.outline.stating
+        (result.statements if result else self.outline.steps_home.steps).append(fact)
         return fact
 
 
@@ -344,4 +319,4 @@ def _is_domain(guard: Fact, definition: Term | None) -> bool:
         return False
     if guard.phrase.op == r"\in":
         return head_of(guard.phrase.args[1]).op in ("variable", "**", r"\times")
-    return guard.phrase.op not in terms.RELATIONS and guard.standing is Standing.LASTING
+    return guard.phrase.op not in terms.RELATIONS

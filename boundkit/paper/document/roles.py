@@ -1,0 +1,98 @@
+"""The role of one link of a chain, by the mood of its slot and the place where it stands."""
+
+import re
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.phrases import MEANS
+from boundkit.paper.document import doubts, shapes
+from boundkit.paper.document.definitions import Reading
+from boundkit.paper.document.formulas import Formula, Role
+from boundkit.paper.document.moods import (
+    ATTACHING,
+    CHOOSE,
+    CLAIM,
+    CONDITIONS,
+    GOAL,
+    LASTING,
+    LET,
+    MENTION,
+    PLAIN,
+    SINCE,
+    SOME,
+    WHERE,
+)
+from boundkit.paper.document.scopes import Kind, Scopes
+from boundkit.paper.document.sentences import CITATION, Slot
+from boundkit.paper.document.stating import Link, Stater
+
+_KNOWN = re.compile(r"\bit is (?:well[- ])?known that\b")
+_NOT_ARGUED = ("algorithm", "figure", "table", "bibliography")
+# In a sentence, other relations describe things: "as $n \to \infty$".
+_ASSERTIBLE = terms.RELATIONS | {r"\in", r"\approx", r"\subseteq", r"\subset", r"\preceq", r"\succeq"}
+
+
+def reading_of(link: Link, slot: Slot, stater: Stater, *, opens: bool) -> tuple[Term | None, Reading]:
+    """What it would define, and whether it does. It `opens` its chain if it is the first link."""
+    op = link.sign.op
+    subject, value = link.phrases[:: -1 if op == "=:" else 1]
+    if op in (":=", "=:"):
+        if value and subject and value.name and not shapes.is_name(subject):
+            return None, Reading.OTHER  # the name is on the wrong side
+        return subject, Reading.EXPLICIT
+    if op not in ("Eq", r"\equiv") or not opens or subject is None:
+        return None, Reading.OTHER
+    if not shapes.is_name(subject):
+        is_said = "defin" in slot.cue and subject.op not in ("+", "*", "**", "/")
+        return subject, Reading.EXPLICIT if is_said else Reading.OTHER
+    reading = stater.definitions.reading(
+        slot, subject, value, stater.outline.section, stater.introductions.new
+    )
+    is_product = reading is Reading.IMPLICIT and link.left and link.left.guess and len(subject.name) == 2
+    return subject, Reading.OTHER if is_product else reading
+
+
+def role_of(link: Link, slot: Slot, previous: Formula | None, scopes: Scopes, *, restates: bool) -> Role:
+    """Of a link that is no definition. It `restates` a name that has one already."""
+    mood = CLAIM if restates or (previous and previous.role is Role.DEFINITION) else slot.mood
+    phrase, is_proving = link.phrase, scopes.inside(Kind.PROOF) is not None
+    if link.sign.op == r"\gets" or mood is PLAIN or doubts.is_problem(slot):
+        return Role.MENTION
+    if not slot.displayed and (mood in (GOAL, MENTION) or scopes.block.name in _NOT_ARGUED):
+        return Role.MENTION
+    if not slot.displayed and mood in (CHOOSE, LET) and phrase and _is_substitution(phrase, slot):
+        return Role.MENTION
+    if phrase and mood is slot.mood and _is_supposed(phrase, slot, scopes, is_proving=is_proving):
+        return Role.HYPOTHESIS
+    if phrase is None and mood in (*LASTING, *CONDITIONS):
+        return Role.HYPOTHESIS
+    if not slot.displayed and link.sign.op not in _ASSERTIBLE:
+        return Role.MENTION
+    if scopes.block.kind is Kind.RESULT or (mood is GOAL and "claim" in slot.cue):
+        return Role.STATEMENT
+    is_cited = _KNOWN.search(slot.lead) or (CITATION in slot.lead and previous is None and not is_proving)
+    return Role.CITED if is_cited else Role.STEP
+
+
+def _is_substitution(phrase: Term, slot: Slot) -> bool:
+    """As "taking x = 2x" is. An equation that is only considered is no hypothesis either."""
+    return phrase.op == "Eq" and (phrase.args[0] in terms.subterms(phrase.args[1]) or slot.cue == "consider")
+
+
+def _is_supposed(phrase: Term, slot: Slot, scopes: Scopes, *, is_proving: bool) -> bool:
+    is_plain = shapes.is_plain(phrase)
+    if slot.mood is SINCE:  # outside a proof, "since x < 1" is the first that is said of x
+        is_defined = any(scopes.of(name).symbol.made_of is not None for name in phrase.free)
+        return is_plain and not is_proving and not is_defined
+    if slot.mood is WHERE:
+        return (
+            is_plain
+            or phrase.op in shapes.MEMBERSHIPS
+            or not (is_proving or slot.chain and slot.chain.starts_row and slot.displayed)
+        )
+    if slot.mood is SOME:
+        is_promised = slot.cue in ATTACHING and not slot.nested
+        return not slot.displayed and not is_promised and (is_plain or slot.nested)
+    if slot.mood in (*LASTING, *CONDITIONS):
+        return is_plain or not (slot.displayed and slot.cue == "consider")
+    return bool(_KNOWN.search(slot.lead)) and not slot.displayed and not MEANS.isdisjoint(phrase.ops)
