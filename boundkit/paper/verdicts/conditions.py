@@ -102,8 +102,10 @@ class Conditions:
             *question.unknown,
             *(() if narrowing else ranged(question)),
         }
+        # What looks like a missing sign of a[i] may lie in a part that has no theory.
+        kinds = ("variable",) if question.unknown & question.claim.free else ("variable", "entry", "call")
         named = (x for x in terms.subterms(question.claim) if x.name in question.claim.free - taken)
-        self.subjects = [x for x in named if x.op != "whole"]
+        self.subjects = [x for x in named if x.op in kinds]
         self.letters = [x for x in self.subjects if x.op == "variable"]
 
     @property

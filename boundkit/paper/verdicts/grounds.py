@@ -61,9 +61,8 @@ class Grounds:
         if mend.kind in (Kind.LETTER, Kind.TERM):  # two letters may be equal, and a term may vanish
             return False
         if mend.claim.op != "Eq":  # facts that were not read may give p <= 1/2, a <= 2a or a - b > 0
-            is_range = any(x.name and not y.free for x, y in ((left, right), (right, left)))
             return (
-                not is_range and not self.samples.bears_out(Term("Eq", left, right)) and self._is_sharp(mend)
+                not is_range(mend.claim) and not self.samples.bears_out(Term("Eq", left, right)) and self._is_sharp(mend)
             )
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not mend.is_hidden:
             return True
@@ -127,6 +126,11 @@ class Grounds:
         gap = self.claim.args[0] - self.claim.args[1]
         names = (name for name in self.claim.free if not point.is_indifferent(gap, name))
         return self._with_parts(names)
+
+
+def is_range(claim: Term) -> bool:
+    """Whether it sets a name against a number."""
+    return claim.op in terms.RELATIONS and any(x.name and not y.free for x, y in (claim.args, claim.args[::-1]))
 
 
 def _is_about(side: Term) -> bool:

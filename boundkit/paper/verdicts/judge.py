@@ -13,10 +13,10 @@ from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument.search import Argument, argue
 from boundkit.paper.argument.selection import bearing_on
 from boundkit.paper.asking import Asker
-from boundkit.paper.document.formulas import Formula, Premise
+from boundkit.paper.document.formulas import GIVEN, Formula, Premise
 from boundkit.paper.document.options import Options
 from boundkit.paper.verdicts.conditions import Condition, Conditions
-from boundkit.paper.verdicts.grounds import Grounds
+from boundkit.paper.verdicts.grounds import Grounds, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Mend, mends
 from boundkit.paper.verdicts.samples import Samples
@@ -48,6 +48,12 @@ def _resting_on(argument: Argument, label: Label, verdict: Verdict | None) -> Ju
     return Judgement(label, argument.question, verdict, uses=tuple(uses), presupposed=argument.presupposed)
 
 
+def _main_part(question: Question) -> Question:
+    """A rewritten step comes with the conditions of its rewrites."""
+    claim, *conditions = terms.conjuncts(question.claim)
+    return replace(question, claim=claim, facts=(*question.facts, *conditions))
+
+
 class Inquiry:
     """Into a step that was not proved: does it lack a condition, or is it wrong?"""
 
@@ -57,7 +63,6 @@ class Inquiry:
         self.formula, self.premises, self.asker, self.timeout = formula, premises, asker, timeout
         self.argument, self.samples = argument, Samples(argument.question)
         self.grounds = Grounds(self.samples, formula.context)
-        self.gap = self.grounds.gap()
         self.unproved: list[Condition] = []  # those that seem to mend it
 
     def judgement(self, suggestions: bool) -> Judgement:
@@ -85,26 +90,50 @@ class Inquiry:
 
     @cached_property
     def _attempts(self) -> list[tuple[Argument, Samples]]:
-        """For each form of the step, the attempt that had the most to go on."""
+        """The step as it stands and, for each form of it, the attempt that had the most to go on."""
         richest = {x.question.claim: x for x in sorted(self.argument.tried, key=lambda x: len(x.uses))}
-        plain = self.argument.question
-        others = [x for x in richest.values() if x.question != plain]
-        return [(self.argument, self.samples), *((x, Samples(x.question)) for x in others)]
+        others = [x for x in richest.values() if x.question != self.argument.question]
+        return [(self.argument, self.samples), *((x, Samples(_main_part(x.question))) for x in others)]
 
-    def _proof(self, question: Question) -> Verdict | None:
-        verdict = self.asker.ask(question, self.timeout, Effort.GLANCE if self.gap else Effort.PROOF)
+    @cached_property
+    def gap(self) -> str:
+        """Why it is not closed, as it stands or with its definitions put in."""
+        gap = self.grounds.gap()
+        for argument, samples in self._attempts[1:] if gap else ():
+            is_own = all(source.role in GIVEN for premise in argument.uses for source in premise.sources)
+            if is_own and not Grounds(samples, self.formula.context).gap():
+                return ""
+        return gap
+
+    def _proof(self, question: Question, effort: Effort) -> Verdict | None:
+        verdict = self.asker.ask(question, self.timeout, effort)
         return verdict if verdict.status is Status.PROVED else None
 
+    def _enough_effort(self, question: Question, *, is_promising: bool) -> Effort | None:
+        """The least with which it is proved. Only a promising question gets more than a glance."""
+        efforts = (Effort.GLANCE, Effort.PROOF) if is_promising else (Effort.GLANCE,)
+        return next((effort for effort in efforts if self._proof(question, effort) is not None), None)
+
+    def _weakest(self, conditions: Conditions, condition: Condition) -> tuple[Condition, Verdict | None] | None:
+        """None if the step is not proved even under the condition as it is."""
+        if (effort := self._enough_effort(condition.added_to(conditions.question), is_promising=not self.gap)) is None:
+            return None
+
+        def proof(trial: Condition) -> Verdict | None:
+            return self._proof(trial.added_to(conditions.question), effort)
+
+        weakest = conditions.weakest(condition, lambda trial: proof(trial) is not None)
+        return weakest, proof(weakest)
+
     def _conditional(self) -> Judgement | None:
-        if self.grounds.subject():  # the condition would be the step itself
+        if self.grounds.subject() or is_range(self.grounds.claim):  # the condition would be the step itself
             return None
         for argument, samples in self._attempts:
             conditions = Conditions(argument.question)
             for condition in islice(self._borne_out(conditions, samples), _MOST_CONDITIONS):
-                if self._proof(condition.added_to(argument.question)) is not None:
-                    weakest = self._weakest(conditions, condition)
+                if found := self._weakest(conditions, condition):
+                    weakest, verdict = found
                     label = Label.CONDITIONAL if weakest.words else Label.PROVED
-                    verdict = self._proof(weakest.added_to(argument.question))
                     return replace(_resting_on(argument, label, verdict), suggestion=weakest.words)
                 self.unproved += [condition] * (argument is self.argument)
         return None
@@ -114,27 +143,27 @@ class Inquiry:
         is_open = customs.log_base is None and any(x in tex for x in (r"\log", r"\lg"))
         return conditions.borne_out(samples, bases=is_open, mixed=r"\ln" in tex)
 
-    def _weakest(self, conditions: Conditions, condition: Condition) -> Condition:
-        return conditions.weakest(
-            condition, lambda x: self._proof(x.added_to(conditions.question)) is not None
-        )
-
     def _narrower_range(self) -> tuple[str, ...]:
         conditions = Conditions(self.argument.question, narrowing=True)
         for condition in islice(
             conditions.borne_out(self.samples, bases=False, mixed=False), _MOST_CONDITIONS
         ):
-            if self._proof(condition.added_to(conditions.question)) is not None:
-                return self._weakest(conditions, condition).words
+            if found := self._weakest(conditions, condition):
+                return found[0].words
         return ()
 
     def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
-        for argument, samples in self._attempts:
-            grounds, conditions = Grounds(samples, self.formula.context), Conditions(argument.question)
+        tries = 0
+        for _, samples in self._attempts:
+            grounds, conditions = Grounds(samples, self.formula.context), Conditions(samples.question)
             usual = Condition(tuple(conditions.domain)) if telling else conditions.usual
             found = (mend for mend in mends(samples) if not telling or grounds.is_telling(mend))
-            for mend in islice(found, _MOST_MENDS):
-                if self._proof(usual.added_to(replace(argument.question, claim=mend.claim))) is not None:
+            for place, mend in enumerate(islice(found, _MOST_MENDS)):
+                # Floats are seldom wrong about an equation.
+                is_promising = not place and tries < _MOST_MENDS and (mend.claim.op == "Eq" or not self.gap)
+                tries += is_promising
+                mended = usual.added_to(replace(samples.question, claim=mend.claim))
+                if self._enough_effort(mended, is_promising=is_promising):
                     yield mend
 
     @cached_property

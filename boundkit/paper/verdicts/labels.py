@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from boundkit.paper.asking import Asker
-from boundkit.paper.document.formulas import ASSERTED, Formula, Role
+from boundkit.paper.document.formulas import ASSERTED, GIVEN, Formula
 from boundkit.paper.document.options import Options
 from boundkit.paper.document.reading import Document
 from boundkit.paper.verdicts.judge import judge
@@ -12,8 +12,6 @@ from boundkit.paper.verdicts.judgement import Judgement, Label
 
 type Run = Callable[[Callable[[Formula], Judgement], Sequence[Formula]], Iterable[Judgement]]
 type Judgements = dict[Formula, Judgement]
-
-_GIVEN = (Role.DEFINITION, Role.HYPOTHESIS)
 
 
 def label_all(
@@ -42,7 +40,7 @@ def label_all(
         refuted = {formula for formula in found if found[formula].label is Label.REFUTED}
         waiting = []
         for formula, judgement in found.items():
-            twins = {link for link in _earlier_links(formula) if link.role not in _GIVEN} - proved
+            twins = {link for link in _earlier_links(formula) if link.role not in GIVEN} - proved
             if judgement.label is not Label.REFUTED and any(
                 x in refuted or x in twins for x in judgement.uses
             ):
@@ -65,7 +63,7 @@ def _proved(found: Judgements) -> set[Formula]:
         count = len(proved)
         for formula, judgement in found.items():
             if judgement.label is Label.PROVED and all(
-                x.role in _GIVEN or x in proved for x in judgement.uses
+                x.role in GIVEN or x in proved for x in judgement.uses
             ):
                 proved.add(formula)
     return proved

@@ -114,7 +114,7 @@ def _constants(places: list[Place], samples: Samples, point: Point) -> Iterator[
     unwritten = [x for x in places if x.part.op not in ("number", "neg") and _is_summand(x)]
     near = {x.value for x in terms.subterms(samples.question.claim) if x.op == "number"}
     near |= {x.value for whole in samples.assumptions for x in terms.subterms(whole) if x.op == "number"}
-    for place in (*written, *unwritten):
+    for place in (*written[::-1], *unwritten[::-1]):  # a slip is likelier on the side that is new
         is_written = place.part.op == "number"
         old = place.part.value if is_written else Fraction(1)
         open_claim = place.put(_UNKNOWN if is_written else _UNKNOWN * place.part)
@@ -125,7 +125,8 @@ def _constants(places: list[Place], samples: Samples, point: Point) -> Iterator[
             filter(None, values - {old}), key=lambda x: (x * old < 0, max(x / old, old / x), x)
         ):
             kind = Kind.SIGN if value == -old else Kind.CONSTANT
-            if value * old > 0 or kind is Kind.SIGN:
+            is_plain = not is_written or value.denominator <= old.denominator or place.parent.op != "/"
+            if is_plain and (value * old > 0 or kind is Kind.SIGN):
                 yield place.mend(kind, terms.number(value) if is_written else _scaled(place.part, value))
 
 
@@ -168,7 +169,9 @@ def _edits(place: Place, places: list[Place], samples: Samples) -> Iterator[tupl
     if part.op == "sqrt" or (part.op == "**" and part.args[1].op == "number"):
         yield Kind.SQUARE, part.args[0]
     elif part.op != "neg" and part.name not in question.vectors:
-        yield from ((Kind.SQUARE, new) for new in (part**2, Term("sqrt", part)))
+        yield Kind.SQUARE, part**2
+        if place.parent.op != "**":
+            yield Kind.SQUARE, Term("sqrt", part)
     if part.op in ("*", "+"):
         kind, join = (Kind.FACTOR, terms.multiply) if part.op == "*" else (Kind.TERM, terms.add)
         yield from ((kind, join(*part.args[:k], *part.args[k + 1 :])) for k in range(len(part.args)))
