@@ -15,6 +15,7 @@ from boundkit.kernel.reading.problem import Givens, Problem, listed
 from boundkit.progress import progress
 from boundkit.prover import pool
 from boundkit.prover.effort import Effort
+from boundkit.prover.guards import guarded
 from boundkit.prover.guidance import Guidance
 from boundkit.prover.undecided import Undecided
 from boundkit.prover.verdict import ProofStep, Verdict
@@ -114,11 +115,14 @@ def decide(
 
 
 def _search(problem: Problem, timeout: float, effort: Effort, **hints: object) -> Verdict:
-    reply = _ask("proving", {"problem": problem.stated, "effort": effort, **hints}, timeout)
-    verdict = _verdict(reply.get("certificate", problem.stated), reply)
-    if verdict.status is Status.PROVED and effort is not Effort.FULL:
-        return replace(verdict, assumptions=problem.assuming, used=verdict.assumptions)
-    return verdict
+    if effort is Effort.FULL:
+        reply = _ask("proving", {"problem": problem.stated, "effort": effort, **hints}, timeout)
+        return _verdict(reply.get("certificate", problem.stated), reply)
+    stated = problem.stated | {"assuming": list(given := guarded(problem))}
+    reply = _ask("proving", {"problem": stated, "effort": effort, **hints}, timeout)
+    verdict = _verdict(reply.get("certificate", stated), reply)
+    used = tuple(given[text] for text in verdict.assumptions) if verdict.status is Status.PROVED else None
+    return replace(verdict, assumptions=problem.assuming, used=used)
 
 
 def recheck(certificate: dict[str, Any], timeout: float = 60) -> Verdict:

@@ -90,6 +90,13 @@ def test_a_proof_names_the_assumptions_that_it_needs():
     assert verdict.certificate["assuming"] == list(verdict.used)
 
 
+def test_a_guarded_assumption_needs_a_value_only_under_its_guard():
+    assuming = ("Implies(x > 0, f(x) > 1/x)", "Implies(y > 0, f(y) > 1/y)", "x > 0")
+    assert ask(Effort.PROOF, "f(x) > 0", assuming, functions="f").used == assuming[::2]
+    assert ask(Effort.PROOF, "Ne(y, 0)", assuming, functions="f").status == "unknown"
+    assert ask(Effort.PROOF, "Ne(y, 0)", ["Implies(1/y > 1, x > 1/y)"]).status == "unknown"
+
+
 @pytest.mark.parametrize("effort", [Effort.GLANCE, Effort.PROOF])
 @pytest.mark.parametrize(
     ("claim", "assuming"),

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from boundkit.kernel import certificate, examples
-from boundkit.kernel.faults import Rejected
+from boundkit.kernel.faults import Rejected, Unmet
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.terms import FALSE, Term
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
 from boundkit.prover.tactics.local.descent import Descent
+from boundkit.prover.tactics.local.matching import instantiate
 from boundkit.prover.tactics.local.models import GENERAL, PLAIN, Model, Style
 from boundkit.prover.tactics.local.names import Names
 from boundkit.prover.tactics.local.trials import Impression, impression
@@ -64,17 +66,19 @@ def solve(problem: Found, effort: Effort) -> Found:
     seems = impression(goal, random, events, 2 if effort is Effort.GLANCE else len(GENERAL))
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
         raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
-    if seems is Impression.UNDEFINED:
-        _require_defined(Draft(goal, descent(0)))
+    if seems is Impression.UNDEFINED or effort is Effort.PROOF:
+        with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS):
+            _require_maybe_defined(goal, descent(DEPTH))
     if seems in (Impression.NONE, Impression.TOO_LARGE) and goal.context.entails(FALSE):
         raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
     glance = GLANCE_SECONDS if seems is Impression.TRUE else GLANCE_SECONDS / 3
-    searches: list[tuple[Search, float]] = [(descent(DEPTH), glance)]
+    searches: list[tuple[Descent, float]] = [(descent(DEPTH), glance)]
     if effort is Effort.PROOF:
         seconds = Clock.left() * 0.7 if seems is Impression.TRUE else DOUBTFUL_SECONDS
         searches = [(descent(DEPTH), 3 * glance), (descent(DEPTH, thorough=thorough(5)), seconds)]
+    before = Clock.left()
     stages = [(problem, steps := _proof(goal, searches))]
-    with suppress(OutOfTime), Clock.share(0.5):
+    with suppress(OutOfTime), Clock.share(0.5), Clock.at_most(GLANCE_SECONDS + (before - Clock.left()) / 2):
         stages.extend(needs.fewer(problem, steps))
     problem, steps = stages[-1]
     return (
@@ -89,18 +93,23 @@ def _first[T](attempts: Sequence[tuple[Callable[[], T], float]]) -> T | None:
     return None
 
 
-def _proof(goal: Goal, searches: list[tuple[Search, float]]) -> Proof:
+def _proof(goal: Goal, searches: list[tuple[Descent, float]]) -> Proof:
     if steps := _first([(partial(search, goal), seconds) for search, seconds in searches]):
         return steps
-    _require_defined(Draft(goal, searches[0][0]))
+    with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 5):
+        _require_maybe_defined(goal, searches[0][0], is_final=True)
     raise Undecided(Cause.NOT_FOUND, "no proof was found")
 
 
-def _require_defined(draft: Draft) -> None:
-    with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
-        try:
-            draft.defined()
-        except Rejected as error:
+def _require_maybe_defined(goal: Goal, descent: Descent, is_final: bool = False) -> None:
+    """Unless this is the last word, a condition that is not shown must also seem false."""
+    try:
+        instantiate(Draft(goal, descent)).defined()
+    except Rejected as error:
+        if not is_final and isinstance(error, Unmet) and error.condition.free <= goal.names:
+            needed = replace(goal, claim=error.condition)
+            is_final = impression(needed, descent.random, descent.events, 2) is Impression.FALSE
+        if is_final:
             raise Undecided(Cause.MAYBE_UNDEFINED, f"the claim may be undefined: {error}") from None
 
 

@@ -44,6 +44,8 @@ class Descent(Search):
         seems = impression(goal, self.random, self.events)
         require(seems not in (Impression.FALSE, Impression.UNDEFINED), "it is false")
         quantifiers.obtain_all(draft)
+        require(seems is not Impression.ROUGHLY_FALSE or bool(self.thorough), "it seems false")
+        instantiate(draft)
         if seems is not Impression.ROUGHLY_FALSE:
             with suppress(*DEAD_ENDS):
                 return self.directly(draft.copy())
@@ -56,7 +58,7 @@ class Descent(Search):
         claim = draft.goal.claim
         if claim.op == "Eq" and is_existence(claim):  # showing it to be defined would ask for it again
             draft.goal.context.require_defined(claim)
-        instantiate(draft).defined()
+        draft.defined()
         if claim.op == "Implies":
             return draft.finish("split", self)
         if not draft.goal.context.entails(claim):
