@@ -26,7 +26,9 @@ _SEPARATORS = frozenset({"given", "list", "semicolon", "versus"})
 def inner_goals(goal: Goal) -> Iterator[Goal]:
     """The goals that suffice for it, each inside one more part that is no arithmetic."""
     while goal.claim.op in _REVERSED and (inner := _inner(goal)):
-        is_opened = goal.claim.args[0].op == goal.claim.args[1].op not in ARITHMETIC | _SEPARATORS
+        is_opened = (
+            goal.claim.args[0].op == goal.claim.args[1].op not in (ARITHMETIC - {"**", "sqrt"}) | _SEPARATORS
+        )
         goal = inner
         if is_opened and not (goal.claim.op == "Eq" and goal.claim.args[0].op in _SEPARATORS):
             yield goal
@@ -60,6 +62,8 @@ def _inner(goal: Goal) -> Goal | None:
     if sign == "Eq" or (left.op in _RISING and (left.op != "log" or _has_large_base(left, place))):
         return replace(goal, claim=Term(sign, a, b))
     if left.op == "mean" and "given" not in (a.op, b.op):
+        return replace(goal, claim=Term(sign, a, b))
+    if left.op == "**" and place and (left.args[0].value > 1 or left.args[0].op == "E"):
         return replace(goal, claim=Term(sign, a, b))
     if left.op == "neg":
         return replace(goal, claim=Term(_REVERSED[sign], a, b))

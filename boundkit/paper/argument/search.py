@@ -14,6 +14,7 @@ from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.places import Scope
 from boundkit.paper.argument.plans import Plan, Planner
 from boundkit.paper.argument.rules import Instance, Knowledge
+from boundkit.paper.argument.selection import Offer
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.prover import catalogue
@@ -23,6 +24,7 @@ from boundkit.status import Cause, Status
 
 _MOST_QUESTIONS = 8
 _MOST_GLANCES = 4  # at questions that may be true
+_HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY)  # by a premise that may not be needed
 _NOTHING = "it does not follow from the premises that were found for it"
 
 
@@ -80,6 +82,16 @@ class _Search:
                 if found.question in tried:
                     continue
                 found = self.settled(plan, found, Effort.GLANCE)
+                if (
+                    plan.offers
+                    and found.verdict.status is Status.UNKNOWN
+                    and found.verdict.cause in _HINDERED
+                ):
+                    bare = Plan(plan.goal, tuple(x for x in plan.offers if _is_range(x)))
+                    if (
+                        other := self.settled(bare, self.posed(bare), Effort.GLANCE)
+                    ).verdict.status is Status.PROVED:
+                        return other
                 hopeful += [(plan, found)] * (found.verdict.reason != SEEMS_FALSE)
                 if found.verdict.status is Status.PROVED:
                     return found
@@ -104,6 +116,9 @@ class _Search:
             *self.planner.extra_for(goal),
         ]
         question = question_of(goal.phrase, given, goal.scope.context)
+        question = replace(
+            question, premises=tuple(x if x and _is_askable(x) else None for x in question.premises)
+        )
         granted, others = values.presupposed(question, where_defined=self.where_defined)
         if others:
             granted += self._needed_before(goal, given, question, others)
@@ -166,6 +181,17 @@ def _needed(plan: Plan, proved: Argument) -> list[Instance]:
 def _using(argument: Argument, instances: Sequence[Instance]) -> Argument:
     uses = {instance.rule.premise: instance.phrase for instance in instances}
     return replace(argument, uses=tuple(uses), instances=tuple(uses.values()))
+
+
+def _is_range(offer: Offer) -> bool:
+    is_plain = offer.phrase.op in terms.RELATIONS - {"Eq"} and len(offer.phrase.free) == 1
+    return is_plain and not offer.instance.rule.is_asserted
+
+
+def _is_askable(premise: Term) -> bool:
+    """The prover refuses a whole question if a law or independence stands under a condition."""
+    guarded = (part for part in terms.subterms(premise) if part.op in ("Implies", "ITE", "Or", "Not"))
+    return all(part.ops.isdisjoint(("Independent", "Distributed")) for part in guarded)
 
 
 def _chain(formula: Formula) -> Iterator[Formula]:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import RELATIONS, Term
 from boundkit.paper.argument.matching import Values, matches
 from boundkit.paper.argument.places import Scope, places
 from boundkit.paper.argument.rules import Instance, Knowledge, Rule
-from boundkit.paper.argument.shapes import atoms, differences
+from boundkit.paper.argument.shapes import atoms, differences, shape
 from boundkit.paper.document.formulas import Formula, Premise
 
 _MOST_INSTANCES = 3  # of one rule
+_MOST_LIMITS = 12
 _MOST_BEARING = 40
 _LAWS = frozenset({"independent", "identically distributed", "distribution", r"\sim"})
 
@@ -66,21 +67,32 @@ def _extended(
 
 
 def limiting(rules: Sequence[Rule], targets: Sequence[Term], scope: Scope, known: Knowledge) -> list[Offer]:
-    """The hypotheses that speak of nothing but the targets' parts, or that tie them to plain letters."""
+    """The hypotheses that speak of nothing but the targets' letters, or that tie a part to other letters."""
     rules = [rule for rule in rules if not rule.is_asserted and not rule.is_definition]
     found: dict[Term, Offer] = {}
     for _ in range(2):
-        present = {key for target in (*targets, *found) for key in atoms(target)}
-        heads = frozenset[str]().union(*(target.free for target in (*targets, *found)))
-        for offer in offers(rules, [*targets, *found], scope, known):
-            new = atoms(offer.instance.phrase).keys() - present
+        count, wholes = len(found), [*targets, *found]
+        present = {key for whole in wholes for key in atoms(whole)}
+        letters = frozenset[str]().union(*(whole.free for whole in wholes))
+        for offer in offers(rules, wholes, scope, known):
+            stated, own = offer.instance.phrase, atoms(offer.instance.phrase).keys()
+            is_tie = not own.isdisjoint(present) and all(key.startswith("`") for key in own - present)
             if (
-                offer.instance.phrase.op in _LAWS
-                or offer.instance.phrase.free <= heads
-                or all(key.startswith("`") for key in new)
+                stated.op in _LAWS
+                or offer.phrase.free <= letters
+                or (is_tie and stated.op in RELATIONS)
+                or _is_in(offer, present)
             ):
                 found.setdefault(offer.phrase, offer)
-    return list(found.values())
+        if len(found) == count:
+            break
+    return list(found.values())[:_MOST_LIMITS]
+
+
+def _is_in(offer: Offer, present: set[str]) -> bool:
+    """Whether it puts one of those parts in a set."""
+    stated = offer.instance.phrase
+    return stated.op == r"\in" and shape(stated.args[0]) in present
 
 
 def touching(rules: Sequence[Rule], claim: Term, scope: Scope, known: Knowledge) -> list[Offer]:
