@@ -22,6 +22,7 @@ HOSTILE = ["<b>x</b>", "R&D $5_a$", "é ü ñ Łódź", "中文 класс", "[a
         (2 * (sympy.harmonic(k) - 1) * epsilon, r"2 (\mathrm H_{k} - 1) \epsilon"),
         (k * (k - 1) / 2, r"\frac{k (k - 1)}{2}"),
         (w * (k - 1), r"w \cdot (k - 1)"),
+        (k ** sympy.Symbol("T") * x, r"k^{T} \cdot x"),
         (1 - x, "1 - x"),
         (sympy.log(m, b) * sympy.log(k, b), r"\log_{b}(k) \log_{b}(m)"),
         (sympy.sqrt(x / 2), r"\sqrt{\frac{x}{2}}"),

@@ -97,6 +97,8 @@ def test_the_phrase_of_a_notation(latex, expected):
         (r"\mathbb{E} X^2 - \mathbb{E} X \mathbb{E} Y", r"\mathbb{E}[X^2] - \mathbb{E}[X] \mathbb{E}[Y]"),
         (r"\mathbb{E}(X - m)^2", r"\mathbb{E}[(X - m)^2]"),
         (r"\log 1/\delta + \log p(x)", r"\log(1/\delta) + \log(p(x))"),
+        (r"x^{(i)^\top} x^{(j)2}", r"{x^{(i)}}^\top {x^{(j)}}^2"),
+        (r"f(x, \text{yes})", r"f(x, \mathrm{yes})"),
         (r"2<u, v>", r"2 \langle u, v \rangle"),
         (r"\big\| \textcolor{red}{x} \big\| + \underbrace{a b}_{c}", r"\lVert x \rVert + a b"),
         (r"\sum_{\substack{x \in S \\ x > 0}} x", r"\sum_{x \in S : x > 0} x"),
@@ -182,6 +184,7 @@ def test_what_has_no_usual_reading_is_unread(latex, cause, place):
         (r"x = a \text{ (the bias)} + b", "x Eq<(the bias)> a + b"),
         (r"a &= b & c &= d \\ &= e & &= f", "a Eq b Eq e | c Eq d Eq f"),
         (r"\le b", " <= b"),
+        (r"e = 2.718\dots", r"e \approx 2.718\dots"),
     ],
 )
 def test_chains_and_the_words_beside_them(latex, expected):

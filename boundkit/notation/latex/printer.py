@@ -131,8 +131,12 @@ def _with_content_out(factors: list[sp.Expr]) -> list[sp.Expr]:
 
 
 def _needs_dot(before: sp.Expr | None, factor: sp.Expr | None, text: str) -> bool:
-    """Whether two factors side by side could be taken for a number, a call or an open-ended logarithm."""
+    """Whether two factors side by side could be taken for a number, a call, a transpose or a difference."""
     if text[0].isdigit() or text.startswith(r"\mathbf{1}") or re.match(r"\\frac\{\d+\}\{\d+\}", text):
+        return True
+    if before is not None and before.is_Pow and str(before.exp) == "T":
+        return True
+    if str(before) == "Delta" and text in ("t", "x", "y"):
         return True
     if before is None or factor is None or not text.startswith(("(", r"\left(")):
         return False

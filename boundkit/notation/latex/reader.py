@@ -153,7 +153,7 @@ def _formulas(items: list[Statement | Node]) -> list[Statement]:
 def _read(formulas: list[Statement], declared: Declarations) -> Term:
     reader = Reader(strict=True)
     chains = [list(_sides(formula, reader)) for formula in formulas]
-    translation = Translation([side for sides in chains for side in sides], declared, reader.places)
+    translation = Translation([side for sides in chains for side in sides], declared, reader)
     if not formulas[0].steps:
         return translation.side(chains[0][0])
     return terms.conjunction(

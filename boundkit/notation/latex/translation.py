@@ -3,7 +3,8 @@
 A paper's formulas take another road, `meaning.lowering`, on which such a part is an unknown function.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from boundkit.errors import InputError
@@ -14,11 +15,12 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex import limits
 from boundkit.notation.latex.declarations import Declarations
+from boundkit.notation.latex.syntax.reader import Reader
 from boundkit.notation.latex.tokens import LatexError
 from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.settling import settled
-from boundkit.notation.meaning.symbols import Context, Customs
+from boundkit.notation.meaning.symbols import Context, Customs, Sort, Symbol
 from boundkit.notation.phrases import binder_of, head_of, letter_of
 
 BEYOND_THE_PROVER = ("asin", "acos")
@@ -28,6 +30,7 @@ _MEANS = {"mean": "Expectation", "chance": "Probability", "variance": "Variance"
 _CONNECTIVES = {"Or": "Or", r"\cup": "Or", r"\vee": "Or", "And": "And", r"\cap": "And", r"\wedge": "And"}
 _CONNECTIVES |= {"list": "And", "Not": "Not", "complement": "Not"}
 _QUANTIFIERS = {"union": "Exists", "exists": "Exists", "intersection": "ForAll", "for all": "ForAll"}
+_DRESSED_LETTER = re.compile(r"\\(math(cal|frak|scr)|(wide)?(hat|tilde)|bar|overline)\{[^_^']*\}")
 _OVER_A_PART = "a mean with a script may average over a part of the randomness only"
 _REASONS = {
     "norm": "norms are read only if Euclidean, of declared vectors",
@@ -47,14 +50,18 @@ _REASONS = {
 
 
 class Translation:
-    def __init__(self, whole: Sequence[Term], declared: Declarations, places: Mapping[Term, int]) -> None:
-        self.declared, self.places = declared, places
+    def __init__(self, whole: Sequence[Term], declared: Declarations, reader: Reader) -> None:
+        self.declared, self.places, self.followed = declared, reader.places, reader.followed
         symbols = {x.name: declared.symbol(public_name(x.name)) for x in phrases.parts_of(whole) if x.name}
+        if "e" not in declared.names:  # how the printer writes a variable of that name
+            symbols[r"\mathit{e}"] = Symbol(Sort.NUMBER, stated=True, declared=True)
         context = Context(symbols, Customs(log_base=declared.log_base))
-        self._settled = {phrase: self._settle(phrase, context) for phrase in whole}
+        together = self._settle(Term("list", *whole), context)  # one side shows how another uses a letter
+        self._settled = dict(zip(whole, together.args, strict=True))
         parts = list(phrases.parts_of(self._settled.values()))
         self.names = _told_apart([part.name for part in parts if part.name])
         self.families = {part.args[0] for part in parts if part.op == "subscript" and not _shape(part)}
+        self.bound = {part.args[1] for part in parts if part.op == "AsFunction"}
         self._fonts: dict[str, Term] = {}
 
     def _settle(self, phrase: Term, context: Context) -> Term:
@@ -116,7 +123,8 @@ class Translation:
         name = self._name(letter)
         if len(indices) == 1 and not indices[0].args:
             whole = f"{name}_{public_name(indices[0].name) if indices[0].name else indices[0].text}"
-            if whole in self.declared.names:
+            is_label = indices[0] is terms.INFINITY or _DRESSED_LETTER.fullmatch(indices[0].name)
+            if whole in self.declared.names or (is_label and indices[0] not in self.bound):
                 return whole, []
         if shape := _shape(phrase):  # x_{(1)} and x_{1:n} are of other families than x_1 and x_{1,n}
             name, indices = (
@@ -167,17 +175,18 @@ class Translation:
         return Term("*", *factors) if factors[1:] else factors[0]
 
     def _check_difference(self, delta: Term, letter: Term) -> None:
-        if Term("*", delta, letter) in self.places and "Delta" not in self.declared.variables:
+        if delta in self.followed and "Delta" not in self.declared.variables:
             raise self.refusal(
                 rf"\Delta {letter.name} may be a difference or a product; write \cdot for a product", delta
             )
 
     def _transpose(self, phrase: Term) -> Term:
-        is_vector = self.is_vector(self.term(phrase.args[0]))
-        reason = (
-            "a transposed vector is read only before another vector" if is_vector else _REASONS["transpose"]
-        )
-        raise self.refusal(reason, phrase)
+        if self.is_vector(base := self.term(phrase.args[0])):
+            raise self.refusal("a transposed vector is read only before another vector", phrase)
+        raised = Term("**", phrase.args[0], terms.variable("T"))
+        if raised not in self.places or raised in self.followed:
+            raise self.refusal(_REASONS["transpose"], phrase)
+        return Term("**", base, raised.args[1])
 
     def _of_vectors(self, phrase: Term) -> Term:
         count = 1 + (phrase.op == "inner")

@@ -91,12 +91,23 @@ def read_body(
         return dots.filled(run.reader, "+", [first, *later], node)
     is_closed = bool(before) and (before[-1].kind == "function" or before[-1].text == "/")
     count = max((i + 1 for i, factor in enumerate(factors) if within.is_in(factor.value)), default=0)
+    if count and not is_linear:
+        _check_last_bracket(run, node, within, factors[count - 1])
     if (is_closed or not is_linear) and 0 < count < len(factors) and _is_outside(run, node, factors[count]):
         run.place = run.nodes.index(factors[count].node)
         while run.nodes[run.place - 1].kind in ("times", "sign"):
             run.place -= 1
         return run.product(factors[:count])
     return first
+
+
+def _check_last_bracket(run: Run, node: Node, within: Range, factor: Factor) -> None:
+    r"""In \prod_i a_i (b + c), the bracket is no argument, and so may be outside."""
+    call = factor.value.args[0] if factor.value.op == "**" else factor.value
+    if call.op != "apply" or within.is_in(Term("list", *call.args[1:])):
+        return
+    if call.args[0].op == "**" or symbols.may_be_product(call):
+        _is_outside(run, node, factor._replace(op="", node=run.nodes[run.nodes.index(factor.node) + 1]))
 
 
 def _later_terms(run: Run, node: Node, within: Range, first: Term, before: list[Node]) -> list[Term]:

@@ -122,9 +122,9 @@ def read_clause(reader: Reader, nodes: list[Node], beside: Node) -> Term:
 
 def marked(nodes: list[Node]) -> list[Node]:
     """With its words told apart, and without the comma of ", and"."""
-    content = without_layout(nodes)
-    if len(content) == 1 and content[0].kind == "word":
-        return [replace(content[0], kind="name")]
+    items = map(without_layout, split(nodes, ("comma", "semicolon", "given")))
+    alone = {item[0] for item in items if len(item) == 1 and item[0].kind == "word"}
+    nodes = [replace(node, kind="name") if node in alone else node for node in nodes]
     out: list[Node] = []
     for node in with_text_marked([node for node in nodes if node.kind != "label"]):
         if node.kind == "prose" and node.text.lstrip(", ") == "and":
@@ -299,4 +299,8 @@ def _enclosed(run: Run, node: Node) -> Term:
 def _only_groups(run: Run, braces: Node) -> bool:
     inside = braces.parts[0]
     is_formula = len(inside) > 1 + has(inside[:1], "sign") or has(inside, "pair", "bracket")
-    return is_formula and not (run.is_set or has(inside, *_CLAUSAL)) and bool(run.nodes[1:] or braces.scripts)
+    return (
+        is_formula
+        and not (run.is_set or has(inside, *_CLAUSAL))
+        and bool(run.nodes[1:] or braces.scripts or run.reader.strict)
+    )

@@ -192,6 +192,7 @@ class Cleaner:
         if self.out and self.out[-1].kind not in ("row", "tab", "gap", "label"):
             self.out[-1].scripts += (script,)
             self.out[-1].tex += script.tex
+            self.out[-1].text += script.tex * (self.out[-1].kind == "prose")  # \exists!
         else:
             self.emit("unread", f"{kind} is not expected here")
 

@@ -92,9 +92,8 @@ def read_text_font(cleaner: Cleaner, token: Token) -> None:
         )
     text = _plain_text(inside)
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-        cleaner.adopt(named(text, font)) if (text, font) == ("1", r"\mathbf") else cleaner.emit(
-            "number", text
-        )
+        is_name = (text, font) == ("1", r"\mathbf") or (font == r"\mathtt" and len(text) > 1)  # bits
+        cleaner.adopt(named(text, font) if is_name else Node("number", text, token.start))
     elif re.fullmatch(r"[A-Za-z0-9][\w .'/-]*", text) and "$" not in text:
         _word(cleaner, text, font, inside)
     else:

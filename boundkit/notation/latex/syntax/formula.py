@@ -57,8 +57,11 @@ def _chain(statement: Statement, reader: Reader) -> Chain:
     steps, first = statement.steps, statement.sides[0]
     ops = [sign_of(step.node) for step in steps]
     sides: list[Side | None] = [_side(first, reader, is_set=ops[:1] == [r"\subseteq"]) if first else None]
-    for step, op, nodes in zip(steps, ops, statement.sides[1:], strict=True):
-        if without_layout(nodes):
+    for place, (step, op, nodes) in enumerate(zip(steps, ops, statement.sides[1:], strict=True)):
+        if op == "Eq" and _is_cut_short(content := without_layout(nodes)):
+            ops[place] = r"\approx"
+            sides.append(replace(_side(content[:-1], reader, is_set=False), tex=typed(content)))
+        elif without_layout(nodes):
             sides.append(_side(nodes, reader, is_set=op in SET_SIGNS))
         else:
             sides.append(Side(step.node.error(f"{step.node.tex} lacks one of its sides"), ""))
@@ -69,6 +72,11 @@ def _chain(statement: Statement, reader: Reader) -> Chain:
             ops, sides[1] = [r"\in"], replace(last, phrase=values)
     signs = tuple(_sign(step, op, reader) for step, op in zip(steps, ops, strict=True))
     return Chain(tuple(sides), signs, statement.start, statement.starts_row)
+
+
+def _is_cut_short(nodes: list[Node]) -> bool:
+    r"""2.718\dots"""
+    return [x.kind for x in nodes if x.text != "-"] == ["number", "dots"] and "." in nodes[-2].text
 
 
 def _side(nodes: list[Node], reader: Reader, *, is_set: bool) -> Side:

@@ -7,7 +7,6 @@ from boundkit.notation.latex.syntax.vocabulary import DIGITS
 from boundkit.notation.latex.tokens import Token
 lazy from boundkit.notation.latex.syntax.cleaning import Cleaner
 
-
 _ADVICE = "write thousands as 1{,}000"
 
 

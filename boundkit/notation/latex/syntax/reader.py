@@ -34,6 +34,7 @@ class Reader:
     def __init__(self, *, strict: bool = False) -> None:
         self.strict = strict  # it refuses all that has two readings
         self.places: dict[Term, int] = {}  # where each operand first stands, if it is strict
+        self.followed: set[Term] = set()  # and those that another follows with no sign between
         self.depth = 0
         self.bound: list[str] = []  # by the binders round the place that is being read
         self.free: set[str] = set()  # the letters that have stood outside any binder of theirs
@@ -219,14 +220,15 @@ class Run:
         if node.kind == "unknown" and (self.second.kind in STARTS_OPERAND or self.second.text == "-"):
             raise node.error(f"{node.text} is not known, and may be a relation or an operator")
         value = self.operand()
-        if self.reader.strict and last.value.name == r"\Delta":
-            self.reader.places[Term("*", last.value, value)] = last.node.start
+        if self.reader.strict:
+            self.reader.followed.add(last.value)
         if last.op != "/" or value is dots.DOTS:
             found.append(Factor("", value, node))
             return
         is_fraction = len(found) == 2 and found[0].value.op == last.value.op == "number"
         is_small = node.kind in ("name", "root") and last.node.kind in ("number", "name")
-        if is_small and (not node.spaced or (last.node.kind == "number" and not is_fraction)):
+        is_tight = not node.spaced or last.node.tex[1:].isalpha()  # a command needs a space after it
+        if is_small and (is_tight or (last.node.kind == "number" and not is_fraction)):
             found[-1] = last._replace(value=terms.multiply(last.value, value))
         elif node.kind in _OPERATOR_KINDS[1:] or (is_fraction and not node.opens("(") and not is_small):
             found.append(Factor("", value, node))

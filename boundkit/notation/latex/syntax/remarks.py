@@ -85,4 +85,5 @@ def _is_remark(bracket: Node, *, is_apart: bool) -> bool:
     inside = bracket.parts[0]
     if is_apart:
         return has(with_text_marked(inside), "prose", "relation") or bool(_TAG.fullmatch(bracket.tex))
-    return bool(inside) and inside[0].kind == "prose" and inside[0].text not in ("for all", "there is")
+    is_said = has(inside[:1], "prose") and inside[0].text.partition(" ")[0].lower() in ("", *CONNECTIVES)
+    return is_said and bracket.spaced and inside[0].tex != r"\forall"

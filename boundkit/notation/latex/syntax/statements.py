@@ -8,6 +8,7 @@ from boundkit.notation.latex.syntax.nodes import (
     END,
     ENDS_SIDE,
     LAYOUT,
+    LETTERS,
     OPERATORS,
     PUNCTUATION,
     STARTS_OPERAND,
@@ -51,6 +52,8 @@ class Statement:
 def statements_of(nodes: list[Node]) -> list[Statement | Node]:
     while len(nodes) == 1 and nodes[0].kind == "group" and not nodes[0].scripts:
         nodes = nodes[0].parts[0]
+    if len(nodes) == 1 and nodes[0].kind in LETTERS:
+        return [Statement(starts_row=True, sides=[nodes])]
     rows: list[Row] = [[]]
     for node in nodes:
         if node.kind == "row":

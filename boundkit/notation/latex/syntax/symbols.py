@@ -29,6 +29,8 @@ def read_symbol(run: Run, node: Node) -> Term:
 
 def read_letter(run: Run, node: Node) -> Term:
     name, scripts = node.text, list[Node]()
+    if " " in name:
+        run.reader.presume(node, f"the text {name.partition('{')[2][:-1]!r} stands in the formula")
     if node.kind == "unknown" and not name[1:].isalpha():
         raise node.error(f"{name} is not expected here")
     if node.kind == "unknown":
@@ -83,7 +85,8 @@ def _word(node: Node, reader: Reader) -> str:
     if node.kind in ("big", "function", "prose"):
         return rf"\mathrm{{{node.text}}}"
     found = _LABEL.fullmatch(node.text) if node.kind in ("name", "word", "mean") else None
-    return "" if not found else found[1] or rf"\mathrm{{{node.text}}}"
+    is_index = reader.strict and len(phrases.letter_of(node.text)) == 1
+    return "" if is_index or not found else found[1] or rf"\mathrm{{{node.text}}}"
 
 
 def enclosed(value: Term, node: Node) -> Term:
@@ -136,6 +139,11 @@ def _raised(reader: Reader, value: Term, script: Node) -> Term:
     if last.text in _TRANSPOSES and not last.scripts:
         before = [*inside[:-1], *[replace(last, kind="number", text="1")] * (first.text == "-")]
         return Term("transpose", _raised(reader, value, replace(script, parts=[before])) if before else value)
+    is_iterate = first.opens("(") and len(first.parts[0]) == 1 and value.op != "number" and value.name != "e"
+    if is_iterate and (first.scripts or inside[1:]):  # x^{(i)^2} and x^{(i)2}
+        value = _raised(reader, value, replace(script, parts=[[replace(first, scripts=())]]))
+        value = scripted(reader, value, first)
+        return _raised(reader, value, replace(script, parts=[inside[1:]])) if inside[1:] else value
     if len(inside) == 1 and first.text in _COMPLEMENTS:
         return Term("complement", value)
     label, rest = _label(script, reader)
