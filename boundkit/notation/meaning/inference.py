@@ -215,6 +215,8 @@ class _Guesses:
             return
         if sort is SET and not (habits.is_capital(name) or habits.is_set_letter(name)):
             return
+        if surely and sort is VECTOR and self._is_misstated(name):
+            self._set(name, sort=sort, stated=False)
         if name.endswith("(") and not habits.is_growth_letter(name):
             lower = tuple(x for x in (None, NUMBER, *ARRAYS) if ranks[x] < ranks[sort])
             self._guess_values(name[:-1], sort, over=lower if sort in ARRAYS else ())
@@ -226,6 +228,13 @@ class _Guesses:
             self._set(name, sort=sort)
             if self.context.of(name).called and not values_of(terms.variable(name), self.context):
                 self._set(name, gives=None if habits.is_bold(name) else NUMBER)
+
+    def _is_misstated(self, name: str) -> bool:
+        """A small letter in a norm is no set. If it is a number, what is proved of vectors holds of it."""
+        symbol = self.context.of(name.rstrip("_"))
+        is_measured = Use.MEASURED in self.uses.get(name, ()) and not habits.is_capital(name)
+        is_firm = symbol.declared or symbol.integer or name.endswith("(")
+        return is_measured and not is_firm and known_sort(name, self.context) in (NUMBER, SET)
 
     def pass_to_relatives(self) -> None:
         r"""`\hat{w}`, `w^{*}` and `w'` are like w, and w is like w_t."""

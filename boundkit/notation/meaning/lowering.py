@@ -17,6 +17,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning import binders, calculus, letters, linear, relations
 from boundkit.notation.meaning.chance import means, randomness
+from boundkit.notation.meaning.linear.norms import Length
 from boundkit.notation.meaning.names import Names, public_name
 from boundkit.notation.meaning.question import Question
 from boundkit.notation.meaning.settling import doubts_about
@@ -60,7 +61,7 @@ class Lowering:
         self.spellings: dict[str, str] = {}
         self.unknown_names: set[str] = set()
         self.orders_of_growth = 0
-        self.arrays: dict[tuple, frozenset[str]] = {}  # the norms and products met, with their bound letters
+        self.lengths: dict[Length, frozenset[str]] = {}  # the norms met so far, with their bound letters
         self._closings: list[Callable[[Term], Term]] = []
         self._facts: dict[Term, None] = {}
         self._doubts: dict[str, None] = {}

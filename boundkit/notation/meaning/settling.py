@@ -120,6 +120,10 @@ class _Settler:
             return self._logarithm(part)
         if op == "exp" and self.context.customs.exp_base:
             return Term("**", self.context.customs.exp_base, *part.args)
+        if op == "positive part":
+            return Term("Max", *part.args, terms.ZERO)
+        if op == "trace" and self.sort(part.args[0]) is NUMBER and "transpose" in part.ops:
+            return part.args[0]
         if op == "log" and part.args[1:] == (_E,):
             return Term(op, part.args[0])
         return self._bars(part.args[0]) if op == "Abs" else part
@@ -170,13 +174,15 @@ class _Settler:
         if sort in ARRAYS:
             is_transposed = "transpose" in (whole.op, head.op) or "T" in (x.name for x in head.args[1:])
             is_array = self.sort(argument) in ARRAYS
-            is_open = sort is MATRIX and not symbol.called
+            is_open = sort is MATRIX and (not symbol.called or (symbol.stated and argument.op == "*"))
             return (
                 (is_transposed and (is_array or raised))
                 or (is_open and (needed or is_array))
                 or (needed and (is_array or complement) and (name, Use.CALLED) not in self.uses)
             )
-        if (symbol.declared and sort is not FUNCTION and not symbol.random) or (self._is_constant(name) and (raised or not key(argument))):
+        if (symbol.declared and sort is not FUNCTION and not symbol.random) or (
+            self._is_constant(name) and (raised or not key(argument))
+        ):
             return True
         if complement and (name, Use.BARE) in uses_in(argument):
             return True
@@ -246,8 +252,8 @@ class _Settler:
             elif factor.op in terms.RELATIONS and written[1:]:
                 factors.append(Term("indicator", factor))
             else:
-                factors += factor.args if factor.op == "*" else [factor]
-        return Term("*", *factors) if factors[1:] else factors[0]
+                factors.append(factor)
+        return _joined(factors)
 
     def _dot(self, sides: list[Term]) -> Term:
         """Between two columns it is their inner product."""
@@ -257,10 +263,15 @@ class _Settler:
                 n for n, x in enumerate(sides) if n != columns[0] and self._may_be_vector(x, n > columns[0])
             ]
             columns = sorted([*columns, *likely])
+        if columns and terms.ZERO in sides:
+            return terms.ZERO
         if len(columns) == 2 and MATRIX not in map(self.sort, sides):
             first, second = columns
-            sides[first] = Term("inner", sides[first], sides.pop(second))
-        return terms.multiply(*sides) if sides[1:] and terms.ONE not in sides else _joined(sides)
+            *scalars, left = sides[first].args if sides[first].op == "*" else [sides[first]]
+            if any(self.sort(x) is not NUMBER for x in scalars):
+                scalars, left = [], sides[first]
+            sides[first] = _joined([*scalars, Term("inner", left, sides.pop(second))])
+        return _joined(sides)
 
     def _times(self, sides: list[Term]) -> Term:
         """Between sets it makes pairs, and between two vectors it may be a cross product."""
@@ -268,7 +279,7 @@ class _Settler:
         is_set = any(habits.is_set_letter(phrases.head_of(_innermost(x)).name) for x in sides)
         if is_set or sorts.count(VECTOR) > 1 or not set(sorts) <= {NUMBER, *ARRAYS}:
             return Term(r"\times", *sides)
-        return _joined([x for side in sides for x in (side.args if side.op == "*" else [side])])
+        return _joined(sides)
 
     def _may_be_vector(self, part: Term, is_second: bool) -> bool:
         """Of what is joined to a vector by a dot. A number is mostly written first."""
@@ -297,9 +308,10 @@ class _Settler:
         power = raised if of_policy else self.visit(raised)
         if base is _E or (written.name == "e" and power.free and not (symbol.stated or symbol.sort)):
             return Term("exp", power)
-        squared = power.op in ("number", "/") and power not in (terms.ZERO, terms.ONE)
-        labels = of_policy or (sort is VECTOR and not squared) or self.sort(power) in (FUNCTION, SET, VECTOR)
-        if name and (labels or (iterate and (not squared or sort is VECTOR))):
+        iterate = iterate or (sort in ARRAYS and (name, Use.STEPPED) in self.uses)
+        is_index = power.op != "/" and power.value >= 0 and power.value.denominator == 1
+        labels = of_policy or (sort is VECTOR and power.free) or self.sort(power) in (FUNCTION, SET, VECTOR)
+        if name and (labels or (iterate and is_index)):
             return Term("superscript", base, power)
         if name == "C_" and not (symbol.stated or symbol.declared) and power.op != "number":
             raise InputError(r"C with two scripts may be a binomial coefficient; write \binom or declare C")
@@ -309,7 +321,7 @@ class _Settler:
         horizon = self.context.of("T")
         counts = horizon.sort is NUMBER or bool(horizon.integer)
         if self.sort(base) in ARRAYS:
-            return before_factor or not (iterate and counts)
+            return before_factor or not iterate
         if horizon.declared or not base.free:
             return False
         parts = base.args if base.op == "+" else [base]
@@ -337,7 +349,8 @@ class _Settler:
         return Term("Abs" if sort is NUMBER else "modulus", part)
 
 
-def _joined(factors: list[Term]) -> Term:
+def _joined(parts: list[Term]) -> Term:
+    factors = [x for part in parts for x in (part.args if part.op == "*" else [part])]
     return Term("*", *factors) if factors[1:] else factors[0]
 
 

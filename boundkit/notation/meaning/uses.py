@@ -11,7 +11,7 @@ from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.sorts import CALLS, SCRIPTS, SET_OPERATIONS, key
 
 ORDERS = ("<", "<=", ">", ">=")
-POSTFIXES = ("**", "transpose", "factorial", *SCRIPTS)
+POSTFIXES = ("**", "positive part", "transpose", "factorial", *SCRIPTS)
 _ARITHMETIC = frozenset({"+", "neg", "*", "dot", "/", "**", "sqrt", "Abs", "factorial", "binomial", *ORDERS})
 _OF_NUMBERS = frozenset({"log", r"\log", r"\lg", "floor", "ceiling", "factorial", "binomial", "Min", "Max"})
 
@@ -125,7 +125,7 @@ def _shows_a_call(call: Term, postfix: Term | None) -> bool:
     is_tall = leading.op in ("/", "neg", "sqrt", "log", r"\log", "Abs") or (
         leading.op == "number" and leading is not inside
     )
-    is_outer = postfix is not None and inside is head
+    is_outer = postfix is not None and (inside is head or postfix.op == "positive part")
     return not (is_tall or is_outer or needs_bracket(inside, followed=postfix is not None))
 
 

@@ -113,7 +113,10 @@ def _with_scripts(reader: Reader, value: Term, scripts: list[Node]) -> Term:
         elif [node.text for node in inside] == ["+"]:
             if script.kind == "^":
                 reader.guess(script, "a sign as a script may be a label or a part of a number")
-            value = Term("Max", value, terms.ZERO) if value.op != "number" else Term("^{+}", value)
+            if value.op in ("apply", "apply[]"):  # a[b - c]_+ may be a product
+                value = Term("positive part", value)
+            else:
+                value = Term("Max", value, terms.ZERO) if value.op != "number" else Term("^{+}", value)
         elif script.kind == "_":
             label, rest = _label(script, reader)
             value = Term(f"_{{{label}}}", value) if label else value

@@ -1,15 +1,18 @@
 """Norms, inner products and products in the kernel's terms, with the facts that hold at those that occur."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, product
 from typing import NamedTuple
 
+from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.linear import coordinates
 from boundkit.notation.meaning.linear.products import Products, value_of
-from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row
+from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, key
 from boundkit.notation.meaning.symbols import Sort
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
@@ -26,12 +29,7 @@ class Length(NamedTuple):
     subscript: tuple[Term, ...]
     vector: Term
     value: Term
-
-
-class Image(NamedTuple):
-    matrix: Term
-    operand: Term
-    value: Term
+    phrase: Term  # of the vector
 
 
 def _norm(lowering: Lowering, phrase: Term) -> Term:
@@ -47,7 +45,7 @@ def _norm(lowering: Lowering, phrase: Term) -> Term:
     if sort is VECTOR and (spelled := coordinates.of_norm(lowering, array, kind)):
         return lowering.term(spelled)
     codes = tuple(map(lowering.term, index)) if kind == "index" else ()
-    length = _length(lowering, Length(kind, sort, codes, lowering.vector(array), ONE))
+    length = _length(lowering, Length(kind, sort, codes, lowering.vector(array), ONE, array))
     is_exponent = kind == "index" and habits.is_exponent(index[0])
     for fact in _of_one(lowering, length) + _with_others(lowering, length):
         lowering.fact(Term("Implies", relation(codes[0], ">=", 1), fact) if is_exponent else fact)
@@ -142,27 +140,13 @@ def _split(factor: Term) -> tuple[Fraction, list[Term]]:
     return size, letters
 
 
-def _met[T: (Length, Image)](lowering: Lowering, kind: type[T]) -> list[T]:
-    """Those met so far whose bound letters are bound here too."""
-    here = Term("list", *lowering.bound.values()).free
-    found = [x for x, bound in lowering.arrays.items() if isinstance(x, kind) and bound <= here]
-    return found[:_MOST_PARTNERS]
-
-
-def _meet(lowering: Lowering, new: Length | Image) -> None:
-    lowering.arrays[new] = Term("list", *lowering.bound.values()).free & new.value.free
-
-
 def _with_others(lowering: Lowering, new: Length) -> list[Term]:
-    others = [old for old in _met(lowering, Length) if old != new]
-    _meet(lowering, new)
-    facts = [fact for image in _met(lowering, Image) for fact in _stretch(new, image)]
-    for a, b in (pair for old in others if old.sort is new.sort for pair in ((old, new), (new, old))):
-        if (a.sort, a.kind, b.kind) in _DUALS:
-            bound, inner = a.value * b.value, Term("Inner", a.vector, b.vector)
-            facts += [relation(inner, "<=", bound), relation(-inner, "<=", bound)]
-        if (a.sort, a.kind, b.kind) in _AT_MOST and _cancel(lowering, a.vector, b.vector):
-            facts.append(relation(a.value, "<=", b.value))
+    """The facts that tie it to the norms met so far, of those whose bound letters are bound here too."""
+    here = Term("list", *lowering.bound.values()).free
+    others = [old for old, bound in lowering.lengths.items() if bound <= here and old != new][:_MOST_PARTNERS]
+    lowering.lengths[new] = here & new.value.free
+    pairs = (pair for old in others for pair in ((old, new), (new, old)))
+    facts = [fact for a, b in pairs for fact in (*_of_two(lowering, a, b), *_stretch(lowering, a, b))]
     alike = [old for old in others if old[:3] == new[:3] and new.kind != "2"]
     facts += [relation(new.value, "Eq", x.value) for x in alike if _cancel(lowering, new.vector, x.vector)]
     for a, b in combinations(alike, 2):
@@ -172,11 +156,33 @@ def _with_others(lowering: Lowering, new: Length) -> list[Term]:
     return facts
 
 
-def _stretch(length: Length, image: Image) -> list[Term]:
+def _of_two(lowering: Lowering, a: Length, b: Length) -> Iterator[Term]:
+    """Hölder's inequality, and the order of two norms of one vector."""
+    if a.sort is not b.sort:
+        return
+    if (a.sort, a.kind, b.kind) in _DUALS:
+        inner = Term("Inner", a.vector, b.vector)
+        yield from (relation(side, "<=", a.value * b.value) for side in (inner, -inner))
+    if (a.sort, a.kind, b.kind) in _AT_MOST and _cancel(lowering, a.vector, b.vector):
+        yield relation(a.value, "<=", b.value)
+        sizes = {lowering.context.of(key(part)).size for part in terms.subterms(a.phrase)} - {None}
+        if a.sort is VECTOR and len(sizes) == 1 and (size := sizes.pop()) and "*" not in a.phrase.ops:
+            size = lowering.number(size)
+            yield relation(b.value, "<=", (Term("sqrt", size) if "2" in (a.kind, b.kind) else size) * a.value)
+
+
+def _stretch(lowering: Lowering, a: Length, b: Length) -> Iterator[Term]:
     """A matrix lengthens nothing by more than its operator norm, nor so by more than its Frobenius norm."""
-    if length.vector is not image.matrix or length.kind not in ("op", "2"):
-        return []
-    return [relation(Term("Norm", image.value), "<=", length.value * Term("Norm", image.operand))]
+    if a.sort is not MATRIX or not {a.kind, b.kind} <= {"op", "2"}:
+        return
+    products = (x for x in terms.subterms(lowering.claim) if x.op == "*" and lowering.sort(x) in ARRAYS)
+    if not any(x.free & a.phrase.free and x.free & b.phrase.free for x in products):
+        return
+    normal = Products(lowering.context)
+    with suppress(InputError):
+        image = normal.normal(a.phrase * (normal.column(b.phrase) if b.sort is VECTOR else b.phrase))
+        like = a if b.sort is MATRIX and a.kind == "2" else b
+        yield relation(_length(lowering, like, lowering.vector(image)).value, "<=", a.value * b.value)
 
 
 def _inner(lowering: Lowering, phrase: Term) -> Term:
@@ -205,14 +211,9 @@ def _product(lowering: Lowering, phrase: Term) -> Term:
         return lowering.opaque(phrase)
     if sort is VECTOR and is_row(phrase, lowering.context):
         return lowering.term(Products(lowering.context).transposed(phrase))
-    left, right = lowering.term(first), lowering.term(terms.multiply(*rest))
-    is_matrix = lowering.sort(first) is MATRIX
-    image = Image(left, right, lowering.unknown_of("matmul" if is_matrix else "outer", [left, right], sort))
-    if is_matrix:
-        _meet(lowering, image)
-        for fact in (fact for length in _met(lowering, Length) for fact in _stretch(length, image)):
-            lowering.fact(fact)
-    return terms.multiply(*map(lowering.term, scalars), image.value)
+    name = "matmul" if lowering.sort(first) is MATRIX else "outer"
+    image = lowering.unknown(name, [first, terms.multiply(*rest)], sort)
+    return terms.multiply(*map(lowering.term, scalars), image)
 
 
 def _transpose(lowering: Lowering, phrase: Term) -> Term:
