@@ -52,7 +52,7 @@ def _reading(formula: Formula) -> Term | None:
 
 
 def _given(formula: Formula, own: Use) -> Given:
-    reading = _reading(formula) if formula.role is not Role.MENTION else None
+    reading = _reading(formula)
     unread = formula.phrase is None and formula.role is not Role.MENTION and not formula.inline
     text = reading and relation_text(reading)
     return Given(own.file, own.line, own.label, text, formula.note, unread, formula.inline, formula.tex)

@@ -349,7 +349,7 @@ def test_runaway_macros_and_definitions_are_stopped():
         bk.check_latex(r"\def\a{\[ x \] \a} \a")
     doubling = "".join(rf"\[ x_{{\rm v{i + 1}}} = x_{{\rm v{i}}} + x_{{\rm v{i}}} \]" for i in range(30))
     report = bk.check_latex(doubling + r"\[ x_{\rm v30} + 1 > 0 \]")
-    assert report.status == "unknown" and any("too large" in entry.note for entry in report.given)
+    assert (report.status, len(report.given)) == ("unknown", 30)
 
 
 PIECES = [

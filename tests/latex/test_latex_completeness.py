@@ -60,7 +60,7 @@ def test_a_display_that_is_false_or_not_understood_is_listed(display):
 
 @pytest.mark.parametrize(
     "rest",
-    [r"\[ x = 3 \lea 2 \]", r"\[ \lea := 2 \]", r"\iffalse \ifdraft{a} \fi \[ 1 = 2 \]", r"\myinput{part}"],
+    [r"\[ x = 3 \lea 2 \]", r"\[ c := (2 \]", r"\iffalse \ifdraft{a} \fi \[ 1 = 2 \]", r"\myinput{part}"],
 )
 def test_a_paper_with_a_part_that_is_not_read_is_not_proved(rest):
     assert bk.check_latex(TRUE + rest).status == "unknown"
@@ -73,7 +73,7 @@ def test_a_paper_with_a_part_that_is_not_read_is_not_proved(rest):
         r"\includegraphics[width=3cm, x=2]{plot} \label{k=3} \includeonly{a} \important{note}",
         r"\begin{tikzpicture}[x=1cm] \node at (0, 0) {$x$}; \addplot {2^x}; \end{tikzpicture}",
         r"\begin{tabular}{>{\bf}l} a \end{tabular} We ran it (n=100). \emph{k=3}",
-        r"\ensuremath{a \le b} and $1 = 2$ and \begin{math} 1 = 2 \end{math}",
+        r"\ensuremath{a \le b} and $c = 2$ and \begin{math} d = 2 \end{math}",
         r"\[ x + y \] \[ 2 \nless 1 \]",
     ],
 )
@@ -82,7 +82,7 @@ def test_text_is_not_taken_for_a_display(text):
 
 
 def test_a_display_without_a_relation_is_listed_as_no_claim():
-    assert [entry.read_as for entry in bk.check_latex(r"\[ x + y \]").given] == ["x + y"]
+    assert [entry.tex for entry in bk.check_latex(r"\[ x + y \]").given] == ["x + y"]
 
 
 @pytest.mark.parametrize(

@@ -91,8 +91,8 @@ class _Reader:
         self.spellings = spellings
         self.has_begun = False
 
-    def order(self, formula: Formula) -> tuple[int, int]:
-        return self.sentence_of[formula], formula.start
+    def order(self, formula: Formula) -> tuple[int, ...]:
+        return self.sentence_of[formula], *self.source.order(formula.start)
 
     def read(self, section: list[Part]) -> None:
         if section and isinstance(section[0], Mark) and section[0].kind is Marking.SECTION:

@@ -50,10 +50,11 @@ class Files:
         self._text = ""  # with spaces for what TeX does not typeset
         self._typed: list[str] = []
         self._files: list[tuple[int, str]] = []
+        self._callers: list[tuple[int, ...]] = []  # the order of the command that inputs each
         self._line_starts: list[int] = []
 
     def load(
-        self, text: str, name: str, is_package: bool = False
+        self, text: str, name: str, caller: int, is_package: bool = False
     ) -> tuple[list[Token], list[tuple[int, str]]]:
         r"""A file's tokens, with \par for blank lines, and its `% boundkit:` comments."""
         start = len(self._text)
@@ -67,6 +68,7 @@ class Files:
             return found[0] if found["escape"] else " " * len(found[0])
 
         text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")) + "\n"
+        self._callers.append(self.order(caller) if self._files else ())
         self._files.append((start, name))
         self._typed.append(text)
         self._line_starts += [start, *(start + end.end() for end in re.finditer("\n", text[:-1]))]
@@ -83,8 +85,14 @@ class Files:
         """All that was loaded, as JSON."""
         return [self._files, self._typed]
 
+    def _number(self, position: int) -> int:
+        return max(0, bisect.bisect_right(self._files, position, key=lambda file: file[0]) - 1)
+
+    def order(self, position: int) -> tuple[int, ...]:
+        return *self._callers[self._number(position)], position
+
     def place(self, position: int) -> Place:
-        start, name = self._files[bisect.bisect_right(self._files, position, key=lambda file: file[0]) - 1]
+        start, name = self._files[self._number(position)]
         lines = self._line_starts
         return Place(name, bisect.bisect_right(lines, position) - bisect.bisect_left(lines, start))
 

@@ -53,6 +53,10 @@ class Source:
     def place(self, position: int) -> Place:
         return self._files.place(position)
 
+    def order(self, position: int) -> tuple[int, ...]:
+        """Sorts positions as the page shows them, where an input file is in the middle of another."""
+        return self._files.order(position)
+
     def where(self, position: int) -> str:
         return self._files.where(position)
 
@@ -65,7 +69,7 @@ class Source:
     # The walk
 
     def _read_file(self, text: str, name: str) -> None:
-        tokens, directives = self._files.load(text, name, self._in_package)
+        tokens, directives = self._files.load(text, name, self._reached, self._in_package)
         outer, self._directives = self._directives, directives[::-1]
         self._tex.allowance += EXPANSION_PER_CHARACTER * len(text)
         if not self._read(tokens):
@@ -107,6 +111,9 @@ class Source:
         if self._in_package or isinstance(error, MissingArgumentError):
             return
         if isinstance(error, RunawayError):
+            formulas = (piece for piece in self._outline.pieces if isinstance(piece, Math))
+            if sum(math.start == error.position for math in formulas) > 1:  # too many to check
+                raise InputError(f"{self.where(error.position)}: a macro expands without end") from None
             self._note(error.position, self._files.excerpt(error.position), str(error))
         elif isinstance(error, UnclosedConditionalError):
             self._note(error.position, "the rest of the file", str(error))
@@ -186,7 +193,7 @@ class Source:
             self._open.append(path)
             self.paths.append(path)
             self._folders, self._in_package = wanted.folders, self._in_package or wanted.is_package
-            text = read_text(path)
+            text, self._reached = read_text(path), command.start
             self._in_preamble |= not self._in_package and has_preamble(text)
             self._read_file(text, path.relative_to(outer[0][-1]).as_posix())
             self._open.pop()
