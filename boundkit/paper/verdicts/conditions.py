@@ -185,7 +185,8 @@ class Conditions:
     def domain(self) -> list[Term]:
         parts = terms.subterms(self.question.claim, under_binders=False)
         plain = (part for part in parts if part.ops.isdisjoint(("Expectation", "Probability", "Size")))
-        return [x for part in plain if part.op != "oo" for x in operators.domain(part) if x.free]
+        needs = (x for part in plain if part.op != "oo" for x in operators.domain(part) if x.free)
+        return [x.args[0] if x.op == "Or" else x for x in needs]  # gamma is meant for positive numbers
 
     def _counts(self, x: Term) -> bool:
         return x.name in COUNTING_LETTERS or x.name in self.question.integers

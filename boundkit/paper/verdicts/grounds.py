@@ -62,7 +62,9 @@ class Grounds:
             return False
         if mend.claim.op != "Eq":  # facts that were not read may give p <= 1/2, a <= 2a or a - b > 0
             return (
-                not is_range(mend.claim) and not self.samples.bears_out(Term("Eq", left, right)) and self._is_sharp(mend)
+                not is_range(mend.claim)
+                and not self.samples.bears_out(Term("Eq", left, right))
+                and self._is_sharp(mend)
             )
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not mend.is_hidden:
             return True
@@ -130,7 +132,9 @@ class Grounds:
 
 def is_range(claim: Term) -> bool:
     """Whether it sets a name against a number."""
-    return claim.op in terms.RELATIONS and any(x.name and not y.free for x, y in (claim.args, claim.args[::-1]))
+    return claim.op in terms.RELATIONS and any(
+        x.name and not y.free for x, y in (claim.args, claim.args[::-1])
+    )
 
 
 def _is_about(side: Term) -> bool:

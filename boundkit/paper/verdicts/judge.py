@@ -7,11 +7,8 @@ from itertools import islice
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import FALSE
-from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument.search import Argument, argue
-from boundkit.paper.argument.selection import bearing_on
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import GIVEN, Formula, Premise
 from boundkit.paper.document.options import Options
@@ -20,6 +17,7 @@ from boundkit.paper.verdicts.grounds import Grounds, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Mend, mends
 from boundkit.paper.verdicts.samples import Samples
+from boundkit.paper.verdicts.setting import setting_of
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
@@ -114,9 +112,13 @@ class Inquiry:
         efforts = (Effort.GLANCE, Effort.PROOF) if is_promising else (Effort.GLANCE,)
         return next((effort for effort in efforts if self._proof(question, effort) is not None), None)
 
-    def _weakest(self, conditions: Conditions, condition: Condition) -> tuple[Condition, Verdict | None] | None:
+    def _weakest(
+        self, conditions: Conditions, condition: Condition
+    ) -> tuple[Condition, Verdict | None] | None:
         """None if the step is not proved even under the condition as it is."""
-        if (effort := self._enough_effort(condition.added_to(conditions.question), is_promising=not self.gap)) is None:
+        if (
+            effort := self._enough_effort(condition.added_to(conditions.question), is_promising=not self.gap)
+        ) is None:
             return None
 
         def proof(trial: Condition) -> Verdict | None:
@@ -172,9 +174,8 @@ class Inquiry:
 
     def _refutation(self) -> Verdict | None:
         """At a point that meets all that bears on the step, and any condition that may go without saying."""
-        formula = self.formula
         try:
-            whole = question_of(formula.phrase or FALSE, bearing_on(formula, self.premises), formula.context)
+            whole = setting_of(self.formula, self.premises)
         except InputError:
             return None
         given = terms.conjunction(*filter(None, whole.premises))

@@ -57,8 +57,12 @@ class Samples:
     def is_spent(self) -> bool:
         return self._testing.left <= 0
 
+    def renew(self) -> None:
+        """Allow as much work again."""
+        self._testing.left = _WORK_TO_TEST
+
     def _add_point(self) -> None:
-        question, scale = self.question, self._dice.choice((0.4, 1.0, 1.0, 4.0))
+        question, scale = self.question, self._dice.choice((0.3, 0.5, 1.0, 1.0, 4.0, 12.0))
         # Constants are independent of each other, whatever else is asked of them.
         outcomes = 1 if any(part.ops & _DEPENDENCE for part in self.assumptions) else 3
         random = frozenset(question.random + question.events)
