@@ -44,9 +44,13 @@ def sources(value: Term) -> frozenset[str]:
 def is_steady(value: Term, context: Context, bound: Set[str] = frozenset()) -> bool:
     """Whether, by its letters alone, it may be taken for a number that is not random."""
 
+    scripted = (head_of(x).name for x in terms.subterms(value) if x.op in SCRIPTS)
+    noise = {name for name in scripted if letter_of(name) in _NOISE}
+
     def is_fixed(name: str) -> bool:
         said = context.of(name)
-        is_usual = letter_of(name) in _PARAMETERS | _COUNTS and not _is_suspect(name, context)
+        is_usual = letter_of(name) in _PARAMETERS | _COUNTS or said.made_of is not None
+        is_usual = is_usual and not _is_suspect(name, context) and name not in noise
         return not said.random and (name in bound or _is_surely_fixed(name, context) or is_usual)
 
     return all(map(is_fixed, sources(value)))
@@ -66,19 +70,27 @@ def _is_surely_fixed(name: str, context: Context) -> bool:
     said = context.of(name)
     if said.random is not None or said.made_of is None:
         return said.random is False or (font_of(name) == "mathbb" and not said.random)
-    return all(
-        context.of(x).made_of is not None
-        or context.of(x).random is False
-        or (letter_of(x) in _PARAMETERS | _COUNTS and not _is_suspect(x, context))
-        for x in said.made_of - {name}
-    ) and not any(context.of(x).random for x in said.made_of)
+    return not _unsettled(name, context, _SIZES)
 
 
-def _is_suspect(name: str, context: Context, *, heeds_words: bool = True) -> bool:
+def _unsettled(name: str, context: Context, usual: Set[str]) -> list[str]:
+    """The letters of its definition that are not known to be fixed, other than `usual` ones."""
+    said = {x: context.of(x) for x in context.of(name).made_of or () if x != name}
+    return [
+        x
+        for x, symbol in said.items()
+        if symbol.random
+        or (not (symbol.random is False or symbol.made_of is not None or font_of(x) == "mathbb")
+        and (letter_of(x) not in usual or _is_suspect(x, context)))
+    ]
+
+
+def _is_suspect(name: str, context: Context) -> bool:
     """Whether its looks, its definition or words that were not read may make it depend on chance."""
     said = context.of(name)
-    is_described = heeds_words and said.described and letter_of(name) not in _SIZES
-    return bool(said.random or _ESTIMATE.match(name) or is_described or said.made_of)
+    is_described = said.described and letter_of(name) not in _SIZES
+    is_derived = _unsettled(name, context, (_PARAMETERS | _COUNTS | _BOUNDS) - _NOISE)
+    return bool(said.random or _ESTIMATE.match(name) or is_described or is_derived)
 
 
 class Guesses:
@@ -132,12 +144,12 @@ class Guesses:
         outside = frozenset[str]().union(*map(outside_means, [self.wholes[0], *holding]))
         is_declared = any(context.of(x).declared and context.of(x).random for x in self.free)
         is_clear = bool(self.known) or any(letter_of(x) not in _PARAMETERS for x in inside)
-        found, limited = self._counts() | self._ranges(), self._limited()
+        found, limited = self._counts(), self._limited()
         for name in self.free:
             letter = letter_of(name)
             is_noise = letter in _NOISE and (name in self.scripted or context.of(name).sort is Sort.VECTOR)
             is_limited = (name in limited or letter in _RATES) and name not in self.scripted
-            if letter in _PARAMETERS and not is_noise:
+            if (letter in _PARAMETERS or context.of(name).made_of is not None) and not is_noise:
                 is_shown = is_clear and (name in outside or is_limited or name not in inside)
             else:
                 is_shown = letter in _BOUNDS and (
@@ -146,6 +158,7 @@ class Guesses:
             if is_shown or (is_declared and not looks_random(name)):
                 found.add(name)
         found = {x for x in found - self.known if not _is_suspect(x, context)} | self._functions()
+        found |= {x for x in self._ranges() - self.known if self._is_settled(x, inside)}
         if drawn & inside:
             is_noise = all(letter_of(x) in _NOISE for x in drawn)
             apart = frozenset[str]().union(*(_exposed(x, of) for x in holding), *map(drawn_by, self.means))
@@ -163,6 +176,12 @@ class Guesses:
         is_usual = letter_of(name) in _PARAMETERS | _BOUNDS | _HYPOTHESES and not is_data
         return is_seen or is_usual or (is_noise and not looks_random(name))
 
+    def _is_settled(self, group: str, inside: Set[str]) -> bool:
+        """Whether nothing that is random here goes into a set."""
+        parts = self.context.of(group).made_of or frozenset[str]()
+        is_drawn = any(x in self.known or looks_random(x) for x in parts & (inside | self.known))
+        return not (is_drawn or _ESTIMATE.match(group) or group == "S")
+
     def _counts(self) -> set[str]:
         counted = [x.args[1:] for x in self.parts if x.op in (*SCRIPTS, "range")]
         counted += [x.args for x in self.parts if x.op == "[,]" and len(x.args) == 1]
@@ -176,7 +195,7 @@ class Guesses:
             conditions = terms.conjuncts(binder_of(part).condition) if part.op in phrases.BINDERS else [part]
             for name in (head_of(x.args[1]).name for x in conditions if x.op in (r"\in", r"\notin")):
                 is_class = part.op in phrases.BINDERS and part.op not in ("sum", "prod")
-                if is_class or name in outside:
+                if is_class or name in outside or name[1:2].isupper():
                     found.add(name)
         return found
 
