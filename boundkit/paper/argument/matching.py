@@ -57,7 +57,7 @@ def _by_parts(
     if pattern.op == "AsFunction":
         inner = {**bound, pattern.args[1].name: target.args[1]}
         yield from _matches(pattern.args[0], target.args[0], general, found, inner)
-    elif pattern.op in ("+", "*") and len(pattern.args) <= len(target.args) <= _MOST_SHUFFLED:
+    elif pattern.op in ("+", "*", "inner") and len(pattern.args) <= len(target.args) <= _MOST_SHUFFLED:
         ordered = sorted(pattern.args, key=lambda part: part.name in general)
         yield from _shuffled(pattern.op, tuple(ordered), target.args, general, found, bound)
     elif len(pattern.args) == len(target.args):

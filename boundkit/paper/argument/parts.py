@@ -12,8 +12,9 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning.sorts import sort_of
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import Binder, binder_of
+from boundkit.paper.argument.gathering import gathered
 from boundkit.paper.argument.goals import Goal
-from boundkit.paper.argument.places import DERIVATIVES
+from boundkit.paper.argument.places import DERIVATIVES, drawn_letters
 from boundkit.paper.argument.shapes import ARITHMETIC, same
 
 _REVERSED = {"<=": ">=", ">=": "<=", "Eq": "Eq"}
@@ -25,13 +26,20 @@ _SEPARATORS = frozenset({"given", "list", "semicolon", "versus"})
 
 def inner_goals(goal: Goal) -> Iterator[Goal]:
     """The goals that suffice for it, each inside one more part that is no arithmetic."""
-    while goal.claim.op in _REVERSED and (inner := _inner(goal)):
+    while goal.claim.op in _REVERSED and (inner := _inner(goal) or _gathered(goal)):
         is_opened = (
             goal.claim.args[0].op == goal.claim.args[1].op not in (ARITHMETIC - {"**", "sqrt"}) | _SEPARATORS
         )
         goal = inner
         if is_opened and not (goal.claim.op == "Eq" and goal.claim.args[0].op in _SEPARATORS):
             yield goal
+
+
+def _gathered(goal: Goal) -> Goal | None:
+    found = gathered(goal.claim, goal.scope)
+    if found is None or found[0].args[0].op == goal.claim.args[0].op == goal.claim.args[1].op:
+        return None
+    return replace(goal, claim=found[0], debts=(*goal.debts, *found[1]))
 
 
 def _inner(goal: Goal) -> Goal | None:
@@ -51,7 +59,7 @@ def _inner(goal: Goal) -> Goal | None:
     (place,), sign = differing, goal.claim.op
     a, b = left.args[place], right.args[place]
     if left.op in phrases.MEANS:
-        goal = replace(goal, scope=goal.scope.averaging(left.args[2:]))
+        goal = replace(goal, scope=goal.scope.averaging(drawn_letters(left)))
     if left.op in _OF_EVENTS and a.op == b.op == "given":
         return _of_events(goal, a.args[0], b.args[0]) if a.args[1] is b.args[1] else None
     if left.op in _OF_EVENTS and a.op in phrases.STATEMENTS and b.op in phrases.STATEMENTS:

@@ -31,11 +31,11 @@ class Scope(NamedTuple):
         """What an outer binder says of a letter that is bound anew does not hold in there."""
         names = {letter.name for letter in binder.letters}
         outer = (x._replace(condition=TRUE) if names & x.condition.free else x for x in self.binders)
-        scope = self.averaging(()) if binder.op in phrases.MEANS else self
+        scope = self.averaging() if binder.op in phrases.MEANS else self
         return scope._replace(context=inside(binder, self.context), binders=(*outer, binder))
 
-    def averaging(self, subscripts: Sequence[Term]) -> Scope:
-        return self._replace(drawn=(self.drawn or frozenset()).union(*(part.free for part in subscripts)))
+    def averaging(self, drawn: frozenset[str] = frozenset()) -> Scope:
+        return self._replace(drawn=drawn.union(self.drawn or ()))
 
     def closed(self, statement: Term, binders: Sequence[Binder]) -> Term:
         """The statement for all values that these binders, other than its own, give its letters."""
@@ -46,6 +46,13 @@ class Scope(NamedTuple):
                 condition = terms.conjunction(*limits_of(binder))
                 statement = Binder("for all", binder.letters, condition, statement).phrase
         return statement
+
+
+def drawn_letters(mean: Term) -> frozenset[str]:
+    """Those of its subscripts, less the n of x_1, ..., x_n."""
+    parts = list(phrases.parts_of(mean.args[2:]))
+    counts = (end.free for part in parts if part.op == "range" for end in part.args[1:])
+    return frozenset[str]().union(*(part.free for part in mean.args[2:])).difference(*counts)
 
 
 def limits_of(binder: Binder) -> list[Term]:
@@ -76,7 +83,9 @@ def _changed_inside(phrase: Term, scope: Scope, change: Callable[[Term, Scope], 
             else phrase
         )
     if phrase.op in phrases.MEANS:
-        return Term(phrase.op, first, changed(others[0], scope.averaging(others[1:]), change), *others[1:])
+        return Term(
+            phrase.op, first, changed(others[0], scope.averaging(drawn_letters(phrase)), change), *others[1:]
+        )
     # The letter in x_i or in f(x) need not be what x or f is alone.
     first = (_changed_inside if phrase.op in DRESSINGS else changed)(first, scope, change)
     return Term(phrase.op, first, *(changed(arg, scope, change) for arg in others))

@@ -8,7 +8,7 @@ from boundkit.paper.argument import rewriting
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals
 from boundkit.paper.argument.rules import Knowledge
-from boundkit.paper.argument.selection import Offer, limiting, touching
+from boundkit.paper.argument.selection import Offer, defining, limiting, touching
 from boundkit.paper.argument.shapes import lonely_letters
 
 _MOST_OFFERS = 4
@@ -41,7 +41,7 @@ class Planner:
     def _plans(self, goal: Goal) -> Iterator[Plan]:
         forms: dict[Term, Goal] = {}
         for form in self._forms(goal):
-            for part in (form, *list(inner_goals(form))[-1:]):
+            for part in (*list(inner_goals(form))[:-3:-1], form):
                 if forms.setdefault(part.claim, part) is part:
                     yield self.plain(part)
         for form in forms.values():
@@ -58,7 +58,12 @@ class Planner:
     def _with(self, goal: Goal, offers: Sequence[Offer]) -> Plan:
         targets = [goal.phrase, *self.extra, *(offer.phrase for offer in offers)]
         limits = limiting(self.known.rules, targets, goal.scope, self.known)
-        return Plan(goal, tuple({offer.phrase: offer for offer in (*offers, *limits)}.values()))
+        guards = [*goal.debts, *(guard for offer in offers for guard in offer.instance.guards)]
+        values = defining(self.known.rules, guards, goal.scope, self.known)
+        limits += (
+            limiting(self.known.rules, [x.phrase for x in values], goal.scope, self.known) if values else []
+        )
+        return Plan(goal, tuple({offer.phrase: offer for offer in (*offers, *values, *limits)}.values()))
 
     def _is_hopeful(self, plan: Plan) -> bool:
         given = (*(offer.phrase for offer in plan.offers), *plan.goal.scope.conditions, *self.extra)

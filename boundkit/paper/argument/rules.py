@@ -16,7 +16,7 @@ from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches, shifted
-from boundkit.paper.argument.places import DERIVATIVES, Scope
+from boundkit.paper.argument.places import DERIVATIVES, Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
 from boundkit.paper.document.formulas import ASSERTED, Premise, Role
 
@@ -65,7 +65,7 @@ class Rule:
         return tuple(filter(self.is_telling, found))
 
     def is_telling(self, pattern: Term) -> bool:
-        """If all their letters are general, f(x) and a + b fit far too often, unless the step asks for them."""
+        """With only general letters, f(x) and a + b fit far too often, unless the step cites them."""
         if not pattern.free or pattern.name in self.general:
             return False
         is_loose = pattern.free <= self.general and pattern.ops <= _PLAIN
@@ -151,7 +151,7 @@ class Knowledge:
     def __init__(
         self, premises: Iterable[Premise], all_premises: Sequence[Premise], claim: Term, context: Context
     ) -> None:
-        self._integers = Survey([claim], context).integers
+        self._claim, self._context = claim, context
         stated = {head_of(x.phrase.args[0]).name for x in all_premises if x.phrase.op == "Eq"}
         # f' may be another function, or have a formula of its own.
         rules = (rule for premise in premises for rule in rules_of(premise))
@@ -165,6 +165,14 @@ class Knowledge:
         self._behind: dict[str, frozenset[str]] = {}
         self._instances: dict[object, Instance | None] = {}
         self._in_force = {rule.phrase: rule for rule in self.rules if not rule.is_asserted}
+
+    @cached_property
+    def _integers(self) -> set[str]:
+        """Those of the step, and of the definitions of its names."""
+        defined = (
+            x for x in self.rules if x.is_definition and head_of(x.phrase.args[0]).name in self._claim.free
+        )
+        return Survey([self._claim], self._context).integers.union(*(x.integers - x.general for x in defined))
 
     def behind(self, name: str) -> frozenset[str]:
         """The letters that it depends on by its definition, and does not show."""
@@ -257,7 +265,7 @@ def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
 
 def _may_enter(mean: Term, name: str, value: Term, rule: Rule, scope: Scope) -> bool:
     """Whether the mean treats the value as it treated the letter: a fixed one is not averaged over."""
-    drawn = frozenset[str]().union(*(part.free for part in mean.args[2:]))
+    drawn = drawn_letters(mean)
     if name in drawn:
         return is_named(value)
     if mean.op in phrases.BINDERS or drawn:

@@ -22,8 +22,8 @@ from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
-_MOST_QUESTIONS = 8
-_MOST_GLANCES = 4  # at questions that may be true
+_MOST_QUESTIONS = 10
+_MOST_GLANCES = 5  # at questions that may be true
 _HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY)  # by a premise that may not be needed
 _NOTHING = "it does not follow from the premises that were found for it"
 

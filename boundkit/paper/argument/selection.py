@@ -95,6 +95,13 @@ def _is_in(offer: Offer, present: set[str]) -> bool:
     return stated.op == r"\in" and shape(stated.args[0]) in present
 
 
+def defining(rules: Sequence[Rule], guards: Sequence[Term], scope: Scope, known: Knowledge) -> list[Offer]:
+    """The definitions of the plain letters that the guards compare."""
+    letters = {side for guard in guards if guard.op in RELATIONS for side in guard.args if side.name}
+    own = (rule for rule in rules if rule.is_definition and rule.phrase.args[0] in letters)
+    return list(offers(own, guards, scope, known))
+
+
 def touching(rules: Sequence[Rule], claim: Term, scope: Scope, known: Knowledge) -> list[Offer]:
     """Those that speak of what differs between the claim's sides, the most promising first."""
     wanted, present = differences(claim) or atoms(claim), atoms(claim)

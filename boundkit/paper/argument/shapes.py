@@ -33,7 +33,8 @@ def _canonical(phrase: Term, context: Context, bound: tuple[str, ...]) -> str:
         parts = [_canonical(part, within, names) for part in (binder.condition, binder.body)]
         return f"{phrase.op}{len(binder.letters)}({','.join(parts)})"
     parts = [_canonical(arg, context, bound) for arg in phrase.args]
-    if phrase.op in ("+", "And"):
+    is_symmetric = phrase.op == "inner" and [sort_of(x, context) for x in phrase.args] == [Sort.VECTOR] * 2
+    if phrase.op in ("+", "And") or is_symmetric:
         parts.sort()
     elif phrase.op == "*":
         ordered = [sort_of(arg, context) is not Sort.NUMBER for arg in phrase.args]
@@ -54,7 +55,7 @@ def shape(phrase: Term, bound: frozenset[str] = _NONE) -> str:
         return "#" if phrase.name in bound else _leaf(phrase)
     bound = _bound_in(phrase, bound)
     parts = [shape(arg, bound & arg.free) for arg in phrase.args]
-    return f"{phrase.op}({','.join(sorted(parts) if phrase.op in ('+', '*', 'And') else parts)})"
+    return f"{phrase.op}({','.join(sorted(parts) if phrase.op in ('+', '*', 'And', 'inner') else parts)})"
 
 
 def _bound_in(phrase: Term, bound: frozenset[str]) -> frozenset[str]:
