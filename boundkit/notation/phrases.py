@@ -22,6 +22,10 @@ kernel's. A letter is a `variable` named by its LaTeX, as `x`, `\hat{\theta}`, `
 | `\mathbb{1}\{A\}`                | indicator(A)                                                        |
 | `\nabla f(x)`, `\nabla_w t`      | apply(gradient(f), x), gradient(t, w)                               |
 | `\frac{d}{dx} t`                 | derivative(t, x), and partial(t, x) for `\partial`                  |
+| `\nabla^2 f(x)`, `t \big|_{x=a}` | apply(hessian(f), x), at(mapsto(x, t), a)                           |
+| `\int f(x) \, dP(x)`             | the binder `integral`, with measure(P) in its condition             |
+| a matrix, `f : X \to Y`          | matrix(row(a, b), row(c, d)), :(f, \to(X, Y))                       |
+| `(f(x))^2`                       | **(*(apply(f, x)), 2): a product of one part keeps the bracket      |
 | cases                            | cases(value, condition, ...), with TRUE for "otherwise"             |
 | `= \ne \le < \ge >`              | Eq, Ne, <=, <, >=, >, and And for a chain of them inside a bracket  |
 | `a \approx 1.30`                 | \approx(a, decimal(13/10, 2)): a decimal keeps its number of places |

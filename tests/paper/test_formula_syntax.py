@@ -57,6 +57,7 @@ def layout(items):
         (r"\mathbf{\hat w}^*_{t,i}", r"subscript(\hat{\mathbf{w}}^{*}, t, i)"),
         (r"x_{ij}^{(t)}", "superscript(subscript(x, i, j), t)"),
         (r"x_{\max} + x_{(1)}", r"+(x_{\mathrm{max}}, subscript(x, (,)(1)))"),
+        (r"y^{(i),t}", "superscript(y, i, t)"),
         (r"e^{sZ}", "**(e, *(s, Z))"),
         (r"I(X; Y | Z)", "apply(I, given(semicolon(X, Y), Z))"),
         (r"D(P || Q)", "apply(D, versus(P, Q))"),

@@ -35,11 +35,12 @@ class Cleaner:
         self.out: list[Node] = []
 
     def flat(self) -> list[Node]:
-        while self.place < len(self.tokens):
-            self.first, token = self.place, self.tokens[self.place]
+        tokens, count, plain = self.tokens, len(self.tokens), Cleaner._plain
+        while self.place < count:
+            self.first, token = self.place, tokens[self.place]
             self.place += 1
             self.spaced |= token.spaced
-            _HANDLERS.get(token.text, Cleaner._plain)(self, token)
+            _HANDLERS.get(token.text, plain)(self, token)
         for place, node in enumerate(self.out):
             if node.kind == "infix":
                 parts = [nested(self.out[:place]), nested(self.out[place + 1 :])]
@@ -89,7 +90,8 @@ class Cleaner:
         """A node for all that has been read of the present command."""
         first = self.tokens[self.first]
         tex = first.text if self.place == self.first + 1 else written(self.tokens[self.first : self.place])
-        node = Node(kind, text, first.start, self.spaced, tex, parts, room=self.room)
+        node = Node(kind, text, first.start, self.spaced, tex, parts)
+        node.room = self.room
         self.spaced, self.room = False, 0
         self.out.append(node)
         return node
@@ -128,7 +130,7 @@ class Cleaner:
     def _letters(self, token: Token) -> None:
         while (following := self.peek()).text in _LATIN and not following.spaced:
             self.place += 1
-        if self.peek().text == "." and self._abbreviation():
+        if following.text == "." and self._abbreviation():
             return
         if self.place == self.first + 1:
             self.emit("name", token.text)

@@ -15,7 +15,7 @@ lazy from boundkit.notation.latex.syntax.reader import Reader, Run
 _OPERATORS = MEANS | {"E": "mean", "P": "chance", "V": "variance"}
 
 _ONES = (r"\mathbb{1}", r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{I}")
-_MAYBE_ONES = (r"\mathbf{I}", r"\mathrm{I}", "I", r"\chi", "1")
+INDICATORS = (*_ONES, r"\mathbf{I}", r"\mathrm{I}", "I", r"\chi", "1")
 _SIZE = re.compile("[a-zKMNT0-9]+")  # as in the vector \mathbf{1}_n
 _BRACKETS = ("(", "[", r"\{")
 
@@ -151,8 +151,6 @@ def _event(phrase: Term, op: str) -> Term:
 def read_indicator(run: Run, node: Node) -> Term | None:
     r"""\mathbb{1}\{A\}, \mathbb{1}_A and \mathbb{1}_A(x). Without such a part, it is a letter."""
     is_sure, is_hollow = node.text in _ONES, node.text == r"\mathbb{1}"
-    if not is_sure and node.text not in _MAYBE_ONES:
-        return None
     reader, below, bracket = run.reader, node.script("_"), run.next
     if below and len(below) == 1 and below[0].opens(*_BRACKETS) and clauses.is_event(below[0]):
         below = below[0].parts[0]

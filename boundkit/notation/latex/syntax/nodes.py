@@ -68,8 +68,8 @@ def _joined(pieces: Iterable[tuple[str, bool]]) -> str:
     out, last = [], ""
     for text, spaced in pieces:
         if text:
-            is_stuck = "\\" in last and text[0].isalpha() and _COMMAND_AT_END.search(last)
-            out.append(" " + text if spaced or is_stuck else text)
+            is_apart = spaced or (last[-1:].isalpha() and text[0].isalpha() and _COMMAND_AT_END.search(last))
+            out.append(" " + text if is_apart else text)
             last = text
     return "".join(out).lstrip()
 

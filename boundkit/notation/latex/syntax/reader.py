@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
@@ -19,6 +20,8 @@ _BREAKS = {
 }
 _TOO_DEEP = f"the formula is more than {MAX_DEPTH} operations deep"
 _SLASH = r"this may be above or below the slash; use brackets or \frac"
+_variable = lru_cache(maxsize=1024)(terms.variable)
+_integer = lru_cache(maxsize=256)(lambda digits: terms.number(int(digits)))
 _OPERATOR_KINDS = ("function", "big", "integral", "mean", "del")
 
 
@@ -85,7 +88,7 @@ class Reader:
     def letter(self, name: str, *, is_family: bool = False) -> Term:
         if name not in self.bound and not is_family:  # w_t is not w
             self.free.add(name)
-        return terms.variable(name)
+        return _variable(name)
 
     def _unbroken(self, nodes: list[Node]) -> list[Node]:
         kept: list[Node] = []
@@ -169,7 +172,8 @@ class Run:
             while self.next.kind == "sign" and not self.next.scripts:
                 signs.append(self.pop().text)
             factors = self.factors()
-            self._check_braces(factors, negated="-" in signs)
+            if signs or factors[1:]:
+                self._check_braces(factors, negated="-" in signs)
             if signs == ["-"] and start == 0 and factors[0].value.op == "number":
                 factors[0], signs = factors[0]._replace(value=-factors[0].value), []
             value = self.product(factors)
@@ -205,10 +209,12 @@ class Run:
                 return found
 
     def _signed_operand(self) -> tuple[Term, Node]:
-        is_negative = self.next.text == "-" and self.next.kind == "sign" and bool(self.pop())
         node = self.next
-        value = self.operand()
-        return negated(value) if is_negative else value, node
+        if node.text != "-" or node.kind != "sign":
+            return self.operand(), node
+        self.pop()
+        node = self.next
+        return negated(self.operand()), node
 
     def _add_neighbour(self, found: list[Factor], node: Node) -> None:
         last = found[-1]
@@ -239,7 +245,7 @@ class Run:
     def product(self, factors: list[Factor]) -> Term:
         if len(factors) == 1:
             return factors[0].value
-        if any(factor.value is dots.DOTS for factor in factors):
+        if dots.DOTS in [factor.value for factor in factors]:
             return dots.product(self.reader, factors)
         runs: list[tuple[str, list[Term]]] = []
         for op, value, _ in factors:
@@ -257,7 +263,8 @@ class Run:
 
     def operand(self) -> Term:
         """The next node, with those that it takes as arguments."""
-        if self.next.kind not in STARTS_OPERAND or self.next.kind in ("unread", "open"):
+        kind = self.next.kind
+        if kind not in STARTS_OPERAND or kind in ("unread", "open"):
             raise self.unexpected()
         node, reader = self.pop(), self.reader
         reader.depth += 1
@@ -319,7 +326,7 @@ def _numeral(node: Node) -> Term:
     if len(node.text) > MAX_DIGITS:
         raise node.error(f"a number may have {MAX_DIGITS} digits")
     if "." not in node.text:
-        return terms.number(int(node.text))
+        return _integer(node.text)
     return Term("decimal", terms.number(Fraction(node.text)), terms.number(len(node.text.partition(".")[2])))
 
 

@@ -20,7 +20,7 @@ _LABEL = re.compile(r"(\\(?:math(?:rm|it|sf|tt)|textsc)\{.+\})|\w\w+")
 
 
 def read_symbol(run: Run, node: Node) -> Term:
-    if (indicator := means.read_indicator(run, node)) is not None:
+    if node.text in means.INDICATORS and (indicator := means.read_indicator(run, node)):
         return indicator
     if node.text in ("E", "P") and r"\sim" in texts(node.script("_")) and run.next.kind in STARTS_OPERAND:
         return means.read_mean(run, node)
@@ -58,6 +58,8 @@ def _label(script: Node, reader: Reader) -> tuple[str, list[Node]]:
     """The part of a script that belongs to the name, and the rest."""
     inside = script.parts[0]
     first, count = inside[0], 0
+    if len(inside) == 1 and (first.kind == "number" or (first.kind == "name" and len(first.text) == 1)):
+        return "", inside
     while count < len(inside) and inside[count].text in _PRIMES:
         count += 1
     if count:
@@ -102,7 +104,7 @@ def scripted(reader: Reader, value: Term, node: Node) -> Term:
 
 
 def _with_scripts(reader: Reader, value: Term, scripts: list[Node]) -> Term:
-    for script in sorted(scripts, key=lambda script: script.kind != "_"):
+    for script in sorted(scripts, key=lambda script: script.kind != "_") if scripts[1:] else scripts:
         inside = script.parts[0]
         if script.kind == "!":
             if value.op == "factorial" and scripts[1:]:
@@ -110,7 +112,7 @@ def _with_scripts(reader: Reader, value: Term, scripts: list[Node]) -> Term:
             value = Term("factorial", value)
         elif script.kind == "%":
             value = Term("/", value, terms.number(100))
-        elif [node.text for node in inside] == ["+"]:
+        elif len(inside) == 1 and inside[0].text == "+":
             if script.kind == "^":
                 reader.guess(script, "a sign as a script may be a label or a part of a number")
             if value.op in ("apply", "apply[]"):  # a[b - c]_+ may be a product
@@ -143,7 +145,7 @@ def _raised(reader: Reader, value: Term, script: Node) -> Term:
         before = [*inside[:-1], *[replace(last, kind="number", text="1")] * (first.text == "-")]
         return Term("transpose", _raised(reader, value, replace(script, parts=[before])) if before else value)
     is_iterate = first.opens("(") and len(first.parts[0]) == 1 and value.op != "number" and value.name != "e"
-    if is_iterate and (first.scripts or inside[1:]):  # x^{(i)^2} and x^{(i)2}
+    if is_iterate and (first.scripts or inside[1:]) and not has(inside, "comma"):  # x^{(i)^2} and x^{(i)2}
         value = _raised(reader, value, replace(script, parts=[[replace(first, scripts=())]]))
         value = scripted(reader, value, first)
         return _raised(reader, value, replace(script, parts=[inside[1:]])) if inside[1:] else value
