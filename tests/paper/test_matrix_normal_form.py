@@ -9,15 +9,15 @@ import pytest
 from boundkit.errors import InputError
 from boundkit.kernel.language.terms import ONE, Term, number, variable
 from boundkit.notation.meaning.linear import prepared
-from boundkit.notation.meaning.sorts import MATRIX, VECTOR, is_row, sort_of
+from boundkit.notation.meaning.sorts import IDENTITY, MATRIX, VECTOR, is_row, sort_of
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import Binder, binder_of
 
 SIZE = 3
 CONTEXT = Context(
-    {name: Symbol(MATRIX, indices=1) for name in "ABPI"} | {name: Symbol(VECTOR, indices=1) for name in "xy"}
+    {name: Symbol(MATRIX, indices=1) for name in "ABP"} | {name: Symbol(VECTOR, indices=1) for name in "xy"}
 )
-A, B, P, I, x, y, c, i = map(variable, "ABPIxyci")  # noqa: E741
+A, B, P, x, y, c, i = map(variable, "ABPxyci")
 TWO = number(2)
 
 
@@ -72,7 +72,16 @@ LEAVES = {
     "n": [c, TWO],
     "c": [x, y, Term("subscript", x, i)],
     "r": [transposed(x), transposed(y)],
-    "m": [A, B, I, power(A, -ONE), power(B, -TWO), P ** (ONE / 2), P ** (-ONE / 2), Term("subscript", A, i)],
+    "m": [
+        A,
+        B,
+        IDENTITY,
+        power(A, -ONE),
+        power(B, -TWO),
+        P ** (ONE / 2),
+        P ** (-ONE / 2),
+        Term("subscript", A, i),
+    ],
 }
 
 
@@ -135,7 +144,7 @@ def random_point(rng):
     point |= {
         name: rng.normal(size=(SIZE, SIZE)) / 2 + 2 * np.eye(SIZE) for name in ("A", "B", ("A", 1), ("A", 2))
     }
-    return point | {"P": point["A"] @ point["A"].T, "I": np.eye(SIZE), "c": 1.7, "i": 1, "F": 0}
+    return point | {"P": point["A"] @ point["A"].T, "c": 1.7, "i": 1, "F": 0}
 
 
 @pytest.mark.parametrize("kind", RULES)
@@ -165,7 +174,7 @@ def test_the_normal_form_has_the_same_value_and_shape(kind):
         (trace(times(A, B, P)), trace(times(P, A, B))),
         (trace(times(A, x, transposed(x))), times(transposed(x), A, x)),
         (times(times(x, transposed(y)), y), inner(y, y) * x),
-        (times(power(A + B, -ONE), A + B, x), times(I, x)),
+        (times(power(A + B, -ONE), A + B, x), times(IDENTITY, x)),
     ],
 )
 def test_equal_products_have_one_form(one, other):

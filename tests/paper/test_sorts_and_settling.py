@@ -5,7 +5,7 @@ import pytest
 from boundkit.errors import InputError
 from boundkit.kernel.language.terms import Term, number, subterms
 from boundkit.notation.latex.syntax.formula import phrase_of
-from boundkit.notation.meaning.inference import inferred, overlaid
+from boundkit.notation.meaning.inference import inferred, outdated, overlaid
 from boundkit.notation.meaning.settling import doubts_about, settled
 from boundkit.notation.meaning.sorts import FUNCTION, MATRIX, NUMBER, OTHER, SET, VECTOR, sort_of
 from boundkit.notation.meaning.symbols import Context, Customs, Symbol
@@ -63,6 +63,12 @@ def test_a_stated_sort_is_kept():
     assert overlaid(context_of(r"\|L u\|"), stated).of("L").sort is NUMBER
 
 
+def test_a_new_section_outdates_only_what_it_uses_as_a_number():
+    earlier = Context(dict.fromkeys("TAB", Symbol(MATRIX, stated=True)) | {"g": Symbol(VECTOR, stated=True)})
+    section = [r"\sum_{t=1}^T \ln(1 + g)", r"A \ge 0", r"\ln B + \|B\|"]
+    assert outdated(map(phrase_of, section), earlier) == {"T", "g"}
+
+
 def test_nearer_evidence_overrides_a_vector_but_not_a_matrix():
     section = context_of(r"\|x\| + \|A\|_F")
     near = context_of(r"\ln(1 + x) + \sqrt{A}", stated=section)
@@ -84,6 +90,8 @@ def test_nearer_evidence_overrides_a_vector_but_not_a_matrix():
         (r"\mathbf{u} \cdot \mathbf{v}", r"\langle \mathbf{u}, \mathbf{v} \rangle", []),
         ("u^T v", r"u^\top v", [r"\|u\|", r"\sum_{t=1}^T t"]),
         ("x^{k+1} - x^k", "x^{(k+1)} - x^{(k)}", []),
+        ("a[b - c]_+", r"a \cdot \max(b - c, 0)", []),
+        ("x_i^t + x_i^2", "x_i^{(t)} + x_i^2", [r"\|x^t\|", "x_i"]),
         ("e^{x}", r"\exp(x)", []),
     ],
 )

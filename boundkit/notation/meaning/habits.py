@@ -14,6 +14,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_LABEL = "label "
 CONSTANTS = {"e": Term("E"), r"\mathrm{e}": Term("E"), r"\pi": Term("pi")}
 _FACTORS = _words(
     "a b c d e i j k m n p q r s t x y z C K M N T alpha beta gamma delta epsilon varepsilon eta theta "
@@ -86,7 +87,16 @@ def looks_like_matrix(name: str, within: str) -> bool:
 
 
 def is_matrix_norm(index: Term) -> bool:
-    return letter_of(index.name) in _MATRIX_NORMS and not is_script(index.name)
+    return letter_of(_spelling(index)) in _MATRIX_NORMS and not is_script(index.name)
+
+
+def as_label(index: Term) -> Term:
+    """The F of a norm is no letter, and nothing may be put for it."""
+    return Term(_LABEL + _spelling(index))
+
+
+def _spelling(index: Term) -> str:
+    return index.op.removeprefix(_LABEL) if index.op.startswith(_LABEL) else index.name
 
 
 def is_time(index: Term) -> bool:
@@ -110,7 +120,7 @@ def is_exponent(index: Term) -> bool:
 
 
 def is_star(index: Term) -> bool:
-    return (index.name or index.op) in ("*", r"\ast", r"\star") and not index.args
+    return _spelling(index) in ("*", r"\ast", r"\star")
 
 
 def without_bold(name: str) -> str:
@@ -126,7 +136,7 @@ def norm_kind(index: Sequence[Term], sort: Sort, customs: Customs) -> str:
     (sub,) = index
     if sub.op == "subscript" and sub.args[0].name == r"\ell" and len(sub.args) == 2:
         sub = sub.args[1]
-    word = letter_of(sub.name) if is_matrix_norm(sub) else ""
+    word = letter_of(_spelling(sub)) if is_matrix_norm(sub) else ""
     if sort is Sort.MATRIX and (word or sub.value == 2):
         return "2" if word in ("F", "Fr", "fro", "Frob", "HS") else "*" if word in ("nuc", "tr") else "op"
     return "*" if is_star(sub) else sub.text if sub.op in ("number", "oo") else "index"

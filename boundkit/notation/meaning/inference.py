@@ -55,6 +55,7 @@ def inferred(phrases: Iterable[Term], context: Context) -> Context:
         guesses.pass_to_relatives()
         changed, guesses.changed = guesses.changed, set()
         waiting = [x for x in whole if x.args and not changed.isdisjoint(name for name, _ in x.symbols)]
+    guesses.find_vector_iterates(whole)
     return guesses.context
 
 
@@ -188,6 +189,16 @@ class _Guesses:
         times = frozenset().union(*(power.free for name, power in powers if name in stepped))
         for name in stepped | {name for name, power in powers if power.free and power.free <= times}:
             self._set(name, iterate=True)
+
+    def find_vector_iterates(self, phrases: list[Term]) -> None:
+        """Beside the vector x^t, x_i^t is its coordinate and no power."""
+        raised = (x for phrase in phrases if "**" in phrase.ops for x in _compounds(phrase) if x.op == "**")
+        for base, power in (part.args for part in raised):
+            if base.name in self.arrays and power.free and power.free <= {"t", "k"}:
+                self._set(
+                    base.name,
+                    iterate=self.context.of(base.name).iterate or sort_of(base, self.context) is VECTOR,
+                )
 
     def _may_be_iterate(self, name: str) -> bool:
         symbol = self.context.of(name)

@@ -12,6 +12,7 @@ from boundkit.notation.meaning.sorts import (
     CALLS,
     EVENT,
     FUNCTION,
+    IDENTITY,
     MATRIX,
     NUMBER,
     OTHER,
@@ -74,7 +75,7 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
 
 class _Settler:
     def __init__(self, whole: Term, context: Context) -> None:
-        self.uses, self.context = uses_in(whole), context
+        self.uses, self.ops, self.context = uses_in(whole), whole.ops, context
         self.bound: frozenset[str] = frozenset()
 
     def sort(self, part: Term) -> object:
@@ -90,6 +91,10 @@ class _Settler:
 
     def visit(self, part: Term, *, before_factor: bool = False) -> Term:
         op, args = part.op, part.args
+        if habits.is_identity(key(part)) and self._is_identity(part):
+            return IDENTITY
+        if op == "norm" and args[1:] and (habits.is_matrix_norm(args[1]) or habits.is_star(args[1])):
+            return Term(op, self.visit(args[0]), habits.as_label(args[1]))
         if op == "variable":
             return habits.CONSTANTS[part.name] if self._is_constant(part.name) else part
         if not args:
@@ -128,6 +133,11 @@ class _Settler:
             return Term(op, part.args[0])
         return self._bars(part.args[0]) if op == "Abs" else part
 
+    def _is_identity(self, matrix: Term) -> bool:
+        """Its subscript is kept where a trace may need it."""
+        is_defined = self.context.of(phrases.head_of(matrix).name).made_of
+        return self.sort(matrix) is MATRIX and not (is_defined or (matrix.args and "trace" in self.ops))
+
     def _is_constant(self, name: str) -> bool:
         if name not in habits.CONSTANTS or name in self.bound:
             return False
@@ -163,9 +173,11 @@ class _Settler:
         if not may_be_product(call):
             return False
         name, argument = key(head.args[0] if raised else head), call.args[1]
+        if head.op in CALLS:
+            return self._is_product(head, head)
         if not name:
             is_value = self.sort(head) in ARRAYS or not (key(argument) or self.sort(head) is FUNCTION)
-            return head.op not in ("gradient", "hessian", *CALLS) and is_value
+            return head.op not in ("gradient", "hessian") and is_value
         symbol, sort = self.symbol(name), known_sort(name, self.context)
         if sort in (SET, EVENT, OTHER) or self._operator(call) or (sort is FUNCTION and symbol.stated):
             return False
@@ -184,6 +196,8 @@ class _Settler:
             self._is_constant(name) and (raised or not key(argument))
         ):
             return True
+        if whole.op == "positive part" and not (habits.is_function_letter(name) or symbol.called):
+            return True
         if complement and (name, Use.BARE) in uses_in(argument):
             return True
         if key(argument) or (
@@ -197,6 +211,8 @@ class _Settler:
         if (name, Use.BARE) in self.uses or (
             symbol.called is False and (needed or habits.is_factor_letter(name))
         ):
+            return True
+        if needed and habits.is_rate_letter(name) and sort is not FUNCTION and not habits.is_time(argument):
             return True
         if symbol.called or not needed or not habits.is_one_letter(name):
             return False
@@ -310,6 +326,7 @@ class _Settler:
             return Term("exp", power)
         iterate = iterate or (sort in ARRAYS and (name, Use.STEPPED) in self.uses)
         is_index = power.op != "/" and power.value >= 0 and power.value.denominator == 1
+        is_index &= power.value < 2 or sort in ARRAYS or self.context.of(name).iterate
         labels = of_policy or (sort is VECTOR and power.free) or self.sort(power) in (FUNCTION, SET, VECTOR)
         if name and (labels or (iterate and is_index)):
             return Term("superscript", base, power)

@@ -14,6 +14,7 @@ from boundkit.notation.phrases import Binder, binder_of, members
 
 NUMBER, VECTOR, MATRIX, FUNCTION, SET, EVENT, OTHER = Sort
 ARRAYS = (VECTOR, MATRIX)
+IDENTITY = Term("identity")
 SCRIPTS = ("subscript", "superscript")
 CALLS = ("apply", "apply[]")
 SET_OPERATIONS = frozenset({r"\cup", r"\cap", r"\setminus", r"\triangle", "complement"})

@@ -12,11 +12,20 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning import habits
-from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, inside, is_row, key, sort_of
+from boundkit.notation.meaning.sorts import (
+    ARRAYS,
+    IDENTITY,
+    MATRIX,
+    NUMBER,
+    VECTOR,
+    inside,
+    is_row,
+    key,
+    sort_of,
+)
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import binder_of
 
-IDENTITY = Term("identity")
 _MOST_WORDS = 400
 _HIGHEST_POWER = 6
 _TWO = terms.number(2)
@@ -59,8 +68,8 @@ class Products:
     def normal(self, phrase: Term) -> Term:
         if phrase.op in phrases.BINDERS:
             return terms.rebuild(phrase, self._inside(binder_of(phrase)).normal)
-        if phrase.name:
-            return IDENTITY if self._is_identity(phrase) else phrase
+        if not phrase.args:
+            return phrase
         if phrase.op == "**" and phrase.args[0].op == "norm" and (square := self._square(*phrase.args)):
             return square
         if phrase.op in phrases.DRESSINGS and key(phrase):
