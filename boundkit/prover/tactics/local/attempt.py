@@ -13,11 +13,11 @@ from boundkit.kernel.language.terms import FALSE, Term
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
-from boundkit.prover.tactics.local.descent import Descent
+from boundkit.prover.tactics.local.descent import DEPTH, Descent
 from boundkit.prover.tactics.local.matching import instantiate
 from boundkit.prover.tactics.local.models import GENERAL, PLAIN, Model, Style
 from boundkit.prover.tactics.local.names import Names
-from boundkit.prover.tactics.local.trials import Impression, impression
+from boundkit.prover.tactics.local.trials import Impression, impression, is_equation
 from boundkit.prover.tactics.local.written_models import written
 from boundkit.prover.tactics.point_search import PointSearch, Reach
 from boundkit.prover.tactics.probability.strategy import RandomSearch
@@ -26,7 +26,6 @@ from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
 
 type Found = dict[str, Any]
-DEPTH = 7
 # Of CPU time: for the descent alone, for all searches together where no model shows the claim to be true, and
 # for the hunt that follows the models.
 GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.4, 0.1
@@ -62,24 +61,13 @@ def solve(problem: Found, effort: Effort) -> Found:
     if effort is Effort.COUNTEREXAMPLE:
         found = _counterexample(Points(problem, at_point, is_example=False))
         return problem | {"verdict": "refuted", "steps": []} | found
-    goal = certificate.first_goal(problem)
-    seems = impression(goal, random, events, 2 if effort is Effort.GLANCE else len(GENERAL))
-    if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
-        raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
-    if seems is Impression.UNDEFINED or effort is Effort.PROOF:
-        with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS):
-            _require_maybe_defined(goal, descent(DEPTH))
-    if seems in (Impression.NONE, Impression.TOO_LARGE) and goal.context.entails(FALSE):
-        raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
-    glance = GLANCE_SECONDS if seems is Impression.TRUE else GLANCE_SECONDS / 3
-    searches: list[tuple[Descent, float]] = [(descent(DEPTH), glance)]
-    if effort is Effort.PROOF:
-        seconds = Clock.left() * 0.7 if seems is Impression.TRUE else DOUBTFUL_SECONDS
-        searches = [(descent(DEPTH), 3 * glance), (descent(DEPTH, thorough=thorough(5)), seconds)]
     before = Clock.left()
-    stages = [(problem, steps := _proof(goal, searches))]
-    with suppress(OutOfTime), Clock.share(0.5), Clock.at_most(GLANCE_SECONDS + (before - Clock.left()) / 2):
-        stages.extend(needs.fewer(problem, steps))
+    stages = [
+        (problem, steps := _proof(certificate.first_goal(problem), descent(DEPTH), effort, thorough(5)))
+    ]
+    spent = before - Clock.left()
+    with suppress(OutOfTime), Clock.share(0.5), Clock.at_most(GLANCE_SECONDS + spent / 2):
+        stages.extend(needs.fewer(problem, steps, with_conditions=spent < GLANCE_SECONDS / 2))
     problem, steps = stages[-1]
     return (
         problem | {"verdict": "proved", "steps": steps} | _example(Points(problem, at_point, is_example=True))
@@ -93,11 +81,29 @@ def _first[T](attempts: Sequence[tuple[Callable[[], T], float]]) -> T | None:
     return None
 
 
-def _proof(goal: Goal, searches: list[tuple[Descent, float]]) -> Proof:
-    if steps := _first([(partial(search, goal), seconds) for search, seconds in searches]):
+def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Proof:
+    seems = impression(goal, descent.random, descent.events, 2)
+    if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
+        raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
+    if seems in (Impression.NONE, Impression.TOO_LARGE) and goal.context.entails(FALSE):
+        raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
+    # An equation that holds in a model is worth more time.
+    seconds = GLANCE_SECONDS * (1 / 3 if seems is not Impression.TRUE else 3 if is_equation(goal) else 1)
+    if steps := _first([(partial(descent, goal), seconds if effort is Effort.GLANCE else 3 * seconds)]):
         return steps
-    with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 5):
-        _require_maybe_defined(goal, searches[0][0], is_final=True)
+    with suppress(OutOfTime), Clock.at_most(seconds / 3):
+        _require_maybe_defined(goal, descent, is_final=effort is Effort.GLANCE)
+    if effort is Effort.PROOF:
+        with suppress(OutOfTime), Clock.at_most(2 * GLANCE_SECONDS):
+            seems = impression(goal, descent.random, descent.events, 6, patience=3)
+        if seems is Impression.FALSE:
+            raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
+        seconds = Clock.left() * 0.8 if seems is Impression.TRUE else DOUBTFUL_SECONDS
+        deep = replace(descent, thorough=thorough, failed={})
+        if steps := _first([(partial(deep, goal), seconds)]):
+            return steps
+        with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
+            _require_maybe_defined(goal, descent, is_final=True)
     raise Undecided(Cause.NOT_FOUND, "no proof was found")
 
 
@@ -136,7 +142,7 @@ def _example(points: Points) -> Found:
 def _counterexample(points: Points) -> Found:
     styles = [
         *((style, 1) for style in PLAIN[2:]),
-        *((style, dimension) for dimension in (1, 2) for style in GENERAL[::-1]),
+        *((style, dimension) for dimension in (1, 2) for style in GENERAL[2::-1]),
     ]
     attempts = [
         (partial(points.constructed, styles), Clock.left() / 2),

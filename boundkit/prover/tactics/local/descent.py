@@ -22,6 +22,8 @@ from boundkit.prover.tactics.local.trials import Impression, impression
 from boundkit.prover.tactics.probability import pointwise
 from boundkit.prover.tactics.strategy import Search
 
+DEPTH = 7
+
 
 @dataclass(frozen=True)
 class Descent(Search):
@@ -50,7 +52,7 @@ class Descent(Search):
             with suppress(*DEAD_ENDS):
                 return self.directly(draft.copy())
         if self.thorough:
-            with suppress(OutOfTime), Clock.share(0.6):
+            with suppress(OutOfTime), Clock.share(1 if self.depth == DEPTH else 0.5):
                 return draft.close(self.thorough)
         raise Rejected("the sides do not differ in a plain way")
 
@@ -104,6 +106,7 @@ def _moves(draft: Draft) -> Iterator[Tactic]:
     yield from linear.of_vectors(draft)
     if any(part.op in ("Exists", "ForAll") for part in visible(claim)):  # as in a union bound
         yield pointwise.at_outcome
+    yield linear.aligned
     rewritings = _rewritings(draft)
     yield from itertools.islice(rewritings, 1)
     for extreme in _extremes(draft) if draft.op != "Eq" else ():

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import fmpq
 
-from boundkit.kernel.faults import Rejected, require
+from boundkit.kernel.faults import Rejected, Undefined, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.terms import Lambda, Term
+from boundkit.kernel.values import EXACT, in_balls
 
 type Bound = Mapping[str, Any]
 type Slot = tuple[str, int]  # a name with the place of an argument
@@ -33,8 +34,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "+": lambda *parts: sum(parts), "*": lambda *parts: math.prod(parts), "neg": operator.neg,
     "/": operator.truediv, "**": math.pow, "sqrt": math.sqrt, "exp": math.exp, "log": math.log, "Abs": abs,
     "Max": lambda *parts: max(parts), "Min": lambda *parts: min(parts),
-    "floor": lambda x: math.floor(x + _TOLERANCE), "factorial": lambda n: math.gamma(n + 1),
-    "binomial": lambda n, k: math.comb(round(n), round(k)) if k >= 0 else 0,
+    "floor": lambda x: math.floor(x + _TOLERANCE), "gamma": math.gamma,
+    "factorial": lambda n: math.gamma(n + 1),
     "And": lambda *parts: all(parts), "Or": lambda *parts: any(parts), "Not": operator.not_,
     "Implies": operator.le, "Equivalent": operator.eq,
 }  # fmt: skip
@@ -210,11 +211,19 @@ class Interpretation:
                 return (high - low) * sum(
                     w * self.at(function, bound, low + (high - low) * x) for x, w in _GAUSS
                 )
-            case op, args if op in OPERATORS and (method := OPERATORS[op].ball):
-                return float(getattr(arb, method)(*(arb(self.value(arg, bound)) for arg in args)))
+            case op, args if op in EXACT or (op in OPERATORS and OPERATORS[op].ball):
+                return _by_the_kernel(op, [self.value(arg, bound) for arg in args])
         if term.op not in OPERATORS or elementary(term) is term:
             raise Rejected(f"{term.op} has no value here")
         return self.value(elementary(term), bound)
+
+
+def _by_the_kernel(op: str, args: list[float]) -> float:
+    exact = [fmpq(*x.as_integer_ratio()) for x in args]
+    try:
+        return float(EXACT[op](*exact) if op in EXACT else in_balls(OPERATORS[op].ball, *exact))
+    except Undefined as error:
+        raise ValueError(error) from None
 
 
 _cell = lru_cache(maxsize=4096)(Cell)

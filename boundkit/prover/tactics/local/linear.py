@@ -1,5 +1,6 @@
 """Going inside sums, means and integrals, all those of one range at a time."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -19,6 +20,7 @@ from boundkit.prover.tactics.probability.forms import is_at_outcome
 type Multiples = list[tuple[Term, Term]]
 type Range = tuple[str, *tuple[Term, ...]]
 COMPARISONS = (*shapes.INEQUALITIES, "Eq")
+_MOST_CUT = 3
 _MANY_VECTORS = frozenset({"VectorSum", "VectorMean"})
 
 
@@ -146,6 +148,27 @@ def with_average(draft: Draft, statement: Term, outcome: Term) -> Draft:
     pairs, rest = _over(draft, statement, (first.op, *first.args[1:]))
     fields = {"parts": _bodies(pairs, outcome), "constant": rest, "compare": rules.gap(statement)[1]}
     return draft.step("average", draft.search.deeper, outcome=outcome, given=first.args[2], **fields)
+
+
+def aligned(draft: Draft) -> Proof:
+    """Where two ranges differ by a few terms at one end, cut those off the longer. It may be a fact's."""
+    facts = (
+        fact for fact in draft.goal.context.facts if fact.op in COMPARISONS and fact not in draft.search.spent
+    )
+    own, others = (
+        [part for part in visible(whole) if part.op in shapes.BIG and part.args[3] is not terms.INFINITY]
+        for whole in (draft.goal.claim, Term("And", *facts))
+    )
+    for long, short in itertools.chain(itertools.product(own, own + others), itertools.product(others, own)):
+        below, above = (draft.normal(a - b) for a, b in zip(long.args[2:], short.args[2:], strict=True))
+        ends = ((above, below, short.args[3]), (-below, above, short.args[2] - 1))
+        for extra, other, after in ends if long.op == short.op and long not in draft.search.spent else ():
+            if extra.is_whole_number and 0 < extra.scale <= _MOST_CUT and not other.scale:
+                draft.step("cut_range", term=long, after=draft.normal(after)).spend(
+                    long, fact := draft.latest
+                )
+                return (draft.step("rewrite", old=long, new=fact.args[1]) if long in own else draft).close()
+    raise Rejected("no ranges nearly agree")
 
 
 def exchanges(draft: Draft) -> Iterator[Tactic]:

@@ -1,6 +1,6 @@
 """Which assumptions a proof needs, found by running its steps without them."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -46,23 +46,30 @@ def _is_clear(goal: Goal) -> bool:
     return False
 
 
-def _is_about_a_part(fact: Term, parts: Set[Term]) -> bool:
-    """As a condition for having a value is. Those are mostly needed, which takes long to find out."""
+def _is_condition(fact: Term, claim: Term) -> bool:
+    """Whether it only limits a letter or a part of the claim, as a condition for having a value does."""
+    if fact.op == "Or" or (is_simple(fact) and fact.op in terms.RELATIONS - {"Eq"}):
+        return fact.free <= claim.free
+    parts = set(terms.subterms(claim))
     return all(
-        core.op != "Eq" and not parts.isdisjoint(core.args) and ZERO in core.args for core in cores(fact)
+        core.op != "Eq" and ZERO in core.args and parts.intersection(core.args) for core in cores(fact)
     )
 
 
-def fewer(problem: dict[str, Any], steps: Proof) -> Iterator[tuple[dict[str, Any], Proof]]:
-    """The problem with fewer and fewer assumptions, each with its proof."""
+def fewer(
+    problem: dict[str, Any], steps: Proof, with_conditions: bool
+) -> Iterator[tuple[dict[str, Any], Proof]]:
+    """The problem with fewer and fewer assumptions, each with its proof.
+
+    Conditions are mostly needed, and that takes longest to find out.
+    """
     claim, *facts = statements_of(problem)
-    parts, texts = set(terms.subterms(claim)), dict(zip(problem["assuming"], facts, strict=True))
-    conditions = [text for text, fact in texts.items() if fact.op == "Or" or _is_about_a_part(fact, parts)]
-    others = sorted(texts.keys() - conditions, key=lambda text: (-len(text), text))
-    long = [text for text in others if not is_simple(texts[text]) or texts[text].op in terms.QUANTIFIERS]
+    texts = problem["assuming"]
+    conditions = [text for text, fact in zip(texts, facts, strict=True) if _is_condition(fact, claim)]
+    others = sorted((text for text in texts if text not in conditions), key=len, reverse=True)
     was_clear = _is_clear(certificate.first_goal(problem))
-    for dropped in (long, *([text] for text in (*others, *conditions) if [text] != long)):
-        if len(kept := [text for text in problem["assuming"] if text not in dropped]) < len(
+    for dropped in dict.fromkeys([tuple(others), *zip(others + conditions * with_conditions, strict=True)]):
+        if (kept := [text for text in problem["assuming"] if text not in dropped]) != list(
             problem["assuming"]
         ):
             with suppress(*DEAD_ENDS):

@@ -31,38 +31,45 @@ def _truth(model: Model) -> bool | None:
         return None
 
 
-def impression(goal: Goal, random: frozenset[str], events: frozenset[str], models: int = 1) -> Impression:
-    """From so many models. If none is found, each style is tried."""
-    found = []
-    for seed in range(len(GENERAL) if models > 1 else 1):
-        seems = _from_one(goal, random, events, seed)
+def impression(
+    goal: Goal, random: frozenset[str], events: frozenset[str], models: int = 1, patience: int = 1
+) -> Impression:
+    """From so many models, with more work for more patience. If one is not found, two more styles are tried."""
+    found: list[Impression] = []
+    for seed in range(models + 2 * (models > 1)):
+        seems = _from_one(goal, random, events, seed, patience)
         if seems not in (Impression.TRUE, Impression.NONE):
             return found[0] if found and seems is Impression.TOO_LARGE else seems
         found += [seems] * (seems is Impression.TRUE)
-        if len(found) >= (1 if _is_equation(goal) else models):  # an equation would hardly hold by chance
+        if len(found) >= (patience if is_equation(goal) else models):  # it would hardly hold by chance
             break
     return found[0] if found else Impression.NONE
 
 
-def _is_equation(goal: Goal) -> bool:
+def is_equation(goal: Goal) -> bool:
     return all(core.op == "Eq" for core in cores(goal.claim))
 
 
-@lru_cache(maxsize=256)
-def _from_one(goal: Goal, random: frozenset[str], events: frozenset[str], seed: int) -> Impression:
+@lru_cache(maxsize=1024)
+def _from_one(
+    goal: Goal, random: frozenset[str], events: frozenset[str], seed: int, patience: int
+) -> Impression:
     names, found = Names(goal, random, events), Impression.NONE
-    model = Model(names, GENERAL[seed], seed, _WORK)
+    model = Model(names, GENERAL[seed % len(GENERAL)], seed, patience * _WORK)
     with suppress(*DEAD_ENDS):
         _truth(model)  # the assumptions are probed where the claim looks
         if not model.approach(names.facts):
             require(model.can_turn(goal.claim), "it may follow from what was not met")
-            return Impression.FALSE if _is_equation(goal) else Impression.ROUGHLY_FALSE
+            return Impression.FALSE if is_equation(goal) else Impression.ROUGHLY_FALSE
         truth = _truth(model)
         if truth is None and (truth := _truth(model.satisfy(goal.assumed))) is None:
             return Impression.NONE if model.is_rough else Impression.UNDEFINED
         if truth:
-            found, model.work = Impression.TRUE, min(2 * (_WORK - model.work), _WORK // 2) + _WORK_TO_BREAK
-            require(not _is_equation(goal), "no change would break it")
+            found, model.work = (
+                Impression.TRUE,
+                patience * (min(2 * (patience * _WORK - model.work), _WORK // 2) + _WORK_TO_BREAK),
+            )
+            require(not is_equation(goal), "no change would break it")
         model.satisfy([*names.facts, Term("Not", goal.claim)])
         return Impression.ROUGHLY_FALSE if model.is_rough else Impression.FALSE
     return Impression.TOO_LARGE if found is Impression.NONE and model.work <= 0 else found
