@@ -48,13 +48,14 @@ class Arguer:
 
     def read(self, sentence: Sentence) -> None:
         scopes, stater, outline = self.scopes, self.stater, self.outline
-        stater.start_sentence()
+
         self.words = words = sentence.words
         starts_case = outline.turn_to(words, sentence.start)
         self.slots, self.citing = (
             with_moods(sentence, outline.opening),
             Citing(words, list(sentence.references)),
         )
+        stater.start_sentence(self.slots)
         doubts.open_argument(words, stater)
         stater.introductions.note_matrices(words, sentence.slots)
         if (result := outline.stating) and words.startswith(CITATION):
@@ -153,7 +154,7 @@ class Arguer:
             found += [x for part in said for x in self._describe(part, terms)]
         scopes.concluded |= first.mood is CLAIM
         for part in said if first.mood is FOR or first.cue.startswith("fix") else ():
-            self._quantify(part, found, terms.scope)
+            self._quantify(part, found, terms)
         return found
 
     def _keep_from_proof(self, clause: Clause, conditions: tuple[Fact, ...]) -> None:
@@ -170,7 +171,7 @@ class Arguer:
                 if is_claim or letters.isdisjoint(fact.fixed):
                     result.unsupposed.add(fact)
 
-    def _quantify(self, said: Said, found: list[Fact], scope: Scope) -> None:
+    def _quantify(self, said: Said, found: list[Fact], terms: Terms) -> None:
         """Notes on the hypotheses that were `found` for which letters they speak of all values."""
         slot, names, words = said
         is_quantified = bool(UNIVERSAL.search(slot.noun)) or slot.cue.startswith("fix")
@@ -187,8 +188,8 @@ class Arguer:
             else names
         )
         if names and (is_quantified or not any(x.fixed & names for x in found)):
-            found.append(self.stater.fact(TRUE, [], Standing.PASSING, about=names))
-            self.scopes.add(found[-1], scope)
+            found.append(self.stater.fact(TRUE, [], terms.standing, about=names))
+            self.scopes.add(found[-1], terms.scope)
         for fact in () if words.unread else found:
             fact.universal |= names & fact.fixed
 
@@ -246,9 +247,8 @@ class Arguer:
             run.general |= self.links.own_letters(slot, inner)
             outer, context = self.citing, None
             for left, sign, right, (clauses, citing) in zip(
-                chain.sides, chain.signs, chain.sides[1:], beside, strict=False
+                chain.sides, chain.signs, filter(None, chain.sides[1:]), beside, strict=False
             ):
-                assert right
                 self.citing = citing
                 for clause in (x for x in clauses if x not in ranges):
                     supposed = self._say(clause, inner)
@@ -263,7 +263,8 @@ class Arguer:
                 for label in sign.labels:
                     self.stater.record.labels[label] += facts
             self.citing = outer
-        self.stater.definitions.note_uses(read)
+        if not any(x.standing is Standing.DEFINITION for x in found):
+            self.stater.definitions.note_uses(read)
         if slot.displayed and slot.mood not in CONDITIONS and (chain.starts_row or slot.mood is CLAIM):
             self.last = run
         return found

@@ -39,7 +39,8 @@ def clauses_of(slots: list[Slot]) -> list[Clause]:
                 owner = _split(clauses)
             _append(_trailed(owner, slot).conditions, slot)
         elif last and slot.mood is SINCE and trails and any(x.mood is CLAIM for x in last.slots):
-            last.reasons.append(owner := Clause([slot]))
+            _append(last.reasons, slot)
+            owner = last.reasons[-1]
         elif last and slot.mood is PLAIN and (last.conditions or last.reasons) and not slot.displayed:
             _append(last.conditions, slot)
         elif last and _goes_on(last, slot) and not waiting:
@@ -80,7 +81,9 @@ def _goes_on(clause: Clause, slot: Slot) -> bool:
         return False
     if slot.mood in LASTING and not slot.displayed and (last.is_relation or slot.is_relation):
         return False
-    return slot.mood is not SINCE and (last.math == slot.math or slot.lead.strip(" ,") in ("", "and"))
+    return not (slot.mood is SINCE and (slot.is_relation or last.is_relation)) and (
+        last.math == slot.math or slot.lead in (",", "and", ", and")
+    )
 
 
 def _has_own_range(clauses: list[Clause]) -> bool:

@@ -11,7 +11,7 @@ from boundkit.notation.meaning.sorts import CALLS
 from boundkit.notation.phrases import DRESSINGS, head_of, parts_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.moods import ATTACHING, CHOOSE, CLAIM, LET, PLAIN, WHERE
-from boundkit.paper.document.scopes import Fact, Kind, Scopes, Standing
+from boundkit.paper.document.scopes import Fact, Kind, Scope, Scopes, Standing
 from boundkit.paper.document.sentences import Slot
 
 _NAMING = re.compile(r"\b(?:is|are|as|be|(?:the|an?|our)(?: [\w-]+){1,3})$")
@@ -39,8 +39,17 @@ class Definitions:
     def note_uses(self, phrases: Iterable[Term]) -> None:
         self._used.update(x for x in parts_of(phrases) if x.name or x.op in DRESSINGS)
 
-    def note_definition(self, subject: Term) -> None:
-        self._stale.add(_frame(subject))
+    def note(
+        self, subject: Term, phrase: Term | None, parameters: frozenset[str], scope: Scope, *, known: bool
+    ) -> None:
+        """That it has a definition. It is `known` if that is read and holds without conditions."""
+        scopes, name = self.scopes, head_of(subject).name
+        self._stale.add(_frame(subject) if parameters else subject)
+        own = sources(phrase.args[1]) - parameters if phrase else frozenset()
+        others = (*own, *([name] if subject.args else ()))
+        made_of = own.union(*(scopes.of(x).symbol.made_of or () for x in others))
+        described = not (known and phrase) or (bool(subject.args) and scopes.of(name).symbol.described)
+        scopes.amend(name, scope, made_of=made_of, arbitrary=False, described=described)
 
     def of(self, subject: Term) -> list[Fact]:
         """Those in force that give it a value."""
@@ -79,7 +88,9 @@ class Definitions:
         is_derivative = subject.op in CALLS and name.endswith("'")
         if slot.concluded or is_derivative or block.kind is Kind.RESULT or not (slot.displayed or slot.named):
             return Reading.OTHER
-        is_known = subject in self._used or (_frame(subject) in self._stale and not slot.named)
+        is_known = subject in self._used or (
+            not slot.named and not self._stale.isdisjoint((subject, _frame(subject)))
+        )
         if re.match(r"recall|note|observe", slot.lead) or (is_known and name not in new):
             return Reading.OTHER
         return Reading.IMPLICIT
@@ -101,21 +112,18 @@ class Definitions:
         return frozenset(
             name
             for name in found
-            if name in universal or self._is_free(name, explicit and name in value.free)
+            if name in universal
+            or self._is_free(name, name in value.free and (explicit or name in shapes.RUNNING))
         )
 
     def _is_free(self, name: str, explicit: bool) -> bool:
         letter = self.scopes.of(name)
-        if letter.symbol.made_of is not None and letter.meaning and not explicit:
+        if letter.meaning and not explicit and (letter.symbol.made_of is not None or name in shapes.RUNNING):
             return False
         is_marked = bool(re.search(r"hat|bar|tilde|\*|star|overline", name))
         return not is_marked and (
             explicit or not (letter.particular or (letter.meaning and letter.symbol.described))
         )
-
-    def made_of(self, value: Term, parameters: frozenset[str]) -> frozenset[str]:
-        own = sources(value) - parameters
-        return own.union(*(self.scopes.of(name).symbol.made_of or () for name in own))
 
 
 def _names_in(value: Term) -> set[Term]:

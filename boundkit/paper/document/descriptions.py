@@ -49,14 +49,17 @@ _DRAWN = re.compile(r"\b(?:drawn?|sampled?|distributed|noise|gaussian|normal|uni
 _NOT_FULLY = re.compile(
     r"\b(?:\w*wise|pairs|condition\w*|given|except|nearly|almost(?! sure)|linearly|asymptotically|approx\w+"
     r"|truncated|once|(?:not|never|no)\b|non-(?!negative|positive|zero|empty|random|decreasing|increasing)"
-    r"|or\b(?! more)|possibly|may\b|locally|coordinate|in (?:its|each|the (?:first|second))|respect|quasi|log-)"
+    r"|or\b(?! more)|possibly|may\b|locally|coordinate|in (?:its|each|the (?:first|second))|respect"
+    r"|quasi|log-)"
 )
 _IDLE = re.compile(
     r"\b(?:an?|any|all|each|every|some|two|three|be|is|are|to|which|and|also|both|now|that|arbitrary|general"
     r"|given|real-valued|valued|mutually|jointly|finite|non-?empty|discrete|parameters?|variables?|values?"
     r"|index|indices|rounds?|times?|steps?|points?|step size|learning rate|size|sequence of|with|has|have"
-    r"|in (?:an? )?(?:euclidean|hilbert) space|(?:finite|well-defined) (?:\w+ and )?(?:mean|expectation|variance"
-    r"|moments?)|almost surely|strictly|bounded(?! (?:by|in|above|below))|differentiable|continuous|us|further"
+    r"|in (?:an? )?(?:euclidean|hilbert) space|(?:finite|well-defined) (?:\w+ and )?(?:mean"
+    r"|expectation|variance"
+    r"|moments?)|almost surely|strictly|bounded(?! (?:by|in|above|below))|differentiable|continuous"
+    r"|us|further"
     r"|only|instead|just|respectively|holds?)\b|[^\w§]+"
 )
 _CLAUSE_END = re.compile(
@@ -73,6 +76,10 @@ _SLOT = r"§(\d+)"
 
 def _compared(op: str, value: Term) -> Saying:
     return lambda x, _: Term(op, x, value)
+
+
+def _between(op: str) -> Saying:
+    return lambda x, given: Term(op, x, *given)
 
 
 def _property(op: str) -> Saying:
@@ -101,9 +108,7 @@ _SAYINGS: dict[str, Saying] = {
     r"(?<!with )\bprobability(?: of| that|$)": lambda x, _: Term(r"\in", x, Term("[,]", ZERO, ONE)),
     r"natural(?= numbers?)": lambda x, _: Term(r"\in", x, terms.variable(r"\mathbb{N}")),
     r"unit(?:-norm)?(?= vector)": lambda x, _: Term("Eq", Term("norm", x), ONE),
-    rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?(?:in|on(?= §\d+ almost)) {_SLOT}": lambda x, given: (
-        Term(r"\in", x, *given)
-    ),
+    rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?in {_SLOT}": _between(r"\in"),
     rf"{_SLOT} ?- ?lipschitz(?: continuous)?": _property("lipschitz"),
     rf"{_SLOT} ?- ?smooth": _property("smooth"),
     r"(?<!§ )(?<![\w-])convex(?! (?:sub)?set| hull| comb)": _property("convex"),
@@ -117,10 +122,9 @@ _SAYINGS: dict[str, Saying] = {
     r"standard (?:normal|gaussian)s?(?! vector| matri| random (?:vector|matri))": _law(_STANDARD),
     r"rademacher(?= (?:random )?variables?| r\.v|$)": _law(terms.variable("Rademacher")),
     rf"(?:follow\w+ (?:an?|the)|distributed as|drawn from|sampled from) {_SLOT}(?: distribution)?": _law(),
-    rf"independent of {_SLOT}": lambda x, given: Term(r"\perp", x, *given),
-    r"^(?:be |is |are )?(?:an? |any |two )?(?:probability (?:distribution|vector|mass function)|distribution)s?\b": _property(
-        "distribution"
-    ),
+    rf"independent of {_SLOT}": _between(r"\perp"),
+    r"^(?:be |is |are )?(?:an? |any |two )?"
+    r"(?:probability (?:distribution|vector|mass function)|distribution)s?\b": _property("distribution"),
 }
 _JOINTLY = {
     r"(?:independent and identically distributed|i\.? ?i\.? ?d\b\.?)": (
@@ -130,7 +134,12 @@ _JOINTLY = {
     r"independent(?:ly)?\b(?! of| from)": ("independent",),
 }
 _OF_CHANCE = ("mean", "variance", r"\sim", r"\perp")
-_NUMBER_SYSTEMS = {"R": {"sort": NUMBER, "integer": False}, "N": _WHOLE, "Z": _WHOLE, "Q": {"sort": NUMBER}}
+_NUMBER_SYSTEMS: dict[str, dict[str, Any]] = {
+    "R": {"sort": NUMBER, "integer": False},
+    "N": _WHOLE,
+    "Z": _WHOLE,
+    "Q": {"sort": NUMBER},
+}
 
 
 def _compiled[T](table: dict[str, T], frame: str = "{}") -> list[tuple[re.Pattern[str], T]]:

@@ -19,14 +19,16 @@ _REDUCTIO = re.compile(
 )
 _ABSURD = re.compile(r"\b(?:contradict|absurd|impossible)")
 _FALSE = re.compile(
-    r"[^.|]{0,80}?\b(?:contradict|absurd|impossible|(?:is|be) (?:false|wrong|not true)|(?:does|do|need) not hold"
+    r"[^.|]{0,80}?\b(?:contradict|absurd|impossible|(?:is|be) (?:false|wrong|not true)|(?:does|do"
+    r"|need) not hold"
     r"|cannot hold|fails)"
 )
 _DENYING = re.compile(
     r"\b(?:(?:false|not true|not the case) that|cannot have|tempting|would(?! like)|hope|naive\w*)\b"
 )
 _CHANCY = re.compile(
-    r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?-)| (?:distribution|mass|density))|\bw\. ?(?:h\. ?)?p\b|\bwhp\b"
+    r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?-)| (?:distribution|mass|density))"
+    r"|\bw\. ?(?:h\. ?)?p\b|\bwhp\b"
     r"|\b(?:on|under) (?:this|that|the (?:\w+ )?) ?event\b"
 )
 _SOLVING = re.compile(
@@ -36,6 +38,7 @@ _SOLVING = re.compile(
 _CHOSEN = re.compile(
     r"\bchoice of\b|\b(?:large|small)(?: enough)?\b|\bsufficiently\b|\bapproximat|\broughly\b|\bw\.h\.p"
 )
+_REASON = re.compile(r"\b(?:by|since|using) .*")
 _ROUGH = re.compile(r"\bapproximat|\broughly\b|choice of")
 _OF_LAWS = re.compile(
     r"indep|i\.?i\.?d|identical|symmetr|uncorrelated|martingale|disjoint|exclusive|unbiased"
@@ -59,7 +62,7 @@ def open_argument(words: str, stater: Stater) -> None:
             stater.fact(None, [], Standing.PASSING, chancy=True, lingers=scopes.block.kind is Kind.SECTION),
             scopes.passage,
         )
-    if re.match(r"\W*(?:it|they)\b", words) and _PRONOUN.match(words.lstrip()):
+    if _PRONOUN.match(words.lstrip()):
         for name in stater.introductions.last:
             scopes.amend(name, scopes.block, described=True)
     if re.search(r"\b(?:drop|remov|relax|without|no longer)\w* [\w ]*independen", words):
@@ -75,10 +78,8 @@ def close_argument(words: str, stater: Stater) -> None:
     if not _ABSURD.search(words) or any(x.sentence == stater.sentence for x in opened):
         return
     supposed = [x for x in scopes.holding(scopes.passage) if x.standing is Standing.PASSING]
-    since = min(
-        (stater.record.clock[x] for x in opened or supposed[-1:]), default=len(stater.record.clock) + 1
-    )
-    for fact in (x for x in supposed if stater.record.clock[x] >= since):
+    since = min((x.clock for x in opened or supposed[-1:]), default=stater.record.clock + 1)
+    for fact in (x for x in supposed if x.clock >= since):
         fact.absurd = True
         scopes.drop([fact])
 
@@ -96,7 +97,7 @@ def mark_outcomes(fact: Fact, slot: Slot, stater: Stater, home: Scope) -> None:
     is_of_some = slot.mood is IF and (
         stater.outline.stating is None or "event" in slot.cue or "condition" in slot.cue
     )
-    is_of_some |= bool(re.search(r"\b(?:rounds?|outcomes?|cases?|event) where$", slot.lead))
+
     if fact.phrase and is_of_some and MEANS.isdisjoint(fact.phrase.ops) and fact.phrase.op in terms.RELATIONS:
         for name in fact.fixed:
             stater.scopes.amend(name, home, conditioned=True)
@@ -116,8 +117,8 @@ def is_vague(words: str) -> bool:
 
 
 def of_reason(words: str, slots: Sequence[Slot]) -> str:
-    is_vague = _CHOSEN.search(words) or _OF_LAWS.search(words)
-    return _UNREAD if is_vague or any(x.chain is None or x.mood is SOME for x in slots) else ""
+    is_unread = _CHOSEN.search(words) or _OF_LAWS.search(words)
+    return _UNREAD if is_unread or any(x.chain is None or x.mood is SOME for x in slots) else ""
 
 
 def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
@@ -146,9 +147,13 @@ def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
             _OF_LAWS.search(fact.words) and MEANS & phrase.ops
         ):
             yield _UNREAD
+    if MEANS & phrase.ops and any(map(_OF_LAWS.search, [slot.tail[:60], *_REASON.findall(slot.lead)])):
+        yield _UNREAD
     if is_first and _SOLVING.search(slot.lead):
         yield "it may be an equation to solve"
     if is_vague(slot.tail) or _ROUGH.search(slot.lead) or re.match(r"\W*for some", slot.tail):
         yield _UNREAD
+    if MEANS & phrase.ops and _OF_LAWS.search(slot.tail[:40] + "".join(re.findall(r"\bby .*", slot.lead))):
+        yield _UNREAD  # "by independence"
     if slot.mood is SINCE and shapes.is_plain(phrase):
         yield "it may be a condition of the step"

@@ -7,7 +7,18 @@ from typing import Any, NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term
-from boundkit.notation.meaning.sorts import ARRAYS, CALLS, MATRIX, NUMBER, OTHER, SCRIPTS, key
+from boundkit.notation.meaning.sorts import (
+    ARRAYS,
+    CALLS,
+    EVENT,
+    FUNCTION,
+    MATRIX,
+    NUMBER,
+    OTHER,
+    SCRIPTS,
+    SET,
+    key,
+)
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import DRESSINGS, MEANS, head_of
 from boundkit.paper.document import shapes
@@ -33,11 +44,10 @@ _AS_BEFORE = re.compile(r"\b(?:above|before|earlier|previous\w*|as in|defined in
 _NARROWED = re.compile(
     r"\b(?:(?:mini|maxi|opti)m\w+|solution|root|best|largest|smallest|fixed point|indicator|choice of)\b"
 )
-_TIED = re.compile(
-    r"[^.;]{0,40}?\b(?:depend(?!ent)|until|chosen|divides|when it first|after seeing)|[\w ,]*\.$|\w* ?(?:is|are)\b"
-)
+_TIED = re.compile(r"[^.;]{0,40}?\b(?:depend(?!ent)|until|chosen|divides|when it first|after seeing)")
 _CAPITALS = re.compile(
-    r"(?:capital|upper-?case) (?:\w+ )?letters [\w ]{0,60}matrices|matrices [\w ]{0,60}(?:capital|upper-?case)"
+    r"(?:capital|upper-?case) (?:\w+ )?letters [\w ]{0,60}matrices|matrices [\w ]{0,60}(?:capital"
+    r"|upper-?case)"
 )
 _OF_ALL_LETTERS = re.compile(
     r"\b(?:(?:for|over|among|of) (?:(?:all|any|the|two|square|real|symmetric) )*(?:matrices|complex numbers)"
@@ -58,6 +68,7 @@ class Introductions:
     def __init__(self, scopes: Scopes, contexts: Contexts) -> None:
         self.scopes, self.contexts = scopes, contexts
         self.new: set[str] = set()  # the letters that this sentence has brought in
+        self.sorts: dict[str, dict[str, Any]] = {}  # what it has said of letters
         self.last: frozenset[str] = frozenset()  # those that "it" or "they" would stand for
         self.sequences: frozenset[str] = frozenset()  # w, if the section has w_t, which is no part of w
 
@@ -96,48 +107,35 @@ class Introductions:
     def _declare(
         self, group: list[Slot], names: list[Term], words: Description, scope: Scope, *, supposed: bool
     ) -> None:
-        slot, scopes = group[0], self.scopes
-        links = [link for x in group for link in x.phrases]
+        slot = group[0]
         for name in names if supposed and self._is_anew(slot, words) else ():
             self._bring_in(name, slot, words, scope)
         if "complex" in f"{slot.noun} {group[-1].tail[:20]}" and words.fields.get("sort") is OTHER:
-            scopes.amend("i", scope, sort=OTHER, stated=True)
+            self.scopes.amend("i", scope, sort=OTHER, stated=True)
         if supposed and names:
             self.last = frozenset(head_of(x).name for x in names)
-        is_sure = supposed or slot.mood in LASTING or (words.predicated and slot.mood is not CLAIM)
+        is_supposed = supposed or slot.mood in LASTING
         for name in names:
-            fields = {
-                x: value for x, value in words.fields.items() if is_sure or x in ("sort", "iterate") or value
-            }
-            if not is_sure and (scopes.of(head_of(name).name).symbol.stated or fields.get("sort") is NUMBER):
-                fields = {
-                    x: value
-                    for x, value in fields.items()
-                    if x == "random" or (x == "integer" and words.counts)
-                }
-            if (is_sure and words.unread) or (slot.mood is SOME and not slot.nested) or _is_narrowed(slot):
-                fields["described"] = True
-                fields |= (
-                    {"random": None}
-                    if scopes.of(head_of(name).name).symbol.random is False and "random" not in fields
-                    else {}
-                )
-            elif slot.cue.startswith("fix") and supposed and "random" not in fields and not name.args:
-                fields["random"] = False
-            self._amend(name, fields, scope)
-        for link in links:
+            self._amend(name, self._fields(name, slot, words, supposed=is_supposed), scope)
+        for link in (link for x in group for link in x.phrases):
             for name, fields in declared_by(link, self._known(link)):
-                self._amend(
-                    name,
-                    {
-                        x: value
-                        for x, value in fields.items()
-                        if x != "integer" or supposed or slot.mood in LASTING
-                    },
-                    scope,
-                )
+                self._amend(name, {x: y for x, y in fields.items() if is_supposed or x != "integer"}, scope)
             if supposed and link.op in shapes.ORDERS and shapes.is_range(link):
                 self._as_numbers(shapes.subjects(link), scope)
+
+    def _fields(self, name: Term, slot: Slot, words: Description, *, supposed: bool) -> dict[str, Any]:
+        """In passing, as in "the vector $v$", words may only say what lets less be proved."""
+        old, fields = self.scopes.of(head_of(name).name).symbol, dict(words.fields)
+        is_said = supposed or (words.predicated and slot.mood is not CLAIM)
+        if not is_said:
+            kept = (
+                ("random", "integer" * words.counts) if old.stated or fields.get("sort") is NUMBER else fields
+            )
+            fields = {x: value for x, value in fields.items() if value and x in kept}
+        if (is_said and words.unread) or (slot.mood is SOME and not slot.nested) or _is_narrowed(slot):
+            return {"random": old.random or None, "described": True} | fields
+        is_fixed = slot.cue.startswith("fix") and slot.opens and not (name.args or old.random)
+        return {"random": False} | fields if is_fixed else fields
 
     def _known(self, link: Term) -> Context:
         said = {name: self.scopes.of(name).symbol for name in link.free}
@@ -186,61 +184,40 @@ class Introductions:
         self.bring_in(name, scope, particular=words.definite or is_chosen)
 
     def bring_in(self, name: Term, scope: Scope, *, particular: bool) -> None:
+        """Its old sort stays as a guess."""
         scopes, letter = self.scopes, head_of(name).name
-        old = scopes.of(letter).symbol
+        old, facts = scopes.of(letter).symbol, scopes.facts_on(letter)
         self.new.add(letter)
-        if letter in self.sequences and scopes.facts_on(letter):
-            is_bare = not name.args
-            facts = [
-                x
-                for x in scopes.facts_on(letter)
-                if x.standing is not Standing.DEFINITION or x.name == letter
-            ]
+        if letter in self.sequences and facts:
+            own = (x for x in facts if x.standing is not Standing.DEFINITION or x.name == letter)
             scopes.suspend(
-                (x for x in facts if x.phrase and _stands_bare(letter, x.phrase) == is_bare), scope
+                (x for x in own if x.phrase and _stands_bare(letter, x.phrase) != bool(name.args)), scope
             )
             return
-        sort = old.sort if old.sort is not NUMBER and scopes.block.kind is not Kind.SECTION else None
+        is_kept = old.sort in ARRAYS or (old.sort is not NUMBER and scopes.block.kind is not Kind.SECTION)
+        is_random = old.random and scope.kind is Kind.SENTENCE and letter[:1].isupper()
         symbol = Symbol(
-            sort or (old.sort if old.sort in ARRAYS else None), old.indices, arbitrary=not particular
+            old.sort if is_kept else None, old.indices, random=is_random or None, arbitrary=not particular
         )
-        scopes.bring_in(
-            letter,
-            replace(
-                symbol,
-                random=old.random
-                if scope.kind is Kind.SENTENCE and old.random and letter[:1].isupper()
-                else None,
-            ),
-            scope,
-            particular=particular,
-        )
+        scopes.bring_in(letter, replace(symbol, **self.sorts.get(letter, {})), scope, particular=particular)
 
     def _amend(self, name: Term, fields: dict[str, Any], scope: Scope) -> None:
-        letter = head_of(name).name
-        if "sort" in fields:
-            old, indices = self.scopes.of(letter).symbol, _subscripts(name)
-            if name.op in CALLS:
-                is_whole = fields["sort"].value in ("function", "set", "event")
-                fields = (
-                    fields
-                    if is_whole
-                    else {x: y for x, y in fields.items() if x == "described" or y is True and x == "random"}
-                )
-            elif old.stated and old.sort in ARRAYS and indices > old.indices and fields["sort"] is NUMBER:
-                return  # it is of an entry
-            if "sort" in fields:
-                fields = {"gives": None, "size": None} | fields | {"stated": True, "indices": indices}
-        elif name.op in CALLS:
-            fields = {x: value for x, value in fields.items() if x != "integer"}
-        if (
-            name.args
-            and (fields.get("random") is False or fields.get("integer"))
-            and not all(x.name for x in shapes.places_of(name)[0])
-        ):
-            fields = {x: value for x, value in fields.items() if x not in ("random", "integer")}
-        if fields:
+        """What is said of one value or one entry is not said of the whole."""
+        letter, indices, sort = head_of(name).name, _subscripts(name), fields.get("sort")
+        old = self.scopes.of(letter).symbol
+        is_one = bool(name.args) and not all(x.name for x in shapes.places_of(name)[0])
+        unsaid = {"integer"} if name.op in CALLS or is_one else set()
+        unsaid |= {"random"} if is_one and fields.get("random") is False else set()
+        is_entry = old.stated and old.sort in ARRAYS and indices > old.indices and sort is NUMBER
+        if is_entry or (name.op in CALLS and sort not in (FUNCTION, SET, EVENT)):
+            unsaid |= {"sort", "gives", "size", "integer"}
+        elif sort:
+            fields = {"gives": None, "size": None} | fields | {"stated": True, "indices": indices}
+        if fields := {x: value for x, value in fields.items() if x not in unsaid}:
             self.scopes.amend(letter, scope, **fields)
+            self.sorts[letter] = self.sorts.get(letter, {}) | {
+                x: y for x, y in fields.items() if x != "described"
+            }
 
     def _as_numbers(self, names: list[Term], scope: Scope) -> None:
         """A matrix may be compared with 0 too, and so may a function."""
@@ -273,8 +250,7 @@ def _lists(slots: Sequence[Slot]) -> Iterator[list[Slot]]:
 
 def _is_narrowed(slot: Slot) -> bool:
     return not slot.displayed and bool(
-        _NARROWED.search(slot.noun)
-        or (not slot.is_relation and _TIED.match(slot.tail) and not re.match(r"\w* ?(?:is|are)\b", slot.tail))
+        _NARROWED.search(slot.noun) or (not slot.is_relation and _TIED.match(slot.tail))
     )
 
 

@@ -8,9 +8,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term
 from boundkit.notation.latex.syntax.chains import Side
 from boundkit.notation.latex.tokens import LatexError
-from boundkit.notation.meaning.habits import CONSTANTS
+from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.symbols import Context, Sort, Symbol
-from boundkit.notation.phrases import head_of
+from boundkit.notation.phrases import head_of, letter_of
 from boundkit.paper.document import doubts, shapes
 from boundkit.paper.document.definitions import Reading
 from boundkit.paper.document.formulas import ASSERTED, Formula, Role
@@ -63,13 +63,15 @@ class Links:
         formula = Formula(slot.start, Role.MENTION, None, self.stater.contexts.at(), tex=side.tex)
         if isinstance(side.phrase, LatexError):
             formula.role, formula.note = Role.STEP, self.stater.explained(side.phrase)
+        elif len(letter_of(side.phrase.name)) > 1 and not habits.is_one_letter(side.phrase.name):
+            formula.role, formula.note = Role.STEP, "no claim is found in it"
         else:
             formula.phrase, formula.note = side.phrase, "it has no relation"
         self.stater.formulas.append(formula)
 
     def own_letters(self, slot: Slot, scope: Scope) -> frozenset[str]:
         """Those of a reason such as 1 + x <= e^x, which are not the letters of the step."""
-        scopes, links = self.scopes, [terms.substitute(link, CONSTANTS) for link in slot.links]
+        scopes, links = self.scopes, [terms.substitute(link, habits.CONSTANTS) for link in slot.links]
         if slot.mood is not SINCE or not links or not all(map(shapes.is_law, links)):
             return frozenset()
         letters = frozenset[str]().union(*(link.free for link in links))
@@ -113,21 +115,22 @@ class Links:
                 formula.doubts += ("it may define its left side anew",) * (reading is Reading.UNSURE)
                 facts += self._assert(formula, run.general, setting)
         if reading is Reading.UNSURE and subject:
-            self.scopes.suspend(stater.definitions.of(subject), self.scopes.block)
+            for old in stater.definitions.of(subject):
+                old.doubted = True
+                self.scopes.suspend([old], self.scopes.block)
         run.side, run.link = link.right, formulas[-1]
         is_held = bool(facts) and len(formulas) == 1 and (is_definition or role in ASSERTED)
-        return facts + self._sum_up(run, is_held=is_held)
+        return facts + self._sum_up(run, formulas[-1], is_held=is_held)
 
-    def _sum_up(self, run: Run, *, is_held: bool) -> list[Fact]:
-        assert run.link
-        before, phrase, run.summary = run.summary, run.link.phrase, None
+    def _sum_up(self, run: Run, link: Formula, *, is_held: bool) -> list[Fact]:
+        before, phrase, run.summary = run.summary, link.phrase, None
         if not (is_held and phrase and phrase.op in terms.RELATIONS):
             return []
         if not (before and (whole := shapes.summed_up(before[0], phrase))):
-            run.summary = phrase, (run.link,)
+            run.summary = phrase, (link,)
             return []
-        run.summary = whole, (*before[1], run.link)
-        return [self.stater.assert_(run.summary[1], whole, run.general)] if run.link.role in ASSERTED else []
+        run.summary = whole, (*before[1], link)
+        return [self.stater.assert_(run.summary[1], whole, run.general)] if link.role in ASSERTED else []
 
     def _define(self, formula: Formula, subject: Term | None, setting: Setting, *, explicit: bool) -> Fact:
         slot, stater = setting.slot, self.stater
@@ -142,7 +145,8 @@ class Links:
             doubts.suppose_in_words(
                 slot, stater, self.scopes.passage, Standing.PASSING
             )  # f'(x) = 0, to solve
-        return stater.define(formula, subject, slot, setting.terms.own, explicit=explicit, carried=carried)
+        given = setting.terms._replace(scope=stater.home_of(slot, formula, explicit=explicit))
+        return stater.define(formula, subject, slot, given, explicit=explicit, carried=carried)
 
     def _mention(self, formula: Formula, slot: Slot) -> list[Fact]:
         """It proves nothing, but it may be what the author has in mind."""
@@ -153,7 +157,7 @@ class Links:
         names = (
             shapes.subjects(phrase.args[0]) if phrase.op in ("Eq", r"\gets") and slot.mood is not GOAL else []
         )
-        for name in names:
+        for name in shapes.subjects(phrase) if shapes.is_range(phrase) and slot.noun and not names else names:
             self.scopes.amend(head_of(name).name, self.scopes.block, described=True)
         if shapes.is_range(phrase) and slot.mood is not GOAL:
             stater.replace_ranges(phrase, self.scopes.block)
@@ -169,7 +173,7 @@ class Links:
         view, record, result = self.scopes.view, stater.record, stater.outline.stating
         record.places[formula] = Place(
             view,
-            len(record.clock),
+            record.clock,
             stater.outline.section,
             tuple(citing.labels),
             tuple(citing.reasons),

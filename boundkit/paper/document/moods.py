@@ -26,17 +26,22 @@ _CUES = {
     r"|without(?! loss)|no longer|not(?! only| hard| difficult| too)(?=[\w ]{0,25}$)|cannot|neither|either"
     r"|subject to|s\.t\.?(?<=^s\.t\.)|(?:mini|maxi)mi[sz]e$|solv(?:e|ing)(?: the \w+)?$|constraints?$",
     "GOAL": rf"(?:wants?|needs?|wish|like|suffices|sufficient|remains?|enough|left|goal is|aim|hope|order"
-    rf"|have|going) to {_SHOW}|^to (?:{_SHOW}|see|get|obtain|have|make)(?! ?:?$)|we (?!can )(?:\w+ )?(?:{_SHOW}"
-    rf"|claim|want|need|require|conjecture)(?! to)|(?:must|should|by) {_SHOW}(?:ing)?|(?:is|are) equivalent to",
+    rf"|have|going) to {_SHOW}|^to (?:{_SHOW}|see|get|obtain|have|make)(?! ?:?$)"
+    rf"|we (?!can )(?:\w+ )?(?:{_SHOW}"
+    rf"|claim|want|need|require|conjecture)(?! to)|(?:must|should|by) {_SHOW}(?:ing)?|(?:is"
+    rf"|are) equivalent to",
     "SOME": r"for (?:some|a suitable|suitable|at least one)|there (?:exists?|is|are|must be)",
-    "naming": r"(?:given|defined|denoted) (?:\w+ly )?(?:by|as|to be)|(?:is|are) defined|write|writing|call(?:ed)?",
+    "naming": r"(?:given|defined|denoted) (?:\w+ly )?(?:by|as|to be)|(?:is|are) defined|write"
+    r"|writing|call(?:ed)?",
     "LET": r"let|letting|(?:re)?define|defining|denote|denoting|put|fix|fixing|consider|throughout"
     r"|(?:(?<=^)|(?<=we )|(?<=now )|(?<=and )|(?<=, )|(?<=us ))(?:set|draw|sample)(?! of)",
     "CHOOSE": r"take|taking|choose|choosing|pick|picking|(?<!the )(?<!this )setting|substitut(?:e|ing)"
     r"|plug(?:ging)?(?: in)?|choice(?: of)?",
     "SUPPOSE": r"suppos(?:e|ing)|assum(?:e|ing)|w\.?l\.?o\.?g\.?",
-    "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:^|in |the (?:\w+ )?)case(?: of)?(?: \(?\w{1,3}\)? ?:)?(?= *$)"
-    r"|in the case (?:where|when|that)|on the event|condition(?:ed|al|ally) on"
+    "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:^|in "
+    r"|the (?:\w+ )?)case(?: of)?(?: \(?\w{1,3}\)? ?:)?(?= *$)"
+    r"|in the case (?:when|that)|(?:rounds?|cases?|regime|event|situation) where|on the event"
+    r"|condition(?:ed|al|ally) on"
     r"|under the (?:assumption|condition|hypothesis)|\\(?:long)?leftarrow|\\impliedby",
     "FOR": r"for|given|over all",
     "attach": r"where|here|with|such that|so that|s\.t\.?|satisfying",
@@ -61,14 +66,15 @@ _NEW_CLAUSE = re.compile(
 )
 _MAIN_CLAUSE = re.compile(r"\bthen\b|^[\s,]*(?:we|it|there|one)\b|, (?:the|this|an?|its|every|let|define)\b")
 _SUBJECT = re.compile(r" ?(?:we|it|there|one|this|the|which|our)\b")
-_LISTING = re.compile(r"[ ,]*(?:and)?[ ,]*")
 _DESCRIBING = re.compile(
     r"^(?:be|is|are|of|in|on|to|from|at|over|than|has|have|denotes?|-)(?!\w)"
     r"|\b(?:of|in|on|to|from|at|over|than|is|are|be|as|into|between|under|around|that)$"
 )
 _FILLER = re.compile(
-    r"(?:(?:that|the|an?|us|also|now|again|always|simply|just|clearly|in fact|following|simple|elementary|basic"
-    r"|standard|well-known|known|fact|facts|bound|inequality|identity|relation|estimate|observation|upper|lower"
+    r"(?:(?:that|the|an?|us|also|now|again|always|simply|just|clearly|in fact|following|simple"
+    r"|elementary|basic"
+    r"|standard|well-known|known|fact|facts|bound|inequality|identity|relation|estimate|observation"
+    r"|upper|lower"
     r"|[\w'-]+'s|definition|assumption|¶|©) ?)*"
 )
 _HOLDS = re.compile(r"\W*(?:(?:which|always|also) )?(?:holds|is true|is valid)\b")
@@ -152,12 +158,17 @@ class _Reader:
         elif mark in ",:" and after.strip(" ,") not in ("", "and") and not after.startswith(" and"):
             if state.mood not in LASTING or state.cue.endswith("ing") or _SUBJECT.match(after):
                 self._main_clause()
-        elif mark in ",:" and (state.mood is GOAL and state.cue.startswith("to") and mark == ","):
+        elif mark in ",:" and self._is_complete(mark):
             self._main_clause()
-        elif mark in ",:" and not state.filled and state.mood in (SINCE, FOR, CHOOSE, MENTION, PLAIN):
-            self._main_clause()
-        elif mark in ",:" and state.filled and not (self.slots and self.slots[-1].chain):
-            self._main_clause()
+
+    def _is_complete(self, comma: str) -> bool:
+        """Whether the clause that this ends needs no formula, as "by convexity," and "to see this," do."""
+        state = self.state
+        if state.mood is GOAL:
+            return state.cue.startswith("to") and comma == ","
+        if state.filled:
+            return not (self.slots and self.slots[-1].chain)
+        return state.mood in (SINCE, FOR, CHOOSE, MENTION, PLAIN)
 
     def _main_clause(self) -> None:
         state = self.state
@@ -187,7 +198,11 @@ class _Reader:
             self.state = self._attached(cue, hypothesis)
         elif kind == "SINCE" and state.mood in (*LASTING, IF) and (cue[:3] in ("by", "use", "usi")):
             state.asserts = False
-        elif state.mood is MENTION and kind in ("IF", "FOR", "SUPPOSE", "CHOOSE") and not joined:
+        elif (
+            state.mood is MENTION
+            and kind in ("IF", "FOR", "SUPPOSE", "CHOOSE")
+            and not (joined and state.filled)
+        ):
             state.cue = cue
         else:
             inside = (
@@ -274,6 +289,8 @@ class _Reader:
         if slot.displayed and last.math != slot.math:
             return state.mood is SINCE and not slot.lead.endswith("and")
         if slot.displayed:
+            if state.mood is FOR and slot.lead in ("", ":") and not _is_side_condition(slot):
+                return True
             is_next = slot.lead.strip(" ,:)") == "" and (state.joined or "," not in slot.lead)
             return (
                 is_next
@@ -283,14 +300,12 @@ class _Reader:
         if not (slot.lead.endswith((",", ":")) and state.joined):
             return False
         return not any(_MAIN_CLAUSE.search(x) for x in (slot.tail, *(x.tail for x in later[:2]))) and not any(
-            x.is_relation and (x.displayed or x.lead == ",") and _LISTING.fullmatch(x.lead.strip(":"))
-            for x in later[:1]
+            x.is_relation and x.lead in ((",", ":", "") if x.displayed else (",",)) for x in later[:1]
         )
 
     def _declares(self, slot: Slot) -> bool:
         """As "a step size $h > 0$" and "the loss is defined as $L = 1$" do."""
-        assert slot.chain
-        links, op = slot.links, slot.chain.signs[0].op
+        links, op = slot.links, slot.chain.signs[0].op if slot.chain else ""
         if op == ":=" or (op == "Eq" and slot.named and bool(links) and shapes.is_name(links[0].args[0])):
             return True
         return bool(slot.noun and links) and slot.opens and not self.concluded and all(map(_is_kind, links))

@@ -3,7 +3,7 @@
 import re
 
 from boundkit.paper.document.premises import Record
-from boundkit.paper.document.scopes import Fact, Kind, Letter, Result, Scope, Scopes, Standing
+from boundkit.paper.document.scopes import Fact, Kind, Letter, Result, Scope, Scopes, Standing, View
 from boundkit.paper.document.sentences import Mood
 from boundkit.paper.tex.environments import RESULTS
 from boundkit.paper.tex.pieces import Mark, Marking
@@ -159,7 +159,7 @@ class Outline:
             for name, letter in end.letters.items():
                 if letter != scopes.of(name) and (letter.meaning or not scopes.of(name).meaning):
                     scopes.bind(name, letter, scope)
-            for fact in sorted(_hypotheses(results[0]), key=record.clock.__getitem__):
+            for fact in sorted(_hypotheses(results[0], end), key=lambda x: x.clock):
                 scopes.add(fact, scope)
                 scope.given.add(fact)
             # Nothing is shown for all values of a letter whose range differs between the conclusions.
@@ -200,10 +200,9 @@ def _is_distinctive(definition: Fact) -> bool:
     return bool(subject and (subject.args or len(subject.name.lstrip("\\")) > 7 or "{" in subject.name))
 
 
-def _hypotheses(result: Result) -> set[Fact]:
+def _hypotheses(result: Result, end: View) -> set[Fact]:
     """Those of all its conclusions, and the ranges of letters that only some of them have."""
-    assert result.end
-    conclusions = result.conclusions or [(result.end, frozenset())]
+    conclusions = result.conclusions or [(end, frozenset())]
     found = set[Fact]().union(*(view.live for view, _ in conclusions)) - result.unsupposed
     for view, letters in conclusions:
         stated = {x.premise._replace(sources=()) for x in view.live if x.phrase}

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
-from boundkit.notation.phrases import MEANS, font_of
-from boundkit.paper.document import shapes
+from boundkit.notation.phrases import MEANS
+from boundkit.paper.document import carrying, shapes
 from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
 from boundkit.paper.document.scopes import Fact, Kind, Result, Standing, View
 
@@ -40,12 +40,22 @@ class Record:
     """All that was learnt in reading a paper."""
 
     places: dict[Formula, Place] = field(default_factory=dict)
-    clock: dict[Fact, int] = field(default_factory=dict)  # the order in which they were stated
+    clock: int = 0  # the number of facts so far
     labels: dict[str, list[Fact]] = field(default_factory=lambda: defaultdict(list))
     named: dict[str, Result] = field(default_factory=dict)  # by label
     results: list[Result] = field(default_factory=list)
     hints: dict[str, list[Fact]] = field(default_factory=lambda: defaultdict(list))  # by letter
     forgotten: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # when, by letter
+    _view: View | None = None
+    _carried: dict[tuple[Fact, bool], Premise | None] = field(default_factory=dict)
+
+    def carried(self, fact: Fact, view: View, *, cited: bool) -> Premise | None:
+        """The links of a chain share their view, and so most of their premises."""
+        if view is not self._view:
+            self._view, self._carried = view, {}
+        if (fact, cited) not in self._carried:
+            self._carried[fact, cited] = carrying.carried(fact, view, cited=cited)
+        return self._carried[fact, cited]
 
     def premises(self, formula: Formula) -> list[Premise]:
         place = self.places.get(formula)
@@ -71,11 +81,6 @@ def _counts(phrase: Term) -> frozenset[str]:
     return phrase.free.intersection(found)
 
 
-@lru_cache(maxsize=10_000)
-def _telling(letters: frozenset[str]) -> frozenset[str]:
-    return frozenset(x for x in letters if font_of(x) != "mathbb" and x != r"\Pr")
-
-
 @lru_cache(maxsize=1000)
 def _keywords(title: str) -> re.Pattern[str] | None:
     words = re.findall(r"[^\W\d]{3,}", _GENERIC.sub(" ", title.lower()))
@@ -84,21 +89,20 @@ def _keywords(title: str) -> re.Pattern[str] | None:
 
 class _Gathering:
     def __init__(self, record: Record, formula: Formula, place: Place) -> None:
-        assert formula.phrase
-        self.record, self.formula, self.phrase, self.place = record, formula, formula.phrase, place
+        self.record, self.formula, self.phrase, self.place = record, formula, formula.phrase or TRUE, place
         self.view = place.view
         self.proving = {x for scope in self.view.scopes if scope.kind is Kind.PROOF for x in scope.results}
         self.stating = {x for scope in self.view.scopes if scope.kind is Kind.RESULT for x in scope.results}
         self.goals = {fact.phrase for result in self.proving for fact in result.statements}
         self.goals |= {phrase for result in self.proving for phrase in result.unusable}
-        self.letters = set(_telling(self.phrase.free))
+        self.letters = set(shapes.telling(self.phrase.free))
         self.found: dict[Fact, Premise] = {}
 
     def premises(self) -> list[Premise]:
         for fact in self._cited():
             self._take(fact, cited=True)
         for premise in self.found.values():
-            self.letters |= _telling(premise.phrase.free - premise.general)
+            self.letters |= shapes.telling(premise.phrase.free - premise.general)
         self._take_live(rounds=2)
         proofs = [scope for result in self.stating for scope in result.proofs]
         steps = chain(*(reversed(scope.steps) for scope in proofs), self._earlier_steps())
@@ -107,22 +111,22 @@ class _Gathering:
         for fact in islice(filter(self._bears, self._earlier_results()), _MOST_RESULTS):
             self._take(fact)
         for premise in self.found.values():
-            self.letters |= _telling(
+            self.letters |= shapes.telling(
                 premise.phrase.free.union(*(x.free for x in premise.guards)) - premise.general
             )
         self._take_live(rounds=1)
-        nearest = sorted(self.found, key=lambda x: (not self.found[x].cited, -self.record.clock.get(x, 0)))
+        nearest = sorted(self.found, key=lambda x: (not self.found[x].cited, -x.clock))
         hints = list(self._hints())
         doubtful = (fact.premise._replace(certain=False) for fact in hints)
         return [*(self.found[fact] for fact in nearest), *self._counts(hints), *doubtful]
 
     def _is_earlier(self, fact: Fact) -> bool:
-        return self.record.clock.get(fact, 0) <= self.place.clock
+        return fact.clock <= self.place.clock
 
     def _is_forgotten(self, fact: Fact) -> bool:
         record = self.record
         times = (time for name in fact.fixed & record.forgotten.keys() for time in record.forgotten[name])
-        return any(record.clock[fact] <= time <= self.place.clock for time in times)
+        return any(fact.clock <= time <= self.place.clock for time in times)
 
     def _is_goal(self, result: Result) -> bool:
         return result in self.proving or any(fact.phrase in self.goals for fact in result.statements)
@@ -172,22 +176,20 @@ class _Gathering:
 
     def _fits(self, fact: Fact) -> bool:
         """Whether a result is near, or is made of what the step is made of."""
-        assert fact.phrase
-        special = fact.phrase.ops - _ARITHMETIC
+        special = fact.claim.ops - _ARITHMETIC
         return fact.section == self.place.section or (bool(special) and special <= self.phrase.ops)
 
     def _bears(self, fact: Fact) -> bool:
-        assert fact.phrase
         if fact in self.found or self.formula in fact.sources:
             return False
-        return not self.letters.isdisjoint(fact.phrase.free) or bool(fact.phrase.free & fact.general)
+        return not self.letters.isdisjoint(fact.claim.free) or bool(fact.claim.free & fact.general)
 
     def _take_live(self, rounds: int) -> None:
         for _ in range(rounds):
             letters = self.letters | set(map(shapes.unmarked, self.letters))
             for fact in [x for x in self.view.live if not letters.isdisjoint(x.keys) and x not in self.found]:
                 self._take(fact)
-                self.letters |= _telling(fact.fixed) if fact.phrase else set()
+                self.letters |= shapes.telling(fact.fixed) if fact.phrase else set()
 
     def _take(self, fact: Fact, *, cited: bool = False) -> None:
         if fact.phrase is None or fact.phrase is TRUE or self.formula in fact.sources:
@@ -195,7 +197,7 @@ class _Gathering:
         if self._is_forgotten(fact):
             return
         if fact.standing is Standing.ASSERTED:
-            premise = None if fact.phrase in self.goals else self._carried(fact, cited=cited)
+            premise = None if fact.phrase in self.goals else self.record.carried(fact, self.view, cited=cited)
         elif fact in self.view.live:
             premise = fact.premise
         else:  # it was supposed elsewhere, and the author says that it applies here
@@ -204,75 +206,6 @@ class _Gathering:
             is_averaged = fact.chancy and not MEANS.isdisjoint(self.phrase.ops)
             self.found[fact] = premise._replace(cited=cited, certain=premise.certain and not is_averaged)
 
-    def _carried(self, fact: Fact, *, cited: bool) -> Premise | None:
-        """An asserted formula, as it holds here."""
-        assert fact.phrase
-        then, now = fact.view, self.view
-        guards, letters = self._guards(fact)
-        if any(guard.absurd for guard in guards):
-            return None
-        certain = cited or all(guard.phrase or guard in now.live for guard in guards)
-        defined = {x.name for x in guards if x.standing is Standing.DEFINITION}
-        general, indices = set(fact.general), shapes.indices(fact.phrase)
-        changed = {name for name in letters - general if then.of(name).meaning != now.of(name).meaning}
-        for name in changed:
-            old = then.of(name)
-            if name in defined or (old.meaning and not old.particular):
-                general.add(name)
-                certain &= cited or not old.symbol.described
-            elif now.of(name).meaning and not cited:
-                return None
-        # The y of "for each x there is a y" is another for another x, and x <= 1 is no law.
-        chosen = [
-            then.of(x)
-            for x in letters - general
-            if then.of(x).particular and then.of(x).symbol.made_of is None
-        ]
-        latest = max((letter.meaning for letter in chosen), default=0)
-        stuck = {x for x in general - indices if then.of(x).meaning < latest or shapes.is_plain(fact.phrase)}
-        certain &= cited or stuck.isdisjoint(changed)
-        stated = [
-            x.closed
-            for x in guards
-            if x.phrase and x.phrase is not TRUE and not self._holds(x, general - stuck)
-        ]
-        whole = (
-            x for x in sorted(general) if then.of(x).symbol.integer and now.of(x).symbol.integer is False
-        )
-        stated += [Term("is integer", terms.variable(name)) for name in whole]
-        return Premise(
-            fact.phrase,
-            fact.sources,
-            frozenset(general - stuck),
-            tuple(dict.fromkeys(stated)),
-            certain=certain,
-        )
-
-    def _holds(self, hypothesis: Fact, general: set[str]) -> bool:
-        return hypothesis in self.view.live and general.isdisjoint(hypothesis.fixed)
-
-    def _guards(self, fact: Fact) -> tuple[list[Fact], set[str]]:
-        """The hypotheses that it stood under and that it needs here, with their letters and its own."""
-        assert fact.phrase
-        then = fact.view.live
-        ended = then - self.view.live
-        pending = ended | _on_general_letters(fact)
-        letters, guards = set(fact.phrase.free), list[Fact]()
-        while new := {x for x in pending if self._is_needed(x, letters, ended)}:
-            guards += new
-            pending -= new
-            letters.update(*(x.fixed for x in new))
-        return sorted(guards, key=self.record.clock.__getitem__), letters
-
-    def _is_needed(self, hypothesis: Fact, letters: set[str], ended: frozenset[Fact]) -> bool:
-        if hypothesis.standing is Standing.DEFINITION:
-            # Until a name is brought in anew, it stands for what it did.
-            is_same = (
-                not self.view.of(hypothesis.name).meaning and hypothesis.view.of(hypothesis.name).meaning
-            )
-            return hypothesis in ended and hypothesis.name in letters and not is_same
-        return not hypothesis.about or not letters.isdisjoint(_telling(hypothesis.fixed))
-
     def _hints(self) -> Iterator[Fact]:
         """For each letter, the nearest that was said of it before and after, if that is not in force."""
         taken = [fact.phrase for fact in self.found if fact.phrase and fact.standing is not Standing.ASSERTED]
@@ -280,22 +213,21 @@ class _Gathering:
             letter, said = self.view.of(name), self.record.hints.get(name, [])
             if letter.symbol.arbitrary or (letter.meaning and letter.particular and letter.symbol.made_of):
                 continue
-            now = bisect(said, self.place.clock, key=self.record.clock.__getitem__)
+            now = bisect(said, self.place.clock, key=lambda x: x.clock)
             before = [] if letter.meaning else said[max(0, now - 4) : now]
-            after = [x for x in said[now : now + 4] if not x.subject]
+            after = [x for x in said[now : now + 4] if x.phrase and x.phrase.op != "Eq"]
             near = [x for x in before if x.sentence == before[-1].sentence]
             near += [x for x in after if x.sentence == after[0].sentence and x.section == self.place.section]
             for fact in near:
-                assert fact.phrase
-                is_far = fact.section != self.place.section and not shapes.is_range(fact.phrase)
+                is_far = fact.section != self.place.section and not shapes.is_range(fact.claim)
                 if (
                     fact in self.view.live
                     or self._is_forgotten(fact)
-                    or fact.phrase in taken
+                    or fact.claim in taken
                     or (is_far and not fact.subject)
                 ):
                     continue
-                if not any(shapes.clashes(old, fact.phrase) for old in taken if old.free & fact.phrase.free):
+                if not any(shapes.clashes(old, fact.claim) for old in taken if old.free & fact.claim.free):
                     yield fact
             taken += [x.phrase for x in near if x.phrase]
 
@@ -313,10 +245,6 @@ class _Gathering:
             if not any(_admits_zero(x, letter) for x in ranges if name in x.free):
                 phrase = Term(">=", letter, ONE if name in counts else ZERO)
                 yield Premise(phrase, (_taken_for_granted(phrase, self.formula),))
-
-
-def _on_general_letters(fact: Fact) -> set[Fact]:
-    return {x for x in fact.view.live if not fact.general.isdisjoint(x.fixed)} if fact.general else set()
 
 
 def _admits_zero(phrase: Term, letter: Term) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from boundkit.errors import InputError
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.notation.latex.syntax.chains import Chain, Side
 from boundkit.notation.latex.syntax.lexicon import Lexicon
 from boundkit.notation.meaning.symbols import Customs
 from boundkit.notation.phrases import MEANS
@@ -23,7 +24,7 @@ from boundkit.paper.document.premises import Record, counts_in
 from boundkit.paper.document.scopes import Scopes, Standing
 from boundkit.paper.document.sentences import Part, Sentence, Slot, parts_in
 from boundkit.paper.document.settings import Settings, command_of, declared_names, names_in
-from boundkit.paper.document.stating import Link, Stater
+from boundkit.paper.document.stating import Link, Stater, Terms
 from boundkit.paper.tex.pieces import Directive, Mark, Marking, Math
 from boundkit.paper.tex.source import Source
 
@@ -44,7 +45,7 @@ def read_document(source: Source, options: Options) -> Document:
     reader = _Reader(source, options)
     for section in _sections(reader.parts):
         reader.read(section)
-    return Document(sorted(reader.stater.formulas, key=lambda x: reader.order(x)), reader.stater.record)
+    return Document(sorted(reader.stater.formulas, key=reader.order), reader.stater.record)
 
 
 def _sections(parts: list[Part]) -> Iterator[list[Part]]:
@@ -59,16 +60,7 @@ def _sections(parts: list[Part]) -> Iterator[list[Part]]:
 
 def _phrases_in(parts: Sequence[Part]) -> list[Term]:
     slots = (slot for part in parts if isinstance(part, Sentence) for slot in part.slots)
-    return list(
-        dict.fromkeys(
-            x
-            for slot in slots
-            for x in (
-                *slot.links,
-                *(slot.sides if len(slot.links) + 1 != len(slot.sides) or not slot.links else ()),
-            )
-        )
-    )
+    return list(dict.fromkeys(x for slot in slots for x in slot.evidence))
 
 
 class _Reader:
@@ -95,8 +87,10 @@ class _Reader:
         return self.sentence_of[formula], *self.source.order(formula.start)
 
     def read(self, section: list[Part]) -> None:
-        if section and isinstance(section[0], Mark) and section[0].kind is Marking.SECTION:
-            self.outline.mark(section.pop(0))  # type: ignore[arg-type]
+        match section:
+            case [Mark(kind=Marking.SECTION) as title, *rest]:
+                self.outline.mark(title)
+                section = rest
         phrases = _phrases_in(section)
         counts = frozenset(name for name in counts_in(phrases) if name in _SIZES)
         self.contexts.enter_section([*phrases, *self.settings.assumptions], counts)
@@ -141,12 +135,10 @@ class _Reader:
         for formula in self.stater.in_words(
             [x for phrase in phrases for x in spread(phrase)], Role.HYPOTHESIS, start
         ):
-            assert formula.phrase
-            general = shapes.indices(formula.phrase) & shapes.RUNNING
-            if not MEANS.isdisjoint(formula.phrase.ops):
-                general |= shapes.arguments(formula.phrase) & shapes.RUNNING
+            phrase = formula.phrase or TRUE
+            passed = shapes.indices(phrase) | (shapes.arguments(phrase) if MEANS & phrase.ops else set())
             fact = self.stater.fact(
-                formula.phrase, [formula], Standing.LASTING, general=general, of_user=True
+                phrase, [formula], Standing.LASTING, general=passed & shapes.RUNNING, of_user=True
             )
             scopes.add(fact, paper)
 
@@ -173,17 +165,16 @@ class _Reader:
         self.scopes.forget(spellings)
         self.stater.definitions.enter_section()
         for name in spellings:
-            self.stater.record.forgotten[name].append(len(self.stater.record.clock))
+            self.stater.record.forgotten[name].append(self.stater.record.clock)
 
     def _define(self, text: str, start: int) -> None:
         chain = self.settings.chain_in(re.sub(":?=", ":=", text.strip("$"), count=1))
-        slot = Slot(chain, start, start, displayed=True, named=True)
-        if chain is None or len(chain.signs) != 1 or not shapes.is_name(slot.sides[0]):
-            raise InputError(f"cannot read the definition {text!r}; write it in LaTeX, as in l = 2k")
-        sign = replace(chain.signs[0], start=start)
-        assert chain.sides[1]
-        link = Link(chain.sides[0], sign, chain.sides[1])
-        (formula,) = self.stater.formulas_of(
-            link, Role.DEFINITION, self.contexts.at(slot.links), inline=False
-        )
-        self.stater.define(formula, slot.sides[0], slot, [], explicit=True, carried=True, of_user=True)
+        slot, stater = Slot(chain, start), self.stater
+        match chain:
+            case Chain((left, Side() as right), (sign,)) if shapes.is_name(slot.sides[0]):
+                link, context = Link(left, replace(sign, start=start), right), self.contexts.at(slot.links)
+                (formula,) = stater.formulas_of(link, Role.DEFINITION, context, inline=False)
+                everywhere = Terms(self.scopes.open[0], Standing.DEFINITION)
+                stater.define(formula, slot.sides[0], slot, everywhere, explicit=True).of_user = True
+            case _:
+                raise InputError(f"cannot read the definition {text!r}; write it in LaTeX, as in l = 2k")

@@ -88,7 +88,7 @@ def _is_supposed(phrase: Term, slot: Slot, scopes: Scopes, *, is_proving: bool) 
         return (
             is_plain
             or phrase.op in shapes.MEMBERSHIPS
-            or not (is_proving or slot.chain and slot.chain.starts_row and slot.displayed)
+            or not (is_proving or (slot.chain and slot.chain.starts_row and slot.displayed))
         )
     if slot.mood is SOME:
         is_promised = slot.cue in ATTACHING and not slot.nested

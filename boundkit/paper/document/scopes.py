@@ -97,6 +97,7 @@ class Fact:
     sources: tuple[Formula, ...]
     standing: Standing
     view: View = field(repr=False)
+    clock: int  # facts, sentences and sections are numbered in order
     sentence: int
     section: int
     general: frozenset[str] = frozenset()
@@ -108,6 +109,7 @@ class Fact:
     words: str = ""  # of a hypothesis that has no phrase
     lingers: bool = False  # it is the condition of an earlier sentence
     explicit: bool = False  # of a definition: the text says that it is one
+    doubted: bool = False  # a step may have been meant to replace this definition
     absurd: bool = False  # it is supposed for a contradiction
     chancy: bool = False  # it holds for some outcomes only
     of_user: bool = False
@@ -116,6 +118,10 @@ class Fact:
     def fixed(self) -> frozenset[str]:
         parts = (self.phrase, *self.guards) if self.phrase else ()
         return self.about.union(*(part.free for part in parts)) - self.general
+
+    @property
+    def claim(self) -> Term:
+        return self.phrase or TRUE
 
     @property
     def subject(self) -> Term | None:
@@ -133,12 +139,12 @@ class Fact:
 
     @cached_property
     def premise(self) -> Premise:
-        return Premise(self.phrase or TRUE, self.sources, self.general, self.guards, certain=self.certain)
+        return Premise(self.claim, self.sources, self.general, self.guards, certain=self.certain)
 
     @cached_property
     def closed(self) -> Term:
         """As one statement."""
-        guard, phrase = terms.conjunction(*self.guards), self.phrase or TRUE
+        guard, phrase = terms.conjunction(*self.guards), self.claim
         if self.general:
             return Binder("for all", tuple(map(terms.variable, sorted(self.general))), guard, phrase).phrase
         return phrase if guard is TRUE else Term("Implies", guard, phrase)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax.chains import Chain, Item, Side, Words
@@ -23,7 +24,8 @@ _STEP = r"(?:in)?equalit(?:y|ies)|steps?|lines?|identity|equations?|transition"
 _COMMENT = re.compile(
     rf"\W*(?:here\b(?! is| are)|(?:in |for |note that )?(?:the )?(?:\w+ ){{1,3}}(?:{_STEP})\b[^§]{{0,40}}"
     rf"\b(?:because|since|follows?|use[ds]?|due|by|holds)\b|(?:this|which) (?:holds|is true|follows) "
-    rf"(?:for|because|since|as|from|by)\b|(?:{_STEP})?\W*{REFERENCE}\W*(?:follows|holds|uses|is (?:by|because|due)))"
+    rf"(?:for|because|since|as|from|by)\b|(?:{_STEP})?\W*{REFERENCE}\W*(?:follows|holds|uses"
+    rf"|is (?:by|because|due)))"
 )
 # These are laid out apart, but they are part of the text round them.
 _SEAMLESS = ("center", "quote", "quotation", "minipage", "subequations", "small", "footnotesize", "document")
@@ -64,12 +66,12 @@ class Slot:
     named: bool = False  # a word such as "defined" does
     doubt: str = ""
 
-    @property
+    @cached_property
     def sides(self) -> list[Term]:
         sides = self.chain.sides if self.chain else ()
         return [side.phrase for side in sides if side and isinstance(side.phrase, Term)]
 
-    @property
+    @cached_property
     def links(self) -> list[Term]:
         """Those that were read, not yet settled."""
         if self.chain is None:
@@ -88,6 +90,11 @@ class Slot:
     @property
     def phrases(self) -> list[Term]:
         return self.links or self.sides
+
+    @property
+    def evidence(self) -> list[Term]:
+        """All of it that was read."""
+        return self.links if len(self.links) + 1 == len(self.sides) > 1 else [*self.links, *self.sides]
 
 
 @dataclass(eq=False)

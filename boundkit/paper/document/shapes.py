@@ -151,6 +151,12 @@ def summed_up(first: Term, second: Term) -> Term | None:
     return Term(min(ops, key=len, default="Eq"), first.args[0], second.args[1])
 
 
+@lru_cache(maxsize=10_000)
+def telling(letters: frozenset[str]) -> frozenset[str]:
+    """Without those such as the E of an expectation, which formulas share by chance."""
+    return frozenset(x for x in letters if font_of(x) != "mathbb" and x != r"\Pr")
+
+
 def unmarked(spelling: str) -> str:
     """f for f'."""
     return spelling.rstrip("'")

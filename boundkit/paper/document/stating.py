@@ -20,7 +20,7 @@ from boundkit.paper.document.definitions import Definitions
 from boundkit.paper.document.descriptions import spread
 from boundkit.paper.document.formulas import Formula, Role
 from boundkit.paper.document.introductions import Introductions
-from boundkit.paper.document.moods import CHOOSE, FOR
+from boundkit.paper.document.moods import CHOOSE, CLAIM, FOR, IF, LET, WHERE
 from boundkit.paper.document.outline import Outline
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import Slot
@@ -60,9 +60,14 @@ class Stater:
         self.definitions, self.introductions = Definitions(self.scopes), Introductions(self.scopes, contexts)
         self.formulas: list[Formula] = []
         self.sentence = 0
+        self.claimed: frozenset[str] = frozenset()  # the letters of the claims of this sentence
 
-    def start_sentence(self) -> None:
+    def start_sentence(self, slots: Sequence[Slot]) -> None:
         self.sentence += 1
+        self.claimed = frozenset[str]().union(
+            *(x.free for slot in slots if slot.mood is CLAIM for x in slot.sides)
+        )
+        self.introductions.sorts = {}
         self.introductions.new, self.scopes.replaced, self.scopes.concluded = set(), set(), False
 
     def formulas_of(self, link: Link, role: Role, context: Context, *, inline: bool) -> list[Formula]:
@@ -98,11 +103,9 @@ class Stater:
     def fact(
         self, phrase: Term | None, sources: Sequence[Formula], standing: Standing, **fields: Any
     ) -> Fact:
-        fact = Fact(
-            phrase, tuple(sources), standing, self.scopes.view, self.sentence, self.outline.section, **fields
-        )
-        self.record.clock[fact] = len(self.record.clock) + 1
-        return fact
+        self.record.clock += 1
+        when = self.record.clock, self.sentence, self.outline.section
+        return Fact(phrase, tuple(sources), standing, self.scopes.view, *when, **fields)
 
     def hint(self, fact: Fact) -> None:
         """Even where it is not in force, it may be what the author has in mind."""
@@ -131,8 +134,9 @@ class Stater:
 
     def universal(self, *, here: bool = False) -> frozenset[str]:
         """The letters of which all values are meant, or only those of which this sentence says so."""
+        facts = (x for x in self.scopes.view.live if x.universal)
         facts = (
-            x for x in self.scopes.view.live if x.universal and (not here or x.sentence == self.sentence)
+            x for x in facts if not here or (x.sentence == self.sentence and x.standing is Standing.PASSING)
         )
         return frozenset[str]().union(*(fact.universal for fact in facts))
 
@@ -172,7 +176,7 @@ class Stater:
             certain &= all(x.phrase or x.about for x in own)
         is_limit = shapes.is_range(phrase) or slot.mood is FOR or scope.kind is Kind.SECTION
         names = frozenset(head_of(x).name for x in shapes.subjects(phrase)) or phrase.free
-        about = names - general if is_limit or standing is Standing.LASTING else frozenset()
+        about = names - general if is_limit or slot.mood in (LET, WHERE) else frozenset()
         closed = tuple(x.closed for x in guards)
         fact = self.fact(
             phrase, [formula], standing, general=general, guards=closed, certain=certain, about=about
@@ -187,7 +191,8 @@ class Stater:
         passed = shapes.indices(hypothesis) | shapes.arguments(hypothesis)
         said = {name for x in given.own for name in x.universal if name in passed or x.phrase is terms.TRUE}
         if slot.mood is not FOR:
-            said |= self._running(hypothesis)
+            running = {x for x in self._running(hypothesis) if not self.scopes.of(x).meaning}
+            said |= running - self.claimed - self.universal() if slot.mood is IF else running
             said |= passed & self.universal(here=True) if given.scope.kind is not Kind.SENTENCE else set()
         return hypothesis.free & said
 
@@ -233,47 +238,31 @@ class Stater:
         formula: Formula,
         subject: Term | None,
         slot: Slot,
-        own: Sequence[Fact],
+        given: Terms,
         *,
         explicit: bool,
-        carried: bool,
-        of_user: bool = False,
+        carried: bool = True,
     ) -> Fact:
-        scopes, phrase = self.scopes, formula.phrase
-        home, name = (
-            scopes.open[0] if of_user else self.home_of(slot, formula, explicit=explicit),
-            head_of(subject).name if subject else "",
-        )
+        """One that is not `carried` only tells that the name has a definition."""
+        phrase, name = formula.phrase, head_of(subject).name if subject else ""
         general: frozenset[str] = frozenset()
         if phrase:
-            universal = self.universal(here=True)
-            general = self.definitions.parameters(*phrase.args[:2], universal, explicit=explicit) - {name}
-        guards, is_read = self._guards(general, [x for x in own if not x.universal or x.universal & general])
-        is_whole = bool(phrase and general <= phrase.args[1].free)
-        guards = [x for x in guards if not (is_whole and _is_domain(x, phrase))]
-        is_read |= is_whole and explicit and all(x.phrase or x.about for x in own)
+            left, value = phrase.args
+            general = self.definitions.parameters(
+                left, value, self.universal(here=True), explicit=explicit
+            ) - {name}
+        guards, is_read = self._guards(
+            general, [x for x in given.own if not x.universal or x.universal & general]
+        )
+        if phrase and general <= phrase.args[1].free:
+            guards = [x for x in guards if not _is_domain(x, phrase)]
+            is_read |= explicit and all(x.phrase or x.about for x in given.own)
         if subject and name:
-            earlier = self.definitions.of(subject)
-            is_same = any(x.phrase is phrase for x in earlier)
-            is_total = not subject.args or (bool(earlier) and general and not guards)
-            scopes.suspend(
-                earlier,
-                scopes.block if home.kind is Kind.PAPER and scopes.block.kind is Kind.SECTION else home,
+            is_total = not subject.args or bool(general and not guards and self.definitions.of(subject))
+            self._end_old_meaning(subject, phrase, given.scope, anew=is_total and slot.mood is not CHOOSE)
+            self.definitions.note(
+                subject, phrase, general, given.scope, known=is_read and carried and not guards
             )
-            if is_total and not is_same and slot.mood is not CHOOSE and name not in self.introductions.new:
-                self._end_dependants(name, home)
-                self.introductions.bring_in(subject, home, particular=True)
-            made_of = self.definitions.made_of(phrase.args[1], general) if phrase else frozenset()
-            made_of |= scopes.of(name).symbol.made_of or frozenset() if subject.args else frozenset()
-            is_known = bool(phrase and is_read and carried)
-            scopes.amend(
-                name,
-                home,
-                made_of=made_of,
-                arbitrary=False,
-                **({} if is_known and subject.args else {"described": not is_known}),
-            )
-            self.definitions.note_definition(subject)
         fact = self.fact(
             phrase if carried else None,
             [formula],
@@ -284,19 +273,20 @@ class Stater:
             about=frozenset([name] if name else ()),
             named=subject,
             explicit=explicit,
-            of_user=of_user,
         )
-        scopes.add(fact, home)
+        self.scopes.add(fact, given.scope)
         self.hint(fact)
         return fact
 
-    def _end_dependants(self, name: str, scope: Scope) -> None:
-        """After x = 1, y = 2x and x = 3, y may be 2 or 6."""
-        facts = [x for x in self.scopes.facts_on(name) if x.standing is Standing.DEFINITION]
-        if self.scopes.of(name).symbol.made_of is not None:
-            self.scopes.suspend(
-                (x for x in facts if x.section == self.outline.section and not x.general), scope
-            )
+    def _end_old_meaning(self, subject: Term, phrase: Term | None, scope: Scope, *, anew: bool) -> None:
+        scopes, name, earlier = self.scopes, head_of(subject).name, self.definitions.of(subject)
+        scopes.suspend(earlier, scope)
+        if not anew or name in self.introductions.new or any(x.phrase is phrase for x in earlier):
+            return
+        if earlier:  # after x = 1, y = 2x and x = 3, y may be 2 or 6
+            near = (x for x in scopes.facts_on(name) if x.section == self.outline.section)
+            scopes.suspend((x for x in near if x.standing is Standing.DEFINITION and not x.general), scope)
+        self.introductions.bring_in(subject, scope, particular=True)
 
     def assert_(self, links: Sequence[Formula], phrase: Term, general: frozenset[str] = frozenset()) -> Fact:
         general = (general | self._running(phrase) | self.universal()) & phrase.free
