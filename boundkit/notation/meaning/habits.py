@@ -64,6 +64,15 @@ def is_rate_letter(name: str) -> bool:
     return letter_of(name) in ("eta", "lambda", "alpha", "beta", "gamma", "epsilon", "varepsilon", "n")
 
 
+def is_often_applied(name: str) -> bool:
+    return letter_of(name) in _words("g h H phi varphi psi Psi sigma ell")
+
+
+def is_signal_letter(name: str) -> bool:
+    """Whether x(t + 1) is more like a value than like a product."""
+    return letter_of(name) in _words("p q r s x y z T N theta")
+
+
 def is_factor_letter(name: str) -> bool:
     return not font_of(name) and letter_of(name) + "_" * name.endswith("_") in _FACTORS
 
@@ -99,9 +108,13 @@ def _spelling(index: Term) -> str:
     return index.op.removeprefix(_LABEL) if index.op.startswith(_LABEL) else index.name
 
 
+def is_hilbert_space(index: Term) -> bool:
+    return is_set_letter(index.name) and letter_of(index.name) == "H"
+
+
 def is_time(index: Term) -> bool:
     """Whether a subscript is more like a round than like a coordinate."""
-    return bool(re.fullmatch(r"0|[tT]( [+-] \d)?|[kn] [+-] 1", index.text)) if index.depth < 4 else False
+    return bool(re.fullmatch(r"0|[tT]( [+-] \d)?|[kn] [+-] \d", index.text)) if index.depth < 4 else False
 
 
 @cache

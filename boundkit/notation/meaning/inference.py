@@ -227,7 +227,9 @@ class _Guesses:
         if sort is SET and not (habits.is_capital(name) or habits.is_set_letter(name)):
             return
         if surely and sort is VECTOR and self._is_misstated(name):
-            self._set(name, sort=sort, stated=False)
+            is_function = known_sort(name, self.context) is FUNCTION
+            gives = values_of(terms.variable(name), self.context) or (NUMBER if is_function else None)
+            self._set(name, sort=sort, stated=False, gives=gives)
         if name.endswith("(") and not habits.is_growth_letter(name):
             lower = tuple(x for x in (None, NUMBER, *ARRAYS) if ranks[x] < ranks[sort])
             self._guess_values(name[:-1], sort, over=lower if sort in ARRAYS else ())
@@ -241,11 +243,11 @@ class _Guesses:
                 self._set(name, gives=None if habits.is_bold(name) else NUMBER)
 
     def _is_misstated(self, name: str) -> bool:
-        """A small letter in a norm is no set. If it is a number, what is proved of vectors holds of it."""
+        """A small letter in a norm is no set. What is proved of vectors holds of numbers and functions."""
         symbol = self.context.of(name.rstrip("_"))
         is_measured = Use.MEASURED in self.uses.get(name, ()) and not habits.is_capital(name)
         is_firm = symbol.declared or symbol.integer or name.endswith("(")
-        return is_measured and not is_firm and known_sort(name, self.context) in (NUMBER, SET)
+        return is_measured and not is_firm and known_sort(name, self.context) in (NUMBER, SET, FUNCTION)
 
     def pass_to_relatives(self) -> None:
         r"""`\hat{w}`, `w^{*}` and `w'` are like w, and w is like w_t."""
@@ -269,7 +271,7 @@ class _Guesses:
 
     def _visit(self, part: Term) -> None:
         op, args = part.op, part.args
-        if op in ("norm", "transpose") or (op == "inner" and len(args) == 2):
+        if op in ("norm", "transpose", "inner"):
             of_matrices = op == "norm" and args[1:] and habits.is_matrix_norm(args[1])
             for arg in args[: 1 + (op == "inner")]:
                 self._expect(arg, MATRIX if of_matrices else VECTOR, surely=True, within=op)

@@ -40,7 +40,7 @@ _OPERATORS = {
     "det": ("det", 1),
 }
 _OF_A_POLICY = frozenset({"V", "Q", "J", "A", "P", "d", "v", "q"})
-_E = Term("E")
+_E, _DELTA = Term("E"), terms.variable(r"\Delta")
 
 
 def settled(phrase: Term, context: Context) -> Term:
@@ -65,9 +65,8 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
                 doubts.append(f"the superscripts of {letter} may be indices")
             if part.args[1].name == "T" and habits.is_capital(name) and not context.of("T").stated:
                 doubts.append("^T may be a transpose")
-        elif part.op == "*" and (delta := terms.variable(r"\Delta")) in part.args[:-1]:
-            if not context.of(delta.name).stated:
-                doubts.append(r"\Delta may be a difference and no factor")
+        elif part.op == "*" and _DELTA in part.args[:-1] and not context.of(_DELTA.name).stated:
+            doubts.append(r"\Delta may be a difference and no factor")
     if phrase.op == "Eq" and ("i", Use.BARE) in uses and context.of("i").sort is None:
         doubts.append("i may be the imaginary unit")
     return list(dict.fromkeys(doubts))
@@ -183,6 +182,8 @@ class _Settler:
             return False
         needed = needs_bracket(argument, followed=whole is not call)
         complement = argument.op == "+" and argument.args[0].op == "number"
+        if sort is VECTOR and values_of(head, self.context) is NUMBER:
+            return False
         if sort in ARRAYS:
             is_transposed = "transpose" in (whole.op, head.op) or "T" in (x.name for x in head.args[1:])
             is_array = self.sort(argument) in ARRAYS
@@ -212,11 +213,13 @@ class _Settler:
             symbol.called is False and (needed or habits.is_factor_letter(name))
         ):
             return True
+        if habits.is_time(argument) and habits.is_signal_letter(name):
+            return False
         if needed and habits.is_rate_letter(name) and sort is not FUNCTION and not habits.is_time(argument):
             return True
         if symbol.called or not needed or not habits.is_one_letter(name):
             return False
-        if habits.is_factor_letter(name) or raised or (complement and letter_of(name) not in "hHg"):
+        if habits.is_factor_letter(name) or raised or (complement and not habits.is_often_applied(name)):
             return True
         # What holds for every function holds for a factor too, unless a power reaches less far.
         if whole is not call and argument.op == "+":

@@ -24,7 +24,7 @@ _ENTRY = {MATRIX: VECTOR, VECTOR: NUMBER}
 _FIXED = {
     **dict.fromkeys(phrases.STATEMENTS, EVENT),
     **dict.fromkeys(("{,}", "[,]", "[,)", "(,]", "set of", r"\times"), SET),
-    **dict.fromkeys(("identity", "hessian"), MATRIX),
+    **dict.fromkeys(("identity", "hessian", "embedding"), MATRIX),
     **dict.fromkeys(("mapsto", r"\circ"), FUNCTION),
     **dict.fromkeys(("list", "(,)", "sequence", "versus", "semicolon"), OTHER),
 }

@@ -125,6 +125,7 @@ def _shows_a_call(call: Term, postfix: Term | None) -> bool:
     is_tall = leading.op in ("/", "neg", "sqrt", "log", r"\log", "Abs") or (
         leading.op == "number" and leading is not inside
     )
+    is_tall |= habits.is_factor_letter(key(head)) and (inside.op == "dot" or leading.op == "transpose")
     is_outer = postfix is not None and (inside is head or postfix.op == "positive part")
     return not (is_tall or is_outer or needs_bracket(inside, followed=postfix is not None))
 

@@ -12,7 +12,7 @@ from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.linear import coordinates
 from boundkit.notation.meaning.linear.products import Products, value_of
-from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, key
+from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, key, values_of
 from boundkit.notation.meaning.symbols import Sort
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
@@ -36,7 +36,10 @@ def _norm(lowering: Lowering, phrase: Term) -> Term:
     array, *index = phrase.args
     sort = lowering.sort(array)
     kind = habits.norm_kind(index, sort, lowering.context.customs)
-    if kind == "2" and not index and any(_is_dual(part) for part in terms.subterms(lowering.claim)):
+    is_function = values_of(array, lowering.context) is NUMBER or any(
+        values_of(part, lowering.context) is NUMBER for part in array.args if array.op == "+"
+    )
+    if not index and (is_function or any(map(_is_dual, terms.subterms(lowering.claim)))):
         kind = ""
     if sort not in ARRAYS or kind == "0" or (index and (value_of(index[0]) or 1) < 1):
         value = lowering.opaque(phrase)

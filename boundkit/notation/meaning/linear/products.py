@@ -35,7 +35,7 @@ type Ending = Callable[[Products, Word], Term]
 
 
 def prepared(phrase: Term, context: Context) -> Term:
-    if not phrase.args or phrase.ops.isdisjoint({"*", "**", "transpose", "trace", "inner"}):
+    if not phrase.args or phrase.ops.isdisjoint({"*", "**", "transpose", "trace", "inner", "norm"}):
         return phrase
     return Products(context).normal(phrase)
 
@@ -70,6 +70,8 @@ class Products:
             return terms.rebuild(phrase, self._inside(binder_of(phrase)).normal)
         if not phrase.args:
             return phrase
+        if phrase.op in ("norm", "inner") and (plain := self._in_plain_space(phrase)):
+            return self.normal(plain)
         if phrase.op == "**" and phrase.args[0].op == "norm" and (square := self._square(*phrase.args)):
             return square
         if phrase.op in phrases.DRESSINGS and key(phrase):
@@ -94,6 +96,18 @@ class Products:
             case "*", factors if sorts.count(NUMBER) < len(sorts) - 1 and self.sort(phrase) is not Sort.OTHER:
                 return self._multiplied(factors)
         return phrase
+
+    def _in_plain_space(self, phrase: Term) -> Term | None:
+        """The inner product of a space H is the plain one of the images under some linear map."""
+        *vectors, space = phrase.args
+        if len(vectors) != 1 + (phrase.op == "inner") or any(self.sort(x) is not VECTOR for x in vectors):
+            return None
+        if phrase.op == "inner" and self.sort(space) is MATRIX:
+            return Term("inner", vectors[0], space * vectors[1])
+        if not habits.is_hilbert_space(space):
+            return None
+        images = [Term("embedding", space) * self.column(x) for x in vectors]
+        return Term(phrase.op, *images, *[_TWO] * (phrase.op == "norm"))
 
     def _multiplied(self, factors: Word) -> Term:
         """A row times a column is left whole, for the kernel to multiply out."""
