@@ -1,7 +1,7 @@
 """Plain conditions under which a step holds: a sign, a range, a least count, a domain, a base."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -91,15 +91,16 @@ def asserted(premise: Term) -> Iterator[Term]:
 
 
 class Conditions:
-    """Those on the letters that have no range or, if `narrowing`, on any."""
+    """Those on the letters that have no range or, if `narrowing`, on any that is not `defined`."""
 
-    def __init__(self, question: Question, *, narrowing: bool = False) -> None:
+    def __init__(self, question: Question, defined: Collection[str], *, narrowing: bool = False) -> None:
         self.question, self.narrowing = question, narrowing
         taken = {
             *question.vectors,
             *question.sets,
             *question.events,
             *question.unknown,
+            *(name for name, letter in question.spellings if letter in defined),
             *(() if narrowing else ranged(question)),
         }
         # What looks like a missing sign of a[i] may lie in a part that has no theory.
@@ -127,6 +128,8 @@ class Conditions:
         """The conditions under which no sample fails, the plainest first."""
         failure = samples.failure(self.question.claim)
         failures = [failure] if failure else []
+        if not failures and all(x.is_faithful for x in samples) and self._holds_for_any_sign():
+            return
         for condition in itertools.chain(self._ranges(), self._bases(mixed) if bases else ()):
             question = condition.added_to(self.question)
             limits = question.facts[len(self.question.facts) :]
@@ -138,6 +141,14 @@ class Conditions:
                 failures += [point] * is_range
             elif within.bears_out(question.claim):
                 yield condition
+                if not failures and is_range:  # a narrower range is not what it lacks
+                    return
+
+    def _holds_for_any_sign(self) -> bool:
+        """Then it is true but hard, unless it turns on a value such as 0."""
+        question, stated = self.question, self.question.assumptions
+        has_values = all(x in stated for x in self.domain) and "**" not in question.claim.ops
+        return has_values and all(point.holds(question.claim) for point in Samples(question, signed=True))
 
     def weakest(self, condition: Condition, proves: Callable[[Condition], bool]) -> Condition:
         """Drop each limit that the proof can do without, and loosen each that it can."""
@@ -211,7 +222,8 @@ class Conditions:
             x.name for x in terms.subterms(question.claim) if x.op == "variable"
         }
         is_plain &= question.claim.free.isdisjoint((*question.unknown, *question.random))
-        shared = [x for x in self.subjects if is_plain or all(x.name in y.free for y in question.claim.args)]
+        fixed = [x for x in self.subjects if x.name not in question.random]
+        shared = [x for x in fixed if is_plain or all(x.name in y.free for y in question.claim.args)]
         reals = [x for x in shared if x.name not in question.integers and x.op != "call"][:_MOST_TRIED_ALONE]
         below = [terms.relation(x, "<", 1) for x in reals if self.narrowing or not self._counts(x)]
         yield from map(usual_and, below)

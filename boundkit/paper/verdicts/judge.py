@@ -8,9 +8,10 @@ from itertools import islice
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.notation.meaning.question import Question
+from boundkit.notation.phrases import head_of
 from boundkit.paper.argument.search import Argument, argue
 from boundkit.paper.asking import Asker
-from boundkit.paper.document.formulas import GIVEN, Formula, Premise
+from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role
 from boundkit.paper.document.options import Options
 from boundkit.paper.verdicts.conditions import Condition, Conditions
 from boundkit.paper.verdicts.grounds import Grounds, is_range
@@ -61,6 +62,12 @@ class Inquiry:
         self.formula, self.premises, self.asker, self.timeout = formula, premises, asker, timeout
         self.argument, self.samples = argument, Samples(argument.question)
         self.grounds = Grounds(self.samples, formula.context)
+        equations = (x for x in premises if x.phrase.op == "Eq" and not x.guards)
+        self.defined = {
+            head_of(x.phrase.args[0]).name
+            for x in equations
+            if any(y.role is Role.DEFINITION for y in x.sources)
+        }
         self.unproved: list[Condition] = []  # those that seem to mend it
 
     def judgement(self, suggestions: bool) -> Judgement:
@@ -131,7 +138,7 @@ class Inquiry:
         if self.grounds.subject() or is_range(self.grounds.claim):  # the condition would be the step itself
             return None
         for argument, samples in self._attempts:
-            conditions = Conditions(argument.question)
+            conditions = Conditions(argument.question, self.defined)
             for condition in islice(self._borne_out(conditions, samples), _MOST_CONDITIONS):
                 if found := self._weakest(conditions, condition):
                     weakest, verdict = found
@@ -146,7 +153,7 @@ class Inquiry:
         return conditions.borne_out(samples, bases=is_open, mixed=r"\ln" in tex)
 
     def _narrower_range(self) -> tuple[str, ...]:
-        conditions = Conditions(self.argument.question, narrowing=True)
+        conditions = Conditions(self.argument.question, self.defined, narrowing=True)
         for condition in islice(
             conditions.borne_out(self.samples, bases=False, mixed=False), _MOST_CONDITIONS
         ):
@@ -157,7 +164,10 @@ class Inquiry:
     def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
         tries = 0
         for _, samples in self._attempts:
-            grounds, conditions = Grounds(samples, self.formula.context), Conditions(samples.question)
+            grounds, conditions = (
+                Grounds(samples, self.formula.context),
+                Conditions(samples.question, self.defined),
+            )
             usual = Condition(tuple(conditions.domain)) if telling else conditions.usual
             found = (mend for mend in mends(samples) if not telling or grounds.is_telling(mend))
             for place, mend in enumerate(islice(found, _MOST_MENDS)):
@@ -179,9 +189,10 @@ class Inquiry:
         except InputError:
             return None
         given = terms.conjunction(*filter(None, whole.premises))
-        if whole.random and (whole.doubts or given.free & whole.unknown) and not self._near_miss:
+        doubts = set(whole.doubts).difference(self.argument.question.doubts)
+        if whole.random and (doubts or given.free & whole.unknown) and not self._near_miss:
             return None  # a premise that has no theory may limit the law
-        conditions = Conditions(whole)
+        conditions = Conditions(whole, self.defined)
         for condition in self.unproved:
             if self._counterexample(condition.added_to(whole)) is None:
                 return None

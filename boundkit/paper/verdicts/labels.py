@@ -9,6 +9,7 @@ from boundkit.paper.document.options import Options
 from boundkit.paper.document.reading import Document
 from boundkit.paper.verdicts.judge import judge
 from boundkit.paper.verdicts.judgement import Judgement, Label
+from boundkit.paper.verdicts.setting import earlier_links
 
 type Run = Callable[[Callable[[Formula], Judgement], Sequence[Formula]], Iterable[Judgement]]
 type Judgements = dict[Formula, Judgement]
@@ -40,20 +41,13 @@ def label_all(
         refuted = {formula for formula in found if found[formula].label is Label.REFUTED}
         waiting = []
         for formula, judgement in found.items():
-            twins = {link for link in _earlier_links(formula) if link.role not in GIVEN} - proved
+            twins = {link for link in earlier_links(formula) if link.role not in GIVEN} - proved
             if judgement.label is not Label.REFUTED and any(
                 x in refuted or x in twins for x in judgement.uses
             ):
                 barred[formula] = barred.get(formula, set()) | refuted | twins
                 waiting.append(formula)
     return _worth_reporting(_with_follows(found))
-
-
-def _earlier_links(formula: Formula) -> Iterable[Formula]:
-    link = formula.previous
-    while link:
-        yield link
-        link = link.previous
 
 
 def _proved(found: Judgements) -> set[Formula]:

@@ -12,6 +12,7 @@ from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, 
 
 POINTS = 14
 _SWEEPS = 7
+_SCALES = (0.3, 0.5, 1.0, 1.0, 4.0, 12.0)
 _WORK_TO_MEET, _WORK_TO_TEST = 8_000, 30_000  # operations, for all the points together
 _MOST_MISSES = 4  # in a row, and then the assumptions are taken to be too hard to meet
 _DEPENDENCE = frozenset({"Independent", "Distributed"})
@@ -27,6 +28,9 @@ class Samples:
         self.question, self.signed = question, signed
         self.assumptions = [part for whole in question.assumptions for part in terms.conjuncts(whole)]
         self.assumptions.sort(key=lambda part: (len(part.free) > 1, part.op == "Eq", part.depth))
+        whole = terms.conjunction(question.claim, *self.assumptions)
+        tests = (x.args[0] for x in terms.subterms(whole) if x.op in ("Piecewise", "Probability"))
+        self._compared = {side.name for x in tests if x.op in ("Eq", "Ne") for side in x.args}
         self.points: list[Point] = []
         self._dice = Random(0)
         self._misses = 0
@@ -62,7 +66,7 @@ class Samples:
         self._testing.left = _WORK_TO_TEST
 
     def _add_point(self) -> None:
-        question, scale = self.question, self._dice.choice((0.3, 0.5, 1.0, 1.0, 4.0, 12.0))
+        question, scale = self.question, self._dice.choice(_SCALES)
         # Constants are independent of each other, whatever else is asked of them.
         outcomes = 1 if any(part.ops & _DEPENDENCE for part in self.assumptions) else 3
         random = frozenset(question.random + question.events)
@@ -81,6 +85,8 @@ class Samples:
             return complex(dice.gauss(0, scale), dice.gauss(0, scale))
         if symbol.name in question.events:
             return dice.random()
+        if symbol.name in self._compared:  # or else they would never be equal
+            return float(dice.choice((1, 2)))
         if symbol.name in question.integers:
             return dice.choice((-2, 0, 1, 2, 3) if self.signed else (1, 2, 2, 3, 3, 4, 5))
         size = scale * math.exp(dice.gauss(-0.3, 0.8))
