@@ -102,7 +102,15 @@ def test_it_is_read_as_its_plain_spelling(latex, plain, section):
 
 @pytest.mark.parametrize(
     ("latex", "section"),
-    [("f(a + b)", ["2f"]), ("w(n - 1)", []), ("p(a + b)", ["p(a)"]), (r"L(\theta)", ["2L"]), ("n(a, b)", [])],
+    [
+        ("f(a + b)", ["2f"]),
+        ("w(n - 1)", []),
+        ("y(t + 1)", []),
+        (r"\phi(1 - x)", []),
+        ("p(a + b)", ["p(a)"]),
+        (r"L(\theta)", ["2L"]),
+        ("n(a, b)", []),
+    ],
 )
 def test_a_doubtful_bracket_is_a_call_that_refutes_nothing(latex, section):
     phrase, context = read(latex, *section)

@@ -1,12 +1,11 @@
 """Settles what a phrase's spelling leaves open: product or call, power or label, letter or constant."""
 
-from dataclasses import replace
-
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning import habits
+from boundkit.notation.meaning.calls import Calls
 from boundkit.notation.meaning.sorts import (
     ARRAYS,
     CALLS,
@@ -15,7 +14,6 @@ from boundkit.notation.meaning.sorts import (
     IDENTITY,
     MATRIX,
     NUMBER,
-    OTHER,
     SCRIPTS,
     SET,
     VECTOR,
@@ -26,19 +24,10 @@ from boundkit.notation.meaning.sorts import (
     sort_of,
     values_of,
 )
-from boundkit.notation.meaning.symbols import Context, Symbol
-from boundkit.notation.meaning.uses import POSTFIXES, Use, may_be_product, needs_bracket, uses_in
+from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.meaning.uses import POSTFIXES, Use, uses_in
 from boundkit.notation.phrases import binder_of, letter_of
 
-# Upright names with the operators that they stand for, and the numbers of their arguments.
-_OPERATORS = {
-    "erf": ("erf", 1),
-    "kl": ("kl", 2),
-    "KlInverse": ("KlInverse", 2),
-    "BinomialLimit": ("BinomialLimit", 3),
-    **dict.fromkeys(("tr", "Tr", "trace", "Trace"), ("trace", 1)),
-    "det": ("det", 1),
-}
 _OF_A_POLICY = frozenset({"V", "Q", "J", "A", "P", "d", "v", "q"})
 _E, _DELTA = Term("E"), terms.variable(r"\Delta")
 
@@ -72,22 +61,7 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
     return list(dict.fromkeys(doubts))
 
 
-class _Settler:
-    def __init__(self, whole: Term, context: Context) -> None:
-        self.uses, self.ops, self.context = uses_in(whole), whole.ops, context
-        self.bound: frozenset[str] = frozenset()
-
-    def sort(self, part: Term) -> object:
-        return sort_of(part, self.context)
-
-    def symbol(self, name: str) -> Symbol:
-        """What is stated of a letter holds for it with the stated number of subscripts."""
-        letter = name.rstrip("_")
-        whole, own = self.context.of(letter), self.context.of(name)
-        if name != letter and (whole.declared or (whole.stated and whole.indices == len(name) - len(letter))):
-            return replace(whole, called=own.called, iterate=own.iterate or whole.iterate)
-        return own
-
+class _Settler(Calls):
     def visit(self, part: Term, *, before_factor: bool = False) -> Term:
         op, args = part.op, part.args
         if habits.is_identity(key(part)) and self._is_identity(part):
@@ -95,18 +69,18 @@ class _Settler:
         if op == "norm" and args[1:] and (habits.is_matrix_norm(args[1]) or habits.is_star(args[1])):
             return Term(op, self.visit(args[0]), habits.as_label(args[1]))
         if op == "variable":
-            return habits.CONSTANTS[part.name] if self._is_constant(part.name) else part
+            return habits.CONSTANTS[part.name] if self.is_constant(part.name) else part
         if not args:
             return part
         if op in phrases.BINDERS:
             return self._binder(part)
         if op in SCRIPTS and key(part):
             return self._scripted(part)
-        if op in POSTFIXES and (call := _innermost(part)).op in CALLS and self._is_product(call, part):
+        if op in POSTFIXES and (call := _innermost(part)).op in CALLS and self.is_product(call, part):
             factors = (call.args[0], _with_innermost(part, Term("*", call.args[1])))
             return self._product(factors, before_factor=before_factor)
         if op in CALLS:
-            return self._product(args) if self._is_product(part, part) else self._call(part)
+            return self._product(args) if self.is_product(part, part) else self._call(part)
         if op == "*":
             return self._product(args, before_factor=before_factor)
         if op == "**":
@@ -137,12 +111,6 @@ class _Settler:
         is_defined = self.context.of(phrases.head_of(matrix).name).made_of
         return self.sort(matrix) is MATRIX and not (is_defined or (matrix.args and "trace" in self.ops))
 
-    def _is_constant(self, name: str) -> bool:
-        if name not in habits.CONSTANTS or name in self.bound:
-            return False
-        symbol = self.context.of(name)
-        return not (symbol.sort or symbol.stated or symbol.declared or symbol.described or symbol.arbitrary)
-
     def _binder(self, part: Term) -> Term:
         binder, outer = binder_of(part), (self.context, self.bound)
         self.bound |= {letter.name for letter in binder.letters}
@@ -157,7 +125,7 @@ class _Settler:
     def _scripted(self, part: Term) -> Term:
         """The letter itself is no constant: e_i is a name."""
         base, *scripts = part.args
-        if part.op == "superscript" and base.op == "variable" and self._is_constant(base.name):
+        if part.op == "superscript" and base.op == "variable" and self.is_constant(base.name):
             return self._power(base, *scripts)
         if part.op == "subscript" and base.name == r"\mathrm{H}" and len(scripts) == 1:
             return Term("harmonic", self.visit(scripts[0]))
@@ -166,83 +134,8 @@ class _Settler:
             return Term("harmonic", *base.args, *map(self.visit, scripts))
         return Term(part.op, base, *(x if x.op == "variable" else self.visit(x) for x in scripts))
 
-    def _is_product(self, call: Term, whole: Term) -> bool:
-        """Whether n(k - 1) is one. `whole` is the call with any power or the like that follows it."""
-        head, raised = call.args[0], call.args[0].op == "**"
-        if not may_be_product(call):
-            return False
-        name, argument = key(head.args[0] if raised else head), call.args[1]
-        if head.op in CALLS:
-            return self._is_product(head, head)
-        if not name:
-            is_value = self.sort(head) in ARRAYS or not (key(argument) or self.sort(head) is FUNCTION)
-            return head.op not in ("gradient", "hessian") and is_value
-        symbol, sort = self.symbol(name), known_sort(name, self.context)
-        if sort in (SET, EVENT, OTHER) or self._operator(call) or (sort is FUNCTION and symbol.stated):
-            return False
-        needed = needs_bracket(argument, followed=whole is not call)
-        complement = argument.op == "+" and argument.args[0].op == "number"
-        if sort is VECTOR and values_of(head, self.context) is NUMBER:
-            return False
-        if sort in ARRAYS:
-            is_transposed = "transpose" in (whole.op, head.op) or "T" in (x.name for x in head.args[1:])
-            is_array = self.sort(argument) in ARRAYS
-            is_open = sort is MATRIX and (not symbol.called or (symbol.stated and argument.op == "*"))
-            return (
-                (is_transposed and (is_array or raised))
-                or (is_open and (needed or is_array))
-                or (needed and (is_array or complement) and (name, Use.CALLED) not in self.uses)
-            )
-        if (symbol.declared and sort is not FUNCTION and not symbol.random) or (
-            self._is_constant(name) and (raised or not key(argument))
-        ):
-            return True
-        if whole.op == "positive part" and not (habits.is_function_letter(name) or symbol.called):
-            return True
-        if complement and (name, Use.BARE) in uses_in(argument):
-            return True
-        if key(argument) or (
-            (name, Use.CALLED) in self.uses and not (needed and habits.is_rate_letter(name))
-        ):
-            return False
-        if (symbol.stated and sort is NUMBER) or symbol.integer:
-            return True
-        if habits.is_function_letter(name) or (raised and head.args[1] is -terms.ONE and symbol.called):
-            return False
-        if (name, Use.BARE) in self.uses or (
-            symbol.called is False and (needed or habits.is_factor_letter(name))
-        ):
-            return True
-        if habits.is_time(argument) and habits.is_signal_letter(name):
-            return False
-        if needed and habits.is_rate_letter(name) and sort is not FUNCTION and not habits.is_time(argument):
-            return True
-        if symbol.called or not needed or not habits.is_one_letter(name):
-            return False
-        if habits.is_factor_letter(name) or raised or (complement and not habits.is_often_applied(name)):
-            return True
-        # What holds for every function holds for a factor too, unless a power reaches less far.
-        if whole is not call and argument.op == "+":
-            raise InputError(f"{name.rstrip('_')}(...) may be a call or a product; declare it")
-        return False
-
-    def _operator(self, call: Term) -> Term | None:
-        head, *args = call.args
-        symbol, customs = self.context.of(head.name), self.context.customs
-        args = list(args[0].args) if args[0].op == "versus" and len(args) == 1 else args
-        if head.op != "variable" or symbol.declared or (head.name, Use.BARE) in self.uses:
-            return None
-        if head.name == r"\Gamma":
-            own = customs.own_gamma or symbol.stated or symbol.sort is NUMBER or len(args) > 1
-            return None if own or not may_be_product(call) else Term("gamma", *args)
-        op, count = _OPERATORS.get(letter_of(head.name), ("", 0))
-        in_nats = not customs.doubtful_bases and customs.log_base in (None, _E)
-        if op in ("kl", "KlInverse") and not (in_nats and all(self.sort(x) is NUMBER for x in args)):
-            return None
-        return Term(op, *args) if count == len(args) and "_" not in head.name else None
-
     def _call(self, call: Term) -> Term:
-        if known := self._operator(call):
+        if known := self.operator(call):
             return terms.rebuild(known, self.visit)
         head, args = call.args[0], [*map(self.visit, call.args[1:])]
         if head.op in ("+", "neg") and self._is_function(head):

@@ -19,7 +19,7 @@ def with_consequences(claim: Term, premises: Sequence[Term], context: Context) -
     found, earlier, symmetric = [], list[Term](), frozenset[Term]()
     sides = claim.args if claim.op in terms.RELATIONS else ()
     for premise in premises:
-        consequences = []
+        consequences = list[Term]()
         with suppress(InputError):
             consequences += _of_order(claim, premise, context)
             if new := {x for x in _symmetric(premise, context) if x.free <= claim.free} - symmetric:
