@@ -80,8 +80,10 @@ def _unsettled(name: str, context: Context, usual: Set[str]) -> list[str]:
         x
         for x, symbol in said.items()
         if symbol.random
-        or (not (symbol.random is False or symbol.made_of is not None or font_of(x) == "mathbb")
-        and (letter_of(x) not in usual or _is_suspect(x, context)))
+        or (
+            not (symbol.random is False or symbol.made_of is not None or font_of(x) == "mathbb")
+            and (letter_of(x) not in usual or _is_suspect(x, context))
+        )
     ]
 
 
@@ -155,7 +157,8 @@ class Guesses:
                 is_shown = letter in _BOUNDS and (
                     name not in inside or (name in outside and bool(self.known))
                 )
-            if is_shown or (is_declared and not looks_random(name)):
+            is_level = letter.islower() and is_limited and name in outside and bool(self.known)
+            if is_shown or is_level or (is_declared and not looks_random(name)):
                 found.add(name)
         found = {x for x in found - self.known if not _is_suspect(x, context)} | self._functions()
         found |= {x for x in self._ranges() - self.known if self._is_settled(x, inside)}

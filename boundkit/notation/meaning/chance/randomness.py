@@ -137,11 +137,12 @@ def _doubts(worlds: Worlds) -> Iterator[str]:
         yield "the law that a mean is taken under is not known"
     if len(worlds.copies) > len({name for name, _ in worlds.copies}):
         yield "a hypothesis may be meant for one outcome, or for all"
+    guessed = {x for x in random - guesses.known if not worlds.context.of(x).made_of}
     if len(random) > 1:
-        yield from (f"it is not known whether {name} is random" for name in sorted(random - guesses.known))
+        yield from (f"it is not known whether {name} is random" for name in sorted(guessed))
     stated = Term("list", *guesses.wholes[1:])
-    is_family = not random.isdisjoint(guesses.scripted)
-    if r"\sim" in stated.ops and "independent" not in stated.ops and (len(random) > 1 or is_family):
+    are_several = len(guesses.with_laws) > 1 or not guesses.with_laws.isdisjoint(guesses.scripted)
+    if r"\sim" in stated.ops and "independent" not in stated.ops and are_several:
         yield "variables that are drawn from laws may be meant to be independent"
     if any(map(laws.is_unnamed_law, terms.subterms(stated))):
         yield "the text gives a law that is not read"
