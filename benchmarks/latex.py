@@ -33,13 +33,13 @@ def _paper(steps: int) -> Path:
 
 
 def _check(steps: int) -> Work:
-    return command("check", _paper(steps), status=(1,))
+    return command("check", _paper(steps), "--no-cache", status=(1,))
 
 
 def _check_in_python() -> Work:
     import boundkit as bk
 
-    return lambda: bk.check_latex(EXAMPLE)
+    return lambda: bk.check_latex(EXAMPLE, cache=False)
 
 
 def _derive(steps: int) -> Work:

@@ -126,4 +126,4 @@ def _head(written: str) -> str:
 def _fixed_names(question: Question) -> tuple[str, ...]:
     whole = Term("And", question.claim, *question.assumptions)
     inside = frozenset[str]().union(*(part.free for part in terms.subterms(whole) if part.op in MEANS))
-    return tuple(sorted((whole.free & inside).difference(question.random, question.events)))
+    return tuple(sorted((whole.free & inside).difference(question.random, question.events, question.unknown)))

@@ -95,7 +95,9 @@ class CheckedStep:
             "vector": self.vectors,
             "set": self.sets,
         }
-        return [*self.assumptions, *(f"{kind} {name}" for kind in declared for name in declared[kind])]
+        # Other names stand for parts with no theory, and are none of the author's.
+        letters = (f"{kind} {name}" for kind in declared for name in declared[kind] if name.isidentifier())
+        return [*self.assumptions, *letters]
 
     @property
     def law_lines(self) -> list[str]:

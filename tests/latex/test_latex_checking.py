@@ -206,9 +206,9 @@ def test_the_sentences_round_a_display(paper, expected):
 
 def test_the_sentences_can_be_left_out_and_the_domain_taken_in():
     assert labels(r"For $x \ge 1$, \[ x^2 \ge x \]", prose=False, assuming="x > 0") == "refuted"
-    paper = r"\[ \frac1x + \frac1y = \frac{x + y}{xy} = \frac{2}{x + y} \]"
-    assert labels(paper) == "unknown refuted"
-    assert labels(paper, where_defined=True) == "proved refuted"
+    paper = r"\[ \frac{x}{x} = 1 \]"
+    assert labels(paper) == "conditional"
+    assert labels(paper, where_defined=True) == "proved"
 
 
 def test_what_is_no_claim_is_listed_too():

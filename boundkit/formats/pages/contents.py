@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-import matplotlib.style
-import sympy
-from matplotlib.axes import Axes
+lazy import matplotlib.style
+lazy import sympy
+lazy from matplotlib.axes import Axes
 
-from boundkit.formats.figures.canvas import rendered
-from boundkit.notation.latex.printer import expression_to_latex
 from boundkit.theorems.report import Formula
+lazy from boundkit.formats.figures.canvas import rendered
+lazy from boundkit.notation.latex.printer import expression_to_latex
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The page of `check`."""
 
 import zlib
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -40,6 +41,8 @@ def _reading(entry: Entry) -> str:
 
 
 def _headline(report: CheckReport) -> str:
+    if not report.steps:
+        return "There is nothing to check."
     if report.status is Status.PROVED:
         return (
             "Every displayed step is proved."
@@ -56,6 +59,11 @@ def _headline(report: CheckReport) -> str:
     )
 
 
+def _undecided(report: CheckReport) -> list[str]:
+    count = sum(step.label in ("unknown", "unread") for step in report)
+    return [f"Not decided either way: {count} of {len(report)}."] * bool(count)
+
+
 def contents(report: CheckReport, *, in_notebook: bool) -> Contents:
     numbers = {id(entry): number for number, entry in enumerate(report.entries)}
     is_whole = not in_notebook or len(report.entries) <= MOST_IN_A_NOTEBOOK
@@ -66,6 +74,7 @@ def contents(report: CheckReport, *, in_notebook: bool) -> Contents:
         "labels": labels,
         "columns": LABELS,
         "meanings": _MEANINGS,
+        "place": replace(report, folder="").place,  # a page is passed on, and its reader has other folders
         "shown": _shown,
         "reading": _reading,
         "anchor": f"f{zlib.crc32(repr(report.entries).encode(errors='replace')):x}-"
@@ -77,7 +86,7 @@ def contents(report: CheckReport, *, in_notebook: bool) -> Contents:
         report.file or "LaTeX text",
         "Each formula with its label, how it was read, and what it rests on",
         "good" if report.status is Status.PROVED else "bad" if report.status is Status.REFUTED else "plain",
-        [_headline(report), *report.notes],
+        [_headline(report), *_undecided(report), *report.notes],
         [],
         details,
     )

@@ -37,6 +37,7 @@ _SWITCHES = {
     r"\sf": r"\mathsf",
     r"\it": r"\mathit",
 }
+_WITH_LIMITS = _commands("sum prod sup inf max min lim bigcup bigcap")
 _WORDS = {
     **dict.fromkeys(_commands("text textrm textup textnormal textsc mbox hbox makebox intertext"), r"\text"),
     **dict.fromkeys(_commands("textit emph"), r"\textit"),
@@ -63,6 +64,8 @@ def _plain(tokens: list[Token]) -> str:
             continue
         elif text == r"\mid" and stream.skip(text):
             written.append(r"\,\|\,")
+        elif text in _WITH_LIMITS and stream.peek().text == "_":
+            written.append(rf"{text}\limits")
         elif text == "{":
             stream.push([token])
             written.append(f"{{{_plain(stream.argument(token))}}}")

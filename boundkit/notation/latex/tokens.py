@@ -1,7 +1,7 @@
 """TeX's tokens, each with its place in the source, and TeX's rules for taking arguments."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,8 +28,6 @@ class Token(NamedTuple):
     start: int
     spaced: bool = False  # white space stands before it
     kind: str = ""  # a terminal of the grammar or a piece of layout, once it is known
-    written: str = ""  # how a name or a mark looks on the page, where its text does not say
-    inside: tuple[Token, ...] = ()  # of a quantity such as E[X]: its scripts and brackets, cleaned
 
     def retyped(self, text: str, kind: str = "") -> Token:
         return Token(text, self.start, self.spaced, kind)
@@ -41,15 +39,9 @@ def tokenize(source: str, start: int = 0, end: int | None = None) -> list[Token]
     for gap, text in _TOKEN.findall(source, start, len(source) if end is None else end):
         if text:
             start += len(gap)
-            tokens.append(make(Token, (MATH_CHARACTERS.get(text, text), start, gap != "", "", "", ())))
+            tokens.append(make(Token, (MATH_CHARACTERS.get(text, text), start, gap != "", "")))
             start += len(text)
     return tokens
-
-
-def with_insides(tokens: Iterable[Token]) -> Iterator[Token]:
-    for token in tokens:
-        yield token
-        yield from with_insides(token.inside)
 
 
 def spelled(tokens: Iterable[Token]) -> str:
