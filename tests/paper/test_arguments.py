@@ -55,6 +55,10 @@ def used(formula, premises, **options):
         (r"g(a + b) + 1 \le 2a + 2b + 1", r"known: g(x) \le 2x | x"),
         (r"\sum_{i=1}^n g(a_i) \le 2\sum_{i=1}^n a_i", r"known: g(x) \le 2x | x"),
         (r"g(c) \le 2c", r"known: g(x) \le 2x | x | x > 0", r"assume: c > 1"),
+        (r"g(c) - g(d) \le 0", r"let: c = \arg\min_x g(x)"),
+        (r"g(c) \ge g(1)", r"let: c = \arg\max_{x > 0} g(x)"),
+        (r"\inf_{s > 0} e^{g(s)} = e^{\inf_{s > 0} g(s)}",),
+        (r"u \le \inf_{s > 0} (g(s) + 1)", r"known: u \le g(x) | x | x > 0"),
         (r"u \le w + 2", r"known: u \le v + 1", r"known: v \le w + 1"),
         (r"H(U, V) - H(U) = H(V \mid U)", r"known: H(S, T) = H(S) + H(T \mid S) | S T"),
         (
@@ -102,6 +106,12 @@ def test_a_step_is_proved_from_just_the_premises_that_it_needs(case):
         (r"\mathbb{E}[Y] \mathbb{E}[X] = \mathbb{E}[Y X]",),
         (r"1 + \sum_{i=1}^n a_i = \sum_{i=1}^n (1 + a_i)",),
         (r"1 / \sum_{i=1}^n g(i) = \sum_{i=1}^n \frac{1}{g(i)}",),
+        (r"g(c) \le g(-1)", r"let: c = \arg\min_{x > 0} g(x)"),
+        (r"g(c) \le g(d)", r"let: c = \arg\max_x g(x)"),
+        (r"\prod_{i=1}^n g(i) \le \prod_{i=1}^n (g(i) + 1)",),
+        (r"\sup_{s > 0} g(s) \le g(s)",),
+        (r"\sup_{s > 0} g(s) \le 1", r"assume: g(s) \le 1"),
+        (r"u \le \inf_{s} g(s)", r"known: u \le g(x) | x | x > 0"),
         (r"u \le 0", r"known: u \le v", r"known: u \ge v + 1"),
     ],
 )

@@ -29,7 +29,7 @@ def gathered(claim: Term, scope: Scope) -> tuple[Term, list[Term]] | None:
 
 
 def _outer_binders(side: Term) -> list[Term]:
-    if side.op in _ARITHMETIC:
+    if side.op in (*_ARITHMETIC, "exp", "**"):
         return [binder for part in side.args for binder in _outer_binders(part)]
     return [side] if side.op in _GATHERING else []
 
@@ -51,6 +51,11 @@ class _Gathering:
         is_linear = self.model.op not in _EXTREMES
         if side.op == self.model.op:
             return self._own_body(side)
+        if side.op == "exp" and not is_linear:  # it is increasing and continuous
+            inner = self.body(side.args[0])
+            return inner and Term("exp", inner)
+        if side.op == "**" and side.args[0].op == "E":
+            return self.body(Term("exp", side.args[1]))
         if side.op not in _ARITHMETIC or (side.op == "neg" and not is_linear):
             return None
         bodies = [self.body(part) for part in side.args]

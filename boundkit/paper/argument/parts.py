@@ -26,8 +26,8 @@ _SEPARATORS = frozenset({"given", "list", "semicolon", "versus"})
 
 def inner_goals(goal: Goal) -> Iterator[Goal]:
     """The goals that suffice for it, each inside one more part that is no arithmetic."""
-    while goal.claim.op in _REVERSED and (inner := _inner(goal) or _gathered(goal)):
-        is_opened = (
+    while goal.claim.op in _REVERSED and (inner := _inner(goal) or _gathered(goal) or _at_each_point(goal)):
+        is_opened = inner.scope.binders != goal.scope.binders or (
             goal.claim.args[0].op == goal.claim.args[1].op not in (ARITHMETIC - {"**", "sqrt"}) | _SEPARATORS
         )
         goal = inner
@@ -40,6 +40,21 @@ def _gathered(goal: Goal) -> Goal | None:
     if found is None or found[0].args[0].op == goal.claim.args[0].op == goal.claim.args[1].op:
         return None
     return replace(goal, claim=found[0], debts=(*goal.debts, *found[1]))
+
+
+def _at_each_point(goal: Goal) -> Goal | None:
+    """A supremum is at most b if each value is."""
+    if goal.claim.op == "Eq":
+        return None
+    small, large = goal.claim.args[:: 1 if goal.claim.op == "<=" else -1]
+    for side, other, extremes in ((small, large, ("sup", "max")), (large, small, ("inf", "min"))):
+        if side.op in extremes:
+            binder = binder_of(side)
+            names = {letter.name for letter in binder.letters}
+            if names <= binder.body.free and names.isdisjoint(other.free | goal.scope.bound):
+                ordered = (binder.body, other) if "sup" in extremes else (other, binder.body)
+                return replace(goal.entering(binder), claim=Term("<=", *ordered))
+    return None
 
 
 def _inner(goal: Goal) -> Goal | None:
@@ -126,4 +141,6 @@ def _under_binder(goal: Goal, left: Binder, right: Binder) -> Goal | None:
         return _of_events(inner, left.body, body)
     if "given" in (body.op, left.body.op) or body.op in phrases.STATEMENTS:
         return None
+    if left.op == "prod" and goal.claim.op != "Eq":
+        return replace(inner, debts=(relation(left.body if goal.claim.op == "<=" else body, ">=", 0),))
     return inner if goal.claim.op == "Eq" or left.op in _RISING_BINDERS else None

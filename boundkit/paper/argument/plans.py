@@ -1,13 +1,13 @@
 """The questions that are worth asking about a step, the plainest first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from boundkit.kernel.language.terms import Term
 from boundkit.paper.argument import rewriting
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals
-from boundkit.paper.argument.rules import Knowledge
+from boundkit.paper.argument.rules import Knowledge, Rule
 from boundkit.paper.argument.selection import Offer, defining, limiting, touching
 from boundkit.paper.argument.shapes import lonely_letters
 
@@ -41,12 +41,16 @@ class Planner:
     def _plans(self, goal: Goal) -> Iterator[Plan]:
         forms: dict[Term, Goal] = {}
         for form in self._forms(goal):
-            for part in (*list(inner_goals(form))[:-3:-1], form):
-                if forms.setdefault(part.claim, part) is part:
-                    yield self.plain(part)
-        for form in forms.values():
-            if offers := touching(self.known.rules, form.claim, form.scope, self.known)[:_MOST_OFFERS]:
-                yield self._with(form, offers)
+            parts = [x for x in (*list(inner_goals(form))[:-3:-1], form) if forms.setdefault(x.claim, x) is x]
+            yield from map(self.plain, parts)
+            if form is goal:
+                yield from self._offering(parts, [rule for rule in self.known.rules if rule.premise.cited])
+        yield from self._offering(forms.values(), self.known.rules)
+
+    def _offering(self, goals: Iterable[Goal], rules: Sequence[Rule]) -> Iterator[Plan]:
+        for goal in goals:
+            if offers := touching(rules, goal.claim, goal.scope, self.known)[:_MOST_OFFERS]:
+                yield self._with(goal, offers)
 
     def _forms(self, goal: Goal) -> Iterator[Goal]:
         yield goal
@@ -67,4 +71,6 @@ class Planner:
 
     def _is_hopeful(self, plan: Plan) -> bool:
         given = (*(offer.phrase for offer in plan.offers), *plan.goal.scope.conditions, *self.extra)
+        if any(x.phrase.op == "Eq" and x.phrase.args[1].text == "0" for x in plan.offers):
+            return True  # a factor that vanishes takes the others with it
         return not lonely_letters(plan.goal.claim).difference(*(phrase.free for phrase in given))

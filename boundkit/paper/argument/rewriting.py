@@ -14,6 +14,7 @@ from boundkit.paper.argument.rules import Instance, Knowledge, Rule
 from boundkit.paper.argument.shapes import distance, is_atom, is_named, same, shape
 
 _MOST_REWRITES = 5
+_WITHOUT_THEORY = frozenset({"matrix", "argmin", "argmax", "sequence"})
 _BEAM = 2
 _LARGEST = 4000  # characters of a shape
 
@@ -114,7 +115,7 @@ def nearer(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> list[
 
 def unfolded(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Goal:
     """With each defined name written out, but a recurrence left alone."""
-    definitions = [x for x in equations if _unfolds(x)]
+    definitions = [x for x in equations if _unfolds(x) and x.rule.phrase.ops.isdisjoint(_WITHOUT_THEORY)]
     for _ in range(_MOST_REWRITES):
         before = goal
         for equation in definitions:

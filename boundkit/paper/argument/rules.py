@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.guesses import is_steady, is_sure
@@ -15,6 +14,7 @@ from boundkit.notation.meaning.sorts import key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
+from boundkit.paper.argument.consequences import optimality, slopes
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches, shifted
 from boundkit.paper.argument.places import DERIVATIVES, Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
@@ -31,6 +31,7 @@ class Rule:
     phrase: Term
     general: frozenset[str]
     guards: tuple[Term, ...]
+    points: frozenset[str] | None = None  # if it is said of a minimiser: the letters for its rivals
 
     @property
     def context(self) -> Context:
@@ -43,7 +44,7 @@ class Rule:
     @cached_property
     def is_definition(self) -> bool:
         roles = {source.role for source in self.premise.sources}
-        return roles == {Role.DEFINITION} and self.phrase.op == "Eq"
+        return roles == {Role.DEFINITION} and self.phrase.op == "Eq" and self.points is None
 
     @property
     def is_slope(self) -> bool:
@@ -82,7 +83,7 @@ class Rule:
         """A recurrence for w_{t+1} as one for w_t."""
         shift = shifted(self.phrase.args[0], self.general)
         moved = [instantiated(part, shift) or part for part in (self.phrase, *self.guards)]
-        return Rule(self.premise, moved[0], self.general, tuple(moved[1:])) if shift else self
+        return replace(self, phrase=moved[0], guards=tuple(moved[1:])) if shift else self
 
 
 class Instance(NamedTuple):
@@ -109,22 +110,18 @@ def _outer_atoms(phrase: Term) -> Iterator[Term]:
 
 @lru_cache(maxsize=20_000)
 def rules_of(premise: Premise) -> tuple[Rule, ...]:
-    rules = list(_split(premise, premise.phrase, premise.general, premise.guards))
-    return (*rules, *(slope for rule in rules if rule.is_definition for slope in _slopes(rule)))
+    rules = _split(premise, premise.phrase, premise.general, premise.guards)
+    return tuple(found for rule in rules for found in (rule, *_consequences(rule)))
 
 
-def _slopes(definition: Rule) -> Iterator[Rule]:
-    """f' and f'' of a function of one real number that is defined by a formula."""
-    subject, value = definition.phrase.args
-    if subject.op != "apply" or len(subject.args) != 2 or subject.args[1].name not in definition.general:
-        return
-    name, letter = head_of(subject), subject.args[1]
-    is_real = sort_of(letter, definition.context) is Sort.NUMBER and letter.name not in definition.integers
-    if is_real and value.ops <= {"variable", "number", *OPERATORS}:
-        for primes in ("'", "''"):
-            value = Term("DerivativeAt", Term("AsFunction", value, letter), letter)
-            slope = terms.substitute(subject, {name.name: terms.variable(name.name + primes)})
-            yield replace(definition, phrase=Term("Eq", slope, value))
+def _consequences(rule: Rule) -> Iterator[Rule]:
+    for phrase, points, guards in optimality(rule.phrase, rule.context):
+        guards = (*rule.guards, *(guard for guard in guards if guard is not TRUE))
+        yield Rule(rule.premise, phrase, rule.general | points, guards, points)
+    subject = rule.phrase.args[0] if rule.is_definition else TRUE
+    if subject.op == "apply" and len(subject.args) == 2 and (letter := subject.args[1]).name in rule.general:
+        is_real = sort_of(letter, rule.context) is Sort.NUMBER and letter.name not in rule.integers
+        yield from (replace(rule, phrase=phrase) for phrase in slopes(*rule.phrase.args) if is_real)
 
 
 def _split(premise: Premise, phrase: Term, general: frozenset[str], guards: Sequence[Term]) -> Iterator[Rule]:
@@ -160,7 +157,10 @@ class Knowledge:
         for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
             subject, value = rule.phrase.args
             name = head_of(subject).name
-            hidden = value.free - (subject.free & rule.general) - {name}
+            element = (
+                head_of(binder_of(value).body).name if value.op == "set of" else name
+            )  # the h of {h_t: t in T}
+            hidden = value.free - (subject.free & rule.general) - {name, element}
             self._defining[name] = hidden | self._defining.get(name, hidden)
         self._behind: dict[str, frozenset[str]] = {}
         self._instances: dict[object, Instance | None] = {}
@@ -255,7 +255,7 @@ def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
     if is_head and letter.name:
         use = next(part for part in uses if part.op in DRESSINGS and part.args[0] is letter)
         instead = Term(use.op, value, *use.args[1:])
-    is_parameter = rule.is_definition and not symbol.stated
+    is_parameter = (rule.is_definition and not symbol.stated) or name in (rule.points or ())
     if not is_parameter and sort_of(use, rule.context) is not sort_of(instead, context):
         return False
     return value is letter or all(

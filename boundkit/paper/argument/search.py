@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -17,6 +18,7 @@ from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.argument.selection import Offer
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import Formula, Premise, Role
+from boundkit.paper.verdicts.samples import Samples
 from boundkit.prover import catalogue
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
@@ -25,6 +27,8 @@ from boundkit.status import Cause, Status
 _MOST_QUESTIONS = 10
 _MOST_GLANCES = 5  # at questions that may be true
 _HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY)  # by a premise that may not be needed
+_OPEN = (Cause.NOT_FOUND, Cause.TIME_LIMIT, Cause.MAYBE_UNDEFINED, Cause.MAYBE_CONTRADICTORY)
+_LAWS = frozenset({"Independent", "Distributed"})
 _NOTHING = "it does not follow from the premises that were found for it"
 
 
@@ -92,18 +96,21 @@ class _Search:
                         other := self.settled(bare, self.posed(bare), Effort.GLANCE)
                     ).verdict.status is Status.PROVED:
                         return other
-                hopeful += [(plan, found)] * (found.verdict.reason != SEEMS_FALSE)
+                has_law = any("Distributed" in x.ops for x in found.question.assumptions)  # no model fits it
+                hopeful += [(plan, found)] * (found.verdict.reason != SEEMS_FALSE or has_law)
                 if found.verdict.status is Status.PROVED:
                     return found
                 tried[found.question] = found
             if len(hopeful) == _MOST_GLANCES or len(tried) == _MOST_QUESTIONS:
                 break
-        hopeful = [(plan, found) for plan, found in hopeful if _deserves_time(found)]
-        if hopeful and effort is not Effort.GLANCE:
-            found = self.settled(*hopeful[0], Effort.PROOF)
-            if found.verdict.status is Status.PROVED:
-                return found
-            tried[found.question] = found
+        # What is true of two means is seldom true at each outcome, if a glance did not show it.
+        hopeful.sort(key=lambda pair: pair[0].goal.scope.drawn is not None)
+        deserving = (pair for pair in hopeful if effort is not Effort.GLANCE and _deserves_time(pair[1]))
+        for plan, found in islice(deserving, 1):
+            longer = self.settled(plan, found, Effort.PROOF)
+            if longer.verdict.status is Status.PROVED:
+                return longer
+            tried[found.question] = longer
         plain = tried.setdefault(plain.question, plain)
         return replace(plain, tried=tuple(tried.values()))
 
@@ -191,7 +198,7 @@ def _is_range(offer: Offer) -> bool:
 def _is_askable(premise: Term) -> bool:
     """The prover refuses a whole question if a law or independence stands under a condition."""
     guarded = (part for part in terms.subterms(premise) if part.op in ("Implies", "ITE", "Or", "Not"))
-    return all(part.ops.isdisjoint(("Independent", "Distributed")) for part in guarded)
+    return all(part.ops.isdisjoint(_LAWS) for part in guarded)
 
 
 def _chain(formula: Formula) -> Iterator[Formula]:
@@ -205,14 +212,9 @@ def _is_stated(condition: Term, question: Question) -> bool:
 
 
 def _deserves_time(found: Argument) -> bool:
-    """Whether the prover knows all the parts in which the sides differ."""
-    claim = terms.conjuncts(found.question.claim)[0]
-    one_sided = claim.args[0].free ^ claim.args[1].free if claim.op in terms.RELATIONS else claim.free
-    stated = frozenset[str]().union(*(x.free for x in found.question.premises if x))
-    is_open = found.verdict.cause in (
-        Cause.NOT_FOUND,
-        Cause.TIME_LIMIT,
-        Cause.MAYBE_UNDEFINED,
-        Cause.MAYBE_CONTRADICTORY,
-    )
-    return is_open and (one_sided - stated).isdisjoint(found.question.unknown)
+    """Whether the prover knows all its parts, and it is true in floating point as far as that can tell."""
+    question = found.question
+    if found.verdict.cause not in _OPEN or not question.claim.free.isdisjoint(question.unknown):
+        return False
+    has_law = any(part.ops & _LAWS for part in question.assumptions)
+    return has_law or Samples(question).failure(question.claim) is None

@@ -21,7 +21,13 @@ class Offer(NamedTuple):
     phrase: Term  # with its guards, and for all values of the letters that are bound where it fits
 
 
-def offers(rules: Iterable[Rule], targets: Sequence[Term], scope: Scope, known: Knowledge) -> Iterator[Offer]:
+def offers(
+    rules: Iterable[Rule],
+    targets: Sequence[Term],
+    scope: Scope,
+    known: Knowledge,
+    most: int = _MOST_INSTANCES,
+) -> Iterator[Offer]:
     """Each rule that shares a part with the targets, as it is or at other values of its letters."""
     parts: dict[str, dict[Term, Scope]] = {}
     for part, where in (place for target in targets for place in places(target, scope)):
@@ -32,7 +38,7 @@ def offers(rules: Iterable[Rule], targets: Sequence[Term], scope: Scope, known: 
         for values, where in _fitting(rule, parts, letters, scope):
             if instance := known.instance(rule, values, where):
                 found.setdefault(instance.seen_from(scope), instance)
-            if len(found) == _MOST_INSTANCES:
+            if len(found) == most:
                 break
         yield from (Offer(instance, phrase) for phrase, instance in found.items())
 
@@ -123,8 +129,10 @@ def bearing_on(formula: Formula, premises: Sequence[Premise]) -> list[Term]:
         return []
     known, scope = Knowledge(premises, premises, formula.phrase, formula.context), Scope(formula.context)
     found: dict[Term, None] = {}
-    for _ in range(3):
-        found |= dict.fromkeys(x.phrase for x in offers(known.rules, [formula.phrase, *found], scope, known))
+    for most in (_MOST_BEARING, _MOST_INSTANCES, _MOST_INSTANCES):
+        found |= dict.fromkeys(
+            x.phrase for x in offers(known.rules, [formula.phrase, *found], scope, known, most)
+        )
         if len(found) > _MOST_BEARING:
             break
     return list(found)

@@ -1,0 +1,53 @@
+"""What a definition says besides its equation: the slopes of a function, and that a minimiser minimises."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from boundkit.kernel.language import terms
+from boundkit.kernel.language.operators import OPERATORS
+from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.notation import phrases
+from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.phrases import Binder, binder_of, head_of
+
+_EXTREMES = {"argmin": ("min", "<="), "argmax": ("max", ">=")}
+
+
+class Consequence(NamedTuple):
+    phrase: Term
+    points: frozenset[str] = frozenset()  # new general letters
+    guards: tuple[Term, ...] = ()
+
+
+def slopes(subject: Term, value: Term) -> Iterator[Term]:
+    """The equations for f' and f'', where f(x) is a formula in the real number x."""
+    name, letter = head_of(subject).name, subject.args[1]
+    if value.ops <= {"variable", "number", *OPERATORS}:
+        for primes in ("'", "''"):
+            value = Term("DerivativeAt", Term("AsFunction", value, letter), letter)
+            yield Term("Eq", terms.substitute(subject, {name: terms.variable(name + primes)}), value)
+
+
+def optimality(statement: Term, context: Context) -> Iterator[Consequence]:
+    r"""From x = \arg\min f, or x \in \arg\min f: x is in the range, and no other point does better."""
+    if statement.op not in ("Eq", r"\in") or statement.args[1].op not in _EXTREMES:
+        return
+    best, (op, letters, condition, body) = statement.args[0], binder_of(statement.args[1])
+    if len(letters) != 1 or not _shows_its_dependence(body, letters[0], context):
+        return
+    (extreme, sign), name = _EXTREMES[op], letters[0].name
+    other = terms.fresh_variable(name + "_{other}", statement.free)
+    range_at_best, at_best = (terms.substitute(part, {name: best}) for part in (condition, body))
+    range_at_other, at_other = (terms.substitute(part, {name: other}) for part in (condition, body))
+    yield from (Consequence(part) for part in terms.conjuncts(range_at_best) if part is not TRUE)
+    yield Consequence(Term(sign, at_best, at_other), other.free, tuple(terms.conjuncts(range_at_other)))
+    yield Consequence(Term("Eq", at_best, Binder(extreme, letters, condition, body).phrase))
+
+
+def _shows_its_dependence(body: Term, letter: Term, context: Context) -> bool:
+    """A mean would average over a random minimiser, and a defined name may hide the letter."""
+    parts = list(terms.subterms(body))
+    bare = {x.name for part in parts for x in part.args[part.op in phrases.DRESSINGS :]} & body.free
+    hides = (letter.name in (context.of(x).made_of or ()) for x in bare - letter.free)
+    is_head = any(part.op in phrases.DRESSINGS and part.args[0] is letter for part in parts)
+    return letter.name in body.free and body.ops.isdisjoint(phrases.MEANS) and not is_head and not any(hides)
