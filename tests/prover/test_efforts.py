@@ -42,6 +42,16 @@ STEPS = {
         ["n >= 1", "ForAll(Eq(Expectation(l(X[i])), r), (i, 1, n))"],
         {"functions": "l", "random": "X", "integers": "n"},
     ),
+    "means within means": (
+        "Eq(Expectation((X/Expectation(X) - 1)**2), {c}*Variance(X)/Expectation(X)**2)",
+        ["Expectation(X) > 0"],
+        {"random": "X"},
+    ),
+    "last term": (
+        "Sum(exp(a[i]), (i, 1, n - 1)) <= 1 - {c}*exp(a[n])",
+        ["n >= 1", "Sum(exp(a[i]), (i, 1, n)) <= 1"],
+        {"integers": "n"},
+    ),
     "update": (
         "Eq(Norm(v - u)**2, Norm(w - u)**2 - 2*{c}*s*Inner(g, w - u) + s**2*Norm(g)**2)",
         ["Eq(v, w - s*g)"],
@@ -81,6 +91,14 @@ def test_a_local_step_is_proved_and_its_slip_refuted(name):
     assert [bk.recheck(v.certificate, 120).status for v in (proved, refuted)] == ["proved", "refuted"]
     assert ask(Effort.PROOF, false, assuming, **declared).status == "unknown"
     assert ask(Effort.COUNTEREXAMPLE, true, assuming, **declared).status == "unknown"
+
+
+def test_a_tail_bound_is_refuted_at_a_large_rate():
+    assuming = ["r > 0", "t > 0", "Distributed(X, Poisson(r))"]
+    verdict = ask(
+        Effort.COUNTEREXAMPLE, "Probability(X >= r + t) <= exp(-t**2/(r + t))", assuming, random="X"
+    )
+    assert verdict.status == "refuted"
 
 
 def test_a_proof_names_the_assumptions_that_it_needs():

@@ -15,7 +15,7 @@ from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Pr
 from boundkit.prover.tactics.local import needs
 from boundkit.prover.tactics.local.descent import DEPTH, Descent
 from boundkit.prover.tactics.local.matching import instantiate
-from boundkit.prover.tactics.local.models import GENERAL, PLAIN, Model, Style
+from boundkit.prover.tactics.local.models import FAR_OUT, GENERAL, PLAIN, Model, Style
 from boundkit.prover.tactics.local.names import Names
 from boundkit.prover.tactics.local.trials import Impression, impression, is_equation
 from boundkit.prover.tactics.local.written_models import written
@@ -144,8 +144,9 @@ def _counterexample(points: Points) -> Found:
         *((style, 1) for style in PLAIN[2:]),
         *((style, dimension) for dimension in (1, 2) for style in GENERAL[2::-1]),
     ]
+    styles += [(FAR_OUT, 1)] * 6 * ("Poisson" in points.ops)
     attempts = [
-        (partial(points.constructed, styles), Clock.left() / 2),
+        (partial(points.constructed, styles), Clock.left() * 0.8),
         (partial(points.find, Reach.QUICK), HUNT_SECONDS),
     ]
     if found := _first(attempts):

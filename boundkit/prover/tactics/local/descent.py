@@ -103,15 +103,17 @@ def _exponents(claim: Term) -> Iterator[Sequence[Term]]:
 
 def _moves(draft: Draft) -> Iterator[Tactic]:
     claim = draft.goal.claim
-    yield from linear.of_vectors(draft)
     if any(part.op in ("Exists", "ForAll") for part in visible(claim)):  # as in a union bound
         yield pointwise.at_outcome
+    yield _taken_branches
     yield linear.aligned
+    yield from linear.of_vectors(draft)
     rewritings = _rewritings(draft)
     yield from itertools.islice(rewritings, 1)
     for extreme in _extremes(draft) if draft.op != "Eq" else ():
         yield partial(_by_each_value, extreme)
     yield from linear.moves(draft)
+    yield linear.split_means
     yield parts.by_parts
     yield from rewritings
     yield from linear.exchanges(draft)
@@ -125,6 +127,16 @@ def _moves(draft: Draft) -> Iterator[Tactic]:
     if sums := [part for part in visible(claim) if part.op in shapes.BIG]:
         yield from [ranges.overlaps] * (len({part.args[2:] for part in sums}) > 1)
         yield termwise.differences
+
+
+def _taken_branches(draft: Draft) -> Proof:
+    """A normal form takes a branch only by simple facts."""
+    before = draft.goal
+    for choice in (part for part in visible(before.claim) if part.op == "Piecewise"):
+        if "call" in choice.args[0].ops and before.context.entails(choice.args[0]):
+            draft.step("branch", choice=choice, taken=True).step("rewrite", old=choice, new=choice.args[1])
+    require(draft.goal is not before, "no branch is known to be taken")
+    return draft.close()
 
 
 def _by_each_value(extreme: Term, draft: Draft) -> Proof:

@@ -19,7 +19,7 @@ from boundkit.kernel.values import EXACT, in_balls
 type Bound = Mapping[str, Any]
 type Slot = tuple[str, int]  # a name with the place of an argument
 type Coin = tuple[str, tuple[int, ...] | None]
-ROWS = (0, 1)  # each coin is fair
+ROWS = (0, 1)  # of a fair coin
 NEAR = range(4)  # the entries of a family with an endless range are alike outside these
 UNDEFINED = (ArithmeticError, ValueError)
 FAR = 77.0  # stands for all the arguments that a table does not list
@@ -62,6 +62,7 @@ class Shape(NamedTuple):
     endless: frozenset[str]
     apart: frozenset[str]  # each of these has a coin of its own
     entrywise: frozenset[str]  # and each entry of these
+    rates: Mapping[str, Term]  # of the single variables with a Poisson law
 
     def coin(self, name: str, place: tuple[Any, ...] | None) -> Coin:
         return name * (name in self.apart or name in self.entrywise), place if name in self.entrywise else ()
@@ -127,6 +128,8 @@ class Interpretation:
             FAR in place or any(k not in NEAR for k in place[: term.indices])
         )
         row = _row(outcome[0], self.shape.coin(name, place)) if outcome else 0
+        if name in self.shape.rates:
+            return row
         cell = Cell(name, None if is_far else place, row)
         self.read[cell] = not self.depth or self.read.get(cell, False)
         if cell not in self.cells:
@@ -151,13 +154,22 @@ class Interpretation:
             found = [*[*seen][:_MOST_PROBES], *(_PROBES if is_special else [FAR])]
         return [{**bound, x.name: value} for value in dict.fromkeys(found)]
 
-    def outcomes[T](self, look: Callable[[Mapping[Coin, int]], T]) -> list[T]:
-        """What is seen at each outcome of the coins that are looked at. All are equally likely."""
+    def chances(self, coin: Coin) -> list[float]:
+        """Those of its rows. A Poisson variable's value is its row."""
+        if coin[0] not in self.shape.rates:
+            return [1 / len(ROWS)] * len(ROWS)
+        rate = self.value(self.shape.rates[coin[0]], {})
+        require((count := round(rate + 12 * math.sqrt(rate) + 12)) < 2 * _MOST_TERMS, "it has too many rows")
+        return [math.exp(k * math.log(rate) - rate - math.lgamma(k + 1)) for k in range(count)]
+
+    def outcomes[T](self, look: Callable[[Mapping[Coin, int]], T]) -> list[tuple[float, T]]:
+        """What is seen at each outcome of the coins that are looked at, with its chance."""
         coins: list[Coin] = []
         while True:
-            found = []
-            for rows in itertools.product(ROWS, repeat=len(coins)):
-                found.append(look(outcome := defaultdict(int, zip(coins, rows, strict=True))))
+            found, chances = [], [*map(self.chances, coins)]
+            for rows in itertools.product(*(range(len(own)) for own in chances)):
+                seen = look(outcome := defaultdict(int, zip(coins, rows, strict=True)))
+                found.append((math.prod(map(operator.getitem, chances, rows, strict=True)), seen))
                 if len(outcome) > len(coins):
                     break
             else:
@@ -189,16 +201,16 @@ class Interpretation:
                 )
             case (("MeanOf" | "VectorMean" | "AlmostAll"), (function,)):
                 values = self.outcomes(lambda outcome: self.at(function, bound, outcome))
-                return all(values) if term.is_statement else sum(values) / len(values)
+                return all(x for _, x in values) if term.is_statement else sum(p * x for p, x in values)
             case (("MeanGiven" | "VectorMeanGiven"), (function, here, group)):
                 wanted = [*self.members(group, bound, self.value(here, bound))]
                 rows = self.outcomes(
                     lambda w: ([*self.members(group, bound, w)], self.at(function, bound, w))
                 )
-                alike = [value for seen, value in rows if seen == wanted]
-                return sum(alike) / len(alike)
+                alike = [(p, value) for p, (seen, value) in rows if seen == wanted]
+                return sum(p * value for p, value in alike) / sum(p for p, _ in alike)
             case (("AreIndependent" | "IndependentEntries" | "HasLaw"), _):
-                self.is_rough |= term.op == "HasLaw" and term.args[1].op != "Rademacher"
+                self.is_rough |= term.op == "HasLaw" and term.args[1].op not in ("Rademacher", "Poisson")
                 return True  # the shape sees to these, and the kernel has the last word
             case "DerivativeAt", (function, at):
                 x, self.is_rough = self.value(at, bound), True

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from boundkit.kernel import rules
@@ -14,13 +15,14 @@ from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
+from boundkit.prover.tactics.local.closing import closed
 from boundkit.prover.tactics.local.matching import visible
 from boundkit.prover.tactics.probability.forms import is_at_outcome
 
 type Multiples = list[tuple[Term, Term]]
 type Range = tuple[str, *tuple[Term, ...]]
 COMPARISONS = (*shapes.INEQUALITIES, "Eq")
-_MOST_CUT = 3
+_MOST_CUT, _MOST_MEANS = 3, 8
 _MANY_VECTORS = frozenset({"VectorSum", "VectorMean"})
 
 
@@ -156,7 +158,11 @@ def aligned(draft: Draft) -> Proof:
         fact for fact in draft.goal.context.facts if fact.op in COMPARISONS and fact not in draft.search.spent
     )
     own, others = (
-        [part for part in visible(whole) if part.op in shapes.BIG and part.args[3] is not terms.INFINITY]
+        [
+            part
+            for part in visible(whole)
+            if part.op in (*shapes.BIG, "VectorSum") and part.args[3] is not terms.INFINITY
+        ]
         for whole in (draft.goal.claim, Term("And", *facts))
     )
     for long, short in itertools.chain(itertools.product(own, own + others), itertools.product(others, own)):
@@ -199,6 +205,27 @@ def _exchanged(part: Term, k: Term, pairs: Multiples, rest: Term, draft: Draft) 
         ).latest.args[0]
     value = new if rest is ZERO else new + Term("Sum", rest, k, low, high)
     return draft.spend(new).step("rewrite", old=part, new=value).close()
+
+
+def split_means(draft: Draft) -> Proof:
+    """With the fact that each mean is a combination of the means of its unlike terms, where those exist."""
+    x, before = draft.fresh("ω"), draft.goal
+    pending = [part for part in visible(draft.goal.claim) if part.op == "MeanOf"]
+    for part in itertools.islice(pending, _MOST_MEANS):
+        body = terms.instance(part.args[0], x)
+        kinds = shapes.varying_parts(draft.normal(body), lambda term: x.name in term.free)
+        if len(kinds) > 1 or any(c.term is not ONE for c in kinds.values()):
+            constant = kinds.pop(ONE, Rational(0)).term
+            fields = {
+                "parts": [(-ONE, body), *((c, kind) for kind, c in kinds.items())],
+                "constant": constant,
+            }
+            with suppress(Rejected):
+                draft.goal.context.require_defined(*(mean(kind, x) for kind in kinds))
+                draft.step("average", draft.search.aside, outcome=x, compare="Eq", given=None, **fields)
+                pending += [new for new in visible(body) if new.op == "MeanOf" and new not in pending]
+    require(draft.goal is not before, "no mean splits")
+    return closed(draft)
 
 
 def means_of_sums(draft: Draft) -> Proof:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from boundkit.kernel.context import is_simple
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -45,7 +46,10 @@ def _use(draft: Draft, fact: Term, at: Term | None) -> bool:
         if at is None
         else (terms.instance(fact, at), terms.conjunction(*terms.within(at, *fact.args[2:])))
     )
-    if not context.lacking(said) or (context.lacking(guard) and not context.entails(guard)):
+    known = (
+        context.algebra.context if at is not None and is_simple(guard) else context
+    )  # the other facts take long to ask
+    if not context.lacking(said) or (context.lacking(guard) and not known.entails(guard)):
         return False
     if at is None:
         quantifiers.open_guard(draft, fact)

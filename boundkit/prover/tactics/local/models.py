@@ -42,6 +42,10 @@ GENERAL = [
 ]
 
 
+# A wrong constant in a tail bound shows only far out.
+FAR_OUT = Style((15, 20, 25, 30, 40), [2])
+
+
 class _Instance(NamedTuple):
     statement: Term
     bound: Bound
@@ -91,7 +95,7 @@ class Model(Interpretation):
                 yield from self.instances(taken, bound)
             case "AlmostAll", (function,):
                 body, x = function.args
-                for outcome in self.outcomes(lambda w: (self.at(function, bound, w), w)[1]):
+                for _, outcome in self.outcomes(lambda w: (self.at(function, bound, w), w)[1]):
                     yield from self.instances(body, {**bound, x.name: outcome})
             case "HasLaw", (_, law) if law.op in ("Bernoulli", "Normal"):
                 wanted = [terms.ONE / 2] if law.op == "Bernoulli" else [terms.ZERO, terms.ONE]

@@ -47,6 +47,11 @@ class Names:
             op, *(terms.fresh_variable(x, self.whole.free) for x in stems), name=name, indices=indices
         )
 
+    @cached_property
+    def rates(self) -> dict[str, Term]:
+        single = {name: law for name, law in self.laws.items() if self.signatures.get(name) == ("call", 0, 1)}
+        return {name: law.args[0] for name, law in single.items() if law.op == "Poisson"}
+
     def within(self, *ops: str) -> frozenset[str]:
         return frozenset[str]().union(*(part.free for part in self.parts if part.op in ops))
 
@@ -112,8 +117,9 @@ class Names:
             formulas | self.definitions,
             self.random,
             self.with_parts(endless),
-            self.within("AreIndependent"),
+            self.within("AreIndependent").union(self.rates),
             self.within("IndependentEntries"),
+            self.rates,
         )
 
     def polynomial(self, name: str, degree: int) -> Lambda:

@@ -34,7 +34,7 @@ def _truth(model: Model) -> bool | None:
 def impression(
     goal: Goal, random: frozenset[str], events: frozenset[str], models: int = 1, patience: int = 1
 ) -> Impression:
-    """From so many models, with more work for more patience. If one is not found, two more styles are tried."""
+    """From so many models, with more work for more patience. A style or two may give none."""
     found: list[Impression] = []
     for seed in range(models + 2 * (models > 1)):
         seems = _from_one(goal, random, events, seed, patience)

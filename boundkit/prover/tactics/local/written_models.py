@@ -92,7 +92,8 @@ def written(model: Model, as_formulas: bool) -> tuple[dict[str, str], list[dict[
 def _tables(model: Model, drawn: frozenset[str]) -> list[dict[str, Any]]:
     """One for each coin."""
     columns: dict[Coin, dict[str, list[str]]] = defaultdict(dict)
-    for name in sorted(drawn):
+    rates = {name: _number(model.value(rate, {})) for name, rate in model.shape.rates.items()}
+    for name in sorted(drawn - rates.keys()):
         require(not model.names.has_arguments(name), "no table has a random function")
         places = dict.fromkeys(cell.place for cell in model.cells if cell.name == name)
         if not places or name in model.shape.endless:
@@ -103,7 +104,8 @@ def _tables(model: Model, drawn: frozenset[str]) -> list[dict[str, Any]]:
             columns[(name, None) if place is None else model.shape.coin(name, place)][_key(name, place)] = (
                 column
             )
-    return [_table(values) for values in columns.values()]
+    named = [{"of": write_name(name), "law": Term("Poisson", rate).text} for name, rate in rates.items()]
+    return [*map(_table, columns.values()), *named]
 
 
 def _table(columns: dict[str, list[str]]) -> dict[str, Any]:
