@@ -35,6 +35,7 @@ from boundkit.paper.document.stating import Link, Stater, Terms
 _STANDING = re.compile(
     r"\b(?:we (?:\w+ )?assume|throughout|from now on|henceforth|in (?:this|the rest|what follows))\b"
 )
+_SETTLED = re.compile(r"\b(?:trivial\w*|obvious|immediate|is clear|are done|nothing to|vacuous)\b")
 _IN_SPACE = frozenset({"norm", "inner", "transpose", "gradient", "dot", "trace", "det"})
 
 
@@ -77,7 +78,8 @@ class Arguer:
     def _end_sentence(self, scope: Scope, *, all_last: bool) -> None:
         """The sentences after "for any x > 0, ..." go on under that range, and those after an "if" may."""
         scopes, passage = self.scopes, self.scopes.passage
-        conditions = [x for x in scopes.holding(scope) if x.standing is Standing.PASSING]
+        is_settled = not self.outline.stating and bool(_SETTLED.search(self.words))
+        conditions = [x for x in scopes.holding(scope) if x.standing is Standing.PASSING and not is_settled]
         is_general = scopes.block.kind is not Kind.SECTION or bool(UNIVERSAL.search(self.words))
         is_general |= any(slot.mood in LASTING and slot.joined for slot in self.slots)
         # A letter that hid another is that other again.
@@ -116,6 +118,8 @@ class Arguer:
     def _terms(self, slot: Slot, here: Scope) -> Terms:
         scopes, outline = self.scopes, self.outline
         is_running_text = scopes.block.kind is Kind.SECTION
+        if slot.mood is WHERE and is_running_text and any(link.op == "Eq" for link in slot.links):
+            return Terms(here, Standing.PASSING)  # unless it is a definition
         if slot.mood in (LET, WHERE) or (slot.mood is SOME and (slot.nested or not outline.stating)):
             is_global = slot.cue == "throughout" and is_running_text
             return Terms(scopes.open[0] if is_global else scopes.block, Standing.LASTING)
@@ -236,7 +240,7 @@ class Arguer:
         is_telling = any(not x.ops.isdisjoint(_IN_SPACE) for x in read) or (
             slot.displayed and slot.mood is CLAIM
         )
-        evidence = [*slot.links, *(read if len(slot.links) < len(chain.signs) else ())] if is_telling else []
+        evidence = [*slot.evidence, *read[: first is None]] if is_telling else []
         found: list[Fact] = []
         with self._aside() as inner:
             beside = [self._beside(sign) for sign in chain.signs]
@@ -276,6 +280,11 @@ class Arguer:
             return [], replace(outer, reasons=list(outer.reasons))
         said = sentence_of(sign.reason, sign.start)
         slots = with_moods(said, SINCE)
+        for slot in slots:  # "for odd k, ..." gives a reason
+            is_reason = (
+                slot.mood is FOR and slot.lead.endswith(",") and not all(map(shapes.is_plain, slot.links))
+            )
+            slot.mood = SINCE if is_reason else slot.mood
         self.slots += slots
         doubt = doubts.of_reason(said.words, slots)
         return clauses_of(slots), Citing(

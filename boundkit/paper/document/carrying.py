@@ -59,8 +59,15 @@ def _guards(fact: Fact, now: View) -> tuple[list[Fact], set[str]]:
 
 def _is_needed(hypothesis: Fact, letters: set[str], now: View) -> bool:
     if hypothesis.standing is not Standing.DEFINITION:
-        return not hypothesis.about or not letters.isdisjoint(shapes.telling(hypothesis.fixed))
+        is_tied = hypothesis.claim.op != r"\in" and not letters.isdisjoint(shapes.telling(hypothesis.fixed))
+        return is_tied or not hypothesis.about or not letters.isdisjoint(hypothesis.about)
     if hypothesis.name not in letters or hypothesis in now.live or hypothesis.doubted:
         return False
+    if hypothesis.named and hypothesis.named.args:  # only another definition ends that of a function
+        frame = shapes.frame(hypothesis.named)
+        return any(
+            x.named and shapes.frame(x.named) is frame and x.phrase is not hypothesis.phrase
+            for x in now.live - hypothesis.view.live
+        )
     # Until a name is brought in anew, it stands for what it did.
     return bool(now.of(hypothesis.name).meaning or not hypothesis.view.of(hypothesis.name).meaning)

@@ -14,6 +14,7 @@ from boundkit.paper.document.moods import ATTACHING, CHOOSE, CLAIM, LET, PLAIN, 
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Scopes, Standing
 from boundkit.paper.document.sentences import Slot
 
+_VERB = re.compile(r"(?:is|are|be|has|denotes?)\b(?! (?:false|true|not|equiv|impos|immed|clear|obvi|triv))")
 _NAMING = re.compile(r"\b(?:is|are|as|be|(?:the|an?|our)(?: [\w-]+){1,3})$")
 _DISTANT = re.compile(
     r"\b(?:example|instance|say|typical\w*|e\.g|case|condition|equation|inequality|identity|bound)\b"
@@ -44,7 +45,7 @@ class Definitions:
     ) -> None:
         """That it has a definition. It is `known` if that is read and holds without conditions."""
         scopes, name = self.scopes, head_of(subject).name
-        self._stale.add(_frame(subject) if parameters else subject)
+        self._stale.add(shapes.frame(subject) if parameters else subject)
         own = sources(phrase.args[1]) - parameters if phrase else frozenset()
         others = (*own, *([name] if subject.args else ()))
         made_of = own.union(*(scopes.of(x).symbol.made_of or () for x in others))
@@ -70,13 +71,22 @@ class Definitions:
             return Reading.OTHER
         if slot.mood in (LET, WHERE, CHOOSE):
             return Reading.EXPLICIT if slot.named or not earlier or slot.mood is CHOOSE else Reading.UNSURE
-        if slot.mood is PLAIN and value and value.free and _NAMING.search(slot.lead) and not earlier:
-            is_new = subject not in self._used and not slot.concluded and block.kind is not Kind.RESULT
+        is_subject = bool(_VERB.match(slot.tail))  # as in "then $S = a + b$ is convex"
+        if (
+            slot.mood is PLAIN
+            and value
+            and value.free
+            and not earlier
+            and (is_subject or _NAMING.search(slot.lead))
+        ):
+            is_new = subject not in self._used and (
+                is_subject or not (slot.concluded or block.kind is Kind.RESULT)
+            )
             return Reading.IMPLICIT if is_new and not _DISTANT.search(slot.lead) else Reading.OTHER
         if slot.mood is not CLAIM:
             return Reading.OTHER
         if earlier:
-            is_firm = earlier[-1].explicit and earlier[-1].section == section
+            is_firm = earlier[-1].explicit and (earlier[-1].section == section or earlier[-1].is_formal)
             is_stale = earlier[-1].section != section and not subject.args
             is_step = is_firm or (
                 not is_stale and (slot.concluded or block.kind in (Kind.PROOF, Kind.RESULT))
@@ -89,7 +99,7 @@ class Definitions:
         if slot.concluded or is_derivative or block.kind is Kind.RESULT or not (slot.displayed or slot.named):
             return Reading.OTHER
         is_known = subject in self._used or (
-            not slot.named and not self._stale.isdisjoint((subject, _frame(subject)))
+            not slot.named and not self._stale.isdisjoint((subject, shapes.frame(subject)))
         )
         if re.match(r"recall|note|observe", slot.lead) or (is_known and name not in new):
             return Reading.OTHER
@@ -142,13 +152,14 @@ def _heads(phrase: Term) -> set[str]:
     }
 
 
-def _frame(subject: Term) -> Term:
-    """f(x) and f(y) have the same."""
-    return Term(subject.op, _frame(subject.args[0])) if subject.op in DRESSINGS else subject
-
-
 def _covers(pattern: Term, general: frozenset[str], subject: Term) -> bool:
     if pattern.name in general or pattern is subject:
-        return True
+        return pattern is subject or subject.op not in shapes.GROUPS
+    if (
+        pattern.op == "subscript"
+        and not pattern.args[1].free & shapes.RUNNING
+        and pattern.args[1:] != subject.args[1:]
+    ):
+        return False  # R_n and R_S are two things
     is_alike = pattern.op == subject.op and len(pattern.args) == len(subject.args) > 0
     return is_alike and all(_covers(x, general, y) for x, y in zip(pattern.args, subject.args, strict=True))

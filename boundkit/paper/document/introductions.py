@@ -147,7 +147,7 @@ class Introductions:
             return False
         if slot.is_relation and not all(shapes.is_plain(x) or x.op in shapes.MEMBERSHIPS for x in links):
             return False
-        if slot.cue in (*ATTACHING, "where"):
+        if slot.cue in (*ATTACHING, "where") or slot.tail.startswith("-"):  # an $L$-smooth function
             return False
         if words.definite and not (words.predicated and slot.mood is LET):
             return False
@@ -164,7 +164,7 @@ class Introductions:
         if slot.mood in (IF, SUPPOSE):
             is_declared = bool(re.match(r"an? ", slot.noun) or re.match(r"(?:is|are) any\b", slot.tail))
             return is_declared or any(x.op == r"\sim" for x in links)
-        return slot.mood is LET or (slot.mood is SOME and not slot.tail.startswith("-"))
+        return slot.mood in (LET, SOME)
 
     def _bring_in(self, name: Term, slot: Slot, words: Description, scope: Scope) -> None:
         scopes, letter = self.scopes, head_of(name).name
@@ -180,6 +180,12 @@ class Introductions:
             return
         if slot.mood is FOR and is_given and not slot.is_relation and letter not in shapes.RUNNING:
             return
+        is_compared = any(x.op in shapes.ORDERS and shapes.is_range(x) for x in slot.links)
+        is_number = is_compared and old.sort is not MATRIX and not self.contexts.guessed.of(letter).sort
+        is_mapping = any(x.op == ":" for x in slot.phrases)
+        sort = words.fields.get("sort") or (FUNCTION if is_mapping else NUMBER if is_number else None)
+        if sort and name.name:
+            self.sorts[letter] = {"sort": sort}
         is_chosen = slot.mood is SOME and (not slot.nested or letter in shapes.RUNNING)
         self.bring_in(name, scope, particular=words.definite or is_chosen)
 

@@ -1,7 +1,7 @@
 """Takes in the links of one chain, each as a formula and as a fact for the steps after it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
@@ -10,7 +10,7 @@ from boundkit.notation.latex.syntax.chains import Side
 from boundkit.notation.latex.tokens import LatexError
 from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.symbols import Context, Sort, Symbol
-from boundkit.notation.phrases import head_of, letter_of
+from boundkit.notation.phrases import binder_of, head_of, letter_of
 from boundkit.paper.document import doubts, shapes
 from boundkit.paper.document.definitions import Reading
 from boundkit.paper.document.formulas import ASSERTED, Formula, Role
@@ -87,6 +87,7 @@ class Links:
 
     def take(self, link: Link, run: Run, setting: Setting) -> list[Fact]:
         stater, slot, previous = self.stater, setting.slot, run.link
+        link = _without_aim(link)
         subject, reading = reading_of(link, slot, stater, opens=run.side is None)
         is_definition = reading in (Reading.IMPLICIT, Reading.EXPLICIT)
         role = (
@@ -187,3 +188,17 @@ class Links:
         if result and phrase:
             result.unusable.add(phrase)
         return []
+
+
+def _without_aim(link: Link) -> Link:
+    """In `min_x g(x) := ...` it is g that is defined."""
+    aim = link.phrases[0]
+    if (
+        link.sign.op == ":="
+        and link.left
+        and aim
+        and aim.op in ("min", "max")
+        and shapes.is_name(binder_of(aim).body)
+    ):
+        return link._replace(left=replace(link.left, phrase=binder_of(aim).body))
+    return link

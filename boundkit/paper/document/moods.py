@@ -77,6 +77,7 @@ _FILLER = re.compile(
     r"|upper|lower"
     r"|[\w'-]+'s|definition|assumption|¶|©) ?)*"
 )
+_NAMES = re.compile(r"\b(?:as|be|by|choice is)$")
 _HOLDS = re.compile(r"\W*(?:(?:which|always|also) )?(?:holds|is true|is valid)\b")
 _GOES_ON = re.compile(r"(?:is|are|be|has|have|denotes?|can|will|would|may|must|does|fails|or)\b|-")
 _IMPLIES = re.compile(rf",? ?(?:(?:implies|gives|yields|means)(?: that)?\b|{FORWARD})")
@@ -196,7 +197,7 @@ class _Reader:
             self.state = replace(state, mood=mood, cue=cue, named=True, asserts=cue.startswith("writ"))
         elif kind == "attach":
             self.state = self._attached(cue, hypothesis)
-        elif kind == "SINCE" and state.mood in (*LASTING, IF) and (cue[:3] in ("by", "use", "usi")):
+        elif kind == "SINCE" and state.mood in (LET, SUPPOSE, CHOOSE, IF) and cue[:3] in ("by", "use", "usi"):
             state.asserts = False
         elif (
             state.mood is MENTION
@@ -326,7 +327,9 @@ class _Reader:
             is_far = not slot.opens or (slot.mood is FOR and slot.noun.startswith("the "))
             is_attached = slot.cue in ATTACHING and slot.mood is not WHERE
             if is_far and not is_attached and not all(map(shapes.is_range, slot.links)):
-                slot.mood = slot.mood if slot.named and re.search(r"\b(?:as|be|by)$", slot.lead) else PLAIN
+                slot.mood = (
+                    slot.mood if _NAMES.search(slot.lead) and (slot.named or slot.mood is CHOOSE) else PLAIN
+                )
 
     def _refine_claim(self, slot: Slot) -> None:
         holds = bool(_HOLDS.match(slot.tail))

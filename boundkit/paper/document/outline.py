@@ -2,6 +2,8 @@
 
 import re
 
+from boundkit.kernel.language.terms import TRUE
+from boundkit.notation.meaning import habits
 from boundkit.paper.document.premises import Record
 from boundkit.paper.document.scopes import Fact, Kind, Letter, Result, Scope, Scopes, Standing, View
 from boundkit.paper.document.sentences import Mood
@@ -20,12 +22,17 @@ _SUPPOSING = re.compile(
 )
 _DEFINING = re.compile(r"\b(?:if|such that|satisf\w+)\b")
 _LEADS_ON = re.compile(r"(?::|\bfollowing\b.*|\bthat|\bif)$")
-_CASE = re.compile(r"\W*(?:(?:sub)?case \(?(?:\d|[ivx]+\b|[a-c]\b|§)|base case|induct\w+ (?:step|case))")
+_CASE = re.compile(r"\W*(?:(?:sub)?case \(?(?:\d|[ivx]+\b|[a-c]\b|§))")
+_GOES_ON = re.compile(
+    r"\W*(?:then|thus|hence|so|therefore|consequently|in (?:this|that) case|this|it follows"
+    r"|moreover|furthermore|since|using|by)\b"
+)
 _AFTER_CASES = re.compile(
     r"\b(?:both|either|all|two|three|each|any) (?:of (?:the|these) )?cases?\b|in summary"
 )
 _OTHER_CASE = re.compile(
-    r"\b(?:otherwise(?! stated| spec| noted)|conversely|in general|(?:other|second|general|remaining) "
+    r"\b(?:otherwise(?! stated| spec| noted)|conversely|in general|induct\w+ (?:step|case)|(?:other"
+    r"|second|general|remaining) "
     r"(?:case|direction)|no longer|(?:drop|remove|relax|lift)\w* (?:this|the|that) (?:\w+ )?(?:assumption"
     r"|condition|restriction)|(?:suppose|assume) (?:only|instead|merely))\b"
 )
@@ -87,6 +94,8 @@ class Outline:
             self._close(scopes.passage, start)
         elif _OTHER_CASE.search(words) and scopes.block.kind is not Kind.RESULT:
             scopes.drop_passing(scopes.passage, keep=lambda fact: fact.absurd)
+        if not _GOES_ON.match(words):
+            scopes.drop_passing(scopes.passage, keep=lambda fact: fact.certain or not fact.lingers)
         if is_case:
             scopes.push(Scope(Kind.CASE))
         return is_case or (scopes.passage.kind is Kind.ITEM and not scopes.passage.facts)
@@ -106,13 +115,20 @@ class Outline:
         self.section += 1
         lasting = [x for x in scopes.holding(scopes.open[0]) if x.standing is Standing.DEFINITION and x.name]
         if level <= 1:
-            scopes.drop(x for x in lasting if not (x.explicit and _is_distinctive(x)))
+            scopes.drop(x for x in lasting if not _is_notation(x))
             scopes.forget(
                 name
                 for name, letter in scopes.letters.items()
                 if not letter.meaning and not scopes.facts_on(name)
             )
-        for fact in lasting:  # the text may have given the letter another meaning without a word
+        scopes.forget(
+            name
+            for name in habits.CONSTANTS
+            if name in scopes.letters and not any(x.of_user for x in scopes.facts_on(name))
+        )
+        for fact in filter(
+            scopes.view.live.__contains__, lasting
+        ):  # the text may have given the letter another meaning without a word
             scopes.amend(fact.name, scopes.open[0], described=True)
         scopes.push(Scope(Kind.SECTION, mark.name))
         self._labelled = None
@@ -194,10 +210,14 @@ class Outline:
         self.scopes.pop()
 
 
-def _is_distinctive(definition: Fact) -> bool:
-    """A plain letter is soon used for something else."""
-    subject = definition.subject
-    return bool(subject and (subject.args or len(subject.name.lstrip("\\")) > 7 or "{" in subject.name))
+def _is_notation(definition: Fact) -> bool:
+    """Whether it is meant for a whole book. A plain small letter is soon used for something else."""
+    name, subject = definition.name, definition.named or TRUE
+    if definition.is_formal:
+        return bool(subject.args) or "{" in name
+    is_general = bool(definition.general) and subject.free - {name} <= definition.general
+    is_operator = habits.is_capital(name) and is_general and name not in ("F", "G", "W", "X", "Y", "Z")
+    return definition.explicit and (is_operator or not habits.is_one_letter(name))
 
 
 def _hypotheses(result: Result, end: View) -> set[Fact]:

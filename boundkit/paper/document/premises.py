@@ -84,7 +84,15 @@ def _counts(phrase: Term) -> frozenset[str]:
 @lru_cache(maxsize=1000)
 def _keywords(title: str) -> re.Pattern[str] | None:
     words = re.findall(r"[^\W\d]{3,}", _GENERIC.sub(" ", title.lower()))
-    return re.compile(r"\W+(?:\w+\W+){0,2}".join(words)) if words else None
+    name = r"\W+(?:\w+\W+){0,2}".join(words)
+    return (
+        re.compile(
+            rf"(?:\b(?:by|using|from|appl\w+|via)\W+(?:the )?|\( ?){name}|{name}(?:['’]s)? (?:ineq"
+            rf"|lemma|theorem)"
+        )
+        if words
+        else None
+    )
 
 
 class _Gathering:
@@ -137,7 +145,10 @@ class _Gathering:
         results += [
             result
             for result in self.record.results
-            if result.title and (words := _keywords(result.title)) and words.search(self.place.words)
+            if result.title
+            and not self.stating
+            and (words := _keywords(result.title))
+            and words.search(self.place.words)
         ]
         for result in results:
             if self._may_use(result, cited=True):
@@ -187,9 +198,12 @@ class _Gathering:
     def _take_live(self, rounds: int) -> None:
         for _ in range(rounds):
             letters = self.letters | set(map(shapes.unmarked, self.letters))
+            frames = shapes.frames(self.phrase).union(*(shapes.frames(x.claim) for x in self.found))
             for fact in [x for x in self.view.live if not letters.isdisjoint(x.keys) and x not in self.found]:
-                self._take(fact)
-                self.letters |= shapes.telling(fact.fixed) if fact.phrase else set()
+                is_far = fact.section != self.place.section and fact.named and fact.named.args
+                if not (is_far and fact.named and shapes.frame(fact.named) not in frames):
+                    self._take(fact)
+                    self.letters |= shapes.telling(fact.fixed) if fact.phrase else set()
 
     def _take(self, fact: Fact, *, cited: bool = False) -> None:
         if fact.phrase is None or fact.phrase is TRUE or self.formula in fact.sources:
@@ -202,7 +216,7 @@ class _Gathering:
             premise = fact.premise
         else:  # it was supposed elsewhere, and the author says that it applies here
             premise = fact.premise._replace(sources=_unestablished(fact))
-        if premise:
+        if premise and (cited or fact.section == self.place.section or not _is_remote(fact, premise)):
             is_averaged = fact.chancy and not MEANS.isdisjoint(self.phrase.ops)
             self.found[fact] = premise._replace(cited=cited, certain=premise.certain and not is_averaged)
 
@@ -245,6 +259,12 @@ class _Gathering:
             if not any(_admits_zero(x, letter) for x in ranges if name in x.free):
                 phrase = Term(">=", letter, ONE if name in counts else ZERO)
                 yield Premise(phrase, (_taken_for_granted(phrase, self.formula),))
+
+
+def _is_remote(fact: Fact, premise: Premise) -> bool:
+    """Whether a formula of another section is about that section's own setting."""
+    is_bound = not premise.certain or any(x.free.isdisjoint(premise.general) for x in premise.guards)
+    return fact.standing is Standing.ASSERTED and is_bound
 
 
 def _admits_zero(phrase: Term, letter: Term) -> bool:

@@ -124,6 +124,11 @@ class Fact:
         return self.phrase or TRUE
 
     @property
+    def is_formal(self) -> bool:
+        """Whether it stands in a definition environment."""
+        return any(scope.kind is Kind.DEFINITION for scope in self.view.scopes)
+
+    @property
     def subject(self) -> Term | None:
         return self.phrase.args[0] if self.phrase and self.standing is Standing.DEFINITION else None
 
@@ -208,8 +213,7 @@ class Scopes:
         self.open.pop()
         for fact in scope.suspended:
             home = next((outer for outer in self.open if fact in outer.facts), None)
-            names = (fact.name,) if fact.standing is Standing.DEFINITION else fact.fixed
-            if home and all(self.of(x).meaning == fact.view.of(x).meaning for x in names):
+            if home:
                 self._revive(fact, home)
         self._view = None
         return scope
@@ -237,15 +241,13 @@ class Scopes:
         self.drop(x for x in self.holding(scope) if x.standing is Standing.PASSING and not keep(x))
 
     def bind(self, name: str, letter: Letter, scope: Scope) -> None:
-        """With a new meaning, all that was said of the letter ends. A definition follows its letters."""
-        old = self.of(name)
-        if letter.meaning != old.meaning:
-            ended = (
-                x for x in self.facts_on(name) if x.standing is not Standing.DEFINITION or x.name == name
-            )
-            self.suspend(ended, scope)
+        """With a new meaning, all that was said of the letter ends."""
+        old, is_new = self.of(name), letter.meaning != self.of(name).meaning
+        if is_new:
+            self.suspend((x for x in self.facts_on(name) if _ends(x, name, letter)), scope)
         for inner in reversed(self.open[self.open.index(scope) + 1 :]):
             old = inner.shadowed.pop(name, old)
+            inner.suspended = [x for x in inner.suspended if not (is_new and _ends(x, name, letter))]
         scope.shadowed.setdefault(name, old)
         self._set(name, letter)
 
@@ -263,6 +265,7 @@ class Scopes:
             self._set(name, Letter(next(self._meanings)) if self.of(name).meaning else UNSEEN)
             for scope in self.open:
                 scope.shadowed.pop(name, None)
+                scope.suspended = [fact for fact in scope.suspended if name not in fact.fixed]
 
     def _revive(self, fact: Fact, scope: Scope) -> None:
         self._live[fact] = scope
@@ -277,6 +280,20 @@ class Scopes:
             self.letters[name] = letter
         self.changed.add(name)
         self._view = None
+
+
+def _ends(fact: Fact, name: str, letter: Letter) -> bool:
+    (
+        """A definition follows the letters of its value. A number R is not that of R(h), nor any R of R_S(h)."""
+        ""
+    )
+    if fact.standing is not Standing.DEFINITION or not (fact.named and fact.name == name):
+        return fact.standing is not Standing.DEFINITION and name in fact.fixed
+    sort = letter.symbol.sort
+    is_other = sort in (Sort.NUMBER, Sort.MATRIX) or (
+        fact.is_formal and name.isupper() and sort is not Sort.FUNCTION
+    )
+    return not (fact.named.op == "apply" and (fact.named.args[0].args or is_other))
 
 
 def _left_over(inner: Letter, outer: Letter) -> Letter:

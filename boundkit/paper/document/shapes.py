@@ -13,7 +13,7 @@ from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, le
 ORDERS = ("<", "<=", ">", ">=")
 MEMBERSHIPS = (r"\in", r"\subset", r"\subseteq", r"\sim", "range", ":")
 RUNNING = frozenset({"i", "j", "k", "t", "s", "l", r"\ell", r"\tau"})
-_GROUPS = ("list", "(,)", "versus", "given", "semicolon")
+GROUPS = ("list", "(,)", "versus", "given", "semicolon")
 _GROWTH = ("O", "o", "Omega", "Theta", "omega", "poly")
 
 
@@ -92,7 +92,7 @@ def _value(phrase: Term) -> Fraction | None:
 
 def _leaves(parts: Sequence[Term]) -> Iterator[Term]:
     for part in parts:
-        if part.op in _GROUPS:
+        if part.op in GROUPS:
             yield from _leaves(part.args)
         else:
             yield head_of(binder_of(part).body) if part.op == "sequence" else part
@@ -124,6 +124,21 @@ def arguments(phrase: Term) -> frozenset[str]:
     """The free letters that are passed to a function, or are applied as one."""
     calls = [part for part in terms.subterms(phrase) if part.op in CALLS]
     return phrase.free & frozenset[str]().union(*(call.free for call in calls))
+
+
+def frame(name: Term) -> Term:
+    """f(x) and f(y) have the same, and f(x, y) has another."""
+    if name.op not in DRESSINGS:
+        return name
+    return Term(name.op, frame(name.args[0]), *(Term(x.op if x.op in GROUPS else "") for x in name.args[1:]))
+
+
+@lru_cache(maxsize=10_000)
+def frames(phrase: Term) -> frozenset[Term]:
+    """Those of its names. A function whose gradient is taken counts as applied."""
+    parts = list(terms.subterms(phrase))
+    called = (Term("apply", x.args[0], x) for x in parts if x.op in ("gradient", "hessian"))
+    return frozenset(frame(x) for x in (*parts, *called) if x.op in DRESSINGS)
 
 
 def is_law(phrase: Term) -> bool:

@@ -226,12 +226,11 @@ class Stater:
             return scopes.passage
         if block.kind is Kind.DEFINITION:
             block = next(x for x in reversed(scopes.open) if x.kind in (Kind.SECTION, Kind.PROOF))
-        has_letters = bool(formula.phrase and formula.phrase.args[1].free)
-        return (
-            scopes.open[0]
-            if block.kind is Kind.SECTION and has_letters and (explicit or slot.displayed)
-            else block
-        )
+        if block.kind is not Kind.SECTION or not (formula.phrase and formula.phrase.args[1].free):
+            return block
+        is_plain_letter = len(formula.phrase.args[0].name.lstrip("\\")) == 1
+        is_in_passing = not slot.displayed and scopes.block is block and (is_plain_letter or not explicit)
+        return self.outline.steps_home if is_in_passing else scopes.open[0]
 
     def define(
         self,
