@@ -133,7 +133,7 @@ class Planted(NamedTuple):
 def plant(
     paper: Path, original: Edition, places: list[Place], dice: Random, asker: Asker, jobs: int
 ) -> list[Planted]:
-    """A slip on as many of these lines as lie well apart. One that changes anything but steps is not counted."""
+    """A slip on as many of these lines as lie well apart. Only one that changes just steps counts."""
     with tempfile.TemporaryDirectory() as folder:
         for path in (path for path in paper.parent.rglob("*") if path.suffix in _SOURCES and path.is_file()):
             copy = folder / path.relative_to(paper.parent)
@@ -144,8 +144,12 @@ def plant(
     changed: dict[Place, list[tuple[Formula, Formula]]] = {}
     for place in slips:
         old, new = original.near(place), edited.near(place)
-        pairs = [(a, b) for a, b in zip(old, new, strict=False) if a.tex != b.tex]
-        if len(old) == len(new) and pairs and all(x.role in ASSERTED for pair in pairs for x in pair):
+        pairs = [(a, b) for a, b in zip(old, new, strict=False) if a.phrase is not b.phrase]
+        if (
+            len(old) == len(new)
+            and pairs
+            and all(x.role in ASSERTED and x.phrase for pair in pairs for x in pair)
+        ):
             changed[place] = pairs
     before = original.judged({a for pairs in changed.values() for a, _ in pairs}, asker, jobs)
     after = edited.judged({b for pairs in changed.values() for _, b in pairs}, asker, jobs)
@@ -171,9 +175,8 @@ def _write_slips(folder: Path, places: list[Place], dice: Random) -> Iterator[tu
 def print_slips(planted: list[Planted]) -> None:
     for found in planted:
         for change in (change for change in found.changes if change.after.label in DECIDED):
-            print(
-                f"{found.place.file}:{found.place.line}: {found.slip.kind}, {change.after.label}  {change.tex}"
-            )
+            file, line = found.place
+            print(f"{file}:{line}: {found.slip.kind}, {change.after.label}  {change.tex}")
     outcomes = [Label.REFUTED, Label.CONDITIONAL, "undecided", "still decided"]
     groups = defaultdict[str, Counter[str]](Counter)
     for found in sorted(planted, key=lambda found: (not found.was_decided, found.slip.kind)):

@@ -16,19 +16,29 @@ _LETTER = (
 _RELATIONS, _OPERATORS = r"\\([lg]eq?(?:slant)?)\b", r"\\(ln|max|min|sup|inf)(?![A-Za-z])"
 
 type Change = Callable[[re.Match[str], Random], str]
+
+
+def _other_number(found: re.Match[str], dice: Random) -> str:
+    number = int(found[0])
+    return str(dice.choice([x for x in (number + 1, number - 1, 2 * number) if x > 0]))
+
+
+def _other_index(found: re.Match[str], dice: Random) -> str:
+    return f"_{{{found[1] or found[2]}{dice.choice(('+1', '-1', ''))}}}"
+
+
+_FOLLOWER = r"[A-Za-z]|\\(?![lg]eq?\b|right|mid|in\b|q?quad|sim)[a-z]"
+_FACTOR = rf"(?<![_^])(?<![_^]\{{)(?:\d+|{_LETTER}|\\frac\{{1\}}\{{\w+\}})(?=\s*(?:{_FOLLOWER}))"
 _KINDS: dict[str, tuple[str, Change]] = {
-    "constant": (
-        r"(?<![_\d.])(?<!_\{)(?<!=)\d+",
-        lambda x, dice: str(dice.choice([n for n in (int(x[0]) + 1, int(x[0]) - 1, 2 * int(x[0])) if 0 < n < 10 or int(x[0]) > 4 ] or [1])),
-    ),
+    "constant": (r"(?<![_\d.=])(?<!_\{)\d+", _other_number),
     "sign": (r"[-+]", lambda x, _: "+" if x[0] == "-" else "-"),
     "relation": (_RELATIONS, lambda x, _: "\\" + _TURNED[x[1]]),
     "square": (r"\^(?:2|\{2\})|\\sqrt(?=\{)", lambda *_: ""),
-    "factor": (rf"(?<![_^])(?<![_^]\{{)(?:\d+|{_LETTER}|\\frac\{{1\}}\{{\w+\}})(?=\s*(?:\\[a-z]|[A-Za-z]))", lambda *_: " "),
-    "index": (r"_(?:([ijknt])|\{([ijknt])(?:[-+]1)?\})", lambda x, dice: f"_{{{x[1] or x[2]}{dice.choice(('+1', '-1', ''))}}}"),
+    "factor": (_FACTOR, lambda *_: " "),
+    "index": (r"_(?:([ijknt])|\{([ijknt])(?:[-+]1)?\})", _other_index),
     "limit": (r"(?<=[a-z]=)[01](?=\}\^)", lambda x, _: str(1 - int(x[0]))),
     "operator": (_OPERATORS, lambda x, _: "\\" + _TURNED[x[1]]),
-}  # fmt: skip
+}
 
 
 class Slip(NamedTuple):

@@ -6,12 +6,13 @@ Any other step must be a near miss as well: a small edit must make it provable b
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.paper.verdicts.conditions import asserted, ranged
-from boundkit.paper.verdicts.mends import Kind, Mend
+from boundkit.paper.verdicts.mends import Kind, Mend, mends
 from boundkit.paper.verdicts.samples import Samples
 
 
@@ -66,11 +67,21 @@ class Grounds:
                 and not self.samples.bears_out(Term("Eq", left, right))
                 and self._is_sharp(mend)
             )
+        powers = ({x.args[1] for x in terms.subterms(y) if x.op == "**"} for y in (self.claim, mend.claim))
+        if any(x.random and x.described for x in self.symbols.values()) and (
+            mend.kind is Kind.SQUARE or len({*map(frozenset, powers)}) > 1
+        ):
+            return False  # two moments of a sign, or of an indicator, are equal
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not mend.is_hidden:
             return True
         changed = set(terms.subterms(mend.old)) ^ set(terms.subterms(mend.new))
         may_be_one = any(x.name and not self._is_plain(x) for x in changed) and mend.kind is Kind.FACTOR
-        return not may_be_one and _shape(left) != _shape(right)
+        return not may_be_one and not self._is_copy
+
+    @cached_property
+    def _is_copy(self) -> bool:
+        """Whether it says just that one edit makes no difference, as f(-x) = f(x) does."""
+        return any(_shape(x.claim.args[0]) == _shape(x.claim.args[1]) for x in islice(mends(self.samples), 8))
 
     def _is_sharp(self, mend: Mend) -> bool:
         """Whether the mended bound is somewhere much nearer to equality than to the one that was written."""

@@ -18,7 +18,7 @@ from boundkit.paper.verdicts.grounds import Grounds, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Mend, mends
 from boundkit.paper.verdicts.samples import Samples
-from boundkit.paper.verdicts.setting import setting_of
+from boundkit.paper.verdicts.setting import near, setting_of, unfolded
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
@@ -106,6 +106,7 @@ class Inquiry:
         gap = self.grounds.gap()
         for argument, samples in self._attempts[1:] if gap else ():
             is_own = all(source.role in GIVEN for premise in argument.uses for source in premise.sources)
+            is_own &= bool(argument.question.random) or not self.argument.question.random  # not inside a mean
             if is_own and not Grounds(samples, self.formula.context).gap():
                 return ""
         return gap
@@ -176,7 +177,7 @@ class Inquiry:
                 tries += is_promising
                 mended = usual.added_to(replace(samples.question, claim=mend.claim))
                 if self._enough_effort(mended, is_promising=is_promising):
-                    yield mend
+                    yield mend._replace(premises=samples.question.assumptions)
 
     @cached_property
     def _near_miss(self) -> Mend | None:
@@ -192,6 +193,14 @@ class Inquiry:
         doubts = set(whole.doubts).difference(self.argument.question.doubts)
         if whole.random and (doubts or given.free & whole.unknown) and not self._near_miss:
             return None  # a premise that has no theory may limit the law
+        found = self._counterexample_under(whole)
+        if found is None and self._near_miss and not Samples(whole).bears_out(whole.claim):
+            # The prover cannot meet every formula that shares a letter with it.
+            found = self._counterexample_under(near(whole, self._near_miss.premises))
+        return found
+
+    def _counterexample_under(self, setting: Question) -> Verdict | None:
+        whole = unfolded(setting)
         conditions = Conditions(whole, self.defined)
         for condition in self.unproved:
             if self._counterexample(condition.added_to(whole)) is None:

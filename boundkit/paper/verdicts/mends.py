@@ -13,6 +13,15 @@ from boundkit.paper.verdicts.floats import NO_VALUE, Point
 from boundkit.paper.verdicts.samples import Samples, root
 
 _OPPOSITES = {"<=": ">=", ">=": "<=", "<": ">=", ">": "<="}
+_PAIRS = {
+    "Supremum": "Infimum",
+    "SupremumReal": "InfimumReal",
+    "Max": "Min",
+    "log": "exp",
+    "<=": ">=",
+    "<": ">",
+}
+_PAIRS |= {second: first for first, second in _PAIRS.items()}
 _WEAK = {"<": "<=", ">": ">="}
 _SIGNS = {"Eq": "="}
 _MOST_PLACES = 120
@@ -30,8 +39,9 @@ class Kind(IntEnum):
     INDEX = 4
     FACTOR = 5
     SUM = 6
-    LETTER = 7
-    TERM = 8
+    OPERATOR = 7
+    LETTER = 8
+    TERM = 9
 
 
 class Mend(NamedTuple):
@@ -40,6 +50,7 @@ class Mend(NamedTuple):
     old: Term
     new: Term
     is_hidden: bool = False  # it lies in the argument of a function or a mean, which may not feel it
+    premises: tuple[Term, ...] = ()  # from which it was proved
 
     @property
     def words(self) -> str:
@@ -69,7 +80,11 @@ def mends(samples: Samples) -> Iterator[Mend]:
     if len(places) > _MOST_PLACES or _is_far_off(samples):
         places = []
     seen = {claim}
-    for edits in (_directions(claim), _constants(places, samples, point), _others(places, samples)):
+    # Many edits slacken a bound, so those that bring it nearer to a premise come first.
+    stated = {x for premise in samples.assumptions for x in terms.subterms(premise) if x.args and x.free}
+    recalled = _others(places if claim.op != "Eq" and stated else [], samples, stated.__contains__)
+    others = _others(places, samples, lambda _: True)
+    for edits in (_directions(claim), recalled, _constants(places, samples, point), others):
         for mend in takewhile(lambda _: not samples.is_spent, edits):
             if mend.claim not in seen and point.holds(mend.claim) and samples.bears_out(mend.claim):
                 yield mend
@@ -97,7 +112,7 @@ def _places(
             return put(Term(term.op, *args, name=term.name, indices=term.indices))
 
         counts = place < term.indices or (term.op in terms.BINDERS and place > 1)
-        if not part.is_statement and term.op != "Occurs":
+        if (part.op in _PAIRS or not part.is_statement) and term.op != "Occurs":
             yield Place(part, term, put_here, is_hidden, counts or is_index)
         yield from _places(part, put_here, is_hidden=is_hidden, is_index=counts or is_index)
 
@@ -131,7 +146,7 @@ def _constants(places: list[Place], samples: Samples, point: Point) -> Iterator[
 
 
 def _is_summand(place: Place) -> bool:
-    return not place.is_index and place.parent.op not in ("*", "/", "Scaled")
+    return not (place.is_index or place.part.is_statement) and place.parent.op not in ("*", "/", "Scaled")
 
 
 def _scaled(part: Term, factor: Fraction) -> Term:
@@ -151,18 +166,34 @@ def _solved(claim: Term, point: Point, start: Fraction) -> Iterator[Fraction]:
                 yield value
 
 
-def _others(places: list[Place], samples: Samples) -> Iterator[Mend]:
-    edits = [(kind, place, new) for place in places for kind, new in _edits(place, places, samples)]
+def _others(places: list[Place], samples: Samples, is_wanted: Callable[[Term], bool]) -> Iterator[Mend]:
+    factors = _factors(samples)
+    edits = [
+        (kind, place, new)
+        for place in places
+        for kind, new in _edits(place, factors, places, samples)
+        if is_wanted(new)
+    ]
     yield from (place.mend(kind, new) for kind, place, new in sorted(edits, key=lambda edit: edit[0]))
 
 
-def _edits(place: Place, places: list[Place], samples: Samples) -> Iterator[tuple[Kind, Term]]:
+def _edits(
+    place: Place, factors: list[Term], places: list[Place], samples: Samples
+) -> Iterator[tuple[Kind, Term]]:
     part, question = place.part, samples.question
+    if part.op in _PAIRS and (part.op != "log" or len(part.args) == 1):
+        yield Kind.OPERATOR, Term(_PAIRS[part.op], *part.args)
+    if part.is_statement:
+        return
     if place.is_index:
+        if part.op == "number" and place.parent.op == "+":
+            yield Kind.INDEX, -part
         if place.parent.op != "+":
             yield from ((Kind.INDEX, terms.folded("+", part, terms.number(step))) for step in (1, -1))
         return
     if part.op == "number":
+        yield from ((Kind.SQUARE, Term("sqrt", part)),) * (part.value > 1)
+        yield Kind.SIGN, -part
         return
     if part.op == "neg" or _is_summand(place):
         yield Kind.SIGN, -part
@@ -178,7 +209,7 @@ def _edits(place: Place, places: list[Place], samples: Samples) -> Iterator[tupl
     if part.op == "/":
         yield Kind.FACTOR, part.args[0]
     if _is_summand(place):
-        for factor in _factors(places, samples):
+        for factor in factors:
             yield from ((Kind.FACTOR, new) for new in (factor * part, part / factor))
         for total in dict.fromkeys(x.part for x in places if x.part.op == "Sum"):
             if total.args[1].name in part.free & question.claim.free:  # its index has been left loose
@@ -188,7 +219,7 @@ def _edits(place: Place, places: list[Place], samples: Samples) -> Iterator[tupl
         yield from ((Kind.LETTER, x) for x in others if (x.name, x.signature) in question.claim.symbols)
 
 
-def _factors(places: list[Place], samples: Samples) -> list[Term]:
+def _factors(samples: Samples) -> list[Term]:
     """What multiplies or divides something in the claim or its premises, and so may have been left out."""
     question = samples.question
     products = [x for whole in (question.claim, *samples.assumptions) for x in terms.subterms(whole)]

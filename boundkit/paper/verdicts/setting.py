@@ -1,7 +1,7 @@
 """The question that a counterexample must answer: the step, under all that narrows its letters."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,6 @@ from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
-from boundkit.notation.phrases import rewritten
 from boundkit.paper.argument.selection import bearing_on
 from boundkit.paper.document.formulas import GIVEN, Formula, Premise
 from boundkit.paper.verdicts.samples import Samples
@@ -34,38 +33,56 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
     asserted = [phrase for phrase in bearing_on(formula, premises) if phrase not in own]
     whole = question_of(formula.phrase or terms.FALSE, [*own, *asserted], formula.context)
     given, earlier = (list(filter(None, x)) for x in (whole.premises[: len(own)], whole.premises[len(own) :]))
-    claim, given, earlier = _unfolded(whole.claim, given, earlier)
-    whole = replace(whole, claim=claim)
-    earlier = _without_loose(earlier, [claim, *given], whole)
+    earlier = _without_loose(earlier, [whole.claim, *given], whole)
     samples = Samples(_linked(replace(whole, premises=tuple(given))))
     return _linked(
         replace(whole, premises=(*given, *(x for x in earlier if not _goes_without_saying(x, samples))))
     )
 
 
-def _unfolded(claim: Term, given: list[Term], earlier: list[Term]) -> tuple[Term, list[Term], list[Term]]:
-    """With the values of defined functions put in, so that the prover need not guess them."""
-    values, guards, others = dict[Term, Term](), dict[Term, list[Term]](), list[Term]()
-    for part in given:
-        *guard, equation = part.args if part.op == "Implies" else (part,)
-        call = equation.args[0] if equation.op == "Eq" else equation
-        if call.op == "call" and call.name not in equation.args[1].free and call not in values:
-            values[call], guards[call] = equation.args[1], guard
-        else:
-            others.append(part)
-    needed = list[Term]()
+def near(question: Question, used: Collection[Term]) -> Question:
+    """With the premises that an argument `used`, the definitions, and all that speaks of their parts alone."""
 
-    def put_in(part: Term) -> Term:
-        needed.extend(guards.get(part, ()))
-        return values.get(part, part)
+    def named(term: Term) -> set[Term]:
+        return {x for x in terms.subterms(term) if x.name in term.free and x.op != "whole"}
 
-    if any(part.ops & terms.BINDERS and part.free & {x.name for x in values} for part in (claim, *others)):
-        return claim, given, earlier
-    new, *rest = (rewritten(part, put_in) for part in (claim, *others))
-    if any(call.name in part.free for call in values for part in (new, *rest, *needed)):
-        return claim, given, earlier
-    rest += needed
-    return new, rest, [rewritten(part, put_in) for part in earlier]
+    premises = list(filter(None, question.premises))
+    kept = {x for whole in used for x in terms.conjuncts(whole)}.intersection(premises)
+    parts, count = named(terms.conjunction(question.claim, *kept)), 0
+    while count < len(parts):
+        count = len(parts)
+        parts.update(*[named(x) for x in premises if x.op == "Eq" and x.args[0] in parts])
+    letters = {x.name for x in parts}
+    # A law, a property or a bound for all indices is of each value.
+    general = [x for x in premises if x.op not in (*terms.RELATIONS, "Implies") and x.free <= letters]
+    facts = tuple(x for x in question.facts if x.free <= letters)
+    chosen = tuple(x for x in premises if x in general or named(x) <= parts)
+    return _linked(replace(question, premises=chosen, facts=facts))
+
+
+def unfolded(question: Question) -> Question:
+    """With the values that equations give to a function put in, so that the prover need not guess them."""
+    for name in question.functions:
+        values, guards, others = dict[Term, Term](), list[Term](), list[Term]()
+        for part in filter(None, question.premises):
+            *guard, equation = part.args if part.op == "Implies" else (part,)
+            call, value = equation.args if equation.op == "Eq" else (part, part)
+            if call.op == "call" and call.name == name and name not in value.free and call not in values:
+                values[call] = value
+                guards += guard if call in terms.subterms(question.claim) else []
+            else:
+                others.append(part)
+        claim, *rest = (_put_in(values, part) for part in (question.claim, *others, *guards))
+        if values and not any(name in part.free for part in (claim, *rest, *question.facts)):
+            question = replace(question, claim=claim, premises=tuple(rest))
+    return _linked(question)
+
+
+def _put_in(values: dict[Term, Term], term: Term) -> Term:
+    """Not under a binder, where the same letters may be others."""
+    if term in values:
+        return values[term]
+    return term if term.op in terms.BINDERS else terms.rebuild(term, lambda part: _put_in(values, part))
 
 
 def _goes_without_saying(statement: Term, samples: Samples) -> bool:
