@@ -59,6 +59,7 @@ def lemma(statement, proof=STEP, label="l"):
         (r"\[ w \gets w - g \]", "skipped"),
         (r"\[ \min_w f(w) \quad \text{subject to} \quad w^2 \le 1 \]", "skipped"),
         (r"\[ S = a + b \] Hence \[ S = b + a \]", "definition step"),
+        (r"\[ f(a + b) = f(a) + f(b) \] \[ \Gamma(5) = 24 \]", "step step"),
         (r"We have $2S > 1$. Thus \[ S = a + b. \]", "step step"),
         (r"Taking the square of both sides, \[ a^2 \le b^2. \]", "step"),
         (r"Fix $c > 0$, and note that for $x = c$ we have \[ x^2 = c^2. \]", "assumed assumed step"),
@@ -219,6 +220,14 @@ def test_a_family_keeps_its_range():
 )
 def test_a_definition_lasts_until_its_name_is_brought_in_anew(between, lasts):
     assert is_given(rf"Define \[ y := 2x. \] {between} {STEP}", "y = 2x") == lasts
+
+
+def test_a_formal_definition_outlasts_other_uses_of_its_letter():
+    paper = (
+        r"\begin{definition} \[ H(X) := X^2 \] \[ H(X \mid Y) := XY \] \end{definition}"
+        r"\chapter{B} Let $H$ be a matrix. \chapter{C} \[ H(Z) \ge 0 \]"
+    )
+    assert is_given(paper, "H(X) = X^2")
 
 
 def test_a_range_that_is_stated_later_is_not_certain():

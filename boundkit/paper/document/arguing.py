@@ -143,7 +143,8 @@ class Arguer:
             clause.slots, self.slots, terms.scope if is_supposed else scopes.block
         )
         with self._aside() as inner:
-            was_concluded, scopes.concluded = scopes.concluded, first.mood is CLAIM
+            was_concluded = scopes.concluded
+            scopes.concluded = self.stater.record.clock + 1 if first.mood is CLAIM else 0
             own = [x for condition in clause.conditions for x in self._say(condition, inner)]
             terms = terms._replace(own=tuple(x for x in own if x in inner.facts))
             scopes.concluded = was_concluded
@@ -156,7 +157,7 @@ class Arguer:
                 )
             found = [x for slot in clause.slots if slot.chain for x in self._take(slot, slot.chain, terms)]
             found += [x for part in said for x in self._describe(part, terms)]
-        scopes.concluded |= first.mood is CLAIM
+        scopes.concluded = self.stater.record.clock + 1 if first.mood is CLAIM else was_concluded
         for part in said if first.mood is FOR or first.cue.startswith("fix") else ():
             self._quantify(part, found, terms)
         return found
@@ -248,6 +249,7 @@ class Arguer:
             terms = terms._replace(
                 own=(*terms.own, *(x for clause in ranges for x in self._say(clause, inner)))
             )
+            doubts.note_later_conditions(beside)
             run.general |= self.links.own_letters(slot, inner)
             outer, context = self.citing, None
             for left, sign, right, (clauses, citing) in zip(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from boundkit.paper.document import shapes
 from boundkit.paper.document.moods import (
     BOTH_WAYS,
     CLAIM,
@@ -37,6 +38,10 @@ def clauses_of(slots: list[Slot]) -> list[Clause]:
         elif owner and trails and slot.mood in (*CONDITIONS, WHERE, SOME) and _is_said(owner, slot):
             if owner is last and _has_own_range(clauses) and not owner.conditions:
                 owner = _split(clauses)
+            elif owner is last and _is_of_last_row(owner, slot):
+                clauses.append(owner := Clause([last.slots.pop()]))
+                for earlier in last.slots:
+                    earlier.doubt = earlier.doubt or "it may rest on the condition beside a later row"
             _append(_trailed(owner, slot).conditions, slot)
         elif last and slot.mood is SINCE and trails and any(x.mood is CLAIM for x in last.slots):
             _append(last.reasons, slot)
@@ -88,6 +93,17 @@ def _goes_on(clause: Clause, slot: Slot) -> bool:
 
 def _has_own_range(clauses: list[Clause]) -> bool:
     return any(clause.slots[0].mood in CONDITIONS for clause in clauses[:-1])
+
+
+def _is_of_last_row(clause: Clause, condition: Slot) -> bool:
+    """Side text holds in its own chain, unless it is the range of an index or punctuation joins the rows."""
+    *earlier, row = clause.slots
+    if not (earlier and row.mood is CLAIM and condition.mood in CONDITIONS and condition.math == row.math):
+        return False
+    sides = [side for slot in earlier for side in slot.sides]
+    running = frozenset[str]().union(*map(shapes.indices, sides), *map(shapes.arguments, sides))
+    is_apart = bool(row.chain and row.chain.starts_row) and not row.lead
+    return is_apart and all(running.isdisjoint(x.free) for x in condition.sides)
 
 
 def _split(clauses: list[Clause]) -> Clause:

@@ -69,6 +69,8 @@ class Definitions:
         earlier, block = self.of(subject), self.scopes.block
         if slot.cue in ATTACHING and (subject.op in CALLS or slot.cue != "with") and slot.mood is not CLAIM:
             return Reading.OTHER
+        if slot.cue == "consider" and self.scopes.of(head_of(subject).name).symbol.made_of is not None:
+            return Reading.UNSURE
         if slot.mood in (LET, WHERE, CHOOSE):
             return Reading.EXPLICIT if slot.named or not earlier or slot.mood is CHOOSE else Reading.UNSURE
         is_subject = bool(_VERB.match(slot.tail))  # as in "then $S = a + b$ is convex"

@@ -7,11 +7,13 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import shapes
+from boundkit.paper.document.clauses import Clause
 from boundkit.paper.document.formulas import Formula
 from boundkit.paper.document.moods import GOAL, IF, MENTION, SINCE, SOME
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import Slot
 from boundkit.paper.document.stating import Stater
+lazy from boundkit.paper.document.links import Citing
 
 _REDUCTIO = re.compile(
     r"\b(?:for|towards?|by|of|seeking|get|derive|reach) (?:an? |the sake of )?contradiction\b|to the contrary"
@@ -119,6 +121,13 @@ def is_vague(words: str) -> bool:
 def of_reason(words: str, slots: Sequence[Slot]) -> str:
     is_unread = _CHOSEN.search(words) or _OF_LAWS.search(words)
     return _UNREAD if is_unread or any(x.chain is None or x.mood is SOME for x in slots) else ""
+
+
+def note_later_conditions(links: Sequence[tuple[list[Clause], Citing]]) -> None:
+    """An "if" beside one link may be meant of its whole chain."""
+    for place, (clauses, _) in enumerate(links):
+        for _, citing in links[:place] if any(x.slots[0].mood is IF for x in clauses) else ():
+            citing.doubt = citing.doubt or "it may rest on a condition later in its chain"
 
 
 def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:

@@ -14,7 +14,7 @@ from boundkit.notation.phrases import binder_of, head_of, letter_of
 from boundkit.paper.document import doubts, shapes
 from boundkit.paper.document.definitions import Reading
 from boundkit.paper.document.formulas import ASSERTED, Formula, Role
-from boundkit.paper.document.moods import CHOOSE, CLAIM, GOAL, MENTION, SINCE
+from boundkit.paper.document.moods import CHOOSE, CLAIM, FOR, GOAL, MENTION, SINCE
 from boundkit.paper.document.premises import Place
 from boundkit.paper.document.roles import reading_of, role_of
 from boundkit.paper.document.scopes import Fact, Scope, Standing
@@ -88,7 +88,7 @@ class Links:
     def take(self, link: Link, run: Run, setting: Setting) -> list[Fact]:
         stater, slot, previous = self.stater, setting.slot, run.link
         link = _without_aim(link)
-        subject, reading = reading_of(link, slot, stater, opens=run.side is None)
+        subject, reading = reading_of(link, slot, stater, setting.context, opens=run.side is None)
         is_definition = reading in (Reading.IMPLICIT, Reading.EXPLICIT)
         role = (
             Role.DEFINITION
@@ -98,7 +98,9 @@ class Links:
         is_beside = slot.mood not in (CLAIM, GOAL, MENTION) and not (
             is_definition or slot.joined or (slot.chain and slot.chain.starts_row)
         )
-        formulas = stater.formulas_of(link, role, setting.context, inline=not slot.displayed or is_beside)
+        formulas = stater.formulas_of(
+            link, role, setting.context, inline=not slot.displayed or is_beside or slot.mood is FOR
+        )
         facts: list[Fact] = []
         for formula in formulas:
             formula.previous = previous

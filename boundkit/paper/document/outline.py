@@ -157,37 +157,36 @@ class Outline:
 
     def _prove(self, mark: Mark) -> Scope:
         """A proof has the letters and the hypotheses of its statement, however far from it it stands."""
-        record, scopes = self.record, self.scopes
+        record, outer = self.record, self.scopes.inside(Kind.PROOF)
         named = [record.named[label] for label in mark.references if label in record.named]
         is_far = bool(re.search(r"\bof\b", mark.title.lower()))
-        outer = scopes.inside(Kind.PROOF)
         stated = [x for x in record.results if x.end and not (outer and x in outer.results)]
         unproved = [x for x in stated if not x.proofs and not x.borrowed]
-        results = named or (unproved or stated)[-1:] if is_far or named else stated[-1:]
+        results = named or (unproved if is_far and unproved else stated)[-1:]
         is_sure = bool(named) or not (is_far or (results and results[0].proofs))
         restated = [record.named[x] for result in results for x in result.references if x in record.named]
-        # Where it is not sure what is being proved, nothing that still waits for its proof may be used.
+        # Where it is not sure what is being proved, no theorem that still waits for its proof may be used.
         waiting = [] if is_sure else [x for x in unproved if x.name == "theorem"]
-        scope = scopes.push(Scope(Kind.PROOF, "proof", (*results, *restated, *waiting)))
+        scope = self.scopes.push(Scope(Kind.PROOF, "proof", (*results, *restated, *waiting)))
         self._labelled = None
-        if len(results) == 1 and (is_sure or not is_far) and (end := results[0].end):
-            results[0].proofs.append(scope)
-            for name, letter in end.letters.items():
-                if letter != scopes.of(name) and (letter.meaning or not scopes.of(name).meaning):
-                    scopes.bind(name, letter, scope)
-            for fact in sorted(_hypotheses(results[0], end), key=lambda x: x.clock):
-                scopes.add(fact, scope)
-                scope.given.add(fact)
-            # Nothing is shown for all values of a letter whose range differs between the conclusions.
-            for name in {
-                x
-                for view, _ in results[0].conclusions
-                for fact in view.live - scope.given
-                for x in fact.universal
-            }:
-                if not scopes.facts_on(name):
-                    scopes.bind(name, Letter(), scope)
+        if len(results) == 1 and (named or not is_far) and results[0].end:
+            self._take_over(results[0], results[0].end, scope)
         return scope
+
+    def _take_over(self, result: Result, end: View, proof: Scope) -> None:
+        scopes = self.scopes
+        result.proofs.append(proof)
+        for name, letter in end.letters.items():
+            if letter != scopes.of(name) and (letter.meaning or not scopes.of(name).meaning):
+                scopes.bind(name, letter, proof)
+        proof.given = _hypotheses(result, end)
+        for fact in sorted(proof.given, key=lambda x: x.clock):
+            scopes.add(fact, proof)
+        # Nothing is shown for all values of a letter whose range differs between the conclusions.
+        lost = (fact for view, _ in result.conclusions for fact in view.live - proof.given)
+        for name in sorted({name for fact in lost for name in fact.universal}):
+            if not scopes.facts_on(name):
+                scopes.bind(name, Letter(), proof)
 
     def _close_inside(self, scope: Scope, position: int) -> None:
         while self.scopes.open[-1] is not scope:

@@ -250,7 +250,8 @@ class _Gathering:
         stated = [premise.phrase for premise in self.found.values()]
         ranges = [x.phrase for x in (*self.found, *hints) if x.phrase and x.standing is not Standing.ASSERTED]
         counts = (counts_in([self.phrase, *stated]) | self.place.counts) & self.letters
-        factorials = {x.args[0].name for x in terms.subterms(self.phrase) if x.op == "factorial"}
+        parts = terms.subterms(self.phrase)
+        factorials = {x.args[0].name for x in parts if x.op in ("factorial", "binomial")}
         for name in sorted(counts | (factorials & self.phrase.free)):
             letter, symbol = terms.variable(name), self.formula.context.of(name)
             is_open = symbol.integer is False or (symbol.arbitrary and symbol.integer and symbol.stated)

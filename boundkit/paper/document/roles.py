@@ -1,9 +1,13 @@
 """The role of one link of a chain, by the mood of its slot and the place where it stands."""
 
 import re
+from contextlib import suppress
 
+from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.notation.meaning.settling import settled
+from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import doubts, shapes
 from boundkit.paper.document.definitions import Reading
@@ -28,11 +32,14 @@ from boundkit.paper.document.stating import Link, Stater
 
 _KNOWN = re.compile(r"\bit is (?:well[- ])?known that\b")
 _NOT_ARGUED = ("algorithm", "figure", "table", "bibliography")
+_COMPUTING = ("+", "neg", "*", "/", "sum", "prod")
 # In a sentence, other relations describe things: "as $n \to \infty$".
 _ASSERTIBLE = terms.RELATIONS | {r"\in", r"\approx", r"\subseteq", r"\subset", r"\preceq", r"\succeq"}
 
 
-def reading_of(link: Link, slot: Slot, stater: Stater, *, opens: bool) -> tuple[Term | None, Reading]:
+def reading_of(
+    link: Link, slot: Slot, stater: Stater, context: Context, *, opens: bool
+) -> tuple[Term | None, Reading]:
     """What it would define, and whether it does. It `opens` its chain if it is the first link."""
     op = link.sign.op
     subject, value = link.phrases[:: -1 if op == "=:" else 1]
@@ -48,8 +55,21 @@ def reading_of(link: Link, slot: Slot, stater: Stater, *, opens: bool) -> tuple[
     reading = stater.definitions.reading(
         slot, subject, value, stater.outline.section, stater.introductions.new
     )
-    is_product = reading is Reading.IMPLICIT and link.left and link.left.guess and len(subject.name) == 2
-    return subject, Reading.OTHER if is_product else reading
+    if reading is Reading.IMPLICIT and not _may_be_defined(subject, link, stater):
+        return subject, Reading.OTHER
+    return subject, reading
+
+
+def _may_be_defined(subject: Term, link: Link, stater: Stater) -> bool:
+    """With no word to say so, AB, f(a + b), f(5) and a known function are not."""
+    _, arguments = shapes.places_of(subject)
+    if link.left and link.left.guess and len(subject.name) == 2:
+        return False
+    if arguments and not any(x.name or shapes.shifted_letter(x) or shapes.is_name(x) for x in arguments):
+        return False
+    with suppress(InputError):
+        return shapes.is_name(settled(subject, stater.contexts.at()))
+    return False
 
 
 def role_of(link: Link, slot: Slot, previous: Formula | None, scopes: Scopes, *, restates: bool) -> Role:

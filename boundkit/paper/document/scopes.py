@@ -161,7 +161,7 @@ class Scopes:
         self.letters: dict[str, Letter] = {}
         self.changed: set[str] = set()  # since someone last cleared it
         self.replaced: set[str] = set()  # the letters whose ranges this sentence has replaced
-        self.concluded = False  # this sentence has made a claim
+        self.concluded = 0  # the clock at this sentence's last claim
         self._live: dict[Fact, Scope] = {}
         self._by_letter: dict[str, dict[Fact, None]] = defaultdict(dict)
         self._meanings = count(1)
@@ -284,7 +284,7 @@ class Scopes:
 
 def _ends(fact: Fact, name: str, letter: Letter) -> bool:
     (
-        """A definition follows the letters of its value. A number R is not that of R(h), nor any R of R_S(h)."""
+        """A definition follows the letters of its value. A number R is not the R of R(h)."""
         ""
     )
     if fact.standing is not Standing.DEFINITION or not (fact.named and fact.name == name):

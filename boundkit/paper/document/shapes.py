@@ -141,6 +141,11 @@ def frames(phrase: Term) -> frozenset[Term]:
     return frozenset(frame(x) for x in (*parts, *called) if x.op in DRESSINGS)
 
 
+def running(phrase: Term) -> frozenset[str]:
+    """The letters that may run over all values, as the k of a_k and of E[w(k)] do."""
+    return RUNNING & (indices(phrase) | (arguments(phrase) if phrases.MEANS & phrase.ops else frozenset()))
+
+
 def is_law(phrase: Term) -> bool:
     """Whether it may be meant of all numbers, as 1 + x <= e^x is and x <= 1 is not."""
     if phrase.op not in terms.RELATIONS or not phrase.ops.isdisjoint((*DRESSINGS, *phrases.BINDERS)):

@@ -68,7 +68,7 @@ class Stater:
             *(x.free for slot in slots if slot.mood is CLAIM for x in slot.sides)
         )
         self.introductions.sorts = {}
-        self.introductions.new, self.scopes.replaced, self.scopes.concluded = set(), set(), False
+        self.introductions.new, self.scopes.replaced, self.scopes.concluded = set(), set(), 0
 
     def formulas_of(self, link: Link, role: Role, context: Context, *, inline: bool) -> list[Formula]:
         """More than one where a side is a list."""
@@ -93,8 +93,9 @@ class Stater:
         return self.source.explained(error) if isinstance(error, LatexError) else str(error)
 
     def in_words(self, statements: Iterable[Term], role: Role, start: int) -> list[Formula]:
-        context, found = self.contexts.at(), list[Formula]()
+        found: list[Formula] = []
         for statement in statements:
+            context = self.contexts.at()
             with suppress(InputError):
                 found.append(Formula(start, role, settled(statement, context), context, inline=True))
         self.formulas += found if role is Role.HYPOTHESIS else []
@@ -121,7 +122,7 @@ class Stater:
 
     def _running(self, phrase: Term) -> frozenset[str]:
         """The indices that nothing has fixed."""
-        found = shapes.indices(phrase) & shapes.RUNNING
+        found = shapes.running(phrase)
         letters = {name: self.scopes.of(name) for name in found}
         return frozenset(
             name
@@ -207,7 +208,7 @@ class Stater:
                 continue
             is_given = fact in home.given or (home.kind is Kind.RESULT and not fact.lingers)
             is_beside = fact.sentence == self.sentence and not (
-                scopes.concluded and home.kind is Kind.SENTENCE
+                fact.clock < scopes.concluded and home.kind is Kind.SENTENCE
             )
             if old is None or old is phrase or is_given or is_beside:
                 continue
