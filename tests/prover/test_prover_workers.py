@@ -34,6 +34,15 @@ def test_a_stuck_worker_is_killed_at_the_limit_from_any_thread(fresh_workers, mo
     assert set(psutil.Process().children()) <= before
 
 
+def test_a_worker_that_runs_out_of_time_in_z3_is_kept_and_still_right(fresh_workers):
+    hard = "x**7*y**5*z - 3*x*y**9*z**4 + w**11*x*y + z**14*w**2 + x**20 + y**20 + z**20 + w**20 + 9 > 0"
+    assert bk.prove("x**2 >= 0", timeout=120).status == "proved"
+    before = psutil.Process().children()
+    assert bk.prove(hard, timeout=0.3).cause == "time limit"
+    assert bk.prove("x**2 + y**2 >= x*y", timeout=120).status == "proved"
+    assert psutil.Process().children() == before
+
+
 def test_a_worker_past_the_memory_limit_is_stopped(fresh_workers, monkeypatch):
     monkeypatch.setattr(pool, "_PROGRAM", f"held = b'x' * (80 << 20); {STUCK}")
     monkeypatch.setattr(pool, "MEMORY_LIMIT", 64 << 20)

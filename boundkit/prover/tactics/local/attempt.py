@@ -42,7 +42,7 @@ class Points(PointSearch):
             with suppress(*DEAD_ENDS):
                 model = Model(own, style, seed, _WORK).satisfy([*own.goal.assumed, *denial])
                 for as_formulas in (False, True)[: 1 + ("entry" in self.ops)]:
-                    with suppress(*DEAD_ENDS):
+                    with suppress(OutOfTime, *DEAD_ENDS), Clock.share(0.7):
                         return self.checked(dimension, written(model, as_formulas))
         raise Rejected("no model could be made exact")
 
@@ -57,7 +57,10 @@ def solve(problem: Found, effort: Effort) -> Found:
     random = events.union(problem.get("random", ()))
     thorough = RandomSearch if random else Search
     descent = partial(Descent, random=random, events=events)
-    at_point = partial(descent, thorough=thorough(4))
+
+    def at_point(depth: int) -> Descent:
+        return descent(DEPTH, thorough=thorough(depth))
+
     if effort is Effort.COUNTEREXAMPLE:
         found = _counterexample(Points(problem, at_point, is_example=False))
         return problem | {"verdict": "refuted", "steps": []} | found
@@ -85,7 +88,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
     seems = impression(goal, descent.random, descent.events, 2)
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
         raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
-    if seems in (Impression.NONE, Impression.TOO_LARGE) and goal.context.entails(FALSE):
+    if seems is not Impression.TRUE and goal.context.entails(FALSE):
         raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
     # An equation that holds in a model is worth more time.
     seconds = GLANCE_SECONDS * (1 / 3 if seems is not Impression.TRUE else 3 if is_equation(goal) else 1)
@@ -125,7 +128,7 @@ def _example(points: Points) -> Found:
     except Rejected as error:
         raise Undecided(Cause.MAYBE_UNDEFINED, error) from None
     seconds = Clock.left()
-    attempts: list[Callable[[], Found]] = [
+    attempts: list[Callable[[], Found | None]] = [
         partial(points.constructed, [(style, 1) for style in PLAIN + GENERAL]),
         points.by_z3,
         partial(points.find, Reach.QUICK),
@@ -146,7 +149,7 @@ def _counterexample(points: Points) -> Found:
     ]
     styles += [(FAR_OUT, 1)] * 6 * ("Poisson" in points.ops)
     attempts = [
-        (partial(points.constructed, styles), Clock.left() * 0.8),
+        (partial(points.constructed, styles), Clock.left() * 0.9),
         (partial(points.find, Reach.QUICK), HUNT_SECONDS),
     ]
     if found := _first(attempts):

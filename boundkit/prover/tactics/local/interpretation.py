@@ -166,10 +166,10 @@ class Interpretation:
         """What is seen at each outcome of the coins that are looked at, with its chance."""
         coins: list[Coin] = []
         while True:
-            found, chances = [], [*map(self.chances, coins)]
+            found, chances = [], [self.chances(coin) for coin in coins]
             for rows in itertools.product(*(range(len(own)) for own in chances)):
                 seen = look(outcome := defaultdict(int, zip(coins, rows, strict=True)))
-                found.append((math.prod(map(operator.getitem, chances, rows, strict=True)), seen))
+                found.append((math.prod(own[row] for own, row in zip(chances, rows, strict=True)), seen))
                 if len(outcome) > len(coins):
                     break
             else:

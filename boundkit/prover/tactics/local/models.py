@@ -42,8 +42,8 @@ GENERAL = [
 ]
 
 
-# A wrong constant in a tail bound shows only far out.
-FAR_OUT = Style((15, 20, 25, 30, 40), [2])
+# A wrong constant in a tail bound shows only far out. Round numbers keep the proof at the point short.
+FAR_OUT = Style((10, 20, 30, 40, 60), [2])
 
 
 class _Instance(NamedTuple):

@@ -20,7 +20,9 @@ class Impression(Enum):
     ROUGHLY_FALSE = auto()  # unless it turns on a special instance, an integral's value or a law
     UNDEFINED = auto()
     NONE = auto()  # no model was found
-    TOO_LARGE = auto()  # nor would one be in another style
+    # These two are of a single style, in which no model was found.
+    TOO_LARGE = auto()  # nor would one be in another
+    LOOSE = auto()  # but the claim turns on a value that no assumption needs
 
 
 def _truth(model: Model) -> bool | None:
@@ -37,13 +39,15 @@ def impression(
     """From so many models, with more work for more patience. A style or two may give none."""
     found: list[Impression] = []
     for seed in range(models + 2 * (models > 1)):
-        seems = _from_one(goal, random, events, seed, patience)
-        if seems not in (Impression.TRUE, Impression.NONE):
-            return found[0] if found and seems is Impression.TOO_LARGE else seems
-        found += [seems] * (seems is Impression.TRUE)
-        if len(found) >= (patience if is_equation(goal) else models):  # it would hardly hold by chance
+        found.append(seems := _from_one(goal, random, events, seed, patience))
+        if seems in (Impression.FALSE, Impression.ROUGHLY_FALSE, Impression.UNDEFINED):
+            return seems
+        enough = patience if is_equation(goal) else models  # an equation would hardly hold by chance
+        if seems is Impression.TOO_LARGE or found.count(Impression.TRUE) >= enough:
             break
-    return found[0] if found else Impression.NONE
+    if Impression.TRUE in found:
+        return Impression.TRUE
+    return Impression.ROUGHLY_FALSE if found.count(Impression.LOOSE) > 1 else Impression.NONE
 
 
 def is_equation(goal: Goal) -> bool:
@@ -60,7 +64,7 @@ def _from_one(
         _truth(model)  # the assumptions are probed where the claim looks
         if not model.approach(names.facts):
             require(model.can_turn(goal.claim), "it may follow from what was not met")
-            return Impression.FALSE if is_equation(goal) else Impression.ROUGHLY_FALSE
+            return Impression.LOOSE
         truth = _truth(model)
         if truth is None and (truth := _truth(model.satisfy(goal.assumed))) is None:
             return Impression.NONE if model.is_rough else Impression.UNDEFINED
