@@ -98,6 +98,10 @@ class Inquiry:
         """The step as it stands and, for each form of it, the attempt that had the most to go on."""
         richest = {x.question.claim: x for x in sorted(self.argument.tried, key=lambda x: len(x.uses))}
         others = [x for x in richest.values() if x.question != self.argument.question]
+        # x**4 = x**2 does not need 4 = 2.
+        others = [
+            x for x in others if x.uses or any(side.args or side.name for side in x.question.claim.args)
+        ]
         return [(self.argument, self.samples), *((x, Samples(_main_part(x.question))) for x in others)]
 
     @cached_property
@@ -176,8 +180,10 @@ class Inquiry:
                 is_promising = not place and tries < _MOST_MENDS and (mend.claim.op == "Eq" or not self.gap)
                 tries += is_promising
                 mended = usual.added_to(replace(samples.question, claim=mend.claim))
-                if self._enough_effort(mended, is_promising=is_promising):
-                    yield mend._replace(premises=samples.question.assumptions)
+                if effort := self._enough_effort(mended, is_promising=is_promising):
+                    used = self.asker.ask(mended, self.timeout, effort).used
+                    needed = (x for x in mended.assumptions if used is None or x.text in used)
+                    yield mend._replace(premises=tuple(needed))
 
     @cached_property
     def _near_miss(self) -> Mend | None:
