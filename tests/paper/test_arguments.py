@@ -59,6 +59,10 @@ def used(formula, premises, **options):
         (r"g(c) \ge g(1)", r"let: c = \arg\max_{x > 0} g(x)"),
         (r"\inf_{s > 0} e^{g(s)} = e^{\inf_{s > 0} g(s)}",),
         (r"u \le \inf_{s > 0} (g(s) + 1)", r"known: u \le g(x) | x | x > 0"),
+        (
+            r"\min_x \sum_{i=1}^T g_i(x) = \sum_{j=1}^T g_j(c_{T+1})",
+            r"let: c_t = \arg\min_x \sum_{i=1}^{t-1} g_i(x) | t",
+        ),
         (r"u \le w + 2", r"known: u \le v + 1", r"known: v \le w + 1"),
         (r"H(U, V) - H(U) = H(V \mid U)", r"known: H(S, T) = H(S) + H(T \mid S) | S T"),
         (
@@ -112,6 +116,7 @@ def test_a_step_is_proved_from_just_the_premises_that_it_needs(case):
         (r"\sup_{s > 0} g(s) \le g(s)",),
         (r"\sup_{s > 0} g(s) \le 1", r"assume: g(s) \le 1"),
         (r"u \le \inf_{s} g(s)", r"known: u \le g(x) | x | x > 0"),
+        (r"g(X) = 1", r"let: g(c) = P[X = c] | c"),
         (r"u \le 0", r"known: u \le v", r"known: u \ge v + 1"),
     ],
 )

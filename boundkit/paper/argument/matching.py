@@ -39,6 +39,12 @@ def _matches(
             yield more
         if not alike and pattern.op in DRESSINGS:
             yield from _as_expression(pattern, target, general, found, bound)
+        elif not alike and pattern.op == "+" and len(pattern.args) == 2:
+            letter, step = pattern.args
+            if (
+                letter.name in general and letter.name not in bound and step.op == "number"
+            ):  # w_{t+1} is any w_s
+                yield from _with(found, letter.name, flattened(Term("+", target, -step)), bound)
 
 
 def _with(found: Values, name: str, value: Term, bound: Values) -> Iterator[Values]:
@@ -142,13 +148,3 @@ def flattened(part: Term) -> Term:
             return terms.add(*(arg for arg in flat.args if arg.op != "number"), terms.number(sum(numbers)))
         return flat
     return terms.multiply(*part.args) if part.op == "*" else part
-
-
-def shifted(pattern: Term, general: frozenset[str]) -> Values:
-    """t - 1 for t in w_{t+1}, so that the pattern matches every w_s."""
-    for part in terms.subterms(pattern):
-        for index in part.args[1:] if part.op in ("subscript", "superscript") else ():
-            letter, step = index.args if index.op == "+" and len(index.args) == 2 else (index, index)
-            if letter.name in general and step.op == "number":
-                return {letter.name: letter - step}
-    return {}

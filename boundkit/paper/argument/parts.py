@@ -14,7 +14,7 @@ from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import Binder, binder_of
 from boundkit.paper.argument.gathering import gathered
 from boundkit.paper.argument.goals import Goal
-from boundkit.paper.argument.places import DERIVATIVES, drawn_letters
+from boundkit.paper.argument.places import DERIVATIVES, drawn_letters, may_be_mean
 from boundkit.paper.argument.shapes import ARITHMETIC, same
 
 _REVERSED = {"<=": ">=", ">=": "<=", "Eq": "Eq"}
@@ -73,7 +73,7 @@ def _inner(goal: Goal) -> Goal | None:
         return None
     (place,), sign = differing, goal.claim.op
     a, b = left.args[place], right.args[place]
-    if left.op in phrases.MEANS:
+    if left.op in phrases.MEANS or may_be_mean(left):
         goal = replace(goal, scope=goal.scope.averaging(drawn_letters(left)))
     if left.op in _OF_EVENTS and a.op == b.op == "given":
         return _of_events(goal, a.args[0], b.args[0]) if a.args[1] is b.args[1] else None

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
-from boundkit.notation.meaning.sorts import inside
+from boundkit.notation.meaning.sorts import CALLS, inside
 from boundkit.notation.meaning.symbols import Context
-from boundkit.notation.phrases import DRESSINGS, Binder, binder_of
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, letter_of
 
 DERIVATIVES = frozenset({"derivative", "partial", "gradient", "hessian"})
 
@@ -46,6 +46,11 @@ class Scope(NamedTuple):
                 condition = terms.conjunction(*limits_of(binder))
                 statement = Binder("for all", binder.letters, condition, statement).phrase
         return statement
+
+
+def may_be_mean(phrase: Term) -> bool:
+    """E[X] and P(A) are calls until they are lowered."""
+    return phrase.op in CALLS and letter_of(head_of(phrase).name) in ("E", "P")
 
 
 def drawn_letters(mean: Term) -> frozenset[str]:
@@ -86,6 +91,7 @@ def _changed_inside(phrase: Term, scope: Scope, change: Callable[[Term, Scope], 
         return Term(
             phrase.op, first, changed(others[0], scope.averaging(drawn_letters(phrase)), change), *others[1:]
         )
+    scope = scope.averaging() if may_be_mean(phrase) else scope
     # The letter in x_i or in f(x) need not be what x or f is alone.
     first = (_changed_inside if phrase.op in DRESSINGS else changed)(first, scope, change)
     return Term(phrase.op, first, *(changed(arg, scope, change) for arg in others))

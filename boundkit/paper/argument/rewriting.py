@@ -32,8 +32,7 @@ def equations_of(rules: Sequence[Rule]) -> list[Equation]:
     found = []
     for rule in (rule for rule in rules if rule.phrase.op == "Eq"):
         found += [Equation(rule, 0), Equation(rule, 1)]
-        if rule.at_any_index is not rule:
-            found.append(Equation(rule.at_any_index, 0))
+
     return [x for x in found if x.rule.is_telling(x.pattern)]
 
 
@@ -77,7 +76,10 @@ def _moves(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Itera
     ops, letters = goal.claim.ops, goal.claim.free
     for equation in equations:
         pattern = equation.pattern
-        if not pattern.ops - {"neg"} <= ops or not pattern.free - equation.rule.general <= letters:
+        if (
+            not pattern.ops - {"neg", "+", "number"} <= ops
+            or not pattern.free - equation.rule.general <= letters
+        ):
             continue
         everywhere = rewritten(goal, equation, known)
         if everywhere is goal:

@@ -9,18 +9,19 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.guesses import is_steady, is_sure
-from boundkit.notation.meaning.chance.spelling import looks_random
+from boundkit.notation.meaning.chance.spelling import explicit, looks_random
 from boundkit.notation.meaning.sorts import key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, font_of, head_of
 from boundkit.paper.argument.consequences import optimality, slopes
-from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches, shifted
+from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches
 from boundkit.paper.argument.places import DERIVATIVES, Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
 from boundkit.paper.document.formulas import ASSERTED, Premise, Role
 
 _PLAIN = DRESSINGS | {"variable", "number", "+", "neg", "*"}
+_OF_LAWS = _PLAIN | terms.RELATIONS | {"given", "list", "semicolon", "versus"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +80,10 @@ class Rule:
         return {name: [part for part in parts if name in part.free] for name in self.general}
 
     @cached_property
-    def at_any_index(self) -> Rule:
-        """A recurrence for w_{t+1} as one for w_t."""
-        shift = shifted(self.phrase.args[0], self.general)
-        moved = [instantiated(part, shift) or part for part in (self.phrase, *self.guards)]
-        return replace(self, phrase=moved[0], guards=tuple(moved[1:])) if shift else self
+    def means(self) -> list[Term]:
+        """Its means and probabilities, in whatever spelling."""
+        wholes, _ = explicit([self.phrase, *self.guards], self.context)
+        return [part for part in phrases.parts_of(wholes) if part.op in phrases.MEANS]
 
 
 class Instance(NamedTuple):
@@ -256,10 +256,19 @@ def _fits(rule: Rule, name: str, value: Term, scope: Scope) -> bool:
         use = next(part for part in uses if part.op in DRESSINGS and part.args[0] is letter)
         instead = Term(use.op, value, *use.args[1:])
     is_parameter = (rule.is_definition and not symbol.stated) or name in (rule.points or ())
+    # H(X) is about any random variable, and H(X | A) about an event.
+    is_parameter |= (
+        looks_random(name)
+        and not rule.means
+        and letter not in _outer_atoms(rule.phrase)
+        and rule.phrase.ops <= _OF_LAWS
+    )
+    if font_of(name) == "mathcal" and looks_random(head_of(value).name):
+        return False
     if not is_parameter and sort_of(use, rule.context) is not sort_of(instead, context):
         return False
     return value is letter or all(
-        _may_enter(mean, name, value, rule, scope) for mean in uses if mean.op in phrases.MEANS
+        _may_enter(mean, name, value, rule, scope) for mean in rule.means if name in mean.free
     )
 
 

@@ -26,7 +26,7 @@ from boundkit.status import Cause, Status
 
 _MOST_QUESTIONS = 10
 _MOST_GLANCES = 5  # at questions that may be true
-_HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY)  # by a premise that may not be needed
+_HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY, Cause.AMBIGUOUS)
 _OPEN = (Cause.NOT_FOUND, Cause.TIME_LIMIT, Cause.MAYBE_UNDEFINED, Cause.MAYBE_CONTRADICTORY)
 _LAWS = frozenset({"Independent", "Distributed"})
 _NOTHING = "it does not follow from the premises that were found for it"
@@ -85,17 +85,7 @@ class _Search:
                 found = plain if plan.goal is goal and plan == first else self.posed(plan)
                 if found.question in tried:
                     continue
-                found = self.settled(plan, found, Effort.GLANCE)
-                if (
-                    plan.offers
-                    and found.verdict.status is Status.UNKNOWN
-                    and found.verdict.cause in _HINDERED
-                ):
-                    bare = Plan(plan.goal, tuple(x for x in plan.offers if _is_range(x)))
-                    if (
-                        other := self.settled(bare, self.posed(bare), Effort.GLANCE)
-                    ).verdict.status is Status.PROVED:
-                        return other
+                found = self.glanced(plan, found)
                 has_law = any("Distributed" in x.ops for x in found.question.assumptions)  # no model fits it
                 hopeful += [(plan, found)] * (found.verdict.reason != SEEMS_FALSE or has_law)
                 if found.verdict.status is Status.PROVED:
@@ -113,6 +103,15 @@ class _Search:
             tried[found.question] = longer
         plain = tried.setdefault(plain.question, plain)
         return replace(plain, tried=tuple(tried.values()))
+
+    def glanced(self, plan: Plan, posed: Argument) -> Argument:
+        """One stale or odd premise may hinder a proof that needs only the ranges of its letters."""
+        found = self.settled(plan, posed, Effort.GLANCE)
+        if not plan.offers or found.verdict.status is Status.PROVED or found.verdict.cause not in _HINDERED:
+            return found
+        bare = Plan(plan.goal, tuple(filter(_is_range, plan.offers)))
+        other = self.settled(bare, self.posed(bare), Effort.GLANCE)
+        return other if other.verdict.status is Status.PROVED else found
 
     def posed(self, plan: Plan) -> Argument:
         """With the values that are presupposed, and as yet no verdict."""

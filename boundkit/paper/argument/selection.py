@@ -75,6 +75,7 @@ def _extended(
 def limiting(rules: Sequence[Rule], targets: Sequence[Term], scope: Scope, known: Knowledge) -> list[Offer]:
     """The hypotheses that speak of nothing but the targets' letters, or that tie a part to other letters."""
     rules = [rule for rule in rules if not rule.is_asserted and not rule.is_definition]
+    rules = [rule for rule in rules if rule.points is None or rule.phrase.op != "Eq"]
     found: dict[Term, Offer] = {}
     for _ in range(2):
         count, wholes = len(found), [*targets, *found]
