@@ -47,6 +47,8 @@ def read(latex, *section, stated=NOTHING):
         (r"\langle \phi(z), u \rangle", r"\phi(z)", VECTOR),
         (r"z \in \mathbb{R}^d", "z", VECTOR),
         (r"R \in \mathbb{R}^{n \times d}", "R", MATRIX),
+        (r"\|\eta \phi(z)\|", r"\eta", NUMBER),
+        (r"\langle (1 - H(t)) u, v \rangle", "H(t)", MATRIX),
         (r"z \in S", "S", SET),
         ("h(z, 1)", "h", FUNCTION),
         ("e^{i t}", "i", OTHER),
@@ -138,6 +140,11 @@ def test_a_doubtful_bracket_is_a_call_that_refutes_nothing(latex, section):
 def test_a_spelling_has_its_operator_only_where_nothing_speaks_against_it(latex, section, op, is_there):
     phrase, _ = read(latex, *section)
     assert (op in {part.op for part in subterms(phrase)}) is is_there
+
+
+def test_a_product_without_evidence_is_doubted():
+    assert doubts_about(*read("q(a + b) = 1"))
+    assert not doubts_about(*read("q(a + b) = q a"))
 
 
 def test_logarithms_have_the_stated_base():

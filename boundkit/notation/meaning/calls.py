@@ -106,7 +106,7 @@ class Calls:
             symbol.called is False and (needed or habits.is_factor_letter(name))
         ):
             return True
-        if habits.is_time(argument) and habits.is_signal_letter(name):
+        if habits.is_shift(argument) and habits.is_signal_letter(name):
             return False
         if needed and habits.is_rate_letter(name) and sort is not FUNCTION and not habits.is_time(argument):
             return True
@@ -126,7 +126,7 @@ class Calls:
         if head.op != "variable" or symbol.declared or (head.name, Use.BARE) in self.uses:
             return None
         if head.name == r"\Gamma":
-            own = customs.own_gamma or symbol.stated or symbol.sort is NUMBER or len(args) > 1
+            own = customs.own_gamma or symbol.sort not in (None, FUNCTION) or len(args) > 1
             return None if own or not may_be_product(call) else Term("gamma", *args)
         op, count = _OPERATORS.get(letter_of(head.name), ("", 0))
         in_nats = not customs.doubtful_bases and customs.log_base in (None, _E)

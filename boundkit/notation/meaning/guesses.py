@@ -24,7 +24,7 @@ from boundkit.notation.meaning.sorts import (
 )
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.meaning.uses import Use, uses_in
-from boundkit.notation.phrases import letter_of
+from boundkit.notation.phrases import binder_of, letter_of
 
 _RANKS = {None: 0, NUMBER: 0, FUNCTION: 1, VECTOR: 2, MATRIX: 3, SET: 4, Sort.EVENT: 4, OTHER: 4}
 _MARKS = re.compile(r"\\(?:wide)?(?:hat|tilde|bar|check)\{(.*)\}|\\overline\{(.*)\}|(.*?)(?:'+|\^\{.*\})")
@@ -54,6 +54,8 @@ class Guesses:
         for name in self.names:
             self._start(name, self.uses[name])
         self._find_iterates(phrases)
+        if "H_" in self.uses and any(map(_shows_harmonic_numbers, phrases)):
+            self.amend("H_", harmonic=True)
         self.changed.clear()
 
     def amend(self, name: str, **fields: Any) -> None:
@@ -70,7 +72,7 @@ class Guesses:
     def _start(self, name: str, uses: set[Use]) -> None:
         """By its font and its own uses."""
         if name.endswith("("):
-            if uses != {Use.CALLED}:
+            if not uses.isdisjoint((Use.SCALAR, Use.ORDERED, Use.COUNT)):
                 self.guess_values(name[:-1], NUMBER, over=(None, *ARRAYS))
             return
         if Use.CALLED in uses or Use.BARE in uses:
@@ -205,6 +207,20 @@ class Guesses:
                 self.guess_values(name[:-1], NUMBER, over=ARRAYS)
             elif guess is VECTOR and not is_stated(name, self.context) and self.context.of(name).sort:
                 self.amend(name, sort=NUMBER)
+
+
+def _shows_harmonic_numbers(phrase: Term) -> bool:
+    indices = {x.args[1] for x in compounds(phrase) if x.op == "subscript" and x.args[0].name == "H"}
+    sums = (binder_of(x) for x in compounds(phrase) if x.op == "sum")
+    may_define = phrase.op == "Eq" and key(phrase.args[0]) == "H_"
+    return not may_define and any(
+        condition.op == "range"
+        and any(condition.args[-1].free == index.free for index in indices)
+        and body.op == "/"
+        and condition.args[0] in terms.subterms(body.args[1])
+        and body.ops <= {"/", "+", "neg", "number", "variable"}
+        for _, _, condition, body in sums
+    )
 
 
 @lru_cache(maxsize=1 << 14)

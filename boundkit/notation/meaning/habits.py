@@ -112,6 +112,10 @@ def is_hilbert_space(index: Term) -> bool:
     return is_set_letter(index.name) and letter_of(index.name) == "H"
 
 
+def is_shift(argument: Term) -> bool:
+    return argument.op == "+" and [part.op for part in argument.args] == ["variable", "number"]
+
+
 def is_time(index: Term) -> bool:
     """Whether a subscript is more like a round than like a coordinate."""
     return bool(re.fullmatch(r"0|[tT]( [+-] \d)?|[kn] [+-] \d", index.text)) if index.depth < 4 else False

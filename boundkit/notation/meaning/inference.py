@@ -46,6 +46,7 @@ def overlaid(guessed: Context, stated: Context) -> Context:
                 symbols[name],
                 gives=own.gives or guess.gives,
                 iterate=own.iterate or guess.iterate,
+                harmonic=guess.harmonic,
                 called=guess.called,
                 size=own.size or guess.size,
             )

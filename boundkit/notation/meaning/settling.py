@@ -1,5 +1,7 @@
 """Settles what a phrase's spelling leaves open: product or call, power or label, letter or constant."""
 
+from itertools import pairwise
+
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -56,9 +58,19 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
                 doubts.append("^T may be a transpose")
         elif part.op == "*" and _DELTA in part.args[:-1] and not context.of(_DELTA.name).stated:
             doubts.append(r"\Delta may be a difference and no factor")
+    for part in (part for part in terms.subterms(phrase) if part.op == "*"):
+        names = (key(x) for x, after in pairwise(part.args) if key(x) and after.op == "+")
+        doubts += [f"{x.rstrip('_')}(...) may be a call" for x in names if _is_guessed_factor(x, context)]
     if phrase.op == "Eq" and ("i", Use.BARE) in uses and context.of("i").sort is None:
         doubts.append("i may be the imaginary unit")
     return list(dict.fromkeys(doubts))
+
+
+def _is_guessed_factor(name: str, context: Context) -> bool:
+    """It stands nowhere without its bracket, and is no letter that is nearly always a number."""
+    letter = context.of(name.rstrip("_"))
+    is_known = letter.stated or letter.declared or letter.integer or context.of(name).called is False
+    return not is_known and (habits.is_signal_letter(name) or not habits.is_factor_letter(name))
 
 
 class _Settler(Calls):
@@ -127,12 +139,19 @@ class _Settler(Calls):
         base, *scripts = part.args
         if part.op == "superscript" and base.op == "variable" and self.is_constant(base.name):
             return self._power(base, *scripts)
-        if part.op == "subscript" and base.name == r"\mathrm{H}" and len(scripts) == 1:
+        if part.op == "subscript" and len(scripts) == 1 and self._is_harmonic(base):
             return Term("harmonic", self.visit(scripts[0]))
         base = self._scripted(base) if base.op in SCRIPTS else base
         if part.op == "superscript" and base.op == "harmonic":
             return Term("harmonic", *base.args, *map(self.visit, scripts))
         return Term(part.op, base, *(x if x.op == "variable" else self.visit(x) for x in scripts))
+
+    def _is_harmonic(self, head: Term) -> bool:
+        said = self.context.of("H")
+        is_own = said.declared or said.stated or said.described or said.arbitrary or said.made_of is not None
+        return head.name == r"\mathrm{H}" or (
+            head.name == "H" and self.context.of("H_").harmonic and not is_own
+        )
 
     def _call(self, call: Term) -> Term:
         if known := self.operator(call):

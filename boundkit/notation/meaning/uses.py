@@ -96,9 +96,12 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
             args = args[1:]
     if op in phrases.MEANS and op not in phrases.BINDERS:
         args = args[1:]
-    for place in _numeric_places(part):
+    numeric, weaker = _numeric_places(part), _unless_matrices(part)
+    if op == "+" and parent.op == "*" and part is not parent.args[-1]:  # in (1 - A)x, 1 may be the identity
+        numeric, weaker = (), numeric
+    for place in numeric:
         yield from ((leaf, Use.SCALAR) for leaf in leaves(place))
-    for place in _unless_matrices(part):
+    for place in weaker:
         yield from ((leaf, Use.SCALAR) for leaf in leaves(place) if not habits.is_capital(slot(leaf)))
     if (op in ORDERS and terms.ZERO not in args) or op in ("sup", "inf", "max", "min"):
         compared = args if op in ORDERS else [phrases.binder_of(part).body]
@@ -157,7 +160,7 @@ def _numeric_places(part: Term) -> tuple[Term, ...]:
     if op in ORDERS and terms.ZERO in args:
         return tuple(x for x in args if x.op == "apply")
     if op in ("+", *terms.RELATIONS):
-        return args if any(map(_is_plainly_number, args)) else ()
+        return args if any(map(_is_plainly_number, args)) and not _may_shift_a_matrix(part) else ()
     is_entry = op == "Abs" and all(slot(leaf).endswith(("_", "(")) for leaf in leaves(args[0]))
     return args if op in _OF_NUMBERS or is_entry else ()
 
@@ -167,9 +170,17 @@ def _unless_matrices(part: Term) -> tuple[Term, ...]:
     op, args = part.op, part.args
     if op == "**" and args[0].name == "e":
         return args[1:]
+    if _may_shift_a_matrix(part):
+        return args
     if op == "**" and args[1].op in ("number", "/") and args[1] not in (terms.ZERO, terms.ONE):
         return args[:1]
     return args if op in ("sqrt", "exp") or (op in ORDERS and terms.ZERO in args) else ()
+
+
+def _may_shift_a_matrix(part: Term) -> bool:
+    """The 1 of 1 - A may be the identity."""
+    is_shift = part.op == "+" and [*filter(_is_plainly_number, part.args)] == [terms.ONE]
+    return is_shift and any(habits.looks_like_matrix(slot(x).rstrip("("), "norm") for x in leaves(part))
 
 
 def _is_plainly_number(part: Term) -> bool:

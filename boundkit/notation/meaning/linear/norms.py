@@ -210,6 +210,8 @@ def _product(lowering: Lowering, phrase: Term) -> Term:
     if not rest:
         return terms.rebuild(phrase, lowering.term)
     sort = lowering.sort(phrase)
+    if sort not in ARRAYS and all(lowering.sort(part) in ARRAYS for part in (first, *rest)):
+        raise InputError("two vectors are multiplied, and neither is transposed")
     if sort not in ARRAYS:
         return lowering.opaque(phrase)
     if sort is VECTOR and is_row(phrase, lowering.context):
