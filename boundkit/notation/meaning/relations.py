@@ -110,7 +110,9 @@ def _property(lowering: Lowering, phrase: Term) -> Term:
     if lowering.sort(function) is Sort.SET or head_of(function).op != "variable":
         return lowering.opaque(phrase)
     calls = (x for x in parts_of([lowering.claim]) if x.op == "apply" and len(x.args) == 2)
-    uses = (x.args[1] for x in calls if head_of(x) is head_of(function))
+    uses = [x.args[1] for x in calls if head_of(x) is head_of(function)]
+    gradients = (x for x in parts_of([lowering.claim]) if x.op == "apply" and head_of(x).op == "gradient")
+    uses += [x.args[1] for x in gradients if head_of(head_of(x).args[0]) is head_of(function)]
     argument = next((x for x in uses if lowering.sort(x) in ARRAYS), terms.ZERO)
     whole = function_named(lowering, function, argument)
     if word in _KERNEL_PROPERTIES:

@@ -27,6 +27,7 @@ class Symbol:
     made_of: frozenset[str] | None = None  # if it is defined: the letters through which it may be random
     conditioned: bool = False  # a formula in scope says something of it for some outcomes only
     iterate: bool = False  # its superscripts are indices
+    harmonic: bool = False  # H_n stands beside a sum of reciprocals up to n
     stated: bool = False  # the user or the text gave the sort, and it is no guess
     size: Term | None = None  # the d of a vector in R^d
     declared: bool = False  # it was the user, by an option or a comment

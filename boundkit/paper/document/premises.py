@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
+from boundkit.kernel.language.terms import TRUE, ZERO, Term
 from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import carrying, shapes
 from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
@@ -73,7 +73,7 @@ def _counts(phrase: Term) -> frozenset[str]:
     for part in terms.subterms(phrase):
         is_space = part.op == "**" and part.args[0].name == r"\mathbb{R}"
         if (
-            (part.op == "range" and part.args[1] is ONE)
+            (part.op == "range" and part.args[1].value >= 1)
             or (part.op == "[,]" and len(part.args) == 1)
             or is_space
         ):
@@ -250,15 +250,16 @@ class _Gathering:
         stated = [premise.phrase for premise in self.found.values()]
         ranges = [x.phrase for x in (*self.found, *hints) if x.phrase and x.standing is not Standing.ASSERTED]
         counts = (counts_in([self.phrase, *stated]) | self.place.counts) & self.letters
-        parts = terms.subterms(self.phrase)
-        factorials = {x.args[0].name for x in parts if x.op in ("factorial", "binomial")}
-        for name in sorted(counts | (factorials & self.phrase.free)):
+        starts = _starts_in(self.phrase)
+        for name in sorted(counts | (starts.keys() & self.phrase.free)):
             letter, symbol = terms.variable(name), self.formula.context.of(name)
             is_open = symbol.integer is False or (symbol.arbitrary and symbol.integer and symbol.stated)
             if is_open:
                 continue
             if not any(_admits_zero(x, letter) for x in ranges if name in x.free):
-                phrase = Term(">=", letter, ONE if name in counts else ZERO)
+                is_limited = any(x is letter and below for y in ranges for x, below, _ in shapes.limits(y))
+                least = max(int(name in counts), 0 if is_limited else starts.get(name, 0))
+                phrase = Term(">=", letter, terms.number(least))
                 yield Premise(phrase, (_taken_for_granted(phrase, self.formula),))
 
 
@@ -266,6 +267,15 @@ def _is_remote(fact: Fact, premise: Premise) -> bool:
     """Whether a formula of another section is about that section's own setting."""
     is_bound = not premise.certain or any(x.free.isdisjoint(premise.general) for x in premise.guards)
     return fact.standing is Standing.ASSERTED and is_bound
+
+
+def _starts_in(phrase: Term) -> dict[str, int]:
+    """The least value that is meant of the n of n! and of a sum from 2 to n."""
+    parts = list(terms.subterms(phrase))
+    found = [(0, x.args[0].name) for x in parts if x.op in ("factorial", "binomial")]
+    ranges = (x.args[1:] for x in parts if x.op == "range" and x.args[1].op == "number")
+    found += [(int(low.value), high.name) for low, *_, high in ranges if low.value >= 0]
+    return {name: start for start, name in sorted(found)}
 
 
 def _admits_zero(phrase: Term, letter: Term) -> bool:

@@ -9,7 +9,6 @@ from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation.latex.syntax.chains import Chain, Side
 from boundkit.notation.latex.syntax.lexicon import Lexicon
 from boundkit.notation.meaning.symbols import Customs
-from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import shapes
 from boundkit.paper.document.arguing import Arguer
 from boundkit.paper.document.contexts import Contexts
@@ -136,9 +135,8 @@ class _Reader:
             [x for phrase in phrases for x in spread(phrase)], Role.HYPOTHESIS, start
         ):
             phrase = formula.phrase or TRUE
-            passed = shapes.indices(phrase) | (shapes.arguments(phrase) if MEANS & phrase.ops else set())
             fact = self.stater.fact(
-                phrase, [formula], Standing.LASTING, general=passed & shapes.RUNNING, of_user=True
+                phrase, [formula], Standing.LASTING, general=shapes.running(phrase), of_user=True
             )
             scopes.add(fact, paper)
 

@@ -69,7 +69,7 @@ def _as_name_or_prose(word: Node, last: Node, after: Node, *, is_due: bool, is_a
     is_used = after.kind in OPERATORS and (not follows or after.text != "-")
     if is_due or word.scripts or is_applied or is_used:
         return replace(word, kind="name")
-    if follows and not (word.side or is_apart or word.room > 1 or " " in said or said in UNITS):
+    if follows and not (word.side or is_apart or word.room > 1 or said in UNITS):
         return replace(word, kind="name", guess=f"{said} may be a factor or a remark")
     return replace(word, kind="prose", text=said)
 
