@@ -116,13 +116,21 @@ class Conditions:
         return Condition(tuple(dict.fromkeys((*signs, *self.domain))))
 
     @property
+    def fair(self) -> Condition:
+        """For a counterexample: a distance or a loss is not negative, whether or not that was read."""
+        question = self.question
+        others = question.claim.free.difference(question.random, question.vectors)
+        calls = (x for x in terms.subterms(question.claim) if x.op == "call" and x.name in others)
+        return Condition((*self.usual.limits, *(terms.relation(x, ">=", 0) for x in calls)))
+
+    @property
     def plausible(self) -> Condition:
         """k = 3 and not k = 0."""
         counts = [x for x in self.letters if self._counts(x)]
         small = [x for x in self.letters if x.name in _SMALL_LETTERS]
         limits = [*(terms.relation(x, ">=", 2) for x in counts), *(terms.relation(x, "<", 1) for x in small)]
         names = tuple(x.name for x in counts if x.name not in self.question.integers)
-        return Condition((*self.usual.limits, *limits), names)
+        return Condition((*self.fair.limits, *limits), names)
 
     def borne_out(self, samples: Samples, *, bases: bool, mixed: bool) -> Iterator[Condition]:
         """The conditions under which no sample fails, the plainest first."""

@@ -4,6 +4,7 @@ It does for a closed step: one whose parts all have a theory, and whose letters 
 Any other step must be a near miss as well: a small edit must make it provable by the same argument.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
@@ -39,7 +40,29 @@ class Grounds:
                 return f"{name} is taken for a function, of which nothing is known"
             if name in (*question.random, *question.events) and not (symbol.stated or symbol.arbitrary):
                 return f"the law of {name} is not known"
-        return self._constraint()
+        return self._particular_set() or self._recurrence() or self._constraint()
+
+    def _particular_set(self) -> str:
+        """The kernel takes a set for any finite one, whatever is said of it as a whole."""
+        letters = dict(self.question.spellings)
+        spoken_of = {letters[name] for name in self.question.unknown & letters.keys()}
+        for name in self.question.sets:
+            symbol, is_only_supposed = self._symbol(name), name not in self.claim.free
+            is_open = symbol.stated or symbol.arbitrary or not is_only_supposed
+            if symbol.made_of is not None or letters.get(name) in spoken_of or not is_open:
+                return f"it may rest on what the elements of {name} are"
+        return ""
+
+    def _recurrence(self) -> str:
+        """`w[t + 1] <= 2*w[t]` says something of w."""
+        if self.claim.op not in terms.RELATIONS or self.claim.ops & terms.BINDERS:
+            return ""
+        left, right = ({x for x in terms.subterms(side) if x.op == "entry"} for side in self.claim.args)
+        loose = self._names_that_count.difference(*(x.free for x in self.question.premises if x))
+        for name in sorted(loose.intersection(x.name for x in left ^ right)):
+            if not (self._symbol(name).arbitrary or self._symbol(name).declared):
+                return f"it may say something of the sequence {name}"
+        return ""
 
     def _constraint(self) -> str:
         """`m g <= D sqrt(m)` ties D to the others, where a law would have its letters on both sides."""
@@ -47,7 +70,8 @@ class Grounds:
             return ""
         left, right = (self._with_parts(side.free) for side in self.claim.args)
         names = self._names_that_count - self._defined
-        limited = ranged(self.question)
+        # Beside q = 1 - p, an equation in both p and q is no equation for p.
+        limited = ranged(self.question) | (self.claim.free if self.claim.free & self._defined else set())
         for name in sorted((left ^ right) & names):
             if len(names) > 1 or (self.claim.op == "Eq" and name not in limited):
                 return f"{name} is on one side only, so this may say something of it"
@@ -61,22 +85,27 @@ class Grounds:
             return mend.new.op[0] != mend.old.op[0] and not any({left, right} == set(x.args) for x in stated)
         if mend.kind in (Kind.LETTER, Kind.TERM):  # two letters may be equal, and a term may vanish
             return False
-        if mend.claim.op != "Eq":  # facts that were not read may give p <= 1/2, a <= 2a or a - b > 0
-            return (
-                not is_range(mend.claim)
-                and not self.samples.bears_out(Term("Eq", left, right))
-                and self._is_sharp(mend)
-            )
-        powers = ({x.args[1] for x in terms.subterms(y) if x.op == "**"} for y in (self.claim, mend.claim))
-        if any(x.random and x.described for x in self.symbols.values()) and (
-            mend.kind is Kind.SQUARE or len({*map(frozenset, powers)}) > 1
-        ):
-            return False  # two moments of a sign, or of an indicator, are equal
+        if _values(mend.claim) < _values(self.claim) and mend.is_hidden:  # so may f(1) and f(2)
+            return False
+        changed = set(terms.subterms(mend.old)) ^ set(terms.subterms(mend.new))
+        if mend.kind is Kind.FACTOR and any(x.name and not self._is_plain(x) for x in changed):
+            return False  # it may be 1, or at most 1
+        if mend.claim.op != "Eq":
+            return self._is_telling_of_a_bound(mend)
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not mend.is_hidden:
             return True
-        changed = set(terms.subterms(mend.old)) ^ set(terms.subterms(mend.new))
-        may_be_one = any(x.name and not self._is_plain(x) for x in changed) and mend.kind is Kind.FACTOR
-        return not may_be_one and not self._is_copy
+        return not self._is_copy
+
+    def _is_telling_of_a_bound(self, mend: Mend) -> bool:
+        """Facts that were not read may give p <= 1/2, a <= 2a, a - b > 0, or a known bound at other values."""
+        left, right = mend.claim.args
+        if is_range(mend.claim) or (not (left.free and right.free) and mend.kind is not Kind.CONSTANT):
+            return False
+        if mend.kind is Kind.FACTOR and any(self._symbol(x).described for x in mend.new.free - mend.old.free):
+            return False
+        if mend.kind is Kind.FACTOR and mend.new.free < mend.old.free:
+            return False
+        return not self.samples.bears_out(Term("Eq", left, right)) and self._is_sharp(mend)
 
     @cached_property
     def _is_copy(self) -> bool:
@@ -135,7 +164,7 @@ class Grounds:
         """Those that do not cancel between the sides."""
         point = self.samples.failure(self.claim) if self.claim.op in terms.RELATIONS else None
         if point is None or not point.is_faithful:
-            return self._with_parts(self.claim.free)
+            return self._with_parts(_uncancelled(self.claim))
         gap = self.claim.args[0] - self.claim.args[1]
         names = (name for name in self.claim.free if not point.is_indifferent(gap, name))
         return self._with_parts(names)
@@ -146,6 +175,25 @@ def is_range(claim: Term) -> bool:
     return claim.op in terms.RELATIONS and any(
         x.name and not y.free for x, y in (claim.args, claim.args[::-1])
     )
+
+
+def compares_laws(claim: Term) -> bool:
+    """E[V] = E[W] turns on their laws, and not on how the two are written."""
+    return claim.op == "Eq" and all(
+        x.op in ("Expectation", "Variance") and x.args[0].name for x in claim.args
+    )
+
+
+def _values(claim: Term) -> set[Term]:
+    return {x for x in terms.subterms(claim) if x.op in ("call", "entry")}
+
+
+def _uncancelled(claim: Term) -> frozenset[str]:
+    """The names outside the summands that both sides have."""
+    if claim.op not in terms.RELATIONS:
+        return claim.free
+    left, right = (Counter(side.args if side.op == "+" else [side]) for side in claim.args)
+    return frozenset[str]().union(*(x.free for x in (left - right) + (right - left)))
 
 
 def _is_about(side: Term) -> bool:

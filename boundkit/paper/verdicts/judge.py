@@ -7,6 +7,7 @@ from itertools import islice
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MEANS
 from boundkit.notation.meaning.question import Question
 from boundkit.notation.phrases import head_of
 from boundkit.paper.argument.search import Argument, argue
@@ -14,7 +15,7 @@ from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role
 from boundkit.paper.document.options import Options
 from boundkit.paper.verdicts.conditions import Condition, Conditions
-from boundkit.paper.verdicts.grounds import Grounds, is_range
+from boundkit.paper.verdicts.grounds import Grounds, compares_laws, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Mend, mends
 from boundkit.paper.verdicts.samples import Samples
@@ -25,6 +26,7 @@ from boundkit.status import Status
 
 _MOST_CONDITIONS = 3
 _MOST_MENDS = 3
+_AVERAGING = terms.BINDERS.union(MEANS)
 
 
 def judge(
@@ -75,6 +77,8 @@ class Inquiry:
             return conditional
         if self.formula.doubts:
             return self._unknown(self.formula.doubts[0])
+        if self.formula.inline and all(side.op == "number" for side in self.grounds.claim.args):
+            return self._unknown("no slip gives this, so it is taken to be false on purpose")
         if self.gap and not self._near_miss:
             return self._unknown(self.gap)
         if (refutation := self._refutation()) is None:
@@ -111,9 +115,19 @@ class Inquiry:
         for argument, samples in self._attempts[1:] if gap else ():
             is_own = all(source.role in GIVEN for premise in argument.uses for source in premise.sources)
             is_own &= bool(argument.question.random) or not self.argument.question.random  # not inside a mean
-            if is_own and not Grounds(samples, self.formula.context).gap():
+            if (
+                is_own
+                and self._is_whole(samples.question)
+                and not Grounds(samples, self.formula.context).gap()
+            ):
                 return ""
         return gap
+
+    def _is_whole(self, question: Question) -> bool:
+        """-x = x would give f(-x) = f(x), but is not that step."""
+        plain = self.argument.question
+        kept = {name for name, letter in plain.spellings if letter not in self.defined} & plain.claim.free
+        return kept <= question.claim.free and plain.claim.ops & _AVERAGING <= question.claim.ops
 
     def _proof(self, question: Question, effort: Effort) -> Verdict | None:
         verdict = self.asker.ask(question, self.timeout, effort)
@@ -174,7 +188,9 @@ class Inquiry:
                 Conditions(samples.question, self.defined),
             )
             usual = Condition(tuple(conditions.domain)) if telling else conditions.usual
-            found = (mend for mend in mends(samples) if not telling or grounds.is_telling(mend))
+            is_part = not self._is_whole(samples.question)
+            edits = (mend._replace(is_hidden=mend.is_hidden or is_part) for mend in mends(samples))
+            found = (mend for mend in edits if not telling or grounds.is_telling(mend))
             for place, mend in enumerate(islice(found, _MOST_MENDS)):
                 # Floats are seldom wrong about an equation.
                 is_promising = not place and tries < _MOST_MENDS and (mend.claim.op == "Eq" or not self.gap)
@@ -187,7 +203,7 @@ class Inquiry:
 
     @cached_property
     def _near_miss(self) -> Mend | None:
-        return next(self._mends(telling=True), None)
+        return None if compares_laws(self.grounds.claim) else next(self._mends(telling=True), None)
 
     def _refutation(self) -> Verdict | None:
         """At a point that meets all that bears on the step, and any condition that may go without saying."""
@@ -211,7 +227,7 @@ class Inquiry:
         for condition in self.unproved:
             if self._counterexample(condition.added_to(whole)) is None:
                 return None
-        for condition in dict.fromkeys((conditions.plausible, conditions.usual)):
+        for condition in dict.fromkeys((conditions.plausible, conditions.fair)):
             if (found := self._counterexample(condition.added_to(whole))) is not None:
                 return found
         return None

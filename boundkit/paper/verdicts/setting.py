@@ -41,13 +41,14 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
 
 
 def near(question: Question, used: Collection[Term]) -> Question:
-    """With the premises that an argument `used`, the definitions, and all that speaks of their parts alone."""
+    """With the premises that were `used`, the definitions, and all that speaks of their parts alone."""
 
     def named(term: Term) -> set[Term]:
         return {x for x in terms.subterms(term) if x.name in term.free and x.op != "whole"}
 
     premises = list(filter(None, question.premises))
     kept = {x for whole in used for x in terms.conjuncts(whole)}.intersection(premises)
+    premises = [x for x in premises if x in kept or _has_value_at_a_point(x)]
     parts, count = named(terms.conjunction(question.claim, *kept)), 0
     while count < len(parts):
         count = len(parts)
@@ -58,6 +59,11 @@ def near(question: Question, used: Collection[Term]) -> Question:
     facts = tuple(x for x in question.facts if x.free <= letters)
     chosen = tuple(x for x in premises if x in general or named(x) <= parts)
     return _linked(replace(question, premises=chosen, facts=facts))
+
+
+def _has_value_at_a_point(statement: Term) -> bool:
+    is_series = any(x.op == "Sum" and terms.is_infinite(x.args[3]) for x in terms.subterms(statement))
+    return not is_series and statement.ops.isdisjoint(terms.REAL_EXTREMES | terms.OF_FUNCTIONS)
 
 
 def unfolded(question: Question) -> Question:
