@@ -15,7 +15,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.reading.problem import Givens
 from boundkit.prover.tactics import scans, undefined_points
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.point_search import Reach, PointSearch
+from boundkit.prover.tactics.point_search import PointSearch, Reach
 from boundkit.prover.tactics.probability.examples import probes
 from boundkit.prover.tactics.strategy import Search
 

@@ -44,7 +44,7 @@ def test_a_worker_that_runs_out_of_time_in_z3_is_kept_and_still_right(fresh_work
 
 
 def test_a_worker_past_the_memory_limit_is_stopped(fresh_workers, monkeypatch):
-    monkeypatch.setattr(pool, "_PROGRAM", f"held = b'x' * (80 << 20); {STUCK}")
+    monkeypatch.setattr(pool, "_PROGRAM", STUCK.replace("time.sleep", "held = b'x' * (80 << 20); time.sleep"))
     monkeypatch.setattr(pool, "MEMORY_LIMIT", 64 << 20)
     assert "memory limit of 64 MB" in bk.prove("x > 0", timeout=300).reason
 

@@ -9,7 +9,9 @@ from typing import Any
 from boundkit.kernel import certificate, examples
 from boundkit.kernel.faults import Rejected, Unmet
 from boundkit.kernel.goals import Goal
-from boundkit.kernel.language.terms import FALSE, Term
+from boundkit.kernel.language.probability import LAWS
+from boundkit.kernel.language.terms import FALSE, Term, subterms
+from boundkit.kernel.language.vectors import gradient_name
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
@@ -30,6 +32,7 @@ type Found = dict[str, Any]
 # for the hunt that follows the models.
 GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.4, 0.1
 _WORK = 4000
+_SHORT = 40  # parts of a claim
 
 
 class Points(PointSearch):
@@ -101,13 +104,23 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
             seems = impression(goal, descent.random, descent.events, 6, patience=3)
         if seems is Impression.FALSE:
             raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
-        seconds = Clock.left() * 0.8 if seems is Impression.TRUE else DOUBTFUL_SECONDS
+        is_hopeful = seems is Impression.TRUE or _is_beyond_models(goal)
+        seconds = Clock.left() * 0.8 if is_hopeful else DOUBTFUL_SECONDS
         deep = replace(descent, thorough=thorough, failed={})
         if steps := _first([(partial(deep, goal), seconds)]):
             return steps
         with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
             _require_maybe_defined(goal, descent, is_final=True)
     raise Undecided(Cause.NOT_FOUND, "no proof was found")
+
+
+def _is_beyond_models(goal: Goal) -> bool:
+    """Whether it is short, and about convexity, a named law or an infinite range, of which they tell little."""
+    whole = Term("And", goal.claim, *goal.assumed)
+    has_gradients = any(name.startswith(gradient_name("")) for name in whole.free)
+    has_limits = not goal.claim.ops.isdisjoint({"oo", "Limit"})
+    is_special = has_gradients or has_limits or not whole.ops.isdisjoint(LAWS.keys() - {"Rademacher"})
+    return is_special and len(list(subterms(goal.claim))) <= _SHORT
 
 
 def _require_maybe_defined(goal: Goal, descent: Descent, is_final: bool = False) -> None:

@@ -149,7 +149,7 @@ class Interpretation:
         if ends:
             first = round(min(NEAR.start - 1, math.inf if high is None else high) if low is None else low)
             *near, last = range(first, round(max(NEAR.stop, first + 1) if high is None else high) + 1)
-            found = [*(k for k in near if is_special or k in seen), last]
+            found: list[float] = [*(k for k in near if is_special or k in seen), last]
         else:
             found = [*[*seen][:_MOST_PROBES], *(_PROBES if is_special else [FAR])]
         return [{**bound, x.name: value} for value in dict.fromkeys(found)]
