@@ -160,7 +160,7 @@ class Knowledge:
             element = (
                 head_of(binder_of(value).body).name if value.op == "set of" else name
             )  # the h of {h_t: t in T}
-            hidden = value.free - (subject.free & rule.general) - {name, element}
+            hidden = value.free - subject.free - {element}
             self._defining[name] = hidden | self._defining.get(name, hidden)
         self._behind: dict[str, frozenset[str]] = {}
         self._instances: dict[object, Instance | None] = {}

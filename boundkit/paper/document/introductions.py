@@ -215,7 +215,8 @@ class Introductions:
         unsaid = {"integer"} if name.op in CALLS or is_one else set()
         unsaid |= {"random"} if is_one and fields.get("random") is False else set()
         is_entry = old.stated and old.sort in ARRAYS and indices > old.indices and sort is NUMBER
-        if is_entry or (name.op in CALLS and sort not in (FUNCTION, SET, EVENT)):
+        is_value = old.random and old.sort is not EVENT and sort is EVENT  # "X = x denotes the event ..."
+        if is_entry or is_value or (name.op in CALLS and sort not in (FUNCTION, SET, EVENT)):
             unsaid |= {"sort", "gives", "size", "integer"}
         elif sort:
             fields = {"gives": None, "size": None} | fields | {"stated": True, "indices": indices}
