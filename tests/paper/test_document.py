@@ -100,6 +100,11 @@ def test_a_hypothesis_that_is_in_force(before):
         r"Let $x \le y$. \[ 1 < 2 \] For all $x$,",
         r"Case 1: $x \le y$. Case 2: the rest.",
         r"Case 1: the rest. Case 2: $x \le y$. In both cases,",
+        r"Unlike \cite{a}, who assume $x \le y$, we have",
+        r"Suppose $x \le y$. \[ 1 < 2 \] For the remaining values,",
+        r"\begin{lemma} $x \le y$ if and only if $c > 0$. \end{lemma} \begin{proof} Clear. \end{proof}",
+        r"\begin{conjecture} $x \le y$. \end{conjecture} \begin{proof} Open. \end{proof}",
+        r"Show that \[ x \le y. \] Solution:",
         r"Without assuming $x \le y$,",
         r"If $x \le y$ or $x < 0$,",
         r"It suffices to show that \[ x \le y. \] Indeed",
@@ -228,6 +233,11 @@ def test_a_formal_definition_outlasts_other_uses_of_its_letter():
         r"\chapter{B} Let $H$ be a matrix. \chapter{C} \[ H(Z) \ge 0 \]"
     )
     assert is_given(paper, "H(X) = X^2")
+
+
+@pytest.mark.parametrize(("between", "lasts"), [("Then", True), ("In general,", False), ("\n\nNext,", False)])
+def test_a_value_that_is_taken_passes(between, lasts):
+    assert is_given(f"Take $x = 1$. {between} {STEP}", "x = 1") == lasts
 
 
 def test_a_range_that_is_stated_later_is_not_certain():

@@ -106,6 +106,9 @@ _SAYINGS: dict[str, Saying] = {
     r"(?<![\w-])negative(?![ -](?:semi|definite))": _compared("<", ZERO),
     r"non-?zero": _compared("Ne", ZERO),
     r"(?<!with )\bprobability(?: of| that|$)": lambda x, _: Term(r"\in", x, Term("[,]", ZERO, ONE)),
+    r"indicators?(?= (?:random )?variables?| (?:of|for) the event| that|$)": lambda x, _: Term(
+        r"\in", x, Term("{,}", ZERO, ONE)
+    ),
     r"natural(?= numbers?)": lambda x, _: Term(r"\in", x, terms.variable(r"\mathbb{N}")),
     r"unit(?:-norm)?(?= vector)": lambda x, _: Term("Eq", Term("norm", x), ONE),
     rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?in {_SLOT}": _between(r"\in"),

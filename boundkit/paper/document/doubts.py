@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.phrases import MEANS
+from boundkit.notation.phrases import BINDERS, MEANS, binder_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.clauses import Clause
 from boundkit.paper.document.formulas import Formula
@@ -26,7 +26,8 @@ _FALSE = re.compile(
     r"|cannot hold|fails)"
 )
 _DENYING = re.compile(
-    r"\b(?:(?:false|not true|not the case) that|cannot have|tempting|would(?! like)|hope|naive\w*)\b"
+    r"\b(?:(?:false|not true|not the case) that|cannot have|is it true|tempting|would(?! like)|hope"
+    r"|naive\w*)\b"
 )
 _CHANCY = re.compile(
     r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?-)| (?:distribution|mass|density))"
@@ -41,6 +42,7 @@ _CHOSEN = re.compile(
     r"\bchoice of\b|\b(?:large|small)(?: enough)?\b|\bsufficiently\b|\bapproximat|\broughly\b|\bw\.h\.p"
 )
 _REASON = re.compile(r"\b(?:by|since|using) .*")
+_ONE_WAY = re.compile(r"\W*(?:holds )?(?:iff|if and only if|only if|is equivalent to)\b")
 _ROUGH = re.compile(r"\bapproximat|\broughly\b|choice of")
 _OF_LAWS = re.compile(
     r"indep|i\.?i\.?d|identical|symmetr|uncorrelated|martingale|disjoint|exclusive|unbiased"
@@ -135,7 +137,13 @@ def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
     if slot.mood is GOAL:
         return "it is yet to be shown"
     after = " ".join([x.tail for x in sentence if x.start >= slot.start][:4])
-    if slot.mood is MENTION or slot.cue == "consider" or _DENYING.search(slot.lead) or _FALSE.match(after):
+    if (
+        slot.mood is MENTION
+        or slot.cue == "consider"
+        or _DENYING.search(slot.lead)
+        or _FALSE.match(after)
+        or _ONE_WAY.match(slot.tail)
+    ):
         return "the text may not assert it"
     if phrase and phrase.op == "Eq" and phrase.args[1].op == "+" and phrase.args[0].name:
         return "it may be an update" * (phrase.args[0] in phrase.args[1].args)
@@ -164,5 +172,9 @@ def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
         yield _UNREAD
     if MEANS & phrase.ops and _OF_LAWS.search(slot.tail[:40] + "".join(re.findall(r"\bby .*", slot.lead))):
         yield _UNREAD  # "by independence"
+    for binder in (binder_of(x) for x in terms.subterms(phrase) if x.op in BINDERS):
+        said = {x.phrase for letter in binder.letters for x in stater.scopes.facts_on(letter.name)}
+        if binder.condition.op == r"\in" and said - {terms.TRUE} > {binder.condition}:
+            yield "what is supposed of one element of its set may be meant of all"
     if slot.mood is SINCE and shapes.is_plain(phrase):
         yield "it may be a condition of the step"

@@ -170,10 +170,13 @@ class Links:
 
     def _assert(self, formula: Formula, general: frozenset[str], setting: Setting) -> list[Fact]:
         stater, slot, citing, phrase = self.stater, setting.slot, setting.citing, formula.phrase
-        denial = doubts.denial(slot, setting.sentence, phrase) or slot.doubt
+        result = stater.outline.stating
+        denial = (
+            doubts.denial(slot, setting.sentence, phrase) or slot.doubt or (result.denial if result else "")
+        )
         found = (*formula.doubts, denial, citing.doubt, *doubts.about(formula, slot, stater))
         formula.doubts = tuple(dict.fromkeys(filter(None, found)))
-        view, record, result = self.scopes.view, stater.record, stater.outline.stating
+        view, record = self.scopes.view, stater.record
         record.places[formula] = Place(
             view,
             record.clock,

@@ -23,9 +23,11 @@ _CUES = {
     r"|(?<=\ba )given|(?<=any )given|(?<=the )given|(?<=the )choice|if (?=we (?!have|assume|know)|one |you )",
     "MENTION": r"with equality|equality (?:\w+ ){0,2}(?:if|when)|(?:if and )?only (?:if|when)|iff"
     r"|even (?:if|when|for|though)|except|unless|whether|instead of|rather than|of the form|e\.g\.?|versus"
+    r"|(?:who|they|©) assume[sd]?"
     r"|without(?! loss)|no longer|not(?! only| hard| difficult| too)(?=[\w ]{0,25}$)|cannot|neither|either"
     r"|subject to|s\.t\.?(?<=^s\.t\.)|(?:mini|maxi)mi[sz]e$|solv(?:e|ing)(?: the \w+)?$|constraints?$",
-    "GOAL": rf"(?:wants?|needs?|wish|like|suffices|sufficient|remains?|enough|left|goal is|aim|hope|order"
+    "GOAL": rf"^{_SHOW} that|(?:goal|aim) is to"
+    rf"|(?:wants?|needs?|wish|like|suffices|sufficient|remains?|enough|left|goal is|aim|hope|order"
     rf"|have|going) to {_SHOW}|^to (?:{_SHOW}|see|get|obtain|have|make)(?! ?:?$)"
     rf"|we (?!can )(?:\w+ )?(?:{_SHOW}"
     rf"|claim|want|need|require|conjecture)(?! to)|(?:must|should|by) {_SHOW}(?:ing)?|(?:is"
@@ -39,7 +41,7 @@ _CUES = {
     r"|plug(?:ging)?(?: in)?|choice(?: of)?",
     "SUPPOSE": r"suppos(?:e|ing)|assum(?:e|ing)|w\.?l\.?o\.?g\.?",
     "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:^|in "
-    r"|the (?:\w+ )?)case(?: of)?(?: \(?\w{1,3}\)? ?:)?(?= *$)"
+    r"|the (?:base |special )?)case(?: of)?(?: \(?\w{1,3}\)? ?:)?(?= *$)"
     r"|in the case (?:when|that)|(?:rounds?|cases?|regime|event|situation) where|on the event"
     r"|condition(?:ed|al|ally) on"
     r"|under the (?:assumption|condition|hypothesis)|\\(?:long)?leftarrow|\\impliedby",

@@ -31,6 +31,7 @@ _AFTER_CASES = re.compile(
     r"\b(?:both|either|all|two|three|each|any) (?:of (?:the|these) )?cases?\b|in summary"
 )
 _OTHER_CASE = re.compile(
+    r"\b(?:other|remaining) values\b|"
     r"\b(?:otherwise(?! stated| spec| noted)|conversely|in general|induct\w+ (?:step|case)|(?:other"
     r"|second|general|remaining) "
     r"(?:case|direction)|no longer|(?:drop|remove|relax|lift)\w* (?:this|the|that) (?:\w+ )?(?:assumption"
@@ -102,6 +103,8 @@ class Outline:
 
     def end_sentence(self, words: str, *, has_claim: bool) -> None:
         """Notes whether a list after it would be one of conditions, as after "Suppose that:"."""
+        if (result := self.stating) and re.search(r"\bare equivalent\b", words):
+            result.denial = "it is only said to be equivalent to others"
         cues = _DEFINING if self.scopes.block.kind is Kind.DEFINITION else _SUPPOSING
         self._announces = not has_claim and bool(_LEADS_ON.search(words[-60:]) and cues.search(words))
 
@@ -146,6 +149,7 @@ class Outline:
                 scopes.drop_passing(scopes.passage)
             scope.results = (Result(mark.name, mark.title, mark.start, mark.references),)
             self.record.results += scope.results
+            scope.results[0].denial = "it is a conjecture" * (mark.name == "conjecture")
             self._labelled = scope
         elif kind is not Kind.LIST and mark.name != "footnote":
             self._labelled = None

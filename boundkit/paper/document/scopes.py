@@ -56,6 +56,7 @@ class Result:
     end: View | None = None
     proofs: list[Scope] = field(default_factory=list)
     proved_at: int | None = None
+    denial: str = ""  # why its formulas are not asserted
     borrowed: bool = False  # from another work
 
 
@@ -109,6 +110,7 @@ class Fact:
     words: str = ""  # of a hypothesis that has no phrase
     lingers: bool = False  # it is the condition of an earlier sentence
     explicit: bool = False  # of a definition: the text says that it is one
+    chosen: bool = False  # of a definition: it is one value, as after "taking", and it passes too
     doubted: bool = False  # a step may have been meant to replace this definition
     absurd: bool = False  # it is supposed for a contradiction
     chancy: bool = False  # it holds for some outcomes only
@@ -238,7 +240,9 @@ class Scopes:
             self.drop([fact])
 
     def drop_passing(self, scope: Scope, keep: Callable[[Fact], bool] = lambda _: False) -> None:
-        self.drop(x for x in self.holding(scope) if x.standing is Standing.PASSING and not keep(x))
+        self.drop(
+            x for x in self.holding(scope) if (x.standing is Standing.PASSING or x.chosen) and not keep(x)
+        )
 
     def bind(self, name: str, letter: Letter, scope: Scope) -> None:
         """With a new meaning, all that was said of the letter ends."""

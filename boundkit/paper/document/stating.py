@@ -263,6 +263,7 @@ class Stater:
             self.definitions.note(
                 subject, phrase, general, given.scope, known=is_read and carried and not guards
             )
+        is_constant = bool(phrase and not phrase.args[1].free)
         fact = self.fact(
             phrase if carried else None,
             [formula],
@@ -272,6 +273,8 @@ class Stater:
             certain=is_read and not slot.doubt and not (phrase and shapes.hides_a_constant(phrase)),
             about=frozenset([name] if name else ()),
             named=subject,
+            chosen=slot.mood is CHOOSE or (slot.cue == "set" and is_constant),
+            lingers=slot.mood is CHOOSE and is_constant,
             explicit=explicit,
         )
         self.scopes.add(fact, given.scope)
