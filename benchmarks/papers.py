@@ -14,7 +14,7 @@ import shutil
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -42,7 +42,8 @@ _SOURCES = (".tex", ".sty", ".cls")
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:
-    for cells in (header, ["---", *["--:"] * (len(header) - 1)], *rows):
+    lines: list[Sequence[object]] = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
+    for cells in lines:
         print(f"| {' | '.join(map(str, cells))} |")
 
 

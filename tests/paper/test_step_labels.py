@@ -51,6 +51,8 @@ def test_a_near_miss_is_refuted_with_its_mend(paper, mend):
         r"\[ f(-x) = f(x) \]",
         r"\[ (f(x) + g(x))^2 = f(x)^2 + g(x)^2 \]",
         r"\[ f(x)^2 \le g(x)^2 \]",
+        r"\[ f(x) - g(x) \ge 0 \]",
+        r"Let $t > 0$. \[ \Pr[X > t] \le e^{-t^2} \]",
     ],
 )
 def test_a_step_that_may_rest_on_an_unread_fact_is_not_refuted(paper):

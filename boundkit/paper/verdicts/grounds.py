@@ -13,6 +13,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.paper.verdicts.conditions import asserted, ranged
+from boundkit.paper.verdicts.floats import NO_VALUE
 from boundkit.paper.verdicts.mends import Kind, Mend, mends
 from boundkit.paper.verdicts.samples import Samples
 
@@ -92,20 +93,36 @@ class Grounds:
             return False  # it may be 1, or at most 1
         if mend.claim.op != "Eq":
             return self._is_telling_of_a_bound(mend)
-        if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not mend.is_hidden:
+        if self.question.random and terms.ZERO in self.claim.args:  # a mean may vanish
+            return False
+        is_power = _exponents(mend.claim) != _exponents(self.claim)  # x**2 = x holds of 0 and 1
+        if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not (mend.is_hidden or is_power):
             return True
         return not self._is_copy
 
     def _is_telling_of_a_bound(self, mend: Mend) -> bool:
-        """Facts that were not read may give p <= 1/2, a <= 2a, a - b > 0, or a known bound at other values."""
+        """Unread facts may give p <= 1/2, a <= 2a, a - b > 0, or a known bound at other values."""
         left, right = mend.claim.args
         if is_range(mend.claim) or (not (left.free and right.free) and mend.kind is not Kind.CONSTANT):
+            return False
+        if mend.kind is not Kind.CONSTANT and not all(point.is_faithful for point in self.samples):
             return False
         if mend.kind is Kind.FACTOR and any(self._symbol(x).described for x in mend.new.free - mend.old.free):
             return False
         if mend.kind is Kind.FACTOR and mend.new.free < mend.old.free:
             return False
+        if left.free and right.free and self._is_parted(mend.claim):
+            return False
         return not self.samples.bears_out(Term("Eq", left, right)) and self._is_sharp(mend)
+
+    def _is_parted(self, bound: Term) -> bool:
+        """Whether one number lies between its sides at all the points, as 1 does in P(A) <= exp(t**2)."""
+        small, large = bound.args if bound.op[0] == "<" else bound.args[::-1]
+        points = [point for point in self.samples if point.holds(bound)]
+        try:
+            return max(x.value(small, {}) for x in points) <= min(x.value(large, {}) for x in points)
+        except NO_VALUE:
+            return True
 
     @cached_property
     def _is_copy(self) -> bool:
@@ -166,7 +183,7 @@ class Grounds:
         if point is None or not point.is_faithful:
             return self._with_parts(_uncancelled(self.claim))
         gap = self.claim.args[0] - self.claim.args[1]
-        names = (name for name in self.claim.free if not point.is_indifferent(gap, name))
+        names = (name for name in _uncancelled(self.claim) if not point.is_indifferent(gap, name))
         return self._with_parts(names)
 
 
@@ -188,6 +205,10 @@ def _values(claim: Term) -> set[Term]:
     return {x for x in terms.subterms(claim) if x.op in ("call", "entry")}
 
 
+def _exponents(claim: Term) -> set[Term]:
+    return {x.args[1] for x in terms.subterms(claim) if x.op == "**"}
+
+
 def _uncancelled(claim: Term) -> frozenset[str]:
     """The names outside the summands that both sides have."""
     if claim.op not in terms.RELATIONS:
@@ -205,6 +226,8 @@ def _is_about(side: Term) -> bool:
 
 def _shape(term: Term) -> object:
     """The same for terms that differ only in the order of their summands and factors."""
+    if term.op == "**" and term.args[1] is terms.ONE:
+        return _shape(term.args[0])
     if term.op in ("+", "*"):
         return term.op, frozenset(map(_shape, term.args))
     return term.op, term.name, term.value, tuple(map(_shape, term.args))

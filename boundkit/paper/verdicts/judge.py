@@ -79,6 +79,8 @@ class Inquiry:
             return self._unknown(self.formula.doubts[0])
         if self.formula.inline and all(side.op == "number" for side in self.grounds.claim.args):
             return self._unknown("no slip gives this, so it is taken to be false on purpose")
+        if self.formula.inline and is_range(self.grounds.claim):
+            return self._unknown("it may be a case or a condition")
         if self.gap and not self._near_miss:
             return self._unknown(self.gap)
         if (refutation := self._refutation()) is None:
@@ -119,6 +121,7 @@ class Inquiry:
                 is_own
                 and self._is_whole(samples.question)
                 and not Grounds(samples, self.formula.context).gap()
+                and samples.failure(samples.question.claim)
             ):
                 return ""
         return gap
@@ -126,7 +129,7 @@ class Inquiry:
     def _is_whole(self, question: Question) -> bool:
         """-x = x would give f(-x) = f(x), but is not that step."""
         plain = self.argument.question
-        kept = {name for name, letter in plain.spellings if letter not in self.defined} & plain.claim.free
+        kept = plain.claim.free - {name for name, letter in plain.spellings if letter in self.defined}
         return kept <= question.claim.free and plain.claim.ops & _AVERAGING <= question.claim.ops
 
     def _proof(self, question: Question, effort: Effort) -> Verdict | None:

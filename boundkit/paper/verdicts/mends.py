@@ -156,7 +156,7 @@ def _scaled(part: Term, factor: Fraction) -> Term:
 def _solved(claim: Term, point: Point, start: Fraction) -> Iterator[Fraction]:
     def gap(value: float) -> float:
         scope = point.outcomes(claim, {_UNKNOWN.name: value})[0]
-        return point.value(claim.args[0], scope) - point.value(claim.args[1], scope)  # type: ignore[no-any-return]
+        return point.value(claim.args[0], scope) - point.value(claim.args[1], scope)
 
     found = root(gap, float(start))
     with suppress(*NO_VALUE):

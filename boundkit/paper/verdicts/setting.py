@@ -33,11 +33,19 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
     asserted = [phrase for phrase in bearing_on(formula, premises) if phrase not in own]
     whole = question_of(formula.phrase or terms.FALSE, [*own, *asserted], formula.context)
     given, earlier = (list(filter(None, x)) for x in (whole.premises[: len(own)], whole.premises[len(own) :]))
+    given += _index_ranges(given, whole)
     earlier = _without_loose(earlier, [whole.claim, *given], whole)
     samples = Samples(_linked(replace(whole, premises=tuple(given))))
     return _linked(
         replace(whole, premises=(*given, *(x for x in earlier if not _goes_without_saying(x, samples))))
     )
+
+
+def _index_ranges(given: list[Term], question: Question) -> list[Term]:
+    """Where a[i] > 0 for i up to n, a step about a[2] means that n is at least 2."""
+    entries = {x for x in terms.subterms(question.claim) if x.op == "entry"}
+    guarded = (x.args for x in given if x.op == "Implies" and x.args[0].free <= {*question.integers})
+    return [guard for guard, said in guarded if not entries.isdisjoint(terms.subterms(said))]
 
 
 def near(question: Question, used: Collection[Term]) -> Question:
@@ -118,7 +126,8 @@ def _linked(question: Question) -> Question:
     while count < len(names):
         count = len(names)
         names.update(*[part.free for part in premises if part.free & names])
-    premises, facts = ([x for x in parts if x.free & names] for parts in (premises, question.facts))
+    premises = [x for x in premises if x.free & names or not x.free]
+    facts = [x for x in question.facts if x.free & names]
     present = {name for part in (question.claim, *premises, *facts) for name, _ in part.symbols}
     declared: dict[str, Any] = {
         kind: tuple(x for x in getattr(question, kind) if x in present) for kind in KINDS
