@@ -1,6 +1,6 @@
 """Prove a step from as few of its premises as will do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -19,6 +19,7 @@ from boundkit.paper.argument.selection import Offer
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.paper.verdicts.samples import Samples
+from boundkit.paper.verdicts.setting import earlier_links
 from boundkit.prover import catalogue
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
@@ -60,7 +61,7 @@ def argue(
     if claim is None:
         raise InputError(formula.note)
     # One slip in a chain spoils two links, and neither may follow from the other.
-    links = {link for link in _chain(formula) if link.role is not Role.DEFINITION}
+    links = {link for link in earlier_links(formula) if link.role is not Role.DEFINITION}
     usable = [x for x in premises if x.certain and links.isdisjoint(x.sources)]
     planner = Planner(Knowledge(usable, premises, claim, formula.context), extra)
     search = _Search(formula, planner, asker, timeout, where_defined)
@@ -143,9 +144,10 @@ class _Search:
         self, goal: Goal, given: list[Term], question: Question, lacking: list[Term]
     ) -> list[Term]:
         """The conditions of the premises, of the rewrites and of the chain's earlier sides."""
-
         sides = [
-            x.phrase for x in _chain(self.formula) if x.phrase and x.phrase.free.isdisjoint(goal.scope.bound)
+            x.phrase
+            for x in earlier_links(self.formula)
+            if x.phrase and x.phrase.free.isdisjoint(goal.scope.bound)
         ]
         names = terms.conjunction(*lacking).free
         letters = {letter for name, letter in question.spellings if name in names}
@@ -200,12 +202,6 @@ def _is_askable(premise: Term) -> bool:
     return all(part.ops.isdisjoint(_LAWS) for part in guarded)
 
 
-def _chain(formula: Formula) -> Iterator[Formula]:
-    while formula.previous:
-        formula = formula.previous
-        yield formula
-
-
 def _is_stated(condition: Term, question: Question) -> bool:
     return any(values.implies(part, condition) for x in question.assumptions for part in terms.conjuncts(x))
 
@@ -216,4 +212,5 @@ def _deserves_time(found: Argument) -> bool:
     if found.verdict.cause not in _OPEN or not question.claim.free.isdisjoint(question.unknown):
         return False
     has_law = any(part.ops & _LAWS for part in question.assumptions)
-    return has_law or Samples(question).failure(question.claim) is None
+    has_calculus = not question.claim.ops.isdisjoint(terms.OF_FUNCTIONS)
+    return has_law or has_calculus or Samples(question).failure(question.claim) is None

@@ -121,7 +121,6 @@ class Inquiry:
                 is_own
                 and self._is_whole(samples.question)
                 and not Grounds(samples, self.formula.context).gap()
-                and samples.failure(samples.question.claim)
             ):
                 return ""
         return gap
