@@ -23,6 +23,8 @@ class Grounds:
         self.samples, self.question = samples, samples.question
         self.claim = self.question.claim
         self.symbols = {name: context.of(letter) for name, letter in self.question.spellings}
+        # What the user says of a letter is taken to be all there is to say.
+        self.of_user = {name for name, x in self.symbols.items() if x.declared or x.assumed}
 
     def gap(self) -> str:
         """Why the step is not closed, or the empty text."""
@@ -37,9 +39,10 @@ class Grounds:
                 return f"nothing is known of {name}"
             if symbol.described:
                 return f"it may rest on what the text says of {name}"
-            if name in question.functions and not (symbol.stated or symbol.arbitrary):
+            is_open = symbol.stated or symbol.arbitrary or name in self.of_user
+            if name in question.functions and not is_open:
                 return f"{name} is taken for a function, of which nothing is known"
-            if name in (*question.random, *question.events) and not (symbol.stated or symbol.arbitrary):
+            if name in (*question.random, *question.events) and not is_open:
                 return f"the law of {name} is not known"
         return self._particular_set() or self._recurrence() or self._constraint()
 
@@ -61,7 +64,7 @@ class Grounds:
         left, right = ({x for x in terms.subterms(side) if x.op == "entry"} for side in self.claim.args)
         loose = self._names_that_count.difference(*(x.free for x in self.question.premises if x))
         for name in sorted(loose.intersection(x.name for x in left ^ right)):
-            if not (self._symbol(name).arbitrary or self._symbol(name).declared):
+            if not (self._symbol(name).arbitrary or name in self.of_user):
                 return f"it may say something of the sequence {name}"
         return ""
 
@@ -73,7 +76,7 @@ class Grounds:
         names = self._names_that_count - self._defined
         # Beside q = 1 - p, an equation in both p and q is no equation for p.
         limited = ranged(self.question) | (self.claim.free if self.claim.free & self._defined else set())
-        for name in sorted((left ^ right) & names):
+        for name in sorted((left ^ right) & names - self.of_user):
             if len(names) > 1 or (self.claim.op == "Eq" and name not in limited):
                 return f"{name} is on one side only, so this may say something of it"
         return ""

@@ -77,10 +77,12 @@ class Inquiry:
             return conditional
         if self.formula.doubts:
             return self._unknown(self.formula.doubts[0])
-        if self.formula.inline and all(side.op == "number" for side in self.grounds.claim.args):
+        claim = self.grounds.claim
+        is_puzzle = claim.op == "Eq" and bool(claim.args[0].free) != bool(claim.args[1].free)
+        if self.formula.inline and all(side.op == "number" for side in claim.args):
             return self._unknown("no slip gives this, so it is taken to be false on purpose")
-        if self.formula.inline and is_range(self.grounds.claim):
-            return self._unknown("it may be a case or a condition")
+        if self.formula.inline and (is_range(claim) or is_puzzle):
+            return self._unknown("it may be a case, a condition or an equation to be solved")
         if self.gap and not self._near_miss:
             return self._unknown(self.gap)
         if (refutation := self._refutation()) is None:
