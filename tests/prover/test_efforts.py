@@ -101,6 +101,11 @@ def test_a_tail_bound_is_refuted_at_a_large_rate():
     assert verdict.status == "refuted"
 
 
+def test_jensens_inequality_needs_no_model():
+    claim = "f(Expectation(X)) <= Expectation(f(X))"
+    assert ask(Effort.PROOF, claim, ["Convex(f)"], functions="f", random="X").status == "proved"
+
+
 def test_a_proof_names_the_assumptions_that_it_needs():
     assuming = ("x > 0", "Eq(y, x + 1)", "Eq(z, f(y))", "z > 3")
     verdict = ask(Effort.PROOF, "y/x > 1", assuming, functions="f")

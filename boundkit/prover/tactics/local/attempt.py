@@ -104,9 +104,10 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
             seems = impression(goal, descent.random, descent.events, 6, patience=3)
         if seems is Impression.FALSE:
             raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
-        is_hopeful = seems is Impression.TRUE or _is_beyond_models(goal)
-        seconds = Clock.left() * 0.8 if is_hopeful else DOUBTFUL_SECONDS
-        deep = replace(descent, thorough=thorough, failed={})
+        is_special = seems is not Impression.TRUE and _is_beyond_models(goal)
+        seconds = Clock.left() * 0.8 if seems is Impression.TRUE or is_special else DOUBTFUL_SECONDS
+        # With no model to cut it short, a descent would use up the time.
+        deep = thorough if is_special else replace(descent, thorough=thorough, failed={})
         if steps := _first([(partial(deep, goal), seconds)]):
             return steps
         with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
@@ -115,7 +116,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
 
 
 def _is_beyond_models(goal: Goal) -> bool:
-    """Whether it is short, and about convexity, a named law or an infinite range, of which they tell little."""
+    """Whether it is short, and about convexity, a named law or an infinite range."""
     whole = Term("And", goal.claim, *goal.assumed)
     has_gradients = any(name.startswith(gradient_name("")) for name in whole.free)
     has_limits = not goal.claim.ops.isdisjoint({"oo", "Limit"})
