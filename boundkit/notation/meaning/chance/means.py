@@ -25,6 +25,8 @@ def _mean(lowering: Lowering, phrase: Term) -> Term:
         return lowering.opaque(phrase)
     parts = [lowering.statement(x) if mean.op == "chance" else lowering.term(x) for x in bodies]
     if not any(laws.is_random(lowering, part) for part in parts):
+        if any(lowering.context.of(name).sort is Sort.EVENT for name in mean.body.free):
+            return lowering.opaque(phrase)  # the code of an event is fixed, though the event is not
         return {"mean": parts[0], "chance": terms.indicator(parts[0])}.get(mean.op, ZERO)
     if any(is_about_a_variable(x, lowering.context) for x in mean.given):
         parts.append(laws.group(lowering, Term("list", *mean.given)))
