@@ -1,6 +1,7 @@
 """The judgement on one step, whatever is found of the others."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -64,7 +65,7 @@ class Inquiry:
         self.formula, self.premises, self.asker, self.timeout = formula, premises, asker, timeout
         self.argument, self.samples = argument, Samples(argument.question)
         self.grounds = Grounds(self.samples, formula.context)
-        equations = (x for x in premises if x.phrase.op == "Eq" and not x.guards)
+        equations = (x for x in premises if x.phrase.op == "Eq")
         self.defined = {
             head_of(x.phrase.args[0]).name
             for x in equations
@@ -75,6 +76,8 @@ class Inquiry:
     def judgement(self, suggestions: bool) -> Judgement:
         if conditional := self._conditional():
             return conditional
+        if self._is_rounded():
+            return self._unknown("it is true to the digits shown, but not exactly")
         if self.formula.doubts:
             return self._unknown(self.formula.doubts[0])
         claim = self.grounds.claim
@@ -94,6 +97,17 @@ class Inquiry:
             mend=mend.words if mend else "",
             suggestion=self._narrower_range() if suggestions else (),
         )
+
+    def _is_rounded(self) -> bool:
+        """As 1/3 = 0.333 is."""
+        phrase = self.formula.phrase or terms.TRUE
+        if phrase.op != "Eq" or "decimal" not in phrase.args[1].ops or phrase.args[1].free:
+            return False
+        rounded = terms.Term(r"\approx", *phrase.args)
+        found = argue(
+            self.formula, self.premises, self.asker, self.timeout, claim=rounded, effort=Effort.GLANCE
+        )
+        return found.verdict.status is Status.PROVED
 
     def _unknown(self, why: str) -> Judgement:
         why = why or self.argument.verdict.reason
@@ -116,15 +130,17 @@ class Inquiry:
     def gap(self) -> str:
         """Why it is not closed, as it stands or with its definitions put in."""
         gap = self.grounds.gap()
-        for argument, samples in self._attempts[1:] if gap else ():
-            is_own = all(source.role in GIVEN for premise in argument.uses for source in premise.sources)
-            is_own &= bool(argument.question.random) or not self.argument.question.random  # not inside a mean
-            if (
-                is_own
-                and self._is_whole(samples.question)
-                and not Grounds(samples, self.formula.context).gap()
-            ):
+        for argument in self.argument.tried if gap else ():
+            roles = {source.role for premise in argument.uses for source in premise.sources}
+            question = _main_part(argument.question)
+            is_unfolded = Role.DEFINITION in roles and roles.issubset(GIVEN) and self._is_whole(question)
+            if is_unfolded and not Grounds(Samples(question), self.formula.context).gap():
                 return ""
+        letters = {letter for _, letter in self.argument.question.spellings}
+        others = letters - self.defined
+        if gap and others < letters and all(self.formula.context.of(x).arbitrary for x in others):
+            with suppress(InputError):
+                return Grounds(Samples(setting_of(self.formula, self.premises)), self.formula.context).gap()
         return gap
 
     def _is_whole(self, question: Question) -> bool:
