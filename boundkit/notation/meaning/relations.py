@@ -136,7 +136,10 @@ def _cases(lowering: Lowering, phrase: Term) -> Term:
 
 
 def _size(lowering: Lowering, phrase: Term) -> Term:
-    if (named := ranges.named_set(lowering, *phrase.args)) is not None:
+    # The kernel's sets are never empty, and that may be just what the step says.
+    sides = lowering.claim.args
+    is_asked = phrase in sides and not all(side.free for side in sides)
+    if not is_asked and (named := ranges.named_set(lowering, *phrase.args)) is not None:
         return Term("Size", named)
     size = lowering.unknown("|·|", phrase.args)
     lowering.declared["integers"].add(size.name)

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import ZERO, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, binder_of, head_of, letter_of
 
 INDEX_LETTERS = frozenset("ijklmnrstdKMNT") | {"ell"}
+_REAL_LETTERS = frozenset({"x", "z", r"\alpha", r"\beta", r"\gamma", r"\lambda", r"\nu"})
 _COUNTED = ("range", "factorial", "binomial", "harmonic")
 
 
@@ -54,13 +55,19 @@ class Survey:
         counts += [part.args[0] for part in parts if part.op == "[,]" and len(part.args) == 1]
         indices = [arg for part in parts if part.op in SCRIPTS for arg in part.args[1:]]
         found |= {x.name for count in counts for x in whole_parts(count) if x.op == "variable"}
+        # A radius or a time is said to be positive, and the top of a binomial may be real.
+        positive = {
+            x.args[x.op == "<"].name for x in parts if x.op in ("<", ">") and x.args[x.op == ">"] is ZERO
+        }
+        real = (positive & set("rst")) - found
+        real |= {x.args[0].name for x in parts if x.op == "binomial"} & _REAL_LETTERS
         found |= {
             x.name
             for index in indices
             for x in whole_parts(index)
             if x.op == "variable" and letter_of(x.name) in INDEX_LETTERS and x.name.count("{") == 0
         }
-        continuous = {part.args[0].name for part in parts if part.op == "between"}
+        continuous = real | {part.args[0].name for part in parts if part.op == "between"}
         continuous |= {part.args[1].name for part in parts if part.op in ("derivative", "partial")}
         continuous |= {x.name for binder in binders if binder.op == "limit" for x in binder.letters}
         return {

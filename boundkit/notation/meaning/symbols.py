@@ -25,12 +25,14 @@ class Symbol:
     integer: bool | None = None  # False where it is said to be real
     random: bool | None = None  # False where it is said to be constant
     made_of: frozenset[str] | None = None  # if it is defined: the letters through which it may be random
+    tied_to: frozenset[str] = frozenset()  # the letters of its description: the h of "the loss of h"
     conditioned: bool = False  # a formula in scope says something of it for some outcomes only
     iterate: bool = False  # its superscripts are indices
     harmonic: bool = False  # H_n stands beside a sum of reciprocals up to n
     stated: bool = False  # the user or the text gave the sort, and it is no guess
     size: Term | None = None  # the d of a vector in R^d
     declared: bool = False  # it was the user, by an option or a comment
+    fully_stated: bool = False  # the user gives it a range, or the text says "for all real x"
     called: bool | None = None  # it is applied to arguments nearby; False where it only stands in arithmetic
     arbitrary: bool = False  # it stands for any value: "for all x", "let X be a random variable"
     described: bool = False  # words or formulas that were not read may narrow it or fix it

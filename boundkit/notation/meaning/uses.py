@@ -113,7 +113,7 @@ def _uses(part: Term, parent: Term) -> Iterator[tuple[Term, Use]]:
         yield from ((leaf, Use.MEASURED) for place in inside for leaf in leaves(place))
     if op == "AsFunction":
         yield args[1], Use.BOUND
-    if op == "exp" or (op == "**" and args[0].name in ("e", r"\mathrm{e}")):
+    if op in ("exp", "Abs") or (op == "**" and args[0].name in ("e", r"\mathrm{e}")):
         factors = (x for y in terms.subterms(args[-1]) if y.op == "*" for x in y.args)
         yield from ((x, Use.IMAGINARY) for x in factors if x.name == "i")
     for arg in args:

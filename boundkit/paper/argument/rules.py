@@ -162,6 +162,8 @@ class Knowledge:
             )  # the h of {h_t: t in T}
             hidden = value.free - subject.free - {element}
             self._defining[name] = hidden | self._defining.get(name, hidden)
+        for name in claim.free - self._defining.keys():
+            self._defining[name] = context.of(name).tied_to
         self._behind: dict[str, frozenset[str]] = {}
         self._instances: dict[object, Instance | None] = {}
         self._in_force = {rule.phrase: rule for rule in self.rules if not rule.is_asserted}
@@ -198,6 +200,8 @@ class Knowledge:
         parameters = rule.phrase.args[0].free if rule.is_definition else frozenset()
         hidden = frozenset[str]().union(*(self.behind(name) for name in rule.fixed - {subject}))
         if moved & hidden or (subject and (subject in moved or moved - parameters)):
+            return None
+        if rule.is_slope and parameters & hidden:  # the derivative would pass over that letter
             return None
         # Under a binder a letter is another one, but a definition follows the letters that it mentions.
         if not rule.is_definition and (rule.fixed | hidden) & (scope.bound | scope.varying):

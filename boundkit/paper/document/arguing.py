@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from boundkit.kernel.language.terms import TRUE, Term, variable
 from boundkit.notation.latex.syntax.chains import Chain, Sign
+from boundkit.notation.meaning.symbols import Sort
 from boundkit.paper.document import chances, doubts, shapes
 from boundkit.paper.document.clauses import Clause, clauses_of
 from boundkit.paper.document.formulas import Role
@@ -57,6 +58,8 @@ class Arguer:
             Citing(words, list(sentence.references)),
         )
         stater.start_sentence(self.slots)
+        outline.note_aims(sentence, stater.sentence)
+        stater.end_changed_values(self.slots)
         doubts.open_argument(words, stater)
         stater.introductions.note_matrices(words, sentence.slots)
         if (result := outline.stating) and words.startswith(CITATION):
@@ -192,6 +195,9 @@ class Arguer:
             if slot.is_relation or any(x.args for x in slot.sides)
             else names
         )
+        if slot.mood is FOR and words.fields.get("sort") is Sort.NUMBER and not words.unread:
+            for name in names:
+                self.scopes.amend(name, terms.scope, fully_stated=True)
         if names and (is_quantified or not any(x.fixed & names for x in found)):
             found.append(self.stater.fact(TRUE, [], terms.standing, about=names))
             self.scopes.add(found[-1], terms.scope)

@@ -16,6 +16,7 @@ _GIVEN = re.compile(r"\b(?:given|once|under) $")
 _DRAWN = re.compile(r"\b(?:we|and|then|now|first|randomly|it|learner|algorithm) (?:sample|draw)s? (?:an? )?$")
 _IS_RANDOM = re.compile(
     r"(?:of \w+ )?(?:is|are) (?:also |itself )?random\b|(?:be|is) (?:an? )?constant,? (?:given|once)"
+    r"|(?:is |are )?(?:\w+ )?(?:uniformly )?(?:at random|randomly)\b"
 )
 
 

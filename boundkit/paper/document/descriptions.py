@@ -9,7 +9,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term
 from boundkit.notation.meaning.sorts import EVENT, FUNCTION, MATRIX, NUMBER, OTHER, SET, VECTOR, values_of
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import binder_of, font_of, head_of, letter_of
+from boundkit.notation.phrases import PROPERTIES, binder_of, font_of, head_of, letter_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.sentences import Slot
 
@@ -22,14 +22,15 @@ _WHOLE = {"sort": NUMBER, "integer": True}
 _NOUNS: dict[str, dict[str, Any]] = {
     "matri(?:x|ces)|operator|hessian|jacobian|(?:semi-?)?definite|psd|hermitian|(?:orthogonal|linear) "
     "(?:projection|transformation)|§×": {"sort": MATRIX},
-    r"complex(?:-valued)?(?: number| scalar| root| variable)?|imaginary(?: \w+)?|quaternion|permutation"
+    r"complex(?:-valued)?(?: number| scalar| root| variable| eigenvalue| zero| coefficient)?"
+    r"|imaginary(?: \w+)?|quaternion|permutation"
     "|string|(?:group|ring) element|ordinal|residue": {"sort": OTHER},
     "(?:vector|hilbert|euclidean|banach|normed|product) space|subspace": {"sort": SET, "gives": VECTOR},
     "group|ring|algebra": {"sort": SET, "gives": OTHER},
     "(?:eigen)?vector": {"sort": VECTOR},
     "(?:sub)?set|class|family|alphabet": {"sort": SET},
     "event": {"sort": EVENT},
-    "function|map|mapping": {"sort": FUNCTION},
+    "function|map|mapping|curve": {"sort": FUNCTION},
     "integer|natural number": _WHOLE,
     "real(?: number)?": {"sort": NUMBER, "integer": False},
     "scalar|number": {"sort": NUMBER},
@@ -45,9 +46,15 @@ _COUNT = re.compile(
     r"|(?:number|size) of (?:the )?(?:\w+ )?(?:samples?|examples|points|rounds|steps|arms|terms|classes"
     r"|iterations|trials|layers|experts|observations))\b(?! until| before| that| wh| on| in wh)"
 )
+_OF_A_WHOLE = re.compile(r"\b(?:dimension|size|length|constant|set|class|space)\b")
 _DRAWN = re.compile(r"\b(?:drawn?|sampled?|distributed|noise|gaussian|normal|uniformly|bernoulli|poisson)\b")
+_OF_MATRICES = re.compile(
+    r"\b(?:symmetric|invertible|non-?singular|orthogonal|unitary|diagonal(?:i[sz]able)?|triangular|stochastic"
+    r"|(?:markov|transition) kernels?)\W*$"
+)
 _NOT_FULLY = re.compile(
-    r"\b(?:\w*wise|pairs|condition\w*|given|except|nearly|almost(?! sure)|linearly|asymptotically|approx\w+"
+    r"\b(?:\w*wise|pairs|condition\w*|given|except|high probability|nearly"
+    r"|almost(?! sure)|linearly|asymptotically|approx\w+"
     r"|truncated|once|(?:not|never|no)\b|non-(?!negative|positive|zero|empty|random|decreasing|increasing)"
     r"|or\b(?! more)|possibly|may\b|locally|coordinate|in (?:its|each|the (?:first|second))|respect"
     r"|quasi|log-)"
@@ -72,6 +79,17 @@ _PREDICATE = re.compile(
 )
 _PREPOSITION = re.compile(r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking)\b")
 _SLOT = r"§(\d+)"
+# The mark stands before the words that would be read.
+_OF_ANOTHER = re.compile(
+    r"\b(?:with|ha(?:s|ve|ving)|on|whose) (?:an? )?(?:strictly )?«(?:§\d+ ?- ?)?(?:non-?)?"
+    r"(?:positive|negative|zero(?![- ]mean)|(?:in|de)creasing|convex|concave|lipschitz|smooth|independent)"
+    r"(?! (?:values|entries|mean|expectation))"
+    r"|\b(?:eventually|piecewise|sample|empirical|log|high) «(?!i\.? ?i|independent|in |draw|sampl|distrib)"
+    r"|\b(?:sum|function|average|product|combination)s? of (?:\S+ )?«"
+    r"|\b(?:mean|expectation|variance|norm|eigenvalue|gradient)s? «in\b"
+    r"|\bwith (?:an? )?«\S+ ?(?:mean )?(?:noise|errors?|increments)\b"
+    r"|«(?:positive|negative) (?:example|class|instance|gradient|log|entropy|direction|of)"
+)
 
 
 def _compared(op: str, value: Term) -> Saying:
@@ -136,6 +154,7 @@ _JOINTLY = {
     ),
     r"independent(?:ly)?\b(?! of| from)": ("independent",),
 }
+_INTERVALS = ("[,]", "(,)", "[,)", "(,]")
 _OF_CHANCE = ("mean", "variance", r"\sim", r"\perp")
 _NUMBER_SYSTEMS: dict[str, dict[str, Any]] = {
     "R": {"sort": NUMBER, "integer": False},
@@ -227,10 +246,18 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     if _COUNT.search(f"{group[0].noun} {after}") and not said.fields.get("random"):
         said.fields, said.counts, words = said.fields | _WHOLE, True, ""
     is_capital = all(letter_of(head_of(x).name)[:1].isupper() for x in shapes.subjects(whole))
+    is_drawn = not whole.free.isdisjoint("XYZ") or "random" in said.fields  # as a symmetric law is
+    if is_capital and not is_drawn and "sort" not in said.fields and _OF_MATRICES.search(words):
+        said.fields["sort"] = MATRIX
+    if re.search(r"\bcomplex (?:\w+ ){0,2}space", after):  # its inner product is not symmetric
+        said.fields["sort"] = OTHER if said.fields.get("sort") is not SET else SET
     if _DRAWN.search(words) or (is_capital and re.fullmatch(r"\W*(?:be |is |are )?bounded\W*", words)):
         said.fields["random"] = True
     if re.search(r"given|condition|depend(?!ent)|-dependent", words) and said.fields.get("random") is False:
         del said.fields["random"]
+    if said.definite and predicated and not _OF_A_WHOLE.search(after):
+        own = Term("list", *(x for number in re.findall(_SLOT, after) for x in later[int(number)].sides)).free
+        said.fields |= {"tied_to": own - whole.free} if own - whole.free else {}
     said.unread = bool(_IDLE.sub("", words).replace("the", "").strip())
     return said
 
@@ -258,6 +285,12 @@ def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Descript
             continue
         given = [side for number in found.groups() if number for side in later[int(number)].sides[:1]]
         is_of_function = "function" in words and saying(whole, given or [ZERO]).op in (*shapes.ORDERS, r"\in")
+        if _is_of_another(found):
+            continue
+        where = re.match(rf"(?: \w+){{0,2}} (?:on|over|in) {_SLOT}", words[found.end() :])
+        is_local = where and any(x.op in _INTERVALS for x in later[int(where[1])].sides)
+        if is_local and saying(whole, given or [ZERO]).op in PROPERTIES:  # the kernel's hold everywhere
+            continue
         if len(given) == len(list(filter(None, found.groups()))) and not is_of_function:
             phrases = _of_each(whole, lambda x, say=saying, given=given: say(x, given))  # type: ignore[misc]
             if r"\sim" in phrases[0].ops:
@@ -269,13 +302,18 @@ def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Descript
             said.phrases += phrases
             words = f"{words[: found.start()]} {words[found.end() :]}"
     for pattern, ops in _JOINT_TABLE:
-        if found := pattern.search(words):
+        if (found := pattern.search(words)) and not _is_of_another(found):
             members = whole.args if whole.op == "list" else (whole,)
             if members[1:] or whole.op in ("sequence", "subscript", "superscript"):
                 said.phrases += [Term(op, *members) for op in ops]
                 words = pattern.sub(" ", words)
             said.fields["random"] = True
     return words
+
+
+def _is_of_another(found: re.Match[str]) -> bool:
+    """As in "with positive variance", "has a convex domain" and "the negative gradient"."""
+    return bool(_OF_ANOTHER.search(f"{found.string[: found.start()]}«{found.string[found.start() :]}"))
 
 
 def member_of(group: Term, context: Context) -> dict[str, Any]:
@@ -291,7 +329,7 @@ def member_of(group: Term, context: Context) -> dict[str, Any]:
             return {"sort": OTHER}
         is_square = letter_of(head_of(base).name) == "S" and font_of(head_of(base).name) == "mathbb"
         return {"sort": MATRIX} if r"\times" in size.ops or is_square else {"sort": VECTOR, "size": size}
-    if group.op in ("[,]", "(,)", "[,)", "(,]"):
+    if group.op in _INTERVALS:
         return _WHOLE if len(group.args) == 1 else {"sort": NUMBER, "integer": False}
     if group.op == "{,}":
         counted = [binder_of(x).body if x.op == "sequence" else x for x in group.args]

@@ -27,7 +27,7 @@ _FALSE = re.compile(
 )
 _DENYING = re.compile(
     r"\b(?:(?:false|not true|not the case) that|cannot have|is it true|tempting|would(?! like)|hope"
-    r"|naive\w*)\b"
+    r"|naive\w*|(?:find|spot) the (?:error|mistake|flaw)|what is wrong)\b"
 )
 _CHANCY = re.compile(
     r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?-)| (?:distribution|mass|density))"
@@ -44,15 +44,34 @@ _CHOSEN = re.compile(
 _REASON = re.compile(r"\b(?:by|since|using) .*")
 _ONE_WAY = re.compile(r"\W*(?:holds )?(?:iff|if and only if|only if|is equivalent to)\b")
 _ROUGH = re.compile(r"\bapproximat|\broughly\b|choice of")
+# A reason, in words, why an equation that is no identity may hold.
+_SPECIAL = re.compile(
+    r"\b(?:orthogonal|orthonormal|pythagor|binary|boolean|(?:sums?|adds? up) to (?:one|1)|cent(?:er|r)ing"
+    r"|modulo|characteristic (?:two|\d)|(?:first|second|leading)[- ]order|ignoring|neglecting|omitting"
+    r"|(?:dropping|discarding) (?:the |all )?(?:terms|constants?)|up to (?:an? )?(?:\w+ )?constant"
+    r"|fixed point|must satisfy|look for|find all)"
+)
 _OF_LAWS = re.compile(
     r"indep|i\.?i\.?d|identical|symmetr|uncorrelated|martingale|disjoint|exclusive|unbiased"
 )
 _QUALIFIED = re.compile(
     r",? ?(?:with (?:\w+ ){0,2}probability(?! (?:1|one)\b)|in expectation|on average|truncated|approximately"
-    r"|is (?:false|violated)|fails|does not|for most|in (?:some|most)|at least once)"
+    r"|is (?:false|violated)|fails|does not|for most|in (?:some|most)|at least once|in (?:distribution|law)"
+    r"|up to (?:an? )?(?:\w+ )?(?:constant|normal|scal|sign))"
 )
 _PROBLEM = re.compile(r"subject to|s\.t|solv|constraint|(?:mini|maxi)mi[sz]e")
 _PRONOUN = re.compile(r"\b(?:it|they)\b(?! (?:follows|holds|suffices|remains|is (?:\w+ )+(?:that|to)\b))")
+_WITHDRAWN = {
+    op: re.compile(
+        rf"\b(?:drop|remov|relax|without|no longer)\w* [\w ]*{stem}"
+        rf"|\b(?:is|are) (?:not {stem}|{opposite})\w*\b(?! on| of)"
+    )
+    for op, stem, opposite in (
+        ("independent", "independen", "dependent"),
+        ("convex", "convex", "non-?convex"),
+        ("smooth", "smooth", "non-?smooth"),
+    )
+}
 _UNREAD = "it may rest on a condition in words, which is not read"
 
 
@@ -69,10 +88,8 @@ def open_argument(words: str, stater: Stater) -> None:
     if _PRONOUN.match(words.lstrip()):
         for name in stater.introductions.last:
             scopes.amend(name, scopes.block, described=True)
-    if re.search(r"\b(?:drop|remov|relax|without|no longer)\w* [\w ]*independen", words):
-        scopes.suspend(
-            [x for x in scopes.view.live if x.phrase and x.phrase.op == "independent"], scopes.block
-        )
+    for op in (op for op, pattern in _WITHDRAWN.items() if pattern.search(words)):
+        scopes.suspend([x for x in scopes.view.live if x.claim.op == op], scopes.block)
 
 
 def close_argument(words: str, stater: Stater) -> None:
@@ -150,7 +167,7 @@ def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
     return ""
 
 
-def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
+def about(formula: Formula, slot: Slot, words: str, stater: Stater) -> Iterator[str]:
     phrase, is_first = formula.phrase or terms.TRUE, formula.previous is None
     for fact in (x for x in stater.scopes.view.live if x.phrase is None):
         is_here = fact.sentence == stater.sentence
@@ -166,6 +183,10 @@ def about(formula: Formula, slot: Slot, stater: Stater) -> Iterator[str]:
             yield _UNREAD
     if MEANS & phrase.ops and any(map(_OF_LAWS.search, [slot.tail[:60], *_REASON.findall(slot.lead)])):
         yield _UNREAD
+    if phrase.op == "Eq" and _SPECIAL.search(words):
+        yield _UNREAD
+    if phrase.op == "Eq" and len(phrase.free) == 1 and re.search(r"\bthe [\w ]+ satisf\w+$", slot.lead):
+        yield "it may be an equation to solve"
     if is_first and _SOLVING.search(slot.lead):
         yield "it may be an equation to solve"
     if is_vague(slot.tail) or _ROUGH.search(slot.lead) or re.match(r"\W*for some", slot.tail):

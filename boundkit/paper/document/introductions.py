@@ -26,6 +26,7 @@ from boundkit.paper.document.contexts import Contexts
 from boundkit.paper.document.descriptions import Description, declared_by, described
 from boundkit.paper.document.moods import (
     ATTACHING,
+    CHOOSE,
     CLAIM,
     FOR,
     GOAL,
@@ -53,6 +54,7 @@ _OF_ALL_LETTERS = re.compile(
     r"\b(?:(?:for|over|among|of) (?:(?:all|any|the|two|square|real|symmetric) )*(?:matrices|complex numbers)"
     r"|matrix (?:multiplication|product|algebra)[\w ]{0,60})\W*$"
 )
+_ONE_ROUND = re.compile(r"\bthe (?:first|last|final|stopping|best|optimal) (?:time|round|step|index|arm)$")
 _MAY_BE_ZERO = re.compile(r"[^.]{0,40}\b(?:possibly|(?:may|can|could) be) (?:zero|0)")
 
 
@@ -67,6 +69,7 @@ class Said(NamedTuple):
 class Introductions:
     def __init__(self, scopes: Scopes, contexts: Contexts) -> None:
         self.scopes, self.contexts = scopes, contexts
+        self.sentence = 0  # its number
         self.new: set[str] = set()  # the letters that this sentence has brought in
         self.sorts: dict[str, dict[str, Any]] = {}  # what it has said of letters
         self.last: frozenset[str] = frozenset()  # those that "it" or "they" would stand for
@@ -110,6 +113,9 @@ class Introductions:
         slot = group[0]
         for name in names if supposed and self._is_anew(slot, words) else ():
             self._bring_in(name, slot, words, scope)
+        is_picked = not slot.is_relation and (slot.mood is CHOOSE or bool(_ONE_ROUND.search(slot.lead)))
+        for name in (x for x in names if is_picked and x.name in shapes.RUNNING - self.new):
+            self.bring_in(name, scope, particular=True)
         if "complex" in f"{slot.noun} {group[-1].tail[:20]}" and words.fields.get("sort") is OTHER:
             self.scopes.amend("i", scope, sort=OTHER, stated=True)
         if supposed and names:
@@ -176,6 +182,9 @@ class Introductions:
         is_new = letter in self.new and not (slot.mood is FOR and old.made_of is not None)
         if is_new or is_entry or is_repeated or (name.op in CALLS and slot.mood is not LET):
             return
+        since = self.sentence - (not scopes.of(letter).meaning)
+        if slot.mood is LET and slot.is_relation and any(x.sentence >= since for x in facts):
+            return  # as b is in "let a > b and b > 0"
         if slot.cue.startswith("fix") and (is_given or (old.arbitrary and not slot.is_relation)):
             return
         if slot.mood is FOR and is_given and not slot.is_relation and letter not in shapes.RUNNING:

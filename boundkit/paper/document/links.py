@@ -174,7 +174,7 @@ class Links:
         denial = (
             doubts.denial(slot, setting.sentence, phrase) or slot.doubt or (result.denial if result else "")
         )
-        found = (*formula.doubts, denial, citing.doubt, *doubts.about(formula, slot, stater))
+        found = (*formula.doubts, denial, citing.doubt, *doubts.about(formula, slot, citing.words, stater))
         formula.doubts = tuple(dict.fromkeys(filter(None, found)))
         view, record = self.scopes.view, stater.record
         record.places[formula] = Place(
@@ -185,6 +185,7 @@ class Links:
             tuple(citing.reasons),
             citing.words,
             stater.contexts.counts,
+            stater.outline.aims,
         )
         if result:
             result.conclusions.append((view, phrase.free if phrase else frozenset()))

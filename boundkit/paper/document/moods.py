@@ -1,6 +1,7 @@
 """What the English round each formula says of its part: a hypothesis, a condition, a reason or a claim."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from boundkit.kernel.language.terms import ONE, Term
@@ -31,7 +32,9 @@ _CUES = {
     rf"|have|going) to {_SHOW}|^to (?:{_SHOW}|see|get|obtain|have|make)(?! ?:?$)"
     rf"|we (?!can )(?:\w+ )?(?:{_SHOW}"
     rf"|claim|want|need|require|conjecture)(?! to)|(?:must|should|by) {_SHOW}(?:ing)?|(?:is"
-    rf"|are) equivalent to",
+    rf"|are) equivalent to|once we (?:have )?(?:{_SHOW}\w*)"
+    r"|(?:claim|statement|theorem|lemma|(?:desired|claimed|required) \w+) (?:\w+ ){0,2}"
+    r"(?:(?:reduces|amounts|boils down) to|(?:rewritten|restated) as|becomes|reads)",
     "SOME": r"for (?:some|a suitable|suitable|at least one)|there (?:exists?|is|are|must be)",
     "naming": r"(?:given|defined|denoted) (?:\w+ly )?(?:by|as|to be)|(?:is|are) defined|write"
     r"|writing|call(?:ed)?",
@@ -43,7 +46,7 @@ _CUES = {
     "IF": r"if|when|whenever|provided|(?:as|so) long as|(?:^|in "
     r"|the (?:base |special )?)case(?: of)?(?: \(?\w{1,3}\)? ?:)?(?= *$)"
     r"|in the case (?:when|that)|(?:rounds?|cases?|regime|event|situation) where|on the event"
-    r"|condition(?:ed|al|ally) on"
+    r"|condition(?:ed|al|ally) on|under the(?= null| alternative)"
     r"|under the (?:assumption|condition|hypothesis)|\\(?:long)?leftarrow|\\impliedby",
     "FOR": r"for|given|over all",
     "attach": r"where|here|with|such that|so that|s\.t\.?|satisfying",
@@ -79,7 +82,13 @@ _FILLER = re.compile(
     r"|upper|lower"
     r"|[\w'-]+'s|definition|assumption|¶|©) ?)*"
 )
+_IN_OTHER_WORDS = re.compile(r" ?(?:or,? )?(?:that is|i\.e\.?|equivalently|in other words)[, ]*(?:that)?")
 _NAMES = re.compile(r"\b(?:as|be|by|choice is)$")
+# The relation after these words is true of some things only.
+_COLLECTS = re.compile(
+    r"\bthe (?:\w+ )?(?:(?:event|probability) (?:that|where)"
+    r"|(?:set|number|fraction) of [\w §]*(?:such that|with|where|for which|satisfying))$"
+)
 _HOLDS = re.compile(r"\W*(?:(?:which|always|also) )?(?:holds|is true|is valid)\b")
 _GOES_ON = re.compile(r"(?:is|are|be|has|have|denotes?|can|will|would|may|must|does|fails|or)\b|-")
 _IMPLIES = re.compile(rf",? ?(?:(?:implies|gives|yields|means)(?: that)?\b|{FORWARD})")
@@ -154,7 +163,13 @@ class _Reader:
             self.state = _State(PLAIN, joined=False)
         elif mark in (";", "while", "whereas"):
             self.state = _State(PLAIN, asserts=True)
-        elif state.mood is FOR and state.filled and re.match(r" (?:and )?(?:every|all|any|each)\b", after):
+        elif (
+            state.mood is FOR
+            and state.filled
+            and re.match(r" (?:and )?(?:every|all|any|each)\b", after)
+            or state.mood is GOAL
+            and _IN_OTHER_WORDS.fullmatch(after)
+        ):
             return
         elif mark == "and" and state.mood is FOR and not state.filled:
             self._main_clause()
@@ -319,7 +334,10 @@ class _Reader:
             return
         if re.match(r"\W*or\b(?! equiv)", slot.tail) or re.search(r"\bor(?: if)?$", slot.lead):
             slot.doubt = "it is one of several alternatives"
-        if last and _limits(slot, last):
+        leads = " § ".join(x.lead for x in (*self.slots[-2:], slot))
+        if slot.mood in (LET, WHERE) and not slot.displayed and _COLLECTS.search(leads):
+            slot.mood, self.state = MENTION, _State(MENTION, slot.cue, filled=True)
+        elif last and _limits(slot, last):
             is_nested = last.mood in (*LASTING, IF)
             slot.mood, slot.cue, slot.joined, slot.nested = FOR, "for", False, is_nested
             self.state = self.state if is_nested else _State(FOR, "for", filled=True, joined=False)
@@ -333,13 +351,22 @@ class _Reader:
                     slot.mood if _NAMES.search(slot.lead) and (slot.named or slot.mood is CHOOSE) else PLAIN
                 )
 
+    def _joined_to(self, slot: Slot) -> Iterator[Slot]:
+        """The A of "A and B implies C", in one formula."""
+        for earlier in reversed(self.slots):
+            is_condition = earlier.mood is CLAIM and earlier.links and _may_be_supposed(earlier)
+            if not (is_condition and earlier.math == slot.math and slot.lead in (",", "and", ", and")):
+                return
+            yield (slot := earlier)
+
     def _refine_claim(self, slot: Slot) -> None:
         holds = bool(_HOLDS.match(slot.tail))
         is_clause = holds or (
             self.state.asserts and bool(_FILLER.fullmatch(slot.noun)) and not _GOES_ON.match(slot.tail)
         )
         if _IMPLIES.match(slot.tail) and _may_be_supposed(slot):
-            slot.mood, slot.cue, slot.joined = IF, "if", True
+            for part in (slot, *self._joined_to(slot)):
+                part.mood, part.cue, part.joined = IF, "if", True
         elif slot.mood is SINCE and slot.displayed and slot.cue == "as":
             slot.mood, slot.named = CLAIM, True
         elif (

@@ -2,11 +2,11 @@
 
 import re
 
-from boundkit.kernel.language.terms import TRUE
+from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation.meaning import habits
 from boundkit.paper.document.premises import Record
 from boundkit.paper.document.scopes import Fact, Kind, Letter, Result, Scope, Scopes, Standing, View
-from boundkit.paper.document.sentences import Mood
+from boundkit.paper.document.sentences import Mood, Sentence
 from boundkit.paper.tex.environments import RESULTS
 from boundkit.paper.tex.pieces import Mark, Marking
 
@@ -27,15 +27,25 @@ _GOES_ON = re.compile(
     r"\W*(?:then|thus|hence|so|therefore|consequently|in (?:this|that) case|this|it follows"
     r"|moreover|furthermore|since|using|by)\b"
 )
+_JUSTIFIES = re.compile(r"\W*(?:indeed|to (?:see|prove|show|verify) (?:this|why)|(?:this|that) is because)\b")
+_TAKES_UP = re.compile(r"\b(?:now|first|next|ready|turn|proceed)\b|^to prove")
+_INDUCTION = re.compile(r"\binduction\b|\binductive(?:ly| (?:hypo|assum|step|case))")
+_ONE_CASE = re.compile(
+    r"\b(?:first (?:let|take)|(?:suppose|assume|let|take) first|(?:base|special) case"
+    r"|for (?:example|instance))\b"
+)
 _AFTER_CASES = re.compile(
     r"\b(?:both|either|all|two|three|each|any) (?:of (?:the|these) )?cases?\b|in summary"
 )
+_NEXT_CASE = re.compile(r"\W*(?:(?:now|next),? (?:suppose|assume)|(?:suppose|assume) (?:now|next))\b")
 _OTHER_CASE = re.compile(
     r"\b(?:other|remaining) values\b|"
     r"\b(?:otherwise(?! stated| spec| noted)|conversely|in general|induct\w+ (?:step|case)|(?:other"
     r"|second|general|remaining) "
     r"(?:case|direction)|no longer|(?:drop|remove|relax|lift)\w* (?:this|the|that) (?:\w+ )?(?:assumption"
-    r"|condition|restriction)|(?:suppose|assume) (?:only|instead|merely))\b"
+    r"|condition|restriction)|(?:suppose|assume) (?:only|instead|merely)|the converse|returning to"
+    r"|if (?:not(?=,)|(?:this|that) (?:fails|does not hold|is not the case))|(?:both|either|all) cases?"
+    r"|in any (?:case|event)|for (?:the )?(?:remaining|other|second) (?:values|claim|part|statement))\b"
 )
 
 
@@ -46,6 +56,9 @@ class Outline:
         self._begun: list[Scope] = []  # the environments that are open
         self._supposing: set[Scope] = set()  # those whose sentences are hypotheses
         self._labelled: Scope | None = None  # what a label here would name
+        self._justified: frozenset[Term] = frozenset()  # by the rest of this paragraph
+        self._taken_up: frozenset[Term] = frozenset()  # what "we now prove" refers to
+        self._trials: set[int] = set()  # the sentences that take one case or one example
         self._announces = False  # the last sentence announces a list of hypotheses
         scopes.push(Scope(Kind.SECTION, "section"))
 
@@ -71,7 +84,35 @@ class Outline:
         shared = (x for x in reversed(self.scopes.open) if x.kind is Kind.SECTION and x.name in _LEVELS[:3])
         return next(shared, block) if block.kind is Kind.SECTION else block
 
+    @property
+    def aims(self) -> frozenset[Term]:
+        """The formulas that the running text is proving, and so may not use."""
+        return self._justified | self._taken_up
+
+    def note_aims(self, sentence: Sentence, number: int) -> None:
+        words, block = sentence.words, self.scopes.block
+        if _JUSTIFIES.match(words):
+            self._justified |= {x.claim for x in self.steps_home.steps if x.sentence == number - 1}
+        if block.kind is Kind.SECTION and sentence.aims and _TAKES_UP.search(words):
+            results = filter(None, map(self.record.named.get, sentence.aims))
+            self._taken_up = frozenset(x.claim for result in results for x in result.statements)
+        if _ONE_CASE.search(words) and block.kind is not Kind.RESULT:
+            self._trials.add(number)
+        block.inductive |= bool(_INDUCTION.search(words))
+
+    def _end_case(self) -> None:
+        """With it goes what was said of one letter in taking it up."""
+        scopes = self.scopes
+        scopes.drop_passing(scopes.passage, keep=lambda fact: fact.absurd)
+        scopes.drop(
+            fact
+            for fact in scopes.holding(scopes.passage)
+            if fact.phrase and len(fact.phrase.free) == 1 and fact.sentence in self._trials
+        )
+
     def mark(self, mark: Mark) -> None:
+        if mark.kind in (Marking.PARAGRAPH, Marking.SECTION, Marking.END):
+            self._justified = frozenset()
         if mark.kind is Marking.SECTION and mark.name in _LEVELS:
             self._section(mark)
         elif mark.kind is Marking.BEGIN:
@@ -93,8 +134,13 @@ class Outline:
         is_case = bool(_CASE.match(words))
         if scopes.passage.kind is Kind.CASE and (is_case or _AFTER_CASES.search(words)):
             self._close(scopes.passage, start)
-        elif _OTHER_CASE.search(words) and scopes.block.kind is not Kind.RESULT:
-            scopes.drop_passing(scopes.passage, keep=lambda fact: fact.absurd)
+        elif (
+            _OTHER_CASE.search(words)
+            and scopes.block.kind is not Kind.RESULT
+            or _NEXT_CASE.match(words)
+            and any(x.sentence in self._trials for x in scopes.holding(scopes.passage))
+        ):
+            self._end_case()
         if not _GOES_ON.match(words):
             scopes.drop_passing(scopes.passage, keep=lambda fact: fact.certain or not fact.lingers)
         if is_case:
@@ -116,6 +162,7 @@ class Outline:
                 self._close(scope, mark.start)
         scopes.drop_passing(scopes.open[-1])
         self.section += 1
+        self._taken_up = frozenset()
         lasting = [x for x in scopes.holding(scopes.open[0]) if x.standing is Standing.DEFINITION and x.name]
         if level <= 1:
             scopes.drop(x for x in lasting if not _is_notation(x))
@@ -170,7 +217,7 @@ class Outline:
         is_sure = bool(named) or not (is_far or (results and results[0].proofs))
         restated = [record.named[x] for result in results for x in result.references if x in record.named]
         # Where it is not sure what is being proved, no theorem that still waits for its proof may be used.
-        waiting = [] if is_sure else [x for x in unproved if x.name == "theorem"]
+        waiting = [] if is_sure else [x for x in unproved if x.name in f"theorem {mark.title.lower()}"]
         scope = self.scopes.push(Scope(Kind.PROOF, "proof", (*results, *restated, *waiting)))
         self._labelled = None
         if len(results) == 1 and (named or not is_far) and results[0].end:

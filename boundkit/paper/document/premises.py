@@ -33,6 +33,7 @@ class Place(NamedTuple):
     reasons: tuple[Fact, ...]
     words: str
     counts: frozenset[str]
+    aims: frozenset[Term] = frozenset()  # what was asserted first, and is being justified here
 
 
 @dataclass
@@ -103,6 +104,7 @@ class _Gathering:
         self.stating = {x for scope in self.view.scopes if scope.kind is Kind.RESULT for x in scope.results}
         self.goals = {fact.phrase for result in self.proving for fact in result.statements}
         self.goals |= {phrase for result in self.proving for phrase in result.unusable}
+        self.goals |= place.aims
         self.letters = set(shapes.telling(self.phrase.free))
         self.found: dict[Fact, Premise] = {}
 
@@ -111,7 +113,7 @@ class _Gathering:
             self._take(fact, cited=True)
         for premise in self.found.values():
             self.letters |= shapes.telling(premise.phrase.free - premise.general)
-        self._take_live(rounds=2)
+        self._take_live(rounds=3)
         proofs = [scope for result in self.stating for scope in result.proofs]
         steps = chain(*(reversed(scope.steps) for scope in proofs), self._earlier_steps())
         for fact in islice(filter(self._bears, steps), _MOST_STEPS):

@@ -70,6 +70,7 @@ class Scope:
     given: set[Fact] = field(default_factory=set)  # to a proof, by its statement
     suspended: list[Fact] = field(default_factory=list)  # outer facts that do not hold in here
     shadowed: dict[str, Letter] = field(default_factory=dict)
+    inductive: bool = False  # what is said in it of one index may not be used at another
 
 
 class View(NamedTuple):

@@ -103,6 +103,7 @@ class Sentence:
     slots: list[Slot] = field(default_factory=list)
     tail: str = ""
     references: list[str] = field(default_factory=list)
+    aims: list[str] = field(default_factory=list)  # the labels of what it sets out to prove
     labels: list[str] = field(default_factory=list)
 
     @property
@@ -126,8 +127,7 @@ class Sentence:
 
     def cite(self, labels: Iterable[str]) -> None:
         for label in labels:
-            if not _AIM.search(self.tail[-60:]):
-                self.references.append(label)
+            (self.aims if _AIM.search(self.tail[-60:]) else self.references).append(label)
             self.say(REFERENCE)
 
     def finished(self) -> Sentence:

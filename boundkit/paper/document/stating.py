@@ -1,5 +1,6 @@
 """Turns each link of a chain into a Formula with its role, and into a fact for the steps after it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,13 +21,15 @@ from boundkit.paper.document.definitions import Definitions
 from boundkit.paper.document.descriptions import spread
 from boundkit.paper.document.formulas import Formula, Role
 from boundkit.paper.document.introductions import Introductions
-from boundkit.paper.document.moods import CHOOSE, CLAIM, FOR, IF, LET, WHERE
+from boundkit.paper.document.moods import CHOOSE, CLAIM, FOR, IF, LET, SINCE, SUPPOSE, WHERE
 from boundkit.paper.document.outline import Outline
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import Slot
 from boundkit.paper.tex.source import Source
 
 _KNOWN = phrases.STATEMENTS | {":=", "=:"}
+_REPLACED = re.compile(r"\breplac(?:e|ing)$")
+_CHANGED = re.compile(r"\b(?:(?:in|de)creas|doubl|halv|rescal|updat)(?:e|ing)$|\b(?:in|de)crement(?:ing)?$")
 
 
 class Link(NamedTuple):
@@ -67,8 +70,20 @@ class Stater:
         self.claimed = frozenset[str]().union(
             *(x.free for slot in slots if slot.mood is CLAIM for x in slot.sides)
         )
-        self.introductions.sorts = {}
+        self.introductions.sorts, self.introductions.sentence = {}, self.sentence
         self.introductions.new, self.scopes.replaced, self.scopes.concluded = set(), set(), 0
+
+    def end_changed_values(self, slots: Sequence[Slot]) -> None:
+        """After "double c", "replace c by 2c" or "c <- 2c", c is not what it was defined to be."""
+        for slot, after in zip(slots, [*slots[1:], None], strict=False):
+            name = slot.sides[0].name if slot.sides else ""
+            if not (name and slot.chain):
+                continue
+            values = after.sides if after and after.lead in ("by", "with") else []
+            is_replaced = _REPLACED.search(slot.lead) and any(name in x.free for x in values)
+            is_changed = not slot.is_relation and (is_replaced or _CHANGED.search(slot.lead))
+            if is_changed or any(sign.op == r"\gets" for sign in slot.chain.signs):
+                self.scopes.suspend(self.definitions.of(slot.sides[0]), self.scopes.block)
 
     def formulas_of(self, link: Link, role: Role, context: Context, *, inline: bool) -> list[Formula]:
         """More than one where a side is a list."""
@@ -182,7 +197,8 @@ class Stater:
         fact = self.fact(
             phrase, [formula], standing, general=general, guards=closed, certain=certain, about=about
         )
-        self.replace_ranges(phrase, scope, every=slot.mood is FOR)
+        if slot.mood is not SINCE:  # a reason takes nothing back
+            self.replace_ranges(phrase, scope, every=slot.mood is FOR)
         scopes.add(fact, scope)
         self.hint(fact)
         return fact
@@ -193,6 +209,8 @@ class Stater:
         said = {name for x in given.own for name in x.universal if name in passed or x.phrase is terms.TRUE}
         if slot.mood is not FOR:
             running = {x for x in self._running(hypothesis) if not self.scopes.of(x).meaning}
+            if self.scopes.block.inductive or (slot.mood is SUPPOSE and self.scopes.block.kind is Kind.PROOF):
+                running = set()  # it may be a case, or the hypothesis of an induction
             said |= running - self.claimed - self.universal() if slot.mood is IF else running
             said |= passed & self.universal(here=True) if given.scope.kind is not Kind.SENTENCE else set()
         return hypothesis.free & said
@@ -292,7 +310,10 @@ class Stater:
         self.introductions.bring_in(subject, scope, particular=True)
 
     def assert_(self, links: Sequence[Formula], phrase: Term, general: frozenset[str] = frozenset()) -> Fact:
-        general = (general | self._running(phrase) | self.universal()) & phrase.free
+        unsaid = self._running(phrase) | self.universal()
+        if self.scopes.block.inductive:
+            unsaid -= shapes.indices(phrase) - self.universal(here=True)
+        general = (general | unsaid) & phrase.free
         chancy = MEANS.isdisjoint(phrase.ops) and any(x.chancy for x in self.scopes.view.live)
         fact = self.fact(phrase, links, Standing.ASSERTED, general=general, chancy=chancy)
         result = self.outline.stating

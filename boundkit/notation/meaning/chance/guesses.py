@@ -173,6 +173,8 @@ class Guesses:
         said = self.context.of(name)
         if said.made_of is not None:
             return said.made_of.isdisjoint(drawn) and (is_noise or is_seen)
+        if not said.tied_to.isdisjoint(drawn):
+            return False
         is_data = said.random or letter_of(name) in _DATA or name in self.known
         if _ESTIMATE.match(name) or (said.described and not (is_noise or is_data)):
             return False
