@@ -34,6 +34,7 @@ kernel's. A letter is a `variable` named by its LaTeX, as `x`, `\hat{\theta}`, `
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -90,6 +91,14 @@ def binder_of(phrase: Term) -> Binder:
         letters.append(inside.args[1])
         inside = inside.args[0]
     return Binder(phrase.op, tuple(letters), *inside.args)
+
+
+def uncancelled(claim: Term) -> list[Term]:
+    """The summands that only one of its sides has."""
+    if claim.op not in terms.RELATIONS:
+        return [claim]
+    left, right = (Counter(side.args if side.op == "+" else [side]) for side in claim.args)
+    return list((left - right) + (right - left))
 
 
 def head_of(phrase: Term) -> Term:

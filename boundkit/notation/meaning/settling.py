@@ -43,7 +43,7 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
     """The choices in a settled phrase on which no counterexample may rest."""
     doubts = []
     uses = uses_in(phrase)
-    for part in terms.subterms(phrase):
+    for part in phrases.parts_of(phrases.uncancelled(phrase)):
         name = key(part.args[0]) if part.args else ""
         letter, symbol = name.rstrip("_"), context.of(name.rstrip("_"))
         if part.op in CALLS and name and not (symbol.stated or symbol.declared):

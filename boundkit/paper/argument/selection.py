@@ -12,6 +12,7 @@ from boundkit.paper.document.formulas import Formula, Premise
 
 _MOST_INSTANCES = 3  # of one rule
 _MOST_LIMITS = 12
+_MOST_TIES = 4  # in a row, as in a > b, b > c and c > 0
 _MOST_BEARING = 40
 _LAWS = frozenset({"independent", "identically distributed", "distribution", r"\sim"})
 
@@ -77,7 +78,7 @@ def limiting(rules: Sequence[Rule], targets: Sequence[Term], scope: Scope, known
     rules = [rule for rule in rules if not rule.is_asserted and not rule.is_definition]
     rules = [rule for rule in rules if rule.points is None or rule.phrase.op != "Eq"]
     found: dict[Term, Offer] = {}
-    for _ in range(2):
+    for _ in range(_MOST_TIES):
         count, wholes = len(found), [*targets, *found]
         present = {key for whole in wholes for key in atoms(whole)}
         letters = frozenset[str]().union(*(whole.free for whole in wholes))

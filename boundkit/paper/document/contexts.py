@@ -44,6 +44,8 @@ class Contexts:
             symbol = symbols[name]
             if symbol.sort is None and said.sort:
                 symbol = replace(symbol, sort=said.sort, indices=said.indices)
+            if said.declared and said.sort is Sort.NUMBER:  # a comment may come after the section's guesses
+                symbol = replace(symbol, iterate=said.iterate)
             if self.capitals_are_matrices and symbol.sort is None and _is_plain_capital(name):
                 symbol = replace(symbol, sort=Sort.MATRIX)
             if name in self.counts and symbol.integer is None and not (said.stated or said.made_of):
@@ -55,7 +57,7 @@ class Contexts:
         """Here, with what these phrases show."""
         own = _letters_in(phrases)
         letters = self.scopes.changed | self._refined | own
-        if not letters:
+        if not letters and self._stated(()).customs == self._last.customs:
             return self._last
         near = inferred(phrases, self._known(letters)) if phrases else self._known(letters)
         self.scopes.changed, self._refined = set(), own

@@ -49,6 +49,8 @@ class Definitions:
         own = sources(phrase.args[1]) - parameters if phrase else frozenset()
         others = (*own, *([name] if subject.args else ()))
         made_of = own.union(*(scopes.of(x).symbol.made_of or () for x in others))
+        # S_n = n(n + 1) is used at that n alone, but it may be meant of all.
+        known = known and not (phrase and (subject.free - {name} - parameters) & phrase.args[1].free)
         described = not (known and phrase) or (bool(subject.args) and scopes.of(name).symbol.described)
         scopes.amend(name, scope, made_of=made_of, arbitrary=False, described=described)
 
@@ -105,7 +107,17 @@ class Definitions:
         )
         if re.match(r"recall|note|observe", slot.lead) or (is_known and name not in new):
             return Reading.OTHER
-        return Reading.IMPLICIT
+        parts = (self.scopes.of(x).symbol.made_of or () for x in (value.free if value else ()))
+        is_circular = any(subject.name in part for part in parts)
+        return Reading.OTHER if is_circular or self._shifts_a_definition(subject) else Reading.IMPLICIT
+
+    def _shifts_a_definition(self, subject: Term) -> bool:
+        """After S_n = ..., an equation for S_{n + 1} is a claim."""
+        named = (x.named for x in self.scopes.facts_on(head_of(subject).name) if x.named and x.named.args)
+        return any(
+            shapes.frame(x) is shapes.frame(subject) and x.free == subject.free and x.args[-1].name
+            for x in named
+        )
 
     def parameters(
         self, subject: Term, value: Term, universal: frozenset[str], *, explicit: bool

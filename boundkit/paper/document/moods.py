@@ -164,12 +164,8 @@ class _Reader:
         elif mark in (";", "while", "whereas"):
             self.state = _State(PLAIN, asserts=True)
         elif (
-            state.mood is FOR
-            and state.filled
-            and re.match(r" (?:and )?(?:every|all|any|each)\b", after)
-            or state.mood is GOAL
-            and _IN_OTHER_WORDS.fullmatch(after)
-        ):
+            state.mood is FOR and state.filled and re.match(r" (?:and )?(?:every|all|any|each)\b", after)
+        ) or (state.mood is GOAL and _IN_OTHER_WORDS.fullmatch(after)):
             return
         elif mark == "and" and state.mood is FOR and not state.filled:
             self._main_clause()

@@ -134,10 +134,8 @@ class Outline:
         is_case = bool(_CASE.match(words))
         if scopes.passage.kind is Kind.CASE and (is_case or _AFTER_CASES.search(words)):
             self._close(scopes.passage, start)
-        elif (
-            _OTHER_CASE.search(words)
-            and scopes.block.kind is not Kind.RESULT
-            or _NEXT_CASE.match(words)
+        elif (_OTHER_CASE.search(words) and scopes.block.kind is not Kind.RESULT) or (
+            _NEXT_CASE.match(words)
             and any(x.sentence in self._trials for x in scopes.holding(scopes.passage))
         ):
             self._end_case()

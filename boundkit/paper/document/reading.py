@@ -8,6 +8,7 @@ from boundkit.errors import InputError
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation.latex.syntax.chains import Chain, Side
 from boundkit.notation.latex.syntax.lexicon import Lexicon
+from boundkit.notation.meaning.habits import CONSTANTS
 from boundkit.notation.meaning.symbols import Customs
 from boundkit.paper.document import shapes
 from boundkit.paper.document.arguing import Arguer
@@ -130,7 +131,11 @@ class _Reader:
             for name, fields in declared_by(phrase, self.contexts.guessed):
                 if fields.get("integer") and name.name:
                     self.settings.declare("integer", names_in(name.name))
-        scopes.changed |= {name for phrase in phrases for name, _ in phrase.symbols}
+            for name in shapes.subjects(phrase) if shapes.is_range(phrase) else ():
+                self.settings.declare("variable", names_in(name.name) if name.name in CONSTANTS else ())
+        letters = {name for phrase in phrases for name, _ in phrase.symbols}
+        scopes.changed |= letters
+        self.settings.assumed |= letters
         for formula in self.stater.in_words(
             [x for phrase in phrases for x in spread(phrase)], Role.HYPOTHESIS, start
         ):
@@ -161,6 +166,7 @@ class _Reader:
 
     def _forget(self, spellings: Iterable[str]) -> None:
         self.scopes.forget(spellings)
+        self.settings.assumed.difference_update(spellings)
         self.stater.definitions.enter_section()
         for name in spellings:
             self.stater.record.forgotten[name].append(self.stater.record.clock)

@@ -102,6 +102,7 @@ class Settings:
         self.log_base = None if options.log_base is None else _log_base(options.log_base)
         self._spellings = {public_name(x): x for x in sorted(spellings, key=lambda x: (-len(x), x))}
         self.declared: dict[str, dict[str, Any]] = {}  # by public name
+        self.assumed: set[str] = set()  # the spellings in the user's assumptions
         for word, names in _declared_by(options).items():
             self.declare(word, names)
         assumptions, integers = listed(options.assuming), listed(options.integers)
@@ -120,6 +121,8 @@ class Settings:
 
     def symbol(self, spelling: str, said: Symbol) -> Symbol:
         """What the user declares comes before what the text says."""
+        if spelling in self.assumed:
+            said = replace(said, fully_stated=True)
         if not self.declared or not (fields := self.declared.get(public_name(spelling))):
             return said
         if fields.get("sort") is Sort.VECTOR and said.stated and said.sort in (Sort.MATRIX, Sort.OTHER):

@@ -74,7 +74,16 @@ def clashes(old: Term, new: Term) -> bool:
         x is y and (a is b or (below == lower and a.free == b.free) or _crossed(a, b, below, lower))
         for x, below, a in before
         for y, lower, b in now
+        if not (old.op == r"\in" and below == lower and _narrows(a, b, new.op, below=below))
     )
+
+
+def _narrows(old: Term, new: Term, sign: str, *, below: bool) -> bool:
+    """As x < 1/2 does the interval (0, 1), whose other end must stay."""
+    before, now = _value(old), _value(new)
+    if before is None or now is None or sign not in ORDERS:
+        return False
+    return "=" not in sign if before == now else (now > before) == below
 
 
 def _crossed(old: Term, new: Term, below: bool, lower: bool) -> bool:

@@ -4,7 +4,6 @@ It does for a closed step: one whose parts all have a theory, and whose letters 
 Any other step must be a near miss as well: a small edit must make it provable by the same argument.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
@@ -12,6 +11,7 @@ from itertools import islice
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.symbols import Context, Symbol
+from boundkit.notation.phrases import uncancelled
 from boundkit.paper.verdicts.conditions import asserted, ranged
 from boundkit.paper.verdicts.floats import NO_VALUE
 from boundkit.paper.verdicts.mends import Kind, Mend, mends
@@ -24,7 +24,7 @@ class Grounds:
         self.claim = self.question.claim
         self.symbols = {name: context.of(letter) for name, letter in self.question.spellings}
         # What the user says of a letter is taken to be all there is to say.
-        self.of_user = {name for name, x in self.symbols.items() if x.declared or x.assumed}
+        self.known = {name for name, x in self.symbols.items() if x.declared or x.fully_stated}
 
     def gap(self) -> str:
         """Why the step is not closed, or the empty text."""
@@ -39,10 +39,10 @@ class Grounds:
                 return f"nothing is known of {name}"
             if symbol.described:
                 return f"it may rest on what the text says of {name}"
-            is_open = symbol.stated or symbol.arbitrary or name in self.of_user
+            is_open = symbol.stated or symbol.arbitrary or name in self.known
             if name in question.functions and not is_open:
                 return f"{name} is taken for a function, of which nothing is known"
-            if name in (*question.random, *question.events) and not is_open:
+            if name in (*question.random, *question.events) and not (is_open or name in self._defined):
                 return f"the law of {name} is not known"
         return self._particular_set() or self._recurrence() or self._constraint()
 
@@ -64,7 +64,7 @@ class Grounds:
         left, right = ({x for x in terms.subterms(side) if x.op == "entry"} for side in self.claim.args)
         loose = self._names_that_count.difference(*(x.free for x in self.question.premises if x))
         for name in sorted(loose.intersection(x.name for x in left ^ right)):
-            if not (self._symbol(name).arbitrary or name in self.of_user):
+            if not (self._symbol(name).arbitrary or name in self.known):
                 return f"it may say something of the sequence {name}"
         return ""
 
@@ -74,9 +74,12 @@ class Grounds:
             return ""
         left, right = (self._with_parts(side.free) for side in self.claim.args)
         names = self._names_that_count - self._defined
+        if len(names) > 1 and any(names <= x.free for _, x in self._limits if x.op != "Eq"):
+            return ""  # a hypothesis has tied them already
         # Beside q = 1 - p, an equation in both p and q is no equation for p.
         limited = ranged(self.question) | (self.claim.free if self.claim.free & self._defined else set())
-        for name in sorted((left ^ right) & names - self.of_user):
+        calls = (x for x in terms.subterms(self.claim) if x.op == "call" and self._symbol(x.name).declared)
+        for name in sorted((left ^ right) & names.difference(self.known, *(x.free for x in calls))):
             if len(names) > 1 or (self.claim.op == "Eq" and name not in limited):
                 return f"{name} is on one side only, so this may say something of it"
         return ""
@@ -182,11 +185,12 @@ class Grounds:
     @cached_property
     def _names_that_count(self) -> set[str]:
         """Those that do not cancel between the sides."""
+        left_over = Term("list", *uncancelled(self.claim)).free
         point = self.samples.failure(self.claim) if self.claim.op in terms.RELATIONS else None
         if point is None or not point.is_faithful:
-            return self._with_parts(_uncancelled(self.claim))
+            return self._with_parts(left_over)
         gap = self.claim.args[0] - self.claim.args[1]
-        names = (name for name in _uncancelled(self.claim) if not point.is_indifferent(gap, name))
+        names = (name for name in left_over if not point.is_indifferent(gap, name))
         return self._with_parts(names)
 
 
@@ -210,14 +214,6 @@ def _values(claim: Term) -> set[Term]:
 
 def _exponents(claim: Term) -> set[Term]:
     return {x.args[1] for x in terms.subterms(claim) if x.op == "**"}
-
-
-def _uncancelled(claim: Term) -> frozenset[str]:
-    """The names outside the summands that both sides have."""
-    if claim.op not in terms.RELATIONS:
-        return claim.free
-    left, right = (Counter(side.args if side.op == "+" else [side]) for side in claim.args)
-    return frozenset[str]().union(*(x.free for x in (left - right) + (right - left)))
 
 
 def _is_about(side: Term) -> bool:
