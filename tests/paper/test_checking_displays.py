@@ -15,9 +15,9 @@ PAPERS = Path(__file__).parent / "papers"
 
 
 def labels(text, **options):
-    return " ".join(
-        step.label for step in bk.check_latex(text, **{"suggestions": False, "timeout": 60} | options)
-    )
+    """Those of the displayed steps."""
+    report = bk.check_latex(text, **{"suggestions": False, "timeout": 60} | options)
+    return " ".join(step.label for step in report if not step.inline)
 
 
 def test_the_false_last_step_of_the_perceptron_chain_is_found(cli):
@@ -25,16 +25,17 @@ def test_the_false_last_step_of_the_perceptron_chain_is_found(cli):
     *earlier, last = run.json["steps"]
     assert (run.status, last["line"], last["verdict"]) == (1, 10, "refuted")
     assert int(last["counterexample"]["k"]) >= 3
-    assert [(step["read_as"], step["verdict"]) for step in earlier] == [(None, "unknown")] * 2
+    assert [(step["label"], step["unread"]) for step in earlier] == [("unknown", False)] * 2
 
 
 def test_the_true_steps_of_the_uniform_gap_pass():
     report = bk.check_latex(PAPERS / "uniform.tex", timeout=60)
-    assert [(step.line, step.label) for step in report] == [(n, "proved") for n in (11, 12, 13, 14, 15, 15)]
-    assert [step.random for step in report.steps[:3]] == [("w",)] * 3
-    assert bk.recheck(report.steps[2].evidence.certificate).status == "proved"
-    assert report.steps[3].integers == ("ell",) and report.steps[3].assumptions == ("ell >= 1",)
-    assert bk.recheck(report.steps[3].evidence.certificate).status == "proved"
+    steps = [step for step in report if not step.inline]
+    assert [step.line for step in steps] == [11, 12, 13, 14, 15, 15]
+    assert [step.label for step in steps] == ["proved", "proved", "follows", "proved", "proved", "proved"]
+    assert 7 in [used.line for used in steps[2].uses]  # the mean that "is known"
+    assert steps[3].integers == ("ell",) and steps[3].assumptions == ("ell >= 1",)
+    assert [bk.recheck(step.evidence.certificate).status for step in steps] == ["proved"] * 6
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,7 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"x^2 \le x \qquad \forall x \in [0, 1].", "proved"),
         (r"x^2 \le x \quad (0 < x < 1)", "proved"),
         (r"xy + x > 0, \quad x, y > 0", "proved"),
+        (r"x + y \le x + 2y \quad \text{for } 0 < x, y < 1", "proved"),
         (r"\forall x > 1: x^2 > x", "proved"),
         (r"n^2 \ge n \quad \text{for } n \in \mathbb{Z}", "proved"),
         (r"l^2 = 4k^2, \text{ where } l = 2k", "proved"),
@@ -53,6 +55,7 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"x^2 \le x \quad \text{for } x > 0", "refuted"),
         (r"x^2 < x - 1 \quad \text{(by Jensen)}", "refuted"),
         (r"x^2 < x - 1 \quad (1)", "refuted"),
+        (r"n^2 \le n, \quad n = 1, 2, \ldots", "refuted"),
         (r"(x+1)^2 > 2x, \qquad y^2 \ge y + y^3", "proved refuted"),
         (r"2x \le x \quad \text{expanding with the binomial theorem}", "refuted"),
         (r"2x &= x + x && \text{algebra} \\ &= 3x && \text{Jensen} \\ &= 3x", "proved refuted proved"),
@@ -61,42 +64,40 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"x^2 + x \le 2x \tag{since $0 \le x \le 1$}", "proved"),
         (r"x^2 + x \overset{x \in [0, 1]}{\le} 2x", "proved"),
         (r"x^2 &\le 1 && \text{if } x \le 1 \\ x^2 &\ge x && \text{if } x \ge 1", "refuted proved"),
-        (r"x^2 &\ge x \\ x^3 &\ge x \quad \text{for } x \ge 1", "unknown proved"),
+        (r"x^2 &\ge x \\ x^3 &\ge x \quad \text{for } x \ge 1", "conditional proved"),
         (r"x^2 &= x \\ &= 2x \quad \text{if } x = 0 \\ &= 0", "unknown proved proved"),
         (r"x^2 + 1 &\ge 1 && x^2 \ge 0 \\ &\ge 2 + x^2", "proved refuted"),
-        (r"x^2 > 1 \iff 2x > 2", "refuted proved"),
+        (r"x^2 > 1 \iff 2x > 2", "proved refuted"),
         (r"x^2 > 1 \Leftarrow 2x > 2", "proved"),
-        (r"2x + 4 &= 10 \\ 2x &= 6 \\ x &= 3", "unknown unknown"),
+        (r"2x + 4 &= 10 \\ 2x &= 6 \\ x &= 3", "unknown follows follows"),
         # Side text that is not: never refuted, and never proved on the strength of a part of it.
-        (r"n^2 \ge 5n \quad \text{for large } n", "unknown"),
-        (r"x^2 \le x \quad \text{for some } x > 0", "unknown"),
-        (r"x^2 \le x \quad \text{for } x \in S", "unknown"),
-        (r"n^2 \le n, \quad n = 1, 2, \ldots", "unknown"),
+        (r"n^2 \ge 5n \quad \text{for large } n", "conditional"),
+        (r"x^2 \le x \quad \text{for some } x > 0", "conditional"),
+        (r"x^2 \le x \quad \text{for } x \in S", "conditional"),
         (r"x^2 < 0 \quad \text{if } x < 0 \text{ or } x > 1", "unknown"),
-        (r"x^2 \le x \quad \text{w.h.p.}", "unknown"),
-        (r"x + y \le x + 2y \quad \text{for } 0 < x, y < 1", "unknown"),
-        (r"\Rightarrow x^2 \le x", "unknown"),
+        (r"x^2 \le x \quad \text{w.h.p.}", "conditional"),
+        (r"\Rightarrow x^2 \le x", "conditional"),
         (r"2x &= x + x && \text{($x$ is counted twice)} \\ &= 3x", "proved refuted"),
         (r"2x &= x && \text{if } x = 0 \\ &\le |x| && \text{($|x|$ is its size)}", "proved proved"),
         # What may be part of the formula.
-        (r"x \le x + 2\,\text{training error}", "unread"),
+        (r"x \le x + 2\,\text{training error}", "conditional"),
         (r"x + 1 \le x \quad y", "unread"),
-        (r"x^2 \le 1,500", "unread"),
+        (r"x^2 \le 1,500", "unknown"),
         (r"x \le (x + 1", "unread"),
-        (r"x + 1 \equiv x \pmod 1", "unread"),
-        (r"x + 1 = \begin{cases} 1 & x = 0 \\ 2 & x = 1 \end{cases}", "unread"),
-        (r"x \le x + 2\,\text{training error} \le x + 2", "unread unread"),
+        (r"x + 1 \equiv x \pmod 1", "unknown"),
+        (r"x + 1 = \begin{cases} 1 & x = 0 \\ 2 & x = 1 \end{cases}", "unknown"),
+        (r"x \le x + 2\,\text{training error} \le x + 2", "conditional conditional"),
         # Chains side by side, and the rows after a bracket that is never closed.
         (r"2x &= x + x & 3y &= 2y + y \\ &= 2x + 0 & &= 3y + 0", "proved proved proved proved"),
         (r"2x &= (x + x \\ &= 2x \\ &= 3x + 1", "unread unread refuted"),
         (r"(x &= x \\ (y &= y", "unread"),
-        # Quantities that are known by their spelling alone.
+        # Means, norms and functions, and the algebra round them.
         (r"{\bf E}[X] + \mathop{\mathbb{E}}\left[X\right] = \mathbf{E}[X] + \mathbb{E}[X]", "proved"),
         (r"\mathbb{E}[X + Y] = \mathbb{E}[X] + \mathbb{E}[Y]", "proved"),
         (r"\sum_{i=1}^n \mathbb{E}[X_i] = n \mathbb{E}[X_i]", "unknown"),
         (r"\|x\|_2^2 + \Pr(A) \le (\|x\|_2 + 1)^2 \le \|x\|_1^2", "proved unknown"),
-        (r"E[\sum_{i=1}^n w(2^i - 1)] = \sum_{i=1}^n E[w(2^i - 1)]", "unknown"),
-        (r"E[X + Y] + P(A) = E[X] + E[Y] + P(A)", "unknown"),
+        (r"E[\sum_{i=1}^n w(2^i - 1)] = \sum_{i=1}^n E[w(2^i - 1)]", "proved"),
+        (r"E[X + Y] + P(A) = E[X] + E[Y] + P(A)", "proved"),
         (r"\Pr[X > t] + (a + b)^2 = \Pr[X > t] + a^2 + b^2", "refuted"),
         (r"f(x) + 2a = f(x) + a + a = f(x) + a", "proved refuted"),
         (r"f(x + y) + 1 = f(y + x) + 1", "proved"),
@@ -117,17 +118,17 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"\sum_{i=1}^n (\bar{x} - c) = n \bar{x} - c", "refuted"),
         (r"H_{k+1} - H_k \le 1", "unknown"),
         (r"(a + bi)(a - bi) = a^2 + b^2", "unknown"),
-        (r"(A + B)^T = A^T + B^T", "unknown"),
+        (r"(A + B)^T = A^T + B^T", "proved"),
         (r"\binom{k}{2} = \frac{k(k-1)}{2}", "proved"),
         # The rest goes on.
-        (r"\Pr[X > t] \le t^2 \le t^2 + 1 \approx t^2 = O(t^2)", "unknown proved unread unread"),
+        (r"\Pr[X > t] \le t^2 \le t^2 + 1 \approx t^2 = O(t^2)", "conditional proved unknown unknown"),
         # Statements about a quantity are no identities.
         (r"\mathrm{err} \le \frac{1}{m^2 + 1} \le 1", "unknown proved"),
         (r"\sum_{i=1}^n w_i = 1", "unknown"),
         (r"\sqrt{W_{t+1}^2} \le 2W_t^2", "unknown"),
         (r"\frac{\Delta}{2} \le n^2", "unknown"),
         # The formula reaches the kernel as written.
-        (r"\frac{x}{x} = 1", "unknown"),
+        (r"\frac{x}{x} = 1", "conditional"),
         (r"2 \le 1", "refuted"),
         (r"x^1 \le x^0 + x^2 - 1", "unknown"),
         (r"E^2 \ge 4", "refuted"),
@@ -143,12 +144,12 @@ def test_a_display(display, expected):
     [
         (r"\[ l := 2k \] \[ l^2 = 4k^2 \] \[ l = 3k \]", "proved refuted"),
         (r"\[ l \stackrel{def}{=} 2k = k + k \] \[ 2l = 4k \]", "proved proved"),
-        (r"\[ l = 2k \] \[ l = 3k \] \[ 2l = 6k \]", "unknown proved"),
+        (r"\[ l = 2k \] \[ l = 3k \] \[ 2l = 6k \]", "unknown follows"),
         (r"\[ a = 2b, \quad b = c + 1 \] \[ a - 2 = 2c \]", "proved"),
         (r"\[ f(x) = x^2 \] \[ f(a+1) - f(a) = 2a + 1 \] \[ f(a) < a - 1 \]", "proved refuted"),
         (r"\[ p_i = 2i \] \[ p_{j+1} - p_j = 2 \]", "proved"),
-        (r"\[ w_{t+1} = w_t + 1 \] \[ w_2 - w_1 = 1 \]", "unknown"),
-        (r"\[ D = \sup_i w_i \] \[ 2D \ge D \] \[ D + x^2 < D + x - 1 \]", "unknown refuted"),
+        (r"\[ w_{t+1} = w_t + 1 \] \[ w_2 - w_1 = 1 \]", "proved"),
+        (r"\[ D = \sup_i w_i \] \[ 2D \ge D \] \[ D + x^2 < D + x - 1 \]", "conditional refuted"),
         ("\\[ x = 1 \\]\n% boundkit: forget x\n\\[ x^2 = x \\]", "refuted"),
         (r"\[ x_1 = a + b, \quad x_2 = a - b \] \[ x_1 + x_2 = 2a = x_1 - x_2 \]", "proved refuted"),
         (r"\[ w_{t+1} = w_t - g \] \[ w_{t+1} + g = w_t \]", "proved"),
@@ -174,17 +175,17 @@ def test_definitions_are_carried_forward_and_are_no_claims(paper, expected):
         (r"Let $x > 0$. If $x < 1$ then \[ x^2 < x. \] For $x < 0$, \[ x^3 < 0 \]", "proved proved"),
         (
             r"\begin{lemma} Let $x > 1$. \end{lemma} \begin{proof} \[ x^2 > x \] \end{proof} \[ x^2 > x \]",
-            "proved unknown",
+            "proved conditional",
         ),
         (r"For $x \ge 1$, \[ x^2 \ge x \] and \[ x^3 \ge x \]", "proved proved"),
         # A condition proves nothing once its sentence, its case or its section has ended.
         (
             r"For $x \ge 1$, \[ x^2 \ge x. \] Also \[ x^3 \ge x \] \section{B} For $x > 0$, \[ x^3 \ge x \]",
-            "proved unknown refuted",
+            "proved conditional refuted",
         ),
-        (r"Suppose $x > 1$. \[ x^2 > x \] Otherwise \[ x^2 > x \]", "proved unknown"),
+        (r"Suppose $x > 1$. \[ x^2 > x \] Otherwise \[ x^2 > x \]", "proved conditional"),
         (r"Suppose $x > 1$. \[ x^2 > x \] Suppose $x > 0$. \[ x^2 > x \]", "proved refuted"),
-        (r"Let $x > 1$. For all real $x$, \[ x^2 > x \]", "unknown"),
+        (r"Let $x > 1$. For all real $x$, \[ x^2 > x \]", "conditional"),
         (r"For $n = 1$, \[ n^2 = n. \] In general \[ n^2 = n \]", "proved refuted"),
         # What is no condition of the display.
         (r"\[ (a + b)^2 = 4ab \] with equality if $a = b$.", "refuted"),
@@ -192,12 +193,13 @@ def test_definitions_are_carried_forward_and_are_no_claims(paper, expected):
         (r"If $x > 0$, $x^2 > x$ and \[ 2x^2 > 2x \]", "refuted"),
         (r"Since $e^x \le 1 + x$, \[ 2e^x \le 2 + 2x \]", "refuted"),
         (r"We can write \[ (a + b)^2 = a^2 + b^2 \]", "refuted"),
-        (r"\[ x^2 \le x \] if $x = 1$ or $x > 2$.", "unknown"),
+        (r"\[ x^2 \le x \] if $x = 1$ or $x > 2$.", "conditional"),
         (r"\[ \eta T + \frac{1}{\eta} = 2\sqrt{T} \] by our choice of $\eta$.", "unknown"),
         (r"Fix some $c > 0$. There is a $c$-net, and \[ 2c \le c \]", "refuted"),
         (r"Let $e \in \mathbb{R}$. \[ e^2 \ge 4 \] \section{B} \[ e^2 \ge 4 \]", "refuted proved"),
-        (r"Let $0 < \pi < 1$. For $e \in [m]$, \[ \pi^2 \le \pi, \qquad 1 + x \le e^x \]", "proved proved"),
-        (r"For some constant $c$, \[ x \le c x^2 + c \]", "unknown"),
+        (r"Let $0 < \pi < 1$. \[ \pi^2 \le \pi, \qquad 1 + x \le e^x \]", "proved proved"),
+        (r"For $e \in [m]$, \[ 1 + x \le e^x \]", "unknown"),
+        (r"For some constant $c$, \[ x \le c x^2 + c \]", "conditional"),
     ],
 )
 def test_the_sentences_round_a_display(paper, expected):
@@ -303,15 +305,20 @@ def test_what_the_author_assumes_of_a_limit_overrides_what_goes_without_saying()
     [
         (r"\[ \sqrt{a^2} = a \]", "a >= 0"),
         (r"\[ n^2 \ge 12n + 1 \]", "n >= 13"),
-        (r"\[ \frac{x}{x} = 1 \]", "x > 0"),
+        (r"\[ \frac{x}{x} = 1 \]", "x != 0"),
         (r"\[ \frac{x^2 - 1}{x - 1} = x + 1 \]", "x - 1 != 0"),
         (r"\[ \log 2 = 1 \]", "logarithms are to base 2"),
-        (r"We know that $2a \le b$. So \[ 2a + c \le b + c \]", "2*a <= b"),
     ],
 )
 def test_a_missing_side_condition_is_suggested(paper, suggestion):
     (step,) = bk.check_latex(paper, timeout=60)
     assert step.verdict != "proved" and step.suggestion == (suggestion,)
+
+
+def test_a_step_follows_from_an_inline_formula():
+    known, step = bk.check_latex(r"We know that $2a \le b$. So \[ 2a + c \le b + c \]", timeout=60)
+    assert (known.inline, step.label, step.verdict) == (True, "follows", "unknown")
+    assert [used.label for used in step.uses] == ["unknown"]
 
 
 def test_inputs_are_followed_inside_the_folder_only(tmp_path):

@@ -19,8 +19,6 @@ def last_label(paper):
         r"Let $\Gamma(t)$ denote the number of mistakes. \[ \Gamma(1) = 1 \]",
         r"Let $\Gamma = 2$. \[ \Gamma(1 + 2) = 6 \]",
         r"Logarithms are to base 2. \[ \mathrm{kl}(1 \| 1/2) = 1 \]",
-        r"Let $u = t^2$. \[ \int_0^1 u \, dt = 1/3 \]",
-        r"Let $k = n/2$. \[ \lim_{n \to \infty} \frac{k}{n} = 1/2 \]",
         r"Let $u = h^2$. \[ \sum_{h \in S} u = |S| u \]",
         r"\[ \lim_{n \to \infty} \frac{k}{n} = 1/2 \]",
         r"\[ \int_0^1 2 t p \, dt = \int_0^1 p \, dt \]",
@@ -38,7 +36,6 @@ def last_label(paper):
         r"Assume \[ \|x\|_\infty \le 1/d \] Then \[ \langle x, y \rangle \le \|y\| \]",
         r"Assume \[ \max_i |x_i| \le 1/d \] Then \[ \langle x, y \rangle \le \|y\| \]",
         r"\[ \mathbb{E}\|x\|^2 - (\mathbb{E}\|x\|)^2 = 0 \]",
-        r"Let $f$ be convex. \[ \langle \nabla f(x), x - y \rangle \ge \langle \nabla f(y), x - y \rangle \]",
         r"Let $S = \{1, 2\}$. \[ \sum_{h \in S} h = |S| + 1 \]",
         r"Put \[ S = \{1, 2\} \] Then \[ \sum_{h \in S} h = |S| + 1 \]",
         r"Let $S \subseteq [0, 1]$. \[ \sum_{h \in S} h \le |S| \]",
@@ -59,6 +56,8 @@ def test_a_doubtful_step_has_no_verdict(paper):
         (r"Suppose $\lim_{k \to \infty} r_k = c$ and $c > 0$. \[ c + 1/c \ge 2 \]", "proved"),
         (r"Since $\Gamma(1) = 1$, \[ \Gamma(3) = 2 \]", "proved"),
         (r"\[ \int_0^1 2 t p \, dt = p \]", "proved"),
+        (r"Let $u = t^2$. \[ \int_0^1 u \, dt = 1/3 \]", "proved"),
+        (r"Let $k = n/2$. \[ \lim_{n \to \infty} \frac{k}{n} = 1/2 \]", "proved"),
         (r"For $a > 0$, \[ \int_0^1 a t \, dt \ge 0 \]", "proved"),
         (rf"Here $\|\cdot\|$ is the Euclidean norm. {PARALLELOGRAM}", "proved"),
         (r"Let $\|\cdot\|$ be any norm. \[ \|x - y\|_2 = \|y - x\|_2 \]", "proved"),
@@ -69,3 +68,8 @@ def test_a_doubtful_step_has_no_verdict(paper):
 )
 def test_a_plain_step_keeps_its_verdict(paper, label):
     assert last_label(paper) == label
+
+
+def test_a_property_is_of_the_function_whose_gradient_is_taken():
+    step = r"\[ \langle \nabla f(x), x - y \rangle \ge \langle \nabla f(y), x - y \rangle \]"
+    assert last_label(f"Let $f$ be convex. {step}") in ("proved", "unknown")

@@ -4,10 +4,16 @@ import pytest
 
 import boundkit as bk
 
+SHOWN = ("proved", "follows")
+
+
+def displayed(paper, **options):
+    return [step.label for step in bk.check_latex(paper, **{"timeout": 20} | options) if not step.inline]
+
 
 def last(paper, **options):
-    """The verdict on the last step. A paper must have one, since a claim may not pass for a definition."""
-    return bk.check_latex(paper, **{"timeout": 20} | options).steps[-1].verdict
+    """The label of the last step. A paper must have one, since a claim may not pass for a definition."""
+    return displayed(paper, **options)[-1]
 
 
 def lemma(statement, proof, environment="lemma"):
@@ -36,7 +42,7 @@ def lemma(statement, proof, environment="lemma"):
 )
 def test_a_lemma_is_not_assumed_in_its_own_proof(statement, environment):
     paper = lemma(statement, r"We have \[ 2u + t \le 3t. \]", environment)
-    assert last(r"\newtheorem{hilfssatz}{Lemma}" + paper) != "proved"
+    assert last(r"\newtheorem{hilfssatz}{Lemma}" + paper) not in SHOWN
 
 
 @pytest.mark.parametrize(
@@ -77,10 +83,13 @@ def test_the_hypotheses_of_a_lemma_hold_in_its_proof(statement):
         r"For $i = 1, \dots, n$, \[ i^2 = i \]",
         r"For $x = 0, 1$, \[ x + 1 = 1 \]",
         r"\[ X \overset{d}{=} Y \] \[ X - Y = 0 \]",
+        r"\[ S_n = \sum_{i=1}^n i \] \[ S_{n+1} = S_n + n \]",
+        r"\[ a = b + c \] \[ b = a + c \]",
+        r"\[ f(x + y) = f(x) + f(y) \]",
     ],
 )
 def test_a_definition_reaches_no_further_than_it_is_stated(paper):
-    assert last(paper) != "proved"
+    assert last(paper) not in SHOWN
 
 
 @pytest.mark.parametrize(
@@ -114,7 +123,7 @@ def test_a_definition_reaches_no_further_than_it_is_stated(paper):
     ],
 )
 def test_a_condition_keeps_its_range(paper):
-    assert last(paper) != "proved"
+    assert last(paper) not in SHOWN
 
 
 @pytest.mark.parametrize(
@@ -152,6 +161,16 @@ def test_a_condition_keeps_its_range(paper):
         r"Let $n \ge 1$ be an integer. \[ 2n > n \] For $n > 1$, \[ n^2 \ge 2n \]",
         r"Let $n$ be the size of the sample. Then \[ \sum_{i=1}^n 2i = n^2 + n \]",
         r"Let $w_i = 1/n$ for $i = 1, \dots, n$. Then \[ \sum_{i=1}^n w_i = 1 \]",
+        r"Let $a > b$ and $b > c$ and $c > 0$. \[ a^2 > 0 \]",
+        r"Let $a > b$. Let $b > 1$. \[ a^2 + a > 2 \]",
+        r"Fix $x \in (0, 1]$. Since $x \le 1$, \[ x^2 \le x \]",
+        r"Let $x \in (0, 1)$. Suppose $x < 1/2$. \[ 2x^2 < x \]",
+        r"Let $x \in [0, 1]$. If $x > 0$, \[ 1/x \ge 1 \]",
+        r"For $x \ge 1$, \[ x^2 \ge x \] and for $0 \le x \le 1$, \[ x^2 \le x \]",
+        r"\[ x \ge 1 \text{ and } y \ge 1 \implies xy \ge 1 \]",
+        r"Let $X$ be an indicator. \[ X^2 + X = 2X \]",
+        r"\[ \sum_{i=0}^n 1 = n + 1 \]",
+        r"\[ \sum_{i=3}^n 1 = n - 2 \]",
     ],
 )
 def test_what_is_stated_is_still_used(paper):
@@ -179,20 +198,23 @@ def test_what_is_stated_is_still_used(paper):
         (r"f\{x\}", "f[x]"),
         ("f_i(x)", "f(i, x)"),
         (r"\mathbb{P}(A)", r"\mathbf{P}(A)"),
-        (r"\mathbb{P}(A)", r"\Pr(A)"),
         (r"{\bf E}[X]", r"\mathbb{E}[X]"),
         (r"\mathrm{d}", "d"),
         (r"\mathrm{o}", "o"),
     ],
 )
 def test_symbols_that_look_different_are_not_merged(one, other):
-    assert last(rf"\[ {one} + 1 \le {other} + 1 \]") != "proved"
+    assert last(rf"\[ {one} + 1 \le {other} + 1 \]") not in SHOWN
     assert last(rf"\[ {one} + 1 > {other} + 1 \]") != "refuted"
-    assert last(rf"Let ${one} > 0$. Then \[ {other} + 1 > 1 \]") != "proved"
+    assert last(rf"Let ${one} > 0$. Then \[ {other} + 1 > 1 \]") not in SHOWN
+
+
+def test_pr_is_the_probability_that_a_letter_p_also_stands_for():
+    assert last(r"\[ \mathbb{P}(A) + 1 \le \Pr(A) + 1 \]") == "proved"
 
 
 def test_a_value_of_a_function_is_not_an_entry_beside_it():
-    assert last(r"\[ x(1) + 1 \le x_1 + 1 \]") != "proved"
+    assert last(r"\[ x(1) + 1 \le x_1 + 1 \]") not in SHOWN
 
 
 def test_an_option_is_about_the_symbol_as_it_is_written():
@@ -235,7 +257,7 @@ def test_a_base_that_is_stated_in_words_is_used(words):
     ["Logarithms are to base $b$.", "Logs are to base 2. In the appendix, all logarithms are natural."],
 )
 def test_a_base_that_is_not_one_number_proves_nothing(words):
-    assert last(rf"{words} \[ \log e = 1 \]") == last(rf"{words} \[ \log 2 = 1 \]") == "unknown"
+    assert last(rf"{words} \[ \log e = 1 \]") == last(rf"{words} \[ \log 2 = 1 \]") == "unread"
 
 
 @pytest.mark.parametrize(
@@ -257,12 +279,13 @@ def test_a_base_that_is_not_one_number_proves_nothing(words):
         r"Let $n$ be a non-negative integer. \section{B} \[ \sum_{i=1}^n 1 \ge 1 \]",
         r"\[ \sum_{i=1}^n 1 \ge 1 \] holds for all $n \ge 0$.",
         r"\[ \sum_{i=1}^n 1 \ge 1. \] Here $n \ge 0$.",
+        r"Let $n \ge 1$. \[ \sum_{i=3}^n 1 \ge 1 \]",
         r"Let $n \ge 0$ be real. \[ n^2 + \binom{n}{2} \ge n + \binom{n}{2} \]",
         r"Let $e$ be the error rate. Then \[ 2e > 5 \]",
     ],
 )
 def test_no_guess_overrides_a_stated_range(paper):
-    assert last(paper) != "proved"
+    assert last(paper) not in SHOWN
 
 
 @pytest.mark.parametrize(
@@ -300,7 +323,7 @@ def test_no_guess_overrides_a_stated_range(paper):
     ],
 )
 def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
-    assert last(paper) != "proved"
+    assert last(paper) not in SHOWN
 
 
 @pytest.mark.parametrize(
@@ -357,6 +380,7 @@ def test_what_is_declared_no_real_number_is_not_taken_for_one(paper):
         r"At the optimum, \[ \eta^2 T + \eta = 1 + \eta \]",
         r"The roots are given by \[ x^2 - 3x + 2 = 0 \]",
         r"Let $f(x) = x$ for $x > 0$. Then \[ f(-1) + 1 = 2 \]",
+        r"\[ S_n = \sum_{i=1}^n i \] \[ S_{n+1} = S_n + n + 1 \]",
     ],
 )
 def test_a_step_that_may_be_right_is_not_refuted(paper):
@@ -369,6 +393,9 @@ def test_a_step_that_may_be_right_is_not_refuted(paper):
         r"\[ (a + b)^2 \le a^2 + b^2 \]",
         r"\[ e^x \le 1 + x \]",
         r"\[ \ln 8 = 3 \]",
+        r"For all real $x$ and $y$, \[ |x| + |y| \le 2|x| \]",
+        r"\[ L(h) + \frac{2}{n} \le L(h) + \frac{1}{n} \]",
+        r"Let $c, p \in (0, 1)$ and $m \ge \frac{1}{c} \ln \frac{1}{p}$. Then \[ e^{-cm} \le p/2 \]",
         r"Let $k \ge 2$ be the number of classes. Then \[ k(k - 1) \ge 4k \]",
         r"Let $n$ be even. Then \[ n + (a + b)^2 = n + a^2 + b^2 \]",
         r"Let $n$ be even. \section{B} Let $n \ge 2$ be an integer. Then \[ n^2 \le 2n \]",
@@ -384,11 +411,31 @@ def test_a_slip_is_still_refuted(paper):
     assert last(paper) == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("display", "options"),
+    [
+        (r"x + y \le x^2", {"assuming": "x, y > 0"}),
+        (r"\sum_{i=1}^n a_i \le n", {"assuming": "a_i > 0"}),
+        (r"f(x) + f(y) = 2f(x)", {"functions": "f"}),
+        (r"\|x + y\| \le \|x\|", {"vectors": "x y"}),
+        (r"\mathbb{E}[XY] = \mathbb{E}[X] \mathbb{E}[Y]", {"random": "X Y"}),
+    ],
+)
+def test_what_the_user_declares_is_enough_for_a_counterexample(display, options):
+    assert last(rf"\[ {display} \]", **options) == "refuted"
+
+
+def test_a_comment_settles_notation_from_its_line_on():
+    assert last("% boundkit: log-base 10\n\\[ \\lg 100 = 2 \\]") == "proved"
+    assert last("% boundkit: variable x\nFor $x > 0$, \\[ x^1 + x^0 = x + 1 \\]") == "proved"
+    assert last(r"\[ \pi^2 \le \pi \]", assuming=r"0 < \pi < 1") == "proved"
+
+
 def test_a_range_that_goes_without_saying_is_suggested():
     paper = r"\[ \ln(1 + u) \ge u - u^2/2 \]"
     (step,) = bk.check_latex(paper, timeout=60)
-    assert (step.verdict, step.suggestion) == ("unknown", ("u >= 0",))
-    assert last(paper, timeout=60, suggestions=False) == "unknown"
+    assert (step.label, step.verdict, step.suggestion) == ("conditional", "unknown", ("u >= 0",))
+    assert last(paper, timeout=60, suggestions=False) == "conditional"
     assert last(paper, assuming="u > -1") == "refuted"
 
 
@@ -408,7 +455,7 @@ def test_a_range_that_goes_without_saying_is_suggested():
     ],
 )
 def test_an_earlier_range_is_not_joined_to_a_new_one(paper):
-    assert last(paper) != "proved"
+    assert last(paper) not in SHOWN
 
 
 @pytest.mark.parametrize("first", ["Suppose", "Let"])
@@ -435,8 +482,8 @@ def test_an_earlier_range_is_not_joined_to_a_new_one(paper):
     ],
 )
 def test_a_new_range_replaces_the_one_before(first, second):
-    steps = bk.check_latex(rf"{first} $x \ge 1$. Then \[ x^2 \ge x. \] {second}").steps
-    assert [step.verdict == "proved" for step in steps] == [True, False]
+    before, after = displayed(rf"{first} $x \ge 1$. Then \[ x^2 \ge x. \] {second}")
+    assert before == "proved" and after not in SHOWN
 
 
 @pytest.mark.parametrize(
@@ -453,8 +500,8 @@ def test_a_new_range_replaces_the_one_before(first, second):
 )
 @pytest.mark.parametrize("words", ["Then", "Consider the value", "On the set above,"])
 def test_a_display_about_a_defined_name_is_a_step(definition, name, words):
-    report = bk.check_latex(rf"{definition} {words} \[ {name} = 5 \] and \[ 1 + 1 = 2 \]")
-    assert [step.verdict == "proved" for step in report] == [False, True]
+    labels = displayed(rf"{definition} {words} \[ {name} = 5 \] and \[ 1 + 1 = 2 \]")
+    assert [label in SHOWN for label in labels] == [False, True]
 
 
 def test_the_text_may_say_that_it_defines_a_name_anew():
@@ -465,5 +512,5 @@ def test_the_text_may_say_that_it_defines_a_name_anew():
 def test_a_differential_is_known_beside_a_letter_d():
     assert bk.parse_latex(r"d + \int_0^1 x \, \mathrm{d}x") == bk.parse_latex(r"d + \int_0^1 x \, dx")
     assert (
-        last(r"\[ d + \frac{\mathrm{d}y}{\mathrm{d}x} = d + \frac{y}{x} \]", where_defined=True) != "proved"
+        last(r"\[ d + \frac{\mathrm{d}y}{\mathrm{d}x} = d + \frac{y}{x} \]", where_defined=True) not in SHOWN
     )

@@ -139,6 +139,7 @@ def _size(lowering: Lowering, phrase: Term) -> Term:
     # The kernel's sets are never empty, and that may be just what the step says.
     sides = lowering.claim.args
     is_asked = phrase in sides and not all(side.free for side in sides)
+    is_asked &= not lowering.context.of(phrase.args[0].name).declared
     if not is_asked and (named := ranges.named_set(lowering, *phrase.args)) is not None:
         return Term("Size", named)
     size = lowering.unknown("|·|", phrase.args)

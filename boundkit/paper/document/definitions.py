@@ -71,7 +71,8 @@ class Definitions:
         earlier, block = self.of(subject), self.scopes.block
         if slot.cue in ATTACHING and (subject.op in CALLS or slot.cue != "with") and slot.mood is not CLAIM:
             return Reading.OTHER
-        if slot.cue == "consider" and self.scopes.of(head_of(subject).name).symbol.made_of is not None:
+        is_defined = self.scopes.of(head_of(subject).name).symbol.made_of is not None
+        if slot.cue == "consider" and (is_defined or subject in self._used):
             return Reading.UNSURE
         if slot.mood in (LET, WHERE, CHOOSE):
             return Reading.EXPLICIT if slot.named or not earlier or slot.mood is CHOOSE else Reading.UNSURE
@@ -96,10 +97,12 @@ class Definitions:
                 not is_stale and (slot.concluded or block.kind in (Kind.PROOF, Kind.RESULT))
             )
             return Reading.OTHER if is_step and not (slot.named and not is_firm) else Reading.UNSURE
-        if (slot.named and not slot.cue.startswith("writ")) or block.kind is Kind.DEFINITION:
-            return Reading.EXPLICIT
         name = head_of(subject).name
         is_derivative = subject.op in CALLS and name.endswith("'")
+        if is_derivative and "derivative" in slot.lead:
+            return Reading.OTHER
+        if (slot.named and not slot.cue.startswith("writ")) or block.kind is Kind.DEFINITION:
+            return Reading.EXPLICIT
         if slot.concluded or is_derivative or block.kind is Kind.RESULT or not (slot.displayed or slot.named):
             return Reading.OTHER
         is_known = subject in self._used or (

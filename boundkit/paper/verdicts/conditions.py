@@ -132,6 +132,12 @@ class Conditions:
         names = tuple(x.name for x in counts if x.name not in self.question.integers)
         return Condition((*self.fair.limits, *limits), names)
 
+    @property
+    def small(self) -> Condition:
+        """Each letter that is no count lies between 0 and 1."""
+        below = (terms.relation(x, "<", 1) for x in self.letters if not self._counts(x))
+        return Condition((*self.usual.limits, *below))
+
     def borne_out(self, samples: Samples, *, bases: bool, mixed: bool) -> Iterator[Condition]:
         """The conditions under which no sample fails, the plainest first."""
         failure = samples.failure(self.question.claim)

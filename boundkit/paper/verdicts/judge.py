@@ -20,7 +20,7 @@ from boundkit.paper.verdicts.grounds import Grounds, compares_laws, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Mend, mends
 from boundkit.paper.verdicts.samples import Samples
-from boundkit.paper.verdicts.setting import near, setting_of, unfolded
+from boundkit.paper.verdicts.setting import hides_a_limit, near, setting_of, unfolded
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
@@ -138,7 +138,8 @@ class Inquiry:
                 return ""
         letters = {letter for _, letter in self.argument.question.spellings}
         others = letters - self.defined
-        if gap and others < letters and all(self.formula.context.of(x).arbitrary for x in others):
+        are_open = len(others) == 1 or all(self.formula.context.of(x).arbitrary for x in others)
+        if gap and others < letters and are_open:
             with suppress(InputError):
                 return Grounds(Samples(setting_of(self.formula, self.premises)), self.formula.context).gap()
         return gap
@@ -235,6 +236,8 @@ class Inquiry:
         doubts = set(whole.doubts).difference(self.argument.question.doubts)
         if whole.random and (doubts or given.free & whole.unknown) and not self._near_miss:
             return None  # a premise that has no theory may limit the law
+        if whole.vectors and hides_a_limit(self.formula, self.premises) and not self._near_miss:
+            return None
         found = self._counterexample_under(whole)
         if found is None and self._near_miss and not Samples(whole).bears_out(whole.claim):
             # The prover cannot meet every formula that shares a letter with it.
@@ -244,7 +247,9 @@ class Inquiry:
     def _counterexample_under(self, setting: Question) -> Verdict | None:
         whole = unfolded(setting)
         conditions = Conditions(whole, self.defined)
-        for condition in self.unproved:
+        # Where no sample fails, no narrower range has been tried.
+        is_untried = bool(self.unproved) and not self.samples.failure(self.grounds.claim)
+        for condition in dict.fromkeys((*self.unproved, *[conditions.small] * is_untried)):
             if self._counterexample(condition.added_to(whole)) is None:
                 return None
         for condition in dict.fromkeys((conditions.plausible, conditions.fair)):

@@ -11,7 +11,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument.selection import bearing_on
-from boundkit.paper.document.formulas import GIVEN, Formula, Premise
+from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role
 from boundkit.paper.verdicts.samples import Samples
 
 
@@ -38,6 +38,18 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
     samples = Samples(_linked(replace(whole, premises=tuple(given))))
     return _linked(
         replace(whole, premises=(*given, *(x for x in earlier if not _goes_without_saying(x, samples))))
+    )
+
+
+def hides_a_limit(formula: Formula, premises: Sequence[Premise]) -> bool:
+    """Whether a hypothesis limits one of its vectors by a part with no theory, such as another norm."""
+    phrase = formula.phrase or terms.FALSE
+    supposed = bearing_on(formula, [x for x in premises if all(y.role is Role.HYPOTHESIS for y in x.sources)])
+    whole = question_of(phrase, supposed, formula.context)
+    vectors = {letter for name, letter in whole.spellings if name in whole.vectors} & phrase.free
+    return any(
+        written.free & vectors and written.op in terms.RELATIONS and (not read or read.free & whole.unknown)
+        for written, read in zip(supposed, whole.premises, strict=False)
     )
 
 
