@@ -31,6 +31,32 @@ GOALS = [
         r"Lemma~\ref{k}. Let $x>0$. We have \[ f(x) - x/2 \le 0. \]"
     ),
     r"We have \[ 2 f(x) \le x. \] Indeed, \[ f(x) - x/2 \le 0. \]",
+    (
+        r"\begin{theorem}\label{t} For all $x>0$, $f(x) \le x/2$. \end{theorem} \begin{proof} It follows "
+        r"from Lemma~\ref{l}. \end{proof} \begin{lemma}\label{l} For all $x>0$, $4f(x) \le 2x$. \end{lemma} "
+        r"\begin{proof} Let $x>0$. We have \[ 2f(x) \le x. \] \end{proof}"
+    ),
+    (
+        r"The key estimate is \begin{equation}\label{g} 4f(x) \le 2x. \end{equation} To prove \eqref{g}, "
+        r"note that \[ 2f(x) \le x. \]"
+    ),
+    (
+        r"The key estimate is \begin{equation}\label{g} 4f(x) \le 2x. \end{equation} We now prove \eqref{g}. "
+        r"We have \[ 2f(x) \le x. \]"
+    ),
+    (
+        r"\begin{theorem} For $x>0$ the inequality $f(x) \le 1$ holds. \end{theorem} \begin{proof} We have "
+        r"\[ 2f(x) \le 2. \] \end{proof}"
+    ),
+    (
+        r"\begin{theorem} When $f$ is convex it satisfies $f(x) \le 1$. \end{theorem} \begin{proof} We have "
+        r"\[ 2f(x) \le 2. \] \end{proof}"
+    ),
+    (
+        r"Let $x>0$. We have \[ 1 + x \le e^{x/2}, \] where the inequality $1 + x \le e^{x/2}$ is "
+        r"elementary."
+    ),
+    r"Let $x>0$. We have \[ 2 + 2x \le 2e^{x/2}, \] where $1 + x \le e^{x/2}$ by convexity.",
 ]
 CASES = [
     (
@@ -84,6 +110,7 @@ OLD_VALUES = [
     r"Set $w = 0$. Update $w \gets w + 1$. Then \[ w^2 = 0. \]",
     r"Let $p(x) = e^{-x}$ up to normalisation. Then \[ p(0) = 1. \]",
     r"Let $Y = X$ in distribution. Then \[ \mathbb{E}[XY] = \mathbb{E}[X^2]. \]",
+    r"Let $f(x) = x^3$. The derivative is given by \[ f'(x) = 2x^2. \]",
 ]
 DEPENDENCE = [
     r"Let $L$ be the loss of $h$. Then \[ \sup_{h} (L + r(h)) = L + \sup_h r(h). \]",

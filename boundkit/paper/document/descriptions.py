@@ -255,7 +255,8 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
         said.fields["random"] = True
     if re.search(r"given|condition|depend(?!ent)|-dependent", words) and said.fields.get("random") is False:
         del said.fields["random"]
-    if said.definite and predicated and not _OF_A_WHOLE.search(after):
+    is_whole = any(font_of(x) == "mathcal" or x in "XYZ" for x in whole.free) or _OF_A_WHOLE.search(after)
+    if said.definite and predicated and not is_whole:
         own = Term("list", *(x for number in re.findall(_SLOT, after) for x in later[int(number)].sides)).free
         said.fields |= {"tied_to": own - whole.free} if own - whole.free else {}
     said.unread = bool(_IDLE.sub("", words).replace("the", "").strip())
@@ -288,7 +289,7 @@ def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Descript
         if _is_of_another(found):
             continue
         where = re.match(rf"(?: \w+){{0,2}} (?:on|over|in) {_SLOT}", words[found.end() :])
-        is_local = where and any(x.op in _INTERVALS for x in later[int(where[1])].sides)
+        is_local = where and any(x.op in _INTERVALS and x.args[1:] for x in later[int(where[1])].sides)
         if is_local and saying(whole, given or [ZERO]).op in PROPERTIES:  # the kernel's hold everywhere
             continue
         if len(given) == len(list(filter(None, found.groups()))) and not is_of_function:

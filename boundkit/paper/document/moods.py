@@ -89,6 +89,11 @@ _COLLECTS = re.compile(
     r"\bthe (?:\w+ )?(?:(?:event|probability) (?:that|where)"
     r"|(?:set|number|fraction) of [\w §]*(?:such that|with|where|for which|satisfying))$"
 )
+# After a condition, and with no comma, these start what the sentence says.
+_OWN_SUBJECT = re.compile(
+    r"the (?:\w+ )?(?:(?:in)?equality|bound|estimate|identity|relation)"
+    r"|(?:(?:is|are) \w+ )?(?:it satisfies|they satisfy)"
+)
 _HOLDS = re.compile(r"\W*(?:(?:which|always|also) )?(?:holds|is true|is valid)\b")
 _GOES_ON = re.compile(r"(?:is|are|be|has|have|denotes?|can|will|would|may|must|does|fails|or)\b|-")
 _IMPLIES = re.compile(rf",? ?(?:(?:implies|gives|yields|means)(?: that)?\b|{FORWARD})")
@@ -300,6 +305,8 @@ class _Reader:
             return False
         if not (state.mood in (*CONDITIONS, SINCE, CHOOSE, SOME) or state.cue.endswith("ing")):
             return False
+        if state.mood in CONDITIONS and not state.governor and _OWN_SUBJECT.fullmatch(slot.lead):
+            return True
         if slot.displayed and last.math != slot.math:
             return state.mood is SINCE and not slot.lead.endswith("and")
         if slot.displayed:

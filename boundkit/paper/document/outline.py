@@ -93,8 +93,12 @@ class Outline:
         words, block = sentence.words, self.scopes.block
         if _JUSTIFIES.match(words):
             self._justified |= {x.claim for x in self.steps_home.steps if x.sentence == number - 1}
-        if block.kind is Kind.SECTION and sentence.aims and _TAKES_UP.search(words):
-            results = filter(None, map(self.record.named.get, sentence.aims))
+        for result in block.results if block.kind is Kind.PROOF else ():
+            result.leans_on.update(sentence.references)
+        aims = sentence.aims if _TAKES_UP.search(words) else []
+        self._justified |= {x.claim for label in aims for x in self.record.labels.get(label, ())}
+        if block.kind is Kind.SECTION and aims:
+            results = filter(None, map(self.record.named.get, aims))
             self._taken_up = frozenset(x.claim for result in results for x in result.statements)
         if _ONE_CASE.search(words) and block.kind is not Kind.RESULT:
             self._trials.add(number)

@@ -167,6 +167,9 @@ class _Gathering:
         """Never the statement being proved, nor one that may rest on it."""
         if self._is_goal(result) or result in self.stating:
             return False
+        own = self.proving | self.stating
+        if not cited and not own.isdisjoint(map(self.record.named.get, result.leans_on)):
+            return False
         start = self.formula.start
         is_tool = result.name in _TOOLS or result.borrowed
         if any(other.start < result.start for other in self.proving) and not is_tool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.settling import settled
 from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import MEANS
@@ -31,6 +32,9 @@ from boundkit.paper.document.sentences import CITATION, Slot
 from boundkit.paper.document.stating import Link, Stater
 
 _KNOWN = re.compile(r"\bit is (?:well[- ])?known that\b")
+_JUSTIFIED = re.compile(
+    r"(?:(?:holds|follows|is true) )?(?:by|from|because|since|due to)\b(?! assum| hypo| defin)"
+)
 _NOT_ARGUED = ("algorithm", "figure", "table", "bibliography")
 _COMPUTING = ("+", "neg", "*", "/", "sum", "prod")
 # In a sentence, other relations describe things: "as $n \to \infty$".
@@ -99,11 +103,21 @@ def _is_substitution(phrase: Term, slot: Slot) -> bool:
     return phrase.op == "Eq" and (phrase.args[0] in terms.subterms(phrase.args[1]) or slot.cue == "consider")
 
 
+def _is_reason(phrase: Term, slot: Slot) -> bool:
+    """As in "where 1 + x <= e^x by convexity": were it assumed, it would prove the step that it explains."""
+    is_law = shapes.is_law(terms.substitute(phrase, habits.CONSTANTS))
+    is_justified = _JUSTIFIED.match(slot.tail) or slot.noun.endswith(("inequality", "identity"))
+    return phrase.op in terms.RELATIONS and (is_law or bool(is_justified))
+
+
 def _is_supposed(phrase: Term, slot: Slot, scopes: Scopes, *, is_proving: bool) -> bool:
     is_plain = shapes.is_plain(phrase)
     if slot.mood is SINCE:  # outside a proof, "since x < 1" is the first that is said of x
         is_defined = any(scopes.of(name).symbol.made_of is not None for name in phrase.free)
-        return is_plain and not is_proving and not is_defined
+        is_limited = any(shapes.is_range(x.claim) for name in phrase.free for x in scopes.facts_on(name))
+        return is_plain and not (is_proving or is_defined or (is_limited and shapes.is_range(phrase)))
+    if slot.mood is WHERE and not is_plain and _is_reason(phrase, slot):
+        return False
     if slot.mood is WHERE:
         return (
             is_plain

@@ -55,6 +55,7 @@ class Result:
     unsupposed: set[Fact] = field(default_factory=set)  # conditions that may be conclusions
     end: View | None = None
     proofs: list[Scope] = field(default_factory=list)
+    leans_on: set[str] = field(default_factory=set)  # the labels that its proofs cite
     proved_at: int | None = None
     denial: str = ""  # why its formulas are not asserted
     borrowed: bool = False  # from another work
