@@ -15,8 +15,6 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -24,12 +22,11 @@ from typing import NamedTuple
 import boundkit as bk
 from benchmarks.papers_slips import Slip, slip_in
 from boundkit.paper.api import read_source
-from boundkit.paper.asking import Asker
-from boundkit.paper.cache import Cache, cache_folder
+from boundkit.paper.cache import cache_folder
 from boundkit.paper.document.formulas import ASSERTED, Formula
 from boundkit.paper.document.options import Options
 from boundkit.paper.document.reading import read_document
-from boundkit.paper.jobs import in_parallel, job_count
+from boundkit.paper.jobs import Judges, job_count
 from boundkit.paper.tex.files import Place, read_text
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.labels import label_all
@@ -98,9 +95,9 @@ class Edition:
         reach = range(place.line - LINES_APART // 2 + 1, place.line + LINES_APART // 2)
         return [formula for line in reach for formula in self.lines.get(Place(place.file, line), ())]
 
-    def judged(self, formulas: Collection[Formula], asker: Asker, jobs: int) -> dict[Formula, Judgement]:
-        run = partial(in_parallel, jobs=jobs)
-        found = label_all(self.document, asker, self.options, run, formulas.__contains__)
+    def judged(self, formulas: Collection[Formula], jobs: int) -> dict[Formula, Judgement]:
+        judges = Judges(self.document, self.options, cache_folder(), jobs)
+        found = label_all(self.document, judges, formulas.__contains__)
         return {formula: found.get(formula, Judgement(Label.UNKNOWN)) for formula in formulas}
 
 
@@ -131,9 +128,7 @@ class Planted(NamedTuple):
         return Label.CONDITIONAL if Label.CONDITIONAL in labels else "undecided"
 
 
-def plant(
-    paper: Path, original: Edition, places: list[Place], dice: Random, asker: Asker, jobs: int
-) -> list[Planted]:
+def plant(paper: Path, original: Edition, places: list[Place], dice: Random, jobs: int) -> list[Planted]:
     """A slip on as many of these lines as lie well apart. Only one that changes just steps counts."""
     with tempfile.TemporaryDirectory() as folder:
         for path in (path for path in paper.parent.rglob("*") if path.suffix in _SOURCES and path.is_file()):
@@ -152,8 +147,8 @@ def plant(
             and all(x.role in ASSERTED and x.phrase for pair in pairs for x in pair)
         ):
             changed[place] = pairs
-    before = original.judged({a for pairs in changed.values() for a, _ in pairs}, asker, jobs)
-    after = edited.judged({b for pairs in changed.values() for _, b in pairs}, asker, jobs)
+    before = original.judged({a for pairs in changed.values() for a, _ in pairs}, jobs)
+    after = edited.judged({b for pairs in changed.values() for _, b in pairs}, jobs)
     return [
         Planted(place, slips[place], [Change(b.tex, before[a], after[b]) for a, b in pairs])
         for place, pairs in sorted(changed.items())
@@ -192,15 +187,12 @@ def print_slips(planted: list[Planted]) -> None:
 
 def run_slips(papers: list[Path], rounds: int, seed: int, timeout: float, jobs: int) -> None:
     planted = []
-    with closing(Cache(cache_folder())) as cache:
-        for paper in papers:
-            original, dice = Edition(paper, Options(timeout=timeout)), Random(f"{seed} {paper.name}")
-            lines = original.lines.items()
-            places = [
-                place for place, found in lines if any(x.role in ASSERTED and not x.inline for x in found)
-            ]
-            for _ in range(rounds):
-                planted += plant(paper, original, places, dice, Asker(cache), jobs)
+    for paper in papers:
+        original, dice = Edition(paper, Options(timeout=timeout)), Random(f"{seed} {paper.name}")
+        lines = original.lines.items()
+        places = [place for place, found in lines if any(x.role in ASSERTED and not x.inline for x in found)]
+        for _ in range(rounds):
+            planted += plant(paper, original, places, dice, jobs)
     print_slips(planted)
 
 

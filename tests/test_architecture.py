@@ -10,7 +10,7 @@ import boundkit
 PACKAGE = Path(boundkit.__file__).parent
 LAYERS = [
     ["errors", "status", "proofs", "rounding", "notebooks"],
-    ["arguments", "arrays", "files", "progress"],
+    ["arguments", "arrays", "files", "processes", "progress"],
     ["kernel"],
     ["notation", "reductions"],
     ["prover"],

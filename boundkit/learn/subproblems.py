@@ -15,8 +15,8 @@ from boundkit.arguments import listed
 from boundkit.arrays import Array, Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner, ignores_column_names, last_step, parameters_named
-from boundkit.learn.processes import ending_with_us
 from boundkit.learn.rows import Rows, as_rows, take
+from boundkit.processes import ending_with_us
 from boundkit.progress import progress
 from boundkit.reductions.designs import Code
 

@@ -1,20 +1,17 @@
 """`check_latex`: a label for each step of a paper."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from boundkit.paper.asking import Asker
 from boundkit.paper.cache import CHECKER_CODE, Cache, cache_folder, key_of
-from boundkit.paper.document.formulas import Formula
 from boundkit.paper.document.options import Options
-from boundkit.paper.jobs import in_parallel, job_count
+from boundkit.paper.jobs import Judges, job_count
 from boundkit.paper.records import from_record, to_record
 from boundkit.paper.report import CheckReport
 from boundkit.paper.tex.source import Source, read_text
-from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.progress import progress
 from boundkit.prover.api import check_timeout
 lazy from boundkit.paper.document.reading import read_document
@@ -97,12 +94,16 @@ def check_source(
         if _is_plain(tuple(vars(options).values()))
         else ""
     )
-    with closing(Cache(cache_folder() if cache else None)) as store:
+    folder = cache_folder() if cache else None
+    with closing(Cache(folder)) as store:
         report: CheckReport | None = from_record(store.get(key))
         if report is None:
-            asker = Asker(store)
-            report = _checked(source, options, asker, jobs)
-            if key and not asker.has_faults:
+            with progress("reading the paper"):
+                document = read_document(source, options)
+            judges = Judges(document, options, folder, jobs)
+            entries = entries_of(document.formulas, label_all(document, judges), source)
+            report = CheckReport(entries, tuple(source.notes), source.place(0).file)
+            if key and not judges.has_faults:
                 store.put(key, to_record(report))
     return replace(report, folder=source.folder)
 
@@ -112,28 +113,3 @@ def _is_plain(value: object) -> bool:
     if isinstance(value, tuple | list):
         return all(map(_is_plain, value))
     return isinstance(value, str | int | float | None)
-
-
-def _checked(source: Source, options: Options, asker: Asker, jobs: int) -> CheckReport:
-    def run(judge: Callable[[Formula], Judgement], formulas: Sequence[Formula]) -> list[Judgement]:
-        def judged(formula: Formula) -> Judgement:
-            try:
-                return judge(formula)
-            except OSError, MemoryError:
-                raise
-            except RecursionError:
-                return Judgement(Label.UNREAD, reason="the formula is too large to work with")
-            except Exception as error:  # a fault of ours must cost one step, and say what it was
-                asker.has_faults = True
-                return Judgement(
-                    Label.UNREAD, reason=f"the checker failed with {error!r:.200}; please report this step"
-                )
-
-        return in_parallel(judged, formulas, jobs)
-
-    with progress("reading the paper"):
-        document = read_document(source, options)
-    judgements = label_all(document, asker, options, run)
-    return CheckReport(
-        entries_of(document.formulas, judgements, source), tuple(source.notes), source.place(0).file
-    )

@@ -16,7 +16,6 @@ _DECLARATIONS = ("integers", "functions", "random", "events", "vectors", "sets")
 
 class Asker:
     def __init__(self, cache: Cache | None = None) -> None:
-        self.asked = 0  # the questions that went to the prover
         self.has_faults = False  # some answer may be different next time
         self._cache = cache or Cache()
         self._answers: dict[str, Verdict] = {}
@@ -30,7 +29,6 @@ class Asker:
             return self._answers[key]
         verdict: Verdict | None = from_record(self._cache.get(key))
         if verdict is None:
-            self.asked += 1
             try:
                 verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)
             except InputError as error:

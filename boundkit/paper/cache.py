@@ -50,7 +50,7 @@ def _fingerprint(folders: tuple[str, ...]) -> str:
 
 
 class Cache:
-    """Without a `folder` it keeps nothing. Its callers take turns; see `jobs`."""
+    """Without a `folder` it keeps nothing."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._path = folder and folder / "answers.sqlite"
@@ -69,9 +69,7 @@ class Cache:
             found = self._path.stat()
             if hasattr(os, "getuid") and (found.st_uid != os.getuid() or found.st_mode & 0o022):
                 return True  # someone else could have put a verdict there
-            self._database = sqlite3.connect(
-                self._path, timeout=_WAIT_SECONDS, autocommit=True, check_same_thread=False
-            )
+            self._database = sqlite3.connect(self._path, timeout=_WAIT_SECONDS, autocommit=True)
             for statement in ("PRAGMA auto_vacuum = FULL", "PRAGMA synchronous = OFF", _TABLE):
                 self._database.execute(statement)
         return self._database is not None

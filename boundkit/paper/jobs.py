@@ -1,22 +1,36 @@
-"""Steps in parallel. Threads take turns to run Python, since terms are interned without a lock.
+"""Judging a paper's formulas: here if they are few, and otherwise in one process for each core."""
 
-A thread gives up its turn while it waits for a prover's process, so those do run side by side.
-"""
-
+import gc
+import multiprocessing
 import os
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import pickle
+import tempfile
+from collections.abc import Iterator, Sequence, Set
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import batched
+from pathlib import Path
+
+lazy from joblib import Parallel, delayed
 
 from boundkit.errors import InputError
-from boundkit.progress import progress, track
-from boundkit.prover import pool
+from boundkit.paper.asking import Asker
+from boundkit.paper.cache import Cache
+from boundkit.paper.document.formulas import Formula
+from boundkit.paper.document.options import Options
+from boundkit.paper.verdicts.judgement import Judgement, Label
+from boundkit.progress import track
+lazy from boundkit.paper.document.reading import Document
+lazy from boundkit.paper.verdicts.judge import judge
+lazy from boundkit.processes import ending_with_us
 
-_DESCRIPTION = "checking steps"
+FEWEST_TO_SHARE = 40  # fewer formulas take less time than starting the processes does
+_BATCH = 6
 
-
-class _Stopped(BaseException):
-    """Ends a thread whose work is no longer wanted. No step's handler catches it."""
+# A formula is known to other processes by its place in the document.
+type _Task = tuple[int, frozenset[int]]  # with those that it may not use
+type _Answer = tuple[Judgement, list[int], bool]  # with those that it used, and whether a fault came up
 
 
 def job_count(jobs: int | None) -> int:
@@ -28,45 +42,68 @@ def job_count(jobs: int | None) -> int:
     return jobs
 
 
-def in_parallel[T, R](function: Callable[[T], R], items: Sequence[T], jobs: int) -> list[R]:
-    """The results in the order of `items`, under a progress bar."""
-    if min(jobs, len(items)) <= 1:
-        return [function(item) for item in track(items, _DESCRIPTION, len(items))]
-    turn, stop = threading.Lock(), threading.Event()
-    waiting, results, failures = enumerate(items), dict[int, R](), list[BaseException]()
+@dataclass
+class Judges:
+    document: Document
+    options: Options
+    cache_folder: Path | None
+    jobs: int = 1
+    has_faults: bool = False  # some judgement may be different next time
 
-    @contextmanager
-    def standing_aside() -> Iterator[None]:
-        turn.release()
+    @cached_property
+    def _places(self) -> dict[Formula, int]:
+        return {formula: place for place, formula in enumerate(self.document.formulas)}
+
+    def __call__(self, asked: Sequence[tuple[Formula, Set[Formula]]]) -> Iterator[Judgement]:
+        """Each formula comes with those that it may not use."""
+        places = self._places
+        tasks = [(places[formula], frozenset(map(places.__getitem__, barred))) for formula, barred in asked]
+        may_share = self.jobs > 1 and not multiprocessing.current_process().daemon
+        answers = self._shared(tasks) if may_share and len(tasks) >= FEWEST_TO_SHARE else self._answers(tasks)
+        for judgement, used, has_faults in track(answers, "checking steps", len(tasks)):
+            self.has_faults |= has_faults
+            yield replace(judgement, uses=tuple(self.document.formulas[place] for place in used))
+
+    def _shared(self, tasks: list[_Task]) -> Iterator[_Answer]:
+        with tempfile.TemporaryDirectory(prefix="boundkit-") as folder:
+            path = Path(folder, "document")
+            path.write_bytes(pickle.dumps(self))
+            run = Parallel(self.jobs, "loky", return_as="generator", batch_size=1, **ending_with_us())
+            for answers in run(
+                delayed(_answers_of)(path, some) for some in batched(tasks, _BATCH, strict=False)
+            ):
+                yield from answers
+
+    def _answers(self, tasks: Sequence[_Task]) -> Iterator[_Answer]:
+        with closing(Cache(self.cache_folder)) as cache:
+            asker = Asker(cache)
+            for place, barred in tasks:
+                judgement = self._judged(self.document.formulas[place], barred, asker)
+                used = [self._places[formula] for formula in judgement.uses]
+                yield replace(judgement, uses=()), used, asker.has_faults
+
+    def _judged(self, formula: Formula, barred: frozenset[int], asker: Asker) -> Judgement:
+        left_out = {self.document.formulas[place] for place in barred}
         try:
-            yield
-        finally:
-            turn.acquire()
-            if stop.is_set():
-                raise _Stopped
+            premises = [x for x in self.document.premises(formula) if left_out.isdisjoint(x.sources)]
+            return judge(formula, premises, asker, self.options.timeout, self.options)
+        except OSError, MemoryError:
+            raise
+        except RecursionError:
+            return Judgement(Label.UNREAD, reason="the formula is too large to work with")
+        except Exception as error:  # a fault of ours must cost one step, and say what it was
+            asker.has_faults = True
+            why = f"the checker failed with {error!r:.200}; please report this step"
+            return Judgement(Label.UNREAD, reason=why)
 
-    def work(advance: Callable[[], None]) -> None:
-        pool.while_waiting.set(standing_aside)
-        with turn:
-            try:
-                while not stop.is_set() and (task := next(waiting, None)):
-                    results[task[0]] = function(task[1])
-                    advance()
-            except BaseException as error:
-                failures.append(error)
-                stop.set()
 
-    with progress(_DESCRIPTION, len(items)) as advance:
-        threads = [threading.Thread(target=work, args=(advance,), daemon=True) for _ in items[:jobs]]
-        try:
-            for thread in threads:
-                thread.start()
-            for thread in threads:
-                thread.join()
-        finally:  # after Ctrl-C, each thread ends its prover's process
-            stop.set()
-            for thread in filter(threading.Thread.is_alive, threads):
-                thread.join()
-    if failures:
-        raise failures[0]
-    return [results[place] for place in range(len(items))]
+def _answers_of(path: Path, tasks: Sequence[_Task]) -> list[_Answer]:
+    return list(_loaded(path)._answers(tasks))
+
+
+@lru_cache(maxsize=1)
+def _loaded(path: Path) -> Judges:
+    gc.unfreeze()
+    judges: Judges = pickle.loads(path.read_bytes())
+    gc.freeze()  # the collector would walk the whole document again and again
+    return judges

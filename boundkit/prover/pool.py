@@ -9,9 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from typing import IO, Any
 
 from boundkit.prover.undecided import Undecided
@@ -31,8 +29,6 @@ _PROGRAM = (
 )
 
 _idle: list[_Worker] = []
-# A thread is in this context whenever it only waits for a worker, so that it can let others run.
-while_waiting = ContextVar[Callable[[], AbstractContextManager[None]]]("while_waiting", default=nullcontext)
 
 
 def ask(request: dict[str, Any], seconds: float) -> dict[str, Any]:
@@ -115,9 +111,7 @@ class _Worker:
         )
         while (left := deadline - time.monotonic()) > 0:
             with suppress(queue.Empty):
-                with while_waiting.get()():
-                    line = self.lines.get(timeout=min(left, 0.25))
-                if line:
+                if line := self.lines.get(timeout=min(left, 0.25)):
                     reader.join()
                     return json.loads(line)
                 out_of_memory = "alloc" in self.last_words or "memory" in self.last_words.lower()

@@ -9,7 +9,7 @@ import joblib
 import psutil
 import pytest
 
-from boundkit.learn.processes import ending_with_us
+from boundkit.processes import ending_with_us
 
 SCRIPT = """
 import time

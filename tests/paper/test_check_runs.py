@@ -6,7 +6,6 @@ import sqlite3
 import stat
 import subprocess
 import sys
-import threading
 import time
 from contextlib import closing
 
@@ -16,7 +15,6 @@ import pytest
 import boundkit as bk
 from boundkit.paper import cache, jobs
 from boundkit.paper.cache import Cache
-from boundkit.paper.verdicts import labels
 from boundkit.prover import pool
 
 PAPER = r"""Let $x > 0$. Then \[ (x + 1)^2 \ge 4x \] and \[ (x + 2)^2 = x^2 + 4x + 2 \]
@@ -120,40 +118,23 @@ def test_two_runs_share_the_cache_and_the_least_used_entries_go(folder, monkeypa
     assert kept == [True, False, False, True]
 
 
-def test_the_number_of_jobs_does_not_change_the_report():
+def test_the_number_of_jobs_does_not_change_the_report(monkeypatch):
+    monkeypatch.setattr(jobs, "FEWEST_TO_SHARE", 1)
     assert check(jobs=3, cache=False) == check(jobs=1, cache=False)
     for wrong in (0, -2, 1.5, True):
         with pytest.raises(bk.InputError, match="jobs must be"):
             check(jobs=wrong)
 
 
-def test_threads_wait_side_by_side_and_run_one_at_a_time():
-    together, running = threading.Barrier(3, timeout=60), []
-
-    def step(number):
-        with pool.while_waiting.get()():
-            together.wait()
-        running.append(number)
-        time.sleep(0.01)
-        return running.pop(0), len(running)
-
-    assert jobs.in_parallel(step, range(6), 3) == [(number, 0) for number in range(6)]
-
-
 def test_a_fault_costs_one_step_and_is_not_remembered(folder, monkeypatch):
-    judge = labels.judge
+    judge = jobs.judge
     with monkeypatch.context() as patch:
         patch.setattr(
-            labels, "judge", lambda formula, *rest: judge(formula, *rest) if "<" in formula.tex else 1 / 0
+            jobs, "judge", lambda formula, *rest: judge(formula, *rest) if "<" in formula.tex else 1 / 0
         )
         first, _, last = check()
     assert (first.label, last.label) == ("unread", "proved") and "ZeroDivisionError" in first.reason
     assert check()[0].label == "proved"
-
-
-def test_an_error_in_one_job_reaches_the_caller():
-    with pytest.raises(ZeroDivisionError):
-        jobs.in_parallel(lambda number: 1 / number, [1, 0, 2], 2)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
@@ -167,7 +148,7 @@ def test_ctrl_c_ends_the_run_and_its_provers(tmp_path):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
-        while len(provers := psutil.Process(run.pid).children()) < 2 and run.poll() is None:
+        while len(provers := psutil.Process(run.pid).children(recursive=True)) < 6 and run.poll() is None:
             time.sleep(0.05)
         run.send_signal(signal.SIGINT)
         out, err = run.communicate(timeout=60)

@@ -10,7 +10,7 @@ lazy from distributed import Client, KilledWorker, as_completed
 
 from boundkit.empirical.compare.networks import Network, Outputs, Task, fit
 from boundkit.errors import InputError
-from boundkit.learn.processes import ending_with_us
+from boundkit.processes import ending_with_us
 
 _CONNECT_SECONDS = 10
 

@@ -1,42 +1,28 @@
 """The labels of all a paper's formulas, since whether one is proved depends on those that it uses."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 
-from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import ASSERTED, GIVEN, Formula
-from boundkit.paper.document.options import Options
 from boundkit.paper.document.reading import Document
-from boundkit.paper.verdicts.judge import judge
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.setting import earlier_links
 
-type Run = Callable[[Callable[[Formula], Judgement], Sequence[Formula]], Iterable[Judgement]]
+# It judges formulas, each without the earlier ones that come with it.
+type Run = Callable[[Sequence[tuple[Formula, Set[Formula]]]], Iterable[Judgement]]
 type Judgements = dict[Formula, Judgement]
 
 
-def label_all(
-    document: Document,
-    asker: Asker,
-    options: Options,
-    run: Run,
-    only: Callable[[Formula], bool] = lambda _: True,
-) -> Judgements:
+def label_all(document: Document, run: Run, only: Callable[[Formula], bool] = lambda _: True) -> Judgements:
     """For each asserted formula that is worth reporting, in the paper's order.
 
     A formula that `only` leaves out is not judged, so what uses it follows at best.
     """
     barred: dict[Formula, set[Formula]] = {}
-
-    def judged(formula: Formula) -> Judgement:
-        left_out = barred.get(formula, set())
-        premises = [x for x in document.premises(formula) if left_out.isdisjoint(x.sources)]
-        return judge(formula, premises, asker, options.timeout, options)
-
     found: Judgements = {}
     waiting = [formula for formula in document.formulas if formula.role in ASSERTED and only(formula)]
     while waiting:
-        found |= zip(waiting, run(judged, waiting), strict=True)
+        found |= zip(waiting, run([(x, barred.get(x, set())) for x in waiting]), strict=True)
         proved = _proved(found)
         refuted = {formula for formula in found if found[formula].label is Label.REFUTED}
         waiting = []
