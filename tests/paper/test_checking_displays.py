@@ -286,6 +286,12 @@ def test_options():
     assert labels(r"\[ x^2 < 0 \]", assuming=["x > 1", "x < 0"]) == "unknown"
 
 
+@pytest.mark.parametrize("kinds", [("functions", "variables"), ("random", "events"), ("sets", "vectors")])
+def test_options_that_clash_are_refused(kinds):
+    with pytest.raises(bk.InputError, match="w is declared both"):
+        bk.check_latex(r"\[ w \le 1 \]", **dict.fromkeys(kinds, "w"))
+
+
 def test_what_sympy_declares_is_used_and_what_it_has_folded_is_refused():
     n, x = sympy.Symbol("n", positive=True), sympy.Symbol("x")
     assert labels(r"\[ n^3 \ge n \]", integers=[n]) == "proved"

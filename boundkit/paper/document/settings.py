@@ -38,6 +38,12 @@ _DECLARATIONS: dict[str, dict[str, Any]] = {
     "vector": {"sort": Sort.VECTOR},
     "set": {"sort": Sort.SET},
 }
+_CLASHES = {
+    ("function", "variable"): "a function and a variable",
+    ("random", "event"): "a random variable and an event",
+    ("set", "vector"): "a set and a vector",
+    ("set", "function"): "a set and a function",
+}
 
 
 def command_of(directive: Directive) -> tuple[str, str]:
@@ -66,6 +72,12 @@ def _declared_by(options: Options) -> dict[str, list[str]]:
     given = {"variable": options.variables, "function": options.functions, "random": options.random}
     given |= {"event": options.events, "vector": options.vectors, "set": options.sets}
     return {word: names_in(names) for word, names in given.items()} | {"integer": names_in(options.integers)}
+
+
+def _refuse_clashes(declared: dict[str, list[str]]) -> None:
+    for (one, other), kinds in _CLASHES.items():
+        if both := set(declared[one]).intersection(declared[other]):
+            raise InputError(f"{min(both)} is declared both {kinds}")
 
 
 def declared_names(options: Options, directives: Iterable[Directive]) -> frozenset[str]:
@@ -103,7 +115,9 @@ class Settings:
         self._spellings = {public_name(x): x for x in sorted(spellings, key=lambda x: (-len(x), x))}
         self.declared: dict[str, dict[str, Any]] = {}  # by public name
         self.assumed: set[str] = set()  # the spellings in the user's assumptions
-        for word, names in _declared_by(options).items():
+        by_options = _declared_by(options)
+        _refuse_clashes(by_options)
+        for word, names in by_options.items():
             self.declare(word, names)
         assumptions, integers = listed(options.assuming), listed(options.integers)
         symbolic = Givens(
@@ -132,8 +146,10 @@ class Settings:
     def declare(self, word: str, names: Iterable[str]) -> None:
         for name in names:
             fields = self.declared.get(name, {}) | _DECLARATIONS[word]
-            if word == "event" and fields.get("random"):
-                raise InputError(f"{name} is declared both a random variable and an event")
+            if word == "event":  # a later comment overrides what it clashes with
+                fields.pop("random", None)
+            elif word == "random" and fields.get("sort") is Sort.EVENT:
+                del fields["sort"]
             self.declared[name] = {"sort": Sort.NUMBER} | fields if word == "integer" else fields
 
     def obey(self, word: str, rest: str) -> None:
