@@ -7,8 +7,8 @@ import pickle
 import tempfile
 from collections.abc import Iterator, Sequence, Set
 from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import lru_cache
 from itertools import batched
 from pathlib import Path
 
@@ -30,7 +30,9 @@ _BATCH = 6
 
 # A formula is known to other processes by its place in the document.
 type _Task = tuple[int, frozenset[int]]  # with those that it may not use
-type _Answer = tuple[Judgement, list[int], bool]  # with those that it used, and whether a fault came up
+type _Answer = tuple[
+    Judgement, list[int | Formula], bool
+]  # with those that it used, and whether a fault came up
 
 
 def job_count(jobs: int | None) -> int:
@@ -42,17 +44,13 @@ def job_count(jobs: int | None) -> int:
     return jobs
 
 
-@dataclass
 class Judges:
-    document: Document
-    options: Options
-    cache_folder: Path | None
-    jobs: int = 1
-    has_faults: bool = False  # some judgement may be different next time
-
-    @cached_property
-    def _places(self) -> dict[Formula, int]:
-        return {formula: place for place, formula in enumerate(self.document.formulas)}
+    def __init__(
+        self, document: Document, options: Options, cache_folder: Path | None, jobs: int = 1
+    ) -> None:
+        self.document, self.options, self.cache_folder, self.jobs = document, options, cache_folder, jobs
+        self.has_faults = False  # some judgement may be different next time
+        self._places = {formula: place for place, formula in enumerate(document.formulas)}
 
     def __call__(self, asked: Sequence[tuple[Formula, Set[Formula]]]) -> Iterator[Judgement]:
         """Each formula comes with those that it may not use."""
@@ -62,7 +60,8 @@ class Judges:
         answers = self._shared(tasks) if may_share and len(tasks) >= FEWEST_TO_SHARE else self._answers(tasks)
         for judgement, used, has_faults in track(answers, "checking steps", len(tasks)):
             self.has_faults |= has_faults
-            yield replace(judgement, uses=tuple(self.document.formulas[place] for place in used))
+            uses = (self.document.formulas[x] if isinstance(x, int) else x for x in used)
+            yield replace(judgement, uses=tuple(uses))
 
     def _shared(self, tasks: list[_Task]) -> Iterator[_Answer]:
         with tempfile.TemporaryDirectory(prefix="boundkit-") as folder:
@@ -79,7 +78,8 @@ class Judges:
             asker = Asker(cache)
             for place, barred in tasks:
                 judgement = self._judged(self.document.formulas[place], barred, asker)
-                used = [self._places[formula] for formula in judgement.uses]
+                # The range of a count is not written, so it has no place.
+                used = [self._places.get(formula, formula) for formula in judgement.uses]
                 yield replace(judgement, uses=()), used, asker.has_faults
 
     def _judged(self, formula: Formula, barred: frozenset[int], asker: Asker) -> Judgement:
