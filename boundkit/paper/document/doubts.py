@@ -162,7 +162,7 @@ def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
         or _ONE_WAY.match(slot.tail)
     ):
         return "the text may not assert it"
-    if phrase and phrase.op == "Eq" and phrase.args[1].op == "+" and phrase.args[0].name:
+    if phrase and phrase.op == "Eq" and phrase.args[1].op == "+" and shapes.is_name(phrase.args[0]):
         return "it may be an update" * (phrase.args[0] in phrase.args[1].args)
     return ""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from boundkit.kernel.language import terms
@@ -55,6 +56,9 @@ _OF_ALL_LETTERS = re.compile(
     r"|matrix (?:multiplication|product|algebra)[\w ]{0,60})\W*$"
 )
 _ONE_ROUND = re.compile(r"\bthe (?:first|last|final|stopping|best|optimal) (?:time|round|step|index|arm)$")
+_LISTING = (",", "and", ", and")
+_PLURAL_NOUN = re.compile(r"\b(?:integers|numbers|reals|vectors|matrices)$")
+_PLURAL_PREDICATE = re.compile(r"(?:be|are) (?!an? |the )(?:[\w-]+ )?\w+s\b")
 _MAY_BE_ZERO = re.compile(r"[^.]{0,40}\b(?:possibly|(?:may|can|could) be) (?:zero|0)")
 
 
@@ -98,6 +102,8 @@ class Introductions:
         for group in _lists(slots):
             names = [x for slot in group for x in _subjects(slot)]
             later = sentence[sentence.index(group[-1]) + 1 :] if group[-1] in sentence else ()
+            group, later = _with_shared_predicate(group, later)
+            group = [_with_shared_noun(group[0], sentence), *group[1:]]
             supposed = group[0].mood in (*LASTING, IF, FOR, SOME) and group[0].opens
             words = described(group, later, supposed=supposed) if names and group[0].opens else Description()
             if names and _MAY_BE_ZERO.match(group[-1].tail):
@@ -123,6 +129,10 @@ class Introductions:
         is_supposed = supposed or slot.mood in LASTING
         for name in names:
             self._amend(name, self._fields(name, slot, words, supposed=is_supposed), scope)
+        is_plural = _PLURAL_PREDICATE.match(group[-1].tail) or _PLURAL_NOUN.search(slot.noun)
+        if supposed and is_plural and len(names) == 1 and words.fields.get("integer"):
+            for side in (x for x in slot.sides if x.name):  # the m of "integers 0 < k < m"
+                self._amend(side, {"integer": True}, scope)
         for link in (link for x in group for link in x.phrases):
             for name, fields in declared_by(link, self._known(link)):
                 self._amend(name, {x: y for x, y in fields.items() if is_supposed or x != "integer"}, scope)
@@ -262,6 +272,28 @@ def _lists(slots: Sequence[Slot]) -> Iterator[list[Slot]]:
         group.append(slot)
     if group:
         yield group
+
+
+def _with_shared_predicate(group: list[Slot], later: Sequence[Slot]) -> tuple[list[Slot], Sequence[Slot]]:
+    """In "let $k > 1$ and $m > 0$ be integers" the last words are said of k too."""
+    for place, (slot, other) in enumerate(pairwise([group[-1], *later])):
+        is_listed = other.is_relation and slot.tail in _LISTING
+        if not (is_listed and other.mood is slot.mood and len(_subjects(other)) == 1):
+            break
+        if _PLURAL_PREDICATE.match(other.tail):
+            return [*group[:-1], replace(group[-1], tail=other.tail)], later[place + 1 :]
+    return group, later
+
+
+def _with_shared_noun(slot: Slot, sentence: Sequence[Slot]) -> Slot:
+    """In "for integers $k > 1$ and $m > 0$" the noun is that of m too."""
+    before = sentence[: sentence.index(slot)] if slot in sentence and slot.lead in _LISTING else ()
+    for other in reversed(before):
+        if not (other.is_relation and other.mood is slot.mood and len(_subjects(other)) == 1):
+            break
+        if other.lead != ",":
+            return replace(slot, noun=other.noun) if _PLURAL_NOUN.search(other.noun) else slot
+    return slot
 
 
 def _is_narrowed(slot: Slot) -> bool:

@@ -340,7 +340,7 @@ class _Reader:
         leads = " § ".join(x.lead for x in (*self.slots[-2:], slot))
         if slot.mood in (LET, WHERE) and not slot.displayed and _COLLECTS.search(leads):
             slot.mood, self.state = MENTION, _State(MENTION, slot.cue, filled=True)
-        elif last and _limits(slot, last):
+        elif last and _limits(slot, last) and not _IMPLIES.match(slot.tail):
             is_nested = last.mood in (*LASTING, IF)
             slot.mood, slot.cue, slot.joined, slot.nested = FOR, "for", False, is_nested
             self.state = self.state if is_nested else _State(FOR, "for", filled=True, joined=False)

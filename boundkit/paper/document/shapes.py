@@ -61,7 +61,7 @@ def limits(phrase: Term) -> Iterator[tuple[Term, bool, Term]]:
         yield from ((x, *end) for x in subjects(phrase) for end in ((True, low), (False, high)))
 
 
-def clashes(old: Term, new: Term) -> bool:
+def clashes(old: Term, new: Term, *, may_narrow: bool = False) -> bool:
     """Whether `new` is meant in place of `old`, as x > 0 and x < 0 are after x >= 1, and x < 2 is not."""
     if old is new or old.op not in (*ORDERS, r"\in", "Eq", "Ne"):
         return False
@@ -74,16 +74,17 @@ def clashes(old: Term, new: Term) -> bool:
         x is y and (a is b or (below == lower and a.free == b.free) or _crossed(a, b, below, lower))
         for x, below, a in before
         for y, lower, b in now
-        if not (old.op == r"\in" and below == lower and _narrows(a, b, new.op, below=below))
+        if not (may_narrow and below == lower and _narrows(old, new, a, b, below=below))
     )
 
 
-def _narrows(old: Term, new: Term, sign: str, *, below: bool) -> bool:
+def _narrows(old: Term, new: Term, old_end: Term, new_end: Term, *, below: bool) -> bool:
     """As x < 1/2 does the interval (0, 1), whose other end must stay."""
-    before, now = _value(old), _value(new)
-    if before is None or now is None or sign not in ORDERS:
+    before, now = _value(old_end), _value(new_end)
+    if before is None or now is None or old.op != r"\in" or new.op not in ORDERS:
         return False
-    return "=" not in sign if before == now else (now > before) == below
+    is_closed = old.args[1].op[0 if below else -1] in "[]"
+    return is_closed and "=" not in new.op if before == now else (now > before) == below
 
 
 def _crossed(old: Term, new: Term, below: bool, lower: bool) -> bool:

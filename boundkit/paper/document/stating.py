@@ -233,7 +233,7 @@ class Stater:
             is_range = old.op in shapes.ORDERS and (shapes.is_range(old) or fact.lingers)
             if (
                 (every or is_stating) and is_range and names and shapes.subjects(old) == names
-            ) or shapes.clashes(old, phrase):
+            ) or shapes.clashes(old, phrase, may_narrow=not (every or is_stating)):
                 scopes.replaced |= phrase.free
                 is_inner = home in scopes.open[scopes.open.index(scopes.block) :]
                 scopes.suspend([fact], scope if is_stating else home if is_inner else scopes.block)
