@@ -1,12 +1,16 @@
 """What a definition says besides its equation: the slopes of a function, and that a minimiser minimises."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
+from boundkit.notation.meaning.linear.gradients import Calculus
+from boundkit.notation.meaning.linear.products import prepared
 from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import Binder, binder_of, head_of
 
@@ -26,6 +30,17 @@ def slopes(subject: Term, value: Term) -> Iterator[Term]:
         for primes in ("'", "''"):
             value = Term("DerivativeAt", Term("AsFunction", value, letter), letter)
             yield Term("Eq", terms.substitute(subject, {name: terms.variable(name + primes)}), value)
+
+
+def gradients(subject: Term, value: Term, context: Context) -> Iterator[Term]:
+    """The equation for the gradient in both spellings, where f(x) is a formula in the vector x."""
+    function, letter = subject.args
+    if letter.name in value.free - function.free and value.ops.isdisjoint(phrases.MEANS):
+        with suppress(InputError):
+            worked = Calculus(context, letter).gradient(prepared(value, context))
+            if not any(part.op == "gradient" and part.args[1:] for part in terms.subterms(worked)):
+                for head in (Term("gradient", function), Term("gradient", function, letter)):
+                    yield Term("Eq", Term("apply", head, letter), worked)
 
 
 def optimality(statement: Term, context: Context) -> Iterator[Consequence]:

@@ -121,7 +121,7 @@ def unfolded(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Goa
     for _ in range(_MOST_REWRITES):
         before = goal
         for equation in definitions:
-            if head_of(equation.pattern).name in goal.claim.free:
+            if equation.rule.subject in goal.claim.free:
                 found = rewritten(goal, equation, known)
                 goal = found if len(shape(found.claim)) < _LARGEST else goal
         if goal is before:

@@ -14,7 +14,7 @@ from boundkit.notation.meaning.sorts import key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, font_of, head_of
-from boundkit.paper.argument.consequences import optimality, slopes
+from boundkit.paper.argument.consequences import gradients, optimality, slopes
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches
 from boundkit.paper.argument.places import DERIVATIVES, Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
@@ -33,6 +33,7 @@ class Rule:
     general: frozenset[str]
     guards: tuple[Term, ...]
     points: frozenset[str] | None = None  # if it is said of a minimiser: the letters for its rivals
+    slope_in: str = ""  # if it is a derivative that was worked out from a definition: its letter
 
     @property
     def context(self) -> Context:
@@ -47,9 +48,11 @@ class Rule:
         roles = {source.role for source in self.premise.sources}
         return roles == {Role.DEFINITION} and self.phrase.op == "Eq" and self.points is None
 
-    @property
-    def is_slope(self) -> bool:
-        return self.is_definition and self.phrase.args[1].op == "DerivativeAt"
+    @cached_property
+    def subject(self) -> str:
+        """The letter that it defines, or whose derivative it gives."""
+        head = head_of(self.phrase.args[0]) if self.is_definition else TRUE
+        return head_of(head.args[0]).name if head.op in DERIVATIVES else head.name
 
     @cached_property
     def fixed(self) -> frozenset[str]:
@@ -121,7 +124,16 @@ def _consequences(rule: Rule) -> Iterator[Rule]:
     subject = rule.phrase.args[0] if rule.is_definition else TRUE
     if subject.op == "apply" and len(subject.args) == 2 and (letter := subject.args[1]).name in rule.general:
         is_real = sort_of(letter, rule.context) is Sort.NUMBER and letter.name not in rule.integers
-        yield from (replace(rule, phrase=phrase) for phrase in slopes(*rule.phrase.args) if is_real)
+        sorts = [sort_of(x, rule.context) for x in (letter, *rule.phrase.args)]
+        value = rule.phrase.args[1]
+        found = slopes(subject, value) if is_real else ()
+        if sorts == [Sort.VECTOR, Sort.NUMBER, Sort.NUMBER]:
+            found = gradients(subject, value, rule.context)
+        yield from (replace(rule, phrase=phrase, slope_in=letter.name) for phrase in found)
+    for letter in subject.args[1:] if subject.op == "apply" else ():
+        for op in ("partial", "derivative", "gradient") if letter.name in rule.general else ():
+            bare = (Term(op, x, letter) for x in (subject.args[0], rule.phrase.args[1]))
+            yield replace(rule, phrase=Term("Eq", *bare), slope_in=letter.name)  # dL/db, after L(w, b) = ...
 
 
 def _split(premise: Premise, phrase: Term, general: frozenset[str], guards: Sequence[Term]) -> Iterator[Rule]:
@@ -152,11 +164,13 @@ class Knowledge:
         stated = {head_of(x.phrase.args[0]).name for x in all_premises if x.phrase.op == "Eq"}
         # f' may be another function, or have a formula of its own.
         rules = (rule for premise in premises for rule in rules_of(premise))
-        self.rules = [x for x in rules if not (x.is_slope and head_of(x.phrase.args[0]).name in stated)]
+        self.rules = [
+            x for x in rules if not (x.slope_in and x.subject.endswith("'") and x.subject in stated)
+        ]
         self._defining: dict[str, frozenset[str]] = {}
         for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
             subject, value = rule.phrase.args
-            name = head_of(subject).name
+            name = rule.subject
             element = (
                 head_of(binder_of(value).body).name if value.op == "set of" else name
             )  # the h of {h_t: t in T}
@@ -196,12 +210,12 @@ class Knowledge:
 
     def _instance(self, rule: Rule, values: Values, scope: Scope) -> Instance | None:
         moved = {name for name, value in values.items() if value.name != name}
-        subject = head_of(rule.phrase.args[0]).name if rule.is_definition else ""
+        subject = rule.subject
         parameters = rule.phrase.args[0].free if rule.is_definition else frozenset()
         hidden = frozenset[str]().union(*(self.behind(name) for name in rule.fixed - {subject}))
         if moved & hidden or (subject and (subject in moved or moved - parameters)):
             return None
-        if rule.is_slope and parameters & hidden:  # the derivative would pass over that letter
+        if rule.slope_in in hidden:  # the derivative would pass over that letter
             return None
         # Under a binder a letter is another one, but a definition follows the letters that it mentions.
         if not rule.is_definition and (rule.fixed | hidden) & (scope.bound | scope.varying):

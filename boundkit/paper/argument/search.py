@@ -21,12 +21,13 @@ from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.paper.verdicts.samples import Samples
 from boundkit.paper.verdicts.setting import earlier_links
 from boundkit.prover import catalogue
-from boundkit.prover.effort import SEEMS_FALSE, Effort
+from boundkit.prover.effort import SEEMS_FALSE, SEEMS_TRUE, Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
 _MOST_QUESTIONS = 10
 _MOST_GLANCES = 5  # at questions that may be true
+_SHARE_IF_UNKNOWN = 0.25  # of the time: a step with unknown parts has a short proof or none
 _HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY, Cause.AMBIGUOUS)
 _OPEN = (Cause.NOT_FOUND, Cause.TIME_LIMIT, Cause.MAYBE_UNDEFINED, Cause.MAYBE_CONTRADICTORY)
 _LAWS = frozenset({"Independent", "Distributed"})
@@ -98,7 +99,8 @@ class _Search:
         hopeful.sort(key=lambda pair: pair[0].goal.scope.drawn is not None)
         deserving = (pair for pair in hopeful if effort is not Effort.GLANCE and _deserves_time(pair[1]))
         for plan, found in islice(deserving, 1):
-            longer = self.settled(plan, found, Effort.PROOF)
+            share = 1 if found.question.claim.free.isdisjoint(found.question.unknown) else _SHARE_IF_UNKNOWN
+            longer = replace(self, timeout=share * self.timeout).settled(plan, found, Effort.PROOF)
             if longer.verdict.status is Status.PROVED:
                 return longer
             tried[found.question] = longer
@@ -207,10 +209,15 @@ def _is_stated(condition: Term, question: Question) -> bool:
 
 
 def _deserves_time(found: Argument) -> bool:
-    """Whether the prover knows all its parts, and it is true in floating point as far as that can tell."""
+    """Whether it is true in floating point, or in the prover's models if it has unknown parts."""
     question = found.question
-    if found.verdict.cause not in _OPEN or not question.claim.free.isdisjoint(question.unknown):
+    if found.verdict.cause not in _OPEN:
         return False
+    if not question.claim.free.isdisjoint(question.unknown):
+        return found.verdict.reason == SEEMS_TRUE or "Norm" in question.claim.ops
     has_law = any(part.ops & _LAWS for part in question.assumptions)
-    has_calculus = not question.claim.ops.isdisjoint(terms.OF_FUNCTIONS)
-    return has_law or has_calculus or Samples(question).failure(question.claim) is None
+    has_calculus = not question.claim.ops.isdisjoint(terms.OF_FUNCTIONS | terms.REAL_EXTREMES)
+    # Samples know nothing of convexity. It compares sides that have the same letters, as in Jensen's inequality.
+    is_convex = any(not part.ops.isdisjoint({"Convex", "Concave"}) for part in question.assumptions)
+    is_convex = is_convex and question.claim.op != "Eq" and len({x.free for x in question.claim.args}) == 1
+    return has_law or has_calculus or is_convex or Samples(question).failure(question.claim) is None

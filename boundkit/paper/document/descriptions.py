@@ -77,7 +77,9 @@ _CLAUSE_END = re.compile(
 _PREDICATE = re.compile(
     r"(?:,? ?which |to |must |should |will )?(?:be|is|are|denotes?|has|have)\b|,? ?(?:an?|the) "
 )
-_PREPOSITION = re.compile(r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking)\b")
+_PREPOSITION = re.compile(
+    r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking|they|consider)\b"
+)
 _SLOT = r"§(\d+)"
 # The mark stands before the words that would be read.
 _OF_ANOTHER = re.compile(
@@ -100,8 +102,18 @@ def _between(op: str) -> Saying:
     return lambda x, given: Term(op, x, *given)
 
 
+def _has_ends(domain: Term) -> bool:
+    return not domain.ops.isdisjoint(_INTERVALS) or any("+" in name for name in domain.free)
+
+
 def _property(op: str) -> Saying:
-    return lambda x, given: Term(op, head_of(x) if x.op == "apply" else x, *given)
+    def say(subject: Term, given: Sequence[Term]) -> Term:
+        # The kernel's properties hold everywhere, and not on an interval alone.
+        if subject.op == ":" and subject.args[1].op == r"\to" and not _has_ends(subject.args[1].args[0]):
+            subject = subject.args[0]
+        return Term(op, head_of(subject) if subject.op == "apply" else subject, *given)
+
+    return say
 
 
 def _mean(op: str, head: str, value: Term | None = None) -> Saying:
@@ -132,6 +144,8 @@ _SAYINGS: dict[str, Saying] = {
     rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?in {_SLOT}": _between(r"\in"),
     rf"{_SLOT} ?- ?lipschitz(?: continuous)?": _property("lipschitz"),
     rf"{_SLOT} ?- ?smooth": _property("smooth"),
+    # Its last words are left: a counterexample meets it only at the points that the step shows.
+    rf"{_SLOT} ?- ?(?=strongly convex(?!.*\b(?:w\.? ?r\.? ?t|norm|relative)))": _property("strongly convex"),
     r"(?<!§ )(?<![\w-])convex(?! (?:sub)?set| hull| comb)": _property("convex"),
     r"(?<![\w-])concave": _property("concave"),
     r"non-?decreasing|(?<![\w-])(?:monotonically )?increasing": _property("increasing"),

@@ -285,7 +285,10 @@ class Run:
             return derivative
         if node.kind == "bracket":
             return symbols.applied(self, clauses.read_bracket(self, node), node)
-        return symbols.applied(self, symbols.scripted(self.reader, self._atom(node), node), node)
+        value = symbols.scripted(self.reader, self._atom(node), node)
+        if value.op == "subscript" and value.args[0].op == "sqrt" and value.args[0].args[0].op == "variable":
+            value = Term("sqrt", Term("subscript", *value.args[0].args, *value.args[1:]))  # \sqrt{d}_i
+        return symbols.applied(self, value, node)
 
     def _atom(self, node: Node) -> Term:
         if node.kind == "number":

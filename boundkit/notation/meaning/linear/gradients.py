@@ -8,7 +8,8 @@ from boundkit.kernel.language.terms import ONE, TRUE, Term
 from boundkit.notation.meaning.binders import with_dependence
 from boundkit.notation.meaning.letters import function_named
 from boundkit.notation.meaning.linear.products import Products, prepared
-from boundkit.notation.meaning.sorts import NUMBER, VECTOR, key
+from boundkit.notation.meaning.sorts import NUMBER, VECTOR, key, sort_of
+from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import Binder, binder_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
@@ -60,16 +61,18 @@ def _of_formula(lowering: Lowering, body: Term, letter: Term) -> Term:
         and (lowering.sort(body), lowering.sort(letter)) == (NUMBER, VECTOR)
         and letter.name in body.free
         and with_dependence(lowering, Binder("derivative", (letter,), TRUE, body)) is body
-        and (worked := _Calculus(lowering, letter).gradient(body)) is not phrase
+        and (worked := Calculus(lowering.context, letter).gradient(body)) is not phrase
     ):
         lowering.doubt(f"the other letters may depend on {letter_of(letter.name)}")
         return lowering.vector(prepared(worked, lowering.context))
     return _unknown(lowering, phrase)
 
 
-class _Calculus:
-    def __init__(self, lowering: Lowering, letter: Term) -> None:
-        self.lowering, self.letter = lowering, letter
+class Calculus:
+    """For phrases whose products are in normal form. The `op` is partial or derivative for a real letter."""
+
+    def __init__(self, context: Context, letter: Term, op: str = "gradient") -> None:
+        self.context, self.letter, self.op = context, letter, op
 
     def varies(self, part: Term) -> bool:
         return self.letter.name in part.free
@@ -78,6 +81,10 @@ class _Calculus:
         """Of a number that varies. What no rule covers stays a gradient."""
         op, args = part.op, part.args
         varying = [arg for arg in args if self.varies(arg)]
+        if part is self.letter and self.op != "gradient":
+            return ONE
+        if op == "apply" and len(args) == 2 and varying == [args[1]] and (chained := self._chained(*args)):
+            return chained
         if op == "+":
             return terms.add(*map(self.gradient, varying))
         if op == "neg":
@@ -87,13 +94,14 @@ class _Calculus:
             return terms.add(
                 *(terms.multiply(*args[:n], *args[n + 1 :], self.gradient(args[n])) for n in places)
             )
-        if op == "/" and varying == [args[0]] and not self.varies(args[1]):
-            return self.gradient(args[0]) / args[1]
+        if op == "/":
+            slopes = zip((ONE / args[1], -args[0] / args[1] ** 2), args, strict=True)
+            return terms.add(*(slope * self.gradient(arg) for slope, arg in slopes if arg in varying))
         if op == "sum" and not self.varies((binder := binder_of(part)).condition):
             return binder._replace(body=self.gradient(binder.body)).phrase
         if op == "**" and args[0].op == "norm" and args[1].value == 2:
             vector, *index = args[0].args
-            is_euclidean = index == [args[1]] or not (index or self.lowering.context.customs.any_norm)
+            is_euclidean = index == [args[1]] or not (index or self.context.customs.any_norm)
             if is_euclidean and (pulled := self.pulled_back(vector, vector)):
                 return 2 * pulled
         elif op in _SLOPES and not any(map(self.varies, args[1:])):
@@ -102,7 +110,15 @@ class _Calculus:
             each = [self.pulled_back(u, v) for u, v in (args, args[::-1]) if self.varies(u)]
             if all(each):
                 return terms.add(*filter(None, each))
-        return Term("gradient", part, self.letter)
+        return Term(self.op, part, self.letter)
+
+    def _chained(self, function: Term, point: Term) -> Term | None:
+        """The chain rule, for a function that has no formula."""
+        if (sort := sort_of(point, self.context)) is NUMBER and (name := head_of(function).name):
+            slope = terms.substitute(function, {name: terms.variable(name + "'")})
+            return Term("apply", slope, point) * self.gradient(point)
+        is_whole = sort is VECTOR or point is self.letter
+        return self.pulled_back(point, Term("apply", Term("gradient", function), point)) if is_whole else None
 
     def pulled_back(self, vector: Term, other: Term) -> Term | None:
         """The gradient of its inner product with another that is held still, if it is affine."""
@@ -114,8 +130,8 @@ class _Calculus:
             return terms.add(*filter(None, each)) if all(each) else None
         if op == "neg":
             return self.pulled_back(args[0], -other)
-        if op == "*" and self.lowering.sort(args[-1]) is VECTOR and not any(map(self.varies, args[:-1])):
-            factor = Products(self.lowering.context).transposed(terms.multiply(*args[:-1]))
+        if op == "*" and sort_of(args[-1], self.context) is VECTOR and not any(map(self.varies, args[:-1])):
+            factor = Products(self.context).transposed(terms.multiply(*args[:-1]))
             return self.pulled_back(args[-1], factor * other)
         return None
 

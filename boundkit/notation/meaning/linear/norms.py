@@ -9,15 +9,17 @@ from typing import NamedTuple
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term, relation
-from boundkit.notation.meaning import habits
+from boundkit.notation.meaning import binders, habits
 from boundkit.notation.meaning.linear import coordinates
 from boundkit.notation.meaning.linear.products import Products, value_of
 from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, key, values_of
 from boundkit.notation.meaning.symbols import Sort
+from boundkit.notation.phrases import binder_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 _MOST_PARTNERS = 8
 _DUALS = {(VECTOR, "1", "oo"), (VECTOR, "", "*"), (MATRIX, "op", "*")}
+_DUAL_INDICES = {"1": terms.INFINITY, "2": terms.number(2), "oo": ONE}
 _AT_MOST = {(VECTOR, "oo", "2"), (VECTOR, "2", "1"), (VECTOR, "oo", "1"), (MATRIX, "op", "2")}
 
 
@@ -32,15 +34,18 @@ class Length(NamedTuple):
     phrase: Term  # of the vector
 
 
-def _norm(lowering: Lowering, phrase: Term) -> Term:
-    array, *index = phrase.args
-    sort = lowering.sort(array)
-    kind = habits.norm_kind(index, sort, lowering.context.customs)
+def _kind(lowering: Lowering, array: Term, index: list[Term]) -> str:
     is_function = values_of(array, lowering.context) is NUMBER or any(
         values_of(part, lowering.context) is NUMBER for part in array.args if array.op == "+"
     )
     if not index and (is_function or any(map(_is_dual, terms.subterms(lowering.claim)))):
-        kind = ""
+        return ""
+    return habits.norm_kind(index, lowering.sort(array), lowering.context.customs)
+
+
+def _norm(lowering: Lowering, phrase: Term) -> Term:
+    array, *index = phrase.args
+    sort, kind = lowering.sort(array), _kind(lowering, array, index)
     if sort not in ARRAYS or kind == "0" or (index and (value_of(index[0]) or 1) < 1):
         value = lowering.opaque(phrase)
         lowering.fact(relation(value, ">=", 0))
@@ -188,6 +193,22 @@ def _stretch(lowering: Lowering, a: Length, b: Length) -> Iterator[Term]:
         yield relation(_length(lowering, like, lowering.vector(image)).value, "<=", a.value * b.value)
 
 
+def _extreme(lowering: Lowering, phrase: Term) -> Term:
+    """That of an inner product over a ball is the radius times the dual norm."""
+    op, letters, ball, body = binder_of(phrase)
+    is_largest = op in ("sup", "max")
+    body = body.args[0] if body.op == "Abs" and is_largest else body
+    if ball.op == "<=" and ball.args[0].op == "norm" and body.op == "inner" and len(body.args) == 2:
+        (point, *index), radius = ball.args[0].args, ball.args[1]
+        other = body.args[body.args[0] is point]
+        dual = _DUAL_INDICES.get(_kind(lowering, point, index))
+        is_linear = letters == (point,) and point in body.args and point.name not in other.free | radius.free
+        if dual and is_linear and {*map(lowering.sort, body.args)} == {VECTOR}:
+            most = radius * Term("norm", other, dual)
+            return lowering.number(most if is_largest else -most)
+    return binders.HANDLERS[op](lowering, phrase)
+
+
 def _inner(lowering: Lowering, phrase: Term) -> Term:
     if len(phrase.args) > 2 or not all(x is terms.ZERO or lowering.sort(x) in ARRAYS for x in phrase.args):
         return lowering.opaque(phrase)
@@ -244,6 +265,7 @@ def _modulus(lowering: Lowering, phrase: Term) -> Term:
 HANDLERS: dict[str, Handler] = {
     "*": _product,
     "inner": _inner,
+    **dict.fromkeys(("sup", "max", "inf", "min"), _extreme),
     "norm": _norm,
     "transpose": _transpose,
     "symmetric": _symmetric,

@@ -132,7 +132,7 @@ class Products:
     def _holds_products(self, array: Term) -> bool:
         if array.op == "sum":
             return self._inside(binder_of(array))._holds_products(binder_of(array).body)
-        if array.op not in ("+", "neg", "/", "*"):
+        if array.op not in ("+", "neg", "/", "*", "mean"):
             return array.op == "transpose" and self.sort(array) is MATRIX
         arrays = [arg for arg in array.args if self.sort(arg) in ARRAYS]
         return (array.op == "*" and len(arrays) > 1) or any(map(self._holds_products, arrays))
@@ -246,8 +246,9 @@ class Products:
                 raise InputError("a sum mixes numbers, vectors and matrices")
             summands = (arg for arg in factor.args if arg is not ZERO)
             return terms.add(*(self.expanded([*before, part, *after], ending) for part in summands))
-        if factor.op == "mean" and factor.args[1].op != "given" and not (before or after):
-            return Term("mean", factor.args[0], self.expanded([factor.args[1]], ending), *factor.args[2:])
+        if factor.op == "mean" and factor.args[1].op != "given" and self._is_fixed([*before, *after]):
+            body = self.expanded([*before, factor.args[1], *after], ending)
+            return Term("mean", factor.args[0], body, *factor.args[2:])
         if factor.op != "sum" and (factor.op != "mean over" or before or after):
             return None
         binder, taken = binder_of(factor), Term("list", *before, *after).free
@@ -259,6 +260,11 @@ class Products:
             binder = phrases.Binder(binder.op, parts[:-2], *parts[-2:])
         body = self._inside(binder).expanded([*before, binder.body, *after], ending)
         return binder._replace(body=body).phrase
+
+    def _is_fixed(self, word: Word) -> bool:
+        """The context says by now which letters are random. Of two means, neither goes into the other."""
+        whole = Term("list", *word)
+        return whole.ops.isdisjoint(phrases.MEANS) and not any(self.context.of(x).random for x in whole.free)
 
     def _is_identity(self, matrix: Term) -> bool:
         return matrix is IDENTITY or (habits.is_identity(key(matrix)) and self.sort(matrix) is MATRIX)

@@ -12,14 +12,14 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.probability import LAWS
 from boundkit.kernel.language.terms import FALSE, Term, subterms
 from boundkit.kernel.language.vectors import gradient_name
-from boundkit.prover.effort import SEEMS_FALSE, Effort
+from boundkit.prover.effort import SEEMS_FALSE, SEEMS_TRUE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
 from boundkit.prover.tactics.local.descent import DEPTH, Descent
 from boundkit.prover.tactics.local.matching import instantiate
 from boundkit.prover.tactics.local.models import FAR_OUT, GENERAL, PLAIN, Model, Style
 from boundkit.prover.tactics.local.names import Names
-from boundkit.prover.tactics.local.trials import Impression, impression, is_equation
+from boundkit.prover.tactics.local.trials import Impression, impression, is_calculus, is_equation
 from boundkit.prover.tactics.local.written_models import written
 from boundkit.prover.tactics.point_search import PointSearch, Reach
 from boundkit.prover.tactics.probability.strategy import RandomSearch
@@ -112,14 +112,15 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
             return steps
         with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
             _require_maybe_defined(goal, descent, is_final=True)
-    raise Undecided(Cause.NOT_FOUND, "no proof was found")
+    is_promising = effort is Effort.GLANCE and seems is Impression.TRUE
+    raise Undecided(Cause.NOT_FOUND, SEEMS_TRUE if is_promising else "no proof was found")
 
 
 def _is_beyond_models(goal: Goal) -> bool:
     """Whether it is short, and about convexity, a named law or an infinite range."""
     whole = Term("And", goal.claim, *goal.assumed)
     has_gradients = any(name.startswith(gradient_name("")) for name in whole.free)
-    has_limits = not goal.claim.ops.isdisjoint({"oo", "Limit"})
+    has_limits = not goal.claim.ops.isdisjoint({"oo", "Limit"}) or is_calculus(goal.claim)
     is_special = has_gradients or has_limits or not whole.ops.isdisjoint(LAWS.keys() - {"Rademacher"})
     return is_special and len(list(subterms(goal.claim))) <= _SHORT
 

@@ -1,0 +1,74 @@
+"""Routine steps of whole passages, each beside the slips that must not be proved in its place."""
+
+import pytest
+
+from boundkit.paper.api import read_source
+from boundkit.paper.argument.search import argue
+from boundkit.paper.asking import Asker
+from boundkit.paper.document.options import Options
+from boundkit.paper.document.reading import read_document
+
+ARRAYS = r"Let $A \in \mathbb{R}^{d \times d}$ and $u, v, y \in \mathbb{R}^d$. "
+RANDOM = (
+    r"Let $x, z \in \mathbb{R}^d$ be random vectors, and let $v \in \mathbb{R}^d$ be a fixed vector. "
+    r"Let $A \in \mathbb{R}^{d \times d}$ be a fixed matrix. "
+)
+# The text before the step, the step, and its slips.
+CASES = [
+    (
+        ARRAYS + r"Let $f(w) = \frac12 \|Aw - y\|_2^2$.",
+        r"\nabla f(u) = A^\top (Au - y)",
+        r"\nabla f(u) = A (Au - y)",
+        r"\nabla f(u) = 2 A^\top (Au - y)",
+        r"\nabla f(u) = A^\top (Av - y)",
+    ),
+    (
+        ARRAYS + r"Let $F(w) = \frac1n \sum_{i=1}^n f_i(w) + \lambda \|w\|_2^2$.",
+        r"\nabla F(u) = \frac1n \sum_{i=1}^n \nabla f_i(u) + 2 \lambda u",
+        r"\nabla F(u) = \frac1n \sum_{i=1}^n \nabla f_i(u) + \lambda u",
+    ),
+    (
+        ARRAYS + r"Let $f(w) = \langle w, y \rangle$. Let $g(w) = \langle w, r \rangle$, where $r = A w$.",
+        r"\nabla f(u) = y",
+        r"\nabla g(w) = r",
+    ),
+    (
+        ARRAYS + r"Let $B > 0$.",
+        r"\sup_{\|w\|_1 \le B} \langle w, u \rangle = B \|u\|_\infty",
+        r"\sup_{\|w\|_1 \le B} \langle w, u \rangle = B \|u\|_1",
+        r"\inf_{\|w\|_1 \le B} \langle w, u \rangle = B \|u\|_\infty",
+        r"\inf_{\|w\|_2 \le B} |\langle w, u \rangle| = -B \|u\|_2",
+        r"\sup_{\|w\|_2 \le B} \langle w, u \rangle = \|u\|_2",
+    ),
+    (
+        RANDOM,
+        r"v^\top \mathbb{E}[x x^\top] v = \mathbb{E}[\langle v, x \rangle^2]",
+        r"x^\top \mathbb{E}[x x^\top] x = \mathbb{E}[\langle x, x \rangle^2]",
+        r"\mathbb{E}[x] \mathbb{E}[z]^\top = \mathbb{E}[x z^\top]",
+    ),
+    (
+        RANDOM,
+        r"\mathbb{E}[A x x^\top A^\top] = A \mathbb{E}[x x^\top] A^\top",
+        r"\mathbb{E}[A x x^\top A^\top] = A^\top \mathbb{E}[x x^\top] A",
+        r"\mathbb{E}[z z^\top x] = z z^\top \mathbb{E}[x]",
+    ),
+    (
+        ARRAYS,
+        r"\|A u - y\|_2 \le \|A u - v\|_2 + \|v - y\|_2",
+        r"\|A u - y\|_2 \le \|A u - v\|_2 + \|v + y\|_2",
+    ),
+    (r"Let $d_i > 0$.", r"d_i / \sqrt{d}_i = \sqrt{d_i}", r"d_i / \sqrt{d}_j = \sqrt{d_i}"),
+    (r"For some constant $B > 0$ consider the class $H$.", r"B / 2 \le B", r"B \le B / 2"),
+]
+
+
+def is_proved(text, step):
+    document = read_document(read_source(rf"{text} Then \[ {step}. \]"), Options((), (), 20))
+    formula = document.formulas[-1]
+    return argue(formula, document.premises(formula), Asker(), 20).verdict.status == "proved"
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[1])
+def test_a_routine_step_is_proved_and_its_slips_are_not(case):
+    text, step, *slips = case
+    assert [x for x in (step, *slips) if is_proved(text, x)] == [step]
