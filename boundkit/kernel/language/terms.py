@@ -3,6 +3,7 @@
 import itertools
 import operator
 import weakref
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, partial, reduce
@@ -35,6 +36,7 @@ STATEMENTS = (RELATIONS | CONNECTIVES | QUANTIFIERS).union(
 
 _COMPARISONS = {"<=": operator.le, "<": operator.lt, "Eq": operator.eq}
 _made: weakref.WeakValueDictionary[tuple, Term] = weakref.WeakValueDictionary()
+_recent: deque[Term] = deque(maxlen=20_000)  # kept alive, since most are soon made again
 _NOUGHT = Fraction(0)
 
 
@@ -69,6 +71,7 @@ class Term:
             )
             term.depth = 1 + max([arg.depth for arg in args], default=0)
             _made[key] = term
+            _recent.append(term)
         return term
 
     def __reduce__(self) -> tuple[Callable[..., Term], tuple[str | Term, ...]]:
@@ -236,16 +239,16 @@ def subterms(term: Term, *, under_binders: bool = True) -> Iterator[Term]:
 
     Without `under_binders`, only those that have a value wherever the whole has: no bodies and no branches.
     """
-    seen: set[Term] = set()
+    seen: dict[Term, None] = {}
 
-    def visit(node: Term) -> Iterator[Term]:
-        if node not in seen:
-            seen.add(node)
-            for arg in node.args if under_binders else strict_arguments(node):
-                yield from visit(arg)
-            yield node
+    def visit(node: Term) -> None:
+        for arg in node.args if under_binders else strict_arguments(node):
+            if arg not in seen:
+                visit(arg)
+        seen[node] = None
 
-    return visit(term)
+    visit(term)
+    return iter(seen)
 
 
 def fresh_variable(stem: str, taken: Collection[str]) -> Term:
@@ -255,7 +258,8 @@ def fresh_variable(stem: str, taken: Collection[str]) -> Term:
 
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
     """The same operation on changed arguments."""
-    return Term(term.op, *map(change, term.args), name=term.name, indices=term.indices) if term.args else term
+    args = tuple(map(change, term.args))
+    return term if args == term.args else Term(term.op, *args, name=term.name, indices=term.indices)
 
 
 class Lambda(NamedTuple):
