@@ -57,6 +57,38 @@ CASES = [
         r"\|A u - y\|_2 \le \|A u - v\|_2 + \|v - y\|_2",
         r"\|A u - y\|_2 \le \|A u - v\|_2 + \|v + y\|_2",
     ),
+    (
+        ARRAYS + r"Let $\eta > 0$.",
+        r"\arg\min_w (\langle u, w \rangle + \frac{1}{2\eta} \|w - v\|^2)"
+        r" = \arg\min_w \|w - v + \eta u\|^2",
+        r"\arg\min_w (\langle u, w \rangle + \frac{1}{\eta} \|w - v\|^2)"
+        r" = \arg\min_w \|w - v + \eta u\|^2",
+    ),
+    (
+        r"Let $r = w^2$.",
+        r"\arg\max_w (3 - 2 f(w)) = \arg\min_w f(w)",
+        r"\arg\min_w (3 - 2 f(w)) = \arg\min_w f(w)",
+        r"\arg\min_w c f(w) = \arg\min_w f(w)",
+        r"\arg\min_w (f(w) + r) = \arg\min_w f(w)",
+        r"\arg\min_{w > 0} f(w) = \arg\min_w f(w)",
+    ),
+    (
+        ARRAYS + r"Let $H = \{x \mapsto \langle w, x \rangle : \|w\|_2 \le 1\}$.",
+        r"\sup_{h \in H} f(h(u)) = \sup_{\|w\|_2 \le 1} f(\langle w, u \rangle)",
+        r"\sup_{h \in H} f(h(u)) = \sup_{\|w\|_2 \le 1} f(\langle w, v \rangle)",
+    ),
+    (
+        r"Best fit: $\hat h \in \arg\min_{h \in H} f(h)$. Let $h^* \in \arg\min_{h \in H} g(h)$. \section{B}",
+        r"f(\hat h) \le f(h^*)",
+        r"g(\hat h) \le g(h^*)",
+        r"f(\hat h) = f(h^*)",
+    ),
+    (
+        r"Let $w_t, g_t \in \mathbb{R}^d$.",
+        r"\mathbb{E}[\langle w_t, g_t \rangle] = \mathbb{E}[\mathbb{E}[\langle w_t, g_t \rangle \mid w_t]]",
+        r"\mathbb{E}[\langle w_t, g_t \rangle] = \mathbb{E}[\langle w_t, g_t \rangle \mid w_t]",
+        r"\mathbb{E}[\langle w_t, g_t \rangle \mid w_k] = \langle w_t, \mathbb{E}[g_t \mid w_k] \rangle",
+    ),
     (r"Let $d_i > 0$.", r"d_i / \sqrt{d}_i = \sqrt{d_i}", r"d_i / \sqrt{d}_j = \sqrt{d_i}"),
     (r"For some constant $B > 0$ consider the class $H$.", r"B / 2 \le B", r"B \le B / 2"),
 ]

@@ -6,7 +6,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS, CALLS, SCRIPTS
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import DRESSINGS, font_of, head_of, letter_of
+from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 OUTCOME = terms.variable("the outcome")  # a random function takes it as one more argument
@@ -23,6 +23,13 @@ def symbol(lowering: Lowering, phrase: Term) -> Term:
         for function in inner:
             value = (Term("apply", function, *value),)
         return lowering.term(value[0])
+    if phrase.op == "apply" and phrase.args[0].op == "mapsto":
+        _, letters, condition, body = binder_of(phrase.args[0])
+        points = phrase.args[1:]
+        if condition is terms.TRUE and [*map(lowering.sort, letters)] == [*map(lowering.sort, points)]:
+            values = {x.name: y for x, y in zip(letters, points, strict=True)}
+            if lowering.sort(body) is lowering.sort(phrase) and values.keys() <= body.free:
+                return lowering.term(terms.substitute(body, values))
     if is_order_of_growth(lowering, phrase):
         lowering.orders_of_growth += 1
         lowering.doubt(f"{public_name(head.name)}(...) hides a constant")

@@ -5,10 +5,12 @@ The prover cannot look inside what it has no theory of, such as a limit of sums 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term, relation
 from boundkit.notation import phrases
+from boundkit.notation.meaning.chance.spelling import alike, context_with
 from boundkit.notation.meaning.sorts import sort_of
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import Binder, binder_of
@@ -18,6 +20,7 @@ from boundkit.paper.argument.places import DERIVATIVES, drawn_letters, may_be_me
 from boundkit.paper.argument.shapes import ARITHMETIC, same
 
 _REVERSED = {"<=": ">=", ">=": "<=", "Eq": "Eq"}
+_BETTER = {"argmin": "<=", "argmax": ">="}
 _RISING_BINDERS = frozenset({"sum", "sup", "inf", "max", "min", "limit", "limsup", "liminf", "mean over"})
 _RISING = frozenset({"exp", "sqrt", "log", "Max", "Min", "floor", "ceiling"})
 _OF_EVENTS = frozenset({"chance", "chance over", "indicator"})
@@ -33,6 +36,25 @@ def inner_goals(goal: Goal) -> Iterator[Goal]:
         goal = inner
         if is_opened and not (goal.claim.op == "Eq" and goal.claim.args[0].op in _SEPARATORS):
             yield goal
+
+
+def ranking(goal: Goal) -> Goal | None:
+    """Two functions have the same best points if they rank any two points alike."""
+    if goal.claim.op != "Eq" or not all(side.op in _BETTER for side in goal.claim.args):
+        return None
+    left, right = map(binder_of, goal.claim.args)
+    point, taken = left.letters[0], goal.claim.free | goal.scope.bound
+    if left.letters != (point,) or left[1:3] != right[1:3] or not point.name or point.name in taken:
+        return None
+    if point.name not in left.body.free & right.body.free:
+        return None
+    rival = terms.fresh_variable(point.name + "_{other}", taken)
+    context = context_with(goal.scope.context, alike(goal.scope.context, point.name, rival.name))
+    other = partial(terms.substitute, values={point.name: rival})
+    one, two = (Term(_BETTER[side.op], side.body, other(side.body)) for side in (left, right))
+    goal = replace(goal, scope=goal.scope._replace(context=context)).entering(left)
+    goal = goal.entering(left._replace(letters=(rival,), condition=other(left.condition)))
+    return replace(goal, claim=terms.conjunction(Term("Implies", one, two), Term("Implies", two, one)))
 
 
 def _gathered(goal: Goal) -> Goal | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from boundkit.kernel.language.terms import Term
 from boundkit.paper.argument import rewriting
 from boundkit.paper.argument.goals import Goal
-from boundkit.paper.argument.parts import inner_goals
+from boundkit.paper.argument.parts import inner_goals, ranking
 from boundkit.paper.argument.rules import Knowledge, Rule
 from boundkit.paper.argument.selection import Offer, defining, limiting, touching
 from boundkit.paper.argument.shapes import lonely_letters
@@ -54,6 +54,9 @@ class Planner:
 
     def _forms(self, goal: Goal) -> Iterator[Goal]:
         yield goal
+        if ranked := ranking(goal):  # before any rewrite, which may hide the bound letter in a name
+            yield ranked
+            yield rewriting.unfolded(ranked, self.definitions, self.known)
         yield from rewriting.nearer(goal, self.definitions, self.known)[:1]
         if len(self.definitions) < len(self.equations):
             yield from rewriting.nearer(goal, self.equations, self.known)[:1]

@@ -76,6 +76,10 @@ class Definitions:
             return Reading.UNSURE
         if slot.mood in (LET, WHERE, CHOOSE):
             return Reading.EXPLICIT if slot.named or not earlier or slot.mood is CHOOSE else Reading.UNSURE
+        is_listed = slot.mood is PLAIN or (slot.lead.endswith(":") and not slot.displayed)
+        is_best = value and value.op in shapes.BEST and block.kind is Kind.SECTION and not slot.concluded
+        if is_listed and is_best and not (earlier or subject in self._used or _DISTANT.search(slot.lead)):
+            return Reading.EXPLICIT
         is_subject = bool(_VERB.match(slot.tail))  # as in "then $S = a + b$ is convex"
         if (
             slot.mood is PLAIN

@@ -51,7 +51,8 @@ def reading_of(
         if value and subject and value.name and not shapes.is_name(subject):
             return None, Reading.OTHER  # the name is on the wrong side
         return subject, Reading.EXPLICIT
-    if op not in ("Eq", r"\equiv") or not opens or subject is None:
+    is_choice = op == r"\in" and value and value.op in shapes.BEST and subject and shapes.is_name(subject)
+    if (op not in ("Eq", r"\equiv") and not is_choice) or not opens or subject is None:
         return None, Reading.OTHER
     if not shapes.is_name(subject):
         is_said = "defin" in slot.cue and subject.op not in ("+", "*", "**", "/")
@@ -114,7 +115,9 @@ def _is_supposed(phrase: Term, slot: Slot, scopes: Scopes, *, is_proving: bool) 
     is_plain = shapes.is_plain(phrase)
     if slot.mood is SINCE:  # outside a proof, "since x < 1" is the first that is said of x
         is_defined = any(scopes.of(name).symbol.made_of is not None for name in phrase.free)
-        is_limited = any(shapes.is_range(x.claim) for name in phrase.free for x in scopes.facts_on(name))
+        facts = (x for name in phrase.free for x in scopes.facts_on(name) if x.phrase not in slot.links)
+        is_limited = any(shapes.is_range(x.claim) for x in facts)
+        is_limited &= not (slot.displayed or slot.is_note)  # side text is a condition of its own chain
         return is_plain and not (is_proving or is_defined or (is_limited and shapes.is_range(phrase)))
     if slot.mood is WHERE and not is_plain and _is_reason(phrase, slot):
         return False

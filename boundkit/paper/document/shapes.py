@@ -10,6 +10,7 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning.sorts import CALLS, SCRIPTS
 from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, letter_of
 
+BEST = ("argmin", "argmax")
 ORDERS = ("<", "<=", ">", ">=")
 MEMBERSHIPS = (r"\in", r"\subset", r"\subseteq", r"\sim", "range", ":")
 RUNNING = frozenset({"i", "j", "k", "t", "s", "l", r"\ell", r"\tau"})

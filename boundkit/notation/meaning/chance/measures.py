@@ -12,6 +12,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import ANY_HEAD, Mean, looks_random, mean_of
+from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.survey import INDEX_LETTERS
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import Binder, binder_of, font_of, head_of, letter_of, members
@@ -192,11 +193,19 @@ class Measures:
         if kinds == {False}:
             equated = (x.free for part in given for x in terms.subterms(part) if x.op == "Eq")
             return all(bound.get(name, "sum") == "sum" for free in equated for name in free)
-        names = [head_of(x).name for part in given for x in subjects(part)]
-        return len(kinds) < 2 and all(self._is_plainly_random(x) and x not in bound for x in names)
+        found = [x for part in given for x in subjects(part)]
+        return len(kinds) < 2 and all(
+            self._is_plainly_random(x) and head_of(x).name not in bound for x in found
+        )
 
-    def _is_plainly_random(self, name: str) -> bool:
+    def _is_plainly_random(self, subject: Term) -> bool:
+        """The w_t of a round t is, whatever its letter."""
+        name = head_of(subject).name
         letter, is_script = letter_of(name), font_of(name) in ("mathcal", "mathscr")
         is_value = letter.islower() and letter.upper() in self.free  # the x of X = x
-        is_usual = letter in ("F", "G", "H") if is_script else letter in _VARIABLES and not is_value
+        is_iterate = subject.op in SCRIPTS and not subject.args[1].free.isdisjoint("tk")
+        is_iterate = is_iterate and self.context.of(name).random is None
+        is_usual = (
+            letter in ("F", "G", "H") if is_script else (letter in _VARIABLES or is_iterate) and not is_value
+        )
         return bool(self.context.of(name).random) or looks_random(name) or is_usual
