@@ -167,6 +167,8 @@ def test_a_condition_keeps_its_range(paper):
         r"For integers $k \ge 0$ and $m \ge 0$, \[ m^2 \ge m \]",
         r"Let $k$ and $m \ge 0$ be integers. \[ k^2 \ge k \]",
         r"Let $0 \le k \le m$ be integers. \[ m^2 \ge m \]",
+        r"Because $0 \le x \le 1$, \[ x^2 \le x \]",
+        r"Let $x > 0$. \[ x^2 \le x \tag{since $x \le 1$} \]",
         r"Let $a > b$. Let $b > 1$. \[ a^2 + a > 2 \]",
         r"Fix $x \in (0, 1]$. Since $x \le 1$, \[ x^2 \le x \]",
         r"Let $x \in (0, 1)$. Suppose $x < 1/2$. \[ 2x^2 < x \]",

@@ -64,6 +64,7 @@ class Slot:
     nested: bool = False  # a "for all" inside a hypothesis
     concluded: bool = False  # a word such as "hence" stands before it
     named: bool = False  # a word such as "defined" does
+    is_note: bool = False  # it stands beside one link, or on its sign
     doubt: str = ""
 
     @cached_property
@@ -144,6 +145,8 @@ def sentence_of(items: Iterable[Item], start: int) -> Sentence:
     sentence = Sentence(start)
     for item in items:
         sentence.add(item, start, displayed=False)
+    for slot in sentence.slots:
+        slot.is_note = True
     return sentence.finished()
 
 
