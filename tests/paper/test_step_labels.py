@@ -73,3 +73,51 @@ def test_nothing_follows_from_a_refuted_step():
 def test_a_slip_between_two_signs_is_not_hidden_by_its_twin():
     labels = [step.label for step in steps(r"Let $n \ge 1$. \[ \frac{2n}{2} = n^2 = n + 0 \]")]
     assert labels == ["refuted", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $c > 0$. \[ \arg\min_{u \in U} (f(u) + g(u)/c) = \arg\min_{u \in U} (c f(u) + g(u)) \]",
+        r"Let $c > 0$. \[ \operatorname{sign}(c x - c y) = \operatorname{sign}(x - y) \]",
+        r"We have \[ K(a) + K(b) = J(a b). \] By the lemma, \[ K(a) + K(b) = J(a). \]",
+        r"Let $x \in S$. Then \[ x^2 = x. \]",
+        r"Let $X$ be an indicator. Then \[ X^2 + X = 2X. \]",
+        r"\[ H_{k+1} - H_k \le 1 \]",
+        r"Let $C$ be a set, $u, v \in C$ and $a \in [0, 1]$. Then \[ a u + (1 - a) v \in C. \]",
+        r"Let $a_i > 0$ for $i \le n$. Then \[ 2a_1 + a_2 \ge a_1. \]",
+        r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$ be drawn apart. \[ \mathbb{E}[XY] = 0 \]",
+    ],
+)
+def test_a_step_that_is_true_on_a_fair_reading_is_not_refuted(paper):
+    assert steps(paper)[-1].label != "refuted"
+
+
+def test_an_index_left_loose_is_mended_by_its_sum():
+    step = steps(r"Let $n \ge 1$. Then \[ 2 f(i) + 1 = \sum_{i \in S} (f(i) + f(i) + 1). \]")[-1]
+    assert step.label == "refuted"
+    assert step.mend.startswith("holds with Sum(")
+
+
+def test_a_tail_bound_for_a_named_law_is_refuted_far_out():
+    paper = r"""Let $N \sim \mathrm{Poisson}(r)$ with $r > 0$. Then for any $u > 0$,
+    \[ \Pr[N \ge r + u] \le e^{-u^2/(r + u)}. \]"""
+    assert steps(paper)[-1].label == "refuted"
+
+
+def test_a_mean_that_no_table_has_is_replaced_by_its_value():
+    paper = r"""Let $s > 0$. We know that \[ \mathbb{E}[e^{sZ}] = e^{s^2/2}. \]
+    Hence \[ \ln \mathbb{E}[e^{sZ}] = s^2/4. \]"""
+    step = steps(paper)[-1]
+    assert (step.label, step.mend) == ("refuted", "holds with 2 in place of 4")
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"\[ \int_1^3 u^2 + \frac{2}{u} \, du = \frac{26}{3} + 2 \ln 3 \]",
+        r"Let $a > 0$ and $b > 0$. Then \[ \inf_{u > 0} (a u^2 - b u) = -\frac{b^2}{4a}. \]",
+    ],
+)
+def test_the_value_of_an_integral_or_an_extreme_is_not_given_up_for_rough_probes(paper):
+    assert steps(paper)[-1].label == "proved"

@@ -14,6 +14,7 @@ from boundkit.paper.verdicts.samples import Samples
 
 COUNTING_LETTERS = frozenset({"d", "k", "m", "n", "K", "N", "T", "ell"})
 _SMALL_LETTERS = ("delta", "epsilon", "varepsilon", "p")
+_INDEX_LETTERS = ("i", "j")
 _LEAPS = (2, 4, 32, 4096)
 _MOST_TRIED_ALONE = 5
 _MOST_LOGARITHMS_TOLD_APART = 4
@@ -125,10 +126,14 @@ class Conditions:
 
     @property
     def plausible(self) -> Condition:
-        """k = 3 and not k = 0."""
+        """k = 3 and not k = 0, and a set of indices holds positive integers."""
         counts = [x for x in self.letters if self._counts(x)]
         small = [x for x in self.letters if x.name in _SMALL_LETTERS]
         limits = [*(terms.relation(x, ">=", 2) for x in counts), *(terms.relation(x, "<", 1) for x in small)]
+        sums = (x for x in terms.subterms(self.question.claim) if x.op in terms.BINDERS and terms.set_of(x))
+        for index, *members in (x.args[1:] for x in sums if x.args[1].name.rstrip("'") in _INDEX_LETTERS):
+            is_index = Term("And", terms.relation(index, ">=", 1), Term("Eq", Term("floor", index), index))
+            limits.append(Term("ForAll", is_index, index, *members))
         names = tuple(x.name for x in counts if x.name not in self.question.integers)
         return Condition((*self.fair.limits, *limits), names)
 

@@ -12,7 +12,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import uncancelled
-from boundkit.paper.verdicts.conditions import asserted, ranged
+from boundkit.paper.verdicts.conditions import COUNTING_LETTERS, asserted, ranged
 from boundkit.paper.verdicts.floats import NO_VALUE
 from boundkit.paper.verdicts.mends import Kind, Mend, mends
 from boundkit.paper.verdicts.samples import Samples
@@ -53,7 +53,8 @@ class Grounds:
         for name in self.question.sets:
             symbol, is_only_supposed = self._symbol(name), name not in self.claim.free
             is_open = symbol.stated or symbol.arbitrary or not is_only_supposed
-            if symbol.made_of is not None or letters.get(name) in spoken_of or not is_open:
+            is_property = self.claim.op == "In" and not is_only_supposed  # as that it is convex
+            if symbol.made_of is not None or letters.get(name) in spoken_of or is_property or not is_open:
                 return f"it may rest on what the elements of {name} are"
         return ""
 
@@ -90,7 +91,7 @@ class Grounds:
         if mend.kind is Kind.DIRECTION:  # the other half of an equation is a step of its own
             stated = (x for premise in self.question.assumptions for x in asserted(premise))
             return mend.new.op[0] != mend.old.op[0] and not any({left, right} == set(x.args) for x in stated)
-        if mend.kind in (Kind.LETTER, Kind.TERM):  # two letters may be equal, and a term may vanish
+        if mend.is_idle or mend.kind in (Kind.LETTER, Kind.TERM):  # letters may be equal, and a term vanish
             return False
         if _values(mend.claim) < _values(self.claim) and mend.is_hidden:  # so may f(1) and f(2)
             return False
@@ -104,7 +105,8 @@ class Grounds:
         is_power = _exponents(mend.claim) != _exponents(self.claim)  # x**2 = x holds of 0 and 1
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not (mend.is_hidden or is_power):
             return True
-        return not self._is_copy
+        is_of_counts = self.claim.free <= COUNTING_LETTERS.intersection(self.question.integers)
+        return mend.kind in (Kind.SUM, Kind.OPERATOR) or is_of_counts or not self._is_copy
 
     def _is_telling_of_a_bound(self, mend: Mend) -> bool:
         """Unread facts may give p <= 1/2, a <= 2a, a - b > 0, or a known bound at other values."""
@@ -165,8 +167,12 @@ class Grounds:
     @cached_property
     def _limits(self) -> list[tuple[Term, Term]]:
         """Each name that a premise defines or bounds, with that premise."""
-        stated = (x for premise in self.question.assumptions for x in asserted(premise))
+        stated = [x for premise in self.question.assumptions for x in asserted(premise)]
         relations = [x for x in stated if x.op in terms.RELATIONS]
+        # A law is all there is to say of one variable. Two may be independent in words that were not read.
+        random = self.claim.free.intersection((*self.question.random, *self.question.events))
+        laws = (x for x in stated if x.op == "Distributed" and x.args[0].op == "variable")
+        relations += [Term("Eq", *x.args) for x in laws if x.args[0].free == random]
         return [(side, x) for x in relations for side in x.args[: 1 if x.op == "Eq" else 2] if side.name]
 
     @property

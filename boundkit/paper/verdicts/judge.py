@@ -18,9 +18,9 @@ from boundkit.paper.document.options import Options
 from boundkit.paper.verdicts.conditions import Condition, Conditions
 from boundkit.paper.verdicts.grounds import Grounds, compares_laws, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
-from boundkit.paper.verdicts.mends import Mend, mends
+from boundkit.paper.verdicts.mends import Kind, Mend, mends
 from boundkit.paper.verdicts.samples import Samples
-from boundkit.paper.verdicts.setting import hides_a_limit, near, setting_of, unfolded
+from boundkit.paper.verdicts.setting import hides_a_limit, narrowed, setting_of, unfolded
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
@@ -201,9 +201,17 @@ class Inquiry:
                 return found[0].words
         return ()
 
+    def _is_inside_unknown(self, attempt: Argument) -> bool:
+        """Whether it compares the arguments of an unknown function that stands on both sides."""
+        plain = self.argument.question
+        rewritten = {head_of(x.phrase.args[0]).name for x in attempt.uses if x.phrase.op == "Eq"}
+        kept = attempt.question.claim.free | {name for name, letter in plain.spellings if letter in rewritten}
+        calls = ({x.name for x in terms.subterms(side) if x.op == "call"} for side in plain.claim.args)
+        return all(names - kept for names in calls)
+
     def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
         tries = 0
-        for _, samples in self._attempts:
+        for attempt, samples in self._attempts:
             grounds, conditions = (
                 Grounds(samples, self.formula.context),
                 Conditions(samples.question, self.defined),
@@ -211,16 +219,16 @@ class Inquiry:
             usual = Condition(tuple(conditions.domain)) if telling else conditions.usual
             is_part = not self._is_whole(samples.question)
             edits = (mend._replace(is_hidden=mend.is_hidden or is_part) for mend in mends(samples))
+            if self._is_inside_unknown(attempt):
+                edits = (mend._replace(is_idle=mend.kind is not Kind.INDEX) for mend in edits)
             found = (mend for mend in edits if not telling or grounds.is_telling(mend))
             for place, mend in enumerate(islice(found, _MOST_MENDS)):
                 # Floats are seldom wrong about an equation.
                 is_promising = not place and tries < _MOST_MENDS and (mend.claim.op == "Eq" or not self.gap)
                 tries += is_promising
                 mended = usual.added_to(replace(samples.question, claim=mend.claim))
-                if effort := self._enough_effort(mended, is_promising=is_promising):
-                    used = self.asker.ask(mended, self.timeout, effort).used
-                    needed = (x for x in mended.assumptions if used is None or x.text in used)
-                    yield mend._replace(premises=tuple(needed))
+                if self._enough_effort(mended, is_promising=is_promising):
+                    yield mend._replace(uses=attempt.uses)
 
     @cached_property
     def _near_miss(self) -> Mend | None:
@@ -241,7 +249,8 @@ class Inquiry:
         found = self._counterexample_under(whole)
         if found is None and self._near_miss and not Samples(whole).bears_out(whole.claim):
             # The prover cannot meet every formula that shares a letter with it.
-            found = self._counterexample_under(near(whole, self._near_miss.premises))
+            settings = narrowed(self.formula, self.premises, self._near_miss.uses)
+            found = next((x for x in map(self._counterexample_under, settings) if x is not None), None)
         return found
 
     def _counterexample_under(self, setting: Question) -> Verdict | None:

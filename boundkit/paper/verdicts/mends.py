@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.paper.document.formulas import Premise
 from boundkit.paper.verdicts.floats import NO_VALUE, Point
 from boundkit.paper.verdicts.samples import Samples, root
 
@@ -25,6 +26,7 @@ _PAIRS |= {second: first for first, second in _PAIRS.items()}
 _WEAK = {"<": "<=", ">": ">="}
 _SIGNS = {"Eq": "="}
 _MOST_PLACES = 120
+_SCALING = frozenset({"*", "/", "Scaled", "neg", "**", "sqrt"})
 _UNKNOWN = terms.variable(" constant")
 _MEANS = frozenset({"Expectation", "Probability", "Variance", "Covariance", "Supremum", "Infimum"})
 
@@ -50,7 +52,8 @@ class Mend(NamedTuple):
     old: Term
     new: Term
     is_hidden: bool = False  # it lies in the argument of a function or a mean, which may not feel it
-    premises: tuple[Term, ...] = ()  # from which it was proved
+    is_idle: bool = False  # it is inside an unknown function, which may ignore it as argmin does a factor
+    uses: tuple[Premise, ...] = ()  # from which it was proved
 
     @property
     def words(self) -> str:
@@ -66,9 +69,10 @@ class Place(NamedTuple):
     put: Callable[[Term], Term]  # the whole claim, with another part here
     is_hidden: bool
     is_index: bool
+    is_scale: bool  # it is the argument of an unknown function, or a factor or a power of that
 
     def mend(self, kind: Kind, new: Term) -> Mend:
-        return Mend(kind, self.put(new), self.part, new, self.is_hidden)
+        return Mend(kind, self.put(new), self.part, new, self.is_hidden, self.is_scale and not self.is_index)
 
 
 def mends(samples: Samples) -> Iterator[Mend]:
@@ -95,13 +99,19 @@ def _is_far_off(samples: Samples) -> bool:
     """No small edit accounts for two names that stand on one side of an equation and in no premise."""
     question = samples.question
     left, right = (side.free for side in question.claim.args)
-    loose = (left ^ right).difference(*(premise.free for premise in question.premises if premise))
+    loose = (left ^ right).difference(question.sets, *(x.free for x in question.premises if x))
     return len(loose) > 1 if question.claim.op == "Eq" else bool(loose & left and loose & right)
 
 
 def _places(
-    term: Term, put: Callable[[Term], Term], *, is_hidden: bool, is_index: bool = False
+    term: Term,
+    put: Callable[[Term], Term],
+    *,
+    is_hidden: bool,
+    is_index: bool = False,
+    is_scale: bool = False,
 ) -> Iterator[Place]:
+    is_scale = term.op == "call" or (is_scale and term.op in _SCALING)
     is_hidden = is_hidden or bool(term.name) or term.op in _MEANS
     for place, part in enumerate(term.args):
         if part.op in ("whole", "Members", "oo") or (term.op in terms.BINDERS and place == 1):
@@ -113,8 +123,10 @@ def _places(
 
         counts = place < term.indices or (term.op in terms.BINDERS and place > 1)
         if (part.op in _PAIRS or not part.is_statement) and term.op != "Occurs":
-            yield Place(part, term, put_here, is_hidden, counts or is_index)
-        yield from _places(part, put_here, is_hidden=is_hidden, is_index=counts or is_index)
+            yield Place(part, term, put_here, is_hidden, counts or is_index, is_scale)
+        yield from _places(
+            part, put_here, is_hidden=is_hidden, is_index=counts or is_index, is_scale=is_scale
+        )
 
 
 def _directions(claim: Term) -> Iterator[Mend]:
@@ -134,8 +146,10 @@ def _constants(places: list[Place], samples: Samples, point: Point) -> Iterator[
         old = place.part.value if is_written else Fraction(1)
         open_claim = place.put(_UNKNOWN if is_written else _UNKNOWN * place.part)
         values = set(_solved(open_claim, point, old))
-        if open_claim.op != "Eq" or place.is_hidden:
+        if open_claim.op != "Eq" or place.is_hidden or not values:  # the secant may cross a pole
             values |= {2 * old, old / 2, *([old + 1, old - 1, 4 * old, *near] if is_written else ())}
+        if 0 in values and place.parent.op == "Eq" and not any(x.name for x in place.parent.args):
+            yield from [place.mend(Kind.CONSTANT, terms.ZERO)] * is_written
         for value in sorted(
             filter(None, values - {old}), key=lambda x: (x * old < 0, max(x / old, old / x), x)
         ):
@@ -212,8 +226,10 @@ def _edits(
         for factor in factors:
             yield from ((Kind.FACTOR, new) for new in (factor * part, part / factor))
         for total in dict.fromkeys(x.part for x in places if x.part.op == "Sum"):
-            if total.args[1].name in part.free & question.claim.free:  # its index has been left loose
-                yield Kind.SUM, Term("Sum", part, *total.args[1:])
+            index = total.args[1]
+            loose = index.name.rstrip("'")  # an index gets a prime beside a free letter of its name
+            if loose in part.free & question.claim.free and index.name not in part.free - {loose}:
+                yield Kind.SUM, Term("Sum", terms.substitute(part, {loose: index}), *total.args[1:])
     if part.op == "variable":
         others = (terms.variable(name) for name in sorted(question.claim.free - part.free))
         yield from ((Kind.LETTER, x) for x in others if (x.name, x.signature) in question.claim.symbols)

@@ -31,6 +31,8 @@ class Samples:
         whole = terms.conjunction(question.claim, *self.assumptions)
         tests = (x.args[0] for x in terms.subterms(whole) if x.op in ("Piecewise", "Probability"))
         self._compared = {side.name for x in tests if x.op in ("Eq", "Ne") for side in x.args}
+        ranges = (x for x in terms.subterms(whole) if x.op in terms.BINDERS and terms.set_of(x))
+        self._compared |= {terms.set_of(x) for x in ranges if x.args[1].name in self._compared}
         self.points: list[Point] = []
         self._dice = Random(0)
         self._misses = 0

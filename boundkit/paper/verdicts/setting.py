@@ -2,17 +2,23 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from boundkit.errors import InputError
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument.selection import bearing_on
 from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role
+from boundkit.paper.verdicts.floats import Budget, Point
 from boundkit.paper.verdicts.samples import Samples
+
+_WORK = 200
 
 
 def earlier_links(formula: Formula) -> Iterator[Formula]:
@@ -34,11 +40,16 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
     whole = question_of(formula.phrase or terms.FALSE, [*own, *asserted], formula.context)
     given, earlier = (list(filter(None, x)) for x in (whole.premises[: len(own)], whole.premises[len(own) :]))
     given += _index_ranges(given, whole)
+    # What is said of one variable with a known law is a fact about that law.
+    lawful = [x.args[0].free for x in given if x.op == "Distributed" and x.args[0].op == "variable"]
+    earlier = [x for x in earlier if x.free.intersection(whole.random) not in lawful]
     earlier = _without_loose(earlier, [whole.claim, *given], whole)
     samples = Samples(_linked(replace(whole, premises=tuple(given))))
-    return _linked(
-        replace(whole, premises=(*given, *(x for x in earlier if not _goes_without_saying(x, samples))))
-    )
+    # No sample is true to a law, and a formula with nothing random in it needs none.
+    fixed = tuple(x for x in given if x.free.isdisjoint(whole.random))
+    sure = samples if len(fixed) == len(given) else Samples(_linked(replace(whole, premises=fixed)))
+    new = (x for x in earlier if not _goes_without_saying(x, samples if x.free & {*whole.random} else sure))
+    return _linked(replace(whole, premises=(*given, *new)))
 
 
 def hides_a_limit(formula: Formula, premises: Sequence[Premise]) -> bool:
@@ -56,34 +67,34 @@ def hides_a_limit(formula: Formula, premises: Sequence[Premise]) -> bool:
 def _index_ranges(given: list[Term], question: Question) -> list[Term]:
     """Where a[i] > 0 for i up to n, a step about a[2] means that n is at least 2."""
     entries = {x for x in terms.subterms(question.claim) if x.op == "entry"}
-    guarded = (x.args for x in given if x.op == "Implies" and x.args[0].free <= {*question.integers})
+    others = question.claim.free.difference(question.integers).union(question.functions)
+    guarded = (x.args for x in given if x.op == "Implies" and x.args[0].free.isdisjoint(others))
     return [guard for guard, said in guarded if not entries.isdisjoint(terms.subterms(said))]
 
 
-def near(question: Question, used: Collection[Term]) -> Question:
-    """With the premises that were `used`, the definitions, and all that speaks of their parts alone."""
-
-    def named(term: Term) -> set[Term]:
-        return {x for x in terms.subterms(term) if x.name in term.free and x.op != "whole"}
-
-    premises = list(filter(None, question.premises))
-    kept = {x for whole in used for x in terms.conjuncts(whole)}.intersection(premises)
-    premises = [x for x in premises if x in kept or _has_value_at_a_point(x)]
-    parts, count = named(terms.conjunction(question.claim, *kept)), 0
-    while count < len(parts):
-        count = len(parts)
-        parts.update(*[named(x) for x in premises if x.op == "Eq" and x.args[0] in parts])
-    letters = {x.name for x in parts}
-    # A law, a property or a bound for all indices is of each value.
-    general = [x for x in premises if x.op not in (*terms.RELATIONS, "Implies") and x.free <= letters]
-    facts = tuple(x for x in question.facts if x.free <= letters)
-    chosen = tuple(x for x in premises if x in general or named(x) <= parts)
-    return _linked(replace(question, premises=chosen, facts=facts))
+def narrowed(formula: Formula, premises: Sequence[Premise], used: Collection[Premise]) -> Iterator[Question]:
+    """With what was `used` and the ranges of its letters: first with all else that speaks of them alone."""
+    letters = terms.conjunction(formula.phrase or terms.TRUE, *(x.phrase for x in used)).free
+    close = [x for x in premises if x in used or x.phrase.free - x.general <= letters]
+    with suppress(InputError):
+        yield setting_of(formula, close)
+        yield (least := setting_of(formula, [x for x in close if x in used or _is_range(x)]))
+        yield _worked_out(least)
 
 
-def _has_value_at_a_point(statement: Term) -> bool:
-    is_series = any(x.op == "Sum" and terms.is_infinite(x.args[3]) for x in terms.subterms(statement))
-    return not is_series and statement.ops.isdisjoint(terms.REAL_EXTREMES | terms.OF_FUNCTIONS)
+def _worked_out(question: Question) -> Question:
+    """With the value that an equation gives to a mean put in, since no table may have just that mean."""
+    equations = (x for x in question.premises if x and x.op == "Eq")
+    means = {x.args[0]: x.args[1] for x in equations if x.args[0].op in MEANS}
+    parts = (_put_in(means, part) for part in filter(None, question.premises))
+    premises = tuple(x for x in parts if x.op != "Eq" or x.args[0] is not x.args[1])
+    return _linked(replace(question, claim=_put_in(means, question.claim), premises=premises))
+
+
+def _is_range(premise: Premise) -> bool:
+    is_limit = premise.phrase.op in terms.RELATIONS - {"Eq"} or premise.phrase.op == r"\in"
+    is_given = all(source.role in GIVEN for source in premise.sources)
+    return is_given and is_limit and any(side.name for side in premise.phrase.args)
 
 
 def unfolded(question: Question) -> Question:
@@ -100,8 +111,15 @@ def unfolded(question: Question) -> Question:
                 others.append(part)
         claim, *rest = (_put_in(values, part) for part in (question.claim, *others, *guards))
         if values and not any(name in part.free for part in (claim, *rest, *question.facts)):
-            question = replace(question, claim=claim, premises=tuple(rest))
+            question = replace(question, claim=claim, premises=tuple(filter(_has_value, rest)))
     return _linked(question)
+
+
+def _has_value(statement: Term) -> bool:
+    """An author's h(0) may be the limit of a formula that is 0/0 there."""
+    fractions = (x for x in terms.subterms(statement) if x.op == "/" and not x.args[1].free)
+    point = Point(lambda _: 1, frozenset(), 1, Budget(_WORK))
+    return all(point.holds(terms.relation(x.args[1], "Eq", 0)) is not True for x in fractions)
 
 
 def _put_in(values: dict[Term, Term], term: Term) -> Term:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from boundkit.kernel.faults import require
 from boundkit.kernel.goals import Goal
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import REAL_EXTREMES, Term, subterms
 from boundkit.prover.tactics.draft import DEAD_ENDS
 from boundkit.prover.tactics.local.models import GENERAL, Model
 from boundkit.prover.tactics.local.names import Names, cores
@@ -37,6 +37,8 @@ def impression(
     goal: Goal, random: frozenset[str], events: frozenset[str], models: int = 1, patience: int = 1
 ) -> Impression:
     """From so many models, with more work for more patience. A style or two may give none."""
+    if is_calculus(goal.claim):
+        return Impression.NONE
     found: list[Impression] = []
     for seed in range(models + 2 * (models > 1)):
         found.append(seems := _from_one(goal, random, events, seed, patience))
@@ -48,6 +50,12 @@ def impression(
     if Impression.TRUE in found:
         return Impression.TRUE
     return Impression.ROUGHLY_FALSE if found.count(Impression.LOOSE) > 1 else Impression.NONE
+
+
+def is_calculus(claim: Term) -> bool:
+    """Whether it equates an integral or an extreme of a formula, which a few probes never hit."""
+    found = (x for x in subterms(claim) if x.op == "Integral" or x.op in REAL_EXTREMES)
+    return claim.op == "Eq" and any(x.ops.isdisjoint(("call", "entry")) for x in found)
 
 
 def is_equation(goal: Goal) -> bool:
