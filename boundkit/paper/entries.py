@@ -54,14 +54,14 @@ def _reading(formula: Formula) -> Term | None:
 def _given(formula: Formula, own: Use) -> Given:
     reading = _reading(formula)
     unread = formula.phrase is None and formula.role is not Role.MENTION and not formula.inline
-    text = reading and relation_text(reading)
+    text = relation_text(reading) if reading else None
     return Given(own.file, own.line, own.label, text, formula.note, unread, formula.inline, formula.tex)
 
 
 def _step(formula: Formula, judgement: Judgement, uses: dict[Formula, Use]) -> CheckedStep:
     own, verdict = uses[formula], judgement.verdict
     question = judgement.question or Question(terms.TRUE)
-    claim = judgement.question and question.claim
+    claim = question.claim if judgement.question else None
     if claim and judgement.label in _WITH_A_PROOF:  # its question may be the step rewritten, or a part of it
         claim = _reading(formula) or claim
     assumptions = _assumptions(judgement, question)

@@ -69,6 +69,8 @@ class Definitions:
         if value and subject in _names_in(value):
             return Reading.OTHER
         earlier, block = self.of(subject), self.scopes.block
+        if slot.mood is not LET and any(self.scopes.of(x).particular for x in _arguments(subject) & new):
+            return Reading.OTHER  # "there is a y with f(y) = 1" is about y
         if slot.cue in ATTACHING and (subject.op in CALLS or slot.cue != "with") and slot.mood is not CLAIM:
             return Reading.OTHER
         is_defined = self.scopes.of(head_of(subject).name).symbol.made_of is not None
@@ -165,6 +167,10 @@ def _names_in(value: Term) -> set[Term]:
         for arg in part.args[part.op in DRESSINGS :]
         if arg.free <= value.free
     }
+
+
+def _arguments(subject: Term) -> frozenset[str]:
+    return subject.free - head_of(subject).free
 
 
 def _heads(phrase: Term) -> set[str]:

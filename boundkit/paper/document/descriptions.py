@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import ONE, ZERO, Term
+from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
 from boundkit.notation.meaning.sorts import EVENT, FUNCTION, MATRIX, NUMBER, OTHER, SET, VECTOR, values_of
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import PROPERTIES, binder_of, font_of, head_of, letter_of
+from boundkit.notation.phrases import PROPERTIES, Binder, binder_of, font_of, head_of, letter_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.sentences import Slot
 
@@ -116,6 +116,12 @@ def _property(op: str) -> Saying:
     return say
 
 
+def _minimiser(point: Term, given: Sequence[Term]) -> Term:
+    function = given[0].args[0] if given[0].op == "apply" else given[0]
+    other = point if point.name else terms.fresh_variable("y", function.free)
+    return Term(r"\in", point, Binder("argmin", (other,), TRUE, Term("apply", function, other)).phrase)
+
+
 def _mean(op: str, head: str, value: Term | None = None) -> Saying:
     return lambda x, given: Term("Eq", Term(op, terms.variable(head), x), value or given[0])
 
@@ -150,6 +156,7 @@ _SAYINGS: dict[str, Saying] = {
     r"(?<![\w-])concave": _property("concave"),
     r"non-?decreasing|(?<![\w-])(?:monotonically )?increasing": _property("increasing"),
     r"non-?increasing|(?<![\w-])(?:monotonically )?decreasing": _property("decreasing"),
+    rf"^(?=(?:be|is|denotes?) (?:an?|the|any) (?:unique |global )*minimi[sz]er of {_SLOT}\W*$)": _minimiser,
     r"symmetric(?=.*matri)": _property("symmetric"),
     r"(?:zero[- ]mean|mean[- ]zero|cent(?:er|r)ed)(?! at)": _mean("mean", _E, ZERO),
     rf"(?:finite )?(?:mean|expectation) {_SLOT}": _mean("mean", _E),
@@ -203,9 +210,10 @@ def spread(statement: Term) -> list[Term]:
         for place, side in enumerate(statement.args[: 1 if statement.op[0] == "\\" else 2]):
             others = statement.args[:place], statement.args[place + 1 :]
             if side.op == "list" and statement.args[1 - place].op != "list":
-                return [
-                    x for part in side.args for x in spread(Term(statement.op, *others[0], part, *others[1]))
-                ]
+                # In "for odd k, a^k + b = 0" the comma ends a clause.
+                is_clause = not place and side.args[0].name and side.args[0].name in side.args[-1].free
+                parts = side.args[-1:] if is_clause and not shapes.is_name(side.args[-1]) else side.args
+                return [x for part in parts for x in spread(Term(statement.op, *others[0], part, *others[1]))]
             if side.op == "sequence" and statement.op != "Eq":
                 return _of_each(side, lambda x, others=others: Term(statement.op, *others[0], x, *others[1]))  # type: ignore[misc]
     return [statement]
@@ -270,7 +278,7 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     if re.search(r"given|condition|depend(?!ent)|-dependent", words) and said.fields.get("random") is False:
         del said.fields["random"]
     is_whole = any(font_of(x) == "mathcal" or x in "XYZ" for x in whole.free) or _OF_A_WHOLE.search(after)
-    if said.definite and predicated and not is_whole:
+    if (said.definite or "minimi" in after) and predicated and not is_whole:
         own = Term("list", *(x for number in re.findall(_SLOT, after) for x in later[int(number)].sides)).free
         said.fields |= {"tied_to": own - whole.free} if own - whole.free else {}
     said.unread = bool(_IDLE.sub("", words).replace("the", "").strip())

@@ -35,6 +35,9 @@ _KNOWN = re.compile(r"\bit is (?:well[- ])?known that\b")
 _JUSTIFIED = re.compile(
     r"(?:(?:holds|follows|is true) )?(?:by|from|because|since|due to)\b(?! assum| hypo| defin)"
 )
+_REMARKING = re.compile(
+    r"\b(?:not(?:ic)?e|observe|clearly|have|holds?|see|check|particular|example|always)\b"
+)
 _NOT_ARGUED = ("algorithm", "figure", "table", "bibliography")
 _COMPUTING = ("+", "neg", "*", "/", "sum", "prod")
 # In a sentence, other relations describe things: "as $n \to \infty$".
@@ -83,6 +86,9 @@ def role_of(link: Link, slot: Slot, previous: Formula | None, scopes: Scopes, *,
     phrase, is_proving = link.phrase, scopes.inside(Kind.PROOF) is not None
     if link.sign.op == r"\gets" or mood is PLAIN or doubts.is_problem(slot):
         return Role.MENTION
+    is_remark = previous or restates or slot.concluded or _REMARKING.search(slot.lead)
+    if scopes.block.kind is Kind.DEFINITION and mood is CLAIM and not is_remark:
+        return Role.MENTION  # it is what is being defined
     if not slot.displayed and (mood in (GOAL, MENTION) or scopes.block.name in _NOT_ARGUED):
         return Role.MENTION
     if not slot.displayed and mood in (CHOOSE, LET) and phrase and _is_substitution(phrase, slot):

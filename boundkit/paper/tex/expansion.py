@@ -43,9 +43,9 @@ class Expander:
     """Gives the tokens of `stream` that are left to typeset. `\\begin{name}` is one token."""
 
     def __init__(self, macros: Macros | None = None) -> None:
-        self.macros = dict(package_macros("") if macros is None else macros)
+        self.macros: Macros = dict(package_macros("") if macros is None else macros)
         self.stream = Stream([])
-        self.in_math = False
+        self.in_math: bool = False
         self.kept: Callable[[str], bool] = lambda name: False  # which macros the caller expands itself
         self.before_defining: Callable[[int], None] = lambda position: None
         self.skipped: list[range] = []  # the positions that conditionals hid
