@@ -89,6 +89,30 @@ CASES = [
         r"\mathbb{E}[\langle w_t, g_t \rangle] = \mathbb{E}[\langle w_t, g_t \rangle \mid w_t]",
         r"\mathbb{E}[\langle w_t, g_t \rangle \mid w_k] = \langle w_t, \mathbb{E}[g_t \mid w_k] \rangle",
     ),
+    (
+        r"Let $y \in \mathbb{R}^d$.",
+        r"\sup_{\|w\| = 1} f(\langle w, y \rangle) \le \sup_{\|w\| \le 1} f(\langle w, y \rangle)",
+        r"\sup_{\|w\| \le 1} f(\langle w, y \rangle) \le \sup_{\|w\| = 1} f(\langle w, y \rangle)",
+    ),
+    (
+        r"\begin{theorem} For some $B > 0$, let $g(x) = B x$. If $y > 1$, then $g(y) > B$. \end{theorem}"
+        r"\begin{proof}",
+        r"B / 3 \le B",
+        r"B \le B / 3",
+    ),
+    (
+        r"Let $g_t \in \mathbb{R}^d$ satisfy $\mathbb{E}[g_t \mid w_t] = \nabla f(w_t)$.",
+        r"\mathbb{E}[\langle g_t, w_t \rangle] = \mathbb{E}[\langle \nabla f(w_t), w_t \rangle]",
+        r"\mathbb{E}[\|g_t\|^2] = \mathbb{E}[\|\nabla f(w_t)\|^2]",
+        r"\mathbb{E}[\nabla f_t(w_t) \mid w_t] = \nabla f_t(w_t)",
+    ),
+    (
+        r"Let $w_t, g_t \in \mathbb{R}^d$.",
+        r"\mathbb{E}[\|w_t - g_t\|^2 | w_t] = \|w_t\|^2"
+        r" - 2 \langle w_t, \mathbb{E}[g_t | w_t] \rangle + \mathbb{E}[\|g_t\|^2 | w_t]",
+        r"\mathbb{E}[\|w_t - g_t\|^2 | w_t] = \|w_t\|^2"
+        r" - 2 \langle w_t, \mathbb{E}[g_t | w_t] \rangle + \|\mathbb{E}[g_t | w_t]\|^2",
+    ),
     (r"Let $d_i > 0$.", r"d_i / \sqrt{d}_i = \sqrt{d_i}", r"d_i / \sqrt{d}_j = \sqrt{d_i}"),
     (r"For some constant $B > 0$ consider the class $H$.", r"B / 2 \le B", r"B \le B / 2"),
 ]

@@ -19,8 +19,8 @@ def symbol(lowering: Lowering, phrase: Term) -> Term:
     if phrase is head and head.name in lowering.bound:
         return lowering.bound[head.name]
     if phrase.op == "apply" and phrase.args[0].op == r"\circ":
-        value, *inner = (*phrase.args[0].args, phrase.args[1:])[::-1]
-        for function in inner:
+        value = phrase.args[1:]
+        for function in reversed(phrase.args[0].args):
             value = (Term("apply", function, *value),)
         return lowering.term(value[0])
     if phrase.op == "apply" and phrase.args[0].op == "mapsto":

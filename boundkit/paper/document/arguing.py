@@ -121,9 +121,13 @@ class Arguer:
     def _terms(self, slot: Slot, here: Scope) -> Terms:
         scopes, outline = self.scopes, self.outline
         is_running_text = scopes.block.kind is Kind.SECTION
-        if slot.mood is WHERE and is_running_text and any(link.op == "Eq" for link in slot.links):
+        equations = (x for x in slot.links if x.op == "Eq" and x.args[0].op not in ("mean", "variance"))
+        if slot.mood is WHERE and is_running_text and any(equations):
             return Terms(here, Standing.PASSING)  # unless it is a definition
-        if slot.mood in (LET, WHERE) or (slot.mood is SOME and (slot.nested or not outline.stating)):
+        is_setting = self.slots[-1].mood is LET  # as in "for some c > 0, let ..."
+        if slot.mood in (LET, WHERE) or (
+            slot.mood is SOME and (slot.nested or is_setting or not outline.stating)
+        ):
             is_global = slot.cue == "throughout" and is_running_text
             return Terms(scopes.open[0] if is_global else scopes.block, Standing.LASTING)
         if slot.mood in (SUPPOSE, CHOOSE):

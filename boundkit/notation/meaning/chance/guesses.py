@@ -30,6 +30,7 @@ _BOUNDS = _words("B C D G K L M R")
 _HYPOTHESES = _words("f h u v w")
 _NOISE = _words("sigma epsilon varepsilon xi")  # drawn afresh, so that nothing else depends on it
 _DATA = _NOISE | _words("x y z S")
+_STARRED = re.compile(r"[_^]\{(?:\*|\\star|\\ast)\}$")
 _ESTIMATE = re.compile(r"\\(?:wide)?(?:hat|tilde)|\\bar|\\overline")
 
 
@@ -93,6 +94,18 @@ def _is_suspect(name: str, context: Context) -> bool:
     is_described = said.described and letter_of(name) not in _SIZES
     is_derived = _unsettled(name, context, (_PARAMETERS | _COUNTS | _BOUNDS) - _NOISE)
     return bool(said.random or _ESTIMATE.match(name) or is_described or is_derived)
+
+
+def _is_optimum(name: str, context: Context) -> bool:
+    """As x^* is, if nothing ties it to more than one plain function. The best in hindsight may be random."""
+    said = context.of(name)
+    if not (_STARRED.search(name) and letter_of(name).islower()) or _ESTIMATE.match(name):
+        return False
+    behind = {x for x in said.tied_to | (said.made_of or set()) if font_of(x) not in ("mathbb", "mathcal")}
+    is_plain = all(
+        x in ("f", "F", "d") and not (context.of(x).random or context.of(x).made_of) for x in behind
+    )
+    return is_plain and bool(behind or not (said.described or said.made_of))
 
 
 class Guesses:
@@ -161,6 +174,7 @@ class Guesses:
             if is_shown or is_level or (is_declared and not looks_random(name)):
                 found.add(name)
         found = {x for x in found - self.known if not _is_suspect(x, context)} | self._functions()
+        found |= {x for x in self.free - self.known - self.scripted if _is_optimum(x, context)}
         found |= {x for x in self._ranges() - self.known if self._is_settled(x, inside)}
         if drawn & inside:
             is_noise = all(letter_of(x) in _NOISE for x in drawn)
@@ -220,7 +234,8 @@ class Guesses:
         means = [mean for found in self.means.values() for mean in found]
         inside = Term("list", *means).free
         calls = (x for x in phrases.parts_of(means) if x.op in CALLS)
-        found = {head_of(x).name for x in calls if any(map(is_random, Term("list", *x.args[1:]).free))}
+        heads = [head_of(x) for x in calls if any(map(is_random, Term("list", *x.args[1:]).free))]
+        found = {(x.args[0] if x.op == "gradient" else x).name for x in heads}  # f_t may be a sampled loss
         found |= {head_of(x.args[0]).name for x in self.parts if x.op in phrases.PROPERTIES and x.args}
         found |= {head_of(x.args[1]).name for x in self.parts if x.op == r"\sim" and x.args[1:]}
         return {

@@ -105,6 +105,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
         if seems is Impression.FALSE:
             raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
         is_special = seems is not Impression.TRUE and _is_beyond_models(goal)
+        is_special |= seems is Impression.TRUE and "VectorMeanGiven" in goal.claim.ops  # no descent opens it
         seconds = Clock.left() * 0.8 if seems is Impression.TRUE or is_special else DOUBTFUL_SECONDS
         # With no model to cut it short, a descent would use up the time.
         deep = thorough if is_special else replace(descent, thorough=thorough, failed={})

@@ -152,6 +152,8 @@ class Interpretation:
             found: list[float] = [*(k for k in near if is_special or k in seen), last]
         else:
             found = [*[*seen][:_MOST_PROBES], *(_PROBES if is_special else [FAR])]
+            if binder.op in terms.REAL_EXTREMES:  # it is often compared with its value at the free letter
+                found += [v for cell, v in self.cells.items() if _stem(cell.name) == _stem(x.name)]
         return [{**bound, x.name: value} for value in dict.fromkeys(found)]
 
     def chances(self, coin: Coin) -> list[float]:
@@ -236,6 +238,10 @@ def _by_the_kernel(op: str, args: list[float]) -> float:
         return float(EXACT[op](*exact) if op in EXACT else in_balls(OPERATORS[op].ball, *exact))
     except Undefined as error:
         raise ValueError(error) from None
+
+
+def _stem(name: str) -> str:
+    return name.replace("'", "")
 
 
 _cell = lru_cache(maxsize=4096)(Cell)
