@@ -49,11 +49,11 @@ BINDERS = frozenset(
     | {"mean over", "chance over"}
 )
 MEANS = frozenset({"mean", "chance", "variance", "covariance", "mean over", "chance over"})
-# What sentences say. Each takes its subjects; lipschitz and smooth take the function and its constant.
+# What sentences say. Each takes its subjects; lipschitz, smooth and strongly convex also take a constant.
 # A distribution is a function or a family that is not negative and sums to 1.
 PROPERTIES = frozenset(
     {"convex", "concave", "increasing", "decreasing", "lipschitz", "smooth", "symmetric"}
-    | {"independent", "identically distributed", "distribution"}
+    | {"strongly convex", "independent", "identically distributed", "distribution"}
 )
 OTHER_RELATIONS = frozenset(
     r"\in \notin \ni \equiv \approx \sim \simeq \cong \asymp \propto \lesssim \gtrsim \ll \gg \preceq "  # noqa: SIM905

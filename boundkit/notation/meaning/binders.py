@@ -181,7 +181,8 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
     if not is_placed and op not in terms.QUANTIFIERS:
         lowering.doubt(f"the range of {public_name(letter.name)} is not written")
     if op in _ADDING or (op in terms.EXTREMES and not own and stem_of(letter) in lowering.survey.summed_bare):
-        wanted = "everything" if is_placed else f"range of {public_name(stem_of(letter))}"
+        stem = lowering.survey.twins.get(stem_of(letter), stem_of(letter))
+        wanted = "everything" if is_placed else f"range of {public_name(stem)}"
         whole = ranges.new_set(lowering, (wanted, lowering.sort(letter) in ARRAYS), wanted)
         return (Term("Members", whole),) * 2, own
     if op in terms.QUANTIFIERS and letter.name in lowering.survey.integers:

@@ -5,10 +5,11 @@ from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import TRUE, Term, relation
 from boundkit.notation.meaning import ranges
 from boundkit.notation.meaning.binders import over, with_dependence
+from boundkit.notation.meaning.linear.gradients import Calculus
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, rewritten
+from boundkit.notation.phrases import Binder, binder_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 
@@ -79,20 +80,17 @@ def _limit(lowering: Lowering, phrase: Term) -> Term:
 def _derivative(lowering: Lowering, phrase: Term) -> Term:
     """It depends on the function, and not on its value alone."""
     body, at = phrase.args[:2]
-    letter = at if at.op == "variable" else terms.fresh_variable("t", phrase.free)
-    function = rewritten(body, lambda part: letter if part is at else part)
-    binder = Binder("derivative", (letter,), TRUE, function)
-    is_alone = at is letter or (at.op in DRESSINGS and head_of(at).name not in function.free)
-    if (
-        len(phrase.args) == 2
-        and is_alone
-        and lowering.sort(at) is Sort.NUMBER
-        and _is_plain(lowering, binder)
-        and _is_formula_in(with_dependence(lowering, binder), letter)
-    ):
-        point = lowering.number(at)
-        if point.op == "variable" and at is letter:
+    if at.name and [*map(lowering.sort, phrase.args)] == [Sort.NUMBER, Sort.VECTOR]:
+        return lowering.term(Term("gradient", body, at))
+    binder = Binder("derivative", (at,), TRUE, body)
+    if len(phrase.args) == 2 and at.op == "variable" and _is_plain(lowering, binder):
+        shown = with_dependence(lowering, binder)
+        if _is_formula_in(shown, at) and (point := lowering.number(at)).op == "variable":
             return Term("DerivativeAt", Term("AsFunction", lowering.number(body), point), point)
+        calculus = Calculus(lowering.context, at, phrase.op)
+        if shown is body and calculus.varies(body) and (worked := calculus.gradient(body)) is not phrase:
+            lowering.doubt(f"the other letters may depend on {public_name(at.name)}")
+            return lowering.number(worked)
     return lowering.opaque(phrase, [terms.variable(name) for name in sorted(phrase.free)])
 
 

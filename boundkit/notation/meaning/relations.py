@@ -1,6 +1,7 @@
 """Statements: comparisons, rounded values, membership and the properties of functions."""
 
 from fractions import Fraction
+from itertools import product
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -125,6 +126,23 @@ def _property(lowering: Lowering, phrase: Term) -> Term:
     return Term("ForAllReal", Term("ForAllReal", ordered, s), t)
 
 
+def _strong_convexity(lowering: Lowering, phrase: Term) -> Term:
+    """It lies that far above its tangents, at the points that the claim shows."""
+    function, constant = phrase.args
+    calls = [x for x in parts_of([lowering.claim]) if x.op == "apply" and len(x.args) == 2]
+    calls = [x for x in calls if x.free <= lowering.claim.free and lowering.sort(x.args[1]) is Sort.VECTOR]
+    slopes = [x for x in calls if x.args[0] is Term("gradient", function)]
+    points = dict.fromkeys(x.args[1] for x in calls if x.args[0] is function or x in slopes)
+    found = []
+    for slope, y in product(slopes[:3], list(points)[:3]):
+        x = slope.args[1]
+        rise = Term("inner", slope, y - x) + constant / 2 * Term("norm", y - x) ** 2
+        found += [relation(Term("apply", function, y), ">=", Term("apply", function, x) + rise)] * (
+            x is not y
+        )
+    return lowering.statement(terms.conjunction(*found)) if found else lowering.opaque(phrase)
+
+
 def _cases(lowering: Lowering, phrase: Term) -> Term:
     """Where no case applies, the value is unknown."""
     read = lowering.vector if lowering.sort(phrase) in ARRAYS else lowering.term
@@ -155,6 +173,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("range", "between"), _in_range),
     **dict.fromkeys(("convex", "concave", "lipschitz", "smooth", "increasing", "decreasing"), _property),
     **dict.fromkeys(_KERNEL_PROPERTIES, _property),
+    "strongly convex": _strong_convexity,
     r"\approx": _rounded,
     "is integer": _is_integer,
     "cases": _cases,

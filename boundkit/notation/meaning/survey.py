@@ -38,6 +38,7 @@ class Survey:
         self.summed_bare = {
             stem_of(letter) for binder in binders if binder.op in ("sum", "prod") for letter in binder.letters
         }
+        self.twins = _twins([x for x in binders if x.op == "sum" and x.condition is terms.TRUE])
         self.integers = self._integers(parts, binders, context)
         self.real_families = {
             part.args[0]
@@ -85,6 +86,16 @@ class Survey:
         if index.op in ("+", "neg", "*"):
             return all(map(self._counts, index.args))
         return index.name in self.integers or (index.op == "number" and index.value.denominator == 1)
+
+
+def _twins(sums: list[phrases.Binder]) -> dict[str, str]:
+    """Of letters with no range: the d for e, if both are subscripts of just the same letters."""
+    families: dict[str, set[Term]] = defaultdict(set)
+    for binder in sums:
+        for part in terms.subterms(binder.body):
+            if part.op == "subscript" and len(part.args) == 2 and part.args[1] in binder.letters:
+                families[stem_of(part.args[1])].add(part.args[0])
+    return {x: min(y for y in families if families[y] == own) for x, own in families.items()}
 
 
 def stem_of(letter: Term) -> str:

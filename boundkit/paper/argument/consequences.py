@@ -43,6 +43,13 @@ def gradients(subject: Term, value: Term, context: Context) -> Iterator[Term]:
                     yield Term("Eq", Term("apply", head, letter), worked)
 
 
+def is_in_simplex(statement: Term, context: Context) -> bool:
+    r"""As p \in \Delta_K and p \in \Delta([K]) say, unless a formula defines that set."""
+    if statement.op != r"\in" or not (group := statement.args[1]).args:
+        return False
+    return head_of(group).name == r"\Delta" and context.of(r"\Delta").made_of is None
+
+
 def optimality(statement: Term, context: Context) -> Iterator[Consequence]:
     r"""From x = \arg\min f, or x \in \arg\min f: x is in the range, and no other point does better."""
     if statement.op not in ("Eq", r"\in") or statement.args[1].op not in _EXTREMES:

@@ -14,7 +14,7 @@ from boundkit.notation.meaning.sorts import key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, font_of, head_of
-from boundkit.paper.argument.consequences import gradients, optimality, slopes
+from boundkit.paper.argument.consequences import gradients, is_in_simplex, optimality, slopes
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches
 from boundkit.paper.argument.places import DERIVATIVES, Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
@@ -121,6 +121,8 @@ def _consequences(rule: Rule) -> Iterator[Rule]:
     for phrase, points, guards in optimality(rule.phrase, rule.context):
         guards = (*rule.guards, *(guard for guard in guards if guard is not TRUE))
         yield Rule(rule.premise, phrase, rule.general | points, guards, points)
+    if not rule.is_asserted and is_in_simplex(rule.phrase, rule.context):
+        yield replace(rule, phrase=Term("distribution", rule.phrase.args[0]))
     subject = rule.phrase.args[0] if rule.is_definition else TRUE
     if subject.op == "apply" and len(subject.args) == 2 and (letter := subject.args[1]).name in rule.general:
         is_real = sort_of(letter, rule.context) is Sort.NUMBER and letter.name not in rule.integers
@@ -170,6 +172,8 @@ class Knowledge:
         self._defining: dict[str, frozenset[str]] = {}
         for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
             subject, value = rule.phrase.args
+            if subject.op in DERIVATIVES:  # it does not show the function's other letters
+                continue
             name = rule.subject
             element = (
                 head_of(binder_of(value).body).name if value.op == "set of" else name

@@ -217,7 +217,7 @@ def _deserves_time(found: Argument) -> bool:
         return found.verdict.reason == SEEMS_TRUE or "Norm" in question.claim.ops
     has_law = any(part.ops & _LAWS for part in question.assumptions)
     has_calculus = not question.claim.ops.isdisjoint(terms.OF_FUNCTIONS | terms.REAL_EXTREMES)
-    # Samples know nothing of convexity. It compares sides that have the same letters, as in Jensen's inequality.
+    # Samples know nothing of convexity. Jensen's inequality has the same letters on both sides.
     is_convex = any(not part.ops.isdisjoint({"Convex", "Concave"}) for part in question.assumptions)
     is_convex = is_convex and question.claim.op != "Eq" and len({x.free for x in question.claim.args}) == 1
     return has_law or has_calculus or is_convex or Samples(question).failure(question.claim) is None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
+from boundkit.notation.meaning.habits import without_bold
 from boundkit.notation.meaning.sorts import inside, sort_of
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, binder_of, head_of
@@ -108,6 +109,10 @@ def lonely_letters(claim: Term) -> frozenset[str]:
     if claim.op not in terms.RELATIONS - {"Ne"}:
         return _NONE
     counts = Counter(_letters(claim))
+    # w_i is an entry of a bold w, and f' comes of f.
+    marks = "" if claim.ops.isdisjoint({"derivative", "partial", "gradient"}) else "'"
+    kin = ((name, without_bold(name).rstrip(marks)) for name in counts)
+    counts += Counter(x for name, plain in kin if plain != name and plain in counts for x in (name, plain))
     exposed = _exposed(claim, claim.op == "Eq")
     return frozenset(name for name in exposed if counts[name] == 1 and name in claim.free)
 

@@ -228,7 +228,7 @@ class Draft:
         self,
         claim: Term,
         assuming: Sequence[Term],
-        values: dict[str, Term],
+        values: terms.Values,
         solver: Solver,
         integers: Iterable[str] = (),
         premises: Solver | None = None,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from boundkit.kernel.context import Context, is_simple
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.language.terms import Lambda, Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import plausible
@@ -122,7 +122,9 @@ def generalise(draft: Draft, atoms: list[Term]) -> Proof:
 def opaque_atoms(draft: Draft) -> Proof:
     """Entries, and sums of them, as variables: then they can be sampled and differentiated."""
     atoms = shapes.all_atoms(draft.goal.context, draft.gap)
-    chosen = [atom for atom in atoms if atom.op in ("entry", "Sum", "Product") and "entry" in atom.ops]
+    chosen = [
+        atom for atom in atoms if atom.op in ("entry", "Sum", "Product") and atom.ops & {"entry", "call"}
+    ]
     require(
         not shapes.is_algebraic(
             draft.normal(
@@ -132,6 +134,30 @@ def opaque_atoms(draft: Draft) -> Proof:
         "z3 has seen it",
     )
     return generalise(draft, chosen)
+
+
+def calls_as_entries(draft: Draft) -> Proof:
+    """The values of functions along a sum as a family's entries, which the tactics for sums know."""
+    place, values = draft.fresh("k"), dict[str, Term | Lambda]()
+    names: dict[Term, str] = {}
+
+    def named(term: Term, bound: frozenset[str] = frozenset()) -> Term:
+        if term.op in terms.BINDERS:
+            is_counted = term.op in (*shapes.BIG, "ForAll") and "call" in term.ops
+            return terms.rebuild(term, lambda x: named(x, bound | term.args[1].free)) if is_counted else term
+        if term.op != "call" or len(indices := term.free & bound) != 1:
+            return terms.rebuild(term, lambda x: named(x, bound))
+        shape = terms.substitute(term, dict.fromkeys(indices, place))
+        name = names.setdefault(shape, terms.fresh_variable(f"u{len(names)}", draft.goal.names).name)
+        values[name] = Lambda(Term("entry", place, name=name), shape)
+        return Term("entry", *map(terms.variable, indices), name=name)
+
+    claim = named(draft.goal.claim)
+    require(bool(names) and "call" not in claim.ops, "it has calls that are no entries")
+    facts = (named(x) for x in draft.goal.context.facts if x not in draft.search.spent)
+    plain = [fact for fact in facts if "call" not in fact.ops]
+    used = {name for name, _ in terms.conjunction(claim, *plain).symbols}
+    return draft.restart(claim, plain, {x: y for x, y in values.items() if x in used}, draft.search)
 
 
 def high_powers(draft: Draft) -> Proof:

@@ -264,6 +264,8 @@ class Search:
         """For the goals that speak of functions, of all reals, or of a Piecewise."""
         ops = draft.goal.claim.ops.union(*(fact.ops for fact in draft.goal.context.facts))
         yield from statistics.tactics_for(ops)
+        if "call" in draft.goal.claim.ops and draft.goal.claim.ops & BIG and self.depth > 0:
+            yield partial(in_half_the_time, generalisation.calls_as_entries)
         if "entry" in ops and ops & BIG:
             yield finite_sums.solve
         if "call" in ops or "ForAllReal" in ops:

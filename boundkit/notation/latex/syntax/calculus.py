@@ -147,7 +147,8 @@ def _operated(run: Run, node: Node) -> Term:
 
 def read_del(run: Run, node: Node) -> Term:
     reader, below, above = run.reader, node.script("_"), node.script("^")
-    if run.next.kind not in STARTS_OPERAND or (above and above[0].text in (r"\top", "T")):
+    has_operand = run.next.kind in STARTS_OPERAND or bool(below and run.next.text == "-")
+    if not has_operand or (above and above[0].text in (r"\top", "T")):
         return symbols.read_letter(run, replace(node, kind="name"))
     order = "".join(x.tex for x in above or [])
     op = {"": "gradient", "2": "hessian"}.get(order) if node.text == r"\nabla" else None

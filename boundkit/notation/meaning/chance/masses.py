@@ -100,9 +100,14 @@ def _values(laws: Sequence[Term] | dict[Term, Mass], wholes: Sequence[Term]) -> 
         (part, binders)
         for whole in wholes
         for part, binders in places(whole)
-        if part.op in DRESSINGS and part.args[0] in laws
+        if part.op in DRESSINGS and (part.args[0] in laws or _owner(part) in laws)
         if not any(head_of(part) in binder.letters for binder in binders)
     ]
+
+
+def _owner(value: Term) -> Term | None:
+    """The p_t of p_{t, i}."""
+    return Term(value.op, *value.args[:-1]) if value.op == "subscript" and value.args[2:] else None
 
 
 def _of_joint(place: Place, named: dict[Term, Mass]) -> Iterator[Term]:
@@ -130,7 +135,8 @@ def _said_of(law: Term, wholes: Sequence[Term]) -> Iterator[Term]:
     values = _values([law], wholes)
     totals = []
     for value, binders in values:
-        outcomes = [y for x in value.args[1:] for y in members(x.args[0] if x.op == "given" else x)]
+        own = value.args[1:] if value.args[0] is law else value.args[-1:]
+        outcomes = [y for x in own for y in members(x.args[0] if x.op == "given" else x)]
         given = Term("list", *(x.args[1] for x in value.args[1:] if x.op == "given"))
         if given.free.isdisjoint(Term("list", *outcomes).free) and (parted := _parted(binders, outcomes)):
             totals.append((value, *parted))

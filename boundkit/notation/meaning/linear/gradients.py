@@ -6,6 +6,7 @@ from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, Term
 from boundkit.notation.meaning.binders import with_dependence
+from boundkit.notation.meaning.habits import without_bold
 from boundkit.notation.meaning.letters import function_named
 from boundkit.notation.meaning.linear.products import Products, prepared
 from boundkit.notation.meaning.sorts import NUMBER, VECTOR, key, sort_of
@@ -75,7 +76,8 @@ class Calculus:
         self.context, self.letter, self.op = context, letter, op
 
     def varies(self, part: Term) -> bool:
-        return self.letter.name in part.free
+        """The w_i beside a bold w are its entries."""
+        return not part.free.isdisjoint((self.letter.name, without_bold(self.letter.name)))
 
     def gradient(self, part: Term) -> Term:
         """Of a number that varies. What no rule covers stays a gradient."""
