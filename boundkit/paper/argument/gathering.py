@@ -8,7 +8,7 @@ from boundkit.notation.meaning.sorts import sort_of
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import binder_of
 from boundkit.paper.argument.places import Scope, drawn_letters
-from boundkit.paper.argument.shapes import same
+from boundkit.paper.argument.shapes import may_run_apart, same
 
 _MEANS = frozenset({"mean", "mean over"})
 _EXTREMES = frozenset({"sup", "inf", "max", "min"})
@@ -83,6 +83,8 @@ class _Gathering:
             return None
         if not self.letters:
             return None if side.args[1].op == "given" else side.args[1]
+        if may_run_apart(binder_of(side), binder_of(self.model)):
+            return None
         _, letters, _, body = binder_of(side)
         if body.op == "given" or any(letter.name in side.free for letter in self.letters):
             return None

@@ -17,7 +17,7 @@ from boundkit.notation.phrases import Binder, binder_of
 from boundkit.paper.argument.gathering import gathered
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.places import DERIVATIVES, drawn_letters, may_be_mean
-from boundkit.paper.argument.shapes import ARITHMETIC, same
+from boundkit.paper.argument.shapes import ARITHMETIC, may_run_apart, same
 
 _REVERSED = {"<=": ">=", ">=": "<=", "Eq": "Eq"}
 _BETTER = {"argmin": "<=", "argmax": ">="}
@@ -154,6 +154,8 @@ def _is_arithmetic(side: Term, context: Context) -> bool:
 
 def _under_binder(goal: Goal, left: Binder, right: Binder) -> Goal | None:
     context, names = goal.scope.context, {letter.name for letter in left.letters}
+    if may_run_apart(left, right):
+        return None
     one, other = (binder._replace(body=ZERO).phrase for binder in (left, right))
     if not same(one, other, context) or not names.isdisjoint(right.phrase.free | goal.scope.bound):
         return None

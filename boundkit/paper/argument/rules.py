@@ -169,6 +169,8 @@ class Knowledge:
         self.rules = [
             x for x in rules if not (x.slope_in and x.subject.endswith("'") and x.subject in stated)
         ]
+        unasked = DERIVATIVES - claim.ops
+        self.rules = [x for x in self.rules if not (x.slope_in and x.phrase.args[0].op in unasked)]
         self._defining: dict[str, frozenset[str]] = {}
         for rule in (x for premise in all_premises for x in rules_of(premise) if x.is_definition):
             subject, value = rule.phrase.args

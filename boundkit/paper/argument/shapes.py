@@ -10,7 +10,7 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning.habits import without_bold
 from boundkit.notation.meaning.sorts import inside, sort_of
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import DRESSINGS, binder_of, head_of
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
 
 # The prover sees through these, so that two sides may differ in them and still be equal.
 ARITHMETIC = frozenset({"+", "neg", "*", "/", "**", "dot", "sqrt", "number", "inner", "transpose", "E", "pi"})
@@ -23,6 +23,11 @@ def same(one: Term, other: Term, context: Context) -> bool:
     return one is other or (
         shape(one) == shape(other) and _canonical(one, context, ()) == _canonical(other, context, ())
     )
+
+
+def may_run_apart(one: Binder, other: Binder) -> bool:
+    """Where no range is written, a sum over i and one over j may have different ones."""
+    return one.op == "sum" and one.condition is terms.TRUE and one.letters != other.letters
 
 
 def _canonical(phrase: Term, context: Context, bound: tuple[str, ...]) -> str:
