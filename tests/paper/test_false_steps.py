@@ -169,7 +169,58 @@ DESCRIPTIONS = [
     r"Let $x$ be a positive example. Then \[ x^3 > 0. \]",
     r"Let $p$ be the log probability of $x$. Then \[ p^2 \le p. \]",
 ]
+DOMAINS = [
+    r"Define $f(x) = x^2$ for $x \in S$. Then \[ f(y) = y^2. \]",
+    r"Define $f(x) = x^2$ on $[0,1]$. Then \[ f(2) = 4. \]",
+    r"Let $f: [0,1] \to \mathbb{R}$ be given by $f(x) = x^2$. Then \[ f(2) = 4. \]",
+    r"Define \[ f(x) := x^2, \quad x \in S. \] Then \[ f(y) = y^2. \]",
+    r"Let $f: [0,1] \to \mathbb{R}$. Define \[ f(x) := x^2. \] Then \[ f(2) = 4. \]",
+]
+CIRCLES = [
+    (
+        r"\begin{theorem} Let $x > 0$. Then \[ f(x) = x + r, \] where $|r| \le x^2$. \end{theorem} "
+        r"\begin{proof} We have \[ r \le x^2. \] \end{proof}"
+    ),
+    (
+        r"\begin{theorem} Let $x > 0$. Then $f(x) = x + r$, where $r \in [0, x]$. \end{theorem} "
+        r"\begin{proof} We have \[ 2r \le 2x. \] \end{proof}"
+    ),
+    (
+        r"\begin{theorem} Let $x > 0$. Then $f(x) = x + r$ with $|r| \le x^2$. \end{theorem} \begin{proof}"
+        r" We have \[ 2r \le 2x^2. \] \end{proof}"
+    ),
+    (
+        r"\begin{theorem} $f(x) \le x/2$. \end{theorem} So \[ 2f(x) \le x. \] \begin{proof} We have \[ "
+        r"f(x) - x/2 \le 0. \] \end{proof}"
+    ),
+    (
+        r"Let $x>0$. \begin{theorem} We have $f(x) \le x/2$. \end{theorem} The bound reads \[ 2f(x) \le x."
+        r" \] \begin{proof} We have \[ f(x) - x/2 \le 0. \] \end{proof}"
+    ),
+]
+CONDITIONS = [
+    r"Suppose $x_j > 0$. Then \[ x_{j+1} > 0. \]",
+    r"Let $z_1, \dots, z_n \sim N(0,1)$. Then \[ \mathbb{E}[z_{n+1}] = 0. \]",
+    r"Let $x_1, \dots, x_n > 0$. Then \[ x_{n+1} > 0. \]",
+    (
+        r"\begin{lemma}\label{l} For even $n$, $(-1)^n f(n) \le \log n$. \end{lemma} By Lemma~\ref{l}, \[ "
+        r"(-1)^3 f(3) \le \log 3. \]"
+    ),
+    r"\begin{lemma}\label{l} For even $n$, $a_n \le 1$. \end{lemma} By Lemma~\ref{l}, \[ a_3 \le 1. \]",
+    (
+        r"\begin{lemma}\label{l} Let $n$ be a prime. Then $a_n \le 1$. \end{lemma} By Lemma~\ref{l}, \[ "
+        r"a_4 \le 1. \]"
+    ),
+    r"We halve $x$ while $x > 1$. At the end, \[ x^3 > 1. \]",
+    r"With probability $1/2$ we set $y = 1$. Then \[ y^2 = 1. \]",
+    (
+        r"\begin{assumption}\label{a} $x \ge 1$. \end{assumption} Without Assumption~\ref{a}, \[ x^3 \ge "
+        r"x. \]"
+    ),
+    r"\begin{assumption} $x \ge 1$. \end{assumption} Without Assumption 1, we have \[ x^3 \ge x. \]",
+]
 TRUE_BY_WORDS = [
+    r"We have \[ (1+i)^2 = 2i. \]",
     r"Since labels are binary, \[ (y - 1)^2 = 2 - 2y. \]",
     r"As the weights sum to one, \[ \sum_{i=1}^n w_i (x_i + c) = \sum_{i=1}^n w_i x_i + c. \]",
     r"By orthogonality, \[ \|u+v\|^2 = \|u\|^2 + \|v\|^2. \]",
@@ -186,6 +237,34 @@ TRUE_BY_WORDS = [
     r"A fixed point must satisfy \[ x = 2x(1-x). \]",
 ]
 STILL_PROVED = [
+    r"Define $f(x) = x^2$ on $[0,1]$. Then \[ f(1/2) = 1/4. \]",
+    r"Define $f(x) = x^2$ for $x \in S$. Let $y \in S$. Then \[ f(y) = y^2. \]",
+    r"Let $f: [0,1] \to \mathbb{R}$ be given by $f(x) = x^2$. Then \[ f(1) = 1. \]",
+    (
+        r"\begin{theorem} We have \[ f(x) \le x, \] where $x \ge 1$. \end{theorem} \begin{proof} We have "
+        r"\[ x \le x^2. \] \end{proof}"
+    ),
+    r"Let $x_1, \dots, x_n > 0$. Then \[ \sum_{i=1}^n x_i \ge 0. \]",
+    r"Let $z_1, \dots, z_n \sim N(0,1)$. Then \[ \mathbb{E}[\sum_{i=1}^n z_i] = 0. \]",
+    r"Suppose $x_j > 0$. Then \[ \sum_{j=1}^n x_j \ge 0. \]",
+    r"Suppose $x_j > 0$. Then \[ x_j^3 > 0. \]",
+    r"Suppose $x_j > 0$ for all $j$. Then \[ x_{j+1}^3 > 0. \]",
+    (
+        r"\begin{lemma}\label{l} For even $n$, $f(n) \le 1$. \end{lemma} Let $n$ be even. By "
+        r"Lemma~\ref{l}, \[ 2f(n) \le 2. \]"
+    ),
+    (
+        r"\begin{lemma}\label{l} For all $n \ge 1$, $a_n \le 1$. \end{lemma} By Lemma~\ref{l}, \[ a_3 \le "
+        r"1. \]"
+    ),
+    (
+        r"We have \[ 2f(x) \le x. \] \begin{theorem} $g(x) \le 1$. \end{theorem} \begin{proof} We have \[ "
+        r"f(x) - x/2 \le 0. \] \end{proof}"
+    ),
+    r"While $x > 1$, we have \[ x^3 > 1. \]",
+    r"We set $y = 1$. Then \[ y^2 = 1. \]",
+    r"\begin{assumption} $x \ge 1$. \end{assumption} Under Assumption 1, we have \[ x^3 \ge x. \]",
+    r"We have \[ (1+i)^2 = 1 + 2i + i^2. \]",
     r"Let $X$ be a random variable with zero mean. Then \[ \mathrm{Var}(X) = \mathbb{E}[X^2]. \]",
     (
         r"Let $X_1,\dots,X_n$ be a sequence of independent random variables, and $n \ge 2$. Then \[ "
@@ -206,7 +285,19 @@ def last_label(paper):
     return bk.check_latex(paper, timeout=60, jobs=1, suggestions=False, cache=False).steps[-1].label
 
 
-@pytest.mark.parametrize("paper", GOALS + CASES + ONE_INDEX + OLD_VALUES + DEPENDENCE + SORTS + DESCRIPTIONS)
+@pytest.mark.parametrize(
+    "paper",
+    GOALS
+    + CASES
+    + ONE_INDEX
+    + OLD_VALUES
+    + DEPENDENCE
+    + SORTS
+    + DESCRIPTIONS
+    + DOMAINS
+    + CIRCLES
+    + CONDITIONS,
+)
 def test_a_false_step_is_not_proved(paper):
     assert last_label(paper) in ("refuted", "conditional", "unknown")
 

@@ -61,7 +61,9 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
     for part in (part for part in terms.subterms(phrase) if part.op == "*"):
         names = (key(x) for x, after in pairwise(part.args) if key(x) and after.op == "+")
         doubts += [f"{x.rstrip('_')}(...) may be a call" for x in names if _is_guessed_factor(x, context)]
-    if phrase.op == "Eq" and ("i", Use.BARE) in uses and context.of("i").sort is None:
+    unit = context.of("i")
+    is_open = "i" in phrase.free and ("i", Use.COUNT) not in uses and not (unit.stated or unit.declared)
+    if phrase.op == "Eq" and ("i", Use.BARE) in uses and (unit.sort is None or is_open):
         doubts.append("i may be the imaginary unit")
     return list(dict.fromkeys(doubts))
 

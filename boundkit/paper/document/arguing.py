@@ -61,6 +61,7 @@ class Arguer:
         outline.note_aims(sentence, stater.sentence)
         stater.end_changed_values(self.slots)
         doubts.open_argument(words, stater)
+        doubts.note_chance_choices(self.slots)
         stater.introductions.note_matrices(words, sentence.slots)
         if (result := outline.stating) and words.startswith(CITATION):
             result.borrowed = True
@@ -156,6 +157,8 @@ class Arguer:
             terms = terms._replace(own=tuple(x for x in own if x in inner.facts))
             scopes.concluded = was_concluded
             self._keep_from_proof(clause, terms.own)
+            if first.mood is CLAIM and (result := self.outline.stating):
+                result.unsupposed.update(x for x in own if x not in terms.own and _is_estimate(x))
             for reason in clause.reasons:
                 self._say(reason, inner)
             for slot in clause.slots if first.mood is CLAIM else ():
@@ -302,3 +305,14 @@ class Arguer:
         return clauses_of(slots), Citing(
             f"{outer.words} {said.words}", [*said.references, *outer.labels], list(outer.reasons), doubt
         )
+
+
+def _is_estimate(fact: Fact) -> bool:
+    """As the "where |r| <= x^2" after a conclusion is, which is part of what is claimed."""
+    phrase = fact.claim
+    if fact.standing is not Standing.LASTING:
+        return False
+    if phrase.op == r"\in":
+        group = phrase.args[1]
+        return group.op[0] in "[(" and len(group.args) == 2 and bool(group.free)
+    return phrase.op in shapes.ORDERS and not shapes.is_range(phrase)

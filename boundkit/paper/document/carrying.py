@@ -2,13 +2,16 @@
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.notation.meaning.symbols import Sort
 from boundkit.paper.document import shapes
 from boundkit.paper.document.formulas import Premise
 from boundkit.paper.document.scopes import Fact, Letter, Standing, View
 
+_NUMBERS = frozenset("dijklmnpqrstNT")  # unless they are said to be something else
+
 
 def carried(fact: Fact, now: View, *, cited: bool) -> Premise | None:
-    """To cite it is to say that whatever it asks in words holds here."""
+    """To cite it is to say that whatever it asks in words holds here, of the same numbers."""
     then = fact.view
     guards, letters = _guards(fact, now)
     if any(guard.absurd for guard in guards):
@@ -30,6 +33,8 @@ def carried(fact: Fact, now: View, *, cited: bool) -> Premise | None:
     stuck = {x for x in general - shapes.indices(fact.claim) if is_plain or then.of(x).meaning < latest}
     certain &= cited or stuck.isdisjoint(changed)
     general -= stuck
+    if cited and certain:
+        general -= {x for x in general if _is_restricted(x, then.of(x), guards)}
     open_ = (x for x in guards if x not in now.live or not general.isdisjoint(x.fixed))
     stated = [x.closed for x in open_ if x.claim is not TRUE]
     whole = (x for x in sorted(general) if then.of(x).symbol.integer and now.of(x).symbol.integer is False)
@@ -37,6 +42,15 @@ def carried(fact: Fact, now: View, *, cited: bool) -> Premise | None:
     return Premise(
         fact.claim, fact.sources, frozenset(general), tuple(dict.fromkeys(stated)), certain=certain
     )
+
+
+def _is_restricted(name: str, letter: Letter, guards: list[Fact]) -> bool:
+    """As n is by "for even n". No other number is known to meet those words."""
+    symbol = letter.symbol
+    if symbol.random or not (symbol.sort is Sort.NUMBER or (symbol.sort is None and name in _NUMBERS)):
+        return False
+    is_limited = any(x.phrase is None and x.words and name in x.about for x in guards)
+    return is_limited or (symbol.described and symbol.made_of is None and not letter.particular)
 
 
 def _is_chosen(letter: Letter) -> bool:

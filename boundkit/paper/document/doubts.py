@@ -9,7 +9,7 @@ from boundkit.notation.phrases import BINDERS, MEANS, binder_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.clauses import Clause
 from boundkit.paper.document.formulas import Formula
-from boundkit.paper.document.moods import GOAL, IF, MENTION, SINCE, SOME
+from boundkit.paper.document.moods import CHOOSE, GOAL, IF, LET, MENTION, SINCE, SOME
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import Slot
 from boundkit.paper.document.stating import Stater
@@ -30,7 +30,7 @@ _DENYING = re.compile(
     r"|naive\w*|(?:find|spot) the (?:error|mistake|flaw)|what is wrong)\b"
 )
 _CHANCY = re.compile(
-    r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?-)| (?:distribution|mass|density))"
+    r"\bwith (?:\w+ ){0,2}probability(?! (?:1|one)\b(?! ?[-/]| half)| (?:distribution|mass|density))"
     r"|\bw\. ?(?:h\. ?)?p\b|\bwhp\b"
     r"|\b(?:on|under) (?:this|that|the (?:\w+ )?) ?event\b"
 )
@@ -55,7 +55,8 @@ _OF_LAWS = re.compile(
     r"indep|i\.?i\.?d|identical|symmetr|uncorrelated|martingale|disjoint|exclusive|unbiased"
 )
 _QUALIFIED = re.compile(
-    r",? ?(?:with (?:\w+ ){0,2}probability(?! (?:1|one)\b)|in expectation|on average|truncated|approximately"
+    r",? ?(?:with (?:\w+ ){0,2}probability(?! (?:1|one)\b(?!/))|in expectation|on average|truncated"
+    r"|approximately"
     r"|is (?:false|violated)|fails|does not|for most|in (?:some|most)|at least once|in (?:distribution|law)"
     r"|up to (?:an? )?(?:\w+ )?(?:constant|normal|scal|sign))"
 )
@@ -72,6 +73,10 @@ _WITHDRAWN = {
         ("smooth", "smooth", "non-?smooth"),
     )
 }
+_LIFTED = re.compile(
+    r"\b(?:without|(?:drop|remov|relax|lift)\w*|absence of|no longer \w+|not (?:need|use|require|make))"
+    r" (?:(?:using|assuming|the|this|that|these) )*(?:assumption|condition|hypothes[ie])"
+)
 _UNREAD = "it may rest on a condition in words, which is not read"
 
 
@@ -90,6 +95,20 @@ def open_argument(words: str, stater: Stater) -> None:
             scopes.amend(name, scopes.block, described=True)
     for op in (op for op, pattern in _WITHDRAWN.items() if pattern.search(words)):
         scopes.suspend([x for x in scopes.view.live if x.claim.op == op], scopes.block)
+    if _LIFTED.search(words):
+        stated = (x for x in scopes.view.live if x.standing is not Standing.DEFINITION)
+        listed = [x for x in stated if any(s.name in ("assumption", "condition") for s in x.view.scopes)]
+        scopes.suspend(listed, scopes.block)
+        scopes.drop_passing(scopes.passage, keep=lambda x: x.phrase is None)
+
+
+def note_chance_choices(slots: Sequence[Slot]) -> None:
+    """After "with probability 1/2 we set y = 1", y may have another value."""
+    is_chancy = False
+    for slot in slots:
+        is_chancy |= bool(_CHANCY.search(slot.lead))
+        if is_chancy and slot.mood in (LET, CHOOSE) and slot.is_relation:
+            slot.doubt = slot.doubt or "it holds with some probability only"
 
 
 def close_argument(words: str, stater: Stater) -> None:

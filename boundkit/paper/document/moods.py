@@ -166,6 +166,8 @@ class _Reader:
             self.state = self.outside.pop()
         elif mark == "|":
             self.state = _State(PLAIN, joined=False)
+        elif mark == "while" and not after.strip() and not any(x.mood is CLAIM for x in self.slots):
+            self._cue("IF", mark, "", "")
         elif mark in (";", "while", "whereas"):
             self.state = _State(PLAIN, asserts=True)
         elif (
@@ -337,6 +339,8 @@ class _Reader:
             return
         if re.match(r"\W*or\b(?! equiv)", slot.tail) or re.search(r"\bor(?: if)?$", slot.lead):
             slot.doubt = "it is one of several alternatives"
+        if last and last.mood is CLAIM and slot.lead == "while" and all(map(shapes.is_plain, slot.links)):
+            last.doubt = slot.doubt = '"while" may give a condition'
         leads = " § ".join(x.lead for x in (*self.slots[-2:], slot))
         if slot.mood in (LET, WHERE) and not slot.displayed and _COLLECTS.search(leads):
             slot.mood, self.state = MENTION, _State(MENTION, slot.cue, filled=True)

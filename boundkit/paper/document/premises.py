@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, ZERO, Term
-from boundkit.notation.phrases import MEANS
+from boundkit.notation.phrases import BINDERS, MEANS
 from boundkit.paper.document import carrying, shapes
 from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
 from boundkit.paper.document.scopes import Fact, Kind, Result, Standing, View
@@ -128,7 +128,15 @@ class _Gathering:
         nearest = sorted(self.found, key=lambda x: (not self.found[x].cited, -x.clock))
         hints = list(self._hints())
         doubtful = (fact.premise._replace(certain=False) for fact in hints)
-        return [*(self.found[fact] for fact in nearest), *self._counts(hints), *doubtful]
+        return [*(x for fact in nearest for x in self._readings(fact)), *self._counts(hints), *doubtful]
+
+    def _readings(self, fact: Fact) -> Iterator[Premise]:
+        """After "suppose x_j > 0", j is one index, unless the step runs over indices and has no j."""
+        premise = self.found[fact]
+        one = fact.unsaid if BINDERS.isdisjoint(self.phrase.ops) else fact.unsaid & self.phrase.free
+        if one:
+            yield premise._replace(general=premise.general - one)
+        yield premise._replace(certain=False) if one else premise
 
     def _is_earlier(self, fact: Fact) -> bool:
         return fact.clock <= self.place.clock
@@ -181,8 +189,14 @@ class _Gathering:
         return cited or is_settled or (is_tool if self.proving else has_moved_on and not result.proofs)
 
     def _earlier_steps(self) -> Iterator[Fact]:
+        """What stands between a statement and its proof may restate it, or rest on it."""
+        aims: list[Result] = []
         for scope in reversed(self.view.scopes):
-            yield from filter(self._is_earlier, reversed(scope.steps))
+            stated = min((x.start for x in aims), default=None)
+            for fact in filter(self._is_earlier, reversed(scope.steps)):
+                if stated is None or all(x.start < stated for x in fact.sources):
+                    yield fact
+            aims += scope.results if scope.kind is Kind.PROOF else ()
 
     def _earlier_results(self) -> Iterator[Fact]:
         for result in reversed(self.record.results):

@@ -96,6 +96,7 @@ class _Reader:
         self.contexts.enter_section([*phrases, *self.settings.assumptions], counts)
         self.stater.introductions.sequences = sequences_in(phrases)
         self.stater.definitions.enter_section()
+        self.stater.domains.enter_section()
         if not self.has_begun:
             self.has_begun = True
             self._assume(self.settings.assumptions, -1)  # an option has no place in the paper

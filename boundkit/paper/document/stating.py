@@ -19,9 +19,10 @@ from boundkit.paper.document import shapes
 from boundkit.paper.document.contexts import Contexts
 from boundkit.paper.document.definitions import Definitions
 from boundkit.paper.document.descriptions import spread
+from boundkit.paper.document.domains import Domains, is_whole_space
 from boundkit.paper.document.formulas import Formula, Role
 from boundkit.paper.document.introductions import Introductions
-from boundkit.paper.document.moods import CHOOSE, CLAIM, FOR, IF, LET, SINCE, SUPPOSE, WHERE
+from boundkit.paper.document.moods import CHOOSE, CLAIM, FOR, IF, LET, SINCE, SUPPOSE, UNIVERSAL, WHERE
 from boundkit.paper.document.outline import Outline
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import Slot
@@ -61,12 +62,14 @@ class Stater:
         self.source, self.outline, self.contexts = source, outline, contexts
         self.scopes, self.record = outline.scopes, outline.record
         self.definitions, self.introductions = Definitions(self.scopes), Introductions(self.scopes, contexts)
+        self.domains = Domains()
         self.formulas: list[Formula] = []
         self.sentence = 0
         self.claimed: frozenset[str] = frozenset()  # the letters of the claims of this sentence
 
     def start_sentence(self, slots: Sequence[Slot]) -> None:
         self.sentence += 1
+        self.domains.start_sentence(slots)
         self.claimed = frozenset[str]().union(
             *(x.free for slot in slots if slot.mood is CLAIM for x in slot.sides)
         )
@@ -197,6 +200,8 @@ class Stater:
         fact = self.fact(
             phrase, [formula], standing, general=general, guards=closed, certain=certain, about=about
         )
+        if slot.mood is SUPPOSE and standing is Standing.PASSING and not UNIVERSAL.search(slot.noun):
+            fact.unsaid = general.difference(self.universal(here=True), *(x.fixed for x in own))
         if slot.mood is not SINCE:  # a reason takes nothing back
             self.replace_ranges(phrase, scope, every=slot.mood is FOR)
         scopes.add(fact, scope)
@@ -275,11 +280,12 @@ class Stater:
         if phrase and general <= phrase.args[1].free:
             guards = [x for x in guards if not _is_domain(x, phrase)]
             is_read |= explicit and all(x.phrase or x.about for x in given.own)
+        domain = self.domains.of(phrase.args[0], general) if phrase else []
         if subject and name:
             is_total = not subject.args or bool(general and not guards and self.definitions.of(subject))
             self._end_old_meaning(subject, phrase, given.scope, anew=is_total and slot.mood is not CHOOSE)
             self.definitions.note(
-                subject, phrase, general, given.scope, known=is_read and carried and not guards
+                subject, phrase, general, given.scope, known=is_read and carried and not (guards or domain)
             )
         is_constant = bool(phrase and not phrase.args[1].free)
         fact = self.fact(
@@ -287,7 +293,7 @@ class Stater:
             [formula],
             Standing.DEFINITION,
             general=general,
-            guards=tuple(x.closed for x in guards),
+            guards=(*(x.closed for x in guards), *domain),
             certain=is_read and not slot.doubt and not (phrase and shapes.hides_a_constant(phrase)),
             about=frozenset([name] if name else ()),
             named=subject,
@@ -328,9 +334,9 @@ def _read(side: Side) -> Term:
 
 
 def _is_domain(guard: Fact, definition: Term | None) -> bool:
-    """Whether it only says which set an argument is from, or what kind of thing it is."""
+    """Whether it only says what kind of thing an argument is."""
     if guard.phrase is None or definition is None or guard.fixed & shapes.indices(definition):
         return False
     if guard.phrase.op == r"\in":
-        return head_of(guard.phrase.args[1]).op in ("variable", "**", r"\times")
+        return is_whole_space(guard.phrase.args[1])
     return guard.phrase.op not in terms.RELATIONS

@@ -1,0 +1,58 @@
+"""The sets outside which a definition says nothing."""
+
+import re
+from collections.abc import Sequence
+
+from boundkit.kernel.language.terms import Term
+from boundkit.notation.phrases import head_of
+from boundkit.paper.document import shapes
+from boundkit.paper.document.sentences import Slot
+
+_SPACES = (r"\mathbb{R}", r"\mathcal{X}", r"\mathcal{Y}", r"\mathcal{Z}", r"\Omega")
+_INTERVALS = ("[,]", "(,)", "[,)", "(,]")
+_ON = re.compile(r"(?:^|\bdefined? |\bgiven |\bfunction )on(?: the (?:\w+ )?(?:interval|set))?$")
+
+
+def is_whole_space(group: Term) -> bool:
+    """Whether it only says what kind of thing its members are."""
+    if group.op == r"\times":
+        return all(map(is_whole_space, group.args))
+    return is_whole_space(group.args[0]) if group.op == "**" else group.name in _SPACES
+
+
+def _has_ends(group: Term) -> bool:
+    is_half_line = any(name.startswith(_SPACES[0]) for name in group.free) and not is_whole_space(group)
+    return not group.ops.isdisjoint(_INTERVALS) or (is_half_line and group.op != r"\times")
+
+
+class Domains:
+    def __init__(self) -> None:
+        self._declared: dict[str, Term] = {}  # by f: [0, 1] -> R
+        self._said: list[Term] = []  # by the "on S" of this sentence
+
+    def enter_section(self) -> None:
+        self._declared = {}
+
+    def start_sentence(self, slots: Sequence[Slot]) -> None:
+        lone = [x for x in slots if x.sides and not x.is_relation]
+        self._said = [x.sides[0] for x in lone if _ON.search(x.lead.strip(" ,"))]
+        for phrase in (x for slot in slots for x in slot.phrases):
+            if phrase.op == ":" and phrase.args[1].op == r"\to":
+                for name in shapes.subjects(phrase):
+                    self._declared[head_of(name).name] = phrase.args[1].args[0]
+
+    def of(self, subject: Term, general: frozenset[str]) -> list[Term]:
+        """What the arguments of a function's definition must meet."""
+        _, arguments = shapes.places_of(subject)
+        if general.isdisjoint(x.name for x in arguments):
+            return []
+        declared = self._declared.get(head_of(subject).name)
+        found = []
+        for group in (*self._said, *([declared] if declared and _has_ends(declared) else ())):
+            is_product = group.op == r"\times" and len(group.args) == len(arguments)
+            factors = group.args if is_product else [group] * len(arguments)
+            if group.op == "**" and arguments[1:]:
+                factors = [group.args[0]] * len(arguments)
+            pairs = zip(arguments, factors, strict=True)
+            found += [Term(r"\in", x, factor) for x, factor in pairs if not is_whole_space(factor)]
+        return found
