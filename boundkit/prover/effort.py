@@ -4,7 +4,6 @@ from enum import StrEnum
 
 # The reason of a quick verdict that more time would not change.
 SEEMS_FALSE = "no proof was found, and it seems false at a point"
-SEEMS_TRUE = "no proof was found at a glance, though it holds at the points that were tried"
 
 
 class Effort(StrEnum):

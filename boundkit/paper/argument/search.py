@@ -21,7 +21,7 @@ from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.paper.verdicts.samples import Samples
 from boundkit.paper.verdicts.setting import earlier_links
 from boundkit.prover import catalogue
-from boundkit.prover.effort import SEEMS_FALSE, SEEMS_TRUE, Effort
+from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
@@ -209,12 +209,15 @@ def _is_stated(condition: Term, question: Question) -> bool:
 
 
 def _deserves_time(found: Argument) -> bool:
-    """Whether it is true in floating point, or in the prover's models if it has unknown parts."""
+    """Whether it is true in floating point. With unknown parts, only norms and conditions repay the time."""
     question = found.question
     if found.verdict.cause not in _OPEN:
         return False
     if not question.claim.free.isdisjoint(question.unknown):
-        return found.verdict.reason == SEEMS_TRUE or "Norm" in question.claim.ops
+        claim = question.claim
+        if "Expectation" not in claim.ops:
+            return "Norm" in claim.ops and claim.op in terms.RELATIONS - {"Eq"}
+        return claim.op == "Eq" and any(x.op == "Expectation" and x.args[1:] for x in terms.subterms(claim))
     has_law = any(part.ops & _LAWS for part in question.assumptions)
     has_calculus = not question.claim.ops.isdisjoint(terms.OF_FUNCTIONS | terms.REAL_EXTREMES)
     # Samples know nothing of convexity. Jensen's inequality has the same letters on both sides.

@@ -12,7 +12,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.probability import LAWS
 from boundkit.kernel.language.terms import FALSE, Term, subterms
 from boundkit.kernel.language.vectors import gradient_name
-from boundkit.prover.effort import SEEMS_FALSE, SEEMS_TRUE, Effort
+from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
 from boundkit.prover.tactics.local.descent import DEPTH, Descent
@@ -113,8 +113,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
             return steps
         with suppress(OutOfTime), Clock.at_most(GLANCE_SECONDS / 3):
             _require_maybe_defined(goal, descent, is_final=True)
-    is_promising = effort is Effort.GLANCE and seems is Impression.TRUE
-    raise Undecided(Cause.NOT_FOUND, SEEMS_TRUE if is_promising else "no proof was found")
+    raise Undecided(Cause.NOT_FOUND, "no proof was found")
 
 
 def _is_beyond_models(goal: Goal) -> bool:
