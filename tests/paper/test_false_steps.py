@@ -96,6 +96,8 @@ CASES = [
     ),
 ]
 ONE_INDEX = [
+    r"Let $X_1, \dots, X_n$ be random variables with $X_i \in [0,1]$. Then \[ X_{n+1}^3 \le 1. \]",
+    r"\begin{lemma} Suppose $x_j > 0$. Then \[ x_{j+1}^3 > 0. \] \end{lemma}",
     r"\begin{proof} Assume that $a_k \le 2^k$ holds. Then \[ a_{k+1} \le 2^{k+1}. \] \end{proof}",
     (
         r"\begin{proof} By the induction hypothesis, $a_t \le 1/t$. Hence \[ a_{t+1} \le \frac{1}{t+1}. \] "
@@ -237,6 +239,13 @@ TRUE_BY_WORDS = [
     r"A fixed point must satisfy \[ x = 2x(1-x). \]",
 ]
 STILL_PROVED = [
+    (
+        r"Let $X_1, \dots, X_n$ be random variables with $X_i \in [0,1]$. Then \[ \sum_{i=1}^n X_i \le n. "
+        r"\]"
+    ),
+    r"Let $X_1, \dots, X_n$ be random variables with $X_i \in [0,1]$. Then \[ X_i^2 \le X_i. \]",
+    r"\begin{lemma} Suppose $x_j > 0$. Then \[ x_{j}^3 > 0. \] \end{lemma}",
+    r"Let $x_1, \dots, x_n$ be reals with $x_i > 0$. Then \[ x_1^3 > 0. \]",
     r"Define $f(x) = x^2$ on $[0,1]$. Then \[ f(1/2) = 1/4. \]",
     r"Define $f(x) = x^2$ for $x \in S$. Let $y \in S$. Then \[ f(y) = y^2. \]",
     r"Let $f: [0,1] \to \mathbb{R}$ be given by $f(x) = x^2$. Then \[ f(1) = 1. \]",
@@ -305,6 +314,14 @@ def test_a_false_step_is_not_proved(paper):
 @pytest.mark.parametrize("paper", TRUE_BY_WORDS)
 def test_a_step_that_rests_on_words_is_not_refuted(paper):
     assert last_label(paper) == "unknown"
+
+
+def test_a_counterexample_meets_the_means_of_all_terms():
+    paper = (
+        r"Let $X_1, \dots, X_n$ be independent with $\mathbb{E}[X_i] = 0$. Then \[ "
+        r"\mathbb{E}[(\sum_{i=1}^n X_i)^2] = \sum_{i=1}^n \mathbb{E}[X_i^2]. \]"
+    )
+    assert last_label(paper) != "refuted"
 
 
 @pytest.mark.parametrize("paper", STILL_PROVED)

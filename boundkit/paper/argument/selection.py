@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from boundkit.kernel.language.terms import RELATIONS, Term
+from boundkit.kernel.language.terms import RELATIONS, Term, conjunction, variable
+from boundkit.notation.phrases import BINDERS, Binder
 from boundkit.paper.argument.matching import Values, matches
 from boundkit.paper.argument.places import Scope, places
 from boundkit.paper.argument.rules import Instance, Knowledge, Rule
 from boundkit.paper.argument.shapes import atoms, differences, shape
 from boundkit.paper.document.formulas import Formula, Premise
+from boundkit.paper.document.shapes import indices, telling
 
 _MOST_INSTANCES = 3  # of one rule
 _MOST_LIMITS = 12
@@ -125,6 +127,15 @@ def touching(rules: Sequence[Rule], claim: Term, scope: Scope, known: Knowledge)
     return sorted(filter(promise, offers(rules, [claim], scope, known)), key=promise, reverse=True)
 
 
+def _laws_of_families(rules: Sequence[Rule], claim: Term) -> Iterator[Term]:
+    """E[X_i] = 0 limits each term of a sum of the X_i, though no part of the claim looks like it."""
+    for rule in rules if not BINDERS.isdisjoint(claim.ops) else ():
+        is_of_family = rule.general and rule.general <= indices(rule.phrase) and not rule.is_asserted
+        if is_of_family and rule.means and not telling(rule.phrase.free & rule.fixed).isdisjoint(claim.free):
+            letters = tuple(map(variable, sorted(rule.general)))
+            yield Binder("for all", letters, conjunction(*rule.guards), rule.phrase).phrase
+
+
 def bearing_on(formula: Formula, premises: Sequence[Premise]) -> list[Term]:
     """The instances of all premises, certain or not, that a counterexample must meet."""
     if formula.phrase is None:
@@ -137,4 +148,4 @@ def bearing_on(formula: Formula, premises: Sequence[Premise]) -> list[Term]:
         )
         if len(found) > _MOST_BEARING:
             break
-    return list(found)
+    return list(found | dict.fromkeys(_laws_of_families(known.rules, formula.phrase)))

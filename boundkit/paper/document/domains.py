@@ -1,10 +1,10 @@
-"""The sets outside which a definition says nothing."""
+"""The sets outside which a definition or a hypothesis says nothing."""
 
 import re
 from collections.abc import Sequence
 
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.phrases import head_of
+from boundkit.notation.phrases import binder_of, head_of, parts_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.sentences import Slot
 
@@ -29,6 +29,7 @@ class Domains:
     def __init__(self) -> None:
         self._declared: dict[str, Term] = {}  # by f: [0, 1] -> R
         self._said: list[Term] = []  # by the "on S" of this sentence
+        self._lists: list[Term] = []  # its x_1, ..., x_n
 
     def enter_section(self) -> None:
         self._declared = {}
@@ -36,10 +37,20 @@ class Domains:
     def start_sentence(self, slots: Sequence[Slot]) -> None:
         lone = [x for x in slots if x.sides and not x.is_relation]
         self._said = [x.sides[0] for x in lone if _ON.search(x.lead.strip(" ,"))]
+        self._lists = [x for x in parts_of(x.sides[0] for x in lone) if x.op == "sequence"]
         for phrase in (x for slot in slots for x in slot.phrases):
             if phrase.op == ":" and phrase.args[1].op == r"\to":
                 for name in shapes.subjects(phrase):
                     self._declared[head_of(name).name] = phrase.args[1].args[0]
+
+    def listed(self, hypothesis: Term, indices: frozenset[str]) -> tuple[Term, ...]:
+        """In "x_1, ..., x_n with x_i > 0", i goes from 1 to n."""
+        found = []
+        for part in (x for x in parts_of([hypothesis]) if x.op == "subscript" and x.args[1].name in indices):
+            for _, _, condition, body in map(binder_of, self._lists):
+                if condition.op == "range" and body.args == (part.args[0], condition.args[0]):
+                    found.append(Term("range", part.args[1], *condition.args[1:]))
+        return tuple(dict.fromkeys(found))
 
     def of(self, subject: Term, general: frozenset[str]) -> list[Term]:
         """What the arguments of a function's definition must meet."""

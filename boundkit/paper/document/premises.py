@@ -134,6 +134,12 @@ class _Gathering:
         """After "suppose x_j > 0", j is one index, unless the step runs over indices and has no j."""
         premise = self.found[fact]
         one = fact.unsaid if BINDERS.isdisjoint(self.phrase.ops) else fact.unsaid & self.phrase.free
+        if fact.standing is Standing.LASTING:  # in a theorem, only if its conclusion has j too
+            stated = (x for result in self.proving | self.stating for _, x in result.conclusions)
+            one &= frozenset[str]().union(*stated)
+        if fact.listed and not one:
+            yield premise._replace(guards=(*premise.guards, *fact.listed))
+        one |= {x.args[0].name for x in fact.listed}
         if one:
             yield premise._replace(general=premise.general - one)
         yield premise._replace(certain=False) if one else premise
@@ -223,6 +229,7 @@ class _Gathering:
                 if not (is_far and fact.named and shapes.frame(fact.named) not in frames):
                     self._take(fact)
                     self.letters |= shapes.telling(fact.fixed) if fact.phrase else set()
+                    self.letters.update(*(x.free - fact.general for x in fact.listed))
 
     def _take(self, fact: Fact, *, cited: bool = False) -> None:
         if fact.phrase is None or fact.phrase is TRUE or self.formula in fact.sources:
@@ -266,7 +273,7 @@ class _Gathering:
 
     def _counts(self, hints: list[Fact]) -> Iterator[Premise]:
         """A count is at least 1, unless the text gives it a range."""
-        stated = [premise.phrase for premise in self.found.values()]
+        stated = [x for fact, premise in self.found.items() for x in (premise.phrase, *fact.listed)]
         ranges = [x.phrase for x in (*self.found, *hints) if x.phrase and x.standing is not Standing.ASSERTED]
         counts = (counts_in([self.phrase, *stated]) | self.place.counts) & self.letters
         starts = _starts_in(self.phrase)

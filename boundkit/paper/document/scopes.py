@@ -109,6 +109,7 @@ class Fact:
     about: frozenset[str] = frozenset()  # if it only limits these letters, it bears on nothing without them
     universal: frozenset[str] = frozenset()  # what is shown under it holds for all values of these
     unsaid: frozenset[str] = frozenset()  # general letters of which one value may be meant
+    listed: tuple[Term, ...] = ()  # the ranges that a list x_1, ..., x_n gives its general indices
     named: Term | None = None  # what a definition defines, even if the rest was not read
     words: str = ""  # of a hypothesis that has no phrase
     lingers: bool = False  # it is the condition of an earlier sentence

@@ -200,8 +200,13 @@ class Stater:
         fact = self.fact(
             phrase, [formula], standing, general=general, guards=closed, certain=certain, about=about
         )
-        if slot.mood is SUPPOSE and standing is Standing.PASSING and not UNIVERSAL.search(slot.noun):
-            fact.unsaid = general.difference(self.universal(here=True), *(x.fixed for x in own))
+        unsaid = general.difference(self.universal(here=True), *(x.fixed for x in own))
+        fact.listed = self.domains.listed(phrase, unsaid)
+        if slot.mood is SUPPOSE and not UNIVERSAL.search(slot.noun):
+            is_stated = self.outline.stating and shapes.is_range(phrase)  # there t is still any round
+            fact.unsaid = (
+                unsaid if standing is Standing.PASSING else unsaid - {"t"} if is_stated else frozenset()
+            )
         if slot.mood is not SINCE:  # a reason takes nothing back
             self.replace_ranges(phrase, scope, every=slot.mood is FOR)
         scopes.add(fact, scope)
