@@ -36,7 +36,31 @@ _E, _DELTA = Term("E"), terms.variable(r"\Delta")
 
 def settled(phrase: Term, context: Context) -> Term:
     """Raises `InputError` where two readings differ and nothing decides between them."""
+    phrase = _with_differences(phrase, context)
     return _Settler(phrase, context).visit(phrase)
+
+
+def _with_differences(phrase: Term, context: Context) -> Term:
+    r"""\Delta x is one more symbol of the sort of x, unless \Delta is a number in its own right."""
+    said = context.of(_DELTA.name)
+    if _DELTA.name not in phrase.free or said.stated or said.declared or said.made_of is not None:
+        return phrase
+
+    def marked(part: Term) -> Term:
+        if part.name:
+            return Term("superscript", part, terms.variable("difference"))
+        return Term(part.op, marked(part.args[0]), *part.args[1:])
+
+    def joined(part: Term) -> Term:
+        factors: list[Term] = []
+        for factor in part.args if part.op == "*" else ():
+            base = factor.args[0] if factor.op == "**" else factor
+            is_difference = factors[-1:] == [_DELTA] and phrases.head_of(base).name
+            factors[len(factors) - bool(is_difference) :] = [marked(factor) if is_difference else factor]
+        return terms.multiply(*factors) if len(factors) < len(part.args) and factors else part
+
+    changed = phrases.rewritten(phrase, joined)
+    return phrase if _DELTA.name in changed.free else changed
 
 
 def doubts_about(phrase: Term, context: Context) -> list[str]:
