@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -20,7 +20,7 @@ from boundkit.paper.verdicts.grounds import Grounds, compares_laws, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Kind, Mend, mends
 from boundkit.paper.verdicts.samples import Samples
-from boundkit.paper.verdicts.setting import hides_a_limit, narrowed, setting_of, unfolded
+from boundkit.paper.verdicts.setting import hides_a_limit, narrowed, setting_of, unfolded, with_ranges
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
@@ -227,8 +227,17 @@ class Inquiry:
                 is_promising = not place and tries < _MOST_MENDS and (mend.claim.op == "Eq" or not self.gap)
                 tries += is_promising
                 mended = usual.added_to(replace(samples.question, claim=mend.claim))
-                if self._enough_effort(mended, is_promising=is_promising):
-                    yield mend._replace(uses=attempt.uses)
+                if effort := self._enough_effort(mended, is_promising=is_promising):
+                    used = self.asker.ask(mended, self.timeout, effort).used
+                    yield mend._replace(uses=attempt.uses, lean=self._lean(samples.question, used))
+
+    def _lean(self, question: Question, used: Sequence[str] | None) -> Question | None:
+        """None unless it is the step as it stands."""
+        plain = self.argument.question
+        if used is None or question.claim is not plain.claim:
+            return None
+        kept = (x for x in question.assumptions if x.text in used or x in plain.assumptions)
+        return replace(question, premises=tuple(kept), facts=())
 
     @cached_property
     def _near_miss(self) -> Mend | None:
@@ -249,7 +258,8 @@ class Inquiry:
         found = self._counterexample_under(whole)
         if found is None and self._near_miss and not Samples(whole).bears_out(whole.claim):
             # The prover cannot meet every formula that shares a letter with it.
-            settings = narrowed(self.formula, self.premises, self._near_miss.uses)
+            lean = [with_ranges(self._near_miss.lean, whole)] if self._near_miss.lean else []
+            settings = chain(narrowed(self.formula, self.premises, self._near_miss.uses), lean)
             found = next((x for x in map(self._counterexample_under, settings) if x is not None), None)
         return found
 

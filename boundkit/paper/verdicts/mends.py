@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
+from boundkit.notation.meaning.question import Question
 from boundkit.paper.document.formulas import Premise
 from boundkit.paper.verdicts.floats import NO_VALUE, Point
 from boundkit.paper.verdicts.samples import Samples, root
@@ -53,7 +54,8 @@ class Mend(NamedTuple):
     new: Term
     is_hidden: bool = False  # it lies in the argument of a function or a mean, which may not feel it
     is_idle: bool = False  # it is inside an unknown function, which may ignore it as argmin does a factor
-    uses: tuple[Premise, ...] = ()  # from which it was proved
+    uses: tuple[Premise, ...] = ()  # those that were offered to its proof
+    lean: Question | None = None  # what it mends, with no more than its hypotheses and what that proof needed
 
     @property
     def words(self) -> str:

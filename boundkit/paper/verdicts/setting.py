@@ -82,6 +82,13 @@ def narrowed(formula: Formula, premises: Sequence[Premise], used: Collection[Pre
         yield _worked_out(least)
 
 
+def with_ranges(question: Question, whole: Question) -> Question:
+    """With all that the `whole` setting says of one of its letters alone."""
+    own = question.claim.symbols
+    ranges = (x for x in whole.assumptions if len(x.free) == 1 and x.symbols <= own)
+    return _linked(replace(question, premises=(*question.premises, *ranges)))
+
+
 def _worked_out(question: Question) -> Question:
     """With the value that an equation gives to a mean put in, since no table may have just that mean."""
     equations = (x for x in question.premises if x and x.op == "Eq")
@@ -111,8 +118,16 @@ def unfolded(question: Question) -> Question:
                 others.append(part)
         claim, *rest = (_put_in(values, part) for part in (question.claim, *others, *guards))
         if values and not any(name in part.free for part in (claim, *rest, *question.facts)):
-            question = replace(question, claim=claim, premises=tuple(filter(_has_value, rest)))
-    return _linked(question)
+            question = replace(question, claim=claim, premises=tuple(x for x in rest if _has_value(x)))
+    return _linked(_without_memberships(question))
+
+
+def _without_memberships(question: Question) -> Question:
+    """A set that is only said to have some members has them at any point, so the prover need not find it."""
+    parts = [x for whole in filter(None, question.premises) for x in terms.conjuncts(whole)]
+    others = terms.conjunction(question.claim, *question.facts, *(x for x in parts if x.op != "In"))
+    idle = set(question.sets) - others.free
+    return replace(question, premises=tuple(x for x in parts if x.free.isdisjoint(idle)))
 
 
 def _has_value(statement: Term) -> bool:
