@@ -5,8 +5,8 @@ import pytest
 import boundkit as bk
 
 
-def steps(paper):
-    return bk.check_latex(paper, timeout=60, jobs=1, cache=False).steps
+def steps(paper, timeout=60):
+    return bk.check_latex(paper, timeout=timeout, jobs=1, cache=False).steps
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_an_index_left_loose_is_mended_by_its_sum():
 def test_a_tail_bound_for_a_named_law_is_refuted_far_out():
     paper = r"""Let $N \sim \mathrm{Poisson}(r)$ with $r > 0$. Then for any $u > 0$,
     \[ \Pr[N \ge r + u] \le e^{-u^2/(r + u)}. \]"""
-    assert steps(paper)[-1].label == "refuted"
+    assert steps(paper, timeout=10)[-1].label == "refuted"  # the search for a proof uses its time first
 
 
 def test_a_mean_that_no_table_has_is_replaced_by_its_value():
@@ -121,3 +121,11 @@ def test_a_mean_that_no_table_has_is_replaced_by_its_value():
 )
 def test_the_value_of_an_integral_or_an_extreme_is_not_given_up_for_rough_probes(paper):
     assert steps(paper)[-1].label == "proved"
+
+
+def test_a_tangent_on_the_wrong_side_is_refuted_for_members_of_a_set():
+    paper = r"""Let $g : \mathbb{R}^d \to \mathbb{R}$ be convex, and let $u, v \in K$. Then
+    \[ g(v) \ge g(u) + \langle \nabla g(u), v - u \rangle, \] and so
+    \[ g(u) - g(v) \ge \langle \nabla g(u), u - v \rangle. \]"""
+    step = steps(paper, timeout=10)[-1]
+    assert (step.label, step.mend) == ("refuted", "holds with <= in place of >=")
