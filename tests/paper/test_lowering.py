@@ -57,7 +57,7 @@ def test_true_steps_are_proved(tex):
         r"\[ O(n) - O(n) \le 0 \]",
         r"We have \[ a = O(n) \] and \[ b = O(n). \] So \[ a - b \le 0 \]",
         r"\[ \ln 2 \approx 0.70 \]",
-        r"Let $t > 0$. \[ \frac{\Delta x}{\Delta t} + \frac{1}{\Delta t} = \frac{x}{t} + \frac{1}{\Delta t} \]",
+        r"For $t > 0$, \[ \frac{\Delta x}{\Delta t} + 1/\Delta t = \frac{x}{t} + 1/\Delta t \]",
         r"\[ \ln 2 \approx 0.692 \]",
         r"Let $x \in \mathbb{R}^d$. Then \[ 2x \in \mathbb{R}^{2d} \]",
         r"\[ \mathbb{E}[X^2] < \infty \]",
