@@ -9,6 +9,7 @@ from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
+from boundkit.paper.argument.values import is_evident
 from boundkit.paper.document.formulas import ASSERTED, Formula, Role
 from boundkit.paper.report import CheckedStep, Entry, Given, Use, relation_text
 from boundkit.paper.tex.source import Source
@@ -106,7 +107,8 @@ def _assumptions(judgement: Judgement, question: Question) -> list[Term | None]:
     if any(used.role is not Role.HYPOTHESIS for used in judgement.uses):
         stated = [_reading(used) for used in judgement.uses if used.role is Role.HYPOTHESIS]
     ranges = (fact for fact in question.facts if all(not side.args for side in fact.args))
-    return [*stated, *ranges, *judgement.presupposed]
+    given = [*filter(None, stated)]
+    return [*given, *(x for x in (*ranges, *judgement.presupposed) if not is_evident(x, given))]
 
 
 def _counterexample(verdict: Verdict, reason: str, step: Term) -> tuple[str, dict[str, str]]:

@@ -84,6 +84,22 @@ def _is_positive(value: Term) -> bool:
     return value.value > 0 or value.op in ("exp", "E", "pi", "factorial", "gamma", "cosh")
 
 
+def is_evident(condition: Term, stated: Iterable[Term]) -> bool:
+    """Whether it holds because the ranges make its letters positive."""
+    positive = {}
+    for part in (x for whole in stated for x in terms.conjuncts(whole) if x.op in ("<", "<=", ">", ">=")):
+        low, high = part.args[:: 1 if part.op[0] == "<" else -1]
+        if (
+            high.op == "variable"
+            and low.op == "number"
+            and low.value >= 0
+            and (low.value or "=" not in part.op)
+        ):
+            positive[high.name] = terms.ONE
+    is_sign = condition.op in (">", *_STRICT) and condition.args[1] is terms.ZERO
+    return is_sign and _is_positive(terms.substitute(condition.args[0], positive))
+
+
 def presupposed(question: Question, *, where_defined: bool) -> tuple[list[Term], list[Term]]:
     """The claim's conditions that both sides need or that concern an unknown term; and its others."""
     granted, others = list[Term](), list[Term]()
