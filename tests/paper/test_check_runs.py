@@ -118,9 +118,13 @@ def test_two_runs_share_the_cache_and_the_least_used_entries_go(folder, monkeypa
     assert kept == [True, False, False, True]
 
 
-def test_the_number_of_jobs_does_not_change_the_report(monkeypatch):
+def test_the_number_of_jobs_does_not_change_the_labels(monkeypatch):
+    def findings(count):
+        """A prover that has answered other questions may find another proof or point."""
+        return [(x.line, x.label, x.read_as, x.uses, x.mend) for x in check(jobs=count, cache=False)]
+
     monkeypatch.setattr(jobs, "FEWEST_TO_SHARE", 1)
-    assert check(jobs=3, cache=False) == check(jobs=1, cache=False)
+    assert findings(3) == findings(1)
     for wrong in (0, -2, 1.5, True):
         with pytest.raises(bk.InputError, match="jobs must be"):
             check(jobs=wrong)
