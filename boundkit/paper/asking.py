@@ -33,7 +33,7 @@ class Asker:
                 verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)
             except InputError as error:
                 verdict = Verdict(Status.UNKNOWN, claim, assuming, reason=str(error))
-            if verdict.cause is Cause.FAULT:
+            if verdict.cause is Cause.FAULT and not verdict.cpu_seconds:  # its process died, maybe by chance
                 self.has_faults = True
             else:
                 self._cache.put(key, to_record(verdict))
