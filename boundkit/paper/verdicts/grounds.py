@@ -95,6 +95,8 @@ class Grounds:
             return False
         if _values(mend.claim) < _values(self.claim) and mend.is_hidden:  # so may f(1) and f(2)
             return False
+        if mend.new.op == "/" and mend.new.args[0] is mend.new.args[1]:  # that only does away with a letter
+            return False
         changed = set(terms.subterms(mend.old)) ^ set(terms.subterms(mend.new))
         if mend.kind is Kind.FACTOR and any(x.name and not self._is_plain(x) for x in changed):
             return False  # it may be 1, or at most 1
@@ -153,6 +155,12 @@ class Grounds:
 
     def subject(self) -> str:
         """`err <= bound` says something of err, and `Sum(w[i]) = 1` of w; neither is meant for all values."""
+        links = terms.conjuncts(self.claim)
+        is_range = len(links) > 1 and links[-1].op in ("<", "<=")
+        is_value = self.claim.op == "Eq" and not self.claim.args[1].free
+        letter = links[-1].args[0] if is_range or is_value else terms.ZERO
+        if letter.op == "variable" and not (letter.name in self._defined or letter.name in self.known):
+            return f"it may give {letter.name} a value or a range"
         if self.claim.op not in terms.RELATIONS:
             return ""
         tied = frozenset[str]().union(*(x.free for x in filter(None, self.question.premises)))
