@@ -100,10 +100,10 @@ def check_source(
         if report is None:
             with progress("reading the paper"):
                 document = read_document(source, options)
-            judges = Judges(document, options, folder, jobs)
-            entries = entries_of(document.formulas, label_all(document, judges), source)
+            judgements = label_all(document, Judges(document, options, folder, jobs))
+            entries = entries_of(document.formulas, judgements, source)
             report = CheckReport(entries, tuple(source.notes), source.place(0).file)
-            if key and not judges.has_faults:
+            if key:
                 store.put(key, to_record(report))
     return replace(report, folder=source.folder)
 

@@ -16,7 +16,6 @@ _DECLARATIONS = ("integers", "functions", "random", "events", "vectors", "sets")
 
 class Asker:
     def __init__(self, cache: Cache | None = None) -> None:
-        self.has_faults = False  # some answer may be different next time
         self._cache = cache or Cache()
         self._answers: dict[str, Verdict] = {}
 
@@ -33,9 +32,7 @@ class Asker:
                 verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)
             except InputError as error:
                 verdict = Verdict(Status.UNKNOWN, claim, assuming, reason=str(error))
-            if verdict.cause is Cause.FAULT and not verdict.cpu_seconds:  # its process died, maybe by chance
-                self.has_faults = True
-            else:
+            if verdict.cause is not Cause.FAULT or verdict.cpu_seconds:  # a process may die by chance
                 self._cache.put(key, to_record(verdict))
         self._answers[key] = verdict
         return verdict

@@ -30,9 +30,7 @@ _BATCH = 6
 
 # A formula is known to other processes by its place in the document.
 type _Task = tuple[int, frozenset[int]]  # with those that it may not use
-type _Answer = tuple[
-    Judgement, list[int | Formula], bool
-]  # with those that it used, and whether a fault came up
+type _Answer = tuple[Judgement, list[int | Formula]]  # with those that it used
 
 
 def job_count(jobs: int | None) -> int:
@@ -49,7 +47,6 @@ class Judges:
         self, document: Document, options: Options, cache_folder: Path | None, jobs: int = 1
     ) -> None:
         self.document, self.options, self.cache_folder, self.jobs = document, options, cache_folder, jobs
-        self.has_faults = False  # some judgement may be different next time
         self._places = {formula: place for place, formula in enumerate(document.formulas)}
 
     def __call__(self, asked: Sequence[tuple[Formula, Set[Formula]]]) -> Iterator[Judgement]:
@@ -58,8 +55,7 @@ class Judges:
         tasks = [(places[formula], frozenset(map(places.__getitem__, barred))) for formula, barred in asked]
         may_share = self.jobs > 1 and not multiprocessing.current_process().daemon
         answers = self._shared(tasks) if may_share and len(tasks) >= FEWEST_TO_SHARE else self._answers(tasks)
-        for judgement, used, has_faults in track(answers, "checking steps", len(tasks)):
-            self.has_faults |= has_faults
+        for judgement, used in track(answers, "checking steps", len(tasks)):
             uses = (self.document.formulas[x] if isinstance(x, int) else x for x in used)
             yield replace(judgement, uses=tuple(uses))
 
@@ -80,7 +76,7 @@ class Judges:
                 judgement = self._judged(self.document.formulas[place], barred, asker)
                 # The range of a count is not written, so it has no place.
                 used = [self._places.get(formula, formula) for formula in judgement.uses]
-                yield replace(judgement, uses=()), used, asker.has_faults
+                yield replace(judgement, uses=()), used
 
     def _judged(self, formula: Formula, barred: frozenset[int], asker: Asker) -> Judgement:
         left_out = {self.document.formulas[place] for place in barred}
@@ -92,7 +88,6 @@ class Judges:
         except RecursionError:
             return Judgement(Label.UNREAD, reason="the formula is too large to work with")
         except Exception as error:  # a fault of ours must cost one step, and say what it was
-            asker.has_faults = True
             why = f"the checker failed with {error!r:.200}; please report this step"
             return Judgement(Label.UNREAD, reason=why)
 

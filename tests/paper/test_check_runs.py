@@ -130,7 +130,7 @@ def test_the_number_of_jobs_does_not_change_the_labels(monkeypatch):
             check(jobs=wrong)
 
 
-def test_a_fault_costs_one_step_and_is_not_remembered(folder, monkeypatch):
+def test_a_fault_costs_one_step(folder, monkeypatch):
     judge = jobs.judge
     with monkeypatch.context() as patch:
         patch.setattr(
@@ -138,7 +138,6 @@ def test_a_fault_costs_one_step_and_is_not_remembered(folder, monkeypatch):
         )
         first, _, last = check()
     assert (first.label, last.label) == ("unread", "proved") and "ZeroDivisionError" in first.reason
-    assert check()[0].label == "proved"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")

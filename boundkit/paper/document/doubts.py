@@ -188,6 +188,8 @@ def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
 
 def about(formula: Formula, slot: Slot, words: str, stater: Stater) -> Iterator[str]:
     phrase, is_first = formula.phrase or terms.TRUE, formula.previous is None
+    if formula.inline and any(stater.scopes.of(x).particular for x in phrase.free & stater.introductions.new):
+        yield "it may be what a letter was chosen for"
     for fact in (x for x in stater.scopes.view.live if x.phrase is None):
         is_here = fact.sentence == stater.sentence
         if fact.absurd:

@@ -212,6 +212,8 @@ class Inquiry:
     def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
         tries = 0
         for attempt, samples in self._attempts:
+            if samples.question.claim.op == "And" != self.argument.question.claim.op:
+                continue  # it was rewritten under a condition that is yet to be shown
             grounds, conditions = (
                 Grounds(samples, self.formula.context),
                 Conditions(samples.question, self.defined),
