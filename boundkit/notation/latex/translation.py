@@ -66,7 +66,7 @@ class Translation:
 
     def _settle(self, phrase: Term, context: Context) -> Term:
         try:
-            return settled(phrase, context)
+            return settled(phrase, context, differences=False)
         except InputError as error:
             raise self.refusal(str(error), phrase) from None
 

@@ -34,9 +34,9 @@ _OF_A_POLICY = frozenset({"V", "Q", "J", "A", "P", "d", "v", "q"})
 _E, _DELTA = Term("E"), terms.variable(r"\Delta")
 
 
-def settled(phrase: Term, context: Context) -> Term:
+def settled(phrase: Term, context: Context, *, differences: bool = True) -> Term:
     """Raises `InputError` where two readings differ and nothing decides between them."""
-    phrase = _with_differences(phrase, context)
+    phrase = _with_differences(phrase, context) if differences else phrase
     return _Settler(phrase, context).visit(phrase)
 
 
