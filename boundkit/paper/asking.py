@@ -1,6 +1,7 @@
 """Puts questions to the prover, and never the same one twice."""
 
 from boundkit.errors import InputError
+from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.reading.problem import Givens
 from boundkit.notation.meaning.question import Question
@@ -11,8 +12,6 @@ from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
-_DECLARATIONS = ("integers", "functions", "random", "events", "vectors", "sets")
-
 
 class Asker:
     def __init__(self, cache: Cache | None = None) -> None:
@@ -22,7 +21,7 @@ class Asker:
     def ask(self, question: Question, seconds: float, effort: Effort = Effort.FULL) -> Verdict:
         """A question that the prover refuses to read has the verdict unknown, with the reason."""
         claim, assuming = question.claim.text, tuple(part.text for part in question.assumptions)
-        declared = {kind: list(map(write_name, getattr(question, kind))) for kind in _DECLARATIONS}
+        declared = {kind: list(map(write_name, getattr(question, kind))) for kind in KINDS}
         key = key_of(PROVER_CODE, claim, assuming, declared, float(seconds), effort)
         if key in self._answers:
             return self._answers[key]

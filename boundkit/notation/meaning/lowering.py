@@ -102,7 +102,7 @@ class Lowering:
 
     def term(self, phrase: Term) -> Term:
         """A number, a vector, or the code of anything else. A statement's code is not its truth."""
-        if phrase.op in phrases.STATEMENTS or phrase.is_statement:
+        if _is_statement(phrase):
             return self.opaque(phrase)
         term = self._lowered(phrase)
         return self.opaque(phrase) if term.is_statement else term

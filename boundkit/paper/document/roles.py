@@ -39,7 +39,6 @@ _REMARKING = re.compile(
     r"\b(?:not(?:ic)?e|observe|clearly|have|holds?|see|check|particular|example|always)\b"
 )
 _NOT_ARGUED = ("algorithm", "figure", "table", "bibliography")
-_COMPUTING = ("+", "neg", "*", "/", "sum", "prod")
 # In a sentence, other relations describe things: "as $n \to \infty$".
 _ASSERTIBLE = terms.RELATIONS | {r"\in", r"\approx", r"\subseteq", r"\subset", r"\preceq", r"\succeq"}
 
