@@ -3,31 +3,13 @@
 Numbers are floats. Bounds and upper limits are rounded up, and lower ones down.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 from boundkit.empirical import sections
+from boundkit.empirical.records import Json, json_fields
 from boundkit.learn.labels import Label
 from boundkit.notebooks import ShownAsHtml
-
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
-type Json = Label | Sequence[Json] | dict[str, Json] | None
-
-
-def json_fields(record: DataclassInstance) -> dict[str, Json]:
-    """Unlike `dataclasses.asdict` it makes no deep copy of each number, which is slow on k × k tables."""
-    return {part.name: _as_json(getattr(record, part.name)) for part in fields(record)}
-
-
-def _as_json(value: Json | DataclassInstance) -> Json:
-    if isinstance(value, dict):
-        return {str(key): _as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(value) if value and isinstance(value[0], float) else [_as_json(item) for item in value]
-    return json_fields(value) if is_dataclass(value) else value
 
 
 @dataclass(frozen=True)

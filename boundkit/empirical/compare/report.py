@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from boundkit.empirical.compare.sections import outline
-from boundkit.empirical.report import Json, Label, json_fields
+from boundkit.empirical.records import Json, json_fields
+from boundkit.empirical.report import Label
 from boundkit.empirical.sections import Outline, as_text
 from boundkit.notebooks import ShownAsHtml
 

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import textwrap
 from collections.abc import Callable, Mapping
 
 import sympy
@@ -86,6 +87,7 @@ def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
         "VerifyReport": reports.verify_report,
         "ResultReport": reports.result_report,
         "ClaimReport": reports.claim_report,
+        "ErrorLimit": lambda limit: layout.text(limit.sentence),
         "AuditReport": lambda report: reports.study_report(report, table_ems),
         "CompareReport": lambda report: reports.study_report(report, table_ems),
     }
@@ -142,5 +144,6 @@ def notebook_latex(thing: object) -> str:
 
     ways: dict[str, Callable[..., list[str]]]
     ways = {"Bound": bound, "Verdict": verdict, "Derivation": derivation, "CheckReport": checked}
+    ways["ErrorLimit"] = lambda limit: [row(line, [""])[0] for line in textwrap.wrap(limit.sentence, 90)]
     rows = _by_class(thing, ways)
     return f"$\\displaystyle {' '.join(layout.align(rows, 'aligned').split())}$"
