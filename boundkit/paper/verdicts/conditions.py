@@ -155,7 +155,9 @@ class Conditions:
             is_range = not (condition.base or condition.integers)
             if is_range and any(all(map(point.holds, limits)) for point in failures):
                 continue
-            within = Samples(question)
+            if is_range and set(limits) <= set(self.question.assumptions):
+                continue
+            within = Samples(question, after=samples if is_range else None)
             if point := within.failure(question.claim):
                 failures += [point] * is_range
             elif within.bears_out(question.claim):

@@ -7,6 +7,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from boundkit.kernel.language import terms
@@ -16,13 +17,16 @@ from boundkit.kernel.language.terms import Term
 type Value = Any  # a float, a complex number or a truth value
 type Key = tuple[Any, ...]  # a name, and then its arguments and the outcome
 type Scope = dict[str, Value]  # the bound letters, and the outcome
+type Code = Callable[[Point, Scope], Value]
 
 NO_VALUE = (ArithmeticError, ValueError, TypeError)
 OUTCOME = " outcome"
 CHANCES = (0.5, 0.3, 0.2)
 MOST_TERMS = 80
 _WINDOW = 5  # the indices that stand for all of an endless range
-_TOLERANCE = 1e-8
+_TOLERANCE, _GRID = 1e-8, 1e7
+_MEANS = frozenset({"Expectation", "VectorExpectation", "Probability", "Variance", "Covariance"})
+_LAZY = frozenset({"And", "Or", "Implies", "Piecewise", "ITE", "Occurs"})
 _UNEVEN = frozenset({"Max", "Min", "Supremum", "Infimum", "floor", "ceiling", "Size", "Members", "Gradient"})
 
 
@@ -67,6 +71,7 @@ _PLAIN: dict[str, Callable[..., Value]] = {
     "Equivalent": operator.eq,
     "Size": lambda _: 2.0,
 }
+_OF_TWO = {_PLAIN["+"]: operator.add, _PLAIN["*"]: operator.mul}
 _JOINS: dict[str, Callable[..., Value]] = {
     "Sum": sum, "VectorSum": sum, "Product": math.prod, "ForAll": all, "Exists": any,
     "Supremum": max, "Infimum": min,
@@ -75,7 +80,7 @@ _JOINS: dict[str, Callable[..., Value]] = {
 
 @dataclass
 class Budget:
-    """The operations that may still be worked out. Once it is spent, nothing has a value."""
+    """The values that may still be looked up. Once it is spent, nothing has a value."""
 
     left: int
 
@@ -91,14 +96,14 @@ class Point:
         self.values: dict[Key, Value] = {}
         self.read: dict[Key, Term] = {}  # what was looked up, for whoever wants to change it
         self.is_faithful = True  # false once a part with a meaning, such as a limit, was given any value
-        self._known: dict[object, Value] = {}
+        self.known: dict[object, Value] = {}
 
     def put(self, key: Key, value: Value) -> None:
         self.values[key] = value
         self.forget()
 
     def forget(self) -> None:
-        self._known.clear()
+        self.known.clear()
         self.read.clear()
 
     def outcomes(self, term: Term, scope: Scope) -> list[Scope]:
@@ -128,17 +133,7 @@ class Point:
             return False
 
     def value(self, term: Term, scope: Scope) -> Value:
-        if term.op == "number":
-            return term.value.numerator / term.value.denominator
-        if term.op == "variable" and term.name in scope:
-            return scope[term.name]
-        key: object = term
-        if scope:
-            is_random = not self.random.isdisjoint(term.free)
-            key = (term, *[x for x in scope.items() if x[0] in term.free or (is_random and x[0] is OUTCOME)])
-        if key not in self._known:
-            self._known[key] = self._value(term, scope)
-        return self._known[key]
+        return _compiled(term)(self, scope)
 
     def key(self, symbol: Term, scope: Scope) -> Key:
         outcome = [scope.get(OUTCOME, 0)] * (symbol.name in self.random)
@@ -147,49 +142,31 @@ class Point:
     def instances(self, binder: Term, scope: Scope) -> Iterator[Scope]:
         index, *limits = binder.args[1:]
         if name := terms.set_of(binder):
-            places = [self._drawn((name, "element", k), Term("whole", name=name)) for k in range(2)]
+            places = [self.drawn((name, "element", k), Term("whole", name=name)) for k in range(2)]
         else:
             low = 0 if terms.is_infinite(limits[0]) else _whole(self.value(limits[0], scope))
             high = low + _WINDOW if terms.is_infinite(limits[1]) else _whole(self.value(limits[1], scope))
             if high - low > MOST_TERMS:
                 raise OverflowError
             places = list(range(low, high + 1))
-        return (scope | {index.name: place} for place in places)
-
-    def _value(self, term: Term, scope: Scope) -> Value:
-        self.budget.left -= 1
+        self.budget.left -= len(places)
         if self.budget.left < 0:
             raise OverflowError
+        return (scope | {index.name: place} for place in places)
+
+    def compound(self, term: Term, scope: Scope) -> Value:
         op, args = term.op, term.args
-        if op == "whole":
-            return term.name
-        if term.name:
-            return self._drawn(self.key(term, scope), term)
-        if op in _PLAIN:
-            return _PLAIN[op](*[self.value(arg, scope) for arg in args])
         if op in _JOINS and (op in terms.QUANTIFIERS or not any(map(terms.is_infinite, args))):
-            return _JOINS[op]([self.value(args[0], inner) for inner in self.instances(term, scope)])
-        match op:
-            case "And" | "Or":
-                return (all if op == "And" else any)(self.value(arg, scope) for arg in args)
-            case "Implies":
-                return not self.value(args[0], scope) or self.value(args[1], scope)
-            case "Piecewise" | "ITE":
-                return self.value(args[1 if self.value(args[0], scope) else 2], scope)
-            case "Occurs":
-                return self.value(args[0], scope) > 0.5
-            case "Gradient":
-                return self._drawn((f"gradient {args[0].name}", _rounded(self.value(args[1], scope))), term)
-            case "Expectation" | "VectorExpectation" | "Probability" | "Variance" | "Covariance":
-                return self._mean(term, scope)
-        if (plain := elementary(term)) is not term:
-            return self.value(plain, scope)
+            body = _compiled(args[0])
+            return _JOINS[op]([body(self, inner) for inner in self.instances(term, scope)])
+        if op in _MEANS:
+            return self._mean(term, scope)
+        if op == "Gradient":
+            return self.drawn((f"gradient {args[0].name}", _rounded(self.value(args[1], scope))), term)
         self.is_faithful = False
         if term.is_statement or op == "ForAllReal":
             return True
-        return self._drawn(
-            (term, *(_rounded(scope[name]) for name in sorted(term.free & scope.keys()))), term
-        )
+        return self.drawn((term, *(_rounded(scope[name]) for name in sorted(term.free & scope.keys()))), term)
 
     def _mean(self, term: Term, scope: Scope) -> Value:
         count = 2 if term.op == "Covariance" else 1
@@ -210,15 +187,108 @@ class Point:
             return mean([x * y for x, y in zip(first, last, strict=True)]) - mean(first) * mean(last)
         return mean(columns[0])
 
-    def _drawn(self, key: Key, symbol: Term) -> Value:
+    def drawn(self, key: Key, symbol: Term) -> Value:
+        self.budget.left -= 1
+        if self.budget.left < 0:
+            raise OverflowError
         self.read[key] = symbol
-        if key not in self.values:
-            self.values[key] = self.draw(symbol)
-        return self.values[key]
+        if (value := self.values.get(key)) is None:
+            value = self.values[key] = self.draw(symbol)
+        return value
+
+
+@lru_cache(maxsize=30_000)
+def _compiled(term: Term) -> Code:
+    """A term is worked out at many points, and its edits share most of its parts."""
+    op = term.op
+    if op == "number":
+        return _constant(term)
+    if op == "whole":
+        return lambda *_: term.name
+    if op == "variable":
+        return _letter(term)
+    if term.name:
+        return _remembered(term, _applied(term))
+    if op in _PLAIN:
+        return _remembered(term, _operation(_PLAIN[op], list(map(_compiled, term.args))))
+    parts = list(map(_compiled, term.args)) if op in _LAZY else []
+    match op:
+        case "And" | "Or":
+            join = all if op == "And" else any
+            return lambda point, scope: join(part(point, scope) for part in parts)
+        case "Implies":
+            return lambda point, scope: not parts[0](point, scope) or parts[1](point, scope)
+        case "Piecewise" | "ITE":
+            return lambda point, scope: parts[1 if parts[0](point, scope) else 2](point, scope)
+        case "Occurs":
+            return lambda point, scope: parts[0](point, scope) > 0.5
+    if op not in _JOINS and op not in _MEANS and (plain := elementary(term)) is not term:
+        return _compiled(plain)
+    return _compound(term)
+
+
+def _constant(term: Term) -> Code:
+    top, bottom = term.value.as_integer_ratio()
+    return lambda _point, _scope: top / bottom  # which may overflow
+
+
+def _letter(term: Term) -> Code:
+    name, key = term.name, (term.name,)
+
+    def code(point: Point, scope: Scope) -> Value:
+        if name in scope:
+            return scope[name]
+        return point.drawn((name, scope.get(OUTCOME, 0)) if name in point.random else key, term)
+
+    return code
+
+
+def _applied(term: Term) -> Code:
+    name, parts = term.name, list(map(_compiled, term.args))
+
+    def code(point: Point, scope: Scope) -> Value:
+        key = (name, *[_rounded(part(point, scope)) for part in parts])
+        return point.drawn((*key, scope.get(OUTCOME, 0)) if name in point.random else key, term)
+
+    return code
+
+
+def _operation(function: Callable[..., Value], parts: list[Code]) -> Code:
+    match parts:
+        case [only]:
+            return lambda point, scope: function(only(point, scope))
+        case [first, second]:
+            function = _OF_TWO.get(function, function)
+            return lambda point, scope: function(first(point, scope), second(point, scope))
+    return lambda point, scope: function(*[part(point, scope) for part in parts])
+
+
+def _remembered(term: Term, code: Code) -> Code:
+    def recalling(point: Point, scope: Scope) -> Value:
+        if scope:
+            return code(point, scope)
+        if (value := point.known.get(term)) is None:
+            value = point.known[term] = code(point, scope)
+        return value
+
+    return recalling if term.depth > 3 else code
+
+
+def _compound(term: Term) -> Code:
+    free, is_mean = term.free, term.op in _MEANS and len(term.args) == 1
+
+    def code(point: Point, scope: Scope) -> Value:
+        varies = not is_mean and not point.random.isdisjoint(free)
+        key = (term, *[x for x in scope.items() if x[0] in free or (varies and x[0] is OUTCOME)])
+        if (value := point.known.get(key)) is None:
+            value = point.known[key] = point.compound(term, scope)
+        return value
+
+    return code
 
 
 def _rounded(x: Value) -> Value:
     """So that two ways to work out one argument give one key."""
-    if isinstance(x, complex):
-        return complex(round(x.real, 7), round(x.imag, 7))
-    return round(x, 7) if isinstance(x, float) else x
+    if type(x) is complex:
+        return round(x.real * _GRID), round(x.imag * _GRID)
+    return x if type(x) is str else round(x * _GRID)

@@ -26,6 +26,7 @@ class Grounds:
         # What the user says of a letter is taken to be all there is to say.
         self.known = {name for name, x in self.symbols.items() if x.declared or x.fully_stated}
 
+    @cached_property
     def gap(self) -> str:
         """Why the step is not closed, or the empty text."""
         question = self.question

@@ -18,7 +18,7 @@ from boundkit.paper.document.options import Options
 from boundkit.paper.verdicts.conditions import Condition, Conditions
 from boundkit.paper.verdicts.grounds import Grounds, compares_laws, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
-from boundkit.paper.verdicts.mends import Kind, Mend, mends
+from boundkit.paper.verdicts.mends import Kind, Mend, is_far_off, mends
 from boundkit.paper.verdicts.samples import Samples
 from boundkit.paper.verdicts.setting import hides_a_limit, narrowed, setting_of, unfolded, with_ranges
 from boundkit.prover.effort import Effort
@@ -71,7 +71,6 @@ class Inquiry:
             for x in equations
             if any(y.role is Role.DEFINITION for y in x.sources)
         }
-        self.unproved: list[Condition] = []  # those that seem to mend it
 
     def judgement(self, suggestions: bool) -> Judgement:
         if conditional := self._conditional():
@@ -124,24 +123,26 @@ class Inquiry:
         others = [
             x for x in others if x.uses or any(side.args or side.name for side in x.question.claim.args)
         ]
-        return [(self.argument, self.samples), *((x, Samples(_main_part(x.question))) for x in others)]
+        found = [(self.argument, self.samples), *((x, Samples(_main_part(x.question))) for x in others)]
+        return [(x, samples) for x, samples in found if not is_far_off(samples.question)]
 
     @cached_property
     def gap(self) -> str:
         """Why it is not closed, as it stands or with its definitions put in."""
-        gap = self.grounds.gap()
+        gap = self.grounds.gap
         for argument in self.argument.tried if gap else ():
             roles = {source.role for premise in argument.uses for source in premise.sources}
             question = _main_part(argument.question)
             is_unfolded = Role.DEFINITION in roles and roles.issubset(GIVEN) and self._is_whole(question)
-            if is_unfolded and not Grounds(Samples(question), self.formula.context).gap():
+            if is_unfolded and not Grounds(Samples(question), self.formula.context).gap:
                 return ""
         letters = {letter for _, letter in self.argument.question.spellings}
         others = letters - self.defined
         are_open = len(others) == 1 or all(self.formula.context.of(x).arbitrary for x in others)
-        if gap and others < letters and are_open:
+        unfoldable = {name for name, letter in self.argument.question.spellings if letter in self.defined}
+        if gap and others < letters and are_open and self.argument.question.unknown <= unfoldable:
             with suppress(InputError):
-                return Grounds(Samples(setting_of(self.formula, self.premises)), self.formula.context).gap()
+                return Grounds(Samples(setting_of(self.formula, self.premises)), self.formula.context).gap
         return gap
 
     def _is_whole(self, question: Question) -> bool:
@@ -177,15 +178,27 @@ class Inquiry:
     def _conditional(self) -> Judgement | None:
         if self.grounds.subject() or is_range(self.grounds.claim):  # the condition would be the step itself
             return None
-        for argument, samples in self._attempts:
-            conditions = Conditions(argument.question, self.defined)
-            for condition in islice(self._borne_out(conditions, samples), _MOST_CONDITIONS):
-                if found := self._weakest(conditions, condition):
-                    weakest, verdict = found
-                    label = Label.CONDITIONAL if weakest.words else Label.PROVED
-                    return replace(_resting_on(argument, label, verdict), suggestion=weakest.words)
-                self.unproved += [condition] * (argument is self.argument)
+        hopeful = (
+            (argument, conditions, condition)
+            for argument, samples in self._attempts
+            for conditions in [Conditions(argument.question, self.defined)]
+            for condition in islice(self._borne_out(conditions, samples), 1 if self.grounds.gap else 2)
+        )
+        for argument, conditions, condition in islice(hopeful, _MOST_CONDITIONS):
+            if found := self._weakest(conditions, condition):
+                weakest, verdict = found
+                label = Label.CONDITIONAL if weakest.words else Label.PROVED
+                return replace(_resting_on(argument, label, verdict), suggestion=weakest.words)
         return None
+
+    @cached_property
+    def unproved(self) -> list[Condition]:
+        """Those that seem to mend it."""
+        if self.grounds.subject() or is_range(self.grounds.claim):
+            return []
+        self.samples.renew()
+        conditions = Conditions(self.argument.question, self.defined)
+        return list(islice(self._borne_out(conditions, self.samples), _MOST_CONDITIONS))
 
     def _borne_out(self, conditions: Conditions, samples: Samples) -> Iterator[Condition]:
         tex, customs = self.formula.tex, self.formula.context.customs

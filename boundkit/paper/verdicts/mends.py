@@ -80,10 +80,15 @@ class Place(NamedTuple):
 def mends(samples: Samples) -> Iterator[Mend]:
     """Those after which the claim holds at all the points, the likeliest first."""
     claim = samples.question.claim
-    if claim.op not in terms.RELATIONS or not (point := samples.failure(claim)):
+    if (
+        claim.op not in terms.RELATIONS
+        or is_far_off(samples.question)
+        or not (point := samples.failure(claim))
+    ):
         return
+    samples.renew()
     places = list(_places(claim, lambda whole: whole, is_hidden=False))
-    if len(places) > _MOST_PLACES or _is_far_off(samples):
+    if len(places) > _MOST_PLACES:
         places = []
     seen = {claim}
     # Many edits slacken a bound, so those that bring it nearer to a premise come first.
@@ -97,9 +102,10 @@ def mends(samples: Samples) -> Iterator[Mend]:
             seen.add(mend.claim)
 
 
-def _is_far_off(samples: Samples) -> bool:
+def is_far_off(question: Question) -> bool:
     """No small edit accounts for two names that stand on one side of an equation and in no premise."""
-    question = samples.question
+    if question.claim.op not in terms.RELATIONS:
+        return False
     left, right = (side.free for side in question.claim.args)
     loose = (left ^ right).difference(question.sets, *(x.free for x in question.premises if x))
     return len(loose) > 1 if question.claim.op == "Eq" else bool(loose & left and loose & right)

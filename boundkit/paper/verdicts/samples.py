@@ -13,7 +13,7 @@ from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, 
 POINTS = 14
 _SWEEPS = 7
 _SCALES = (0.3, 0.5, 1.0, 1.0, 4.0, 12.0)
-_WORK_TO_MEET, _WORK_TO_TEST = 8_000, 30_000  # operations, for all the points together
+_WORK_TO_MEET, _WORK_TO_TEST = 5_000, 20_000  # look-ups, for all the points together
 _MOST_MISSES = 4  # in a row, and then the assumptions are taken to be too hard to meet
 _DEPENDENCE = frozenset({"Independent", "Distributed"})
 
@@ -21,10 +21,11 @@ _DEPENDENCE = frozenset({"Independent", "Distributed"})
 class Samples:
     """The points are made as they are asked for, and are the same in every run.
 
-    Letters are positive unless `signed`, or the assumptions have it otherwise.
+    Letters are positive unless `signed`, or the assumptions have it otherwise. The points of the samples
+    that these come `after` are used where they meet the further assumptions.
     """
 
-    def __init__(self, question: Question, *, signed: bool = False) -> None:
+    def __init__(self, question: Question, *, signed: bool = False, after: Samples | None = None) -> None:
         self.question, self.signed = question, signed
         self.assumptions = [part for whole in question.assumptions for part in terms.conjuncts(whole)]
         self.assumptions.sort(key=lambda part: (len(part.free) > 1, part.op == "Eq", part.depth))
@@ -34,7 +35,10 @@ class Samples:
         ranges = (x for x in terms.subterms(whole) if x.op in terms.BINDERS and terms.set_of(x))
         self._compared |= {terms.set_of(x) for x in ranges if x.args[1].name in self._compared}
         self.points: list[Point] = []
-        self._dice = Random(0)
+        if after:
+            further = [x for x in self.assumptions if x not in after.assumptions]
+            self.points = [x for x in after.points if all(map(x.holds, further))]
+        self._dice = Random(len(self.points))
         self._misses = 0
         self._meeting, self._testing = Budget(_WORK_TO_MEET), Budget(_WORK_TO_TEST)
 
