@@ -1,7 +1,6 @@
 """Reading a certificate's data. Each annotation here carries the function that reads a field of its type."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Annotated, Any
 
 from boundkit.errors import InputError
@@ -25,15 +24,10 @@ def one_of(data: object, choices: Iterable[str]) -> str:
     return word
 
 
-@lru_cache(maxsize=1 << 14)
-def _parsed(read: Callable[[str, Vocabulary], Term], text: str, words: Vocabulary) -> Term:
-    return read(text, words)
-
-
 def _term(read: Callable[[str, Vocabulary], Term], data: object, words: Vocabulary) -> Term:
     """From text; or, within one process, from a term, which is held to the same form."""
     try:
-        return check_form(data) if isinstance(data, Term) else _parsed(read, of_type(data, str), words)
+        return check_form(data) if isinstance(data, Term) else read(of_type(data, str), words)
     except InputError as error:
         raise Rejected(str(error)) from None
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -46,9 +47,13 @@ class WrittenForm:
 
     def __init__(self, problem: Mapping[str, Any], outcomes: Collection[str] = ()) -> None:
         self.outcomes, self.events = {*outcomes}, problem.get("events", ())
-        self.sets = WrittenSets(problem) if problem.get("sets") else None
+        self.problem = problem
         self.gradients = {gradient_name(name): name for name in problem.get("functions", ())}
         self._known: dict[Term, Term] = {}
+
+    @cached_property
+    def sets(self) -> WrittenSets | None:
+        return WrittenSets(self.problem) if self.problem.get("sets") else None
 
     def prose(self, message: str) -> str:
         """A message of the kernel or of a tactic, with the terms that it quotes in written form."""

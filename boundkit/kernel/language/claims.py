@@ -3,6 +3,7 @@
 import itertools
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 lazy import sympy
@@ -99,16 +100,21 @@ NO_FUNCTIONS, ANY_FUNCTIONS = Vocabulary(), Vocabulary(is_open=True)
 
 def read_claim(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
     """Read a statement, such as `0 <= log(1 + x) <= x`."""
-    return _Parser(text, vocabulary).whole(STATEMENT)
+    return _read(text, vocabulary, STATEMENT)
 
 
 def read_expression(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
     """Read something that has a number as its value."""
-    return _Parser(text, vocabulary).whole(REAL)
+    return _read(text, vocabulary, REAL)
 
 
 def read_term(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> Term:
-    return _Parser(text, vocabulary).whole(None)
+    return _read(text, vocabulary, None)
+
+
+@lru_cache(maxsize=1 << 14)
+def _read(text: str, vocabulary: Vocabulary, sort: Sort | None) -> Term:
+    return _Parser(text, vocabulary).whole(sort)
 
 
 def to_sympy(text: str, vocabulary: Vocabulary = NO_FUNCTIONS) -> sympy.Basic:

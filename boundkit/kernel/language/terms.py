@@ -6,7 +6,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from typing import NamedTuple
 
 from boundkit.kernel.language.writing import write
@@ -35,9 +35,14 @@ STATEMENTS = (RELATIONS | CONNECTIVES | QUANTIFIERS).union(
 )
 
 _COMPARISONS = {"<=": operator.le, "<": operator.lt, "Eq": operator.eq}
-_made: weakref.WeakValueDictionary[tuple, Term] = weakref.WeakValueDictionary()
+_made: dict[tuple, weakref.ref[Term]] = {}  # a WeakValueDictionary takes twice as long
 _recent: deque[Term] = deque(maxlen=20_000)  # kept alive, since most are soon made again
 _NOUGHT = Fraction(0)
+
+
+def _forget(made: dict[tuple, weakref.ref[Term]], key: tuple, dead: weakref.ref[Term]) -> None:
+    if made.get(key) is dead:  # else it has been made again
+        del made[key]
 
 
 class Term:
@@ -59,18 +64,12 @@ class Term:
     ) -> Term:
         indices = len(args) if op == "entry" else indices
         key = (op, args, name, None if value is None else value.as_integer_ratio(), indices)
-        term = _made.get(key)
-        if term is None:
-            term = super().__new__(cls)
-            term.op, term.args, term.name, term.value, term.indices = (
-                op,
-                args,
-                name,
-                value or _NOUGHT,
-                indices,
-            )
-            term.depth = 1 + max([arg.depth for arg in args], default=0)
-            _made[key] = term
+        if (known := _made.get(key)) is None or (term := known()) is None:
+            term = object.__new__(cls)
+            term.op, term.args, term.name = op, args, name
+            term.value, term.indices = value or _NOUGHT, indices
+            term.depth = 1 + max([arg.depth for arg in args]) if args else 1
+            _made[key] = weakref.ref(term, partial(_forget, _made, key))
             _recent.append(term)
         return term
 
@@ -156,10 +155,12 @@ class Term:
 Operand = Term | int | Fraction
 
 
+@lru_cache(maxsize=4096)
 def number(value: int | Fraction) -> Term:
     return Term("number", value=Fraction(value))
 
 
+@lru_cache(maxsize=4096)
 def variable(name: str) -> Term:
     return Term("variable", name=name)
 
@@ -169,6 +170,7 @@ def as_term(operand: Operand) -> Term:
 
 
 ZERO, ONE, INFINITY = number(0), number(1), Term("oo")
+_BELOW_ALL = -INFINITY
 
 
 def relation(left: Operand, op: str, right: Operand) -> Term:
@@ -210,7 +212,7 @@ def conjuncts(statement: Term) -> list[Term]:
 
 
 def is_infinite(limit: Term) -> bool:
-    return limit is INFINITY or limit is -INFINITY
+    return limit is INFINITY or limit is _BELOW_ALL
 
 
 def within(index: Term, low: Term = -INFINITY, high: Term = INFINITY) -> list[Term]:
@@ -239,16 +241,23 @@ def subterms(term: Term, *, under_binders: bool = True) -> Iterator[Term]:
 
     Without `under_binders`, only those that have a value wherever the whole has: no bodies and no branches.
     """
+    return iter(_subterms(term, under_binders))
+
+
+@lru_cache(maxsize=2048)
+def _subterms(term: Term, under_binders: bool) -> tuple[Term, ...]:
     seen: dict[Term, None] = {}
+    _gather(term, under_binders, seen)
+    return tuple(seen)
 
-    def visit(node: Term) -> None:
-        for arg in node.args if under_binders else strict_arguments(node):
-            if arg not in seen:
-                visit(arg)
-        seen[node] = None
 
-    visit(term)
-    return iter(seen)
+def _gather(term: Term, under_binders: bool, seen: dict[Term, None]) -> None:
+    for arg in term.args if under_binders else strict_arguments(term):
+        if not arg.args:
+            seen[arg] = None
+        elif arg not in seen:
+            _gather(arg, under_binders, seen)
+    seen[term] = None
 
 
 def fresh_variable(stem: str, taken: Collection[str]) -> Term:
@@ -258,7 +267,9 @@ def fresh_variable(stem: str, taken: Collection[str]) -> Term:
 
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
     """The same operation on changed arguments."""
-    args = tuple(map(change, term.args))
+    if not term.args:
+        return term
+    args = tuple([change(arg) for arg in term.args])
     return term if args == term.args else Term(term.op, *args, name=term.name, indices=term.indices)
 
 

@@ -20,7 +20,6 @@ _BREAKS = {
 }
 _TOO_DEEP = f"the formula is more than {MAX_DEPTH} operations deep"
 _SLASH = r"this may be above or below the slash; use brackets or \frac"
-_variable = lru_cache(maxsize=1024)(terms.variable)
 _integer = lru_cache(maxsize=256)(lambda digits: terms.number(int(digits)))
 _OPERATOR_KINDS = ("function", "big", "integral", "mean", "del")
 
@@ -88,7 +87,7 @@ class Reader:
     def letter(self, name: str, *, is_family: bool = False) -> Term:
         if name not in self.bound and not is_family:  # w_t is not w
             self.free.add(name)
-        return _variable(name)
+        return terms.variable(name)
 
     def _unbroken(self, nodes: list[Node]) -> list[Node]:
         kept: list[Node] = []
