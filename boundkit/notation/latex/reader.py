@@ -20,11 +20,10 @@ from boundkit.notation.latex.syntax.nodes import Node, without_layout
 from boundkit.notation.latex.syntax.reader import Reader
 from boundkit.notation.latex.syntax.statements import Statement, statements_of
 from boundkit.notation.latex.syntax.vocabulary import ARGUMENT_COUNTS
-from boundkit.notation.latex.tokens import LatexError, Stream, Token, tokenize
+from boundkit.notation.latex.tokens import MAX_EXPANDED_TOKENS, LatexError, Stream, Token, tokenize
 from boundkit.notation.latex.translation import Translation, events_in
 lazy from boundkit.notation.latex import conversion
 
-MAX_EXPANDED_TOKENS = 50_000
 MAX_LENGTH = 100_000
 _NOTHING_DECLARED = Declarations()
 _DELIMITERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)"}

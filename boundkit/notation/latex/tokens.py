@@ -8,6 +8,7 @@ from typing import NamedTuple
 from boundkit.errors import InputError
 from boundkit.notation.latex.names import MATH_CHARACTERS
 
+MAX_EXPANDED_TOKENS = 50_000  # for one use of a macro
 _TOKEN = re.compile(r"((?:\s|%[^\n]*)*+)(\\[A-Za-z@]+|\\.|.)?", re.DOTALL)
 
 

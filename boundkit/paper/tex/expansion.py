@@ -11,12 +11,11 @@ from boundkit.errors import InputError
 from boundkit.notation.latex import macros as definitions
 from boundkit.notation.latex.macros import Macro, Macros, Parameter, with_space
 from boundkit.notation.latex.syntax.vocabulary import TEXT_FONTS
-from boundkit.notation.latex.tokens import LatexError, Stream, Token, spelled, tokenize
+from boundkit.notation.latex.tokens import MAX_EXPANDED_TOKENS, LatexError, Stream, Token, spelled, tokenize
 from boundkit.paper.tex.conditionals import BRANCHING_TESTS, PRIMITIVE_TESTS
 from boundkit.paper.tex.packages import FIXED, PACKAGES
 from boundkit.paper.tex.text_commands import SECTIONS
 
-MAX_EXPANDED_TOKENS = 50_000
 MAX_NESTING = 50
 
 # A macro that draws, measures or scans is left as its name, which says more than its body does.
