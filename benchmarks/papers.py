@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from typing import NamedTuple
 import boundkit as bk
 from benchmarks.papers_slips import Slip, slip_in
 from boundkit.paper.api import read_source
-from boundkit.paper.cache import cache_folder
+from boundkit.paper.cache import Cache, cache_folder
 from boundkit.paper.document.formulas import ASSERTED, Formula
 from boundkit.paper.document.options import Options
 from boundkit.paper.document.reading import read_document
@@ -96,8 +97,8 @@ class Edition:
         return [formula for line in reach for formula in self.lines.get(Place(place.file, line), ())]
 
     def judged(self, formulas: Collection[Formula], jobs: int) -> dict[Formula, Judgement]:
-        judges = Judges(self.document, self.options, cache_folder(), jobs)
-        found = label_all(self.document, judges, formulas.__contains__)
+        with closing(Cache(cache_folder())) as store, Judges(self.document, self.options, store, jobs) as run:
+            found = label_all(self.document, run, formulas.__contains__)
         return {formula: found.get(formula, Judgement(Label.UNKNOWN)) for formula in formulas}
 
 

@@ -1,13 +1,15 @@
 """Worker processes that end with the process that started them."""
 
 import os
+import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-import psutil
-from joblib.parallel import get_active_backend
+lazy import psutil
+lazy from joblib.parallel import get_active_backend
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 
@@ -17,6 +19,19 @@ def ending_with_us() -> dict[str, object]:
     configured = getattr(get_active_backend()[0], "backend_kwargs", {})
     theirs = configured.get("initializer"), configured.get("initargs", ())
     return {"initializer": _end_with, "initargs": (os.getpid(), *theirs)}
+
+
+@contextmanager
+def tidy_termination() -> Iterator[None]:
+    """SIGTERM unwinds the program as Ctrl-C does. Otherwise joblib warns of the semaphores that are left."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _end_with(pid: int, initializer: Callable[..., object] | None, arguments: tuple[object, ...]) -> None:

@@ -1,14 +1,15 @@
 """`check_latex`: a label for each step of a paper."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from boundkit.paper.cache import CHECKER_CODE, Cache, cache_folder, key_of
+from boundkit.paper.cache import Cache, cache_folder, key_of
 from boundkit.paper.document.options import Options
-from boundkit.paper.jobs import Judges, job_count
+from boundkit.paper.jobs import YOUNG_OBJECTS, Judges, job_count
 from boundkit.paper.records import from_record, to_record
 from boundkit.paper.report import CheckReport
 from boundkit.paper.tex.source import Source, read_text
@@ -50,7 +51,7 @@ def check_latex(
     prose: use the conditions and definitions of the sentences round the displays.
     suggestions: look for side conditions that would repair a step.
     jobs: how many steps to check at a time. The default is one for each core.
-    cache: keep the prover's answers for later runs, in the user's cache folder or in $BOUNDKIT_CACHE.
+    cache: keep each step's judgement for later runs, in the user's cache folder or in $BOUNDKIT_CACHE.
     """
     options = Options(
         _kept(assuming),
@@ -79,7 +80,7 @@ def _kept[T](given: T) -> T | tuple[str, ...]:
 def read_source(paper: str | os.PathLike[str]) -> Source:
     if isinstance(paper, str) and (paper.endswith(".tex") or not any(mark in paper for mark in "\\$\n")):
         paper = Path(paper)
-    with progress("reading the paper"):
+    with progress("reading the paper"), _few_collections():
         return Source(paper) if isinstance(paper, str) else Source(read_text(Path(paper)), Path(paper))
 
 
@@ -89,23 +90,29 @@ def check_source(
     """If nothing has changed since an earlier run, that run's report."""
     check_timeout(options.timeout)
     jobs = job_count(jobs)
-    key = (
-        key_of(CHECKER_CODE, source.contents, vars(options))
-        if _is_plain(tuple(vars(options).values()))
-        else ""
-    )
-    folder = cache_folder() if cache else None
-    with closing(Cache(folder)) as store:
+    key = key_of(source.contents, vars(options)) if _is_plain(tuple(vars(options).values())) else ""
+    with closing(Cache(cache_folder() if cache else None)) as store, _few_collections():
         report: CheckReport | None = from_record(store.get(key))
         if report is None:
             with progress("reading the paper"):
                 document = read_document(source, options)
-            judgements = label_all(document, Judges(document, options, folder, jobs))
+            with Judges(document, options, store, jobs) as judges:
+                judgements = label_all(document, judges)
             entries = entries_of(document.formulas, judgements, source)
             report = CheckReport(entries, tuple(source.notes), source.place(0).file)
             if key:
                 store.put(key, to_record(report))
     return replace(report, folder=source.folder)
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], YOUNG_OBJECTS))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _is_plain(value: object) -> bool:

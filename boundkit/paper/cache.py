@@ -17,9 +17,8 @@ import platformdirs
 
 PLACE_VARIABLE = "BOUNDKIT_CACHE"
 MAX_BYTES = 200_000_000
-PROVER_CODE = ("kernel", "prover")
-CHECKER_CODE = (*PROVER_CODE, "notation", "paper")
 
+_CODE = ("kernel", "prover", "notation", "paper")
 _WAIT_SECONDS = 2  # for another run that is writing
 _LIBRARIES = ("boundkit", "python-flint", "sympy", "z3-solver")
 _TABLE = "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, used REAL, size INTEGER, value BLOB)"
@@ -31,18 +30,18 @@ def cache_folder() -> Path:
     return Path(os.environ.get(PLACE_VARIABLE) or platformdirs.user_cache_path("boundkit") / "check")
 
 
-def key_of(code: tuple[str, ...], *parts: object) -> str:
-    """It changes with any of the `parts`, and with the package's folders that `code` names."""
-    return hashlib.sha256(json.dumps([_fingerprint(code), *parts]).encode()).hexdigest()
+def key_of(*parts: object) -> str:
+    """It changes with any of the `parts`, and with the checker's code."""
+    return hashlib.sha256(json.dumps([_fingerprint(), *parts]).encode()).hexdigest()
 
 
 @cache
-def _fingerprint(folders: tuple[str, ...]) -> str:
+def _fingerprint() -> str:
     digest, package = hashlib.sha256(), Path(__file__).parent.parent
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
             digest.update(version(library).encode())
-    for path in sorted(path for folder in folders for path in (package / folder).rglob("*.*")):
+    for path in sorted(path for folder in _CODE for path in (package / folder).rglob("*.*")):
         if path.suffix in (".py", ".json"):
             with suppress(OSError):
                 digest.update(path.read_bytes())

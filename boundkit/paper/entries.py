@@ -1,7 +1,8 @@
 """From the judgements on a paper's formulas to the entries of its report."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -18,6 +19,7 @@ from boundkit.prover.law_tables import falsity
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
 
+type _Read = Callable[[Formula], Term | None]
 _WITH_A_PROOF = (Label.PROVED, Label.FOLLOWS, Label.CONDITIONAL)
 
 
@@ -35,9 +37,10 @@ def entries_of(
         formula: Use(*source.place(formula.start), str(_label(formula, judgements)), number)
         for number, formula in enumerate(listed)
     }
+    read = cache(_reading)
     return tuple(
-        _step(formula, judgements[formula], uses) if formula in judgements else _given(formula, uses[formula])
-        for formula in listed
+        _step(x, judgements[x], uses, read) if x in judgements else _given(x, uses[x], read(x))
+        for x in listed
     )
 
 
@@ -52,20 +55,19 @@ def _reading(formula: Formula) -> Term | None:
         return None
 
 
-def _given(formula: Formula, own: Use) -> Given:
-    reading = _reading(formula)
+def _given(formula: Formula, own: Use, reading: Term | None) -> Given:
     unread = formula.phrase is None and formula.role is not Role.MENTION and not formula.inline
     text = relation_text(reading) if reading else None
     return Given(own.file, own.line, own.label, text, formula.note, unread, formula.inline, formula.tex)
 
 
-def _step(formula: Formula, judgement: Judgement, uses: dict[Formula, Use]) -> CheckedStep:
+def _step(formula: Formula, judgement: Judgement, uses: dict[Formula, Use], read: _Read) -> CheckedStep:
     own, verdict = uses[formula], judgement.verdict
     question = judgement.question or Question(terms.TRUE)
     claim = question.claim if judgement.question else None
     if claim and judgement.label in _WITH_A_PROOF:  # its question may be the step rewritten, or a part of it
-        claim = _reading(formula) or claim
-    assumptions = _assumptions(judgement, question)
+        claim = read(formula) or claim
+    assumptions = _assumptions(judgement, question, read)
     reason, counterexample = judgement.reason, None
     if verdict is not None and verdict.status is Status.REFUTED:
         reason, counterexample = _counterexample(
@@ -80,7 +82,7 @@ def _step(formula: Formula, judgement: Judgement, uses: dict[Formula, Use]) -> C
         counterexample,
         _texts(assumptions),
         question.integers,
-        _texts(_reading(used) for used in judgement.uses if used.role is Role.DEFINITION),
+        _texts(read(used) for used in judgement.uses if used.role is Role.DEFINITION),
         judgement.suggestion,
         verdict,
         question.random,
@@ -101,11 +103,11 @@ def _texts(statements: Iterable[Term | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(relation_text(part) for part in parts if part is not terms.TRUE))
 
 
-def _assumptions(judgement: Judgement, question: Question) -> list[Term | None]:
+def _assumptions(judgement: Judgement, question: Question, read: _Read) -> list[Term | None]:
     """Hypotheses, the ranges of counts, and presupposed values. Definitions and steps are listed apart."""
     stated = list(question.premises)
     if any(used.role is not Role.HYPOTHESIS for used in judgement.uses):
-        stated = [_reading(used) for used in judgement.uses if used.role is Role.HYPOTHESIS]
+        stated = [read(used) for used in judgement.uses if used.role is Role.HYPOTHESIS]
     ranges = (fact for fact in question.facts if all(not side.args for side in fact.args))
     given = [*filter(None, stated)]
     return [*given, *(x for x in (*ranges, *judgement.presupposed) if not is_evident(x, given))]

@@ -1,36 +1,37 @@
-"""Judging a paper's formulas: here if they are few, and otherwise in one process for each core."""
+"""Judging a paper's formulas: from the cache, here if they are few, or in one process for each core."""
 
 import gc
 import multiprocessing
 import os
-import pickle
-import tempfile
-from collections.abc import Iterator, Sequence, Set
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
-from itertools import batched
-from pathlib import Path
+from functools import cache
+from itertools import batched, chain, islice
+from typing import Any
 
-lazy from joblib import Parallel, delayed
+lazy from joblib.externals.loky import ProcessPoolExecutor
 
 from boundkit.errors import InputError
-from boundkit.paper.asking import Asker
-from boundkit.paper.cache import Cache
+from boundkit.paper.cache import Cache, key_of
 from boundkit.paper.document.formulas import Formula
 from boundkit.paper.document.options import Options
+from boundkit.paper.records import from_record, to_record
 from boundkit.paper.verdicts.judgement import Judgement, Label
-from boundkit.progress import track
+from boundkit.progress import progress
+lazy from boundkit.paper.asking import Asker
+lazy from boundkit.paper.cases import Case, Cases
 lazy from boundkit.paper.document.reading import Document
 lazy from boundkit.paper.verdicts.judge import judge
 lazy from boundkit.processes import ending_with_us
 
 FEWEST_TO_SHARE = 40  # fewer formulas take less time than starting the processes does
+YOUNG_OBJECTS = 50_000  # between two garbage collections; terms make many, and few cycles
 _BATCH = 6
 
-# A formula is known to other processes by its place in the document.
-type _Task = tuple[int, frozenset[int]]  # with those that it may not use
-type _Answer = tuple[Judgement, list[int | Formula]]  # with those that it used
+# A judgement as plain data, with places in its case for the formulas that it uses, and whether to keep it.
+type _Answer = tuple[Any, bool]
+type _Task = tuple[str, Case]  # with its key
 
 
 def job_count(jobs: int | None) -> int:
@@ -42,63 +43,99 @@ def job_count(jobs: int | None) -> int:
     return jobs
 
 
-class Judges:
-    def __init__(
-        self, document: Document, options: Options, cache_folder: Path | None, jobs: int = 1
-    ) -> None:
-        self.document, self.options, self.cache_folder, self.jobs = document, options, cache_folder, jobs
-        self._places = {formula: place for place, formula in enumerate(document.formulas)}
+class Judges(AbstractContextManager):
+    """Its processes last until the `with` ends."""
 
-    def __call__(self, asked: Sequence[tuple[Formula, Set[Formula]]]) -> Iterator[Judgement]:
+    def __init__(self, document: Document, options: Options, store: Cache, jobs: int = 1) -> None:
+        self.document, self.store = document, store
+        self.jobs = 1 if multiprocessing.current_process().daemon else jobs
+        # The other options have had their effect on the document.
+        self.options = Options(
+            timeout=float(options.timeout),
+            where_defined=bool(options.where_defined),
+            suggestions=bool(options.suggestions),
+        )
+        self._cases, self._asker = Cases(), Asker()
+        self._processes: Any = None
+
+    def __exit__(self, *_: object) -> None:
+        if self._processes:
+            self._processes.shutdown(kill_workers=True)
+
+    def __call__(self, asked: Sequence[tuple[Formula, Set[Formula]]]) -> list[Judgement]:
         """Each formula comes with those that it may not use."""
-        places = self._places
-        tasks = [(places[formula], frozenset(map(places.__getitem__, barred))) for formula, barred in asked]
-        may_share = self.jobs > 1 and not multiprocessing.current_process().daemon
-        answers = self._shared(tasks) if may_share and len(tasks) >= FEWEST_TO_SHARE else self._answers(tasks)
-        for judgement, used in track(answers, "checking steps", len(tasks)):
-            uses = (self.document.formulas[x] if isinstance(x, int) else x for x in used)
-            yield replace(judgement, uses=tuple(uses))
+        found: dict[Formula, Judgement] = {}
+        waiting: dict[str, list[tuple[Formula, list[Formula]]]] = {}  # steps may be alike in all but place
 
-    def _shared(self, tasks: list[_Task]) -> Iterator[_Answer]:
-        with tempfile.TemporaryDirectory(prefix="boundkit-") as folder:
-            path = Path(folder, "document")
-            path.write_bytes(pickle.dumps(self))
-            run = Parallel(self.jobs, "loky", return_as="generator", batch_size=1, **ending_with_us())
-            for answers in run(
-                delayed(_answers_of)(path, some) for some in batched(tasks, _BATCH, strict=False)
-            ):
-                yield from answers
+        def take(formula: Formula, judgement: Judgement) -> None:
+            found[formula] = judgement
+            advance()
 
-    def _answers(self, tasks: Sequence[_Task]) -> Iterator[_Answer]:
-        with closing(Cache(self.cache_folder)) as cache:
-            asker = Asker(cache)
-            for place, barred in tasks:
-                judgement = self._judged(self.document.formulas[place], barred, asker)
-                # The range of a count is not written, so it has no place.
-                used = [self._places.get(formula, formula) for formula in judgement.uses]
-                yield replace(judgement, uses=()), used
+        def tasks() -> Iterator[_Task]:
+            for formula, barred in asked:
+                try:
+                    premises = [x for x in self.document.premises(formula) if barred.isdisjoint(x.sources)]
+                    case, digest, originals = self._cases.of(formula, premises)
+                except Exception as error:
+                    take(formula, _failure(error))
+                    continue
+                if record := self.store.get(key := key_of(digest, vars(self.options))):
+                    take(formula, _judgement(record, originals))
+                    continue
+                waiting.setdefault(key, []).append((formula, originals))
+                if len(waiting[key]) == 1:
+                    yield key, case
 
-    def _judged(self, formula: Formula, barred: frozenset[int], asker: Asker) -> Judgement:
-        left_out = {self.document.formulas[place] for place in barred}
-        try:
-            premises = [x for x in self.document.premises(formula) if left_out.isdisjoint(x.sources)]
-            return judge(formula, premises, asker, self.options.timeout, self.options)
-        except OSError, MemoryError:
-            raise
-        except RecursionError:
-            return Judgement(Label.UNREAD, reason="the formula is too large to work with")
-        except Exception as error:  # a fault of ours must cost one step, and say what it was
-            why = f"the checker failed with {error!r:.200}; please report this step"
-            return Judgement(Label.UNREAD, reason=why)
+        with progress("checking steps", len(asked)) as advance:
+            for key, (record, is_lasting) in self._answers(tasks()):
+                if is_lasting:
+                    self.store.put(key, record)
+                for formula, originals in waiting.pop(key):
+                    take(formula, _judgement(record, originals))
+        return [found[formula] for formula, _ in asked]
 
-
-def _answers_of(path: Path, tasks: Sequence[_Task]) -> list[_Answer]:
-    return list(_loaded(path)._answers(tasks))
+    def _answers(self, tasks: Iterator[_Task]) -> Iterable[tuple[str, _Answer]]:
+        first = list(islice(tasks, FEWEST_TO_SHARE))
+        if self.jobs > 1 and len(first) == FEWEST_TO_SHARE and not self._processes:
+            self._processes = ProcessPoolExecutor(self.jobs, **ending_with_us())
+        if not self._processes:
+            return ((key, _answer(case, self.options, self._asker)) for key, case in chain(first, tasks))
+        # The first batches are judged while the later ones are still being made.
+        size = _BATCH if len(first) == FEWEST_TO_SHARE else 1
+        batches = batched(chain(first, tasks), size, strict=False)
+        promised = [self._processes.submit(_answers_apart, some, self.options) for some in batches]
+        return (answer for answers in promised for answer in answers.result())
 
 
-@lru_cache(maxsize=1)
-def _loaded(path: Path) -> Judges:
-    gc.unfreeze()
-    judges: Judges = pickle.loads(path.read_bytes())
-    gc.freeze()  # the collector would walk the whole document again and again
-    return judges
+def _answer(case: Case, options: Options, asker: Asker) -> _Answer:
+    lost = asker.lost
+    try:
+        judgement = judge(case.step, case.premises, asker, options.timeout, options)
+        places = tuple(map(case.formulas.index, judgement.uses))
+        return to_record((replace(judgement, uses=()), places)), asker.lost == lost
+    except Exception as error:
+        return to_record((_failure(error), ())), False
+
+
+def _judgement(record: Any, formulas: list[Formula]) -> Judgement:
+    judgement, places = from_record(record)
+    return replace(judgement, uses=tuple(formulas[place] for place in places))
+
+
+def _failure(error: Exception) -> Judgement:
+    """A fault of ours must cost one step, and say what it was."""
+    if isinstance(error, OSError | MemoryError):
+        raise error
+    if isinstance(error, RecursionError):
+        return Judgement(Label.UNREAD, reason="the formula is too large to work with")
+    return Judgement(Label.UNREAD, reason=f"the checker failed with {error!r:.200}; please report this step")
+
+
+def _answers_apart(tasks: Sequence[_Task], options: Options) -> list[tuple[str, _Answer]]:
+    return [(key, _answer(case, options, _asker_of_process())) for key, case in tasks]
+
+
+@cache
+def _asker_of_process() -> Asker:
+    gc.set_threshold(YOUNG_OBJECTS)
+    return Asker()

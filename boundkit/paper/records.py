@@ -1,4 +1,4 @@
-"""Verdicts and reports as JSON and back, for the cache. Only the classes named here are ever built."""
+"""Judgements and reports as JSON and back, for the cache. Only the classes named here are ever built."""
 
 from dataclasses import fields
 from enum import Enum
@@ -6,13 +6,15 @@ from fractions import Fraction
 from typing import Any
 
 from boundkit.kernel.language.terms import Term, subterms
+from boundkit.notation.meaning.question import Question
 from boundkit.paper.report import CheckedStep, CheckReport, Given, Use
+from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.prover.verdict import ProofStep, Verdict
 from boundkit.status import Cause, Status
 
-_CLASSES = {
-    kind.__name__: kind for kind in (Verdict, ProofStep, CheckReport, CheckedStep, Given, Use, Status, Cause)
-}
+_OF_STEPS = (Judgement, Label, Question, Verdict, ProofStep, Status, Cause)
+_CLASSES: dict[str, Any] = {x.__name__: x for x in (*_OF_STEPS, CheckReport, CheckedStep, Given, Use)}
+_COLLECTIONS = {"tuple": tuple, "frozenset": frozenset}
 
 
 def to_record(thing: Any) -> Any:
@@ -21,9 +23,11 @@ def to_record(thing: Any) -> Any:
     if isinstance(thing, Term):
         places = {part: place for place, part in enumerate(subterms(thing))}
         return [name, *([x.op, x.name, str(x.value), x.indices, [places[a] for a in x.args]] for x in places)]
-    if isinstance(thing, tuple):
-        return ["tuple", *map(to_record, thing)]
+    if name in _COLLECTIONS:
+        return [name, *map(to_record, thing)]
     if name not in _CLASSES:
+        if not isinstance(thing, str | int | float | dict | None):
+            raise TypeError(f"a {name} can be no part of a record")
         return thing
     if isinstance(thing, Enum):
         return [name, thing.value]
@@ -41,4 +45,4 @@ def from_record(record: Any) -> Any:
             built.append(Term(op, *(built[arg] for arg in args), name=called, value=value, indices=indices))
         return built[-1]
     values = tuple(map(from_record, parts))
-    return values if name == "tuple" else _CLASSES[name](*values)
+    return _COLLECTIONS[name](values) if name in _COLLECTIONS else _CLASSES[name](*values)

@@ -16,6 +16,8 @@ import boundkit as bk
 from boundkit.paper import cache, jobs
 from boundkit.paper.cache import Cache
 from boundkit.prover import pool
+from boundkit.prover.undecided import Undecided
+from boundkit.status import Cause
 
 PAPER = r"""Let $x > 0$. Then \[ (x + 1)^2 \ge 4x \] and \[ (x + 2)^2 = x^2 + 4x + 2 \]
 and \[ \frac{x}{x + 1} < 1. \]"""
@@ -44,6 +46,11 @@ def check(paper=PAPER, **options):
     return bk.check_latex(paper, **{"timeout": 60} | options)
 
 
+def findings(report):
+    """A prover that has answered other questions may find another proof or point."""
+    return [(x.line, x.label, x.read_as, x.assumptions, x.uses, x.mend) for x in report]
+
+
 def test_a_second_run_gives_the_same_report_and_asks_nothing(folder, asked):
     first = check()
     assert [step.label for step in first] == ["proved", "refuted", "proved"] and asked
@@ -62,6 +69,60 @@ def test_after_an_edit_only_what_changed_is_asked(folder, asked):
     assert asked and all("7" in claim for claim in asked)
 
 
+NOTES = r"""\newcommand{\twice}[1]{2#1}
+\section{Bounds}
+Let $x \ge 1$. Then \[ x^2 \ge x. \]
+Define $y := 3x$. Then \[ y - x = \twice{x}. \]
+Let $k$ be an integer. Then \[ k^2 \ge k. \]
+\section{A function}
+We have \begin{equation}\label{one} f(a) \le 4 \end{equation}
+and therefore \[ f(a) + 1 \le 5. \]
+\section{Its use}
+By \eqref{one}, \[ 2 f(a) \le 8. \]
+\section{Logarithms}
+All logarithms are to base 2. So \[ \log 8 = 3. \]"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        pytest.param(r"x \ge 1", "x > 0", id="hypothesis"),
+        pytest.param(":= 3x", ":= 4x", id="definition"),
+        pytest.param("{2#1}", "{5#1}", id="macro"),
+        pytest.param(r"f(a) \le 4", r"f(a) \le 6", id="earlier step"),
+        pytest.param(r"\eqref{one}", r"\eqref{other}", id="citation"),
+        pytest.param("an integer", "a real number", id="sort"),
+        pytest.param("base 2", "base 10", id="sentence"),
+        pytest.param(r"We have", "Suppose that", id="role"),
+    ],
+)
+def test_after_an_edit_the_report_is_that_of_a_first_run(folder, old, new):
+    before, edited = check(NOTES), NOTES.replace(old, new)
+    assert findings(before) != findings(check(edited)) == findings(check(edited, cache=False))
+
+
+def test_steps_that_have_only_moved_are_not_judged_again(folder, monkeypatch):
+    before = check(NOTES)
+    monkeypatch.setattr(jobs, "judge", None)
+    after = check("A new paragraph, in which $q$ is a vector.\n\n" + NOTES)
+    assert [(x.line - 2, x.label, [y.line - 2 for y in x.uses]) for x in after] == [
+        (x.line, x.label, [y.line for y in x.uses]) for x in before
+    ]
+
+
+def test_steps_that_are_alike_but_for_their_context_differ(folder):
+    step = r"Then \[ k^2 \ge k. \]"
+    paper = "".join(rf"\section{{A}} Let $k$ be {x}. {step}" for x in ("an integer", "real", "an integer"))
+    assert [x.label == "proved" for x in check(paper)] == [True, False, True]
+
+
+def test_a_step_on_which_the_prover_died_is_judged_again(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "ask", lambda *_: Undecided(Cause.FAULT, "the prover stopped").reply)
+        assert check().status == "unknown"
+    assert [step.label for step in check(PAPER + " More words.")] == ["proved", "refuted", "proved"]
+
+
 def test_a_change_of_an_input_or_an_option_is_seen(folder, tmp_path):
     main, part = tmp_path / "main.tex", tmp_path / "part.tex"
     main.write_text(r"\input{part} \[ x^2 \ge x \]")
@@ -76,7 +137,7 @@ def test_a_change_of_an_input_or_an_option_is_seen(folder, tmp_path):
 def test_answers_of_another_version_are_not_used(folder, asked, monkeypatch):
     check()
     asked.clear()
-    monkeypatch.setattr(cache, "_fingerprint", lambda code: "another version")
+    monkeypatch.setattr(cache, "_fingerprint", lambda: "another version")
     check()
     assert asked
 
@@ -119,12 +180,8 @@ def test_two_runs_share_the_cache_and_the_least_used_entries_go(folder, monkeypa
 
 
 def test_the_number_of_jobs_does_not_change_the_labels(monkeypatch):
-    def findings(count):
-        """A prover that has answered other questions may find another proof or point."""
-        return [(x.line, x.label, x.read_as, x.uses, x.mend) for x in check(jobs=count, cache=False)]
-
     monkeypatch.setattr(jobs, "FEWEST_TO_SHARE", 1)
-    assert findings(3) == findings(1)
+    assert findings(check(jobs=3, cache=False)) == findings(check(jobs=1, cache=False))
     for wrong in (0, -2, 1.5, True):
         with pytest.raises(bk.InputError, match="jobs must be"):
             check(jobs=wrong)
@@ -141,7 +198,8 @@ def test_a_fault_costs_one_step(folder, monkeypatch):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
-def test_ctrl_c_ends_the_run_and_its_provers(tmp_path):
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_run_and_its_provers_in_silence(tmp_path, sign):
     paper = tmp_path / "paper.tex"
     paper.write_text("".join(rf"\[ (x + {n})^2 \ge {4 * n}x \]" for n in range(1, 400)))
     command = [sys.executable, "-m", "boundkit", "check", paper, "--jobs", "2", "--no-cache"]
@@ -153,7 +211,7 @@ def test_ctrl_c_ends_the_run_and_its_provers(tmp_path):
     ) as run:
         while len(provers := psutil.Process(run.pid).children(recursive=True)) < 6 and run.poll() is None:
             time.sleep(0.05)
-        run.send_signal(signal.SIGINT)
+        run.send_signal(sign)
         out, err = run.communicate(timeout=60)
-    assert (run.returncode, out) == (130, b"") and b"Traceback" not in err
+    assert (run.returncode, out, err.strip()) == (128 + sign, b"", b"")
     assert not psutil.wait_procs(provers, timeout=30)[1]

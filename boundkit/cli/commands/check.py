@@ -43,7 +43,7 @@ def command(
     jobs: Annotated[
         int | None, typer.Option(metavar="N", help="Steps to check at a time.  [default: one for each core]")
     ] = None,
-    cache: Annotated[bool, typer.Option(help="Keep the prover's answers for the next run.")] = True,
+    cache: Annotated[bool, typer.Option(help="Keep each step's judgement for the next run.")] = True,
     everything: Annotated[
         bool, typer.Option("--all", help="Print every formula, and not only those to look at.")
     ] = False,
@@ -58,6 +58,7 @@ def command(
     """
     from boundkit.paper.api import check_source, read_source
     from boundkit.paper.document.options import Options
+    from boundkit.processes import tidy_termination
 
     source = read_source(file)
     check_output(html, PAGE, source.paths)
@@ -77,7 +78,8 @@ def command(
         prose=prose,
         suggestions=suggestions,
     )
-    report = check_source(source, options, jobs, cache)
+    with tidy_termination():
+        report = check_source(source, options, jobs, cache)
     if html is not None:
         from boundkit.formats.pages import write_page
 
