@@ -12,7 +12,7 @@ from boundkit.notation.phrases import binder_of, head_of, letter_of
 
 type Naming = Callable[[Term], Term | None]
 _JOINS = {r"\cup": "Or", r"\cap": "And", "list": "And", r"\vee": "Or", r"\wedge": "And", "complement": "Not"}
-_JOINS |= {"overline": "Not"} | {op: op for op in terms.CONNECTIVES}
+_JOINS |= {r"\overline": "Not", r"\bar": "Not"} | {op: op for op in terms.CONNECTIVES}
 _QUANTIFIERS = {"union": "exists", "intersection": "for all", "exists": "exists", "for all": "for all"}
 _BARRED = re.compile(r"\\(?:bar|overline)\{(.*)\}")
 _RELATIONS = {"Eq": "Equivalent", r"\subset": "Implies", r"\subseteq": "Implies"}

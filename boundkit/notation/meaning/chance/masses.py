@@ -14,7 +14,9 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import places
 from boundkit.notation.phrases import DRESSINGS, Binder, font_of, head_of, letter_of, members
 
-_SPELLED = re.compile(r"([Pp])_\{(?:\\mathrm\{)?([A-Z]+)\}?\}")
+_VARIABLE = re.compile(r"(?:\\(?:wide)?(?:hat|tilde)\{[A-Z]\}|[A-Z])'*(?:\^\{[a-z]\})?")
+_VARIABLES = f"((?:{_VARIABLE.pattern})+)"
+_SPELLED = re.compile(rf"([Pp])_\{{(?:\\mathrm\{{)?{_VARIABLES}(?:\|{_VARIABLES})?\}}?\}}")
 type Place = tuple[Term, tuple[Binder, ...]]
 
 
@@ -61,24 +63,31 @@ def with_masses(wholes: list[Term]) -> tuple[list[Term], list[Term]]:
 def _masses(wholes: Sequence[Term]) -> dict[Term, Mass]:
     """None unless one is taken at its own small letters, and is summed or joint: P_C(x) may project."""
     found, is_shown = {}, False
-    for part, binders in (place for whole in wholes for place in places(whole)):
+    everywhere = [place for whole in wholes for place in places(whole)]
+    ever_bound = {x.name for _, binders in everywhere for binder in binders for x in binder.letters}
+    for part, binders in everywhere:
         bound = {x.name for binder in binders for x in binder.letters}
-        if part.op == "apply" and (mass := _mass(part.args[0])) and bound.isdisjoint(part.args[0].free):
-            names, args = [*mass.variables, *mass.given], _arguments(part)
+        if (
+            part.op == "apply"
+            and (mass := mass_of(part.args[0]))
+            and ever_bound.isdisjoint(part.args[0].free)
+        ):
+            names, args = [*mass.variables, *mass.given], arguments(part)
             found[part.args[0]] = mass
             is_own = [letter_of(x).lower() for x in names] == [letter_of(x.name) for x in args]
             is_shown |= is_own and (len(names) > 1 or not bound.isdisjoint(args[0].free))
     return found if is_shown else {}
 
 
-def _mass(function: Term) -> Mass | None:
+def mass_of(function: Term) -> Mass | None:
     if found := _SPELLED.fullmatch(function.name):
-        return Mass(found[1], tuple(found[2]))
+        return Mass(found[1], *(tuple(_VARIABLE.findall(x or "")) for x in found.group(2, 3)))
     if function.op != "subscript" or function.args[0].name not in ("P", "p"):
         return None
     script = Term("list", *function.args[1:])
     sides = script.args[0].args if script.args[0].op == "given" and not script.args[1:] else [script]
     groups = [[x for y in members(side) for x in (y.args if y.op == "*" else [y])] for side in sides]
+    groups = [[*map(as_letter, group)] for group in groups]
     if not all(
         x.op == "variable" and letter_of(x.name).isupper() and not font_of(x.name) for y in groups for x in y
     ):
@@ -86,7 +95,13 @@ def _mass(function: Term) -> Mass | None:
     return Mass(function.args[0].name, *(tuple(x.name for x in group) for group in groups))
 
 
-def _arguments(value: Term) -> list[Term]:
+def as_letter(variable: Term) -> Term:
+    """X^n, the first n of a sequence, is one variable."""
+    name = f"{variable.args[0].name}^{{{variable.args[1].name}}}" if variable.op == "**" else ""
+    return terms.variable(name) if _VARIABLE.fullmatch(name) else variable
+
+
+def arguments(value: Term) -> list[Term]:
     return [
         x
         for arg in value.args[1:]
@@ -113,7 +128,7 @@ def _owner(value: Term) -> Term | None:
 def _of_joint(place: Place, named: dict[Term, Mass]) -> Iterator[Term]:
     """How a joint mass gives the marginal and the conditional ones of the question."""
     value, binders = place
-    joint, args = named[value.args[0]], _arguments(value)
+    joint, args = named[value.args[0]], arguments(value)
     if len(args) != len({*joint.variables, *joint.given}):
         return
     values = dict(zip([*joint.variables, *joint.given], args, strict=True))
@@ -158,7 +173,7 @@ def _parted(binders: Sequence[Binder], letters: Sequence[Term]) -> tuple[list[Bi
         own = tuple(x for x in binder.letters if x in letters)
         conditions = terms.conjuncts(binder.condition)
         theirs = [x for x in conditions if not x.free.isdisjoint(Term("list", *own).free)]
-        if own and not (binder.op == "sum" and all(map(_is_whole, theirs))):
+        if own and not (binder.op == "sum" and all(map(is_whole, theirs))):
             return None
         sums += [Binder("sum", own, terms.conjunction(*theirs), ONE)] * bool(own)
         rest = terms.conjunction(*(x for x in conditions if x not in theirs))
@@ -169,13 +184,16 @@ def _parted(binders: Sequence[Binder], letters: Sequence[Term]) -> tuple[list[Bi
     return (sums, others) if is_exact else None
 
 
-def _is_whole(condition: Term) -> bool:
+def is_whole(condition: Term) -> bool:
     if condition.op == "range":
         _, low, high = condition.args
         return low is ONE and high.op == "variable" and letter_of(high.name) not in ("i", "j", "t")
     if condition.op != r"\in":
         return False
     element, group = condition.args
+    if element.op == "(,)" and group.op == r"\times" and len(element.args) == len(group.args):
+        return all(is_whole(Term(r"\in", *pair)) for pair in zip(element.args, group.args, strict=True))
+    group = group.args[0] if group.op == "**" and group.args[1].name else group
     is_own = letter_of(group.name).lower() == letter_of(element.name) and font_of(group.name) == "mathcal"
     return is_own or group.name == r"\Omega" or (group.op == "[,]" and len(group.args) == 1)
 

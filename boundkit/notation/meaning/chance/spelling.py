@@ -208,7 +208,7 @@ class _Spelling:
 
 
 def _is_capital(phrase: Term) -> bool:
-    return phrase.op == "overline" or letter_of(head_of(phrase).name)[:1].isupper()
+    return phrase.op in (r"\overline", r"\bar") or letter_of(head_of(phrase).name)[:1].isupper()
 
 
 def _with_head(phrase: Term, head: Term) -> Term:
