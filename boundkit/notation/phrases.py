@@ -49,6 +49,7 @@ BINDERS = frozenset(
     | {"mean over", "chance over"}
 )
 MEANS = frozenset({"mean", "chance", "variance", "covariance", "mean over", "chance over"})
+DERIVATIVES = frozenset({"derivative", "partial", "gradient", "hessian"})
 # What sentences say. Each takes its subjects; lipschitz, smooth and strongly convex also take a constant.
 # A distribution is a function or a family that is not negative and sums to 1.
 PROPERTIES = frozenset(

@@ -115,6 +115,87 @@ CASES = [
     ),
     (r"Let $d_i > 0$.", r"d_i / \sqrt{d}_i = \sqrt{d_i}", r"d_i / \sqrt{d}_j = \sqrt{d_i}"),
     (r"For some constant $B > 0$ consider the class $H$.", r"B / 2 \le B", r"B \le B / 2"),
+    (ARRAYS + r"We have \[ A u + 2 v - y = 0. \]", r"A u + 2 v = y", r"A u - 2 v = y"),
+    (
+        r"Let $w, x_n \in \mathbb{R}^d$.",
+        r"\nabla_w \sum_n \exp(-y_n (w^\top x_n + b)) = -\sum_n y_n x_n \exp(-y_n (w^\top x_n + b))",
+        r"\nabla_w \sum_n \exp(-y_n (w^\top x_n + b)) = \sum_n y_n x_n \exp(-y_n (w^\top x_n + b))",
+    ),
+    (
+        r"Let $w \in \mathbb{R}^d$, and let $\mathcal{L}$ be the loss.",
+        r"\frac{\partial}{\partial b} (b c + \lambda b^2) = c + 2 \lambda b",
+        r"\frac{\partial}{\partial b} (\mathcal{L} + \lambda b^2) = 2 \lambda b",
+        r"\frac{\partial}{\partial b} (y - h)^2 = 0",
+    ),
+    (
+        "",
+        r"\sum |a_j| |b_j| \le (\sum a_j^2)^{1/2} (\sum b_j^2)^{1/2}",
+        r"\sum |a_j| |b_j| \le (\sum a_j^2) (\sum b_j^2)",
+    ),
+    (r"Let $f$ be $L$-Lipschitz.", r"|f(a) - f(b)| \le 2 L |a - b|", r"|f(a) - f(b)| \le L |a - b| / 2"),
+    (
+        "",
+        r"1 + \sum_{k=1}^\infty \frac{(x^2)^k}{2^k k!} = \exp(x^2 / 2)",
+        r"\sum_{k=1}^\infty \frac{(x^2)^k}{2^k k!} = \exp(x^2 / 2)",
+    ),
+    (
+        "",
+        r"(\sum_{i=1}^n a_i)^2 = \sum_{i=1}^n a_i^2 + \sum_{i=1}^n \sum_{j \ne i} a_i a_j",
+        r"(\sum_{i=1}^n a_i)^2 = \sum_{i=1}^n a_i^2 + 2 \sum_{i=1}^n \sum_{j \ne i} a_i a_j",
+        r"\sum_{i=0}^n \sum_{j=1, j \ne i}^n a_j = \sum_{i=0}^n (\sum_{j=1}^n a_j - a_i)",
+    ),
+    (
+        ARRAYS + r"Let $p, q > 1$ and $r > 1$ with $1/p + 1/q = 1$.",
+        r"\langle u, v \rangle \le \|u\|_p \|v\|_q",
+        r"\langle u, v \rangle \le \|u\|_p \|v\|_p",
+        r"\langle u, v \rangle \le \|u\|_p \|v\|_r",
+    ),
+    (
+        ARRAYS + r"Let $B \in \mathbb{R}^{d \times d}$.",
+        r"(2 u + v) \odot y = y \odot v + 2 (u \odot y)",
+        r"A \odot B = B \odot A",
+        r"u \otimes v = v \otimes u",
+    ),
+    (
+        ARRAYS,
+        r"\|u \odot u\|_1 = \|u\|_2^2",
+        r"\|u \odot v\|_1 = \|u\|_2 \|v\|_2",
+        r"\|u \odot u\|_2 = \|u\|_2^2",
+    ),
+    (
+        r"Let $U \in \mathbb{R}^{n \times d}$ with $U^\top U = I$. "
+        r"Let $x \in \mathbb{R}^d$ and $y \in \mathbb{R}^n$.",
+        r"\|U x\|_2^2 = \|x\|_2^2",
+        r"\|U^\top y\|_2^2 = \|y\|_2^2",
+    ),
+    (
+        ARRAYS + r"Suppose that $A u = 3 u$.",
+        r"u^\top A^\top A u = 9 \|u\|_2^2",
+        r"v^\top A^\top u = 3 v^\top u",
+        r"\nabla_u (v^\top A u) = 3 v",
+    ),
+    (
+        r"We have \[ a(x) \le b(x) + c(x), \] \[ b(x) \le d(x) + g(x), \] \[ c(x) \le 2 h(x), \]"
+        r" \[ d(x) \le h(x), \] \[ g(x) \le k(x), \] \[ k(x) \le h(x). \]",
+        r"a(x) \le 4 h(x)",
+        r"a(x) \le 3 h(x)",
+    ),
+    (
+        r"Let $0 < \rho < 1$. For all $k$, \[ f(x_{k+1}) \le \rho f(x_k). \]",
+        r"f(x_T) \le \rho^T f(x_0)",
+        r"f(x_T) \le \rho^{T+1} f(x_0)",
+        r"f(x_T) \le \rho^T f(x_1)",
+    ),
+    (
+        r"Let $w_t, u_t, u \in \mathbb{R}^d$. For all $w \in \mathbb{R}^d$, \[ g(w_t) - g(w) \le c. \]",
+        r"g(w_t) - g(u) \le c",
+        r"g(u_t) - g(u) \le c",
+    ),
+    (
+        r"Let $x_{t+1} = x_t - \eta \nabla f(x_t)$.",
+        r"x_{t+1} = x_0 - \sum_{k=0}^t \eta \nabla f(x_k)",
+        r"x_{t+1} = x_0 - \sum_{k=1}^t \eta \nabla f(x_k)",
+    ),
 ]
 
 

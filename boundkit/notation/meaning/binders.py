@@ -7,16 +7,19 @@ from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, INFINITY, ONE, TRUE, ZERO, Term
 from boundkit.notation.meaning import ranges
+from boundkit.notation.meaning.habits import is_function_letter, is_rate_letter
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.survey import stem_of
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import Binder, binder_of, letter_of
+from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 _OPERATORS = {"sum": "Sum", "prod": "Product", "for all": "ForAll", "exists": "Exists"}
 _OPERATORS |= {"sup": "Supremum", "max": "Supremum", "inf": "Infimum", "min": "Infimum"}
 _ADDING = ("Sum", "Product")
+_TOTAL = DRESSINGS | {"variable", "number", "+", "neg", "*", "/", "**", "inner", "norm", "Abs", "exp"}
+_IN_ONE_LETTER = ("partial", "gradient")
 
 type Limits = tuple[Term, ...]  # the kernel's two, or none for all reals or all vectors
 
@@ -36,15 +39,28 @@ def with_dependence(lowering: Lowering, binder: Binder) -> Term:
     r"""The body. In \sup_h L and \int y dx, a letter that stands nowhere else may depend on the bound one."""
     names = Term("list", *binder.letters).free
     outside = _outside_binders(lowering.claim, names) | lowering.survey.integers
+    still = _held_still(lowering, names) if binder.op in _IN_ONE_LETTER else set()
     dependent = {}
-    for name in (binder.body.free - names).difference(lowering.bound):
+    for name in (binder.body.free - names).difference(lowering.bound, still):
         said, letter = lowering.context.of(name), terms.variable(name)
-        is_constant = (said.stated and said.sort is Sort.NUMBER) or said.random is False or name in outside
+        is_stated = said.stated and (said.sort is Sort.NUMBER or binder.op == "integral")
+        is_constant = is_stated or said.random is False or name in outside
         may_vary = names.isdisjoint(binder.body.free) or letter in lowering.survey.bare
         if may_vary and (said.described or said.called or not is_constant):
             lowering.doubt(f"{public_name(name)} may depend on {public_name(min(names))}")
             dependent[name] = Term("superscript", letter, *binder.letters)
     return terms.substitute(binder.body, dependent)
+
+
+def _held_still(lowering: Lowering, names: frozenset[str]) -> set[str]:
+    """The other letters of a formula in these, whose partial derivative the claim takes. A loss may vary."""
+    slopes = (x for x in terms.subterms(lowering.claim) if x.op in _IN_ONE_LETTER and x.args[1:])
+    slopes = [x for x in slopes if x.args[1].name in names]
+    beside = set[str]().union(*(x.args[0].free for x in slopes if x.args[0].free & names))
+    beside |= set(filter(is_rate_letter, lowering.claim.free))
+    beside -= {head_of(x.args[0]).name for x in slopes}
+    said = lowering.context.of
+    return {x for x in beside if not (said(x).called or said(x).tied_to & names or is_function_letter(x))}
 
 
 def _outside_binders(phrase: Term, names: frozenset[str]) -> frozenset[str]:
@@ -108,6 +124,13 @@ def _nested(lowering: Lowering, op: str, letters: list[Term], conditions: list[T
     if guards and op in terms.EXTREMES:
         limits, guards = (), own
     is_index = bool(limits) and limits[0].op != "Members"
+    missing = None
+    left_out = _left_out(letter, guards, body) if op == "Sum" and is_index and not later else None
+    if left_out and lowering.is_integer(lowering.number(left_out)):
+        is_presumed = guards.pop() in terms.subterms(lowering.claim) and left_out.name not in lowering.bound
+        is_presumed &= left_out not in lowering.survey.limited
+        term = terms.substitute(body, {letter.name: left_out})
+        missing = _term_at(lowering, left_out, limits, term, is_presumed=is_presumed)
     variable = bound_variable(lowering, letter, is_index=is_index)
     parts = {
         x.name: lowering.unknown_of(f"part {number}", [variable], lowering.sort(x))
@@ -119,7 +142,25 @@ def _nested(lowering: Lowering, op: str, letters: list[Term], conditions: list[T
             value = _nested(lowering, op, later, [part for part in conditions if part not in own], body)
         else:
             value = lowering.statement(body) if op in terms.QUANTIFIERS else lowering.term(body)
-    return _closed(op, value, guard, variable, limits)
+    whole = _closed(op, value, guard, variable, limits)
+    return whole - missing if missing else whole
+
+
+def _left_out(letter: Term, guards: list[Term], body: Term) -> Term | None:
+    """The i of a sum over j != i, unless it may be left out because its term has no value."""
+    others = [x for guard in guards if guard.op == "Ne" for x in guard.args if x is not letter]
+    slanted = (x.args[-1] for x in terms.subterms(body) if x.op in ("/", "**"))
+    is_total = body.ops <= _TOTAL and all(x.op == "number" and x.value > 0 for x in slanted)
+    return others[0] if len(guards) == len(others) == 1 and others[0].name and is_total else None
+
+
+def _term_at(lowering: Lowering, index: Term, limits: Limits, value: Term, *, is_presumed: bool) -> Term:
+    """A step would not leave out an index, of which nothing else is said, that is not in the range."""
+    within = terms.conjunction(*terms.within(lowering.number(index), *limits))
+    if not is_presumed:
+        return Term("Piecewise", within, lowering.term(value), ZERO)
+    lowering.fact(within)
+    return lowering.term(value)
 
 
 def _closed(op: str, value: Term, guard: Term, variable: Term, limits: Limits) -> Term:
@@ -171,7 +212,7 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
         if limits := _limits(lowering, op, Term("range", *ends)):
             return limits, [part for part in own if part not in (low[0][0], high and high[0][0])]
     is_placed = any(part.op in ("range", r"\in") and part.args[0] is letter for part in own)
-    usual = lowering.survey.ranges.get(stem_of(letter), set())
+    usual = lowering.survey.ranges.get(stem_of(letter)) or _range_beside(lowering, letter, own)
     if not is_placed and op not in terms.QUANTIFIERS and len(usual) == 1:
         (only,) = usual
         is_whole = only.op == "range" or lowering.sort(only.args[0]) is Sort.SET
@@ -188,6 +229,12 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
     if op in terms.QUANTIFIERS and letter.name in lowering.survey.integers:
         return (-INFINITY, INFINITY), own
     return (), own
+
+
+def _range_beside(lowering: Lowering, letter: Term, own: list[Term]) -> set[Term]:
+    """In a sum over j != i or i < j, the j runs as the i does."""
+    compared = {x for part in own if part.op in terms.RELATIONS and letter in part.args for x in part.args}
+    return set[Term]().union(*(lowering.survey.ranges.get(stem_of(x), ()) for x in compared))
 
 
 def _may_be_elided(letter: Term, usual: Term) -> bool:

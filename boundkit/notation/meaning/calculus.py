@@ -2,7 +2,7 @@
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS
-from boundkit.kernel.language.terms import TRUE, Term, relation
+from boundkit.kernel.language.terms import TRUE, ZERO, Term, relation
 from boundkit.notation.meaning import ranges
 from boundkit.notation.meaning.binders import over, with_dependence
 from boundkit.notation.meaning.linear.gradients import Calculus
@@ -62,7 +62,12 @@ def _weighted_sum(lowering: Lowering, binder: Binder, domain: Term) -> Term:
             lowering.fact(lowering.statement(binder.condition))
         return weight * lowering.term(binder.body)
 
-    return Term("Sum", *over(lowering, letter, limits, weighted), *limits)
+    total, point = over(lowering, letter, limits, weighted)
+    if domain.op == "between" and not any(map(terms.is_infinite, domain.args)):
+        low, high = map(lowering.number, domain.args)
+        length = Term("Sum", lowering.unknown_of(f"d({points.name})", [point]), point, *limits)
+        lowering.fact(relation(length, "Eq", high - low))
+    return Term("Sum", total, point, *limits)
 
 
 def _limit(lowering: Lowering, phrase: Term) -> Term:
@@ -82,13 +87,15 @@ def _derivative(lowering: Lowering, phrase: Term) -> Term:
     body, at = phrase.args[:2]
     if at.name and [*map(lowering.sort, phrase.args)] == [Sort.NUMBER, Sort.VECTOR]:
         return lowering.term(Term("gradient", body, at))
-    binder = Binder("derivative", (at,), TRUE, body)
+    binder = Binder(phrase.op, (at,), TRUE, body)
     if len(phrase.args) == 2 and at.op == "variable" and _is_plain(lowering, binder):
         shown = with_dependence(lowering, binder)
-        if _is_formula_in(shown, at) and (point := lowering.number(at)).op == "variable":
-            return Term("DerivativeAt", Term("AsFunction", lowering.number(body), point), point)
         calculus = Calculus(lowering.context, at, phrase.op)
-        if shown is body and calculus.varies(body) and (worked := calculus.gradient(body)) is not phrase:
+        worked = phrase if shown is not body else calculus.gradient(body) if calculus.varies(body) else ZERO
+        is_plain = body.ops <= {"variable", "number", *OPERATORS} or phrase.op in worked.ops
+        if is_plain and _is_formula_in(shown, at) and (point := lowering.number(at)).op == "variable":
+            return Term("DerivativeAt", Term("AsFunction", lowering.number(body), point), point)
+        if worked is not phrase:
             lowering.doubt(f"the other letters may depend on {public_name(at.name)}")
             return lowering.number(worked)
     return lowering.opaque(phrase, [terms.variable(name) for name in sorted(phrase.free)])

@@ -29,6 +29,8 @@ class Survey:
             if part.op not in phrases.PROPERTIES and part.op not in ("AsFunction", "gradient")
             for arg in part.args[part.op in DRESSINGS :]
         }
+        limiting = (x for x in parts if x.op in ("range", r"\in", "Eq", "<", "<=", ">", ">="))
+        self.limited = {side for part in limiting for side in part.args}
         self.layers_on_bound = {_layer(part) for part in dressed if head_of(part).name in self.bound}
         self.ranges: dict[str, set[Term]] = defaultdict(set)
         for binder in binders:

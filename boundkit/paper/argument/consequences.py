@@ -43,6 +43,12 @@ def gradients(subject: Term, value: Term, context: Context) -> Iterator[Term]:
                     yield Term("Eq", Term("apply", head, letter), worked)
 
 
+def signs(statement: Term) -> Iterator[Term]:
+    """The constant with which a function is Lipschitz, smooth or strongly convex is not negative."""
+    if statement.op in ("lipschitz", "smooth", "strongly convex") and head_of(statement.args[-1]).name:
+        yield from (terms.relation(constant, ">=", 0) for constant in statement.args[1:])
+
+
 def is_in_simplex(statement: Term, context: Context) -> bool:
     r"""As p \in \Delta_K and p \in \Delta([K]) say, unless a formula defines that set."""
     if statement.op != r"\in" or not (group := statement.args[1]).args:

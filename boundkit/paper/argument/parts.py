@@ -13,10 +13,10 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import alike, context_with
 from boundkit.notation.meaning.sorts import sort_of
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import Binder, binder_of
+from boundkit.notation.phrases import DERIVATIVES, Binder, binder_of
 from boundkit.paper.argument.gathering import gathered
 from boundkit.paper.argument.goals import Goal
-from boundkit.paper.argument.places import DERIVATIVES, drawn_letters, may_be_mean
+from boundkit.paper.argument.places import drawn_letters, may_be_mean
 from boundkit.paper.argument.shapes import ARITHMETIC, may_run_apart, same
 
 _REVERSED = {"<=": ">=", ">=": "<=", "Eq": "Eq"}

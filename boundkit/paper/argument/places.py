@@ -8,9 +8,7 @@ from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.sorts import CALLS, inside
 from boundkit.notation.meaning.symbols import Context
-from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, letter_of
-
-DERIVATIVES = frozenset({"derivative", "partial", "gradient", "hessian"})
+from boundkit.notation.phrases import DERIVATIVES, DRESSINGS, Binder, binder_of, head_of, letter_of
 
 
 class Scope(NamedTuple):

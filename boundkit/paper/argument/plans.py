@@ -1,10 +1,12 @@
 """The questions that are worth asking about a step, the plainest first."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from boundkit.kernel.language.terms import Term
-from boundkit.paper.argument import rewriting
+from boundkit.paper.argument import linking, rewriting
+from boundkit.paper.argument.chance.restating import restated
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals, ranking
 from boundkit.paper.argument.rules import Knowledge, Rule
@@ -17,6 +19,7 @@ _MOST_OFFERS = 4
 class Plan(NamedTuple):
     goal: Goal
     offers: tuple[Offer, ...]
+    start: Term | None = None  # for an induction: that the last index is not before the first
 
 
 class Planner:
@@ -45,7 +48,12 @@ class Planner:
             yield from map(self.plain, parts)
             if form is goal:
                 yield from self._offering(parts, [rule for rule in self.known.rules if rule.premise.cited])
+                yield from (Plan(*found) for found in restated(goal, self.known))
+        for offer, start in islice(linking.recurrences(self.known.rules, goal, self.known), 1):
+            yield self._with(goal, [offer])._replace(start=start)
         yield from self._offering(forms.values(), self.known.rules)
+        if len(links := linking.linked(self.known.rules, goal, self.known)) > 1:
+            yield self._with(goal, links)
 
     def _offering(self, goals: Iterable[Goal], rules: Sequence[Rule]) -> Iterator[Plan]:
         for goal in goals:

@@ -8,15 +8,16 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
+from boundkit.notation.latex.syntax.bound import without_family
 from boundkit.notation.meaning.chance.guesses import is_steady, is_sure
-from boundkit.notation.meaning.chance.spelling import explicit, looks_random
-from boundkit.notation.meaning.sorts import key, sort_of
+from boundkit.notation.meaning.chance.spelling import alike, context_with, explicit, looks_random
+from boundkit.notation.meaning.sorts import SCRIPTS, key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, font_of, head_of
-from boundkit.paper.argument.consequences import gradients, is_in_simplex, optimality, slopes
+from boundkit.notation.phrases import DERIVATIVES, DRESSINGS, Binder, binder_of, font_of, head_of
+from boundkit.paper.argument.consequences import gradients, is_in_simplex, optimality, signs, slopes
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches
-from boundkit.paper.argument.places import DERIVATIVES, Scope, drawn_letters
+from boundkit.paper.argument.places import Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
 from boundkit.paper.document.formulas import ASSERTED, Premise, Role
 
@@ -34,10 +35,14 @@ class Rule:
     guards: tuple[Term, ...]
     points: frozenset[str] | None = None  # if it is said of a minimiser: the letters for its rivals
     slope_in: str = ""  # if it is a derivative that was worked out from a definition: its letter
+    twins: tuple[tuple[str, str], ...] = ()  # a new general letter, and the one that was written for it
 
-    @property
+    @cached_property
     def context(self) -> Context:
-        return self.premise.sources[0].context if self.premise.sources else Context()
+        context = self.premise.sources[0].context if self.premise.sources else Context()
+        for new, old in self.twins:
+            context = context_with(context, alike(context, old, new))
+        return context
 
     @cached_property
     def is_asserted(self) -> bool:
@@ -57,6 +62,11 @@ class Rule:
     @cached_property
     def fixed(self) -> frozenset[str]:
         return self.phrase.free.union(*(guard.free for guard in self.guards)) - self.general
+
+    @cached_property
+    def written(self) -> set[str]:
+        """The general letters of its phrase, as the author has them."""
+        return {dict(self.twins).get(name, name) for name in self.phrase.free & self.general}
 
     @cached_property
     def integers(self) -> set[str]:
@@ -114,13 +124,32 @@ def _outer_atoms(phrase: Term) -> Iterator[Term]:
 @lru_cache(maxsize=20_000)
 def rules_of(premise: Premise) -> tuple[Rule, ...]:
     rules = _split(premise, premise.phrase, premise.general, premise.guards)
-    return tuple(found for rule in rules for found in (rule, *_consequences(rule)))
+    return tuple(
+        found for rule in map(_with_sequences_fixed, rules) for found in (rule, *_consequences(rule))
+    )
+
+
+def _with_sequences_fixed(rule: Rule) -> Rule:
+    """What holds for every w says nothing of other sequences than the w_t that stands beside it."""
+    for name in sorted(rule.general):
+        letter, family = terms.variable(name), terms.variable("#")
+        members = (x for x in rule.uses[name] if x.op in SCRIPTS and x.args[0] is letter)
+        whole = without_family(Term("list", rule.phrase, *rule.guards), letter, family)
+        if name in whole.free and any(
+            sort_of(x, rule.context) is sort_of(letter, rule.context) for x in members
+        ):
+            new = terms.variable(name + "_{other}")
+            phrase, *guards = terms.substitute(whole, {name: new, family.name: letter}).args
+            general, twins = rule.general - {name} | new.free, (*rule.twins, (new.name, name))
+            rule = replace(rule, phrase=phrase, guards=tuple(guards), general=general, twins=twins)
+    return rule
 
 
 def _consequences(rule: Rule) -> Iterator[Rule]:
     for phrase, points, guards in optimality(rule.phrase, rule.context):
         guards = (*rule.guards, *(guard for guard in guards if guard is not TRUE))
         yield Rule(rule.premise, phrase, rule.general | points, guards, points)
+    yield from (replace(rule, phrase=phrase) for phrase in signs(rule.phrase))
     if not rule.is_asserted and is_in_simplex(rule.phrase, rule.context):
         yield replace(rule, phrase=Term("distribution", rule.phrase.args[0]))
     subject = rule.phrase.args[0] if rule.is_definition else TRUE
@@ -207,7 +236,10 @@ class Knowledge:
 
     def instance(self, rule: Rule, values: Values, scope: Scope) -> Instance | None:
         """The rule at those values, if that is sound there. A letter with no value stands for itself."""
-        values = {name: values.get(name) or terms.variable(name) for name in rule.general}
+        if rule.points and not rule.points <= values.keys():
+            return None
+        written = dict(rule.twins)
+        values = {name: values.get(name) or terms.variable(written.get(name, name)) for name in rule.general}
         place = (scope.varying, scope.drawn, *((x.letters, x.condition) for x in scope.binders))
         asked = (rule, place, *values.values())
         if asked not in self._instances:
@@ -315,4 +347,5 @@ def _is_whole(value: Term, scope: Scope, integers: set[str]) -> bool:
     if value.op == "number":
         return value.value.denominator == 1
     stated = scope.context.of(key(value).rstrip("_")).integer
-    return value.name in integers or bool(stated) or value.op in ("floor", "ceiling", "Size")
+    is_counted = any(x.op == "range" and x.args[0] is value for x in scope.conditions)
+    return value.name in integers or is_counted or bool(stated) or value.op in ("floor", "ceiling", "Size")

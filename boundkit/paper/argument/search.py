@@ -96,9 +96,9 @@ class _Search:
             if len(hopeful) == _MOST_GLANCES or len(tried) == _MOST_QUESTIONS:
                 break
         # What is true of two means is seldom true at each outcome, if a glance did not show it.
-        hopeful.sort(key=lambda pair: pair[0].goal.scope.drawn is not None)
-        deserving = (pair for pair in hopeful if effort is not Effort.GLANCE and _deserves_time(pair[1]))
-        for plan, found in islice(deserving, 1):
+        hopeful.sort(key=lambda pair: (not pair[0].start, pair[0].goal.scope.drawn is not None))
+        deserving = (pair for pair in hopeful if pair[0].start or _deserves_time(pair[1]))
+        for plan, found in islice(deserving, effort is not Effort.GLANCE):
             share = 1 if found.question.claim.free.isdisjoint(found.question.unknown) else _SHARE_IF_UNKNOWN
             longer = replace(self, timeout=share * self.timeout).settled(plan, found, Effort.PROOF)
             if longer.verdict.status is Status.PROVED:
@@ -124,11 +124,11 @@ class _Search:
             *goal.scope.conditions,
             *self.planner.extra_for(goal),
         ]
-        question = question_of(goal.phrase, given, goal.scope.context)
-        question = replace(
-            question, premises=tuple(x if x and _is_askable(x) else None for x in question.premises)
-        )
+        question = question_of(goal.phrase, [*given, *filter(None, [plan.start])], goal.scope.context)
+        read, start = question.premises[: len(given)], question.premises[len(given) :]
+        question = replace(question, premises=tuple(x if x and _is_askable(x) else None for x in read))
         granted, others = values.presupposed(question, where_defined=self.where_defined)
+        granted += filter(None, start)
         if others:
             granted += self._needed_before(goal, given, question, others)
         granted = [x for x in dict.fromkeys(granted) if not _is_stated(x, question)]
@@ -200,6 +200,8 @@ def _is_range(offer: Offer) -> bool:
 
 def _is_askable(premise: Term) -> bool:
     """The prover refuses a whole question if a law or independence stands under a condition."""
+    if premise is terms.TRUE:
+        return False
     guarded = (part for part in terms.subterms(premise) if part.op in ("Implies", "ITE", "Or", "Not"))
     return all(part.ops.isdisjoint(_LAWS) for part in guarded)
 
@@ -213,13 +215,13 @@ def _deserves_time(found: Argument) -> bool:
     question = found.question
     if found.verdict.cause not in _OPEN:
         return False
-    if not question.claim.free.isdisjoint(question.unknown):
+    if not question.claim.free.isdisjoint(question.unknown.difference(question.sets)):
         claim = question.claim
         if "Expectation" not in claim.ops:
             return "Norm" in claim.ops and claim.op in terms.RELATIONS - {"Eq"}
         return claim.op == "Eq" and any(x.op == "Expectation" and x.args[1:] for x in terms.subterms(claim))
     has_law = any(part.ops & _LAWS for part in question.assumptions)
-    has_calculus = not question.claim.ops.isdisjoint(terms.OF_FUNCTIONS | terms.REAL_EXTREMES)
+    has_calculus = not question.claim.ops.isdisjoint({"oo", *terms.OF_FUNCTIONS, *terms.REAL_EXTREMES})
     # Samples know nothing of convexity. Jensen's inequality has the same letters on both sides.
     is_convex = any(not part.ops.isdisjoint({"Convex", "Concave"}) for part in question.assumptions)
     is_convex = is_convex and question.claim.op != "Eq" and len({x.free for x in question.claim.args}) == 1

@@ -59,7 +59,7 @@ def _fitting(
         ]
         found.sort(key=lambda match: -match[1])
         yield from ((values, where) for values, _, where in found)
-    if not rule.phrase.free.isdisjoint(letters) and rule.phrase.free & rule.general <= letters:
+    if not rule.phrase.free.isdisjoint(letters) and rule.written <= letters:
         yield {}, scope
 
 

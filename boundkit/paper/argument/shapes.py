@@ -118,8 +118,8 @@ def lonely_letters(claim: Term) -> frozenset[str]:
     marks = "" if claim.ops.isdisjoint({"derivative", "partial", "gradient"}) else "'"
     kin = ((name, without_bold(name).rstrip(marks)) for name in counts)
     counts += Counter(x for name, plain in kin if plain != name and plain in counts for x in (name, plain))
-    exposed = _exposed(claim, claim.op == "Eq")
-    return frozenset(name for name in exposed if counts[name] == 1 and name in claim.free)
+    heads = (head_of(part).name for part in exposed(claim, is_equation=claim.op == "Eq"))
+    return frozenset(name for name in heads if counts[name] == 1 and name in claim.free)
 
 
 def _letters(phrase: Term) -> Iterator[str]:
@@ -129,13 +129,14 @@ def _letters(phrase: Term) -> Iterator[str]:
         yield from _letters(arg)
 
 
-def _exposed(phrase: Term, is_equation: bool) -> Iterator[str]:
+def exposed(phrase: Term, *, is_equation: bool) -> Iterator[Term]:
+    """The named parts with which a relation can be made false, whatever the others are."""
     if is_named(phrase):
-        yield head_of(phrase).name
+        yield phrase
     elif phrase.op == "sum":
-        yield from _exposed(binder_of(phrase).body, is_equation)
+        yield from exposed(binder_of(phrase).body, is_equation=is_equation)
     elif phrase.op in ("+", "neg", "*", "/", "inner", "dot", "transpose", "mean", *terms.RELATIONS) or (
         is_equation and phrase.op in ("**", "sqrt", "norm", "Abs", "exp", "log")
     ):
         for part in inner_parts(phrase):
-            yield from _exposed(part, is_equation)
+            yield from exposed(part, is_equation=is_equation)

@@ -31,7 +31,7 @@ def bind(reader: Reader, op: str, within: Range, body: Term) -> Term:
             body = (replaced if _stands_alone(thing, body) else _overwritten)(body, thing, letter)
         elif _is_other_family(thing, Term("list", body, *conditions)):
             letter, family = _primed(thing, taken), terms.variable("#")
-            apart = _without_family(Term("list", body, *conditions), thing, family)
+            apart = without_family(Term("list", body, *conditions), thing, family)
             body, *conditions = terms.substitute(apart, {thing.name: letter, "#": thing}).args
         elif any(_is_limit(condition, thing) for condition in conditions):
             letter = _primed(thing, taken)
@@ -112,7 +112,7 @@ def touches(phrase: Term, thing: Term, beside: Term) -> bool:
         return False
     if thing.name:
         is_other = _is_other_family(thing, Term("+", beside, phrase))
-        return not is_other or thing.name in _without_family(phrase, thing, TRUE).free
+        return not is_other or thing.name in without_family(phrase, thing, TRUE).free
     return thing in terms.subterms(phrase) or not _stands_alone(thing, phrase)
 
 
@@ -134,7 +134,7 @@ def _is_other_family(letter: Term, body: Term) -> bool:
     return any("variable" in ops and len(ops) > 1 for ops in uses.values())
 
 
-def _without_family(phrase: Term, letter: Term, instead: Term) -> Term:
+def without_family(phrase: Term, letter: Term, instead: Term) -> Term:
     """With `instead` as the letter of each w_t."""
 
     def change(part: Term) -> Term:

@@ -169,7 +169,7 @@ def name_index(reader: Reader, within: Range, body: Term, free: set[str]) -> Non
     }
     found = (indices & body.free).intersection(INDEX_LETTERS).difference(reader.bound, free)
     if len(found) == 1:
-        within.things = [terms.variable(*found)]
+        within.things, reader.free = [terms.variable(*found)], reader.free - found
         within.conditions = [Term("range", *within.things, *within.limits)] if within.limits else []
         reader.guess(within.node, f"{within.node.tex} has no range in the formula")
     elif within.limits:

@@ -61,7 +61,7 @@ def _of_formula(lowering: Lowering, body: Term, letter: Term) -> Term:
         letter.op == "variable"
         and (lowering.sort(body), lowering.sort(letter)) == (NUMBER, VECTOR)
         and letter.name in body.free
-        and with_dependence(lowering, Binder("derivative", (letter,), TRUE, body)) is body
+        and with_dependence(lowering, Binder("gradient", (letter,), TRUE, body)) is body
         and (worked := Calculus(lowering.context, letter).gradient(body)) is not phrase
     ):
         lowering.doubt(f"the other letters may depend on {letter_of(letter.name)}")

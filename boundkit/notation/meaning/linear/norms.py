@@ -11,7 +11,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.notation.meaning import binders, habits
 from boundkit.notation.meaning.linear import coordinates
-from boundkit.notation.meaning.linear.products import Products, value_of
+from boundkit.notation.meaning.linear.products import ENTRYWISE, Products, value_of
 from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, key, values_of
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import binder_of
@@ -32,6 +32,7 @@ class Length(NamedTuple):
     vector: Term
     value: Term
     phrase: Term  # of the vector
+    exponent: bool  # whether its subscript is the p of a p-norm
 
 
 def _kind(lowering: Lowering, array: Term, index: list[Term]) -> str:
@@ -53,9 +54,13 @@ def _norm(lowering: Lowering, phrase: Term) -> Term:
     if sort is VECTOR and (spelled := coordinates.of_norm(lowering, array, kind)):
         return lowering.term(spelled)
     codes = tuple(map(lowering.term, index)) if kind == "index" else ()
-    length = _length(lowering, Length(kind, sort, codes, lowering.vector(array), ONE, array))
     is_exponent = kind == "index" and habits.is_exponent(index[0])
-    for fact in _of_one(lowering, length) + _with_others(lowering, length):
+    length = _length(lowering, Length(kind, sort, codes, lowering.vector(array), ONE, array, is_exponent))
+    for fact in (
+        *_of_one(lowering, length),
+        *_with_others(lowering, length),
+        *_of_entrywise(lowering, length),
+    ):
         lowering.fact(Term("Implies", relation(codes[0], ">=", 1), fact) if is_exponent else fact)
     return length.value
 
@@ -113,6 +118,22 @@ def _of_one(lowering: Lowering, length: Length) -> list[Term]:
     return [relation(value, "<=" if parts[1:] else "Eq", total), *deeper]
 
 
+def _of_entrywise(lowering: Lowering, length: Length) -> Iterator[Term]:
+    """A factor scales no entry by more than its largest."""
+    product = length.phrase
+    if product.op != ENTRYWISE or length.sort is not VECTOR or length.kind not in _DUAL_INDICES:
+        return
+    if product.args[2:] or any(lowering.sort(factor) is not VECTOR for factor in product.args):
+        return
+    u, v = map(lowering.vector, product.args)
+    largest = length._replace(kind="oo")
+    for one, other in ((u, v), (v, u)):
+        most = _length(lowering, largest, one).value * _length(lowering, length, other).value
+        yield relation(length.value, "Eq" if u is v and length.kind == "oo" else "<=", most)
+    if length.kind == "1":
+        yield relation(length.value, "Eq" if u is v else "<=", Term("Norm", u) * Term("Norm", v))
+
+
 def _scaled(lowering: Lowering, vector: Term) -> tuple[Term, Term]:
     if vector.op in ("neg", "/"):
         factor, rest = _scaled(lowering, vector.args[0])
@@ -168,9 +189,14 @@ def _of_two(lowering: Lowering, a: Length, b: Length) -> Iterator[Term]:
     """Hölder's inequality, and the order of two norms of one vector."""
     if a.sort is not b.sort:
         return
+    inner = Term("Inner", a.vector, b.vector)
+    holder = [relation(side, "<=", a.value * b.value) for side in (inner, -inner)]
     if (a.sort, a.kind, b.kind) in _DUALS:
-        inner = Term("Inner", a.vector, b.vector)
-        yield from (relation(side, "<=", a.value * b.value) for side in (inner, -inner))
+        yield from holder
+    if (a.sort, a.kind, b.kind) == (VECTOR, "index", "index") and a.exponent and b.exponent:
+        (p,), (q,) = a.subscript, b.subscript
+        conjugate = terms.conjunction(relation(p, ">", 1), relation(p + q, "Eq", p * q))
+        yield from (Term("Implies", conjugate, fact) for fact in holder)
     if (a.sort, a.kind, b.kind) in _AT_MOST and _cancel(lowering, a.vector, b.vector):
         yield relation(a.value, "<=", b.value)
         sizes = {lowering.context.of(key(part)).size for part in terms.subterms(a.phrase)} - {None}

@@ -1,4 +1,4 @@
-"""What a premise about a matrix, that it is symmetric or below another, says of the parts of a claim."""
+"""What a premise about a matrix, such as that it is symmetric or orthogonal, says of the parts of a claim."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,9 +6,10 @@ from contextlib import suppress
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term
-from boundkit.notation.meaning.linear.products import Products
+from boundkit.notation.meaning.linear.products import Products, Shortcut
 from boundkit.notation.meaning.sorts import MATRIX, VECTOR, key, sort_of
 from boundkit.notation.meaning.symbols import Context
+from boundkit.notation.phrases import DERIVATIVES
 
 _ORDERS = {r"\preceq": "<=", r"\prec": "<=", r"\succeq": ">=", r"\succ": ">="}
 _MOST_VECTORS = 4
@@ -16,15 +17,16 @@ _MOST_VECTORS = 4
 
 def with_consequences(claim: Term, premises: Sequence[Term], context: Context) -> list[Term]:
     """They are joined to their premise, so that a proof which needs one is seen to use that premise."""
-    found, earlier, symmetric = [], list[Term](), frozenset[Term]()
+    found, earlier, symmetric, shortcuts = [], list[Term](), frozenset[Term](), list[Shortcut]()
     sides = claim.args if claim.op in terms.RELATIONS else ()
     for premise in premises:
         consequences = list[Term]()
         with suppress(InputError):
             consequences += _of_order(claim, premise, context)
-            if new := {x for x in _symmetric(premise, context) if x.free <= claim.free} - symmetric:
-                symmetric |= new
-                forms = tuple(map(Products(context, symmetric).normal, sides))
+            new = {x for x in _symmetric(premise, context) if x.free <= claim.free} - symmetric
+            if (more := _shortcuts(claim, premise, context)) or new:
+                symmetric, shortcuts = symmetric | new, shortcuts + more
+                forms = tuple(map(Products(context, symmetric, shortcuts).normal, sides))
                 same = [Term("Eq", *pair) for pair in zip(sides, forms, strict=True) if len({*pair}) > 1]
                 consequences += [
                     Term("Implies", terms.conjunction(*earlier), x) if earlier else x for x in same
@@ -33,6 +35,14 @@ def with_consequences(claim: Term, premises: Sequence[Term], context: Context) -
                 sides = forms
         found.append(terms.conjunction(premise, *consequences) if consequences else premise)
     return found
+
+
+def _shortcuts(claim: Term, premise: Term, context: Context) -> list[Shortcut]:
+    if claim.ops & DERIVATIVES:  # it may hold at one point only
+        return []
+    equations = (x for x in terms.conjuncts(premise) if x.op == "Eq" and "*" in (y.op for y in x.args))
+    found = (x for equation in equations for x in Products(context).shortcuts_in(*equation.args))
+    return [x for x in found if Term("list", *x[0]).free <= claim.free]
 
 
 def _symmetric(premise: Term, context: Context) -> list[Term]:

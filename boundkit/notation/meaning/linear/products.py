@@ -29,13 +29,17 @@ from boundkit.notation.phrases import binder_of
 _MOST_WORDS = 400
 _HIGHEST_POWER = 6
 _TWO = terms.number(2)
+ENTRYWISE = r"\odot"
+_MULTILINEAR = (ENTRYWISE, r"\otimes")
+_MULTIPLYING = ("*", "**", "transpose", "trace", "inner", *_MULTILINEAR)
 
 type Word = Sequence[Term]
+type Shortcut = tuple[list[Term], Term]
 type Ending = Callable[[Products, Word], Term]
 
 
 def prepared(phrase: Term, context: Context) -> Term:
-    if not phrase.args or phrase.ops.isdisjoint({"*", "**", "transpose", "trace", "inner", "norm"}):
+    if not phrase.args or phrase.ops.isdisjoint({*_MULTIPLYING, "norm"}):
         return phrase
     return Products(context).normal(phrase)
 
@@ -53,15 +57,21 @@ def value_of(numeral: Term) -> Fraction | None:
 
 
 class Products:
-    def __init__(self, context: Context, symmetric: frozenset[Term] = frozenset()) -> None:
-        self.context, self.symmetric, self._spent = context, symmetric, [0]
+    """Each of the `shortcuts` is a word and its value, which has fewer matrices and vectors."""
+
+    def __init__(
+        self, context: Context, symmetric: frozenset[Term] = frozenset(), shortcuts: Sequence[Shortcut] = ()
+    ) -> None:
+        self.context, self.symmetric, self.shortcuts, self._spent = context, symmetric, shortcuts, [0]
 
     def sort(self, phrase: Term) -> Sort:
         return sort_of(phrase, self.context)
 
     def _inside(self, binder: phrases.Binder) -> Products:
-        free = frozenset(x for x in self.symmetric if x.free.isdisjoint(y.name for y in binder.letters))
-        within = Products(inside(binder, self.context), free)
+        bound = {letter.name for letter in binder.letters}
+        free = frozenset(x for x in self.symmetric if x.free.isdisjoint(bound))
+        shortcuts = [x for x in self.shortcuts if Term("list", *x[0], x[1]).free.isdisjoint(bound)]
+        within = Products(inside(binder, self.context), free, shortcuts)
         within._spent = self._spent
         return within
 
@@ -77,7 +87,7 @@ class Products:
         if phrase.op in phrases.DRESSINGS and key(phrase):
             return phrase
         written, phrase = phrase, terms.rebuild(phrase, self.normal)
-        if phrase.op not in ("*", "**", "transpose", "trace", "inner"):
+        if phrase.op not in _MULTIPLYING:
             return phrase
         sorts = [self.sort(arg) for arg in written.args]
         if phrase.op == "transpose" and sorts[0] is NUMBER:
@@ -91,6 +101,8 @@ class Products:
                 return self.expanded([matrix], Products._trace)
             case "inner", (left, right) if sorts[0] is sorts[1]:
                 return self.inner(left, right)
+            case op, factors if op in _MULTILINEAR and len({*sorts}) == 1:
+                return self._multilinear(op, factors)
             case "**", _ if sorts == [MATRIX, NUMBER]:
                 return self.expanded([phrase], Products._product)
             case "*", factors if sorts.count(NUMBER) < len(sorts) - 1 and self.sort(phrase) is not Sort.OTHER:
@@ -116,6 +128,34 @@ class Products:
             scalars = [factor for factor in factors if factor not in arrays]
             return terms.multiply(*scalars, self.inner(*arrays))
         return self.expanded(factors, Products._product)
+
+    def _multilinear(self, product: str, factors: Word) -> Term:
+        """Only the entrywise product of vectors commutes: between matrices its sign may be Khatri-Rao's."""
+        self._spend()
+        taken = Term("list", *factors).free
+        for place, factor in enumerate(factors):
+            op, before, after = factor.op, factors[:place], factors[place + 1 :]
+            parts = self._factors(factor) if op in ("*", "neg", "/") else [factor]
+            scalars = [part for part in parts if self.sort(part) is NUMBER]
+            is_even = all(self.sort(arg) is self.sort(factor) for arg in factor.args)
+            if op == product and is_even:
+                return self._multilinear(product, [*before, *factor.args, *after])
+            if op == "+" and is_even:
+                return terms.add(*(self._multilinear(product, [*before, x, *after]) for x in factor.args))
+            if scalars:
+                array = terms.multiply(*(part for part in parts if part not in scalars))
+                return terms.multiply(*scalars, self._multilinear(product, [*before, array, *after]))
+            if op == "sum" and taken.isdisjoint(x.name for x in binder_of(factor).letters):
+                binder = binder_of(factor)
+                body = self._inside(binder)._multilinear(product, [*before, binder.body, *after])
+                return binder._replace(body=body).phrase
+        commutes = product == ENTRYWISE and self.sort(factors[0]) is VECTOR
+        return Term(product, *(sorted(factors, key=_plainness) if commutes else factors))
+
+    def _spend(self) -> None:
+        self._spent[0] += 1
+        if self._spent[0] > _MOST_WORDS:
+            raise InputError("a product of matrices has too many terms to multiply out")
 
     def _square(self, norm: Term, power: Term) -> Term | None:
         array, *index = map(self.normal, norm.args)
@@ -175,16 +215,28 @@ class Products:
 
     def expanded(self, factors: Word, ending: Ending) -> Term:
         """The sum, over the words of this product, of what `ending` makes of each."""
-        self._spent[0] += 1
-        if self._spent[0] > _MOST_WORDS:
-            raise InputError("a product of matrices has too many terms to multiply out")
+        self._spend()
         flat = [part for factor in factors for part in self._factors(factor)]
         scalars = [factor for factor in flat if self.sort(factor) is NUMBER]
         word = self._cancelled([factor for factor in flat if factor not in scalars])
         for place, factor in enumerate(word):
             if spread := self._spread(word[:place], factor, word[place + 1 :], ending):
                 return terms.multiply(*scalars, spread)
+            for old, new in (x for x in self.shortcuts if word[place : place + len(x[0])] == x[0]):
+                shorter = [*word[:place], new, *word[place + len(old) :]]
+                return ZERO if new is ZERO else terms.multiply(*scalars, self.expanded(shorter, ending))
         return terms.multiply(*scalars, ending(self, word))
+
+    def shortcuts_in(self, left: Term, right: Term) -> list[Shortcut]:
+        """What an equation such as U^T U = I or A x = 2 x says, and its transpose."""
+        for long, short in ((left, right), (right, left)):
+            word, value = self._factors(self.normal(long)), self.normal(short)
+            arrays = [x for x in self._factors(value) if self.sort(x) is not NUMBER]
+            is_word = len(word) > 1 and all(self.sort(x) in ARRAYS for x in word)
+            is_alike = value is ZERO or (self.sort(value) is self.sort(long) and len(arrays) == 1)
+            if is_word and is_alike and all(x.op != "+" for x in arrays) and "r" not in self._shapes(word):
+                return [(word, value), (self._reversed(word), self.transposed(value))]
+        return []
 
     def _factors(self, factor: Term) -> list[Term]:
         op, args = factor.op, factor.args

@@ -17,10 +17,11 @@ from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Pr
 from boundkit.prover.tactics.local import linear, parts
 from boundkit.prover.tactics.local.closing import closed
 from boundkit.prover.tactics.local.linear import COMPARISONS
-from boundkit.prover.tactics.local.matching import instantiate, visible
+from boundkit.prover.tactics.local.matching import instantiate, is_endless, visible
 from boundkit.prover.tactics.local.trials import Impression, impression
 from boundkit.prover.tactics.probability import pointwise
 from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.tactics.vectors import recurrences
 
 DEPTH = 7
 
@@ -105,6 +106,8 @@ def _moves(draft: Draft) -> Iterator[Tactic]:
     claim = draft.goal.claim
     if any(part.op in ("Exists", "ForAll") for part in visible(claim)):  # as in a union bound
         yield pointwise.at_outcome
+    if any(map(is_endless, draft.goal.assumed)):
+        yield recurrences.by_induction
     yield _taken_branches
     yield linear.aligned
     yield from linear.of_vectors(draft)

@@ -18,6 +18,7 @@ from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.local.closing import closed
 from boundkit.prover.tactics.local.matching import visible
 from boundkit.prover.tactics.probability.forms import is_at_outcome
+from boundkit.prover.tactics.vectors import forms
 
 type Multiples = list[tuple[Term, Term]]
 type Range = tuple[str, *tuple[Term, ...]]
@@ -246,21 +247,31 @@ def means_of_sums(draft: Draft) -> Proof:
 
 
 def of_vectors(draft: Draft) -> Iterator[Tactic]:
-    """For their sums and means, which only an inner product can go inside."""
-    claim = draft.goal.claim
-    if claim.ops.isdisjoint(_MANY_VECTORS):
-        return
-    if claim.op == "Eq" and any(side.op in (*_MANY_VECTORS, "VectorAdd", "Scaled") for side in claim.args):
-        yield _along_any_vector
-    elif products := [
-        a for a in draft.gap.atoms if a.op == "Inner" and {x.op for x in a.args} & _MANY_VECTORS
-    ]:
+    """For their equations, sums and means, which only an inner product can go inside."""
+    claim, facts = draft.goal.claim, draft.goal.context.facts
+    names = forms.vector_names([claim, *facts]) if claim.op == "Eq" else set()
+    known = [fact for fact in facts if forms.is_equation(fact, names) and not is_existence(fact)]
+    if forms.is_equation(claim, names) and (known or claim.ops & _MANY_VECTORS):
+        yield partial(_along_any_vector, known)
+    elif claim.ops & _MANY_VECTORS and (
+        products := [a for a in draft.gap.atoms if a.op == "Inner" and {x.op for x in a.args} & _MANY_VECTORS]
+    ):
         yield partial(_opened, products)
 
 
-def _along_any_vector(draft: Draft) -> Proof:
+def _along_any_vector(known: list[Term], draft: Draft) -> Proof:
     (x, y), z = draft.goal.claim.args, draft.fresh("z")
-    draft.have(Term("ForAllReal", relation(Term("Inner", z, x), "Eq", Term("Inner", z, y)), z))
+
+    def along(equation: Term) -> Term:
+        return Term("Eq", *(Term("Inner", z, side) for side in equation.args))
+
+    def with_known(rest: Draft) -> Proof:
+        rest.step("introduce", variable=z)
+        for fact in known:
+            rest.have(along(fact), rest.by(lambda last: last.finish("congruence")))
+        return rest.close()
+
+    draft.have(Term("ForAllReal", along(draft.goal.claim), z), draft.by_undefined(with_known))
     draft.step("instance", fact=draft.latest, at=difference(x, y))
     return draft.classical("vectors at distance 0 are equal", x=x, y=y).arithmetic(0)
 

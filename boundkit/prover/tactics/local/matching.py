@@ -10,6 +10,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics import quantifiers, shapes
 from boundkit.prover.tactics.draft import Draft
+from boundkit.prover.tactics.vectors.forms import is_recurrence
 
 UNIVERSAL = ("ForAll", "ForAllReal")
 _MOST_INSTANCES, _ROUNDS = 24, 5
@@ -29,7 +30,10 @@ def instantiate(draft: Draft) -> Draft:
             break
         if count < 2:  # later rounds only go on with facts about several variables
             symbols = _symbols([draft.goal.claim, *(fact for fact in facts if fact.op not in UNIVERSAL)])
-        for fact, at in [(known, at) for known in facts for at in _places(draft, known, symbols)]:
+        # Each instance of an endless recurrence would call for the next.
+        own = _symbols([draft.goal.claim]) if any(map(is_endless, facts)) else symbols
+        places = [(x, at) for x in facts for at in _places(draft, x, own if is_endless(x) else symbols)]
+        for fact, at in places:
             if (fact, at) not in done and room:
                 done.add((fact, at))
                 with suppress(Rejected):
@@ -37,6 +41,10 @@ def instantiate(draft: Draft) -> Draft:
         if draft.goal is before:
             break
     return draft
+
+
+def is_endless(fact: Term) -> bool:
+    return fact.args[-1:] == (terms.INFINITY,) and is_recurrence(fact)
 
 
 def _use(draft: Draft, fact: Term, at: Term | None) -> bool:

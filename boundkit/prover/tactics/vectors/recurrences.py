@@ -1,7 +1,9 @@
 """Induction for claims about the last of a sequence of vectors."""
 
+from contextlib import suppress
 from functools import partial
 
+from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
@@ -25,7 +27,10 @@ def _from(n: Term, least: Term, draft: Draft) -> Proof:
     steps, (base, allowed, step) = draft.apply("induction", fields | {"smaller": [{n.name: n - 1}]})
     search = draft.search.deeper
     inductive = _last_terms_apart(Draft(step, search)).close(search)
-    return draft.steps + steps + search(base) + search(allowed) + inductive
+    first = Draft(base, search)
+    with suppress(Rejected):
+        first.have(relation(n, "Eq", least), draft.by(Draft.arithmetic)).step("rewrite", old=n, new=least)
+    return draft.steps + steps + first.close(search) + search(allowed) + inductive
 
 
 def _last_terms_apart(draft: Draft) -> Draft:
