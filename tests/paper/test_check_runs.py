@@ -197,6 +197,11 @@ def test_a_fault_costs_one_step(folder, monkeypatch):
     assert (first.label, last.label) == ("unread", "proved") and "ZeroDivisionError" in first.reason
 
 
+def test_a_supremum_over_no_letter_is_no_fault():
+    (step,) = check(r"\[ \sup (A + B) \le \sup A + \sup B \]", cache=False)
+    assert "failed" not in step.reason and step.label != "refuted"
+
+
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_run_and_its_provers_in_silence(tmp_path, sign):

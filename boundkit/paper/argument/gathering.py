@@ -81,8 +81,8 @@ class _Gathering:
     def _own_body(self, side: Term) -> Term | None:
         if not same(_with_body(side, ZERO), _with_body(self.model, ZERO), self.scope.context):
             return None
-        if not self.letters:
-            return None if side.args[1].op == "given" else side.args[1]
+        if not self.letters:  # a mean, or sup A
+            return None if side.op in phrases.BINDERS or side.args[1].op == "given" else side.args[1]
         if may_run_apart(binder_of(side), binder_of(self.model)):
             return None
         _, letters, _, body = binder_of(side)
