@@ -116,10 +116,11 @@ def decide(
 
 def _search(problem: Problem, timeout: float, effort: Effort, **hints: object) -> Verdict:
     if effort is Effort.FULL:
-        reply = _ask("proving", {"problem": problem.stated, "effort": effort, **hints}, timeout)
+        with progress("proving"):
+            reply = _ask({"problem": problem.stated, "effort": effort, **hints}, timeout)
         return _verdict(reply.get("certificate", problem.stated), reply)
     stated = problem.stated | {"assuming": list(given := guarded(problem))}
-    reply = _ask("proving", {"problem": stated, "effort": effort, **hints}, timeout)
+    reply = _ask({"problem": stated, "effort": effort, **hints}, timeout)  # the caller shows the progress
     verdict = _verdict(reply.get("certificate", stated), reply)
     used = tuple(given[text] for text in verdict.assumptions) if verdict.status is Status.PROVED else None
     return replace(verdict, assumptions=problem.assuming, used=used)
@@ -127,7 +128,8 @@ def _search(problem: Problem, timeout: float, effort: Effort, **hints: object) -
 
 def recheck(certificate: dict[str, Any], timeout: float = 60) -> Verdict:
     """Check a certificate with the kernel alone. Raises `InputError`, a `ValueError`, unless it checks."""
-    reply = _ask("checking", {"certificate": _plain(certificate)}, timeout)
+    with progress("checking"):
+        reply = _ask({"certificate": _plain(certificate)}, timeout)
     if "certificate" not in reply:
         raise CertificateError(f"the certificate does not check: {reply['reason']}")
     return _verdict(reply["certificate"], reply)
@@ -188,10 +190,9 @@ def check_timeout(timeout: object) -> None:
         raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
 
 
-def _ask(description: str, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+def _ask(request: dict[str, Any], timeout: float) -> dict[str, Any]:
     check_timeout(timeout)
-    with progress(description):
-        return pool.ask(request, min(float(timeout), MAX_SECONDS))
+    return pool.ask(request, min(float(timeout), MAX_SECONDS))
 
 
 def _verdict(problem: dict[str, Any], reply: dict[str, Any]) -> Verdict:
