@@ -7,6 +7,7 @@ from sympy import Add, Basic, E, Expr, Symbol, log, sqrt
 
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.evaluation.inverses import BinomialLimit, KlInverse
+from boundkit.bounds.sources import TEST_SET_BOUND
 from boundkit.notation.symbols import d, delta, epsilon, k, l, m
 
 _FOUNDATIONS = "Mohri, Rostamizadeh and Talwalkar, Foundations of Machine Learning (2nd edition, 2018)"
@@ -69,8 +70,7 @@ binomial_test_set = Bound(
         "BinomialLimit": "the largest p at which c or fewer events in m trials has probability delta or more",
     },
     assumptions=[_SAMPLE, _UNSEEN],
-    source="Langford (JMLR 6, 2005), Theorem 3.3, as stated in Dietrich, Devonport, Tu and Arcak, "
-    "Data-driven reachability with scenario optimization and the holdout method (CDC 2025), Theorem 1",
+    source=TEST_SET_BOUND,
     proved_in="binomial-test-set",
 )
 occam = _from_sample(

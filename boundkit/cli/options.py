@@ -57,6 +57,7 @@ JobsOption = Annotated[
     int, typer.Option(metavar="N", help="Fits to run at a time; -1 is one for each core.", callback=_not_zero)
 ]
 ConfidenceOption = Annotated[float, typer.Option(metavar="LEVEL", help="Of the limits and the tests.")]
+AllClassesFlag = Annotated[bool, typer.Option("--all-classes", help="Print every class, not only the worst.")]
 HtmlOption = Annotated[
     Path | None,
     typer.Option("--html", metavar="FILE", help="Also write a self-contained page."),

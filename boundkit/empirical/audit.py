@@ -1,24 +1,29 @@
 """Auditing a fitted model, or the plain outputs of binary classifiers."""
 
-import math
-from collections.abc import Sequence, Set
-from numbers import Real
+from collections.abc import Sequence
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from boundkit.arguments import check_choice
 from boundkit.arrays import Integers, Matrix, Rows
 from boundkit.empirical import outputs as reading
 from boundkit.empirical.code_audits import CodeSample
-from boundkit.empirical.decoded_codes import Coding, one_per_class
+from boundkit.empirical.decoded_codes import Coding
+from boundkit.empirical.predictions import (
+    as_scores,
+    check_threshold,
+    class_list,
+    plain_array,
+    read_predictions,
+)
 from boundkit.empirical.report import AuditReport, Label
 from boundkit.empirical.report_builder import Options, build_report
 from boundkit.empirical.scheme_audits import PairwiseSample
-from boundkit.empirical.tournaments import Tournaments, blocks
+from boundkit.empirical.score_audits import ScoreSample
+from boundkit.empirical.tournaments import Tournaments
 from boundkit.errors import InputError
 from boundkit.learn.labels import (
-    as_labels,
-    check_labels,
     class_numbers,
     code_by_class,
     distinct_labels,
@@ -43,14 +48,15 @@ def audit(
     seed: int = 0,
     exact_worst_cases: bool = False,
 ) -> AuditReport:
-    """Set a fitted model's errors on held-out rows beside their bounds. The model is not changed.
+    """Limit a fitted model's error from held-out rows, and set it beside the theory. It is not changed.
 
     Args:
-        model: One of boundkit's estimators, or scikit-learn's `SVC`, `NuSVC`, `OneVsOneClassifier`,
-            `OneVsRestClassifier` or `OutputCodeClassifier`; alone, or inside pipelines and searches.
+        model: Any classifier with a `predict`, or a function from rows to labels or scores. The binary
+            classifiers are read too in boundkit's estimators, and in scikit-learn's `SVC`, `NuSVC`,
+            `OneVsOneClassifier`, `OneVsRestClassifier` and `OutputCodeClassifier`.
         train: The rows and labels that the model was fitted on. They show whether X is held out, and give
             the margins of linear classifiers and the errors by which Reordering-ADAG pairs the classes.
-        confidence_level: At which all the upper limits hold together, and the tests are made.
+        confidence_level: Of each statement in the report, and of the tests.
         seed: For the draws of the randomized schemes.
         exact_worst_cases: Finish the search for a large code's worst case, which may take minutes, rather
             than give a range.
@@ -91,27 +97,25 @@ def audit_outputs(
     The other arguments are as for `audit`.
     """
     options = Options(confidence_level, seed, exact_worst_cases)
-    labels = _class_order(classes, y)
-    truth = class_numbers(y, labels)
-    require_every_class(truth, labels, "y")
-    require_same_order(outputs, y, "outputs")
-    if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
-        raise InputError(f"threshold must be a finite number, not {threshold!r}")
+    check_threshold(threshold)
     if columns is not None:
         check_choice("columns", columns, ("pairs", "classes"))
     if code is None and (decoding, loss, zeros) != ("hamming", "exponential", "ignore"):
         raise InputError("decoding, loss and zeros are for a code, but none is given")
-    if code is None and columns != "classes":
+    if pairing_errors is not None and (code is not None or columns == "classes"):
+        raise InputError("pairing_errors is for the outputs of pairs")
+    if code is None and columns == "classes":
+        return _of_scores(outputs, y, classes, threshold, options)
+    labels = _class_order(classes, y)
+    truth = class_numbers(y, labels)
+    require_every_class(truth, labels, "y")
+    require_same_order(outputs, y, "outputs")
+    if code is None:
         tournaments = _tournaments(outputs, truth, labels, threshold, said=columns is not None)
         errors = errors_by_class(pairing_errors, labels, "pairing_errors")
         return build_report(
             "Pairwise outputs", labels, truth, options, [PairwiseSample(tournaments, None, errors)]
         )
-    if pairing_errors is not None:
-        raise InputError("pairing_errors is for the outputs of pairs")
-    if code is None:
-        counted = _largest_scores(outputs, truth, labels, threshold)
-        return build_report("Scores of classes", labels, truth, options, [counted])
     if columns is not None:
         raise InputError("a code says what the columns are: give code or columns, not both")
     signs = code_by_class(code, labels)
@@ -123,16 +127,33 @@ def audit_outputs(
 
 
 def _class_order(classes: Sequence[Label] | None, y: ArrayLike) -> list[Label]:
-    if isinstance(classes, Set | str):
-        raise InputError(f"classes gives an order, so it must be a list, not {classes!r}")
-    if classes is not None:
-        check_labels(classes, "classes")
-    labels = distinct_labels(y)[0] if classes is None else as_labels(classes)
-    if len(set(labels)) < len(labels):
-        raise InputError(f"classes must list each label once, but is {labels!r}")
+    labels = distinct_labels(y)[0] if classes is None else class_list(classes)
     if len(labels) < 2:
         raise InputError(f"an audit needs at least two classes, but there is only {labels!r}")
     return labels
+
+
+def _of_scores(
+    outputs: ArrayLike,
+    y: ArrayLike,
+    classes: Sequence[Label] | None,
+    threshold: float | None,
+    options: Options,
+) -> AuditReport:
+    table, labels = plain_array(outputs, "outputs"), plain_array(y, "y")
+    if classes is None and labels.ndim == 1:
+        in_order = distinct_labels(labels)[0]
+        classes = in_order if len(in_order) == (2 if table.ndim == 1 else table.shape[1]) else None
+    if table.ndim == 2:
+        threshold = None  # the largest score wins
+    elif threshold is None and not reading.looks_like_probabilities(as_scores(table, "outputs")):
+        threshold = 0
+    elif threshold is None and np.isin(table, (0, 1)).all():
+        threshold = 0.5
+    found = read_predictions(
+        y, outputs if hasattr(outputs, "shape") else table, classes, threshold, ("y", "outputs")
+    )
+    return build_report("Scores of classes", found.classes, found.truth, options, [ScoreSample(found)])
 
 
 def _tournaments(
@@ -146,23 +167,3 @@ def _tournaments(
     reading.require_pairs_in_order(outputs, classes)
     outcomes = map(Outcomes.from_scores, reading.signed_scores(table, threshold))
     return Tournaments.collect(outcomes, truth, make_scheme("max_win", k))
-
-
-def _largest_scores(
-    outputs: ArrayLike, truth: Integers, classes: list[Label], threshold: float | None
-) -> CodeSample:
-    """The class with the largest score is the one with the nearest one-per-class codeword."""
-    rows, k = len(truth), len(classes)
-    shapes = [(rows, k), (rows, 1)] if k == 2 else [(rows, k)]
-    table = reading.shaped(reading.as_table(outputs), shapes, f"the scores of {k} classes")
-    coding = Coding.of(one_per_class(k, table.shape[1]), "loss", loss="squared")
-    if table.shape[1] == 1:
-        decided = ((s, (s[:, 0] > 0).astype(int)) for s in reading.signed_scores(table, threshold))
-        return CodeSample.collect(decided, truth, coding)
-    table = table[:, reading.class_columns(outputs, classes) or slice(None)]
-    if threshold is None and reading.looks_like_probabilities(table):
-        threshold = 0.5  # any other would choose the same classes
-    chosen = (table[block].argmax(axis=1) for block in blocks(rows, k))
-    return CodeSample.collect(
-        zip(reading.signed_scores(table, threshold), chosen, strict=True), truth, coding
-    )

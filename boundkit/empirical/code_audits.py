@@ -34,6 +34,7 @@ class CodeSample:
     margins: Floats  # likewise
     mistakes: Integers  # of the decoder in use
     hamming_mistakes: Integers
+    predicted: Integers  # for each row, by the decoder in use
 
     @classmethod
     def collect(
@@ -46,9 +47,10 @@ class CodeSample:
         """From the scores and predictions of consecutive blocks of rows. `design` names the kind of code."""
         code, k, hamming = coding.code, len(coding.code), Coding.of(coding.code, "hamming")
         wrong_bits, (losses, margins) = np.zeros(code.shape, dtype=np.int64), np.zeros((2, *code.shape))
-        mistakes, start = np.zeros((2, k), dtype=np.int64), 0
+        mistakes, decoded, start = np.zeros((2, k), dtype=np.int64), np.empty_like(truth), 0
         for scores, predicted in parts:
             true = truth[start : start + len(scores)]
+            decoded[start : start + len(scores)] = predicted
             start += len(scores)
             words = code[true]
             wrong_bits += class_sums(np.where(scores > 0, words < 0, words > 0), true, k)
@@ -59,7 +61,8 @@ class CodeSample:
             mistakes += [np.bincount(true[chosen != true], minlength=k) for chosen in (predicted, by_hamming)]
         name = {"dense": "ecoc", "sparse": "ternary_ecoc", None: "ecoc" if code.all() else "ternary_ecoc"}
         title = f"{design.replace('_', '-')} ECOC" if design else "ECOC"
-        return cls(name.get(design, f"{design}_ecoc"), title, coding, wrong_bits, losses, margins, *mistakes)
+        counts = wrong_bits, losses, margins, mistakes[0], mistakes[1]
+        return cls(name.get(design, f"{design}_ecoc"), title, coding, *counts, decoded)
 
     def mean_losses(self, class_rows: Integers) -> Floats:
         """classes × columns, in units of the loss at margin 0, and rounded up."""

@@ -6,11 +6,11 @@ from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp
+lazy from scipy.special import logsumexp
 lazy from scipy.stats import hypergeom
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.bounds.evaluation.inverses import BinomialLimit
+from boundkit.bounds.evaluation.binomial_tails import limit_in_floats
 from boundkit.errors import InputError
 from boundkit.rounding import Rounding, spelled, to_float
 
@@ -34,13 +34,18 @@ def upper_limit(count: ArrayLike, rows: ArrayLike, risk: float) -> Floats:
     count, rows = np.broadcast_arrays(count, rows)
     # Tables of counts repeat themselves, and the inverse is slow.
     distinct, places = np.unique(count + 1j * rows, return_inverse=True)
-    limits = BinomialLimit.in_floats(distinct.real, distinct.imag, risk)
+    limits = limit_in_floats(distinct.real, distinct.imag, risk)
     return np.reshape(np.minimum(limits * (1 + FLOAT_ERROR), 1)[places], count.shape)
+
+
+def class_limits(counts: ArrayLike, class_rows: Integers, risk: float) -> Floats:
+    """Limits that hold together. Given the labels, the classes with rows are fixed; they share the risk."""
+    return upper_limit(counts, class_rows, risk / np.count_nonzero(class_rows))
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Upper limits that all hold together, except with probability `risk`.
+    """The limits of an audit's theory, which all hold together, except with probability `risk`.
 
     A third of the risk goes to each of three families, so that the many binary errors do not loosen the few
     overall ones. Within a family it is split evenly.
@@ -56,8 +61,7 @@ class Limits:
         return float(upper_limit(np.asarray(class_counts).sum(), self.class_rows.sum(), risk))
 
     def per_class(self, class_counts: ArrayLike) -> Floats:
-        risk = self.risk / 3 / (self.error_rates * len(self.class_rows))
-        return upper_limit(class_counts, self.class_rows, risk)
+        return class_limits(class_counts, self.class_rows, self.risk / 3 / self.error_rates)
 
     def binary(self, counts: ArrayLike) -> Floats:
         return upper_limit(counts, self.class_rows[:, None], self.risk / 3 / self.binary_rates)

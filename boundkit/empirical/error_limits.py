@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 lazy import pandas as pd
 
-from boundkit.empirical.numerals import at_most, in_full
+from boundkit.empirical.numerals import closely, in_full
 from boundkit.empirical.records import Json, json_fields
 from boundkit.notebooks import ShownAsLatex
 
@@ -36,7 +36,7 @@ class ErrorLimit(ShownAsLatex, ABC):
         evidence, assumptions, source = self.grounds
         return (
             f"With {in_full(self.confidence_level)} confidence the error on new rows is at most "
-            f"{at_most(self.upper)} ({evidence}), assuming that {', and that '.join(assumptions)}. "
+            f"{closely(self.upper)} ({evidence}), assuming that {', and that '.join(assumptions)}. "
             f"Source: {source}."
         )
 

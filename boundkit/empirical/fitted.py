@@ -7,15 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boundkit.arrays import Integers, Rows
+from boundkit.empirical.any_model import predictions_of
 from boundkit.empirical.confidence import risk_of
 from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows
 from boundkit.empirical.margins import audit_margins
 from boundkit.empirical.memory import remembers
-from boundkit.empirical.models import CodeModel, PairwiseModel, open_model
+from boundkit.empirical.models import CodeModel, PairwiseModel, Uncovered, is_reduction, open_model
+from boundkit.empirical.predictions import plain_array
 from boundkit.empirical.report import AuditReport
 from boundkit.empirical.report_builder import Options, build_report
+from boundkit.empirical.score_audits import ScoreSample
 from boundkit.errors import InputError
-from boundkit.learn.labels import require_every_class
+from boundkit.learn.labels import class_numbers, distinct_labels, named, require_every_class, require_pairing
 from boundkit.learn.learners import Learner
 
 # Reordering-ADAG is paired by the errors on at most this many training rows of each class.
@@ -26,17 +29,53 @@ _ADVICE = "Audit the model on rows that it was not fitted on."
 def audit_model(
     model: Learner, X: Rows, y: ArrayLike, train: tuple[Rows, ArrayLike] | None, options: Options
 ) -> AuditReport:
-    opened, training = open_model(model), None
-    held_out = Labelled(X, opened.true_classes(X, y))
-    require_every_class(held_out.labels, opened.classes, "y")
+    if train is not None and (not isinstance(train, tuple | list) or len(train) != 2):
+        raise InputError("train must be a pair: (X_train, y_train)")
+    subject, why_no_theory = getattr(model, "__name__", type(model).__name__), None
+    if opened := is_reduction(model) and open_model(model):
+        try:
+            return _audit_reduction(subject, opened, X, y, train, options)
+        except Uncovered as cause:
+            why_no_theory = str(cause)
+    found = predictions_of(model, X, y, with_scores=not opened)
+    if found.scores is None and not opened:
+        why_no_theory = "it needs a score for each class, as from decision_function or predict_proba."
+    held_out, training = Labelled(X, found.truth), None
     if train is not None:
-        if not isinstance(train, tuple | list) or len(train) != 2:
-            raise InputError("train must be a pair: (X_train, y_train)")
+        require_pairing(*train, "the training y")
+        labels = distinct_labels(plain_array(train[1], "the training y"), "the training y")[0]
+        known = found.classes if hasattr(model, "classes_") else list(dict.fromkeys(found.classes + labels))
+        training = Labelled(train[0], class_numbers(train[1], known, "the training y"))
+
+    def measure(rows: Integers | slice, independent: bool) -> AuditReport:
+        scores = None if found.scores is None else found.scores[rows]
+        part = replace(found, truth=found.truth[rows], chosen=found.chosen[rows], scores=scores)
+        return build_report(subject, part.classes, part.truth, options, [ScoreSample(part, why_no_theory)])
+
+    report = report_on(measure, found.truth, _fresh(model, held_out, training))
+    return replace(report, training_rows=len(training.labels) if training else None)
+
+
+def _audit_reduction(
+    subject: str,
+    opened: PairwiseModel | CodeModel,
+    X: Rows,
+    y: ArrayLike,
+    train: tuple[Rows, ArrayLike] | None,
+    options: Options,
+) -> AuditReport:
+    if odd := set(distinct_labels(y)[0]) ^ set(opened.classes):
+        raise Uncovered(
+            "its bounds need held-out rows of just the model's classes, and the two differ in "
+            f"{named(sorted(odd, key=str))}."
+        )
+    held_out, training = Labelled(X, opened.true_classes(X, y)), None
+    if train is not None:
         training = Labelled(train[0], opened.true_classes(*train, name="the training y"))
         advice = "pass the rows that the model was fitted on"
         require_every_class(training.labels, opened.classes, "the training y", advice)
-    fresh = _fresh(model, held_out, training)
-    return audit_opened(type(model).__name__, [opened], held_out, training, fresh, options)
+    fresh = _fresh(opened.model, held_out, training)
+    return audit_opened(subject, [opened], held_out, training, fresh, options)
 
 
 def audit_opened(

@@ -80,9 +80,10 @@ def unseen_rows(held_out: Labelled, training: Labelled) -> Fresh:
 
 
 def _breaks_a_limit(part: AuditReport, whole: AuditReport) -> bool:
+    rates = [(scheme.error, whole.schemes[name].error_upper) for name, scheme in part.schemes.items()]
     return any(
-        tail(round(scheme.error * part.rows), part.rows, whole.schemes[name].error_upper or 1) < FALSE_ALARM
-        for name, scheme in part.schemes.items()
+        tail(round(error * part.rows), part.rows, limit or 1) < FALSE_ALARM
+        for error, limit in [(part.model_error, whole.model_error_upper), *rates]
     )
 
 
@@ -94,7 +95,7 @@ def report_on(measure: Measure, truth: Integers, fresh: Fresh) -> AuditReport:
         if not (fresh.in_doubt and _breaks_a_limit(measure(with_every_class, False), whole)):
             return whole
     whole = measure(slice(None), False)
-    if len(np.unique(truth[fresh.rows])) < len(whole.classes):
+    if len(np.unique(truth[fresh.rows])) < len(np.unique(truth)):
         return replace(_with_limits(whole, None), why_no_limits=fresh.cause)
     # The larger of the two is valid whether the repeats are copies or, after all, chance.
     note = (

@@ -1,9 +1,13 @@
 """What a fitted model visibly remembers of its training rows."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy import sparse
+from scipy.stats import nbinom
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import BaseDecisionTree
 
 from boundkit.arrays import Integers
 from boundkit.empirical.copies import shares_rows
@@ -15,12 +19,13 @@ from boundkit.learn.rows import Rows, as_rows, is_frame, row_keys, take
 
 # Where scikit-learn's support vector machines, nearest neighbours and kernel ridges keep rows.
 _STORES = ("support_vectors_", "_fit_X", "X_fit_")
-# Each learner with steps of its own must transform the rows again, so only so many of those are asked.
-_MOST_PIPELINES = 8
+# Each tree, or learner with steps of its own, must go through the rows again, so only so many are asked.
+_MOST_MEMBERS = 8
+_FALSE_ALARM = 1e-6
 
 
 def remembers(model: Learner, X: Rows, labels: Integers) -> bool:
-    """Whether the model holds rows of X beyond chance, or a scaler in it holds just their statistics."""
+    """Whether the model holds rows of X beyond chance, or a scaler or a tree in it their statistics."""
     transformers, core = unwrap(model)
     for transformer in transformers:
         if _was_fitted_on(transformer, X):
@@ -29,11 +34,23 @@ def remembers(model: Learner, X: Rows, labels: Integers) -> bool:
     X = as_rows(X)
     if hasattr(core, "scaler_"):
         return _was_fitted_on(core.scaler_, X)
-    learners = [learner for learner in getattr(core, "estimators_", [core]) if learner is not None]
-    wrapped = [learner for learner in learners if unwrap(learner)[1] is not learner]
+    members = getattr(core, "estimators_", [core])
+    learners = [one for one in getattr(members, "flat", members) if one is not None]
+    if hasattr(core, "estimators_features_"):  # bagging gives each member its own columns
+        table = X if sparse.issparse(X) else np.asarray(X)
+        fed = list(zip(learners, core.estimators_features_, strict=True))[:_MOST_MEMBERS]
+        return any(remembers(one, table[:, columns], labels) for one, columns in fed)
+    if any(_fills_its_leaves(one, X, len(np.unique(labels))) for one in learners[:_MOST_MEMBERS]):
+        return True
+    wrapped = [
+        one
+        for one in learners
+        if unwrap(one)[1] is not one or (one is not core and hasattr(one, "estimators_"))
+    ]
     if wrapped:
         X = np.asarray(X) if is_frame(X) and not hasattr(wrapped[0], "feature_names_in_") else X
-        return any(remembers(one, X, labels) for one in wrapped[:: len(wrapped) // _MOST_PIPELINES + 1])
+        if any(remembers(one, X, labels) for one in wrapped[:: len(wrapped) // _MOST_MEMBERS + 1]):
+            return True
     if any(_is_support_in_place(learner, X) for learner in learners):
         return True
     kept = _distinct(list(_stored_rows(learners, X.shape[1:])))
@@ -47,6 +64,28 @@ def remembers(model: Learner, X: Rows, labels: Integers) -> bool:
     label_of[of_row[: len(labels)]] = labels
     likely = label_of[of_row[len(labels) :]]
     return shares_rows(X, labels, kept, likely, drawn_alike=False)
+
+
+def _fills_its_leaves(learner: Learner, X: Rows, k: int) -> bool:
+    """Whether it is a tree, and each leaf gets as many rows of X as it was grown on, beyond chance.
+
+    If X is drawn afresh, a leaf with n training rows gets a negative binomial number of its rows. The k
+    largest leaves are no evidence: they may be whole classes, of which a stratified split fixes the sizes.
+    """
+    if not isinstance(learner, BaseDecisionTree):
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of the names of features
+            reached = learner.apply(X)
+    except ValueError:
+        return False  # its ensemble gives it other features than these
+    tree = learner.tree_
+    leaves = np.flatnonzero(tree.children_left < 0)
+    grown, got = tree.n_node_samples[leaves], np.bincount(reached, minlength=tree.node_count)[leaves]
+    small, share = np.sort(grown)[:-k], grown.sum() / (grown.sum() + got.sum())
+    exact = (got == grown).all()
+    chances = nbinom.logpmf(small, small, share) if exact else nbinom.logsf(small - 1, small, share)
+    return bool((got >= grown).all() and chances.sum() < np.log(_FALSE_ALARM))
 
 
 def _was_fitted_on(step: Learner, X: Rows) -> bool:

@@ -41,6 +41,10 @@ ROWS_AT_ONCE = 2**14
 Hyperplanes = tuple[Floats, Floats]  # pairs × features and pairs; positive where the first class wins
 
 
+class Uncovered(InputError):
+    """The theory of a model's binary classifiers does not apply. Its predictions can still be measured."""
+
+
 @dataclass(frozen=True)
 class Opened:
     """A fitted model: the transformers in front, and the reduction behind them."""
@@ -77,10 +81,9 @@ class Opened:
 
     def _require_agreement(self, agrees: Booleans, block: slice) -> None:
         if self.strict and not agrees.all():
-            raise InputError(
+            raise Uncovered(
                 f"on row {block.start + int(agrees.argmin())} this {type(self.model).__name__} predicts a "
-                "class that its binary classifiers do not choose, so no bound on them covers it; to audit "
-                "those classifiers alone, pass their outputs to audit_outputs"
+                "class that its binary classifiers do not choose, so no bound on them covers it."
             )
 
 
@@ -146,16 +149,21 @@ def could_choose(scheme: Scheme, outcomes: Outcomes, predicted: Integers) -> Boo
     return possible
 
 
+def is_reduction(model: Learner) -> bool:
+    """Whether it is made of binary classifiers that can be read."""
+    return any(isinstance(unwrap(model)[1], kinds) for kinds, _ in _READERS)
+
+
 def open_model(model: Learner) -> PairwiseModel | CodeModel:
     core = unwrap(model)[1]
     for kinds, read in _READERS:
         if isinstance(core, kinds):
-            _require_fitted(core)
+            require_fitted(core)
             return read(model, core)
     raise InputError(
-        f"cannot audit {type(core).__name__}: it is not made of binary classifiers that boundkit can read. "
-        "It reads its own estimators, SVC, NuSVC, OneVsOneClassifier, OneVsRestClassifier and "
-        "OutputCodeClassifier, also inside pipelines and searches; audit_outputs takes plain arrays"
+        f"{type(core).__name__} is not made of binary classifiers that boundkit can read. It reads its own "
+        "estimators, SVC, NuSVC, OneVsOneClassifier, OneVsRestClassifier and OutputCodeClassifier, also "
+        "inside pipelines and searches"
     )
 
 
@@ -169,8 +177,10 @@ def unwrap(model: Learner) -> tuple[list[Learner], Learner]:
             *front, model = (step for _, step in model.steps)
             # This leaves out "passthrough", and samplers, which act only in training.
             transformers += [step for step in front if hasattr(step, "transform")]
-        elif hasattr(model, "refit") and hasattr(model, "estimator"):
-            _require_fitted(model)
+        elif (
+            hasattr(model, "refit") and hasattr(model, "estimator") and hasattr(model, "error_score")
+        ):  # a search
+            require_fitted(model)
             if not hasattr(model, "best_estimator_"):
                 raise InputError(f"this {type(model).__name__} has no best estimator: fit it with refit=True")
             model = model.best_estimator_
@@ -178,7 +188,7 @@ def unwrap(model: Learner) -> tuple[list[Learner], Learner]:
             return transformers, model
 
 
-def _require_fitted(model: Learner) -> None:
+def require_fitted(model: Learner) -> None:
     try:
         check_is_fitted(model)
     except NotFittedError as error:

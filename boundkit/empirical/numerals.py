@@ -31,6 +31,17 @@ def at_most(rate: float) -> str:
     return percent(rate, Rounding.UP)
 
 
+def closely(rate: float, rounding: Rounding = Rounding.UP) -> str:
+    """As `percent`, with three figures below 1% too: a limit of 0.0301% is not worth stating as 0.04%."""
+    if not 0 < rate < 0.01:
+        return percent(rate, rounding)
+    return f"{to_figures(100 * spelled(rate), 3, rounding):f}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def between(low: float, high: float) -> str:
     """Rounded outwards."""
     return " to ".join(dict.fromkeys([percent(low, Rounding.DOWN), at_most(high)]))

@@ -55,7 +55,7 @@ def require_one_reading(table: Array, rows: int, k: int) -> None:
         )
 
 
-def class_columns(outputs: ArrayLike, classes: list[Label]) -> list[int] | None:
+def _class_columns(outputs: ArrayLike, classes: list[Label]) -> list[int] | None:
     """Each class's column, if the outputs are a data frame whose columns are named after the classes."""
     names, wanted = _names(outputs), list(map(str, classes))
     return [names.index(name) for name in wanted] if sorted(names) == sorted(wanted) else None
@@ -66,7 +66,7 @@ def code_columns(outputs: ArrayLike, code: ArrayLike, classes: list[Label]) -> l
     names, wanted = _names(outputs), _names(code)
     if names and len(set(names)) == len(names) and sorted(names) == sorted(wanted):
         return [names.index(name) for name in wanted]
-    if (places := class_columns(outputs, classes)) and places != sorted(places):
+    if (places := _class_columns(outputs, classes)) and places != sorted(places):
         raise InputError(
             'the columns of outputs are named after the classes, in another order: pass columns="classes" '
             "in place of the code, or reorder them"
@@ -76,7 +76,7 @@ def code_columns(outputs: ArrayLike, code: ArrayLike, classes: list[Label]) -> l
 
 def require_pairs_in_order(outputs: ArrayLike, classes: list[Label]) -> None:
     """Refuse a data frame whose columns' names say that they are not the pairs in their order."""
-    if class_columns(outputs, classes):
+    if _class_columns(outputs, classes):
         raise InputError('the columns of outputs are named after the classes: pass columns="classes"')
     names = _names(outputs)
     for between in _BETWEEN_A_PAIR if names else ():

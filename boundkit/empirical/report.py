@@ -6,6 +6,9 @@ Numbers are floats. Bounds and upper limits are rounded up, and lower ones down.
 from dataclasses import dataclass, field
 from typing import Literal
 
+lazy import pandas as pd
+
+from boundkit.arguments import check_choice
 from boundkit.empirical import sections
 from boundkit.empirical.records import Json, json_fields
 from boundkit.learn.labels import Label
@@ -34,6 +37,15 @@ class Violation:
     p_value: float | None  # of "the true error is within the true bound", corrected; None if not tested
     significant: bool
     pairs: list[PathError]  # the most responsible first
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A pair that is responsible for mistakes: on `rows` rows of one class, the model chose another."""
+
+    label: Label
+    chosen: Label
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -90,7 +102,7 @@ class SchemeAudit:
 
 @dataclass(frozen=True)
 class Guarantee:
-    """The headline: a bound that needs no assumption, for the scheme or decoder in use."""
+    """A bound that needs no assumption, for the scheme or decoder in use."""
 
     theorem: str
     covers: list[str]  # names of schemes
@@ -129,7 +141,11 @@ class MarginAudit:
 class AuditReport(ShownAsHtml):
     """Held-out errors beside their bounds. Print it, or take `to_dict()` for what `--json` prints.
 
-    The pairwise fields, from `pairwise_errors` to `class_ceilings_upper`, are None for a code alone.
+    The pairwise fields, from `pairwise_errors` to `class_ceilings_upper`, are None for a code alone, and for
+    a model with no scores. Where no one model is audited, the `model_...` fields are Max-Win's.
+
+    There are three statements, each at `confidence_level`: `model_error_upper`; all of
+    `model_class_errors_upper` at once; and all the other `..._upper` at once.
     """
 
     subject: str
@@ -139,7 +155,11 @@ class AuditReport(ShownAsHtml):
     training_rows: int | None = None
     confidence_level: float
     in_use: str | None = None  # the entry of `schemes` that the audited model predicts with
-    model_error: float | None = None  # of the audited model's own predictions
+    model_error: float  # of the audited model's own predictions
+    model_error_upper: float | None  # exact, at the full confidence
+    model_class_mistakes: list[int]
+    model_class_errors_upper: list[float] | None
+    confusions: list[Confusion]  # the largest first
     guarantee: Guarantee | None
     pairwise_errors: list[list[float]] | None = None
     pairwise_errors_upper: list[list[float]] | None = None
@@ -161,6 +181,29 @@ class AuditReport(ShownAsHtml):
 
     def to_dict(self) -> dict[str, Json]:
         return {"verdict": self.verdict, **json_fields(self)}
+
+    @property
+    def measured(self) -> sections.Measured:
+        return sections.Measured(
+            self.classes,
+            self.class_rows,
+            self.model_class_mistakes,
+            self.confidence_level,
+            self.model_error_upper,
+            self.model_class_errors_upper,
+        )
+
+    def to_frame(self, by: Literal["scheme", "class", "pair"] = "scheme") -> pd.DataFrame:
+        """A row for each scheme, for each class, or for each pair that is responsible for mistakes."""
+        check_choice("by", by, ("scheme", "class", "pair"))
+        if by == "pair":
+            return pd.DataFrame(map(vars, self.confusions), columns=["label", "chosen", "rows"])
+        if by == "class":
+            bounds = {f"{name}_bound": one.class_bounds for name, one in self.schemes.items() if one.theorem}
+            return self.measured.to_frame().assign(**bounds)
+        shown = ["name", "title", "theorem", "error", "error_upper", "overall_bound", "bound", "assumptions"]
+        shown += ["violations", "p_value", "significant"]
+        return pd.DataFrame([{name: getattr(one, name) for name in shown} for one in self.schemes.values()])
 
     def to_text(self, *, all_classes: bool = False) -> str:
         """The report as the terminal shows it. Long tables keep their worst rows unless `all_classes`."""

@@ -9,8 +9,11 @@ from boundkit.arguments import check_whole
 from boundkit.arrays import Integers
 from boundkit.empirical.code_audits import CodeAudit, CodeSample
 from boundkit.empirical.confidence import Limits, risk_of
-from boundkit.empirical.report import AuditReport, Guarantee, Label
+from boundkit.empirical.predictions import Predictions
+from boundkit.empirical.report import AuditReport, Confusion, Guarantee, Label
+from boundkit.empirical.risk import RiskBound
 from boundkit.empirical.scheme_audits import OWN_SCHEME, PairwiseAudit, PairwiseSample
+from boundkit.empirical.score_audits import ScoreAudit, ScoreSample
 from boundkit.empirical.setting import Setting
 from boundkit.reductions import SCHEME_NAMES
 
@@ -33,10 +36,15 @@ def build_report(
     classes: list[Label],
     truth: Integers,
     options: Options,
-    samples: Sequence[PairwiseSample | CodeSample],
+    samples: Sequence[PairwiseSample | CodeSample | ScoreSample],
     independent: bool = True,
 ) -> AuditReport:
-    """Of at most one pairwise sample, and any codes. Nothing is tested unless the rows are `independent`."""
+    """Of scores alone, or of at most one pairwise sample and any codes. The first is the model.
+
+    Nothing is tested unless the rows are `independent`.
+    """
+    lead = samples[0]
+    scored = isinstance(lead, ScoreSample)
     pairwise = next((sample for sample in samples if isinstance(sample, PairwiseSample)), None)
     codes = [sample for sample in samples if isinstance(sample, CodeSample)]
     k, class_rows = len(classes), np.bincount(truth, minlength=len(classes))
@@ -44,21 +52,26 @@ def build_report(
     limits = Limits(
         risk_of(options.confidence_level),
         class_rows,
-        error_rates=(len(SCHEME_NAMES) + 1 + own if pairwise else 0) + sum(code.entries for code in codes),
-        binary_rates=(k * (k - 1) if pairwise else 0)
+        error_rates=(len(SCHEME_NAMES) + 1 + own if pairwise else scored)
+        + sum(code.entries for code in codes),
+        binary_rates=(k * (k - 1) if pairwise or scored else 0)
         + sum(int(np.count_nonzero(one.coding.code)) for one in codes),
     )
     setting = Setting(
         classes, limits, np.random.default_rng(options.seed), options.exact_worst_cases, independent
     )
-    played = pairwise and PairwiseAudit(pairwise, setting)
+    played: PairwiseAudit | ScoreAudit | None = PairwiseAudit(pairwise, setting) if pairwise else None
+    if isinstance(lead, ScoreSample):
+        played = ScoreAudit(lead, setting)
     schemes = played.schemes() if played else {}
     schemes |= {scheme.name: scheme for code in codes for scheme in CodeAudit(code, setting).schemes()}
     first, guarantee = next(iter(schemes.values())), None
     if first.theorem and not own:
         # Theorem 1's proof holds for any rule that chooses a class that has won all its matches.
-        covers = list(SCHEME_NAMES) if played else [first.name]
+        covers = list(SCHEME_NAMES) if pairwise else [first.name]
         guarantee = Guarantee(first.theorem, covers, first.bound, first.overall_bound, first.class_bounds)
+    chosen = pairwise.tournaments.max_win if pairwise and pairwise.predicted is None else lead.predicted
+    risk = RiskBound.of(Predictions(classes, truth, np.asarray(chosen)), options.confidence_level)
     report = AuditReport(
         subject=subject,
         classes=classes,
@@ -66,8 +79,20 @@ def build_report(
         class_rows=class_rows.tolist(),
         confidence_level=float(options.confidence_level),
         in_use=first.name,
-        model_error=first.error,
+        model_error=risk.error,
+        model_error_upper=risk.upper,
+        model_class_mistakes=risk.class_mistakes,
+        model_class_errors_upper=risk.class_errors_upper,
+        confusions=_confusions(classes, truth, np.asarray(chosen)),
         guarantee=guarantee,
         schemes=schemes,
+        notes=lead.found.notes if isinstance(lead, ScoreSample) else [],
     )
     return played.completed(report) if played else report
+
+
+def _confusions(classes: list[Label], truth: Integers, chosen: Integers) -> list[Confusion]:
+    k = len(classes)
+    pairs, counts = np.unique((truth * k + chosen)[truth != chosen], return_counts=True)
+    ranked = sorted(zip(pairs.tolist(), counts.tolist(), strict=True), key=lambda entry: -entry[1])
+    return [Confusion(classes[pair // k], classes[pair % k], count) for pair, count in ranked]

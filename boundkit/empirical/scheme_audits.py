@@ -66,7 +66,6 @@ class PairwiseAudit:
         return replace(
             report,
             in_use=sample.in_use,
-            model_error=float(np.mean(sample.predicted != played.truth)) if sample.scheme else None,
             pairwise_errors=(played.wrong / played.class_rows[:, None]).tolist(),
             pairwise_errors_upper=self.errors_upper.tolist(),
             floor=setting.overall(floors, Rounding.DOWN),

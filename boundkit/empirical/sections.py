@@ -3,23 +3,24 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from rich.cells import cell_len
+lazy import pandas as pd
 
 from boundkit.arguments import listed
-from boundkit.empirical.numerals import at_most, between, fixed, in_full, percent
-from boundkit.rounding import Rounding, in_figures, spelled
+from boundkit.empirical.numerals import at_most, between, closely, counted, fixed, in_full, percent
+from boundkit.rounding import Rounding, in_figures, spelled, to_float
 lazy from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
 
 WIDTH = 100
 SHORT_TABLE = 12  # a longer table is cut down to its worst rows
 PAIRS_WIDTH = 56  # the pairs after the first are named as long as they fit
-ASSUMPTION = (
-    "The upper limits are exact binomial (Clopper-Pearson) and hold together. They assume that the held-out "
-    "rows are independent draws, like the new rows, and were not used in training or choosing the model."
+ASSUMPTIONS = (
+    "the held-out rows are independent draws, like the new rows",
+    "they were not used in training or choosing the model",
 )
 
 
@@ -43,22 +44,107 @@ class Outline(NamedTuple):
     notes: Sequence[str] = ()
 
 
+class Measured(NamedTuple):
+    """A model's mistakes, and the two statements that lead a report, unless the rows give no limits."""
+
+    classes: list[Label]
+    rows: list[int]
+    mistakes: list[int]
+    confidence_level: float
+    upper: float | None
+    class_uppers: list[float] | None
+
+    def worst_first(self) -> list[int]:
+        """The classes' places, by their limits or else their errors. Those with no row come last."""
+        ranks = self.class_uppers or shares(self.mistakes, self.rows)
+        return sorted(range(len(self.classes)), key=lambda i: (not self.rows[i], -(ranks[i] or 0)))
+
+    def to_frame(self) -> pd.DataFrame:
+        table = {"class": self.classes, "rows": self.rows, "mistakes": self.mistakes}
+        rates = {"error": shares(self.mistakes, self.rows), "upper": self.class_uppers}
+        return pd.DataFrame(table | rates).astype(dict.fromkeys(rates, float))
+
+
+def shares(counts: list[int], rows: list[int]) -> list[float | None]:
+    return [count / size if size else None for count, size in zip(counts, rows, strict=True)]
+
+
 def shown(label: Label) -> str:
     """A label on one line, in quotes if it could not be seen otherwise."""
     text = str(label)
     return text if text and text.isprintable() and text == text.strip() else repr(text)
 
 
+def statements(measured: Measured, who: str, *, with_theory: bool = False) -> list[str]:
+    """The overall limit, its assumption, the classes' limits, and which of them hold together."""
+    classes, rows, mistakes, level, upper, class_uppers = measured
+    error = f"{who} errs {closely(sum(mistakes) / sum(rows), Rounding.NEAREST)}"
+    error += f" ({sum(mistakes):,} of {counted(sum(rows), 'row')})."
+    if upper is None or class_uppers is None:
+        return [f"{error} No limit is given beyond these rows."]
+    worst = measured.worst_first()[0]
+    each = f"no class{' with held-out rows' * (0 in rows)} errs more than {closely(class_uppers[worst])}"
+
+    def together(count: int) -> str:
+        left = 1 - count * (1 - spelled(level))
+        return f"at least {in_full(to_float(left, Rounding.DOWN))}" if left > 0 else "no stated"
+
+    joint = f"The two statements hold together with {together(2)} confidence."
+    if with_theory:
+        joint += f" The upper limits of the theory are a third; all three do with {together(3)}."
+    confidence = f"{in_full(level)} confidence"
+    return [
+        f"{error} With {confidence} its error on new rows is at most {closely(upper)}.",
+        f"The limits are exact binomial (Clopper-Pearson). They assume that "
+        f"{', and that '.join(ASSUMPTIONS)}.",
+        f"As a separate statement, with {confidence} the limits for all classes hold at once: {each}, the "
+        f"limit for class {shown(classes[worst])}. {joint}",
+    ]
+
+
+def class_limits(measured: Measured, all_classes: bool) -> Section:
+    classes, rows, mistakes, level, _, uppers = measured
+    places = (
+        range(len(classes))
+        if all_classes or len(classes) <= SHORT_TABLE
+        else measured.worst_first()[:SHORT_TABLE]
+    )
+    table = [
+        [
+            shown(classes[i]),
+            f"{rows[i]:,}",
+            f"{mistakes[i]:,}",
+            closely(mistakes[i] / rows[i], Rounding.NEAREST) if rows[i] else "-",
+            *([closely(uppers[i])] if uppers else []),
+        ]
+        for i in places
+    ]
+    text = f"With {in_full(level)} confidence these limits all hold at once." * bool(uppers)
+    if uppers and 0 in rows:
+        text += f" A class with no held-out row ({rows.count(0):,} here) has no limit below 100%."
+    header = ["class", "rows", "mistakes", "error", *["upper limit"] * bool(uppers)]
+    title = "Limits for each class" if uppers else "Errors of each class"
+    return Section(title + _cut(table, classes, "worst"), text, header, table, range(1, len(header)))
+
+
 def verdict(report: AuditReport) -> list[str]:
-    sentences = [_guarantee(report), _measured(report)]
+    in_use = report.schemes[report.in_use or "max_win"]
+    who = "The model" if report.in_use else in_use.title
+    sentences = statements(report.measured, who, with_theory=has_scheme_tables(report))
+    sentences += filter(None, [report.why_no_limits, _guarantee(report), _schemes(report)])
     conditional = [scheme for scheme in report.schemes.values() if scheme.assumptions]
     return [*sentences, _independence(conditional, len(report.classes))] if conditional else sentences
+
+
+def has_scheme_tables(report: AuditReport) -> bool:
+    """For plain scores or labels they would only repeat the model's error, with a looser limit."""
+    return len(report.schemes) > 1 or any(scheme.code for scheme in report.schemes.values())
 
 
 def _guarantee(report: AuditReport) -> str:
     guarantee = report.guarantee
     if guarantee is None:
-        return f"No guarantee: {report.schemes[str(report.in_use)].note}"
+        return f"No guarantee from the theory: {report.schemes[str(report.in_use)].note}"
     covered = [report.schemes[name] for name in guarantee.covers]
     who = "every pairwise scheme" if len(covered) > 1 else _in_words(covered[0])
     sentence = (
@@ -73,26 +159,22 @@ def _guarantee(report: AuditReport) -> str:
     return sentence
 
 
-def _measured(report: AuditReport) -> str:
-    if report.in_use is not None:
-        schemes = [scheme := report.schemes[report.in_use]]
-        error = percent(scheme.error)
-        if scheme.averaging and report.model_error is not None:
-            error = f"{percent(report.model_error)} on the model's own draws and {error} on average"
-        measured, claim = f"{_in_words(scheme)} errs {error}", "its error on new rows is at most {}"
-    else:
-        schemes = [scheme for scheme in report.schemes.values() if scheme.code is None]
-        measured = f"the pairwise schemes err {_span([scheme.error for scheme in schemes])}"
-        claim = "none errs more than {} on new rows"
-    if report.why_no_limits:
-        return f"Measured: {measured}. No limit is given beyond these rows. {report.why_no_limits}"
-    limit = at_most(max(scheme.error_upper for scheme in schemes if scheme.error_upper is not None))
-    confidence = f"With {in_full(report.confidence_level)} confidence"
-    return f"Measured: {measured}. {confidence} {claim.format(limit)}. {ASSUMPTION}"
+def _schemes(report: AuditReport) -> str:
+    schemes = [scheme for scheme in report.schemes.values() if scheme.code is None]
+    if len(schemes) < 2:
+        return ""
+    sentence = f"On these rows the pairwise schemes err {_span([scheme.error for scheme in schemes])}."
+    if (in_use := report.schemes.get(report.in_use or "")) and in_use.averaging:
+        sentence += f" On average over its draws, {in_use.title} errs {percent(in_use.error)}."
+    return sentence
 
 
 def _in_words(scheme: SchemeAudit) -> str:
-    return f"the code, with {scheme.code.decoding} decoding," if scheme.code else scheme.title
+    return (
+        f"the code, with {scheme.code.decoding} decoding,"
+        if scheme.code
+        else scheme.title.replace("The ", "the ")
+    )
 
 
 def _span(rates: Sequence[float]) -> str:
@@ -100,7 +182,7 @@ def _span(rates: Sequence[float]) -> str:
 
 
 def _independence(schemes: list[SchemeAudit], k: int) -> str:
-    def counted(some: list[SchemeAudit]) -> str:
+    def tallied(some: list[SchemeAudit]) -> str:
         return listed([f"{scheme.title} ({len(scheme.violations)} of {k})" for scheme in some])
 
     above = [scheme for scheme in schemes if scheme.violations]
@@ -109,9 +191,9 @@ def _independence(schemes: list[SchemeAudit], k: int) -> str:
     if broken := [scheme for scheme in above if scheme.significant]:
         return (
             "Independence is broken: classes are above their bounds, beyond sampling noise, under "
-            f"{counted(broken)}. Do not rely on the bounds that need it here."
+            f"{tallied(broken)}. Do not rely on the bounds that need it here."
         )
-    sentence = f"Classes are above bounds that need independence under {counted(above)}."
+    sentence = f"Classes are above bounds that need independence under {tallied(above)}."
     dependent = [
         scheme.title
         for scheme in above
@@ -131,14 +213,37 @@ def outline(report: AuditReport, all_classes: bool = False) -> Outline:
     trained = f"{report.training_rows:,} training rows, " if report.training_rows else ""
     kind = "audited" if report.why_no_limits else "held-out"
     most = None if all_classes else SHORT_TABLE
-    found = [_unconditional(report), _conditional(report), _violations(report, most), _classes(report, most)]
+    found = [class_limits(report.measured, all_classes), _confusions(report)]
+    if report.in_use is None:
+        found = [replace(section, text=f"Under Max-Win. {section.text}".strip()) for section in found]
+    if has_scheme_tables(report):
+        found += [_unconditional(report), _conditional(report), _violations(report, most)]
+    if any(scheme.theorem for scheme in report.schemes.values()):
+        found.append(_classes(report, most))
     found += [_margins(report.margins, most)] if report.margins else []
     return Outline(
         f"{report.subject}: {len(report.classes)} classes, {trained}{report.rows:,} {kind} rows",
         verdict(report),
         [section for section in found if section.rows or not section.header],
-        report.notes + [f"{s.title}: {s.note}" for s in report.schemes.values() if s.note],
+        report.notes
+        + [f"{s.title}: {s.note}" for s in report.schemes.values() if s.note and s.name != "model"],
     )
+
+
+def _confusions(report: AuditReport) -> Section:
+    place, total = {label: i for i, label in enumerate(report.classes)}, sum(report.model_class_mistakes)
+    errors = report.pairwise_errors
+    rows = [
+        [shown(pair.label), shown(pair.chosen), f"{pair.rows:,}", percent(pair.rows / total)]
+        + ([percent(errors[place[pair.label]][place[pair.chosen]])] if errors else [])
+        for pair in report.confusions[:SHORT_TABLE]
+    ]
+    header = ["class", "taken for", "rows", "share of\nmistakes", *["pairwise\nerror"] * bool(errors)]
+    text = "The pairwise error is how often the class loses that match, whichever class is chosen." * bool(
+        errors
+    )
+    title = "Pairs responsible for the errors" + _cut(rows, report.confusions, "largest")
+    return Section(title, text, header, rows, range(2, len(header)))
 
 
 _SCHEME_HEADER = [
@@ -174,7 +279,10 @@ def _worst(case: WorstCase) -> str:
 
 
 def _unconditional(report: AuditReport) -> Section:
-    text = "" if report.why_no_limits else "The upper limit is for new rows, on the assumption above. "
+    text = (
+        f"The upper limits of the schemes are for new rows. With {in_full(report.confidence_level)} "
+        "confidence they all hold at once, so each is looser than a limit stated alone. "
+    ) * (not report.why_no_limits)
     text += (
         "The worst case is the most that a class could err with these binary errors: exact, or else a range."
     )
@@ -257,6 +365,8 @@ def _classes(report: AuditReport, most: int | None) -> Section:
         return fixed(100 * spelled(rate), 1 if 0 < rate < 0.9995 else 0, rounding)
 
     def cell(scheme: SchemeAudit, place: int) -> str:
+        if not report.class_rows[place]:
+            return "- "
         text = number(scheme.class_errors[place], Rounding.NEAREST)
         if scheme.theorem is not None:
             text += f"/{number(scheme.class_bounds[place], Rounding.UP)}"
@@ -271,7 +381,11 @@ def _classes(report: AuditReport, most: int | None) -> Section:
         s.violations for s in schemes
     )
     return Section(
-        "Each class" + _cut(rows, report.classes, "worst"), text, header, rows, range(1, len(header))
+        "Bounds for each class" + _cut(rows, report.classes, "worst"),
+        text,
+        header,
+        rows,
+        range(1, len(header)),
     )
 
 
@@ -321,7 +435,7 @@ def _margins(margins: MarginAudit, most: int | None) -> Section:
 
 
 def _cut(kept: Sequence[object], everything: Sequence[object], which: str) -> str:
-    return f" (the {len(kept)} {which} of {len(everything)})" if len(kept) < len(everything) else ""
+    return f" (the {len(kept)} {which} of {len(everything):,})" if len(kept) < len(everything) else ""
 
 
 def as_text(heading: str, summary: list[str], sections: list[Section], notes: Sequence[str]) -> str:

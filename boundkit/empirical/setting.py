@@ -47,7 +47,7 @@ class Setting:
         return self.limits.class_rows
 
     def rates(self, counts: Integers) -> list[Fraction]:
-        return list(map(Fraction, counts.tolist(), self.class_rows.tolist(), strict=True))
+        return list(map(Fraction, counts.tolist(), self.class_rows.clip(1).tolist(), strict=True))
 
     def overall(self, per_class: Rates, rounding: Rounding) -> float:
         """The mean over the rows. Exact values are rounded once, so that their order is kept."""

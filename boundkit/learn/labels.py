@@ -138,7 +138,7 @@ def require_pairing(X: Rows, y: ArrayLike, name: str = "y") -> None:
     require_same_order(X, y)
 
 
-def require_same_order(X: Rows, y: Rows, name: str = "X") -> None:
+def require_same_order(X: Rows, y: Rows, name: str = "X", y_name: str = "y") -> None:
     """Rows are paired with labels by position, which is in doubt if pandas would pair them otherwise."""
     if not (hasattr(X, "iloc") and hasattr(y, "iloc")) or X.index.equals(y.index):
         return
@@ -146,6 +146,6 @@ def require_same_order(X: Rows, y: Rows, name: str = "X") -> None:
         return  # a series made from a bare array, whose index says nothing
     if X.index.isin(y.index).all() and y.index.isin(X.index).all():
         raise InputError(
-            f"{name} and y have the same index in different orders: pass y.loc[{name}.index] to pair them by "
-            "index, or y.to_numpy() to pair them by position"
+            f"{name} and {y_name} have the same index in different orders: pass {y_name}.loc[{name}.index] "
+            f"to pair them by index, or {y_name}.to_numpy() to pair them by position"
         )

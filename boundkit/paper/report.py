@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+lazy import pandas as pd
+
 from boundkit.kernel.language.terms import Term
 from boundkit.notebooks import ShownAsHtml, ShownAsLatex
 from boundkit.prover import Verdict
@@ -248,6 +250,12 @@ class CheckReport(ShownAsLatex, ShownAsHtml):
             "given": [vars(entry) for entry in self.given],
             "notes": list(self.notes),
         }
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each step."""
+        shown = ["file", "line", "label", "verdict", "role", "inline", "tex", "read_as", "assumptions"]
+        shown += ["counterexample", "reason", "suggestion", "mend"]
+        return pd.DataFrame([step.to_dict() for step in self.steps], columns=shown)
 
     def _lines(self, entry: Entry) -> list[str]:
         if isinstance(entry, Given):

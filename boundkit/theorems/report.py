@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+lazy import pandas as pd
+
 from boundkit.errors import InputError
 from boundkit.notebooks import ShownAsHtml
 from boundkit.status import Status
@@ -141,6 +143,21 @@ class VerifyReport(ShownAsHtml):
     def to_dict(self) -> dict[str, Any]:
         data = {"ok": self.ok, "results": [result.to_dict() for result in self]}
         return data if self.lean is None else data | {"lean": self.lean.to_dict()}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each claim."""
+        shown = [
+            "statement",
+            "role",
+            "verdict",
+            "expected",
+            "assumptions",
+            "scope",
+            "counterexample",
+            "reason",
+        ]
+        claims = [{"id": result.id, **claim.to_dict()} for result in self for claim in result.claims]
+        return pd.DataFrame(claims, columns=["id", *shown])
 
     def __repr__(self) -> str:
         return f"<VerifyReport {self.summary}>"

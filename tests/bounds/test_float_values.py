@@ -10,7 +10,8 @@ import sympy
 
 from boundkit import Bound, bounds
 from boundkit.bounds.evaluation import floats
-from boundkit.bounds.evaluation.inverses import BinomialLimit, KlInverse
+from boundkit.bounds.evaluation.binomial_tails import limit_in_floats
+from boundkit.bounds.evaluation.inverses import KlInverse
 from boundkit.bounds.points import Point
 from boundkit.errors import InputError
 from boundkit.rounding import spelled
@@ -21,8 +22,9 @@ COUNTS = [1, 2, 3, 7, 30, 10**4, 2**31, 10**12, 2**53 + 1, 10**18, 2**63 - 1]
 SIZES = [1e-300, 1e-150, 1e-5, 0.1, 1.0, 2.7, 1e6, 1e160, 1e300]
 POOLS = {
     **dict.fromkeys(["m", "d", "l", "Delta", "t"], COUNTS),
-    **dict.fromkeys(["delta", "p"], CHANCES),
+    **dict.fromkeys(["delta", "p", "theta"], CHANCES),
     "epsilon": [0.0, 1.0, *CHANCES],
+    **dict.fromkeys(["B", "S"], (0.0, *CHANCES)),
     "c": [0, 1, 2, 3, 7, 30, 10**4],
     "b": [2.0, math.e, 1 + 1e-9],
     "n": [2, 4, 16, 1024, 2**20, 2**40],
@@ -186,9 +188,7 @@ def test_the_binomial_limit_at_its_edges(m):
     points = [{"c": c, "m": m, "delta": delta} for c in counts for delta in CHANCES]
     assert_floats_agree(bounds.binomial_test_set, points)
     for point in points:
-        assert (
-            float(BinomialLimit.in_floats(*point.values())) >= bounds.binomial_test_set.enclose(**point).lower
-        )
+        assert float(limit_in_floats(*point.values())) >= bounds.binomial_test_set.enclose(**point).lower
 
 
 def test_the_inverse_of_the_divergence_at_its_edges():

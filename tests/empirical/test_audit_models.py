@@ -17,7 +17,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, NuSVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import boundkit as bk
 from boundkit.reductions import SCHEME_NAMES
@@ -38,6 +38,7 @@ def assert_audited_as_it_predicts(model, X, y):
     assert pickle.dumps(model) == before
     scheme = report.schemes[report.in_use]
     assert report.model_error == wrong.mean()
+    assert report.model_error_upper == bk.risk_bound(y, model.predict(X)).upper
     if not scheme.averaging:
         assert scheme.class_errors == [wrong[np.asarray(y) == label].mean() for label in report.classes]
     if report.guarantee:
@@ -157,25 +158,31 @@ def test_frames_text_sparse_rows_and_kernels():
         assert bk.audit(model, test, y_test, train=(train, y)).rows == 150
 
 
-def test_a_model_that_overrides_its_pairs_is_refused():
+def test_a_model_that_overrides_its_pairs_gets_a_limit_and_no_theory():
     class Stubborn(SVC):
         def predict(self, X):
             return np.full(len(X), self.classes_[0])
 
     X, y, X_test, y_test = blobs(3)
-    with pytest.raises(bk.InputError, match="predicts a class that its binary classifiers do not choose"):
-        bk.audit(Stubborn().fit(X, y), X_test, y_test)
+    model = Stubborn().fit(X, y)
+    report = bk.audit(model, X_test, y_test)
+    assert report.model_error_upper == bk.risk_bound(y_test, model.predict(X_test)).upper
+    assert report.guarantee is None and "its binary classifiers do not choose" in report.verdict[-1]
 
 
 def test_bad_models_and_labels_are_named():
     X, y, X_test, y_test = blobs(3)
     model = SVC().fit(X, y)
     for arguments, message in [
-        ((LogisticRegression().fit(X, y), X_test, y_test), "cannot audit LogisticRegression"),
+        ((LogisticRegression(), X_test, y_test), "LogisticRegression is not fitted"),
+        ((LogisticRegression, X_test, y_test), "give a fitted classifier"),
+        ((y_test, X_test, y_test), "use risk_bound"),
+        ((DecisionTreeRegressor().fit(X, y == "e"), X_test, y_test == "e"), "a regressor"),
+        ((DecisionTreeClassifier().fit(X, X > 0), X_test, y_test), "several labels for a row"),
         ((make_pipeline(StandardScaler(), SVC()), X_test, y_test), "SVC is not fitted"),
         ((GridSearchCV(SVC(), {"C": [1]}, cv=2, refit=False).fit(X, y), X_test, y_test), "refit=True"),
-        ((model, X_test, np.where(y_test == "e", "z", y_test)), "y has class 'z'"),
-        ((model, X_test[y_test != "NA"], y_test[y_test != "NA"]), "class 'NA' is missing from y"),
+        ((model, X_test, np.full(150, "z")), "y has class 'z', but the classifier knows only"),
+        ((model, X_test, np.arange(150) % 3), "one holds text and the other numbers"),
         ((model, X_test[1:], y_test), "149 rows, but y has 150 labels"),
     ]:
         with pytest.raises(bk.InputError, match=message):

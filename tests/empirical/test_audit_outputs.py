@@ -189,7 +189,7 @@ def test_zeros_at_a_half_get_no_bound_where_none_is_true():
     outputs, y = [[-1, 1, 1, 1], [1, -1, -1, -1], [-1, 1, 1, 1]], [0, 1, 2]
     report = bk.audit_outputs(outputs, y, code=UNEVEN, zeros="half")
     half, ignored = report.schemes.values()
-    assert report.guarantee is None and "class 2 can be misread with no column wrong" in report.verdict[0]
+    assert report.guarantee is None and "class 2 can be misread with no column wrong" in report.verdict[-1]
     assert (half.theorem, half.class_errors[2], half.worst_case.upper[2], half.violations) == (None, 1, 1, [])
     assert (ignored.theorem, ignored.class_errors[2], ignored.class_bounds[2]) == ("Theorem 6", 0, 0)
 

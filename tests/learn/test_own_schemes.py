@@ -51,7 +51,7 @@ def test_an_own_scheme_is_played_as_written_and_gets_no_theorem(base, scheme):
     assert (report.in_use, report.guarantee, own.theorem) == ("own", None, None)
     assert own.error == np.mean(predicted != y[200:]) < own.error_upper
     assert report.schemes["ddag"].error <= report.ceiling
-    assert "no theorem covers" in report.verdict[0] and "no theorem covers" in report._repr_html_()
+    assert "no theorem covers" in report.verdict[3] and "no theorem covers" in report._repr_html_()
 
 
 @pytest.mark.parametrize("name", SCHEMES)

@@ -14,6 +14,7 @@ import boundkit as bk
 from boundkit.formats import figures
 
 DRAWS_FROM = {
+    "class_limits": "three_classes",
     "scheme_errors": "three_classes",
     "pairwise_errors": "three_classes",
     "violations": "three_classes",

@@ -7,9 +7,9 @@ rationals or in balls.
 `values` maps a variable's name to a number, and a sequence's name to an array, which is read from 1.
 """
 
-from boundkit.bounds.evaluation.exact import Exact, exactly, partly, truth
-from boundkit.bounds.evaluation.floats import on_grid
-from boundkit.bounds.evaluation.single_floats import rounded_value
-from boundkit.bounds.evaluation.walker import Undefined, Values
+lazy from boundkit.bounds.evaluation.exact import Exact, exactly, partly, truth
+lazy from boundkit.bounds.evaluation.floats import on_grid
+lazy from boundkit.bounds.evaluation.single_floats import rounded_value
+lazy from boundkit.bounds.evaluation.walker import Undefined, Values
 
 __all__ = ["Exact", "Undefined", "Values", "exactly", "on_grid", "partly", "rounded_value", "truth"]

@@ -1,15 +1,52 @@
 """The p at which a binomial tail has a given chance, in floats, however small that chance is."""
 
 import numpy as np
+from flint import arb
+from numpy.typing import ArrayLike
 lazy from scipy.special import digamma, ndtri_exp
 
 from boundkit.arrays import Array
-from boundkit.bounds.evaluation.float_functions import stirling_rest
-from boundkit.bounds.evaluation.intervals import ULP
+from boundkit.bounds.evaluation.intervals import ONE, ULP, Interval
+from boundkit.rounding import Rounding
 
 MOST_EVENTS = 10**12  # past it the tail takes too long to add up
 _MOST_STEPS = 200
 _TERMS_AT_ONCE, _POINTS_AT_ONCE = 2**16, 2**11
+_LEAST_FOR_STIRLING = 32
+_SMALL_RESTS = np.array(
+    [0.0, *(float(arb(n + 1).lgamma() - n * arb(n).log() + n) for n in range(1, _LEAST_FOR_STIRLING))]
+)
+
+
+def stirling_rest(count: Array) -> Array:
+    """log(n!) - n log(n) + n, which is small, so that the large parts can be cancelled by hand."""
+    inverse = 1 / count
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
+    small = _SMALL_RESTS[np.fmax(np.fmin(np.rint(count), _LEAST_FOR_STIRLING - 1), 0).astype(np.intp)]
+    return np.where(count < _LEAST_FOR_STIRLING, small, (np.log(2 * np.pi) + np.log(count)) / 2 + series)
+
+
+def limit_in_floats(count: ArrayLike, trials: ArrayLike, delta: ArrayLike) -> Array:
+    """Floats that are not below `BinomialLimit`. This way to it does not wait for sympy to load."""
+    with np.errstate(all="ignore"):
+        found = limit_in_intervals(*map(Interval.of, (count, trials, delta))).rounded(Rounding.UP)
+    return np.where(found < 1, found, 1.0)
+
+
+def limit_in_intervals(count: Interval, trials: Interval, delta: Interval) -> Interval:
+    count, trials, delta = count.pinned(), trials.pinned(), delta.pinned()
+    misses = (trials - count).pinned()
+    chance, rest = delta.log(), (ONE - delta).log()
+    odds, error, rate = log_odds_at(np.rint(count.low), np.rint(misses.high), chance.high, rest.low)
+    # The other ends of the arguments lie too close for the slopes to change on the way.
+    moved = rate * np.where(rest.low < chance.high, rest.high - rest.low, chance.high - chance.low)
+    moved += (count.high - count.low) / (count.low + 1) + (misses.high - misses.low) / misses.low
+    moved = np.where((moved < 1e-3) & (misses.low > 0), moved, np.nan)
+    found = Interval(odds - error, odds + error + 2 * moved).rising(lambda x: 1 / (1 + np.exp(-x)), 6)
+    whole = (np.ceil(count.low) <= count.high) & (np.ceil(trials.low) <= trials.high)
+    found = Interval(found.low, np.minimum(found.high, 1)).where(found.low > 1e-300)
+    return found.where(~misses.is_zero(), ONE).where(whole & (count.low >= 0) & (rest.low < 0))
 
 
 def log_odds_at(hits: Array, misses: Array, log_chance: Array, log_rest: Array) -> tuple[Array, Array, Array]:

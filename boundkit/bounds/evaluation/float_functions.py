@@ -9,13 +9,18 @@ from flint import arb, ctx
 lazy from scipy.special import digamma, erf
 
 from boundkit.arrays import Array
-from boundkit.bounds.evaluation.intervals import LIBRARY_ULPS, ULP, UNKNOWN, Interval, common_unit, widened
-from boundkit.kernel.language.operators import OPERATORS
-
-_LEAST_FOR_STIRLING = 32
-_SMALL_RESTS = np.array(
-    [0.0, *(float(arb(n + 1).lgamma() - n * arb(n).log() + n) for n in range(1, _LEAST_FOR_STIRLING))]
+from boundkit.bounds.evaluation.binomial_tails import stirling_rest
+from boundkit.bounds.evaluation.intervals import (
+    LIBRARY_ULPS,
+    ONE,
+    ULP,
+    UNKNOWN,
+    ZERO,
+    Interval,
+    common_unit,
+    widened,
 )
+from boundkit.kernel.language.operators import OPERATORS
 
 
 class LogForm(NamedTuple):
@@ -37,24 +42,12 @@ class LogForm(NamedTuple):
         return np.where(self.sign == 0, -np.inf, self.log.high)
 
 
-ZERO, ONE = Interval.at(0), Interval.at(1)
-
-
 def log_of_sum(terms: list[LogForm], along_first_axis: bool = False) -> LogForm:
     tops = (term.top().max(axis=0) if along_first_axis else term.top() for term in terms)
     top = np.nan_to_num(reduce(np.maximum, tops), nan=0, posinf=0, neginf=0)
     scaled = reduce(Interval.__add__, (term.value(top) for term in terms))
     sign, log = LogForm.of(scaled.total() if along_first_axis else scaled)
     return LogForm(sign, log + Interval(top, top))
-
-
-def stirling_rest(count: Array) -> Array:
-    """log(n!) - n log(n) + n, which is small, so that the large parts can be cancelled by hand."""
-    inverse = 1 / count
-    square = inverse * inverse
-    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
-    small = _SMALL_RESTS[np.fmax(np.fmin(np.rint(count), _LEAST_FOR_STIRLING - 1), 0).astype(np.intp)]
-    return np.where(count < _LEAST_FOR_STIRLING, small, (np.log(2 * np.pi) + np.log(count)) / 2 + series)
 
 
 def _counts(value: Interval) -> Array:

@@ -14,8 +14,8 @@ import sympy
 
 from boundkit.arrays import Array, Floats
 from boundkit.bounds.evaluation.exact import exactly
-from boundkit.bounds.evaluation.float_functions import IN_INTERVALS, LOG_FORMS, ONE, ZERO, LogForm, log_of_sum
-from boundkit.bounds.evaluation.intervals import UNKNOWN, Interval, widened
+from boundkit.bounds.evaluation.float_functions import IN_INTERVALS, LOG_FORMS, LogForm, log_of_sum
+from boundkit.bounds.evaluation.intervals import ONE, UNKNOWN, ZERO, Interval, widened
 from boundkit.bounds.evaluation.single_floats import rounded_value
 from boundkit.bounds.evaluation.walker import SIGNS_OF, Undefined, Values, outermost_range, refuse, rule_for
 from boundkit.errors import InputError

@@ -221,7 +221,7 @@ class Interval:
             low, high, unit = np.broadcast_arrays(both.low, both.high, both.unit)
 
 
-UNKNOWN = Interval.at(np.nan)
+ZERO, ONE, UNKNOWN = Interval.at(0), Interval.at(1), Interval.at(np.nan)
 
 
 def widened(

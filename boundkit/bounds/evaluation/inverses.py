@@ -5,16 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import sympy
 from flint import arb, ctx
-from numpy.typing import ArrayLike
 
-from boundkit.arrays import Array
 from boundkit.bounds.evaluation.balls import Ball, as_fraction, enclosure
-from boundkit.bounds.evaluation.binomial_tails import log_odds_at
-from boundkit.bounds.evaluation.float_functions import ONE
-from boundkit.bounds.evaluation.intervals import Interval, widened
+from boundkit.bounds.evaluation.binomial_tails import limit_in_intervals, log_odds_at
+from boundkit.bounds.evaluation.intervals import ONE, Interval, widened
 from boundkit.bounds.evaluation.walker import Undefined
 from boundkit.kernel.inverses import GUARD_BITS, binomial_limit, kl_inverse
-from boundkit.rounding import Rounding
 
 MOST_EVENTS = 10**8  # in balls; past it the tail takes too long to add up
 
@@ -48,13 +44,6 @@ class _Inverse(_Enclosed):
     at_point: Callable[..., arb]
 
     @classmethod
-    def in_floats(cls, *arguments: ArrayLike) -> Array:
-        """Floats that are not below the values."""
-        with np.errstate(all="ignore"):
-            found = cls.in_intervals(*map(Interval.of, arguments)).rounded(Rounding.UP)
-        return np.where(found < 1, found, 1.0)
-
-    @classmethod
     def in_balls(cls, *arguments: Ball) -> arb:
         balls = [arb(argument) for argument in arguments]
         if not all(ball.is_finite() for ball in balls):
@@ -77,18 +66,7 @@ class BinomialLimit(_Inverse):
 
     @classmethod
     def in_intervals(cls, count: Interval, trials: Interval, delta: Interval) -> Interval:
-        count, trials, delta = count.pinned(), trials.pinned(), delta.pinned()
-        misses = (trials - count).pinned()
-        chance, rest = delta.log(), (ONE - delta).log()
-        odds, error, rate = log_odds_at(np.rint(count.low), np.rint(misses.high), chance.high, rest.low)
-        # The other ends of the arguments lie too close for the slopes to change on the way.
-        moved = rate * np.where(rest.low < chance.high, rest.high - rest.low, chance.high - chance.low)
-        moved += (count.high - count.low) / (count.low + 1) + (misses.high - misses.low) / misses.low
-        moved = np.where((moved < 1e-3) & (misses.low > 0), moved, np.nan)
-        found = Interval(odds - error, odds + error + 2 * moved).rising(lambda x: 1 / (1 + np.exp(-x)), 6)
-        whole = (np.ceil(count.low) <= count.high) & (np.ceil(trials.low) <= trials.high)
-        found = Interval(found.low, np.minimum(found.high, 1)).where(found.low > 1e-300)
-        return found.where(~misses.is_zero(), ONE).where(whole & (count.low >= 0) & (rest.low < 0))
+        return limit_in_intervals(count, trials, delta)
 
     @classmethod
     def is_undefined(cls, count: arb, trials: arb, delta: arb) -> bool:

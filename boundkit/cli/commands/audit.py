@@ -35,7 +35,6 @@ Exact = Annotated[
     bool,
     typer.Option("--exact-worst-cases", help="Finish a large code's worst case, which may take minutes."),
 ]
-AllClasses = Annotated[bool, typer.Option("--all-classes", help="Print every class, not only the worst.")]
 
 
 def command(
@@ -52,7 +51,7 @@ def command(
     seed: options.SeedOption = 0,
     jobs: options.JobsOption = 1,
     exact_worst_cases: Exact = False,
-    all_classes: AllClasses = False,
+    all_classes: options.AllClassesFlag = False,
     html: options.HtmlOption = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+lazy import pandas as pd
+
 from boundkit.empirical.compare.sections import outline
 from boundkit.empirical.records import Json, json_fields
 from boundkit.empirical.report import Label
@@ -86,6 +88,16 @@ class CompareReport(ShownAsHtml):
         data = json_fields(self)
         del data["fits_made"], data["fits_reused"]
         return data | {"assumption": self.assumption}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each classifier. Its interval is `lower` to `upper`, for that classifier alone."""
+        return pd.DataFrame(
+            {
+                **{name: value for name, value in vars(row).items() if not isinstance(value, dict | tuple)},
+                **dict(zip(("lower", "upper"), row.interval, strict=True)),
+            }
+            for row in self.rows
+        )
 
     def outline(self, all_classes: bool = True) -> Outline:
         """Its tables are always whole."""

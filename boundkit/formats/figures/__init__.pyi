@@ -1,3 +1,4 @@
+from .audits import class_limits as class_limits
 from .audits import pairwise_errors as pairwise_errors
 from .audits import scheme_errors as scheme_errors
 from .audits import violations as violations

@@ -12,8 +12,9 @@ from matplotlib.ticker import FuncFormatter
 from boundkit.arguments import check_whole
 from boundkit.arrays import Matrix
 from boundkit.bounds.inputs import as_error_matrix, class_names
-from boundkit.empirical.numerals import at_most
+from boundkit.empirical.numerals import at_most, in_full
 from boundkit.empirical.report import AuditReport, Label, SchemeAudit
+from boundkit.empirical.risk import RiskBound
 from boundkit.errors import InputError
 from boundkit.formats.figures import canvas
 from boundkit.formats.figures.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, TEXT, short
@@ -39,6 +40,27 @@ def scheme_errors(report: AuditReport, ax: Axes | None = None) -> Axes:
     for label, scheme in zip(ax.get_yticklabels(), schemes, strict=True):
         if scheme.violations:
             label.set_color(RED)
+    canvas.legend(ax)
+    return ax
+
+
+def class_limits(report: RiskBound | AuditReport, ax: Axes | None = None, *, most: int = 12) -> Axes:
+    """The overall error and its limit, and then those of the classes whose limits are highest."""
+    if not isinstance(report, RiskBound):
+        canvas.require(report, AuditReport, "audit or risk_bound")
+    check_whole("most", most, 1)
+    classes, rows, mistakes, level, upper, class_uppers = measured = report.measured
+    places = [place for place in measured.worst_first() if rows[place]][:most]
+    ax = canvas.row_axes(ax, ["all rows", *(short(classes[place]) for place in places)])
+    errors = [sum(mistakes) / sum(rows), *(mistakes[place] / rows[place] for place in places)]
+    ax.barh(range(len(errors)), errors, 0.62, color=[BLUE, *[SKY] * len(places)], label="held-out error")
+    if upper is not None and class_uppers is not None:
+        limits = [upper, *(class_uppers[place] for place in places)]
+        ax.hlines(range(len(errors)), errors, limits, color=INK, linewidth=0.8)
+        ax.scatter(limits, range(len(errors)), label=f"{in_full(level)} upper limit", **_NO_ASSUMPTION)
+    if len(places) < len(classes):
+        ax.set_xlabel(f"the {len(places)} worst of {len(classes):,} classes", loc="right")
+    ax.set_xlim(left=0)
     canvas.legend(ax)
     return ax
 
@@ -88,7 +110,10 @@ def pairwise_errors(errors: AuditReport | Matrix, ax: Axes | None = None) -> Axe
     names: Sequence[Label]
     if isinstance(errors, AuditReport):
         if errors.pairwise_errors is None:
-            raise InputError("this audit is of an output code alone, so it has no pairwise errors")
+            raise InputError(
+                "this audit has no pairwise errors: it is of an output code alone, of a model with no "
+                "scores, or of too many classes"
+            )
         matrix, names = np.array(errors.pairwise_errors), errors.classes
     else:
         matrix = as_error_matrix(errors)

@@ -35,9 +35,21 @@ _UNDATED: dict[str, dict[str, None]] = {
 }
 
 
+class _ShownFigure(Figure):
+    """A notebook draws figures only once pyplot has set it up, unless they can draw themselves."""
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self, "png")
+
+
+class _ShownAxes(Axes):
+    def _repr_png_(self) -> bytes:
+        return rendered(self, "png")
+
+
 def axes(ax: Axes | None, height: float = 3.5) -> Axes:
     if ax is None:
-        ax = Figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
+        ax = _ShownFigure(figsize=(WIDTH, height), layout="constrained").add_subplot(axes_class=_ShownAxes)
     elif not isinstance(ax, Axes):
         raise InputError(f"ax must be a matplotlib Axes, not {type(ax).__name__}")
     ax.spines[["top", "right"]].set_visible(False)

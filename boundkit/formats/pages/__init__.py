@@ -13,15 +13,16 @@ from boundkit.paper.report import CheckReport
 from boundkit.theorems.report import VerifyReport
 lazy from boundkit.empirical.compare import CompareReport
 lazy from boundkit.empirical.report import AuditReport
+lazy from boundkit.empirical.risk import RiskBound
 lazy from boundkit.formats.pages import audit, comparison, paper, verification
 
 __all__ = ["fragment", "page", "write_page"]
 
-type Report = CheckReport | VerifyReport | AuditReport | CompareReport
+type Report = CheckReport | VerifyReport | AuditReport | RiskBound | CompareReport
 
 
 def write_page(report: Report, path: str | os.PathLike[str]) -> None:
-    """Write the report of `check_latex`, `verify`, `audit` or `compare` as a page that works offline."""
+    """Write a report of `check_latex`, `verify`, `audit`, `risk_bound` or `compare` as an offline page."""
     write_whole(path, page(report), PAGE)
 
 
@@ -45,12 +46,15 @@ def _contents(report: Report, *, in_notebook: bool) -> Contents:
         return paper.contents(report, in_notebook=in_notebook)
     if isinstance(report, VerifyReport):
         return verification.contents(report)
+    if isinstance(report, RiskBound):
+        return audit.risk_contents(report)
     if isinstance(report, AuditReport):
         return audit.contents(report)
     if isinstance(report, CompareReport):
         return comparison.contents(report)
     raise InputError(
-        f"a page shows a report from check_latex, verify, audit or compare, not {type(report).__name__}"
+        f"a page shows a report from check_latex, risk_bound, verify, audit or compare, not "
+        f"{type(report).__name__}"
     )
 
 

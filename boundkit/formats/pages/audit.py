@@ -1,9 +1,13 @@
-"""The page of `audit`."""
+"""The pages of `audit` and `risk`."""
+
+from typing import Literal
 
 from boundkit import bounds
 from boundkit.empirical.report import AuditReport
+from boundkit.empirical.risk import RiskBound
+from boundkit.empirical.sections import has_scheme_tables
 from boundkit.formats import figures
-from boundkit.formats.pages.contents import Contents, picture
+from boundkit.formats.pages.contents import Contents, Picture, picture
 
 _BOUNDS = {
     "Theorem 1": bounds.max_win,
@@ -18,9 +22,29 @@ _BOUNDS = {
 }
 
 
+def risk_contents(risk: RiskBound) -> Contents:
+    heading, verdict, sections, notes = risk.outline()
+    details = {
+        "sections": zip(sections, risk.outline(all_classes=True).sections, strict=True),
+        "figures": [],
+        "bounds": [],
+        "notes": [*notes, f"Source: {risk.grounds.source}."],
+    }
+    return Contents("risk", "Error on new rows", heading, "plain", verdict, [_limits(risk)], details)
+
+
+def _limits(report: RiskBound | AuditReport) -> Picture:
+    caption = "The limit for all rows is one statement, and those for the classes together are another."
+    return picture(figures.class_limits, "Errors and their limits", caption, report)
+
+
 def contents(report: AuditReport) -> Contents:
-    caption = "Bounds are for the worst class. Those off the scale are written at the right."
-    pictures = [picture(figures.scheme_errors, "Each scheme's error beside its bounds", caption, report)]
+    pictures = []
+    if has_scheme_tables(report):
+        caption = "Bounds are for the worst class. Those off the scale are written at the right."
+        pictures.append(
+            picture(figures.scheme_errors, "Each scheme's error beside its bounds", caption, report)
+        )
     if any(scheme.assumptions or scheme.violations for scheme in report.schemes.values()):
         caption = "Each row is one class under one scheme."
         pictures.append(picture(figures.violations, "Classes against their bounds", caption, report))
@@ -32,10 +56,10 @@ def contents(report: AuditReport) -> Contents:
     broken = report.why_no_limits or any(scheme.significant for scheme in report.schemes.values())
     details = {
         "sections": zip(sections, report.outline(all_classes=True).sections, strict=True),
+        "figures": pictures,
         "bounds": [bound for name, bound in _BOUNDS.items() if name in used],
         "notes": notes,
     }
     subtitle = heading.removeprefix(f"{report.subject}: ")
-    return Contents(
-        "audit", report.subject, subtitle, "bad" if broken else "plain", verdict, pictures, details
-    )
+    tone: Literal["bad", "plain"] = "bad" if broken else "plain"
+    return Contents("audit", report.subject, subtitle, tone, verdict, [_limits(report)], details)

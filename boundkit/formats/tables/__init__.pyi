@@ -5,3 +5,4 @@ from .datasets import Dataset as Dataset
 from .datasets import load_default_dataset as load_default_dataset
 from .datasets import read_dataset as read_dataset
 from .matrices import read_error_matrix as read_error_matrix
+from .predictions import read_outputs as read_outputs

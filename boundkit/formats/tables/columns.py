@@ -1,5 +1,6 @@
 """A data table as columns, from text, a workbook, Parquet or arrays."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +15,9 @@ from boundkit.arguments import listed
 from boundkit.arrays import Array, Integers
 from boundkit.errors import InputError
 from boundkit.formats.tables.contents import ARRAYS, PARQUET, Contents, composed
-from boundkit.formats.tables.layout import Layout
+from boundkit.formats.tables.layout import ENDS, Layout
 from boundkit.formats.tables.numerals import evident_decimal_mark
-from boundkit.formats.tables.sheets import Sheet
+from boundkit.formats.tables.sheets import Sheet, find_name, names_a_total
 
 _MARKED_CELLS = 2_000
 
@@ -61,6 +62,41 @@ class Table:
     sheet: Sheet | None = None
     label: Column | None = None  # where the format itself says which column holds the classes
     notes: tuple[str, ...] = ()
+
+    def column(self, name: str) -> Column:
+        """The column with this name, or else at this position."""
+        fault, names = self.columns[0].source.fault, [column.name for column in self.columns]
+        if name and (place := find_name(name, names)) is not None:
+            if names.count(names[place]) > 1:
+                raise fault(
+                    f"{names.count(names[place])} columns are called {names[place]!r}; give one's position"
+                )
+            return self.columns[place]
+        if name.casefold() in ENDS:
+            return self.columns[ENDS[name.casefold()]]
+        first, last = (self.columns[end].place + 1 for end in (0, -1))
+        positions = f"first, last, or a number from {first} to {last}"
+        if not re.fullmatch(r"[-+]?[0-9]{1,9}", name):
+            if not self.headed:
+                raise fault(
+                    f"it has no header, so no column is called {name!r}; give a position: {positions}"
+                )
+            raise fault(f"no column is called {name!r}; the header has {listed(list(map(repr, names)), 20)}")
+        number = int(name) if int(name) >= 0 else last + 1 + int(name)
+        if not first <= number <= last:
+            raise fault(f"there is no column {name}, since columns are counted from 1; give {positions}")
+        return self.columns[number - first]
+
+    def refuse_named_total(self) -> None:
+        rows = len(self.columns[0].values)
+        outer = [*range(rows)[-3:], 0]
+        for column in self.columns if self.sheet else ():
+            for row in outer:
+                if (
+                    names_a_total(cell := column.values[row].as_py())
+                    and column.values.to_pylist().count(cell) == 1
+                ):
+                    raise column.fault_at(row, f"is {cell!r}: that is a totals row; remove it")
 
     def decimal_mark(self, columns: Sequence[Column]) -> str:
         if not (columns and self.sheet and self.sheet.joint != "," and "," in "".join(self.sheet.records)):

@@ -19,8 +19,6 @@ from boundkit.formats.tables.columns import Column, Table, read_table
 from boundkit.formats.tables.contents import SVMLIGHT, Contents, FilePath
 from boundkit.formats.tables.features import Encoded, Features
 from boundkit.formats.tables.labels import default_label, read_labels
-from boundkit.formats.tables.layout import ENDS
-from boundkit.formats.tables.sheets import find_name, names_a_total
 
 _SVMLIGHT_LINE = re.compile(rb"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){3,} *\r?\n")
 
@@ -65,17 +63,16 @@ def read_dataset(
     table = read_table(source, {*chosen, *drop, *keep})
     if not table.columns or not len(table.columns[0].values):
         raise source.fault("it has no rows")
-    dropped, kept = ({_column(table, name) for name in names} for names in (drop, keep))
+    dropped, kept = ({table.column(name) for name in names} for names in (drop, keep))
     columns = [column for column in table.columns if column not in dropped]
     if not columns:
         raise source.fault("every column is left out")
-    labels = _column(table, chosen[0]) if chosen else table.label or default_label(table, columns)
+    labels = table.column(chosen[0]) if chosen else table.label or default_label(table, columns)
     if labels in dropped:
         raise source.fault(f"{labels.title} cannot both hold the labels and be left out")
     if table.label not in (None, labels):
         raise source.fault(f"its labels are in the array y, not in {labels.title}")
-    if table.sheet:
-        _refuse_named_total(table.columns)
+    table.refuse_named_total()
     y = read_labels(labels)
     classes = labels.spellings[1]
     encoded, notes = _features(table, [column for column in columns if column is not labels], classes, kept)
@@ -93,29 +90,6 @@ def _names(given: Sequence[str | int] | str | int | None) -> list[str]:
         return []
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return [str(item).strip() for item in items]
-
-
-def _column(table: Table, name: str) -> Column:
-    """The column with this name, or else at this position."""
-    fault, names = table.columns[0].source.fault, [column.name for column in table.columns]
-    if name and (place := find_name(name, names)) is not None:
-        if names.count(names[place]) > 1:
-            raise fault(
-                f"{names.count(names[place])} columns are called {names[place]!r}; give one's position"
-            )
-        return table.columns[place]
-    if name.casefold() in ENDS:
-        return table.columns[ENDS[name.casefold()]]
-    first, last = (table.columns[end].place + 1 for end in (0, -1))
-    positions = f"first, last, or a number from {first} to {last}"
-    if not re.fullmatch(r"[-+]?[0-9]{1,9}", name):
-        if not table.headed:
-            raise fault(f"it has no header, so no column is called {name!r}; give a position: {positions}")
-        raise fault(f"no column is called {name!r}; the header has {listed(list(map(repr, names)), 20)}")
-    number = int(name) if int(name) >= 0 else last + 1 + int(name)
-    if not first <= number <= last:
-        raise fault(f"there is no column {name}, since columns are counted from 1; give {positions}")
-    return table.columns[number - first]
 
 
 def _features(
@@ -174,18 +148,6 @@ def _encoding_notes(used: dict[Column, Encoded]) -> list[str]:
 
 def _missing_note(count: int, where: str, remedy: str) -> str:
     return f"{count:,} missing {'value is' if count == 1 else 'values are'} {remedy}: in {where}"
-
-
-def _refuse_named_total(columns: list[Column]) -> None:
-    rows = len(columns[0].values)
-    outer = [*range(rows)[-3:], 0]
-    for column in columns:
-        for row in outer:
-            if (
-                names_a_total(cell := column.values[row].as_py())
-                and column.values.to_pylist().count(cell) == 1
-            ):
-                raise column.fault_at(row, f"is {cell!r}: that is a totals row; remove it")
 
 
 def _refuse_summary_rows(labels: Column, classes: Integers, encoded: list[Encoded]) -> None:

@@ -21,7 +21,7 @@ MOST_FEATURES = 100_000
 LARGEST_VALUE = 1e30  # trees work in float32, and scaling squares a value
 _MOST_DENSE_CELLS = 10_000_000
 _FEW_CATEGORIES = 10
-_IDENTIFIER = re.compile(
+IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?(id|index|idx|row|no|nr|num|number)\.?|#|unnamed: ?\d+)|.*[a-z]I[dD]"
 )
 
@@ -45,7 +45,7 @@ class Encoded(NamedTuple):
 
 
 def encode(column: Column, decimal_mark: str) -> Encoded:
-    numbers = _numbers(column, decimal_mark)
+    numbers = read_numbers(column, decimal_mark)
     if numbers is None:
         return _categories(column)
     if place := first_place(np.abs(numbers) > LARGEST_VALUE):
@@ -53,7 +53,7 @@ def encode(column: Column, decimal_mark: str) -> Encoded:
     return Encoded(numbers, missing=int(np.isnan(numbers).sum()))
 
 
-def _numbers(column: Column, mark: str) -> Floats | None:
+def read_numbers(column: Column, mark: str) -> Floats | None:
     """The column's numbers, or None if it holds categories."""
     if mark == ".":
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -150,7 +150,7 @@ def numbers_rows(column: Column, feature: Encoded) -> bool:
     """Whether the column only tells rows apart: distinct integers, in a run or under a name like `id`."""
     if not _distinct_integers(feature):
         return False
-    return bool((np.diff(np.sort(feature.values)) == 1).mean() > 0.9 or _IDENTIFIER.fullmatch(column.name))
+    return bool((np.diff(np.sort(feature.values)) == 1).mean() > 0.9 or IDENTIFIER.fullmatch(column.name))
 
 
 def rises_with_rows(feature: Encoded) -> bool:

@@ -95,7 +95,7 @@ def _has_words(column: Column) -> bool:
     return not any(map(is_numeral, cells)) or not all(is_numeral(cell) or is_blank(cell) for cell in cells)
 
 
-def read_labels(column: Column) -> NDArray[np.str_]:
+def read_labels(column: Column, *, may_all_differ: bool = False) -> NDArray[np.str_]:
     spelled, code = column.spellings
     texts = [composed(text) for text in spelled.to_pylist()]
     rows = np.unique(code, return_index=True)[1].tolist()
@@ -120,7 +120,8 @@ def read_labels(column: Column) -> NDArray[np.str_]:
                 f"in {column.where(other_row)}",
             )
     names = [text.strip() for text in texts]
-    _refuse_continuous(column, names)
+    if not may_all_differ:
+        _refuse_continuous(column, names)
     if all(map(_SAVETXT_NUMBER.fullmatch, names)):
         names = [repr(float(name)).removesuffix(".0") for name in names]
     return np.array(names)[code]

@@ -1,0 +1,227 @@
+"""A file of true labels beside a classifier's labels or scores."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike
+
+from boundkit.arguments import listed
+from boundkit.arrays import Array, Floats, first_place
+from boundkit.formats.tables.columns import Column, Table, read_table
+from boundkit.formats.tables.contents import SVMLIGHT, Contents, FilePath, composed
+from boundkit.formats.tables.features import IDENTIFIER, read_numbers
+from boundkit.formats.tables.labels import read_labels
+from boundkit.formats.tables.numerals import exact_number
+from boundkit.formats.tables.sheets import find_name
+
+# Names are matched in lower case, with only their letters and digits.
+_OF_A_CLASS = "(label|class|target|y|value)"
+_TRUE = re.compile(
+    rf"(y|test)?(true|truth|actual|gold|groundtruth|gt|observed|reference|expected){_OF_A_CLASS}?s?"
+    rf"|(test|val)?{_OF_A_CLASS}(s|ids?|test|val|true)?"
+)
+_PREDICTED = re.compile(rf"{_OF_A_CLASS}?(pred|prediction|predict|predicted|hat){_OF_A_CLASS}?s?")
+_SCORES = re.compile(r"y?(pred)?(score|logit|prob|proba|probability|probabilitie|output)s?")
+_TRUTH_VALUES = {"true": True, "false": False}
+
+
+@dataclass(frozen=True, eq=False)
+class NamedScores:
+    """The little of a data frame that `risk_bound` reads."""
+
+    columns: list[str]
+    values: Floats
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.values, dtype, copy=copy)
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """The arguments of `risk_bound`, and where in the file they were found."""
+
+    y_true: Array
+    y_pred: Array | NamedScores
+    classes: Array | None
+    origin: str
+
+
+def read_outputs(
+    path: FilePath,
+    label: str | None = None,
+    predicted: str | None = None,
+    *,
+    drop: Sequence[str] = (),
+    classes: Sequence[str] = (),
+) -> Outputs:
+    """`label`, `predicted` and `drop` name arrays of a .npz file, or else columns, as for `read_dataset`."""
+    source, classes = Contents.read(path), [composed(name.strip()) for name in classes]
+    if source.ending in SVMLIGHT:
+        raise source.fault("an svmlight file holds features, not predictions")
+    if source.ending == ".npz" and len(source.archive().namelist()) > 1:
+        return _from_arrays(source, label, predicted, drop, classes)
+    table = read_table(source, {*filter(None, [label, predicted]), *drop, "y_true", "y_pred"})
+    if not table.columns or not len(table.columns[0].values):
+        raise source.fault("it has no rows")
+    table.refuse_named_total()
+    dropped = set(map(table.column, drop))
+    columns = [column for column in table.columns if column not in dropped]
+    chosen = [table.column(name) if name else None for name in (label, predicted)]
+    names = {column: column.name for column in columns if column in chosen or not _names_rows(table, column)}
+    truth, outputs = _roles(source, names, *chosen, kind="column")
+    mark = table.decimal_mark([truth, *outputs])
+    texts = [read_labels(truth, may_all_differ=True), np.array(classes)]
+    y_pred: Array | NamedScores
+    if len(outputs) > 1:
+        values = np.stack([_scores(column, mark) for column in outputs]).T
+        y_pred = NamedScores([column.name for column in outputs] if table.headed else [], values)
+    elif outputs[0].values.type.num_fields:
+        y_pred = _listed_scores(outputs[0])
+    elif _holds_scores(outputs[0], texts[0], mark):
+        y_pred = _scores(outputs[0], mark)
+    else:
+        texts.append(read_labels(outputs[0], may_all_differ=True))
+    y_true, order, *labels = _as_labels(texts, mark)
+    where = listed([column.title for column in outputs], 3)
+    origin = f"labels from {truth.title}, predictions from {where}"
+    return _outputs(source, y_true, labels[0] if labels else y_pred, order if classes else None, origin)
+
+
+def _roles[Part](
+    source: Contents, names: dict[Part, str], truth: Part | None, predicted: Part | None, *, kind: str
+) -> tuple[Part, list[Part]]:
+    """Which part has the true labels, and which the predictions: one, or else all the rest as scores."""
+
+    def called(pattern: re.Pattern[str]) -> list[Part]:
+        free = (part for part in names if part not in (truth, predicted))
+        return [part for part in free if pattern.fullmatch(re.sub(r"[\W_]", "", names[part].casefold()))]
+
+    def spelled(parts: Sequence[Part]) -> str:
+        return listed([repr(names[part]) for part in parts], 8)
+
+    if truth is not None and truth == predicted:
+        raise source.fault(f"one {kind} cannot hold both the true labels and the predictions")
+    outputs = [predicted] if predicted is not None else called(_PREDICTED)
+    if len(outputs) > 1:
+        raise source.fault(f"the predictions could be any of {spelled(outputs)}; name one with --predicted")
+    if truth is None:
+        others = [part for part in names if part not in (outputs or called(_SCORES))]
+        found = called(_TRUE) or (others if len(others) == 1 < len(names) else [])
+        if len(found) != 1:
+            among = f": it has {spelled(found or list(names))}" if any(names.values()) else ", by position"
+            raise source.fault(f"say which {kind} holds the true labels, with --label{among}")
+        [truth] = found
+    rest, scores = [part for part in names if part != truth], called(_SCORES)
+    outputs = [part for part in outputs if part != truth] or (scores if len(scores) == 1 else rest)
+    if not outputs:
+        raise source.fault(f"it has no {kind} of predictions beside the true labels")
+    return truth, outputs
+
+
+def _names_rows(table: Table, column: Column) -> bool:
+    """A column of row numbers or names, which pandas and R put first and leave without a name."""
+    is_named_so = not column.name if column is table.columns[0] and table.headed else False
+    if not (is_named_so or IDENTIFIER.fullmatch(column.name)) or _TRUE.fullmatch(
+        column.name.replace("_", "")
+    ):
+        return False
+    return is_named_so or len(column.spellings[0]) == len(column.values)
+
+
+def _holds_scores(column: Column, true_labels: Array, mark: str) -> bool:
+    """Whether it has a fraction that is no label."""
+    others = set(map(str.strip, column.spellings[0][:1000].to_pylist())) - set(true_labels.tolist())
+    return any((exact_number(cell, mark) or 0) % 1 for cell in others)
+
+
+def _scores(column: Column, mark: str) -> Floats:
+    numbers = read_numbers(column, mark)
+    if numbers is None:
+        raise column.source.fault(
+            f"{column.title} holds no scores; name the predicted labels with --predicted, or leave it out "
+            "with --drop"
+        )
+    if place := first_place(np.isnan(numbers)):
+        raise column.fault_at(place[0], "has no score; a row cannot be left out without biasing the limit")
+    return numbers
+
+
+def _listed_scores(column: Column) -> Array:
+    """Parquet may hold each row's scores in one cell."""
+    try:
+        return np.stack(column.values.to_numpy(zero_copy_only=False))
+    except (ValueError, pa.ArrowException) as error:
+        raise column.source.fault(f"{column.title} must hold equally many scores in each row") from error
+
+
+def _as_labels(columns: list[Array], mark: str) -> list[Array]:
+    """A column of 1 and 2 may stand beside 1.0 and 2.0, so numerals are numbers, unless among words."""
+    converted = []
+    for column in columns:
+        texts, places = np.unique(column, return_inverse=True)
+        numbers = [_TRUTH_VALUES.get(text.casefold(), exact_number(text, mark)) for text in texts.tolist()]
+        whole = [x if isinstance(x, bool) else int(x) for x in numbers if x is not None and x % 1 == 0]
+        is_padded = any(re.match(r"0[0-9]", text) for text in texts.tolist())  # 01 is a name, and not 1
+        if whole and (len(whole) < len(texts) or is_padded):
+            return columns
+        converted.append(np.array(whole)[places] if whole else column)
+    return converted
+
+
+def _from_arrays(
+    source: Contents, label: str | None, predicted: str | None, drop: Sequence[str], classes: list[str]
+) -> Outputs:
+    arrays = source.arrays()
+
+    def array_called(name: str) -> str:
+        if (place := find_name(name, list(arrays))) is None:
+            raise source.fault(f"no array is called {name!r}; it holds {listed(list(map(repr, arrays)), 20)}")
+        return list(arrays)[place]
+
+    stored = next((name for name in arrays if name.casefold() in ("classes", "classes_", "class_names")), "")
+    names = {name: name for name in arrays if name not in (stored, *map(array_called, drop))}
+    given, output = (array_called(name) if name else None for name in (label, predicted))
+    flat = [name for name in names if arrays[name].ndim == 1]
+    if not given and len(names) == 2 and len(flat) == 1 and all(name.startswith("arr_") for name in names):
+        given = flat[0]  # saved without names: the other one has scores
+    truth, outputs = _roles(source, names, given, output, kind="array")
+    if len(outputs) > 1 or (not output and outputs[0].casefold().startswith("x")):
+        found = listed(list(map(repr, outputs)))
+        raise source.fault(f"say which array holds the predictions, with --predicted: it has {found}")
+    y_true, y_pred, order = arrays[truth], arrays[outputs[0]], arrays.get(stored)
+    if classes:
+        order = np.array(classes) if y_true.dtype.kind in "SU" else _as_labels([np.array(classes)], ".")[0]
+    return _outputs(
+        source, y_true, y_pred, order, f"labels from array {truth!r}, predictions from {outputs[0]!r}"
+    )
+
+
+def _outputs(
+    source: Contents, y_true: Array, y_pred: Array | NamedScores, classes: Array | None, origin: str
+) -> Outputs:
+    """Labels may be places in a list of the classes' names, as PyTorch's data sets give them."""
+
+    def named(labels: Array) -> Array:
+        if (
+            classes is None
+            or classes.dtype.kind not in "SU"
+            or labels.ndim > 1
+            or labels.dtype.kind not in "iu"
+        ):
+            return labels
+        if any(exact_number(name, ".") is not None for name in classes.astype(str).tolist()):
+            raise source.fault(
+                "the labels are numbers and the classes are numerals as text; spell them alike"
+            )
+        if place := first_place((labels < 0) | (labels >= len(classes))):
+            raise source.fault(
+                f"the label {labels[place]} is not the place of one of the {len(classes)} classes"
+            )
+        return np.take(classes, labels)
+
+    return Outputs(
+        named(y_true), y_pred if isinstance(y_pred, NamedScores) else named(y_pred), classes, origin
+    )
