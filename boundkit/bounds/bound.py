@@ -33,6 +33,7 @@ lazy from boundkit.bounds.calculus import (
     growth,
     least,
 )
+lazy from boundkit.bounds.stated import Value, failure_of
 lazy from boundkit.bounds.substitution import substitute
 
 Side = Literal["upper", "lower", "exact"]
@@ -58,6 +59,8 @@ class Bound(ShownAsLatex):
     """
 
     proved_in = proved_for = ""  # for one that an earlier release pickled
+    values: tuple[Value, ...] = ()  # the numbers that `substitute` has put in
+    _failure: sympy.Expr | None = None  # as `substitute` has worked it out
 
     def __init__(
         self,
@@ -116,6 +119,11 @@ class Bound(ShownAsLatex):
         return *self.declared, *self.ranges
 
     @property
+    def failure(self) -> sympy.Expr:
+        """The chance that it does not hold: 0, its delta, or the sum over its parts; NaN if not known."""
+        return failure_of(self) if self._failure is None else self._failure
+
+    @property
     def rounding(self) -> Rounding:
         return _ROUNDINGS[self.side]
 
@@ -153,6 +161,8 @@ class Bound(ShownAsLatex):
         changed.conditions = as_conditions(changed.conditions)
         if "definition" in changes and "ranges" not in changes:
             changed.ranges = changed._ranges_of([changes["definition"]])
+        if "definition" in changes:
+            changed.values, changed._failure = (), None
         if changes.keys() & {"definition", "where", "conditions"} and "proved_in" not in changes:
             changed.proved_in = changed.proved_for = ""
         if changes.keys() & {"definition", "conditions"}:

@@ -28,6 +28,7 @@ from boundkit.notation.numbers import (
 )
 from boundkit.progress import track
 from boundkit.rounding import Rounding, to_float
+lazy from boundkit.bounds.substitution import substitute
 
 type PerClass = Any  # a list, an array or a Series, of the kind of number that the caller gave
 
@@ -82,6 +83,7 @@ class ClasswiseBound(Bound):
             legend=self.legend | {"epsilon": "an error, or mean loss, that no binary classifier exceeds"},
             assumptions=self.assumptions,
             source=self.source,
+            cited=self.cited,
             side=self.side,
         )
 
@@ -91,7 +93,7 @@ class ClasswiseBound(Bound):
         """
         bound, replacements = self.prepared(replacements | ({"independent": False} if each else {}))
         if not (each or isinstance(replacements.get("epsilon"), Bound)):
-            return bound.substitute((), **replacements)
+            return substitute(bound, replacements, ())
         if "epsilon" not in replacements:
             raise InputError("each names variables of what is put in for epsilon, but nothing is")
         inner, formula = replacements.pop("epsilon"), bound.expression
@@ -104,6 +106,8 @@ class ClasswiseBound(Bound):
             mean = sympy.Sum(symbols.errors[symbols.j], (symbols.j, 1, count)) / count
             formula = formula.subs(symbols.epsilon, mean)
         composed = bound.replace(definition=formula, conditions=conditions).substitute(each, epsilon=inner)
+        if isinstance(inner, Bound):
+            composed._failure = count * inner.failure
         return composed.substitute((), **replacements) if replacements else composed
 
     def for_classes(self, classes: int, **given: Number | Array) -> Array:

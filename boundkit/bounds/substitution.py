@@ -8,6 +8,7 @@ from boundkit.bounds.bound import Bound
 from boundkit.bounds.conditions import domain_of
 from boundkit.bounds.evaluation import partly
 from boundkit.bounds.points import Point
+from boundkit.bounds.stated import Stated
 from boundkit.bounds.user_formulas import Formula
 from boundkit.errors import InputError
 from boundkit.notation.numbers import Given, is_symbolic
@@ -21,6 +22,8 @@ def substitute(outer: Bound, replacements: Mapping[str, Bound | str | Given], ea
     point = Point(outer, numbers, list(formulas), partial=True)
     with point.defined():
         result = _with(outer, partly(point.expression, point.exact_values()), point.open_conditions())
+    stated = Stated.of(point)
+    result.values, result._failure = stated.values, stated.failure
     inner = {name: _as_bound(formula) for name, formula in zip(point.free, formulas.values(), strict=True)}
     varying = {bound.aliases.get(key, key) for key in each for bound in inner.values()}
     if len(varying & {name for bound in inner.values() for name in bound.variables}) < len(set(each)):
@@ -65,7 +68,15 @@ def _composed(outer: Bound, inner: dict[str, Bound], varying: set[str]) -> Bound
             _at(bound.written_out(condition), every, varying)
             for condition in (*domains, *bound.conditions, *bound.implied)
         ]
-    return _with(outer, replaced(outer.expression), conditions, inner)
+    composed = _with(outer, replaced(outer.expression), conditions, inner)
+    composed.values = tuple(value for part in (outer, *inner.values()) for value in part.values)
+    # A union bound. One that stands for each entry of a sequence may fail any number of times.
+    sequences = {x.base.name for x in outer.expression.atoms(sympy.Indexed)}
+    composed._failure = replaced(outer.failure) + sum(
+        sympy.nan if name in sequences and bound.failure != 0 else bound.failure
+        for name, bound in inner.items()
+    )
+    return composed
 
 
 def _is_integer(bound: Bound) -> bool:

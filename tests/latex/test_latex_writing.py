@@ -199,3 +199,76 @@ def test_the_command_takes_results_and_bounds(cli):
     assert run.status == 0
     assert "Counterexample" in run.out and "Hoeffding" in run.out and "documentclass" not in run.out
     assert cli("latex", "dag").status == 2
+
+
+def numbers_in(sentence):
+    return [Fraction(digits) for digits in re.findall(r"at (?:most|least) \$?([0-9.]*[0-9])", sentence)]
+
+
+def test_a_test_set_bound_is_one_sentence_however_it_is_reached():
+    bound, values = bk.bounds.binomial_test_set, {"mistakes": 52, "m": 1797, "delta": Fraction(1, 20)}
+    sentence = bk.latex(bound, at=values)
+    assert sentence == bk.latex(bound(**values)) == bk.latex(bound.substitute(**values))
+    for written in (sentence, bk.latex(bk.risk_bound([0] * 1797, [1] * 52 + [0] * 1745))):
+        assert written.startswith(r"With 95\% confidence") and r"3.64\%" in written  # of 3.6323%
+        assert "independent draws" in written and "Langford" in written and "BinomialLimit" not in written
+
+
+SOME_VALUES = {"delta": 0.01, "m": 10**6, "k": 4, "epsilon": 0.03, "c": 7, "d": 9, "D": 2, "R": 1, "p": 0.1}
+SOME_VALUES |= {"rho": 2, "R_m": 0.001, "l": 9, "gamma": [0.5, 0.6, 0.7], "w": [0.1, 0.2, 0.4], "n": 4}
+
+
+@pytest.mark.parametrize(
+    "name", ["hoeffding", "occam", "vc", "vapnik", "rademacher_margin", "pac_bayes_kl", "platt_ddag_class"]
+)
+def test_a_bound_at_values_is_rounded_up_and_says_what_it_rests_on(name):
+    bound = getattr(bk.bounds, name)
+    values = {key: SOME_VALUES[key] for key in bound.variables if key in SOME_VALUES}
+    sentence, true = bk.latex(bound.substitute(**values)), bound.enclose(**values).upper
+    assert true <= numbers_in(sentence)[0] <= true * Fraction(1001, 1000)
+    assert sentence.startswith(r"With 99\% confidence") and bound.source[:5] in sentence
+    assert all(assumption in sentence for assumption in bound.assumptions)
+
+
+def test_a_lower_bound_is_rounded_down_and_a_sure_one_has_no_confidence():
+    assert bk.latex(bk.Bound("low", "2*x/3", side="lower"), at={"x": 1}).startswith(
+        "The bounded quantity is at least $0.6666$"
+    )
+    assert "confidence" not in bk.latex(bk.Bound("margin", "1/delta**2"), at={"delta": 0.5})
+    assert "Max-Win" in bk.latex(bk.bounds.max_win.substitute(epsilon=[[0, 0.1], [0.2, 0]], i=1, k=2))
+
+
+def test_the_confidence_of_a_composed_bound_pays_for_each_part():
+    bounds, values = bk.bounds, {"m": 5000, "delta": 0.05, "epsilon": 0.01}
+    shared = bounds.max_win.substitute(epsilon=bounds.hoeffding)
+    assert bk.latex(shared, at=values | {"k": 10}).startswith(r"With 95\%")
+    twice = bounds.pac_bayes_kl.substitute(epsilon=bounds.hoeffding)
+    assert bk.latex(twice, at=values | {"D": 1}).startswith(r"With 90\%")
+    assert bk.latex(bounds.hoeffding.substitute(delta="delta/5"), at=values).startswith(r"With 99\%")
+    each = bk.Bound("total", "Sum(a[j], (j, 1, 3))").substitute(a=bounds.hoeffding)
+    assert "confidence" not in bk.latex(each, at=values)
+
+
+def test_numbers_and_reports_of_risk_compile(compile_latex):
+    hoeffding, values = bk.bounds.hoeffding, {"empirical": 0.1, "delta": 0.05}
+    enclosure = hoeffding.enclose(5, m=1000, **values)
+    least, errors = (
+        hoeffding.least("m", 0.12, **values),
+        np.full((3, 3), Fraction(1, 6)) * (1 - np.eye(3, dtype=int)),
+    )
+    assert "between $0.1387$ and $0.13871$" in bk.latex(enclosure)
+    assert "at most $0.12$ at $m = 3745$" in bk.latex(least) and "is the least" in bk.latex(least)
+    assert "at most $0.3334$" in bk.latex(bk.worst_case("max_win", errors))
+    assert "are independent" in bk.latex(bk.worst_case("ddag", errors, independent=True))
+    scores = np.random.default_rng(0).normal(size=(70, 7))
+    things = [
+        *(enclosure, least, hoeffding.least("m", 0.05, **values), hoeffding.enclose(300, m=1000, **values)),
+        *(hoeffding.growth("m", empirical=0), hoeffding.crossings(bk.bounds.vc, "m", d=3, **values)),
+        *(bk.worst_case("adag", errors), bk.worst_case(2 * np.eye(3, dtype=int) - 1, [0.1, 0.2, 1e-9])),
+        bk.bounds.platt_ddag.substitute(m=10**12, R=1, margins=[0.5] * 20, delta=1e-30),
+        bk.bounds.binomial_test_set(mistakes=0, m=10**9, delta=Fraction(1, 3)),
+        bk.risk_bound(HOSTILE * 10, scores, classes=HOSTILE),
+        bk.audit_outputs(scores, HOSTILE * 10, columns="classes"),
+    ]
+    compile_latex(in_plain_article(bk.latex(things)))
+    compile_latex(bk.latex(hoeffding, at=values | {"m": 50}, standalone=True))

@@ -1,7 +1,7 @@
 """Two rationals between which a bound's value certainly lies."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,6 +10,7 @@ from flint import ctx, fmpq
 from boundkit.arguments import check_whole
 from boundkit.bounds.evaluation.balls import MOST_TERMS_ADDED, Ball, as_fraction, enclosure
 from boundkit.bounds.points import Point
+from boundkit.bounds.stated import Stated
 from boundkit.errors import InputError
 from boundkit.notation.numbers import Number
 from boundkit.rounding import Rounding, to_figures
@@ -26,6 +27,7 @@ class Enclosure:
     lower: Fraction
     upper: Fraction
     digits: int
+    stated: Stated | None = field(default=None, compare=False)  # of what it is the value
 
     @property
     def tight(self) -> bool:
@@ -59,7 +61,8 @@ def enclose(point: Point, digits: int) -> Enclosure:
             break
     if found is None:
         raise InputError(f"{point.bound.name} could not be enclosed: it may be undefined, or a sum too long")
-    return replace(found, upper=min(found.upper, Fraction(getattr(point.expression, "largest", found.upper))))
+    upper = min(found.upper, Fraction(getattr(point.expression, "largest", found.upper)))
+    return replace(found, upper=upper, stated=Stated.of(point))
 
 
 def _stalled(before: Enclosure, after: Enclosure) -> bool:

@@ -1,13 +1,14 @@
 """The least integer at which a bound applies and is within a target."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Integral
 
 from boundkit.arguments import check_flag
 from boundkit.bounds.bound import Bound
 from boundkit.bounds.calculus.curves import Curve, exact_number
 from boundkit.bounds.points import Point
+from boundkit.bounds.stated import Stated
 from boundkit.errors import InputError
 from boundkit.notation.numbers import Number
 from boundkit.progress import progress
@@ -26,6 +27,12 @@ class Least:
     value: int | None
     certified: bool
     reason: str
+    _: KW_ONLY  # what was asked, and the bound at `value`
+    variable: str = field(default="", compare=False)
+    target: Number = field(default=0, compare=False)
+    strict: bool = field(default=False, compare=False)
+    start: int = field(default=1, compare=False)
+    stated: Stated | None = field(default=None, compare=False)
 
     def __index__(self) -> int:
         if self.value is None or not self.certified:
@@ -37,6 +44,15 @@ class Least:
 
 
 def least(point: Point, variable: str, target: Number, strict: bool, start: int, timeout: float) -> Least:
+    found = _search(point, variable, target, strict, start, timeout)
+    if found.value is None:
+        return found
+    [name], goal = point.free, exact_number(target, "the target")
+    stated = Stated.of(point, {name: found.value})
+    return replace(found, variable=name, target=goal, strict=strict, start=start, stated=stated)
+
+
+def _search(point: Point, variable: str, target: Number, strict: bool, start: int, timeout: float) -> Least:
     check_flag("strict", strict)
     if not isinstance(start, Integral) or not 0 <= start <= LARGEST:
         raise InputError(f"start must be a whole number from 0 to 10**100, not {start!r}")

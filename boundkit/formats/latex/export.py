@@ -4,15 +4,19 @@ import math
 import numbers
 import textwrap
 from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeIs
 
 import sympy
 
 from boundkit.errors import InputError
-from boundkit.formats.latex import layout, reports
+from boundkit.formats.latex import layout, reports, sentences
 from boundkit.formats.latex.statements import Formula, Names, Writer
 from boundkit.prover.law_tables import remarks
 from boundkit.prover.meaning import in_words
 lazy from boundkit.bounds import Bound
+lazy from boundkit.bounds.classical import binomial_test_set
+lazy from boundkit.notation.numbers import Given
 lazy from boundkit.paper.derivation import Derivation
 lazy from boundkit.paper.report import CheckReport
 lazy from boundkit.prover import Verdict
@@ -21,23 +25,42 @@ lazy from boundkit.prover import Verdict
 ARTICLE_TABLE_EMS, DOCUMENT_TABLE_EMS = 40, 54
 
 
-def latex(thing: object, *, standalone: bool = False, names: Names | None = None) -> str:
-    r"""LaTeX for a bound, a derivation, a verdict, a report, a list of these, or an expression.
+def latex(
+    thing: object,
+    *,
+    standalone: bool = False,
+    names: Names | None = None,
+    at: Mapping[str, Given] | None = None,
+) -> str:
+    r"""LaTeX for a bound, a derivation, a verdict, a result or report, a list of these, or an expression.
 
     An expression (sympy, a number or claim text) comes as bare mathematics, without dollar signs; the rest
-    come as text to put in a document. `standalone` gives a whole document. `names` gives your own LaTeX for
-    symbols, such as `{"epsilon": r"\varepsilon"}`.
+    come as text to put in a document. A bound with values, from `substitute` or in `at`, comes as a sentence
+    with its number. `standalone` gives a whole document. `names` gives your own LaTeX for symbols, such as
+    `{"epsilon": r"\varepsilon"}`.
     """
     writer = Writer(names)
+    if at is not None:
+        if not isinstance(thing, Bound) or not isinstance(at, Mapping):
+            raise InputError("at gives values for a bound's variables, as in latex(bound, at={'m': 100})")
+        sentence = sentences.at_values(writer, thing.enclose(sentences.FIGURES, **at))
+        return layout.document(layout.ragged(sentence)) if standalone else sentence
     if standalone:
         return layout.document(_fragment(thing, writer, DOCUMENT_TABLE_EMS))
     return writer.math(_formula(thing)) if _is_formula(thing) else _fragment(thing, writer, ARTICLE_TABLE_EMS)
 
 
+def _is_test_set_bound(thing: object) -> TypeIs[sympy.Function]:
+    """What `binomial_test_set` gives at exact values, for want of a closed form."""
+    is_limit = isinstance(thing, sympy.Function) and type(thing).__name__ == "BinomialLimit"
+    return is_limit and all(x.is_Rational for x in getattr(thing, "args", ()))
+
+
 def _is_formula(thing: object) -> bool:
     nested = isinstance(thing, list) and thing and all(isinstance(row, list) for row in thing)
     array = hasattr(thing, "tolist") or hasattr(thing, "to_numpy")
-    return bool(nested) or array or isinstance(thing, Formula.__value__ | numbers.Real)
+    is_formula = bool(nested) or array or isinstance(thing, Formula.__value__ | numbers.Real)
+    return is_formula and not _is_test_set_bound(thing)
 
 
 def _formula(thing: object) -> Formula:
@@ -70,17 +93,24 @@ def _by_class[T](thing: object, ways: Mapping[str, Callable[..., T]]) -> T:
             return ways[kind.__name__](thing)
     raise InputError(
         f"cannot write a {type(thing).__name__} as LaTeX; give an expression, a bound, a derivation, "
-        "a verdict, or a report of verify, audit, compare or check_latex"
+        "a verdict, an enclosure, a least size, a worst case, a risk bound or a report"
     )
 
 
 def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
     if _is_formula(thing):
         return layout.display(writer.math(_formula(thing)))
+    if _is_test_set_bound(thing):
+        thing = binomial_test_set.substitute(**dict(zip(("c", "m", "delta"), thing.args, strict=True)))
     if isinstance(thing, list | tuple):
         return layout.joined(_fragment(part, writer, table_ems) for part in thing)
     ways: dict[str, Callable[..., str]] = {
-        "Bound": writer.bound,
+        "Bound": lambda bound: _bound(bound, writer),
+        "Enclosure": partial(sentences.enclosure, writer),
+        "Least": partial(sentences.least, writer),
+        "Crossings": partial(sentences.crossings, writer),
+        "Growth": partial(sentences.growth, writer),
+        "WorstCase": lambda found: sentences.worst_case(found, table_ems),
         "Verdict": writer.verdict,
         "Derivation": writer.derivation,
         "CheckReport": writer.check_report,
@@ -92,6 +122,12 @@ def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
         "CompareReport": lambda report: reports.study_report(report, table_ems),
     }
     return _by_class(thing, ways)
+
+
+def _bound(bound: Bound, writer: Writer) -> str:
+    if bound.values and bound.variables.keys() <= bound.defaults.keys():
+        return sentences.at_values(writer, bound.enclose(sentences.FIGURES))
+    return writer.bound(bound)
 
 
 def notebook_latex(thing: object) -> str:
