@@ -4,8 +4,9 @@ import itertools
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -17,10 +18,12 @@ from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.kernel.values import EXACT, in_balls
 
 type Bound = Mapping[str, Any]
+type Code = Callable[[Interpretation, Bound], Any]  # gives the value of one term
 type Slot = tuple[str, int]  # a name with the place of an argument
 type Coin = tuple[str, tuple[int, ...] | None]
 ROWS = (0, 1)  # of a fair coin
 NEAR = range(4)  # the entries of a family with an endless range are alike outside these
+_NEAR = frozenset(NEAR)
 UNDEFINED = (ArithmeticError, ValueError)
 FAR = 77.0  # stands for all the arguments that a table does not list
 _PROBES = (0.5, -1.5, 2.0)
@@ -42,6 +45,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 # A proof's vectors, in one dimension.
 _AS_NUMBERS = {"VectorAdd": "+", "Scaled": "*", "Inner": "*", "Norm": "Abs"}
 _FUNCTIONS |= {op: _FUNCTIONS[plain] for op, plain in _AS_NUMBERS.items()}
+_OF_TWO = {"+": operator.add, "*": operator.mul}
 _FOLDS: dict[str, Callable[..., Any]] = {
     "Sum": sum, "VectorSum": sum, "Product": math.prod,
     "ForAll": all, "Exists": any, "Supremum": max, "Infimum": min
@@ -84,57 +88,33 @@ class Interpretation:
         self.read, self.closed, self.depth = {}, {}, 0
 
     def value(self, term: Term, bound: Bound) -> Any:
-        op = term.op
-        if op == "number":
-            return _as_float(term)
-        if term.name:
-            return bound[term.name] if term.name in bound else self.symbol(term, bound)
-        if op in _FUNCTIONS:
-            return _FUNCTIONS[op](*[self.value(arg, bound) for arg in term.args])
-        if op in SIGNS:
-            return self.sign(term, bound) in SIGNS[op]
-        if op in terms.CHOICES:
-            return self.value(term.args[1 if self.value(term.args[0], bound) else 2], bound)
-        if not term.free.isdisjoint(bound):
-            return self.compound(term, bound)
-        if term not in self.closed:
-            self.closed[term] = self.compound(term, {})
-        return self.closed[term]
+        return _compiled(term)(self, bound)
 
-    def sign(self, relation: Term, bound: Bound) -> int:
-        left, right = self.value(relation.args[0], bound), self.value(relation.args[1], bound)
-        is_equal = math.isclose(left, right, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE / 100)
-        return 0 if is_equal else 1 if left > right else -1
-
-    def symbol(self, term: Term, bound: Bound) -> float:
+    def symbol(self, term: Term, arguments: Sequence[Code], bound: Bound) -> float:
+        name, shape = term.name, self.shape
         self.work -= 1
-        require(self.work > 0, "it takes too long to evaluate")
-        if not term.args and (cell := _cell(term.name)) in self.cells:  # only for speed
-            self.read[cell] = not self.depth or self.read.get(cell, False)
-            return self.cells[cell]
-        is_table = (name := term.name) not in self.shape.formulas
-        self.depth += is_table
-        args = [self.value(arg, bound) for arg in term.args]
-        self.depth -= is_table
-        outcome = args[-1:] if name in self.shape.random else []
-        numbers = args[: len(args) - len(outcome)]
-        place = tuple([round(x, 9) for x in numbers])
-        if place and name in self.shape.endless:
+        if self.work <= 0:
+            raise Rejected("it takes too long to evaluate")
+        formula = shape.formulas.get(name)
+        self.depth += formula is None
+        args = [code(self, bound) for code in arguments]
+        self.depth -= formula is None
+        has_outcome = name in shape.random and bool(args)
+        place = tuple(map(_rounded, args[:-1] if has_outcome else args))
+        if is_endless := name in shape.endless:
             for slot, x in enumerate(place):
                 self.seen[name, slot][x] = None
-        if formula := self.shape.formulas.get(name):
-            return self.value(formula.body, dict(zip(formula.parameters, args, strict=True)))
-        is_far = name in self.shape.endless and (
-            FAR in place or any(k not in NEAR for k in place[: term.indices])
-        )
-        row = _row(outcome[0], self.shape.coin(name, place)) if outcome else 0
-        if name in self.shape.rates:
+        if formula:
+            return self.value(formula.body, dict(zip(_parameters(formula), args, strict=True)))
+        is_far = is_endless and (FAR in place or not _NEAR.issuperset(place[: term.indices]))
+        row = _row(args[-1], shape.coin(name, place)) if has_outcome else 0
+        if name in shape.rates:
             return row
-        cell = Cell(name, None if is_far else place, row)
+        cell = _cell(name, None if is_far else place, row)
         self.read[cell] = not self.depth or self.read.get(cell, False)
-        if cell not in self.cells:
-            self.cells[cell] = self.draw(cell)
-        return self.cells[cell]
+        if (found := self.cells.get(cell)) is None:
+            found = self.cells[cell] = self.draw(cell)
+        return found
 
     def places(self, binder: Term, bound: Bound) -> list[Bound]:
         """The values of its variable, or some that stand for them."""
@@ -232,6 +212,66 @@ class Interpretation:
         return self.value(elementary(term), bound)
 
 
+@lru_cache(maxsize=1 << 14)
+def _compiled(term: Term) -> Code:
+    """A search for a model evaluates each term hundreds of times."""
+    op = term.op
+    if op == "number":
+        return _number(term)
+    if not (term.name or op in _FUNCTIONS or op in SIGNS or op in terms.CHOICES):
+        return partial(_compound, term)
+    codes = [_compiled(arg) for arg in term.args]
+    if term.name:
+        return _symbol(term, codes)
+    if op in terms.CHOICES:
+        return lambda model, bound: codes[1 if codes[0](model, bound) else 2](model, bound)
+    function = partial(_compares, SIGNS[op]) if op in SIGNS else _FUNCTIONS[op]
+    match codes:
+        case [only]:
+            return lambda model, bound: function(only(model, bound))
+        case [left, right]:
+            function = _OF_TWO.get(_AS_NUMBERS.get(op, op), function)
+            return lambda model, bound: function(left(model, bound), right(model, bound))
+    return lambda model, bound: function(*[code(model, bound) for code in codes])
+
+
+def _number(term: Term) -> Code:
+    with suppress(OverflowError):
+        value = float(term.value)
+        return lambda *_: value
+    return lambda *_: float(term.value)  # it may stand in a branch that is not taken
+
+
+def _symbol(term: Term, arguments: list[Code]) -> Code:
+    name, cell = term.name, Cell(term.name)
+
+    def letter(model: Interpretation, bound: Bound) -> Any:
+        if name in bound:
+            return bound[name]
+        if model.work <= 1 or (found := model.cells.get(cell)) is None:
+            return model.symbol(term, (), bound)
+        model.work -= 1
+        model.read[cell] = not model.depth or model.read.get(cell, False)
+        return found
+
+    if arguments:
+        return lambda model, bound: bound[name] if name in bound else model.symbol(term, arguments, bound)
+    return letter
+
+
+def _compound(term: Term, model: Interpretation, bound: Bound) -> Any:
+    if not term.free.isdisjoint(bound):
+        return model.compound(term, bound)
+    if term not in model.closed:
+        model.closed[term] = model.compound(term, {})
+    return model.closed[term]
+
+
+def _compares(signs: set[int], left: float, right: float) -> bool:
+    is_equal = math.isclose(left, right, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE / 100)
+    return (0 if is_equal else 1 if left > right else -1) in signs
+
+
 def _by_the_kernel(op: str, args: list[float]) -> float:
     exact = [fmpq(*x.as_integer_ratio()) for x in args]
     try:
@@ -245,11 +285,8 @@ def _stem(name: str) -> str:
 
 
 _cell = lru_cache(maxsize=4096)(Cell)
-
-
-@lru_cache(maxsize=4096)
-def _as_float(number: Term) -> float:
-    return float(number.value)
+_rounded = lru_cache(maxsize=4096, typed=True)(partial(round, ndigits=9))
+_parameters = lru_cache(maxsize=256)(operator.attrgetter("parameters"))
 
 
 def _row(outcome: dict[Coin, int] | float, coin: Coin) -> int:
