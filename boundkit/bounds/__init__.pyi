@@ -48,3 +48,4 @@ from .pairwise_theorems import directed_from_pooled as directed_from_pooled
 from .pairwise_theorems import max_win as max_win
 from .pairwise_theorems import randomized_ddag as randomized_ddag
 from .schemes import for_scheme as for_scheme
+from .votes import plurality_vote as plurality_vote

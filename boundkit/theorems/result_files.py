@@ -32,7 +32,7 @@ ORDER = (
     "vote-gap reordering-adag loss-decoding klautau one-vs-all game-reduction pairing-lower pairing-upper "
     "fact-1 fact-2 fact-3 fact-4 fact-5 uniform-gap normal-gap "
     "cantelli chernoff hoeffding bernstein occam binomial-test-set pac-bayes-kl massart "
-    "perceptron online-gradient-descent"
+    "perceptron online-gradient-descent plurality-vote"
 )
 
 

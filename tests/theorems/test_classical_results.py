@@ -11,7 +11,7 @@ from boundkit.prover import catalogue
 from boundkit.theorems import guided_proofs, load
 
 IDS = ["cantelli", "chernoff", "hoeffding", "bernstein", "occam", "binomial-test-set", "pac-bayes-kl"]
-IDS += ["perceptron", "online-gradient-descent", "massart"]
+IDS += ["perceptron", "online-gradient-descent", "massart", "plurality-vote"]
 CLAIMS = {f"{id}.{claim.argument.__name__}": claim for id in IDS for claim in load(id)[0].claims}
 delta, m = bk.symbols.delta, bk.symbols.m
 # Each makes the bound smaller.
@@ -20,6 +20,7 @@ MUTATIONS = {
     "occam": lambda formula: formula.subs(sympy.Symbol("p", positive=True), 1),
     "binomial_test_set": lambda formula: formula.subs(delta, sympy.sqrt(delta)),
     "pac_bayes_kl": lambda formula: formula.subs(sympy.sqrt(m), 1),
+    "plurality_vote": lambda formula: formula.subs(sympy.Symbol("S", nonnegative=True), 0),
 }
 
 
@@ -54,7 +55,7 @@ def test_the_steps_prove_it_afresh(name, monkeypatch):
 @pytest.mark.parametrize("name", MUTATIONS)
 def test_the_stored_proof_is_no_proof_of_a_smaller_bound(name, monkeypatch):
     bound = bk.bounds.named(name)
-    argument = load(bound.proved_in)[0].claims[0 if name == "occam" else -1].argument
+    argument = load(bound.proved_in)[0].claims[{"occam": 0, "plurality_vote": 2}.get(name, -1)].argument
     certificate = argument().certificate
     monkeypatch.setattr(bound, "definition", MUTATIONS[name](bound.definition))
     monkeypatch.setitem(argument.__globals__, "theorem", lambda claim, *_, **__: claim)
