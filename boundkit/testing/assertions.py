@@ -28,7 +28,7 @@ from boundkit.empirical.tournaments import Tournaments, exact_rates
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner
 from boundkit.reductions import Law, Outcomes, Scheme
-from boundkit.reductions.schemes import SchemeLike, as_scheme
+from boundkit.reductions.schemes import SchemeLike, as_scheme, is_shipped
 from boundkit.rounding import Rounding, in_figures
 from boundkit.testing import strategies
 
@@ -37,7 +37,7 @@ Options = dict[str, object]
 
 # A bound that comes back as a float may be this much, relatively, under its exact value.
 FLOAT_ROUNDING = Fraction(1, 10**12)
-_SEEDED = settings(
+SEEDED = settings(
     derandomize=True,
     database=None,
     deadline=None,
@@ -108,7 +108,7 @@ def assert_bound_holds_on_law(bound: BoundLike, scheme: SchemeLike, law: Law, **
     played = as_scheme(scheme, law.k, None, matrix)
     error, limit = law.error(played), _pairwise_limits(bound, played, matrix, options)[law.true_class]
     if error > limit:
-        title = getattr(played, "title", type(played).__name__)
+        title = vars(type(played)).get("title", type(played).__name__)  # a subclass is not its parent
         summary = (
             f"{_name(bound)} fails for {title} on class {law.true_class} of {law.k}: "
             f"error {_exact(error)} > bound {_exact(limit)}"
@@ -141,7 +141,7 @@ def assert_no_counterexample(
     # Hypothesis seldom shrinks the number of classes, which changes all its other choices.
     sizes = [scheme.k] if isinstance(scheme, Scheme) else range(2, 7)
     stages = [strategies.laws(min_classes=k, max_classes=k) for k in sizes] if laws is None else [laws]
-    search = settings(_SEEDED, max_examples=math.ceil(max_examples / len(stages)))
+    search = settings(SEEDED, max_examples=math.ceil(max_examples / len(stages)))
     for stage in stages:
         search(given(stage)(holds))()
 
@@ -152,8 +152,10 @@ def _of_pairs(
     measured = opened.sample(X, truth)
     sample, scheme = measured.tournaments, opened.scheme
     limits = _pairwise_limits(bound, scheme, sample.errors, options)
-    if crossed:
-        errors = {law.true_class: law.crossed().error(scheme) for law in _laws(sample)}
+    # `play` takes shortcuts that hold for the shipped schemes alone.
+    if crossed or (scheme.draw_sizes and not is_shipped(scheme)):
+        laws = [law.crossed() if crossed else law for law in _laws(sample)]
+        errors = {law.true_class: law.error(scheme) for law in laws}
         return [errors.get(label, Fraction(0)) for label in range(sample.k)], limits
     wrong = np.asarray(measured.predicted) != truth
     # A model that errs where its scheme cannot is judged by its own predictions, not by the scheme's average.

@@ -1,5 +1,6 @@
 """What every scheme can do, given its way of playing."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
@@ -14,6 +15,9 @@ from boundkit.errors import InputError
 from boundkit.reductions.outcomes import Judge, Outcomes
 
 Seed = int | np.random.Generator | None
+
+MOST_DRAWS_TO_LIST = 10**6
+_GAMES_AT_ONCE = 2**16
 
 
 class Chances(NamedTuple):
@@ -71,23 +75,42 @@ class Scheme(ABC):
     ) -> Booleans:
         """rows × k: whom the true class meets if it wins all its matches, on one draw."""
         played = self._checked(outcomes)
-        true = np.broadcast_to(true_class, len(played))
-        met = np.zeros((len(played), self.k), dtype=np.int64)
-        rows = np.arange(len(played))
-        self.play(
-            forcing(played, rows, true, met, np.ones_like(rows)),
-            len(rows),
-            self.draw(len(rows), random_state),
-        )
-        return met > 0
+        draws = self.draw(len(played), random_state)
+        return self._met(played, np.broadcast_to(true_class, len(played)), draws)
 
     def chances(self, outcomes: Outcomes | ArrayLike) -> Chances:
         """For each row, the exact probability that each class is chosen."""
-        return Chances((self.predict(outcomes)[:, None] == np.arange(self.k)).astype(np.int64), 1)
+        return self._average(self._checked(outcomes), None)
 
     def meeting_chances(self, outcomes: Outcomes | ArrayLike, true_class: int | Integers) -> Chances:
         """For each row, the exact probability that the true class, if it keeps winning, meets each class."""
-        return Chances(self.opponents(outcomes, true_class).astype(np.int64), 1)
+        played = self._checked(outcomes)
+        return self._average(played, np.broadcast_to(true_class, len(played)))
+
+    def _average(self, outcomes: Outcomes, true_class: Integers | None) -> Chances:
+        """Count the draws on which each class wins or, given a true class, on which it is met."""
+        if (ways := math.prod(self.draw_sizes)) > MOST_DRAWS_TO_LIST:
+            raise InputError(
+                f"{type(self).__name__} has {ways:,} ways to draw on {self.k} classes, and is averaged "
+                f"exactly over at most {MOST_DRAWS_TO_LIST:,}"
+            )
+        every_draw = np.indices(self.draw_sizes).reshape(len(self.draw_sizes), ways).T
+        counts, games = np.zeros((len(outcomes), self.k), dtype=np.int64), len(outcomes) * ways
+        for start in range(0, games, _GAMES_AT_ONCE):
+            row, way = np.divmod(np.arange(start, min(start + _GAMES_AT_ONCE, games)), ways)
+            if true_class is None:
+                chosen = self.play(outcomes[row], len(row), every_draw[way])
+                marked = chosen[:, None] == np.arange(self.k)
+            else:
+                marked = self._met(outcomes[row], true_class[row], every_draw[way])
+            game, label = np.nonzero(marked)
+            np.add.at(counts, (row[game], label), 1)
+        return Chances(counts, ways)
+
+    def _met(self, outcomes: Outcomes, true_class: Integers, draws: Integers) -> Booleans:
+        met, rows = np.zeros((len(outcomes), self.k), dtype=np.int64), np.arange(len(outcomes))
+        self.play(forcing(outcomes, rows, true_class, met, np.ones_like(rows)), len(rows), draws)
+        return met > 0
 
     def _checked(self, outcomes: Outcomes | ArrayLike) -> Outcomes:
         played = Outcomes.of(outcomes)

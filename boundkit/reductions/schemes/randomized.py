@@ -5,7 +5,6 @@ from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from boundkit.arrays import Integers
 from boundkit.errors import InputError
@@ -52,15 +51,10 @@ class RandomizedScheme(Scheme):
             draws = draws[:, len(sizes) :]
         return alive[:, 0].copy()
 
-    def chances(self, outcomes: Outcomes | ArrayLike) -> Chances:
-        return self._average(self._checked(outcomes), None)
-
-    def meeting_chances(self, outcomes: Outcomes | ArrayLike, true_class: int | Integers) -> Chances:
-        played = self._checked(outcomes)
-        return self._average(played, np.broadcast_to(true_class, len(played)))
-
     def _average(self, outcomes: Outcomes, true_class: Integers | None) -> Chances:
-        """Count the draws on which each class wins or, given a true class, on which it is met."""
+        """Round by round, which is far quicker, unless a subclass plays in another way."""
+        if type(self).play is not RandomizedScheme.play:
+            return super()._average(outcomes, true_class)
         if self.k > MOST_CLASSES_TO_AVERAGE:
             raise InputError(
                 f"{self.title} is averaged exactly for up to {MOST_CLASSES_TO_AVERAGE} classes, not {self.k}"
