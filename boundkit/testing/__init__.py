@@ -7,13 +7,17 @@ from boundkit.testing.assertions import (
     assert_no_counterexample,
     empirical_laws,
 )
+from boundkit.testing.coverage import assert_coverage
+from boundkit.testing.populations import assert_training_coverage
 from boundkit.testing.strategies import codes, datasets, error_matrices, laws, tournaments
 
 __all__ = [
     "assert_between_floor_and_ceiling",
     "assert_bound_holds",
     "assert_bound_holds_on_law",
+    "assert_coverage",
     "assert_no_counterexample",
+    "assert_training_coverage",
     "codes",
     "datasets",
     "empirical_laws",

@@ -1,0 +1,120 @@
+"""Testing a bound that depends on training, on finite populations, where the true error is known exactly."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import accumulate
+from math import comb
+from typing import Any
+
+import numpy as np
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from boundkit.arguments import check_whole
+from boundkit.arrays import Array, Rows
+from boundkit.errors import InputError
+from boundkit.learn.learners import Learner
+from boundkit.learn.rows import as_rows, take
+from boundkit.testing import strategies
+from boundkit.testing.assertions import SEEDED
+from boundkit.testing.coverage import as_chance, first_missed, name_of
+
+Population = tuple[Rows, ArrayLike]
+
+
+def error_rate(model: Learner, X: Rows, y: Array) -> Fraction:
+    return Fraction(int(np.count_nonzero(np.asarray(model.predict(X)) != y)), len(y))
+
+
+def assert_training_coverage(
+    limit: Callable[[Learner, Rows, Array, Any], Any],
+    learner: Learner,
+    populations: st.SearchStrategy[Population] | Population | None = None,
+    *,
+    m: int = 100,
+    delta: float | Fraction = 0.05,
+    runs: int = 100,
+    false_alarm: float | Fraction = 0.001,
+    max_examples: int = 5,
+    risk: Callable[[Learner, Rows, Array], Any] = error_rate,
+    seed: int = 0,
+) -> None:
+    """`limit(model, X, y, delta)`, from the model's own training rows, fails no more often than `delta`.
+
+    Hypothesis draws up to `max_examples` of the `populations`, which may also be one `(X, y)`. From each,
+    `runs` samples of `m` rows are drawn with replacement. A clone of `learner` is fitted on each sample, and
+    `risk(model, X, y)` on the whole population is its true error. An exact binomial test judges the misses.
+
+    A valid limit fails this assertion with probability at most `false_alarm`, over the seeds. To pass it is
+    evidence, and no proof.
+    """
+    __tracebackhide__ = True
+    for name, value, least in (
+        ("m", m, 1),
+        ("runs", runs, 1),
+        ("max_examples", max_examples, 1),
+        ("seed", seed, 0),
+    ):
+        check_whole(name, value, least)
+    if not callable(limit) or not hasattr(learner, "fit"):
+        raise InputError("pass a function of (model, X, y, delta), and then a scikit-learn classifier")
+    if isinstance(populations, tuple) and len(populations) == 2:
+        populations, max_examples = st.just(populations), 1
+    elif populations is None:
+        populations = strategies.datasets(min_class_rows=100)
+    elif not isinstance(populations, st.SearchStrategy):
+        raise InputError("populations must be a strategy, such as testing.datasets(), or one (X, y)")
+    too_many = _too_many(
+        runs, as_chance("delta", delta), as_chance("false_alarm", false_alarm) / max_examples
+    )
+
+    def holds(population: Population) -> None:
+        __tracebackhide__ = True
+        X, y = as_rows(population[0]), np.asarray(population[1])
+        if y.shape != X.shape[:1] or not len(y):
+            raise InputError(f"a population has {X.shape[0]:,} rows, and labels of shape {y.shape}")
+        # Hypothesis seeks out rare cases, so it must not draw the samples: the bound may fail on rare ones.
+        rng, misses = np.random.default_rng(seed), 0
+        for run in range(1, runs + 1):
+            rows = rng.integers(len(y), size=m)
+            if (model := _fitted(learner, take(X, rows), y[rows], rng)) is None:
+                continue
+            claimed, true = limit(model, take(X, rows), y[rows], delta), risk(model, X, y)
+            misses += (start := first_missed(claimed)) is None or true >= start
+            if misses == too_many:
+                raise AssertionError(
+                    f"{name_of(limit)} missed the true error on {misses} of the first {run} samples of {m:,} "
+                    f"rows, from a population of {len(y):,}; the last time it was {float(claimed):.4g} "
+                    f"against {float(true):.4g}\n  with delta = {delta}, a valid limit fails this test with "
+                    f"probability at most {false_alarm}"
+                )
+
+    # Shrinking would train thousands of models, to find a population that only just fails.
+    settings(SEEDED, max_examples=max_examples, phases=[Phase.generate])(given(populations)(holds))()
+
+
+def _too_many(runs: int, delta: Fraction, level: Fraction) -> int:
+    """The least number of misses that a valid limit reaches with probability at most `level`."""
+    miss, whole = delta.numerator, delta.denominator
+    ways = (comb(runs, held) * miss ** (runs - held) * (whole - miss) ** held for held in range(runs + 1))
+    allowed = level * whole**runs
+    rare = sum(tail <= allowed for tail in accumulate(ways))
+    if not rare:
+        raise InputError(f"{runs} runs are too few: even if all of them missed, it could be a false alarm")
+    return runs + 1 - rare
+
+
+def _fitted(learner: Learner, X: Rows, y: Array, rng: np.random.Generator) -> Learner | None:
+    """None for a sample of one class that the learner refuses. With no model there is no miss."""
+    model = clone(learner)
+    unseeded = [key for key, x in model.get_params().items() if key.endswith("random_state") and x is None]
+    model.set_params(**{key: int(rng.integers(2**31)) for key in unseeded})
+    try:
+        model.fit(X, y)
+    except ValueError:
+        if (y != y[0]).any():
+            raise
+        return None
+    return model
