@@ -256,7 +256,7 @@ def test_a_count_is_at_least_one_unless_it_has_a_range(before, counts):
     [
         ("Let $x$ and $y$ be positive.", {">"}),
         ("Let $x$ be positive or zero.", set()),
-        ("Assume that $y$ is convex and $L$-smooth.", {"convex", "smooth"}),
+        ("Assume that $y$ is convex and $L$-smooth.", {"convex", "smooth", ">"}),
         ("Assume that $y$ is not convex.", set()),
         ("Since $x$ and $y$ are independent,", {"independent"}),
         ("Let $x$ and $y$ be conditionally independent.", set()),

@@ -129,6 +129,11 @@ class Guesses:
         times = frozenset().union(*(power.free for name, power in powers if name in stepped))
         for name in stepped | {name for name, power in powers if power.free and power.free <= times}:
             self.amend(name, iterate=True)
+        for left, right in (x.args for x in phrases if x.op == "Eq" and x.args[0].op == "**"):
+            if left.args[0].name and left.args[1].name in times & right.free and "**" in right.ops:
+                raised = {key(x.args[0]) for x in compounds(right) if x.op == "**"}
+                if raised & stepped and left.args[0].name not in right.free:  # J^t = f(x^t) is no power
+                    self.amend(left.args[0].name, iterate=True)
 
     def find_vector_iterates(self, phrases: list[Term]) -> None:
         """Beside the vector x^t, x_i^t is its coordinate and no power."""

@@ -31,10 +31,12 @@ from boundkit.paper.document.moods import (
 )
 from boundkit.paper.document.scopes import Fact, Kind, Scope, Standing
 from boundkit.paper.document.sentences import CITATION, Sentence, Slot, sentence_of
+from boundkit.paper.document.signs import usual_signs
 from boundkit.paper.document.stating import Link, Stater, Terms
 
 _STANDING = re.compile(
-    r"\b(?:we (?:\w+ )?assume|throughout|from now on|henceforth|in (?:this|the rest|what follows))\b"
+    r"\b(?:we (?:\w+ )?assume|throughout|from now on|henceforth|in (?:this|the rest|what follows)"
+    r"|without loss of generality)\b"
 )
 _SETTLED = re.compile(r"\b(?:trivial\w*|obvious|immediate|is clear|are done|nothing to|vacuous)\b")
 _IN_SPACE = frozenset({"norm", "inner", "transpose", "gradient", "dot", "trace", "det"})
@@ -137,6 +139,8 @@ class Arguer:
                 or outline.opening is SUPPOSE
                 or (is_running_text and _STANDING.search(self.words))
             )
+            if scopes.block.kind is Kind.DEFINITION and slot.mood is SUPPOSE and _STANDING.match(self.words):
+                return Terms(outline.section_home, Standing.LASTING)
             return Terms(outline.supposing, Standing.LASTING if lasts else Standing.PASSING)
         return Terms(here, Standing.PASSING)
 
@@ -150,6 +154,7 @@ class Arguer:
         said = self.stater.introductions.read(
             clause.slots, self.slots, terms.scope if is_supposed else scopes.block
         )
+        self._suppose_signs(clause, terms.scope)
         with self._aside() as inner:
             was_concluded = scopes.concluded
             scopes.concluded = self.stater.record.clock + 1 if first.mood is CLAIM else 0
@@ -171,6 +176,18 @@ class Arguer:
         for part in said if first.mood is FOR or first.cue.startswith("fix") else ():
             self._quantify(part, found, terms)
         return found
+
+    def _suppose_signs(self, clause: Clause, here: Scope) -> None:
+        stater = self.stater
+        for slot, sign in usual_signs(clause.slots, self.slots, self.scopes):
+            is_local = here.kind is Kind.SENTENCE and not sign.free.isdisjoint(stater.introductions.new)
+            terms = Terms(here, Standing.PASSING) if is_local else Terms(self.scopes.block, Standing.LASTING)
+            for formula in stater.in_words([sign], Role.HYPOTHESIS, slot.start):
+                fact = stater.fact(
+                    formula.phrase, [formula], terms.standing, general=shapes.running(sign), about=sign.free
+                )
+                fact.about -= fact.general
+                self.scopes.add(fact, terms.scope)
 
     def _keep_from_proof(self, clause: Clause, conditions: tuple[Fact, ...]) -> None:
         """What follows a theorem's conclusion may be another, and its proof must not assume that."""
@@ -296,9 +313,8 @@ class Arguer:
         said = sentence_of(sign.reason, sign.start)
         slots = with_moods(said, SINCE)
         for slot in slots:  # "for odd k, ..." gives a reason
-            is_reason = (
-                slot.mood is FOR and slot.lead.endswith(",") and not all(map(shapes.is_plain, slot.links))
-            )
+            is_clause = slot.lead.endswith(",") or any(x.op == "list" for x in slot.sides[:1])
+            is_reason = slot.mood is FOR and is_clause and not all(map(shapes.is_plain, slot.links))
             slot.mood = SINCE if is_reason else slot.mood
         self.slots += slots
         doubt = doubts.of_reason(said.words, slots)

@@ -13,12 +13,12 @@ _SUFFIXES = ("", "_", "__", "___")  # see `sorts.key`
 
 
 class Contexts:
-    def __init__(self, scopes: Scopes, settings: Settings, customs: Customs) -> None:
-        self.scopes, self.settings, self.customs = scopes, settings, customs
+    def __init__(self, scopes: Scopes, settings: Settings) -> None:
+        self.scopes, self.settings, self.customs = scopes, settings, Customs()
         self.guessed = Context()
         self.capitals_are_matrices = False
         self.counts: frozenset[str] = frozenset()
-        self._last = Context({}, customs)
+        self._last = Context()
         self._refined: set[str] = set()  # the letters for which the last context has a formula's own guesses
 
     def enter_section(self, phrases: Sequence[Term], counts: frozenset[str]) -> None:

@@ -1,8 +1,9 @@
 """What a paper settles once, in words: the base of its logarithms, its norm, and whether 0 is in ℕ."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
@@ -61,23 +62,49 @@ _SOME_NORM = re.compile(
     r"\b(?:any|arbitrary|general|dual|an?|some) (?:semi-?)?norm\b(?! (?:of|bound|constraint))|\bbanach"
     r"|\bnormed\b|\|\| (?:cdot|\.) \|\| (?:\$|_ \{ (?:\*|star)|:?=)|\|\| \S+ \|\| (?::=|\$ (?:denote|stand))"
 )
+_THROUGHOUT = re.compile(
+    r"throughout|always|from now on|henceforth|\b(?:this|these) (?:book|notes|paper|work)"
+)
+_MOST_SECTIONS = 20  # of a paper, with its appendices
 _SPELLINGS = {r"\|": "||", r"\lVert": "||", r"\rVert": "||", r"\Vert": "||", r"\coloneqq": ":="}
 _SILENT = re.compile(r"\\(?:left|right|math\w+|operatorname|[,;! ]|[bB]igg?[lr]?)")
 _TOPICS = re.compile(r"log|lg|bits|natural|norm|banach|gamma|euler|\|\||\b[nr] ", re.IGNORECASE)
 
 
-def customs_in(pieces: Iterable[Piece]) -> Customs:
-    """They hold for the whole paper, since a footnote on a later page may state them."""
-    written = " ".join(" ".join(map(_spelled, pieces)).split())
+def customs_in(pieces: Sequence[Piece]) -> list[Customs]:
+    """For each of its `chapters`. In a book, a later chapter's norm is that chapter's own."""
+    texts = [" ".join(" ".join(map(_spelled, chapter)).split()) for chapter in chapters(pieces)]
+    by_chapter = [_clauses(text.lower()) for text in texts]
+    whole = _common(" ".join(texts), [clause for clauses in by_chapter for clause in clauses])
+    of_norms = [[*filter(_speaks_of_any_norm, clauses)] for clauses in by_chapter]
+    is_settled = any(of_norms[:2]) or any(_THROUGHOUT.search(x) for clauses in of_norms for x in clauses)
+    is_book = len(texts) > _MOST_SECTIONS or any(isinstance(x, Mark) and x.name == "chapter" for x in pieces)
+    is_everywhere = is_settled or (any(of_norms) and not is_book)
+    return [replace(whole, any_norm=is_everywhere or bool(clauses)) for clauses in of_norms]
+
+
+def chapters[T](parts: Sequence[T]) -> list[list[T]]:
+    """What precedes the first, and then each. A paper has sections in their place."""
+    titles = [x.name if isinstance(x, Mark) and x.kind is Marking.SECTION else "" for x in parts]
+    level = "chapter" if "chapter" in titles else "section"
+    starts = [0, *(place for place, title in enumerate(titles) if title == level), len(parts)]
+    return [list(parts[start:end]) for start, end in pairwise(starts)]
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause[-_LONGEST_CLAUSE:] for clause in _CLAUSE_END.split(text) if _TOPICS.search(clause)]
+
+
+def _speaks_of_any_norm(clause: str) -> bool:
+    is_near = "norm" in clause or "||" in clause or "banach" in clause
+    return is_near and bool(_SOME_NORM.search(clause)) and not _EUCLIDEAN.search(clause)
+
+
+def _common(written: str, clauses: list[str]) -> Customs:
+    """These hold for the whole paper, since a footnote on a later page may state them."""
     text = written.lower()
-    clauses = [clause[-_LONGEST_CLAUSE:] for clause in _CLAUSE_END.split(text) if _TOPICS.search(clause)]
     customs = Customs(
         with_zero=frozenset(name for name, said in _WITH_ZERO.items() if said.search(text)),
-        any_norm=any(
-            _SOME_NORM.search(x) and not _EUCLIDEAN.search(x)
-            for x in clauses
-            if "norm" in x or "||" in x or "banach" in x
-        ),
         own_gamma="Gamma" in written and bool(_OWN_GAMMA.search(written)) and not _EULERS_GAMMA.search(text),
     )
     clauses = [clause for clause in clauses if "log" in clause or "lg" in clause or "bits" in clause]

@@ -10,12 +10,20 @@ from boundkit.notation.meaning.chance.guesses import sources
 from boundkit.notation.meaning.sorts import CALLS
 from boundkit.notation.phrases import DRESSINGS, head_of, parts_of
 from boundkit.paper.document import shapes
-from boundkit.paper.document.moods import ATTACHING, CHOOSE, CLAIM, LET, PLAIN, WHERE
-from boundkit.paper.document.scopes import Fact, Kind, Scope, Scopes, Standing
+from boundkit.paper.document.moods import ATTACHING, CHOOSE, CLAIM, LET, PLAIN, SUPPOSE, WHERE
+from boundkit.paper.document.scopes import UNSEEN, Fact, Kind, Scope, Scopes, Standing
 from boundkit.paper.document.sentences import Slot
 
 _VERB = re.compile(r"(?:is|are|be|has|denotes?)\b(?! (?:false|true|not|equiv|impos|immed|clear|obvi|triv))")
-_NAMING = re.compile(r"\b(?:is|are|as|be|(?:the|an?|our)(?: [\w-]+){1,3})$")
+_COPULA = re.compile(r"\b(?:is|are|as|be|to|at|that)$")
+_NAMING = re.compile(
+    r"\b(?:is|are|as|be|(?:the|an?|our)(?: [\w-]+){1,3}|(?:bet|play|predict|compute|output)s?)$"
+)
+# After these, an equation says what a function or a sequence is to be.
+_PRESENTING = re.compile(
+    r"\b(?:function|objective|loss|regulari[sz]er|potential|polynomial|model|update|rule|iteration|iterate"
+    r"|recursion|action|repeat)s?(?: is| are)?\W*$|^in (?:this|the) [\w -]+,$"
+)
 _DISTANT = re.compile(
     r"\b(?:example|instance|say|typical\w*|e\.g|case|condition|equation|inequality|identity|bound)\b"
 )
@@ -31,8 +39,10 @@ class Reading(Enum):
 class Definitions:
     def __init__(self, scopes: Scopes) -> None:
         self.scopes = scopes
+        self.sentence = 0  # its number
         self._used: set[Term] = set()  # the names in the relations of this section
         self._stale: set[Term] = set()  # those whose definitions have ended
+        self._presenting: int | None = None  # the last formula whose words present definitions
 
     def enter_section(self) -> None:
         self._used = set()
@@ -64,6 +74,12 @@ class Definitions:
             and _covers(fact.named, fact.general, subject)
         ]
 
+    def rival_rules(self, subject: Term, section: int) -> list[Fact]:
+        """A rule for x_{t + 1} ends that for x_t in an earlier section."""
+        facts = self.scopes.facts_on(head_of(subject).name) if shapes.running(subject) else ()
+        far = (x for x in facts if x.general & shapes.RUNNING and x.section != section)
+        return [x for x in far if x.named and shapes.frame(x.named) is shapes.frame(subject)]
+
     def reading(self, slot: Slot, subject: Term, value: Term | None, section: int, new: set[str]) -> Reading:
         """Of a chain's first link, which is an equation. The letters `new` are brought in by its sentence."""
         if value and subject in _names_in(value):
@@ -73,7 +89,12 @@ class Definitions:
             return Reading.OTHER  # "there is a y with f(y) = 1" is about y
         if slot.cue in ATTACHING and (subject.op in CALLS or slot.cue != "with") and slot.mood is not CLAIM:
             return Reading.OTHER
+        is_near = any(x.section == section for x in earlier)
+        if value and self._is_presented(slot, subject, value, is_near=is_near):
+            return Reading.IMPLICIT
         is_defined = self.scopes.of(head_of(subject).name).symbol.made_of is not None
+        if slot.cue == "consider" and slot.noun.endswith("equation"):
+            return Reading.OTHER
         if slot.cue == "consider" and (is_defined or subject in self._used):
             return Reading.UNSURE
         if slot.mood in (LET, WHERE, CHOOSE):
@@ -82,18 +103,12 @@ class Definitions:
         is_best = value and value.op in shapes.BEST and block.kind is Kind.SECTION and not slot.concluded
         if is_listed and is_best and not (earlier or subject in self._used or _DISTANT.search(slot.lead)):
             return Reading.EXPLICIT
-        is_subject = bool(_VERB.match(slot.tail))  # as in "then $S = a + b$ is convex"
-        if (
-            slot.mood is PLAIN
-            and value
-            and value.free
-            and not earlier
-            and (is_subject or _NAMING.search(slot.lead))
-        ):
-            is_new = subject not in self._used and (
-                is_subject or not (slot.concluded or block.kind is Kind.RESULT)
-            )
-            return Reading.IMPLICIT if is_new and not _DISTANT.search(slot.lead) else Reading.OTHER
+        if slot.mood is PLAIN and value and value.free and not is_near and subject not in self._used:
+            if value.op == "(,)" and head_of(subject).name in value.free:
+                return Reading.OTHER  # it only names the entries
+            is_argued = block.kind is Kind.RESULT or (slot.concluded and _COPULA.search(slot.lead))
+            is_named = _VERB.match(slot.tail) or (_NAMING.search(slot.lead) and not is_argued)
+            return Reading.IMPLICIT if is_named and not _DISTANT.search(slot.lead) else Reading.OTHER
         if slot.mood is not CLAIM:
             return Reading.OTHER
         if earlier:
@@ -120,6 +135,41 @@ class Definitions:
         is_circular = any(subject.name in part for part in parts)
         return Reading.OTHER if is_circular or self._shifts_a_definition(subject) else Reading.IMPLICIT
 
+    def is_presenting(self, slot: Slot) -> bool:
+        """Whether it stands in pseudocode, or in a formula that words such as "the update rule" lead to."""
+        block, lead = self.scopes.block, slot.lead.rpartition(" | ")[2]
+        if _PRESENTING.search(lead) and not _DISTANT.search(lead) and "recall" not in lead:
+            self._presenting = slot.math
+        is_derived = slot.displayed and slot.mood is CLAIM and block.kind in (Kind.PROOF, Kind.RESULT)
+        return (self._presenting == slot.math and not is_derived) or (
+            block.assigns and block.name == "algorithm"
+        )
+
+    def _is_presented(self, slot: Slot, subject: Term, value: Term, *, is_near: bool) -> bool:
+        """As a function or a sequence is, though it may have been used, or `is_near` another definition."""
+        letters, name = self.parameters(subject, value, frozenset(), explicit=False), head_of(subject).name
+        arguments = {x.name for x in shapes.places_of(subject)[1]}
+        is_function = bool(letters & arguments) and not name.endswith("'")
+        is_said = self.is_presenting(slot)
+        if not letters or (arguments and not is_function) or slot.is_note:
+            return False
+        if self.scopes.block.assigns and slot.mood in (PLAIN, CLAIM):
+            return is_said
+        if slot.mood is SUPPOSE:
+            return is_function and (is_said or slot.named)
+        if is_function and _VERB.match(slot.tail) and not _DISTANT.search(slot.lead):  # f(x) = ... is convex
+            is_apposed = slot.mood is CLAIM and slot.displayed and not slot.concluded and slot.lead == ","
+            return slot.mood is PLAIN or is_apposed or (is_said and slot.mood in (CLAIM, LET))
+        if slot.mood is PLAIN:
+            return (
+                is_said
+                and (is_function or name in value.free)
+                and not (is_near and _COPULA.search(slot.lead))
+            )
+        if slot.cue == "consider":
+            return is_said and (is_function or not is_near)
+        return is_said and slot.mood is CLAIM and not is_near
+
     def _shifts_a_definition(self, subject: Term) -> bool:
         """After S_n = ..., an equation for S_{n + 1} is a claim."""
         named = (x.named for x in self.scopes.facts_on(head_of(subject).name) if x.named and x.named.args)
@@ -137,10 +187,12 @@ class Definitions:
             arguments = [x for x in terms.subterms(subject) if x.name and x.name not in _heads(subject)]
         found = {x.name for x in arguments if x.name in value.free or x.name in universal}
         found |= {shapes.shifted_letter(x) for x in arguments} & shapes.RUNNING & value.free
+        found |= value.free.intersection(name for x in arguments for name in shapes.running(x))
         found |= {
             name
             for name in map(shapes.shifted_letter, scripts)
-            if name in shapes.RUNNING | universal or (explicit and name in value.free)
+            if name in shapes.RUNNING | universal
+            or (explicit and name in value.free and not self.ends_a_list(subject))
         }
         return frozenset(
             name
@@ -149,8 +201,16 @@ class Definitions:
             or self._is_free(name, name in value.free and (explicit or name in shapes.RUNNING))
         )
 
+    def ends_a_list(self, subject: Term) -> bool:
+        """As the definition of Z_n does after that of Z_i, in one sentence."""
+        is_last = subject.op == "subscript" and subject.args[-1].name in ("n", "m", "N", "T")
+        return is_last and any(x.sentence == self.sentence for x in self.of(subject))
+
     def _is_free(self, name: str, explicit: bool) -> bool:
         letter = self.scopes.of(name)
+        named = [x.named for x in self.scopes.facts_on(name) if x.named and x.name == name]
+        if named and all(shapes.running(x) for x in named):
+            letter = UNSEEN  # w is free beside the iterates w_t
         if letter.meaning and not explicit and (letter.symbol.made_of is not None or name in shapes.RUNNING):
             return False
         is_marked = bool(re.search(r"hat|bar|tilde|\*|star|overline", name))

@@ -7,7 +7,17 @@ from typing import Any
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
-from boundkit.notation.meaning.sorts import EVENT, FUNCTION, MATRIX, NUMBER, OTHER, SET, VECTOR, values_of
+from boundkit.notation.meaning.sorts import (
+    EVENT,
+    FUNCTION,
+    IDENTITY,
+    MATRIX,
+    NUMBER,
+    OTHER,
+    SET,
+    VECTOR,
+    values_of,
+)
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import PROPERTIES, Binder, binder_of, font_of, head_of, letter_of
 from boundkit.paper.document import shapes
@@ -20,8 +30,8 @@ _RANDOM = {"random": True}
 _WHOLE = {"sort": NUMBER, "integer": True}
 # By the last noun before any preposition.
 _NOUNS: dict[str, dict[str, Any]] = {
-    "matri(?:x|ces)|operator|hessian|jacobian|(?:semi-?)?definite|psd|hermitian|(?:orthogonal|linear) "
-    "(?:projection|transformation)|§×": {"sort": MATRIX},
+    "matri(?:x|ces)|rotation|operator|hessian|jacobian|(?:semi-?)?definite|psd|hermitian"
+    "|(?:orthogonal|linear) (?:projection|transformation)|§×": {"sort": MATRIX},
     r"complex(?:-valued)?(?: number| scalar| root| variable| eigenvalue| zero| coefficient)?"
     r"|imaginary(?: \w+)?|quaternion|permutation"
     "|string|(?:group|ring) element|ordinal|residue": {"sort": OTHER},
@@ -122,6 +132,18 @@ def _minimiser(point: Term, given: Sequence[Term]) -> Term:
     return Term(r"\in", point, Binder("argmin", (other,), TRUE, Term("apply", function, other)).phrase)
 
 
+def _orthonormal(*, rows: bool) -> Saying:
+    """Of a matrix's columns. It may be said of one that is not square, whose `rows` are not."""
+
+    def say(matrix: Term, _: Sequence[Term]) -> Term:
+        pair = Term("transpose", matrix), matrix
+        return terms.conjunction(
+            *(Term("Eq", Term("*", *x), IDENTITY) for x in (pair, pair[::-1])[: 1 + rows])
+        )
+
+    return say
+
+
 def _mean(op: str, head: str, value: Term | None = None) -> Saying:
     return lambda x, given: Term("Eq", Term(op, terms.variable(head), x), value or given[0])
 
@@ -146,7 +168,9 @@ _SAYINGS: dict[str, Saying] = {
         r"\in", x, Term("{,}", ZERO, ONE)
     ),
     r"natural(?= numbers?)": lambda x, _: Term(r"\in", x, terms.variable(r"\mathbb{N}")),
-    r"unit(?:-norm)?(?= vector)": lambda x, _: Term("Eq", Term("norm", x), ONE),
+    r"unit(?:-norm)?(?= (?:eigen)?vector)|unit[- ](?:length|norm)$": lambda x, _: Term(
+        "Eq", Term("norm", x), ONE
+    ),
     rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?in {_SLOT}": _between(r"\in"),
     rf"{_SLOT} ?- ?lipschitz(?: continuous)?": _property("lipschitz"),
     rf"{_SLOT} ?- ?smooth": _property("smooth"),
@@ -157,7 +181,9 @@ _SAYINGS: dict[str, Saying] = {
     r"non-?decreasing|(?<![\w-])(?:monotonically )?increasing": _property("increasing"),
     r"non-?increasing|(?<![\w-])(?:monotonically )?decreasing": _property("decreasing"),
     rf"^(?=(?:be|is|denotes?) (?:an?|the|any) (?:unique |global )*minimi[sz]er of {_SLOT}\W*$)": _minimiser,
-    r"symmetric(?=.*matri)": _property("symmetric"),
+    r"symmetric(?=.*matri)|(?=(?:psd|positive[ -](?:semi-? ?)?definite) matri)": _property("symmetric"),
+    r"(?:orthogonal|rotation)(?= matri)|(?=rotation$)": _orthonormal(rows=True),
+    r"orthonormal(?= matri| columns)": _orthonormal(rows=False),
     r"(?:zero[- ]mean|mean[- ]zero|cent(?:er|r)ed)(?! at)": _mean("mean", _E, ZERO),
     rf"(?:finite )?(?:mean|expectation) {_SLOT}": _mean("mean", _E),
     rf"(?<!proxy )variance {_SLOT}": _mean("variance", r"\mathrm{Var}"),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.phrases import binder_of, head_of, parts_of
 from boundkit.paper.document import shapes
+from boundkit.paper.document.scopes import Scopes
 from boundkit.paper.document.sentences import Slot
 
 _SPACES = (r"\mathbb{R}", r"\mathcal{X}", r"\mathcal{Y}", r"\mathcal{Z}", r"\Omega")
@@ -23,6 +24,20 @@ def is_whole_space(group: Term) -> bool:
 def _has_ends(group: Term) -> bool:
     is_half_line = any(name.startswith(_SPACES[0]) for name in group.free) and not is_whole_space(group)
     return not group.ops.isdisjoint(_INTERVALS) or (is_half_line and group.op != r"\times")
+
+
+def _descriptions(group: Term, scopes: Scopes) -> list[Term]:
+    """The formulas that tell which points a named set leaves out."""
+    said = (x.claim for name in sorted(group.free) for x in scopes.facts_on(name))
+    own = (x for x in said if x.op in ("Eq", r"\subset", r"\subseteq") and x.args[0].name in group.free)
+    return [x for x in own if not is_whole_space(x.args[1])]
+
+
+def _member(point: Term, group: Term, scopes: Scopes) -> Term:
+    """By the set's name, or by the interval that it is."""
+    values = (x.args[1] for x in _descriptions(group, scopes) if x.op == "Eq" and x.args[0] is group)
+    ways = [Term(r"\in", point, x) for x in (group, *filter(_has_ends, values))]
+    return Term("Or", *ways) if ways[1:] else ways[0]
 
 
 class Domains:
@@ -52,18 +67,19 @@ class Domains:
                     found.append(Term("range", part.args[1], *condition.args[1:]))
         return tuple(dict.fromkeys(found))
 
-    def of(self, subject: Term, general: frozenset[str]) -> list[Term]:
+    def of(self, subject: Term, general: frozenset[str], scopes: Scopes) -> list[Term]:
         """What the arguments of a function's definition must meet."""
         _, arguments = shapes.places_of(subject)
         if general.isdisjoint(x.name for x in arguments):
             return []
         declared = self._declared.get(head_of(subject).name)
         found = []
-        for group in (*self._said, *([declared] if declared and _has_ends(declared) else ())):
+        is_limited = declared and (_has_ends(declared) or _descriptions(declared, scopes))
+        for group in (*self._said, *([declared] if declared and is_limited else ())):
             is_product = group.op == r"\times" and len(group.args) == len(arguments)
             factors = group.args if is_product else [group] * len(arguments)
             if group.op == "**" and arguments[1:]:
                 factors = [group.args[0]] * len(arguments)
             pairs = zip(arguments, factors, strict=True)
-            found += [Term(r"\in", x, factor) for x, factor in pairs if not is_whole_space(factor)]
+            found += [_member(x, factor, scopes) for x, factor in pairs if not is_whole_space(factor)]
         return found

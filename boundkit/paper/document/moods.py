@@ -49,7 +49,8 @@ _CUES = {
     r"|condition(?:ed|al|ally) on|under the(?= null| alternative)"
     r"|under the (?:assumption|condition|hypothesis)|\\(?:long)?leftarrow|\\impliedby",
     "FOR": r"for|given|over all",
-    "attach": r"where|here|with|such that|so that|s\.t\.?|satisfying",
+    "attach": r"(?:where|since) we (?:\w+ )?(?:let|set|put|defined?|denoted?|write|wrote|written)"
+    r"|where|here|with|such that|so that|s\.t\.?|satisfying",
     "SINCE": r"since|because|(?:(?<=^)|(?<=, )|(?<=\())as(?=$)|using|use[sd]?|by|due to|follows? from"
     r"|from(?= the fact)|recalling|noting|noticing|observing|applying|thanks to",
     "then": rf"then|thus|hence|therefore|so|consequently|it follows|whence|from which|{FORWARD}|{BOTH_WAYS}",
@@ -83,6 +84,7 @@ _FILLER = re.compile(
     r"|[\w'-]+'s|definition|assumption|¶|©) ?)*"
 )
 _IN_OTHER_WORDS = re.compile(r" ?(?:or,? )?(?:that is|i\.e\.?|equivalently|in other words)[, ]*(?:that)?")
+_USED_FACT = re.compile(r"\buse[sd]? (?:the fact )?that\b")
 _NAMES = re.compile(r"\b(?:as|be|by|choice is)$")
 # The relation after these words is true of some things only.
 _COLLECTS = re.compile(
@@ -219,6 +221,8 @@ class _Reader:
             self.state = self._attached(cue, hypothesis)
         elif kind == "SINCE" and state.mood in (LET, SUPPOSE, CHOOSE, IF) and cue[:3] in ("by", "use", "usi"):
             state.asserts = False
+        elif cue == "as" and state.mood is LET and state.cue.startswith("defin") and not before:
+            return
         elif (
             state.mood is MENTION
             and kind in ("IF", "FOR", "SUPPOSE", "CHOOSE")
@@ -244,6 +248,8 @@ class _Reader:
         state = self.state
         if state.mood is GOAL:
             return state.filled and verb.startswith("we")
+        if state.mood is SINCE and not state.filled and _USED_FACT.search(before):
+            return False
         if state.mood in (LET, SUPPOSE, IF, MENTION):
             return state.filled and verb.startswith(("we", "one", "it")) and not before.endswith("and ")
         is_governed = state.governor in (SUPPOSE, IF, GOAL, MENTION) or (
@@ -253,6 +259,7 @@ class _Reader:
 
     def _attached(self, cue: str, hypothesis: Mood | None) -> _State:
         state = self.state
+        cue = "where" if " we " in cue else cue
         if cue in ("where", "here") and state.mood not in (IF, FOR, SUPPOSE, MENTION):
             return _State(WHERE, cue, asserts=True, joined=False, named=True)
         if state.mood in (*LASTING, *CONDITIONS, SOME, MENTION):

@@ -17,6 +17,7 @@ _KINDS = {
     **dict.fromkeys(("itemize", "enumerate", "description", "assumption", "condition"), Kind.LIST),
     "proof": Kind.PROOF,
 }
+_IN_PASSING = ("footnote", "remark")  # what these show is there for the text round them
 _SUPPOSING = re.compile(
     r"(?:\b(?:suppose|assume|if)\b|^let\b.*\b(?:such that|satisf))(?!.*\b(?:then|have)\b)"
 )
@@ -29,6 +30,7 @@ _GOES_ON = re.compile(
 )
 _JUSTIFIES = re.compile(r"\W*(?:indeed|to (?:see|prove|show|verify) (?:this|why)|(?:this|that) is because)\b")
 _TAKES_UP = re.compile(r"\b(?:now|first|next|ready|turn|proceed)\b|^to prove")
+_BRANCHING = re.compile(r"\b(?:if|else|otherwise|with probability|option|either)\b")
 _INDUCTION = re.compile(r"\binduction\b|\binductive(?:ly| (?:hypo|assum|step|case))")
 _ONE_CASE = re.compile(
     r"\b(?:first (?:let|take)|(?:suppose|assume|let|take) first|(?:base|special) case"
@@ -37,6 +39,7 @@ _ONE_CASE = re.compile(
 _AFTER_CASES = re.compile(
     r"\b(?:both|either|all|two|three|each|any) (?:of (?:the|these) )?cases?\b|in summary"
 )
+_INTO_CASES = re.compile(r"\b(?:following|consider|distinguish|into|there are|we have) (?:two|three) cases\b")
 _NEXT_CASE = re.compile(r"\W*(?:(?:now|next),? (?:suppose|assume)|(?:suppose|assume) (?:now|next))\b")
 _OTHER_CASE = re.compile(
     r"\b(?:other|remaining) values\b|"
@@ -81,8 +84,12 @@ class Outline:
     def steps_home(self) -> Scope:
         """The subsections of a section share their steps."""
         block = self.scopes.block
-        shared = (x for x in reversed(self.scopes.open) if x.kind is Kind.SECTION and x.name in _LEVELS[:3])
-        return next(shared, block) if block.kind is Kind.SECTION else block
+        return self.section_home if block.kind is Kind.SECTION else block
+
+    @property
+    def section_home(self) -> Scope:
+        sections = [x for x in reversed(self.scopes.open) if x.kind is Kind.SECTION]
+        return next((x for x in sections if x.name in _LEVELS[:3]), sections[0])
 
     @property
     def aims(self) -> frozenset[Term]:
@@ -102,6 +109,7 @@ class Outline:
             self._taken_up = frozenset(x.claim for result in results for x in result.statements)
         if _ONE_CASE.search(words) and block.kind is not Kind.RESULT:
             self._trials.add(number)
+        block.assigns &= not _BRANCHING.search(words)
         block.inductive |= bool(_INDUCTION.search(words))
 
     def _end_case(self) -> None:
@@ -136,7 +144,8 @@ class Outline:
         """Takes in a sentence that may start or end a case. Tells whether it starts one."""
         scopes = self.scopes
         is_case = bool(_CASE.match(words))
-        if scopes.passage.kind is Kind.CASE and (is_case or _AFTER_CASES.search(words)):
+        is_after = _AFTER_CASES.search(_INTO_CASES.sub("", words))
+        if scopes.passage.kind is Kind.CASE and (is_case or is_after):
             self._close(scopes.passage, start)
         elif (_OTHER_CASE.search(words) and scopes.block.kind is not Kind.RESULT) or (
             _NEXT_CASE.match(words)
@@ -192,7 +201,7 @@ class Outline:
         if kind is Kind.PROOF:
             self._begun.append(self._prove(mark))
             return
-        scope = Scope(kind, mark.name)
+        scope = Scope(kind, mark.name, assigns=mark.name in ("algorithm", "figure"))
         if kind is Kind.RESULT:
             if scopes.block.kind is Kind.SECTION:
                 scopes.drop_passing(scopes.passage)
@@ -211,7 +220,7 @@ class Outline:
     def _prove(self, mark: Mark) -> Scope:
         """A proof has the letters and the hypotheses of its statement, however far from it it stands."""
         record, outer = self.record, self.scopes.inside(Kind.PROOF)
-        named = [record.named[label] for label in mark.references if label in record.named]
+        named = list(dict.fromkeys(record.named[x] for x in mark.references if x in record.named))
         is_far = bool(re.search(r"\bof\b", mark.title.lower()))
         stated = [x for x in record.results if x.end and not (outer and x in outer.results)]
         unproved = [x for x in stated if not x.proofs and not x.borrowed]
@@ -260,6 +269,9 @@ class Outline:
         if scope in self._begun:
             self._begun.remove(scope)
         self.scopes.pop()
+        if scope.name in _IN_PASSING:
+            home = self.scopes.inside(Kind.PROOF) or self.section_home
+            home.steps += scope.steps
 
 
 def _is_notation(definition: Fact) -> bool:

@@ -134,9 +134,10 @@ class _Gathering:
         """After "suppose x_j > 0", j is one index, unless the step runs over indices and has no j."""
         premise = self.found[fact]
         one = fact.unsaid if BINDERS.isdisjoint(self.phrase.ops) else fact.unsaid & self.phrase.free
-        if fact.standing is Standing.LASTING:  # in a theorem, only if its conclusion has j too
-            stated = (x for result in self.proving | self.stating for _, x in result.conclusions)
-            one &= frozenset[str]().union(*stated)
+        if fact.standing is Standing.LASTING:  # only if the theorem's conclusion has j too, or else the step
+            stated = [x for result in self.proving | self.stating for _, x in result.conclusions]
+            is_own = any(scope.kind is Kind.RESULT for scope in fact.view.scopes)
+            one &= frozenset[str]().union(*stated) if is_own else self.phrase.free
         if fact.listed and not one:
             yield premise._replace(guards=(*premise.guards, *fact.listed))
         one |= {x.args[0].name for x in fact.listed}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 from boundkit.errors import InputError
 from boundkit.kernel.language.terms import TRUE, Term
@@ -13,7 +14,7 @@ from boundkit.notation.meaning.symbols import Customs
 from boundkit.paper.document import shapes
 from boundkit.paper.document.arguing import Arguer
 from boundkit.paper.document.contexts import Contexts
-from boundkit.paper.document.customs import customs_in
+from boundkit.paper.document.customs import chapters, customs_in
 from boundkit.paper.document.descriptions import declared_by, spread
 from boundkit.paper.document.formulas import Formula, Premise, Role
 from boundkit.paper.document.introductions import sequences_in
@@ -43,15 +44,18 @@ class Document:
 
 def read_document(source: Source, options: Options) -> Document:
     reader = _Reader(source, options)
-    for section in _sections(reader.parts):
-        reader.read(section)
+    customs = customs_in(source.pieces) if options.prose else repeat(Customs())
+    for chapter, own in zip(chapters(reader.parts), customs, strict=False):
+        reader.contexts.customs = own
+        for section in _sections(chapter):
+            reader.read(section)
     return Document(sorted(reader.stater.formulas, key=reader.order), reader.stater.record)
 
 
 def _sections(parts: list[Part]) -> Iterator[list[Part]]:
     section: list[Part] = []
     for part in parts:
-        if isinstance(part, Mark) and part.kind is Marking.SECTION and part.name != "paragraph":
+        if section and isinstance(part, Mark) and part.kind is Marking.SECTION and part.name != "paragraph":
             yield section
             section = []
         section.append(part)
@@ -72,9 +76,7 @@ class _Reader:
         spellings = {name for phrase in _phrases_in(self.parts) for name, _ in phrase.symbols}
         self.settings = Settings(options, spellings, lexicon, source.macros)
         self.scopes = Scopes()
-        self.contexts = Contexts(
-            self.scopes, self.settings, customs_in(pieces) if options.prose else Customs()
-        )
+        self.contexts = Contexts(self.scopes, self.settings)
         self.outline = Outline(self.scopes, Record())
         self.stater = Stater(source, self.outline, self.contexts)
         self.arguer = Arguer(self.stater, carry_definitions=options.definitions)

@@ -12,6 +12,7 @@ from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import MEANS
 from boundkit.paper.document import doubts, shapes
 from boundkit.paper.document.definitions import Reading
+from boundkit.paper.document.domains import is_whole_space
 from boundkit.paper.document.formulas import Formula, Role
 from boundkit.paper.document.moods import (
     ATTACHING,
@@ -54,14 +55,22 @@ def reading_of(
             return None, Reading.OTHER  # the name is on the wrong side
         return subject, Reading.EXPLICIT
     is_choice = op == r"\in" and value and value.op in shapes.BEST and subject and shapes.is_name(subject)
-    if (op not in ("Eq", r"\equiv") and not is_choice) or not opens or subject is None:
+    is_assigned = op == r"\gets" and stater.scopes.block.assigns
+    if (op not in ("Eq", r"\equiv") and not (is_choice or is_assigned)) or not opens or subject is None:
         return None, Reading.OTHER
+    is_said = slot.mood in (LET, WHERE, CHOOSE) or stater.definitions.is_presenting(slot)
+    if subject.op == "**" and subject.args[1].free and value and is_said:  # x^{k+1} may be an iterate
+        with suppress(InputError):
+            if shapes.is_name(iterate := settled(subject, context)):
+                subject, value = iterate, settled(value, context)
     if not shapes.is_name(subject):
-        is_said = "defin" in slot.cue and subject.op not in ("+", "*", "**", "/")
-        return subject, Reading.EXPLICIT if is_said else Reading.OTHER
+        is_defined = "defin" in slot.cue and subject.op not in ("+", "*", "**", "/")
+        return subject, Reading.EXPLICIT if is_defined else Reading.OTHER
     reading = stater.definitions.reading(
         slot, subject, value, stater.outline.section, stater.introductions.new
     )
+    if is_assigned and (reading is not Reading.IMPLICIT or not shapes.running(subject)):
+        return None, Reading.OTHER
     if reading is Reading.IMPLICIT and not _may_be_defined(subject, link, stater):
         return subject, Reading.OTHER
     return subject, reading
@@ -85,6 +94,14 @@ def role_of(link: Link, slot: Slot, previous: Formula | None, scopes: Scopes, *,
     phrase, is_proving = link.phrase, scopes.inside(Kind.PROOF) is not None
     if link.sign.op == r"\gets" or mood is PLAIN or doubts.is_problem(slot):
         return Role.MENTION
+    if (
+        previous
+        and phrase
+        and phrase.op == r"\in"
+        and phrase.args[1].op == "**"
+        and is_whole_space(phrase.args[1])
+    ):
+        return Role.MENTION  # it only gives a size
     is_remark = previous or restates or slot.concluded or _REMARKING.search(slot.lead)
     if scopes.block.kind is Kind.DEFINITION and mood is CLAIM and not is_remark:
         return Role.MENTION  # it is what is being defined

@@ -71,6 +71,7 @@ class Scope:
     given: set[Fact] = field(default_factory=set)  # to a proof, by its statement
     suspended: list[Fact] = field(default_factory=list)  # outer facts that do not hold in here
     shadowed: dict[str, Letter] = field(default_factory=dict)
+    assigns: bool = False  # it is pseudocode that has not branched, so what it assigns holds in each round
     inductive: bool = False  # what is said in it of one index may not be used at another
 
 
@@ -133,6 +134,11 @@ class Fact:
     def is_formal(self) -> bool:
         """Whether it stands in a definition environment."""
         return any(scope.kind is Kind.DEFINITION for scope in self.view.scopes)
+
+    @property
+    def is_assigned(self) -> bool:
+        """Whether it is a definition in pseudocode."""
+        return bool(self.named) and any(scope.name == "algorithm" for scope in self.view.scopes)
 
     @property
     def subject(self) -> Term | None:
@@ -238,7 +244,7 @@ class Scopes:
 
     def suspend(self, facts: Iterable[Fact], scope: Scope) -> None:
         """Until the end of the scope. What a section takes back stays so."""
-        for fact in [fact for fact in facts if not fact.of_user and fact in self._live]:
+        for fact in dict.fromkeys([x for x in facts if not x.of_user and x in self._live]):
             if scope.kind is not Kind.SECTION and self.open.index(self._live[fact]) < self.open.index(scope):
                 scope.suspended.append(fact)
             self.drop([fact])

@@ -12,6 +12,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
 from boundkit.notation.latex.syntax.chains import Side, Sign
 from boundkit.notation.latex.tokens import LatexError
+from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.settling import settled
 from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import MEANS, head_of
@@ -30,6 +31,9 @@ from boundkit.paper.tex.source import Source
 
 _KNOWN = phrases.STATEMENTS | {":=", "=:"}
 _REPLACED = re.compile(r"\breplac(?:e|ing)$")
+_EACH_ENTRY = re.compile(
+    r"\b(?:each|every|all) (?:of the )?(?:component|entr(?:y|ie)|coordinate|element)s? of$"
+)
 _CHANGED = re.compile(r"\b(?:(?:in|de)creas|doubl|halv|rescal|updat)(?:e|ing)$|\b(?:in|de)crement(?:ing)?$")
 
 
@@ -65,21 +69,26 @@ class Stater:
         self.domains = Domains()
         self.formulas: list[Formula] = []
         self.sentence = 0
+        self.of_each = False  # this sentence speaks of each entry of something
         self.claimed: frozenset[str] = frozenset()  # the letters of the claims of this sentence
 
     def start_sentence(self, slots: Sequence[Slot]) -> None:
         self.sentence += 1
         self.domains.start_sentence(slots)
+        self.of_each = any(_EACH_ENTRY.search(slot.lead) for slot in slots)
         self.claimed = frozenset[str]().union(
             *(x.free for slot in slots if slot.mood is CLAIM for x in slot.sides)
         )
-        self.introductions.sorts, self.introductions.sentence = {}, self.sentence
+        self.introductions.sorts = {}
+        self.introductions.sentence = self.definitions.sentence = self.sentence
         self.introductions.new, self.scopes.replaced, self.scopes.concluded = set(), set(), 0
 
     def end_changed_values(self, slots: Sequence[Slot]) -> None:
         """After "double c", "replace c by 2c" or "c <- 2c", c is not what it was defined to be."""
         for slot, after in zip(slots, [*slots[1:], None], strict=False):
             name = slot.sides[0].name if slot.sides else ""
+            if self.scopes.block.name == "algorithm" and slot.links and slot.links[0].op in ("Eq", r"\gets"):
+                self._end_assignment(slot.sides[0])
             if not (name and slot.chain):
                 continue
             values = after.sides if after and after.lead in ("by", "with") else []
@@ -87,6 +96,14 @@ class Stater:
             is_changed = not slot.is_relation and (is_replaced or _CHANGED.search(slot.lead))
             if is_changed or any(sign.op == r"\gets" for sign in slot.chain.signs):
                 self.scopes.suspend(self.definitions.of(slot.sides[0]), self.scopes.block)
+
+    def _end_assignment(self, name: Term) -> None:
+        """What one algorithm assigns twice has no single value."""
+        scopes = self.scopes
+        with suppress(InputError):
+            for fact in self.definitions.of(settled(name, self.contexts.at())):
+                scopes.block.assigns &= scopes.block not in fact.view.scopes
+                scopes.drop([fact] * fact.is_assigned)
 
     def formulas_of(self, link: Link, role: Role, context: Context, *, inline: bool) -> list[Formula]:
         """More than one where a side is a list."""
@@ -99,7 +116,8 @@ class Stater:
             sides = [_read(left), _read(right)][:: -1 if sign.op == "=:" else 1]
             if sign.op not in _KNOWN:
                 raise LatexError(f"the relation {sign.tex} is not known", sign.start)
-            statements = spread(Term("Eq" if sign.op in (":=", "=:") else sign.op, *sides))
+            is_equation = sign.op in (":=", "=:") or (sign.op == r"\gets" and role is Role.DEFINITION)
+            statements = spread(Term("Eq" if is_equation else sign.op, *sides))
             doubts = tuple(side.guess for side in (left, right) if side.guess)
             found = [replace(formula, phrase=settled(x, context), doubts=doubts) for x in statements]
         except InputError as error:
@@ -202,11 +220,9 @@ class Stater:
         )
         unsaid = general.difference(self.universal(here=True), *(x.fixed for x in own))
         fact.listed = self.domains.listed(phrase, unsaid)
-        if slot.mood is SUPPOSE and not UNIVERSAL.search(slot.noun):
-            is_stated = self.outline.stating and shapes.is_range(phrase)  # there t is still any round
-            fact.unsaid = (
-                unsaid if standing is Standing.PASSING else unsaid - {"t"} if is_stated else frozenset()
-            )
+        if slot.mood is SUPPOSE and not (UNIVERSAL.search(slot.noun) or self.of_each):
+            lasting = unsaid - {"t"} if shapes.is_range(phrase) else frozenset()  # t is still any round
+            fact.unsaid = unsaid if standing is Standing.PASSING else lasting
         if slot.mood is not SINCE:  # a reason takes nothing back
             self.replace_ranges(phrase, scope, every=slot.mood is FOR)
         scopes.add(fact, scope)
@@ -251,13 +267,17 @@ class Stater:
     def home_of(self, slot: Slot, formula: Formula, *, explicit: bool) -> Scope:
         """A definition in running text or in its own environment outlasts its section."""
         scopes, block = self.scopes, self.scopes.block
-        if slot.mood is CHOOSE:
+        if slot.mood is CHOOSE or (slot.mood is SUPPOSE and self.outline.opening is not SUPPOSE):
             return scopes.passage
+        if block.assigns and formula.phrase and shapes.running(formula.phrase.args[0]):
+            return self.outline.section_home  # beyond it, nothing tells which algorithm is meant
         if block.kind is Kind.DEFINITION:
             block = next(x for x in reversed(scopes.open) if x.kind in (Kind.SECTION, Kind.PROOF))
         if block.kind is not Kind.SECTION or not (formula.phrase and formula.phrase.args[1].free):
             return block
-        is_plain_letter = len(formula.phrase.args[0].name.lstrip("\\")) == 1
+        subject = formula.phrase.args[0]
+        is_plain_letter = len(subject.name.lstrip("\\")) == 1
+        explicit |= not habits.is_one_letter(head_of(subject).name)  # a word is seldom used for two things
         is_in_passing = not slot.displayed and scopes.block is block and (is_plain_letter or not explicit)
         return self.outline.steps_home if is_in_passing else scopes.open[0]
 
@@ -282,10 +302,11 @@ class Stater:
         guards, is_read = self._guards(
             general, [x for x in given.own if not x.universal or x.universal & general]
         )
+        guards = [x for x in guards if not (x.claim.op == r"\in" and x.claim.args[0] is subject)]
         if phrase and general <= phrase.args[1].free:
             guards = [x for x in guards if not _is_domain(x, phrase)]
             is_read |= explicit and all(x.phrase or x.about for x in given.own)
-        domain = self.domains.of(phrase.args[0], general) if phrase else []
+        domain = self.domains.of(phrase.args[0], general, self.scopes) if phrase else []
         if subject and name:
             is_total = not subject.args or bool(general and not guards and self.definitions.of(subject))
             self._end_old_meaning(subject, phrase, given.scope, anew=is_total and slot.mood is not CHOOSE)
@@ -293,6 +314,7 @@ class Stater:
                 subject, phrase, general, given.scope, known=is_read and carried and not (guards or domain)
             )
         is_constant = bool(phrase and not phrase.args[1].free)
+        is_supposed = slot.mood is SUPPOSE and given.standing is Standing.PASSING
         fact = self.fact(
             phrase if carried else None,
             [formula],
@@ -302,7 +324,7 @@ class Stater:
             certain=is_read and not slot.doubt and not (phrase and shapes.hides_a_constant(phrase)),
             about=frozenset([name] if name else ()),
             named=subject,
-            chosen=slot.mood is CHOOSE or (slot.cue == "set" and is_constant),
+            chosen=slot.mood is CHOOSE or is_supposed or (slot.cue == "set" and is_constant),
             lingers=slot.mood is CHOOSE and is_constant,
             explicit=explicit,
         )
@@ -312,7 +334,9 @@ class Stater:
 
     def _end_old_meaning(self, subject: Term, phrase: Term | None, scope: Scope, *, anew: bool) -> None:
         scopes, name, earlier = self.scopes, head_of(subject).name, self.definitions.of(subject)
-        scopes.suspend(earlier, scope)
+        if self.definitions.ends_a_list(subject):
+            return
+        scopes.suspend([*earlier, *self.definitions.rival_rules(subject, self.outline.section)], scope)
         if not anew or name in self.introductions.new or any(x.phrase is phrase for x in earlier):
             return
         if earlier:  # after x = 1, y = 2x and x = 3, y may be 2 or 6

@@ -36,6 +36,8 @@ _UNPRINTED = {
 _SHOWN = {
     **dict.fromkeys(("~", "&", *_commands(r", ; : quad qquad hfill space hspace enspace noindent")), " "),
     **dict.fromkeys(_commands("dots ldots textellipsis"), "…"),
+    **dict.fromkeys(_commands("State STATE For FOR ForAll FORALL ForEach Return RETURN"), ". "),
+    **dict.fromkeys(_commands("If IF eIf uIf lIf"), ". if "),  # pseudocode
     **{f"\\{sign}": sign for sign in "%&#_$"},
     r"\S": "§", r"\ss": "ß", r"\o": "ø", r"\l": "ł", r"\i": "i", r"\textendash": "–", r"\textemdash": "—",
 }  # fmt: skip

@@ -1,0 +1,105 @@
+"""What a careful reader has at hand reaches a step, and goes no further."""
+
+import pytest
+
+import boundkit as bk
+
+SHOWN = ("proved", "follows")
+
+
+def last(paper):
+    return [step.label for step in bk.check_latex(paper, timeout=20, jobs=1) if not step.inline][-1]
+
+
+def algorithm(body):
+    return rf"\begin{{algorithm}} \For{{$t = 1, \dots, T$}} {body} \EndFor \end{{algorithm}}"
+
+
+UPDATE = r"\State $x_{t+1} \gets x_t - h g_t$"
+MOVED = r"Hence \[ x_{t+1} - x_t = -h g_t. \]"
+NAMED_DOMAIN = r"Let $S = [0, 1]$, and let $f : S \to \mathbb{R}$ be given by $f(x) = x^2$. Then"
+ANY_NORM = r"Let $\|\cdot\|$ be any norm."
+EUCLIDEAN = r"For vectors $u, v$, \[ \|u + v\|^2 = \|u\|^2 + 2 \langle u, v \rangle + \|v\|^2. \]"
+OLD_F = r"\section{One} Define \[ f(x) = x^3. \] \section{Two}"
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Then the objective function is: \[ J(w) = w^2 + w. \] So \[ J(2u) = 4u^2 + 2u. \]",
+        OLD_F + r"Consider the loss $f(z) = z^2$. Then \[ f(-u) = f(u). \]",
+        OLD_F + r"In this section, $f(z) = z^2$. Then \[ f(-u) = f(u). \]",
+        r"Suppose the loss is $f(z) = z^2$. Then \[ f(-u) = f(u). \]",
+        r"\begin{lemma} The function $F : \mathbb{R} \to \mathbb{R}$, \[ F(x) = x^4 \] is even. \end{lemma}"
+        r"\begin{proof} We have \[ F(-u) = u^4. \] \end{proof}",
+        algorithm(UPDATE) + MOVED,
+        r"So the update rule is \[ x^{k+1} = x^k - h g^k. \] \section{Rate} So \[ x^{t+1} - x^t = -h g^t. \]",
+        r"Define \[ Z_0 = a, \quad Z_i = a + i b, \quad Z_n = a + n b. \] Then \[ Z_{k+1} - Z_k = b. \]",
+        r"We get \[ (a + b)^2 = s^2, \] where we have let $s = a + b$.",
+        r"We use the step size $h$. Then \[ a^2 - h \le a^2. \]",
+        r"\begin{lemma} If $f$ is $L$-smooth, then it descends. \end{lemma}"
+        r"\begin{proof} We have \[ a - 1/L \le a. \] \end{proof}",
+        r"Let $Q$ be an orthogonal matrix and $v$ a vector. Then \[ Q^\top Q v = v. \]",
+        r"Let $A$ be a PSD matrix. Then \[ A^\top = A. \]",
+        r"Assume that each entry of $x$ satisfies $x_i \in \{-1, 1\}$. Then \[ x_1^2 = x_2^2. \]",
+        r"\begin{definition} Without loss of generality, assume $a > 0$. \end{definition} So \[ |a| = a. \]",
+        r"It is known.\footnote{We have $K = a^2 + b$.} So \[ K - b \ge 0. \]",
+        r"Case 1: $a > 0$. Then \[ u \le a. \] Consider the following two cases. Hence \[ u \le 2a. \]",
+        r"\begin{lemma} \label{k} Let $a > 0$. Then $u \le a$. \end{lemma}"
+        r"\begin{proof}[Proof of \hyperref[k]{Lemma~\ref{k}}] We have \[ |a| = a. \] \end{proof}",
+        rf"\chapter{{A}} Words. \chapter{{B}} {EUCLIDEAN} \chapter{{C}} {ANY_NORM}",
+        NAMED_DOMAIN + r"\[ f(1/2) = 1/4. \]",
+        NAMED_DOMAIN + r"for $u \in S$, \[ f(u) = u^2. \]",
+        r"We assume $x_j > 0$. Then \[ \sum_{j=1}^n x_j > 0. \]",
+        r"We assume $g_t > 0$. Then \[ g_t + g_{t+1} > 0. \]",
+    ],
+)
+def test_a_premise_reaches_the_step(paper):
+    assert last(paper) in SHOWN
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        OLD_F + r"Consider the loss $f(z) = z^2$. Then \[ f(u) = u^3. \]",
+        r"Let $f(x) = x^2$. Thus the function is \[ f(x) = x^2 + 1. \]",
+        r"Consider the equation $f(z) = z^2$. Then \[ f(u) = u^2. \]",
+        r"Suppose $f(z) = z^2$. Then \[ f(u) = u^2. \]",
+        r"Suppose the loss is $f(z) = z^2$. Otherwise, \[ f(u) = u^2. \]",
+        algorithm(rf"\If{{$g_t > 0$}} {UPDATE} \EndIf") + MOVED,
+        algorithm(UPDATE + r"\State $x_{t+1} \gets x_{t+1} / 2$") + MOVED,
+        algorithm(r"\State $y_t \gets a$ \State $z_t \gets y_t$ \State $y_t \gets b$")
+        + r"So \[ z_t - b = 0. \]",
+        algorithm(UPDATE) + algorithm(r"\State $x_{t+1} \gets x_t + g_t$") + MOVED,
+        algorithm(UPDATE) + r"\section{Another}" + MOVED,
+        algorithm(r"\State $x \gets a$") + r"Hence \[ x - a = 0. \]",
+        r"Define \[ x_t = x_{t-1} + a. \] \section{Two} The update rule is \[ x_{t+1} = x_t + b. \]"
+        r"So \[ x_{t+1} - x_t = a. \]",
+        r"We use the step size $h \ge 0$. Then \[ a - h < a. \]",
+        r"We allow a negative step size $h$. Then \[ a - h \le a. \]",
+        r"We use the step size $h$. Now let $h$ be a real number. Then \[ a - h \le a. \]",
+        r"Let $Q$ be a matrix with orthonormal columns and $v$ a vector. Then \[ Q Q^\top v = v. \]",
+        r"Let $Q$ be an orthogonal projection matrix and $v$ a vector. Then \[ Q^\top Q v = v. \]",
+        r"\begin{definition} Assume $a > 0$. We call $a$ small if it is. \end{definition} So \[ |a| = a. \]",
+        r"\begin{remark} If $a > 0$, then \[ |a| + u = a + u. \] \end{remark} So \[ |a| = a. \]",
+        r"\begin{remark} Suppose that the noise is small. Then \[ K \le a^2. \] \end{remark}"
+        r"So \[ K \le 2 a^2. \]",
+        rf"\chapter{{A}} Words. \chapter{{B}} {EUCLIDEAN} {ANY_NORM}",
+        rf"\chapter{{A}} {ANY_NORM} \chapter{{B}} {EUCLIDEAN}",
+        rf"\section{{A}} Words. \section{{B}} {ANY_NORM} \section{{C}} {EUCLIDEAN}",
+        NAMED_DOMAIN + r"\[ f(2) = 4. \]",
+        r"We assume $x_j > 0$. Then \[ x_j + x_k > 0. \]",
+        r"\begin{assumption} $x_j > 0$. \end{assumption} Then \[ x_j + x_k > 0. \]",
+        r"Let $z_1, \dots, z_n$ be i.i.d. standard normal. Then \[ \mathbb{E}[z_{n+1}] = 0. \]",
+        r"Let $z_1, \dots, z_n$ be independent. Then"
+        r"\[ \mathbb{E}[z_{n+1} z_1] = \mathbb{E}[z_{n+1}] \mathbb{E}[z_1]. \]",
+        r"We have \[ a + b = b + a \quad \text{(for odd $k$, $(-c)^k + c^k = 0$)} \] So \[ (-c)^k = -c^k. \]",
+    ],
+)
+def test_a_premise_goes_no_further(paper):
+    assert last(paper) not in SHOWN
+
+
+def test_a_size_is_no_step():
+    report = bk.check_latex(r"Let \[ M = u v^\top \in \mathbb{R}^{n \times p}. \]", jobs=1)
+    assert not list(report)
