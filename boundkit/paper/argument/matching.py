@@ -1,6 +1,7 @@
 """Values for a pattern's general letters that make it look like a phrase. A match is only a proposal."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 
 from boundkit.kernel.language import terms
@@ -17,7 +18,15 @@ _STANDS_FOR = "stands for"
 
 
 def matches(pattern: Term, target: Term, general: frozenset[str], found: Values) -> Iterator[Values]:
-    return islice(_matches(pattern, target, general, found, {}), _MOST_MATCHES)
+    known = tuple([(name, found[name]) for name in pattern.free if name in found]) if found else ()
+    return ({**found, **more} for more in _first_matches(pattern, target, general, known))
+
+
+@lru_cache(maxsize=1 << 15)
+def _first_matches(
+    pattern: Term, target: Term, general: frozenset[str], known: tuple[tuple[str, Term], ...]
+) -> list[Values]:
+    return list(islice(_matches(pattern, target, general, dict(known), {}), _MOST_MATCHES))
 
 
 def _matches(

@@ -67,9 +67,9 @@ def _extended(
     rule: Rule, values: Values, patterns: Sequence[Term], parts: dict[str, dict[Term, Scope]], scope: Scope
 ) -> tuple[Values, int]:
     """With values for more letters from the other patterns, and the number of patterns that fit."""
-    count = 0
+    count, bound = 0, scope.bound
     for pattern in patterns:
-        near = (part for part, where in parts.get(pattern.op, {}).items() if where.bound <= scope.bound)
+        near = (x for x, where in parts.get(pattern.op, {}).items() if where is scope or where.bound <= bound)
         if more := next((x for part in near for x in matches(pattern, part, rule.general, values)), None):
             values, count = more, count + 1
     return values, count
