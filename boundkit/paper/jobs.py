@@ -26,7 +26,7 @@ lazy from boundkit.paper.verdicts.judge import judge
 lazy from boundkit.processes import ending_with_us
 
 FEWEST_TO_SHARE = 40  # fewer formulas take less time than starting the processes does
-YOUNG_OBJECTS = 50_000  # between two garbage collections; terms make many, and few cycles
+YOUNG_OBJECTS = 300_000  # between two garbage collections; terms make many, and few cycles
 _BATCH = 6
 
 # A judgement as plain data, with places in its case for the formulas that it uses, and whether to keep it.

@@ -66,7 +66,7 @@ def serve(memory_limit: int) -> None:
     threading.Thread(target=_listen, args=(requests, os.getppid()), daemon=True).start()
     watchdog = Watchdog()
     gc.freeze()  # terms make many small objects, and each collection would walk the modules again
-    gc.set_threshold(50_000)
+    gc.set_threshold(300_000)
     print("{}", flush=True)
     while True:
         request = json.loads(requests.get())

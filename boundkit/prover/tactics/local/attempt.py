@@ -91,6 +91,8 @@ def _first[T](attempts: Sequence[tuple[Callable[[], T], float]]) -> T | None:
 
 def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search, share: float) -> Proof:
     seems = impression(goal, descent.random, descent.events, 2)
+    if seems is Impression.NONE:  # most of these are false too, and a larger model costs less than a descent
+        seems = impression(goal, descent.random, descent.events, 2, patience=4)
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
         raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
     if seems is not Impression.TRUE and goal.context.entails(FALSE):
