@@ -1,4 +1,4 @@
-"""Steps of information theory, each beside a false neighbour."""
+"""Steps about masses, densities and entropies, each beside a false neighbour."""
 
 import pytest
 
@@ -54,6 +54,37 @@ def holds(step, before=""):
             r"1 - \Pr[\overline{A \cap C} \cup B] \le \Pr[A]",
             r"1 - \Pr[\overline{A \cap C} \cap B] \le \Pr[A]",
         ),
+        ("", r"\E_{z \sim q}[f(z)] = \sum_z q(z) f(z)", r"\E_{z \sim q}[f(z)] = \sum_{z \in S} q(z) f(z)"),
+        ("", r"\E_{z \sim q}[f(z)] = \int q(z) f(z) dz", r"\E_{z \sim q}[f(z)] = \int_0^1 q(z) f(z) dz"),
+        (
+            "",
+            r"\E_{x \sim p}[f(x)] = \E_{x \sim q}[\frac{p(x)}{q(x)} f(x)]",
+            r"\E_{x \sim p}[f(x)] = \E_{x \sim q}[\frac{q(x)}{p(x)} f(x)]",
+        ),
+        (
+            "",
+            r"\E_{a \sim \pi(\cdot|s)}[Q(s,a)] = \sum_a \pi(a|s) Q(s,a)",
+            r"\E_{a \sim \pi(\cdot|s)}[Q(s,a)] = \sum_a \pi(s|a) Q(s,a)",
+        ),
+        (
+            "",
+            r"\E_{q(z|x)}[\log p(x,z) - \log q(z|x)] = \E_{q(z|x)}[\log p(x|z)] - D_{KL}(q(z|x) \| p(z))",
+            r"\E_{q(z|x)}[\log p(x,z) - \log q(z|x)] = \E_{q(z|x)}[\log p(x|z)] - D_{KL}(p(z) \| q(z|x))",
+        ),
+        ("", r"p(w|D) = p(D|w) p(w) / p(D)", r"p(w|D) = p(D|w) p(D) / p(w)"),
+        ("", r"p(x|y) = \sum_z p(x|y,z) p(z|y)", r"p(x|y) = \sum_z p(x|y,z) p(z)"),
+        ("", r"\E[f(X)] = \sum_x \Pr[X = x] f(x)", r"\E[f(X)] = \sum_x \Pr[X = x | Y = y] f(x)"),
+        ("", r"\E[X] = \sum_y \Pr[Y = y] \E[X | Y = y]", r"\E[X] = \sum_{y > 0} \Pr[Y = y] \E[X | Y = y]"),
+        (
+            "",
+            r"\E_S \E_\sigma f(S, \sigma) = \E_\sigma \E_S f(S, \sigma)",
+            r"\E_S \E_{h \sim Q} f(S, h) = \E_{h \sim Q} \E_S f(S, h)",
+        ),
+        (
+            "",
+            r"\log \E_{z \sim q}[p(z) / q(z)] \ge \E_{z \sim q}[\log (p(z) / q(z))]",
+            r"\log \E_{z \sim q}[p(z) / q(z)] \le \E_{z \sim q}[\log (p(z) / q(z))]",
+        ),
     ],
 )
 def test_a_step_holds_and_its_neighbour_does_not(before, true, false):
@@ -76,6 +107,16 @@ def test_a_step_holds_and_its_neighbour_does_not(before, true, false):
         (ENTROPY.replace(r"\log", r"\log_2"), r"H(X) + \sum_x P_X(x) \ln P_X(x) = 0"),
         ("", r"\sum_x P_X(x) \sum_y P_Y(y) f(x,y) = \mathbb{E}[f(X,Y)]"),
         ("", r"\sum_x P_X(x) f(x,Y) = \mathbb{E}[f(X,Y)]"),
+        ("", r"P(s'|s) P(s) = P(s|s') P(s')"),  # only a reversible chain has it
+        ("", r"\E_{x \sim D}[y f(x)] = y \sum_x D(x) f(x)"),
+        ("", r"\E_{x \sim D}[f(x)] = \sum_x D'(x) f(x)"),
+        ("", r"\E_{q(x)}[y f(x)] \E_{q(x)}[g(x)] = \E_{q(x)}[f(x)] \E_{q(x)}[y g(x)]"),
+        ("", r"\E_{x \sim D}[f(x)] = \sum_{i=1}^n D(x_i) f(x_i)"),
+        ("", r"\hat{\E}_{x \sim D}[f(x)] = \sum_x D(x) f(x)"),
+        ("", r"\hat{\E}_{q(x)}[f(x)] = \sum_x q(x) f(x)"),
+        ("", r"\sum_x \hat{\Pr}[X = x] f(x) = \E[f(X)]"),
+        ("", r"\sum_x P_X(x) f(x) = \E_Q[f(X)]"),
+        ("", r"\E_S \E_{\xi \sim Q(S)} f(S, \xi) = \E_{\xi \sim Q(S)} \E_S f(S, \xi)"),
     ],
 )
 def test_what_holds_only_on_some_readings_is_not_proved(before, step):

@@ -219,6 +219,8 @@ def _deserves_time(found: Argument) -> bool:
         claim = question.claim
         if "Expectation" not in claim.ops:
             return "Norm" in claim.ops and claim.op in terms.RELATIONS - {"Eq"}
+        if claim.op in ("<=", ">=") and claim.args[0].free == claim.args[1].free:
+            return found.verdict.reason != SEEMS_FALSE  # as Jensen's inequality is
         return claim.op == "Eq" and any(x.op == "Expectation" and x.args[1:] for x in terms.subterms(claim))
     has_law = any(part.ops & _LAWS for part in question.assumptions)
     has_calculus = not question.claim.ops.isdisjoint({"oo", *terms.OF_FUNCTIONS, *terms.REAL_EXTREMES})

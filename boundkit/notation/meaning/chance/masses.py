@@ -129,7 +129,7 @@ def _of_joint(place: Place, named: dict[Term, Mass]) -> Iterator[Term]:
     """How a joint mass gives the marginal and the conditional ones of the question."""
     value, binders = place
     joint, args = named[value.args[0]], arguments(value)
-    if len(args) != len({*joint.variables, *joint.given}):
+    if not len(args) == len({*joint.variables, *joint.given}) == len(joint.variables + joint.given):
         return
     values = dict(zip([*joint.variables, *joint.given], args, strict=True))
     others = [x for x in named.values() if x.head == joint.head and {*x.variables} < {*joint.variables}]

@@ -32,6 +32,11 @@ def measure(drawn: Sequence[Term] = (), marks: Sequence[Term] = ()) -> Term:
 PLAIN = measure()
 
 
+def is_marked(head: Term) -> bool:
+    """As the E of an empirical mean is."""
+    return bool(_MARKED.search(head.name))
+
+
 def subjects(group: Term) -> Iterator[Term]:
     """The x_i and y_i of (x_1, y_1), ..., (x_n, y_n)."""
     if group.op in _GROUPS:
@@ -104,7 +109,7 @@ class Measures:
         self.free = frozenset[str]().union(*(whole.free for whole in wholes))
         fonts = defaultdict(set)
         for mean in means:
-            if mean.head is not ANY_HEAD and not _MARKED.search(mean.head.name):
+            if mean.head is not ANY_HEAD and not is_marked(mean.head):
                 fonts[letter_of(mean.head.name)].add(font_of(mean.head.name))
         self.several_fonts = {letter for letter in ("E", "P") if len(fonts[letter]) > 1}
         self.several_fonts |= {"P"} if fonts["P"] and fonts["Q"] else set()
@@ -146,7 +151,7 @@ class Measures:
     def _scripts(self, mean: Mean, bound: dict[str, str]) -> tuple[list[Term], list[Term], list[Term]]:
         drawn, marks, laws = list[Term](), list[Term](), list[Term]()
         letter = letter_of(mean.head.name)
-        is_other = letter in self.several_fonts or letter == "Q" or _MARKED.search(mean.head.name)
+        is_other = letter in self.several_fonts or letter == "Q" or is_marked(mean.head)
         if mean.head is not ANY_HEAD and is_other:
             marks.append(mean.head)
         for script in (x for part in mean.scripts for x in members(part)):

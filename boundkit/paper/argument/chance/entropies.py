@@ -77,6 +77,13 @@ def definitions_among(rules: Sequence[Rule]) -> list[Term]:
     return [rule.phrase.args[1] for rule in rules if rule.is_definition and _HEAD.fullmatch(rule.subject)]
 
 
+def logarithm_of(definitions: Sequence[Term], written: Term, context: Context) -> Term:
+    """One in the base that information is measured in. Where the text names none, it is the `written` one."""
+    base = context.customs.log_base
+    usual = Term("log", ZERO, *[base] * (base.op != "E")) if base else written
+    return next((x for x in phrases.parts_of(definitions) if x.op in LOGS), usual)
+
+
 def _is_shannons(value: Term) -> bool:
     """Renyi's has its logarithm outside the sum, and Tsallis's has none."""
     parts = list(terms.subterms(value))
@@ -188,9 +195,7 @@ class Entropies:
         logs = [x for x in terms.subterms(claim) if x.op in LOGS and any(map(mass_of, terms.subterms(x)))]
         if not logs:
             return {}
-        base = self.context.customs.log_base
-        usual = Term("log", ZERO, *[base] * (base.op != "E")) if base else logs[0]
-        log = next((x for x in phrases.parts_of(self.definitions) if x.op in LOGS), usual)
+        log = logarithm_of(self.definitions, logs[0], self.context)
         plain = (group for group, cases in self.groups if not cases and not any(x.shape for x in group))
         return {self.joint(group).name: ([x.letter for x in group], log) for group in plain}
 

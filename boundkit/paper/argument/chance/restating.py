@@ -8,12 +8,22 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.masses import mass_of
-from boundkit.notation.meaning.chance.spelling import context_with
+from boundkit.notation.meaning.chance.spelling import context_with, explicit
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import Binder, members
+from boundkit.paper.argument import rewriting
+from boundkit.paper.argument.chance.bayes import by_joints
+from boundkit.paper.argument.chance.densities import as_totals, is_divergence
+from boundkit.paper.argument.chance.draws import with_means_merged
 from boundkit.paper.argument.chance.entropies import Entropies, information_in
 from boundkit.paper.argument.chance.variables import Piece, is_long, pieces_in
-from boundkit.paper.argument.chance.weights import Averages, as_ratios, factorised, functions_in
+from boundkit.paper.argument.chance.weights import (
+    Averages,
+    as_ratios,
+    factorised,
+    functions_in,
+    with_chances_as_masses,
+)
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals
 from boundkit.paper.argument.rules import Instance, Knowledge
@@ -27,6 +37,15 @@ type Independence = tuple[Sequence[Piece], Sequence[Piece], Sequence[Piece]]  # 
 
 def restated(goal: Goal, known: Knowledge) -> Iterator[Restated]:
     parts, context = list(terms.subterms(goal.claim)), goal.scope.context
+    if not goal.claim.ops.isdisjoint({"versus", *phrases.MEANS}):
+        yield from _by_laws(goal, known)
+    if (joints := by_joints(goal.claim)) is not goal.claim:
+        yield from _with_parts(replace(goal, claim=joints), known)
+    if {"sum", "chance"} <= goal.claim.ops and (
+        claim := with_chances_as_masses(goal.claim)
+    ) is not goal.claim:
+        goal, parts = replace(goal, claim=claim), list(terms.subterms(claim))
+        yield goal, ()
     masses = [part for part in parts if mass_of(part)]
     bound = goal.scope.bound.union(*(x.args[1].free for x in parts if x.op == "AsFunction"))
     has_masses = bool(masses) and all(bound.isdisjoint(x.free) for x in masses)
@@ -36,6 +55,28 @@ def restated(goal: Goal, known: Knowledge) -> Iterator[Restated]:
     for theory in theories:
         for form in (*list(inner_goals(goal))[-1:], goal):
             yield from theory(form, known)
+
+
+def _with_parts(goal: Goal, known: Knowledge) -> Iterator[Restated]:
+    for form in (*list(inner_goals(goal))[-1:], goal):
+        yield form, tuple(limiting(known.rules, [form.phrase], form.scope, known))
+
+
+def _by_laws(goal: Goal, known: Knowledge) -> Iterator[Restated]:
+    means = (x for x in terms.subterms(goal.claim) if x.op in phrases.MEANS)
+    if any(not arg.ops.isdisjoint(phrases.MEANS) for x in means for arg in x.args):
+        (claim,), context = explicit([goal.claim], goal.scope.context)
+        if (merged := with_means_merged(claim)) is not claim:
+            yield from _with_parts(
+                replace(goal, claim=merged, scope=goal.scope._replace(context=context)), known
+            )
+    own = {x.args[0].name for x in terms.subterms(goal.claim) if is_divergence(x)}
+    defined = [rule for rule in known.rules if rule.subject in own]
+    goal = rewriting.unfolded(goal, rewriting.equations_of(defined), known)
+    if any(rule.subject in goal.claim.free for rule in defined):
+        return
+    if (claim := as_totals(goal.claim, goal.scope.context)) is not goal.claim:
+        yield from _with_parts(replace(goal, claim=by_joints(claim)), known)
 
 
 def _by_entropies(goal: Goal, known: Knowledge) -> Iterator[Restated]:

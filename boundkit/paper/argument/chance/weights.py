@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term, relation
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.masses import Mass, arguments, as_letter, is_whole, mass_of
+from boundkit.notation.meaning.chance.measures import is_marked
 from boundkit.notation.meaning.chance.spelling import ANY_HEAD, looks_random
 from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import Binder, binder_of, head_of, letter_of
@@ -97,6 +98,46 @@ def factorised(claim: Term, one: Sequence[str], other: Sequence[str], given: Seq
     return Term("Eq", mass(*one, *other, *given) * mass(*given), mass(*one, *given) * mass(*other, *given))
 
 
+def with_chances_as_masses(claim: Term) -> Term:
+    """Pr[X = x | Y = y] is P_{X|Y}(x | y), and what is given Y = y at the weight of that is given nothing."""
+
+    def point(event: Term) -> dict[str, Term] | None:
+        cases = [x for part in phrases.members(event) for x in terms.conjuncts(part)]
+        found = {
+            x.args[0].name: x.args[1]
+            for x in cases
+            if x.op == "Eq" and x.args[1].name == x.args[0].name.lower()
+        }
+        return found if len(found) == len(cases) and all(x.isupper() for x in found) else None
+
+    def restated(part: Term) -> Term:
+        if part.op == "sum" and (whole := _total(binder_of(part))):
+            return whole
+        if part.op == "chance" and len(part.args) == 2 and not is_marked(part.args[0]):
+            points = [point(x) for x in (part.args[1].args if part.args[1].op == "given" else part.args[1:])]
+            if all(points):
+                values = {name: value for found in points for name, value in (found or {}).items()}
+                return Mass("P", *(tuple(found or ()) for found in points)).at(values)
+        return part
+
+    return phrases.rewritten(claim, restated)
+
+
+def _total(binder: Binder) -> Term | None:
+    """The law of total probability."""
+    factors = factors_of(binder.body)
+    for weight, mean in permutations(factors, 2) if len(factors) == 2 else ():
+        value = value_in(weight)
+        is_given = mean.op in ("mean", "chance") and len(mean.args) == 2 and mean.args[1].op == "given"
+        if value and is_given and not value.given and _covers(value, binder) and len(value.point) == 1:
+            (body, given), [(name, letter)] = mean.args[1].args, value.point
+            limits = (x for x in terms.conjuncts(binder.condition) if x is not TRUE)
+            is_own = given is Term("Eq", terms.variable(name), letter) and letter.name not in body.free
+            if is_own and all(_is_everything(x, value) for x in limits):
+                return Term(mean.op, mean.args[0], body)
+    return None
+
+
 class Averages:
     """The sum over x of P_X(x) f(x) is the mean of f(X), and then the other variables need no sums."""
 
@@ -107,7 +148,7 @@ class Averages:
         self.sets: dict[Term, set[Term]] = {}  # each set that a sum runs over, with what may lie in it
 
     def read(self, phrase: Term) -> Term:
-        if phrase.op == "sum" and (mean := self._mean(_merged(binder_of(phrase)))):
+        if phrase.op == "sum" and (mean := self._mean(merged(binder_of(phrase)))):
             return mean
         return phrase if phrase.op in phrases.MEANS else terms.rebuild(phrase, self.read)
 
@@ -142,7 +183,7 @@ class Averages:
 
     def _mean(self, binder: Binder) -> Term | None:
         factors, conditions = (
-            _factors(binder.body),
+            factors_of(binder.body),
             [x for x in terms.conjuncts(binder.condition) if x is not TRUE],
         )
         places = [place for place, factor in enumerate(factors) if value_in(factor)]
@@ -164,7 +205,9 @@ class Averages:
         values = {letter.name: terms.variable(name) for name, letter in weight.point}
         limits = [x for x in conditions if not _is_everything(x, weight) and supports.get(x) != weight]
         inside = as_ratios(terms.multiply(rest, *(Term("indicator", x) for x in limits)))
-        if "range" in Term("list", *limits).ops or self._holds_variables(inside):
+        if "range" in Term("list", *limits).ops or self._holds_variables(
+            binder._replace(body=inside, condition=TRUE).phrase
+        ):
             return None
         self.variables |= {name for name, _ in weight.point}
         self.heads.add(weight.head)
@@ -199,22 +242,22 @@ def functions_in(phrase: Term, context: Context) -> set[str]:
     }
 
 
-def _factors(body: Term) -> list[Term]:
+def factors_of(body: Term) -> list[Term]:
     if body.op == "neg":
-        return [-ONE, *_factors(body.args[0])]
-    return [x for arg in body.args for x in _factors(arg)] if body.op == "*" else [body]
+        return [-ONE, *factors_of(body.args[0])]
+    return [x for arg in body.args for x in factors_of(arg)] if body.op == "*" else [body]
 
 
-def _merged(binder: Binder) -> Binder:
+def merged(binder: Binder) -> Binder:
     """With a sum among its factors made part of it."""
-    factors = _factors(binder.body)
+    factors = factors_of(binder.body)
     for place, factor in enumerate(factors):
-        others, inner = factors[:place] + factors[place + 1 :], factor.op == "sum" and binder_of(factor)
+        others, inner = factors[:place] + factors[place + 1 :], factor.op == binder.op and binder_of(factor)
         taken = Term("list", binder.condition, *binder.letters, *others).free
         if inner and taken.isdisjoint(x.name for x in inner.letters):
             condition = terms.conjunction(binder.condition, inner.condition)
             body = terms.multiply(*others, inner.body)
-            return _merged(Binder("sum", (*binder.letters, *inner.letters), condition, body))
+            return merged(Binder(binder.op, (*binder.letters, *inner.letters), condition, body))
     return binder
 
 

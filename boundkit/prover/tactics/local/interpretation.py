@@ -192,7 +192,7 @@ class Interpretation:
                 alike = [(p, value) for p, (seen, value) in rows if seen == wanted]
                 return sum(p * value for p, value in alike) / sum(p for p, _ in alike)
             case (("AreIndependent" | "IndependentEntries" | "HasLaw"), _):
-                self.is_rough |= term.op == "HasLaw" and term.args[1].op not in ("Rademacher", "Poisson")
+                self.is_rough |= term.op == "HasLaw" and term.args[1].op != "Rademacher"
                 return True  # the shape sees to these, and the kernel has the last word
             case "DerivativeAt", (function, at):
                 x, self.is_rough = self.value(at, bound), True

@@ -162,8 +162,13 @@ class Reduction:
         require(not body.ops.isdisjoint({*shapes.BIG, "ForAll", "Exists"}), "it has no range")
         if body.op == "Sum":
             inner = (part for part in terms.subterms(body.args[0]) if part.op == "Sum" and scope.varies(part))
-            if any(body.args[1].name not in part.free for part in inner):
+            index, draws = body.args[1].name, forms.draws(body.args[0], scope.outcome)
+            has_diagonal = self._facts("IndependentEntries") and any(index not in x.free for x in draws)
+            if any(index not in part.free for part in inner):
                 return self._as(body, pointwise.split_sums(body))
+            if has_diagonal and (split := pointwise.split_sums(body)).op == "*":
+                with suppress(Rejected):
+                    return self._as(body, split)
             scope.apply("average_sum", term=body)
             return Term("Sum", scope.mean(body.args[0]), *body.args[1:])
         if scope.given is None and self._facts("IndependentEntries"):
