@@ -1,5 +1,7 @@
 """Theorems 5 and 6: the error of Hamming decoding on each class, from the errors of a code's columns."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -40,10 +42,17 @@ class CodeBound(ClasswiseBound):
             raise SideConditionError(
                 f"{self.name} needs a code of +1 and -1, but code[{row}][{column}] is 0; use ternary_ecoc"
             )
-        table, nearest = as_column_errors(errors, code), nearest_rows(row_distances(signs))
-        apart = nearest if bound.expression.has(distances) else int(min(nearest))
-        found = bound.for_classes(len(signs), epsilon=table, M=signs, l=signs.shape[1], Delta=apart)
+        found = bound._at(as_column_errors(errors, code), signs, nearest_rows(row_distances(signs)))
         return like(errors, found, class_names(code))
+
+    def of_totals(self, totals: Sequence[Fraction], nearest: Array, *, sharp: bool = False) -> list[Fraction]:
+        """Theorems 5 and 6 read only the sum of each class's errors, which is quicker to find from counts."""
+        bound, column = self.sharp if sharp and self.sharp else self, np.array(totals, dtype=object)[:, None]
+        return list(bound._at(column, np.ones(column.shape, dtype=int), nearest))
+
+    def _at(self, errors: Array, signs: Array, nearest: Array) -> Array:
+        apart = nearest if self.expression.has(distances) else int(min(nearest))
+        return self.for_classes(len(signs), epsilon=errors, M=signs, l=signs.shape[1], Delta=apart)
 
     def overall(self, code: Table, errors: Table, priors: Table, *, sharp: bool = False) -> Number:
         """The bound on the error over all classes, mixed by `priors`: shares or counts."""

@@ -3,23 +3,26 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from boundkit import bounds
 from boundkit.arrays import Booleans, Floats, Integers, Matrix
+from boundkit.bounds.output_codes import nearest_rows
 from boundkit.empirical.decoded_codes import Coding
 from boundkit.empirical.report import CodeFacts, SchemeAudit, Violation
 from boundkit.empirical.setting import Rates, Setting, raised, rounded
 from boundkit.empirical.tournaments import class_sums, exact_rates
 from boundkit.errors import InputError
 from boundkit.learn.labels import named
-from boundkit.reductions.codes import Zeros
+from boundkit.reductions.codes import Zeros, row_distances
 
 # Sums of losses are raised by this share, so that their rounding cannot break a tight bound.
 SUM_ROUNDING = 1e-9
+# A code's worst case takes a linear program for each class.
+MOST_CLASSES_TO_SEARCH = 200
 
 
 @dataclass(frozen=True)
@@ -100,9 +103,12 @@ class _Covered(NamedTuple):
 class CodeAudit:
     def __init__(self, sample: CodeSample, setting: Setting) -> None:
         self.sample, self.setting, self.coding = sample, setting, sample.coding
-        self.errors = exact_rates(sample.wrong_bits, setting.class_rows)
         self.errors_upper = setting.limits.binary(sample.wrong_bits) * (self.coding.code != 0)
         self.shared = (np.bincount(self.coding.word_of) > 1)[self.coding.word_of]
+
+    @cached_property
+    def errors(self) -> list[list[Fraction]]:
+        return exact_rates(self.sample.wrong_bits, self.setting.class_rows)
 
     def schemes(self) -> list[SchemeAudit]:
         """The decoder in use comes first."""
@@ -120,8 +126,14 @@ class CodeAudit:
             return self._too_close_to_bound()
         binary = self.coding.code.all()
         name, bound = ("Theorem 5", bounds.ecoc) if binary else ("Theorem 6", bounds.ternary_ecoc)
-        sharp = rounded(self._per_class(partial(bound.per_class, sharp=True), self.errors))
-        return self._by_errors(name, bound.per_class)._replace(sharp=sharp)
+        totals = self.setting.rates(self.sample.wrong_bits.sum(axis=1))
+        own, nearest = (
+            [totals[i] for i in self.coding.owners],
+            nearest_rows(row_distances(self.coding.decoder.code)),
+        )
+        plain, sharp = (self._spread(bound.of_totals(own, nearest, sharp=form)) for form in (False, True))
+        upper = raised(self._per_class(bound.per_class, self.errors_upper))
+        return _Covered(name, plain, upper, rounded(sharp), self._sharing())
 
     def _by_halves(self) -> _Covered:
         ties = bounds.bits_to_tie(self.coding.code) + np.eye(len(self.errors), dtype=int)
@@ -130,7 +142,10 @@ class CodeAudit:
             return self._uncovered(
                 f"when a zero costs a half, {exposed} can be misread with no column wrong."
             )
-        return self._by_errors("half-zeros", bounds.klautau.per_class)
+        plain, upper = (
+            self._per_class(bounds.klautau.per_class, x) for x in (self.errors, self.errors_upper)
+        )
+        return _Covered("half-zeros", plain, raised(upper), note=self._sharing())
 
     def _by_losses(self) -> _Covered:
         if self.coding.loss is None:
@@ -143,15 +158,15 @@ class CodeAudit:
         bound = partial(bounds.loss_decoding.per_class, loss_at_zero=1.0)
         return _Covered("loss-decoding", self._per_class(bound, means), note=self._sharing())
 
-    def _by_errors(self, theorem: str, bound: Callable[[Integers, Matrix], Rates]) -> _Covered:
-        upper = raised(self._per_class(bound, self.errors_upper))
-        return _Covered(theorem, self._per_class(bound, self.errors), upper, note=self._sharing())
-
     def _per_class(
         self, bound: Callable[[Integers, Matrix], Rates], table: Floats | list[list[Fraction]]
     ) -> Rates:
-        """The bound on the distinct codewords, and 1 for each class that shares its codeword."""
-        values = bound(self.coding.decoder.code, [table[owner] for owner in self.coding.owners])
+        owners = self.coding.owners
+        own = table[owners] if isinstance(table, np.ndarray) else [table[owner] for owner in owners]
+        return self._spread(bound(self.coding.decoder.code, own))
+
+    def _spread(self, values: Rates) -> Rates:
+        """From the distinct codewords to the classes. One that shares its codeword gets 1."""
         return [
             1 if shared else values[word]
             for word, shared in zip(self.coding.word_of, self.shared, strict=True)
@@ -168,7 +183,7 @@ class CodeAudit:
         )
 
     def _uncovered(self, why: str) -> _Covered:
-        return _Covered(None, [1] * len(self.errors), note=why)
+        return _Covered(None, [1] * len(self.shared), note=why)
 
     def _sharing(self) -> str | None:
         if not self.shared.any():
@@ -197,9 +212,10 @@ class CodeAudit:
             sharp_class_bounds=covered.sharp,
         )
         code, title = self.coding.code, f"{self.sample.title}, {decoding}"
+        searched = self.setting.exact_worst_cases or len(code) <= MOST_CLASSES_TO_SEARCH
         worst_case = (
             self.setting.worst_case(code, self.errors, zeros=zeros)
-            if zeros and not self.shared.any()
+            if zeros and searched and not self.shared.any()
             else None
         )
         return replace(

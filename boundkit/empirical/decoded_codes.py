@@ -55,11 +55,21 @@ class Coding:
     def even_zeros(self) -> bool:
         return bool(np.ptp(np.count_nonzero(self.code, axis=1)) == 0)
 
+    @cached_property
+    def takes_the_largest(self) -> bool:
+        """With one column for each class, these decoders and their way with ties choose the largest score."""
+        is_plain = self.decoder.decoding in ("hamming", "l1", "loss")
+        return is_plain and np.array_equal(self.code, one_per_class(len(self.code), len(self.code)))
+
     def decode(self, scores: Floats) -> Integers:
+        if self.takes_the_largest:
+            return np.argmax(scores, axis=1)
         return self.owners[self.decoder.decode(scores)]
 
     def could_choose(self, scores: Floats, predicted: Integers) -> Booleans:
         """Whether the predicted class has the least cost, so that at most a tie was broken another way."""
+        if self.takes_the_largest and (self.decode(scores) == predicted).all():
+            return np.ones(len(predicted), dtype=bool)
         costs = self.decoder.costs(scores)[:, self.word_of]
         least = costs.min(axis=1)
         slack = 0 if self.decoder.decoding == "hamming" else COST_ROUNDING * np.abs(least)

@@ -2,6 +2,8 @@
 
 import math
 import os.path
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -51,7 +53,7 @@ def read_predictions(
     check_threshold(threshold)
     known = None if classes is None else class_list(classes)
     table = plain_array(y_pred, name)
-    labels, places = _true_labels(y_true, known, _headings(y_pred), true_name)
+    labels, places = _true_labels(y_true, known, y_pred, table, true_name)
     if len(table) != len(places):
         turned = "; scores are rows × classes" * (table.shape[1:] == places.shape)
         raise InputError(f"{true_name} has {len(places):,} rows, but {name} has shape {table.shape}{turned}")
@@ -61,7 +63,7 @@ def read_predictions(
         if threshold is not None:
             raise InputError(f"threshold is for one score a row, but {name} has {table.shape[1]} columns")
         scores = as_scores(table, name)
-        known = _column_classes(_headings(y_pred), scores.shape[1], known, labels, name)
+        known = _column_classes(_headings(y_pred, known or labels), scores.shape[1], known, labels, name)
         chosen, tied = largest(scores, name)
         notes += [f"On {counted(tied, 'row')} the largest scores tie; the first of them wins."] * bool(tied)
     elif threshold is not None or _has_fractions(table, known):
@@ -160,30 +162,40 @@ def largest(scores: Array, name: str) -> tuple[Integers, int]:
     return chosen, tied
 
 
-def _headings(table: Rows) -> list[Label]:
-    """The names of a data frame's columns, unless they only count from 0."""
-    names = as_labels(getattr(table, "columns", getattr(table, "column_names", ())))
-    stem = str(names[0]).removesuffix("0") if names else ""
-    is_counted = names == list(range(len(names))) or (
-        stem and all(name == f"{stem}{place}" for place, name in enumerate(names))
+def _headings(table: Rows, mentioned: Iterable[Label] | None = None) -> list[Label]:
+    """The names of a data frame's columns, unless they only count from 0.
+
+    Names such as column_0 and column_1 count too, unless they are among the labels `mentioned` elsewhere.
+    """
+    names = as_labels(
+        getattr(table, "column_names" if hasattr(type(table), "column_names") else "columns", ())
     )
-    return [] if is_counted else names
+    if names == list(range(len(names))):
+        return []
+    stem = str(names[0]).removesuffix("0")
+    is_series = stem and all(name == f"{stem}{place}" for place, name in enumerate(names))
+    return [] if is_series and mentioned is not None and set(names).isdisjoint(mentioned) else names
 
 
-def _read_as(headings: list[Label], labels: list[Label]) -> list[Label] | None:
-    """The class of each column, if the names have all the labels; as they are, or less a prefix like p_."""
-    texts = list(map(str, headings))
-    spelled = {str(label): label for label in labels}
-    spelled |= {f"{label:g}": label for label in labels if isinstance(label, float)}
+def _read_as(headings: list[Label], labels: list[Label], *, all_of_them: bool = True) -> list[Label] | None:
+    """Each column's class, if the names are the labels; as they are, or less a prefix such as p_.
+
+    Numbers after a prefix must have all the labels, since V1, V2 and V3 may only count the columns.
+    """
+    texts, of_words = list(map(str, headings)), isinstance(labels[0], str)
     for cut in range(len(os.path.commonprefix(texts)) + 1):  # noqa: RUF071  these are not paths
-        found = [spelled.get(text[cut:], text[cut:]) for text in texts]
-        if len(set(found)) == len(found) and set(found) >= set(labels):
-            return found if isinstance(labels[0], str) else list(map(_as_number, found))
+        found = [text[cut:] if of_words else _as_number(text[cut:]) for text in texts]
+        lacking = set(labels) - set(found)
+        some_do = not all_of_them and (of_words or not cut) and len(lacking) < len(labels)
+        if len(set(found)) == len(found) and (not lacking or some_do):
+            return found
     return None
 
 
-def _as_number(label: Label) -> Label:
-    return int(label) if isinstance(label, str) and label.removeprefix("-").isdecimal() else label
+def _as_number(text: str) -> Label:
+    if re.fullmatch(r"-?[0-9]{1,30}(\.[0-9]+)?", text):
+        return float(text) if "." in text else int(text)
+    return {"True": True, "False": False}.get(text, text)
 
 
 def _column_classes(
@@ -197,9 +209,7 @@ def _column_classes(
     if known is not None and not set(map(str, headings)) & set(map(str, known)):
         return _read_as(headings, known) or known
     if headings:
-        shared = set(map(str, headings))
-        wanted = known or [label for label in labels if str(label) in shared] or labels
-        if found := _read_as(headings, wanted):
+        if found := _read_as(headings, known or labels, all_of_them=known is not None):
             return found
         raise InputError(
             f"the columns of {name}, {listed(list(map(repr, headings)))}, are not named after "
@@ -215,7 +225,7 @@ def _column_classes(
 
 
 def _true_labels(
-    y: Rows, known: list[Label] | None, other_headings: list[Label], name: str
+    y: Rows, known: list[Label] | None, y_pred: Rows, predicted: Array, name: str
 ) -> tuple[list[Label], Integers]:
     """The labels that occur, and each row's place among them."""
     table = plain_array(y, name)
@@ -227,7 +237,8 @@ def _true_labels(
                 "come first, and if these are classes, list them in classes="
             )
         return labels, places
-    marks, headings = as_scores(table, name), _headings(y)
+    marks, other_headings = as_scores(table, name), _headings(y_pred) if predicted.ndim == 2 else []
+    headings = _headings(y, known or other_headings or (predicted.tolist() if predicted.ndim == 1 else []))
     hot = marks == 1
     if place := first_place((np.count_nonzero(marks, axis=1) != 1) | ~hot.any(axis=1)):
         raise InputError(
@@ -301,4 +312,12 @@ def _oddities(found: Predictions, known: list[Label] | None, true_name: str) -> 
         notes.append(f"The model does not know {unseen}, so all such rows count as mistakes.")
     if (stray := np.flatnonzero(predicted & (found.class_rows == 0))).size:
         notes.append(f"No row of {true_name} has the predicted {named([found.classes[i] for i in stray])}.")
+    spellings: dict[str, Label] = {}
+    for label in (label for label in found.classes if isinstance(label, str)):
+        first = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().strip(" ."), label)
+        if first != label and not known:
+            return [
+                *notes,
+                f"Labels that look alike, such as {first!r} and {label!r}, are different classes.",
+            ]
     return notes

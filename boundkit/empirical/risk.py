@@ -69,8 +69,9 @@ class RiskBound(ErrorLimit, ShownAsHtml):
         )
 
     def outline(self, all_classes: bool = False) -> sections.Outline:
+        k = len(self.classes)
         return sections.Outline(
-            f"{len(self.classes):,} classes, {counted(self.rows, 'held-out row')}",
+            f"{k:,} class{'es' * (k > 1)}, {counted(self.rows, 'held-out row')}",
             sections.statements(self.measured, "The model"),
             [sections.class_limits(self.measured, all_classes)],
             self.notes,

@@ -213,9 +213,12 @@ def outline(report: AuditReport, all_classes: bool = False) -> Outline:
     trained = f"{report.training_rows:,} training rows, " if report.training_rows else ""
     kind = "audited" if report.why_no_limits else "held-out"
     most = None if all_classes else SHORT_TABLE
-    found = [class_limits(report.measured, all_classes), _confusions(report)]
-    if report.in_use is None:
-        found = [replace(section, text=f"Under Max-Win. {section.text}".strip()) for section in found]
+    limits = class_limits(report.measured, all_classes)
+    found = (
+        [limits, _confusions(report)]
+        if report.in_use
+        else [replace(limits, text=f"Under Max-Win. {limits.text}".strip())]
+    )
     if has_scheme_tables(report):
         found += [_unconditional(report), _conditional(report), _violations(report, most)]
     if any(scheme.theorem for scheme in report.schemes.values()):

@@ -96,7 +96,7 @@ def test_the_seed_decides_everything(cli, data):
 
 def test_the_verdict_comes_first_and_labels_stay_text(cli, data):
     out = cli("audit", data).out
-    assert out.splitlines()[2].startswith("- Guarantee, with no assumption (Theorem 1)")
+    assert out.splitlines()[2].startswith("- Max-Win errs") and "no assumption (Theorem 1)" in out
     assert all(f"\n  {label} " in out for label in LABELS)
 
 

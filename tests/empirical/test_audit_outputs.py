@@ -182,6 +182,17 @@ def test_reordering_by_the_held_out_errors_is_not_trusted():
     assert given.note is None and given.error_upper < report.ceiling_upper
 
 
+@pytest.mark.parametrize("decoding", ["hamming", "l1", "loss"])
+def test_a_one_per_class_code_is_decoded_and_bounded_as_any_other(decoding):
+    y, code = np.arange(400) % 4, 2 * np.eye(4, dtype=int) - 1
+    scores = np.random.default_rng(0).integers(-4, 5, size=(400, 4)) / 2
+    report = bk.audit_outputs(scores, y, code=code, decoding=decoding, loss="hinge")
+    chosen = bk.reductions.Decoder(code, decoding).decode(scores)
+    assert report.model_class_mistakes == np.bincount(y[chosen != y]).tolist()
+    hamming = report.schemes["ecoc"]
+    assert hamming.class_bounds == pytest.approx(bk.bounds.ecoc.per_class(code, hamming.code.column_errors))
+
+
 UNEVEN = [[1, 1, 1, 1], [1, -1, -1, -1], [-1, 0, 0, 0]]
 
 

@@ -78,6 +78,7 @@ FORMS = {
     "prefixed": (TRUTH, pd.DataFrame(SCORES).add_prefix("p_").iloc[:, ::-1], None),
     "polars": (pl.Series(NAMES[TRUTH]), pl.DataFrame(SCORES), NAMES),
     "polars, named": (NAMES[TRUTH], pl.DataFrame(SCORES, schema=NAMES.tolist()), None),
+    "one-hot, a series of names": (pl.DataFrame(np.eye(3)[TRUTH]), SCORES, NAMES),
     "tensors": (Tensor(TRUTH), Tensor(SCORES), None),
     "lists of tensors": (list(map(Tensor, TRUTH)), list(map(Tensor, SCORES)), None),
     "one-hot": (np.eye(3)[TRUTH], SCORES, None),
@@ -100,6 +101,14 @@ def test_every_form_gives_one_result(form):
     assert pickle.loads(pickle.dumps(risk)) == risk and json.dumps(risk.to_dict(), allow_nan=False)
 
 
+def test_classes_may_be_named_in_a_series():
+    names = np.array(["class_0", "class_1", "class_2"])
+    for y_true in (names[TRUTH], pd.get_dummies(names[TRUTH])):
+        for y_pred in (names[CHOSEN], pd.DataFrame(SCORES, columns=names)):
+            risk = bk.risk_bound(y_true, y_pred)
+            assert (risk.classes, risk.mistakes) == (names.tolist(), np.sum(TRUTH != CHOSEN))
+
+
 def test_one_score_chooses_between_two_classes():
     y, margins = np.array([0, 0, 1, 1, 1]), np.array([-2, 0.0, 0.5, 3, -0.25])
     for labels, scores, options in [
@@ -117,8 +126,16 @@ def test_an_absent_class_and_an_unseen_label_are_no_obstacle():
     assert risk.class_errors == [None, 0, 0, 1] and risk.class_errors_upper[::3] == [1, 1]
     assert risk.class_errors_upper[1] == pytest.approx(1 - 0.05 / 3)
     assert "does not know class 'wolf'" in str(risk) and "with held-out rows" in risk.outline().summary[2]
+    named = pd.DataFrame(np.eye(3)[[1, 2, 0, 0]], columns=NAMES).add_prefix("p_")
+    assert bk.risk_bound(["cat", "dog", "wolf", "wolf"], named) == risk
+    assert bk.risk_bound([1.0, 4.0], pd.DataFrame(np.eye(2), columns=[1.0, 2.0])).class_rows == [1, 0, 1]
     frame = risk.to_frame()
     assert frame["class"].tolist() == risk.classes and frame["error"].isna().tolist() == [1, 0, 0, 0]
+
+
+def test_labels_that_differ_in_case_are_two_classes_and_are_told():
+    risk = bk.risk_bound(["Cat", "cat"], ["cat", "cat"])
+    assert risk.error == 0.5 and "such as 'Cat' and 'cat'" in risk.notes[0]
 
 
 def test_the_first_of_equal_scores_wins_and_ties_are_told():

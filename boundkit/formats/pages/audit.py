@@ -39,7 +39,7 @@ def _limits(report: RiskBound | AuditReport) -> Picture:
 
 
 def contents(report: AuditReport) -> Contents:
-    pictures = []
+    leading, pictures = [_limits(report)], []
     if has_scheme_tables(report):
         caption = "Bounds are for the worst class. Those off the scale are written at the right."
         pictures.append(
@@ -50,7 +50,7 @@ def contents(report: AuditReport) -> Contents:
         pictures.append(picture(figures.violations, "Classes against their bounds", caption, report))
     if report.pairwise_errors is not None:
         caption = "How often each class loses to each other, in percent, on a square-root scale."
-        pictures.append(picture(figures.pairwise_errors, "Pairwise errors", caption, report))
+        leading.append(picture(figures.pairwise_errors, "Pairwise errors", caption, report))
     used = {scheme.theorem for scheme in report.schemes.values()}
     heading, verdict, sections, notes = report.outline()
     broken = report.why_no_limits or any(scheme.significant for scheme in report.schemes.values())
@@ -62,4 +62,4 @@ def contents(report: AuditReport) -> Contents:
     }
     subtitle = heading.removeprefix(f"{report.subject}: ")
     tone: Literal["bad", "plain"] = "bad" if broken else "plain"
-    return Contents("audit", report.subject, subtitle, tone, verdict, [_limits(report)], details)
+    return Contents("audit", report.subject, subtitle, tone, verdict, leading, details)
