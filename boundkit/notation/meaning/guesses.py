@@ -129,11 +129,6 @@ class Guesses:
         times = frozenset().union(*(power.free for name, power in powers if name in stepped))
         for name in stepped | {name for name, power in powers if power.free and power.free <= times}:
             self.amend(name, iterate=True)
-        for left, right in (x.args for x in phrases if x.op == "Eq" and x.args[0].op == "**"):
-            if left.args[0].name and left.args[1].name in times & right.free and "**" in right.ops:
-                raised = {key(x.args[0]) for x in compounds(right) if x.op == "**"}
-                if raised & stepped and left.args[0].name not in right.free:  # J^t = f(x^t) is no power
-                    self.amend(left.args[0].name, iterate=True)
 
     def find_vector_iterates(self, phrases: list[Term]) -> None:
         """Beside the vector x^t, x_i^t is its coordinate and no power."""
@@ -144,6 +139,12 @@ class Guesses:
                     base.name,
                     iterate=self.context.of(base.name).iterate or sort_of(base, self.context) is VECTOR,
                 )
+        for left, right in (x.args for x in phrases if x.op == "Eq" and x.args[0].op == "**"):
+            base, time = left.args  # J^t = f(x^t) is no power
+            raised = (x.args[0].name for x in terms.subterms(right) if x.op == "**" and x.args[1] is time)
+            is_new = base.name and time.name and base.name not in right.free
+            if is_new and any(self.context.of(name).iterate for name in raised):
+                self.amend(base.name, iterate=True)
 
     def _may_be_iterate(self, name: str) -> bool:
         symbol = self.context.of(name)

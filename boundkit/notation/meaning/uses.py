@@ -162,6 +162,7 @@ def _numeric_places(part: Term) -> tuple[Term, ...]:
     if op in ("+", *terms.RELATIONS):
         return args if any(map(_is_plainly_number, args)) and not _may_shift_a_matrix(part) else ()
     is_entry = op == "Abs" and all(slot(leaf).endswith(("_", "(")) for leaf in leaves(args[0]))
+    is_entry = is_entry and not habits.is_script(key(args[0]))
     return args if op in _OF_NUMBERS or is_entry else ()
 
 

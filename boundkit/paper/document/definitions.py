@@ -156,7 +156,7 @@ class Definitions:
         if self.scopes.block.assigns and slot.mood in (PLAIN, CLAIM):
             return is_said
         if slot.mood is SUPPOSE:
-            return is_function and (is_said or slot.named)
+            return is_function and (is_said or slot.named or slot.lead.endswith(" as"))
         if is_function and _VERB.match(slot.tail) and not _DISTANT.search(slot.lead):  # f(x) = ... is convex
             is_apposed = slot.mood is CLAIM and slot.displayed and not slot.concluded and slot.lead == ","
             return slot.mood is PLAIN or is_apposed or (is_said and slot.mood in (CLAIM, LET))
@@ -205,6 +205,11 @@ class Definitions:
         """As the definition of Z_n does after that of Z_i, in one sentence."""
         is_last = subject.op == "subscript" and subject.args[-1].name in ("n", "m", "N", "T")
         return is_last and any(x.sentence == self.sentence for x in self.of(subject))
+
+    def adds_a_case(self, subject: Term, phrase: Term | None) -> bool:
+        """As "and f(x) = 0 for x = 0" does after "f(x) = 1/x for x > 0"."""
+        is_constant = phrase is not None and not phrase.args[1].free
+        return is_constant and any(x.guards and x.sentence == self.sentence for x in self.of(subject))
 
     def _is_free(self, name: str, explicit: bool) -> bool:
         letter = self.scopes.of(name)

@@ -78,6 +78,8 @@ _LIFTED = re.compile(
     r" (?:(?:using|assuming|the|this|that|these) )*(?:assumption|condition|hypothes[ie])"
 )
 _UNREAD = "it may rest on a condition in words, which is not read"
+_GOAL, _OF_ALL = "it is yet to be shown", "what is supposed of one element of its set may be meant of all"
+SLIGHT = frozenset({_UNREAD, _GOAL, _OF_ALL})  # these do not account for a wrong constant or sign
 
 
 def open_argument(words: str, stater: Stater) -> None:
@@ -171,7 +173,7 @@ def note_later_conditions(links: Sequence[tuple[list[Clause], Citing]]) -> None:
 def denial(slot: Slot, sentence: Sequence[Slot], phrase: Term | None) -> str:
     """Why it may be no premise of later steps."""
     if slot.mood is GOAL:
-        return "it is yet to be shown"
+        return _GOAL
     after = " ".join([x.tail for x in sentence if x.start >= slot.start][:4])
     if (
         slot.mood is MENTION
@@ -205,18 +207,18 @@ def about(formula: Formula, slot: Slot, words: str, stater: Stater) -> Iterator[
     if MEANS & phrase.ops and any(map(_OF_LAWS.search, [slot.tail[:60], *_REASON.findall(slot.lead)])):
         yield _UNREAD
     if phrase.op == "Eq" and _SPECIAL.search(words):
-        yield _UNREAD
+        yield "the text may give a reason why it holds here"
     if phrase.op == "Eq" and len(phrase.free) == 1 and re.search(r"\bthe [\w ]+ satisf\w+$", slot.lead):
         yield "it may be an equation to solve"
     if is_first and _SOLVING.search(slot.lead):
         yield "it may be an equation to solve"
     if is_vague(slot.tail) or _ROUGH.search(slot.lead) or re.match(r"\W*for some", slot.tail):
-        yield _UNREAD
+        yield "it may be meant roughly, or for some values only"
     if MEANS & phrase.ops and _OF_LAWS.search(slot.tail[:40] + "".join(re.findall(r"\bby .*", slot.lead))):
         yield _UNREAD  # "by independence"
     for binder in (binder_of(x) for x in terms.subterms(phrase) if x.op in BINDERS):
         said = {x.phrase for letter in binder.letters for x in stater.scopes.facts_on(letter.name)}
         if binder.condition.op == r"\in" and said - {terms.TRUE} > {binder.condition}:
-            yield "what is supposed of one element of its set may be meant of all"
+            yield _OF_ALL
     if slot.mood is SINCE and shapes.is_plain(phrase):
         yield "it may be a condition of the step"

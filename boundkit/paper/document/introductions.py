@@ -165,7 +165,9 @@ class Introductions:
             return False
         if slot.cue in (*ATTACHING, "where") or slot.tail.startswith("-"):  # an $L$-smooth function
             return False
-        is_recalled = slot.lead == "," and slot.tail.startswith("is ")  # as in "let v be ..., L is the ..."
+        is_recalled = slot.lead.endswith(",") and slot.tail.startswith(
+            "is "
+        )  # as in "let v be ..., L is the ..."
         if words.definite and (is_recalled or not (words.predicated and slot.mood is LET)):
             return False
         is_stating = self.scopes.block.kind in (Kind.RESULT, Kind.DEFINITION)

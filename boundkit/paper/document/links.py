@@ -197,14 +197,13 @@ class Links:
 
 
 def _without_aim(link: Link) -> Link:
-    """In `min_x g(x) := ...` it is g that is defined."""
-    aim = link.phrases[0]
-    if (
-        link.sign.op == ":="
-        and link.left
-        and aim
-        and aim.op in ("min", "max")
-        and shapes.is_name(binder_of(aim).body)
-    ):
-        return link._replace(left=replace(link.left, phrase=binder_of(aim).body))
+    """In `min_x g(x) := ...` it is g that is defined. So it is after `=`, if x stands free on the right."""
+    aim, value = link.phrases
+    if not (link.left and aim and aim.op in ("min", "max") and shapes.is_name(binder_of(aim).body)):
+        return link
+    _, letters, _, name = binder_of(aim)
+    free = value.free if value else frozenset()
+    is_function = name.args[1:] == letters and name.free & free == {x.name for x in letters}
+    if link.sign.op == ":=" or (link.sign.op == "Eq" and is_function):
+        return Link(replace(link.left, phrase=name), replace(link.sign, op=":="), link.right)
     return link

@@ -84,7 +84,7 @@ _FILLER = re.compile(
     r"|[\w'-]+'s|definition|assumption|¶|©) ?)*"
 )
 _IN_OTHER_WORDS = re.compile(r" ?(?:or,? )?(?:that is|i\.e\.?|equivalently|in other words)[, ]*(?:that)?")
-_USED_FACT = re.compile(r"\buse[sd]? (?:the fact )?that\b")
+_USED_FACT = re.compile(r"\buse[sd]? the fact that$")
 _NAMES = re.compile(r"\b(?:as|be|by|choice is)$")
 # The relation after these words is true of some things only.
 _COLLECTS = re.compile(
@@ -131,6 +131,7 @@ class _Reader:
         self.state = _State(opening, asserts=True, governor=opening if opening is SUPPOSE else None)
         self.outside: list[_State] = []  # of brackets
         self.concluded = False
+        self.is_reason = False  # "we used the fact that" has come after a display, and no "hence" since
 
     def end_cue(self, words: str) -> None:
         state = self.state
@@ -203,6 +204,11 @@ class _Reader:
         state = self.state
         joined = bool(_NEW_CLAUSE.search(before)) or not any(map(_may_be_trailed, self.slots))
         hypothesis = state.mood if state.mood in (*LASTING, IF, GOAL, MENTION) else state.governor
+        if _USED_FACT.search(f"{before}{cue}"):
+            self.is_reason = any(x.displayed for x in self.slots)
+        self.is_reason &= (
+            kind != "then" and not cue.startswith(("we ", "to ")) and not before.endswith("which ")
+        )
         if kind == "then" or (kind == "gives" and self._ends_clause(cue, before)):
             self.concluded = True
             self.state = _State(CLAIM, cue, asserts=True)
@@ -248,8 +254,6 @@ class _Reader:
         state = self.state
         if state.mood is GOAL:
             return state.filled and verb.startswith("we")
-        if state.mood is SINCE and not state.filled and _USED_FACT.search(before):
-            return False
         if state.mood in (LET, SUPPOSE, IF, MENTION):
             return state.filled and verb.startswith(("we", "one", "it")) and not before.endswith("and ")
         is_governed = state.governor in (SUPPOSE, IF, GOAL, MENTION) or (
@@ -281,6 +285,8 @@ class _Reader:
         has_cue = not last or bool(_CUE.search(slot.lead)) or not slot.lead
         slot.opens = has_cue and not _DESCRIBING.search(noun.removeprefix("that").strip())
         self._refine(slot, last)
+        if self.is_reason and slot.mood is CLAIM and not slot.displayed:  # "... that convexity implies A"
+            slot.mood, slot.joined = SINCE, False
         state.filled = True
         self.slots.append(slot)
 

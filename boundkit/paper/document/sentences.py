@@ -22,7 +22,8 @@ _AIM = re.compile(r"\b(?:prov\w+|show\w*|establish\w*|proof of|verify|derive|imp
 _STEP = r"(?:in)?equalit(?:y|ies)|steps?|lines?|identity|equations?|transition"
 # A sentence that only comments on the display before it.
 _COMMENT = re.compile(
-    rf"\W*(?:here\b(?! is| are)|(?:in |for |note that )?(?:the )?(?:\w+ ){{1,3}}(?:{_STEP})\b[^§]{{0,40}}"
+    r"\W*(?:here\b(?! is| are)|we (?:have )?used\b"
+    rf"|(?:in |for |note that )?(?:the )?(?:\w+ ){{1,3}}(?:{_STEP})\b[^§]{{0,40}}"
     rf"\b(?:because|since|follows?|use[ds]?|due|by|holds)\b|(?:this|which) (?:holds|is true|follows) "
     rf"(?:for|because|since|as|from|by)\b|(?:{_STEP})?\W*{REFERENCE}\W*(?:follows|holds|uses"
     rf"|is (?:by|because|due)))"

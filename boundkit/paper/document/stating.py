@@ -305,7 +305,11 @@ class Stater:
         guards = [x for x in guards if not (x.claim.op == r"\in" and x.claim.args[0] is subject)]
         if phrase and general <= phrase.args[1].free:
             guards = [x for x in guards if not _is_domain(x, phrase)]
-            is_read |= explicit and all(x.phrase or x.about for x in given.own)
+            is_read |= (
+                explicit
+                and bool(general or not phrase.args[0].args)
+                and all(x.phrase or x.about for x in given.own)
+            )
         domain = self.domains.of(phrase.args[0], general, self.scopes) if phrase else []
         if subject and name:
             is_total = not subject.args or bool(general and not guards and self.definitions.of(subject))
@@ -334,7 +338,7 @@ class Stater:
 
     def _end_old_meaning(self, subject: Term, phrase: Term | None, scope: Scope, *, anew: bool) -> None:
         scopes, name, earlier = self.scopes, head_of(subject).name, self.definitions.of(subject)
-        if self.definitions.ends_a_list(subject):
+        if self.definitions.ends_a_list(subject) or self.definitions.adds_a_case(subject, phrase):
             return
         scopes.suspend([*earlier, *self.definitions.rival_rules(subject, self.outline.section)], scope)
         if not anew or name in self.introductions.new or any(x.phrase is phrase for x in earlier):
