@@ -192,6 +192,21 @@ CASES = [
         r"g(u_t) - g(u) \le c",
     ),
     (
+        r"Let $n \ge 1$.",
+        r"3 n^2 + 5 n = O(n^2)",
+        r"3 n^2 + 5 n = O(n)",
+        r"3 n = o(n)",
+        r"\sqrt{n} \ge O(n)",
+        r"\tilde{O}(n) = O(n)",
+    ),
+    (
+        r"Let $0 < \epsilon < 1$.",
+        r"(1 - O(\epsilon))^2 - \epsilon = 1 - O(\epsilon)",
+        r"O(\epsilon) - O(\epsilon) = O(\epsilon^2)",
+        r"O(\epsilon) \le 10^9 \epsilon",
+    ),
+    (r"Let $T \ge 1$.", r"2 + 3 \sqrt{T} \lesssim \sqrt{T}", r"2 + 3 T \lesssim \sqrt{T}", r"1 \gtrsim T"),
+    (
         r"Let $x_{t+1} = x_t - \eta \nabla f(x_t)$.",
         r"x_{t+1} = x_0 - \sum_{k=0}^t \eta \nabla f(x_k)",
         r"x_{t+1} = x_0 - \sum_{k=1}^t \eta \nabla f(x_k)",

@@ -18,6 +18,7 @@ lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 _OPERATORS = {"sum": "Sum", "prod": "Product", "for all": "ForAll", "exists": "Exists"}
 _OPERATORS |= {"sup": "Supremum", "max": "Supremum", "inf": "Infimum", "min": "Infimum"}
 _ADDING = ("Sum", "Product")
+_OF_EACH = {"Sum": "+", "Product": "*", "Supremum": "Max", "Infimum": "Min"}
 _TOTAL = DRESSINGS | {"variable", "number", "+", "neg", "*", "/", "**", "inner", "norm", "Abs", "exp"}
 _IN_ONE_LETTER = ("partial", "gradient")
 
@@ -30,9 +31,27 @@ def _binder(lowering: Lowering, phrase: Term) -> Term:
     fits = op in terms.QUANTIFIERS or sort is Sort.NUMBER or (op == "Sum" and sort in ARRAYS)
     if not (fits and binder.letters):
         return lowering.opaque(phrase)
+    if op in _OF_EACH and (each := _listed_terms(binder)):
+        return lowering.term(Term(_OF_EACH[op], *each))
     is_hidden = op in terms.EXTREMES and Term("list", *binder.letters).free.isdisjoint(binder.body.free)
     body = with_dependence(lowering, binder) if is_hidden else binder.body
     return _nested(lowering, op, list(binder.letters), _conditions(binder), body)
+
+
+def _listed_terms(binder: Binder) -> list[Term]:
+    """Its body at each value, if one letter runs over a few that are written out."""
+    (letter, *others), condition = binder.letters, binder.condition
+    if (
+        others
+        or condition.op != r"\in"
+        or condition.args[0] is not letter
+        or letter.name not in binder.body.free
+    ):
+        return []
+    if any(part.op in DRESSINGS and part.args[0] is letter for part in terms.subterms(binder.body)):
+        return []
+    values = ranges.listed_values(condition.args[1])
+    return [terms.substitute(binder.body, {letter.name: x}) for x in values] if values[1:] else []
 
 
 def with_dependence(lowering: Lowering, binder: Binder) -> Term:

@@ -5,7 +5,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS, CALLS, SCRIPTS
-from boundkit.notation.meaning.symbols import Sort
+from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
@@ -30,7 +30,7 @@ def symbol(lowering: Lowering, phrase: Term) -> Term:
             values = {x.name: y for x, y in zip(letters, points, strict=True)}
             if lowering.sort(body) is lowering.sort(phrase) and values.keys() <= body.free:
                 return lowering.term(terms.substitute(body, values))
-    if is_order_of_growth(lowering, phrase):
+    if is_order_of_growth(phrase, lowering.context):
         lowering.orders_of_growth += 1
         lowering.doubt(f"{public_name(head.name)}(...) hides a constant")
         name = public_name(head.name) + "'" * (lowering.orders_of_growth - 1)
@@ -48,13 +48,13 @@ def symbol(lowering: Lowering, phrase: Term) -> Term:
     return _named(lowering, phrase, layers)
 
 
-def is_order_of_growth(lowering: Lowering, phrase: Term) -> bool:
+def is_order_of_growth(phrase: Term, context: Context) -> bool:
     head = head_of(phrase)
     return (
         phrase.op in CALLS
         and letter_of(head.name) in _GROWTH
         and font_of(head.name) not in ("mathbf", "boldsymbol")
-        and not lowering.context.of(head.name).stated
+        and not context.of(head.name).stated
     )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from boundkit.kernel.language.terms import Term
 from boundkit.paper.argument import linking, rewriting
 from boundkit.paper.argument.chance.restating import restated
+from boundkit.paper.argument.constants import with_constants
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals, ranking
 from boundkit.paper.argument.rules import Knowledge, Rule
@@ -62,6 +63,9 @@ class Planner:
 
     def _forms(self, goal: Goal) -> Iterator[Goal]:
         yield goal
+        if bounded := with_constants(goal):
+            goal = bounded
+            yield goal
         if ranked := ranking(goal):  # before any rewrite, which may hide the bound letter in a name
             yield ranked
             yield rewriting.unfolded(ranked, self.definitions, self.known)

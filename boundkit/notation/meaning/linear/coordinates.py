@@ -25,19 +25,19 @@ def of_inner(lowering: Lowering, left: Term, right: Term) -> Term | None:
     return found and found[0]._replace(op="sum", body=Term("*", *found[1])).phrase
 
 
-def _summands(lowering: Lowering, vector: Term) -> Iterator[Term]:
+def summands(lowering: Lowering, vector: Term) -> Iterator[Term]:
     """The vectors that it is a combination of, which all have its dimension."""
     arrays = [arg for arg in vector.args if lowering.sort(arg) is not NUMBER]
     if vector.op in ("+", "neg", "/") or (vector.op == "*" and len(arrays) == 1):
         for part in arrays:
-            yield from _summands(lowering, part)
+            yield from summands(lowering, part)
     else:
         yield vector
 
 
 def _axes(lowering: Lowering, *vectors: Term) -> tuple[Binder, list[Term]] | None:
     """The one way in which the claim runs over the coordinates of any of them, and their entries there."""
-    whole = {part for vector in vectors for part in _summands(lowering, vector)}
+    whole = {part for vector in vectors for part in summands(lowering, vector)}
     ways: dict[Term, Binder] = {}
     spelled: dict[Term, Term] = {}
     for part in terms.subterms(lowering.claim):

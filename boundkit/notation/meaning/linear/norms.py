@@ -120,18 +120,19 @@ def _of_one(lowering: Lowering, length: Length) -> list[Term]:
 
 def _of_entrywise(lowering: Lowering, length: Length) -> Iterator[Term]:
     """A factor scales no entry by more than its largest."""
-    product = length.phrase
-    if product.op != ENTRYWISE or length.sort is not VECTOR or length.kind not in _DUAL_INDICES:
+    if ENTRYWISE not in length.phrase.ops or length.kind not in _DUAL_INDICES:
         return
-    if product.args[2:] or any(lowering.sort(factor) is not VECTOR for factor in product.args):
-        return
-    u, v = map(lowering.vector, product.args)
     largest = length._replace(kind="oo")
-    for one, other in ((u, v), (v, u)):
-        most = _length(lowering, largest, one).value * _length(lowering, length, other).value
-        yield relation(length.value, "Eq" if u is v and length.kind == "oo" else "<=", most)
-    if length.kind == "1":
-        yield relation(length.value, "Eq" if u is v else "<=", Term("Norm", u) * Term("Norm", v))
+    for part in coordinates.summands(lowering, length.phrase):
+        if part.op != ENTRYWISE or [*map(lowering.sort, part.args)] != [VECTOR, VECTOR]:
+            continue
+        u, v = map(lowering.vector, part.args)
+        value = _length(lowering, length, lowering.vector(part)).value
+        for one, other in ((u, v), (v, u)):
+            most = _length(lowering, largest, one).value * _length(lowering, length, other).value
+            yield relation(value, "Eq" if u is v and length.kind == "oo" else "<=", most)
+        if length.kind == "1":
+            yield relation(value, "Eq" if u is v else "<=", Term("Norm", u) * Term("Norm", v))
 
 
 def _scaled(lowering: Lowering, vector: Term) -> tuple[Term, Term]:
