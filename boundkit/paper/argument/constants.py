@@ -35,10 +35,8 @@ def with_constants(goal: Goal) -> Goal | None:
 
     left, right = _changed(claim.args[0], any_multiple, context, (*_LINEAR, "**", "sqrt")), claim.args[1]
     large = _LARGE * terms.add(terms.ONE, *(constant**2 for constant in given))
-    least, most = (
-        _changed(right, lambda order, factor=factor: factor * order.args[1], context, _LINEAR)  # type: ignore[misc]
-        for factor in (ZERO, large)
-    )
+    least = _changed(right, lambda _: ZERO, context, _LINEAR)
+    most = _changed(right, lambda order: large * Term("Abs", order.args[1]), context, _LINEAR)
     match claim.op:
         case "Eq" if _is_linear(right, context):
             found = relation(Term("Abs", left - least), "<=", Term("Abs", most - least))
