@@ -5,8 +5,9 @@ from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.reading.problem import Givens
 from boundkit.notation.meaning.question import Question
+from boundkit.paper.hopeless import is_hopeless
 from boundkit.prover.api import decide
-from boundkit.prover.effort import Effort
+from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
@@ -22,6 +23,8 @@ class Asker:
         key = (claim, assuming, seconds, effort, *(getattr(question, kind) for kind in KINDS))
         if key in self._answers:
             return self._answers[key]
+        if effort in (Effort.GLANCE, Effort.PROOF) and is_hopeless(question.claim, question.assumptions):
+            return Verdict(Status.UNKNOWN, claim, assuming, reason=SEEMS_FALSE, cause=Cause.NOT_FOUND)
         declared = {kind: list(map(write_name, getattr(question, kind))) for kind in KINDS}
         try:
             verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)
