@@ -20,6 +20,11 @@ MOVED = r"Hence \[ x_{t+1} - x_t = -h g_t. \]"
 NAMED_DOMAIN = r"Let $S = [0, 1]$, and let $f : S \to \mathbb{R}$ be given by $f(x) = x^2$. Then"
 ANY_NORM = r"Let $\|\cdot\|$ be any norm."
 EUCLIDEAN = r"For vectors $u, v$, \[ \|u + v\|^2 = \|u\|^2 + 2 \langle u, v \rangle + \|v\|^2. \]"
+SIGNS = (
+    r"\begin{definition} Let \[ R := \mathbb{E}_s[\max_i s_i], \] where $s_1, \dots, s_n$ are Rademacher"
+    r" variables. \end{definition} \section{Later}"
+)
+SQUARES = r"\[ \mathbb{E}_s[\sum_{i=1}^n s_i^2] = n. \]"
 OLD_F = r"\section{One} Define \[ f(x) = x^3. \] \section{Two}"
 
 
@@ -48,6 +53,8 @@ OLD_F = r"\section{One} Define \[ f(x) = x^3. \] \section{Two}"
         r"\begin{lemma} \label{k} Let $a > 0$. Then $u \le a$. \end{lemma}"
         r"\begin{proof}[Proof of \hyperref[k]{Lemma~\ref{k}}] We have \[ |a| = a. \] \end{proof}",
         rf"\chapter{{A}} Words. \chapter{{B}} {EUCLIDEAN} \chapter{{C}} {ANY_NORM}",
+        SIGNS + SQUARES,
+        r"For $x \ge 0$, \[ x (g(x))^2 + x [g(x) - 1]^2 \ge 0. \]",
         NAMED_DOMAIN + r"\[ f(1/2) = 1/4. \]",
         NAMED_DOMAIN + r"for $u \in S$, \[ f(u) = u^2. \]",
         r"We assume $x_j > 0$. Then \[ \sum_{j=1}^n x_j > 0. \]",
@@ -89,12 +96,15 @@ def test_a_premise_reaches_the_step(paper):
         r"Let $Q$ be a matrix with orthonormal columns and $v$ a vector. Then \[ Q Q^\top v = v. \]",
         r"Let $Q$ be an orthogonal projection matrix and $v$ a vector. Then \[ Q^\top Q v = v. \]",
         r"\begin{definition} Assume $a > 0$. We call $a$ small if it is. \end{definition} So \[ |a| = a. \]",
-        r"\begin{remark} If $a > 0$, then \[ |a| + u = a + u. \] \end{remark} So \[ |a| = a. \]",
-        r"\begin{remark} Suppose that the noise is small. Then \[ K \le a^2. \] \end{remark}"
+        r"Words.\footnote{If $a > 0$, then $|a| + u = a + u$.} So \[ |a| = a. \]",
+        r"Words.\footnote{Suppose that the noise is small. Then $K \le a^2$.}"
         r"So \[ K \le 2 a^2. \]",
         rf"\chapter{{A}} Words. \chapter{{B}} {EUCLIDEAN} {ANY_NORM}",
         rf"\chapter{{A}} {ANY_NORM} \chapter{{B}} {EUCLIDEAN}",
         rf"\section{{A}} Words. \section{{B}} {ANY_NORM} \section{{C}} {EUCLIDEAN}",
+        SIGNS + r"\[ \sum_{i=1}^n s_i^2 = n. \]",
+        SIGNS + r"Let $s_1, \dots, s_n \sim N(0, 2)$. Then" + SQUARES,
+        SIGNS + r"Let $s_1, \dots, s_n$ be random variables. Then" + SQUARES,
         NAMED_DOMAIN + r"\[ f(2) = 4. \]",
         r"Define $f(q) = 1/q$ for $q > 0$, and define $f(q) = 0$ for $q = 0$ or $q = -1$. So \[ f(q) = 0. \]",
         r"We find \[ \min_w J(w) = c^2. \] Then \[ J(w) = c^2. \]",

@@ -94,6 +94,8 @@ class Calls:
             return True
         if complement and (name, Use.BARE) in uses_in(argument):
             return True
+        if sort is NUMBER and not key(argument) and (name, Use.UNRAISED) in uses_in(argument):
+            return True  # x is no function of g(x)
         if key(argument) or (
             (name, Use.CALLED) in self.uses and not (needed and habits.is_rate_letter(name))
         ):

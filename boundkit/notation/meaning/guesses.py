@@ -141,9 +141,9 @@ class Guesses:
                 )
         for left, right in (x.args for x in phrases if x.op == "Eq" and x.args[0].op == "**"):
             base, time = left.args  # J^t = f(x^t) is no power
-            raised = (x.args[0].name for x in terms.subterms(right) if x.op == "**" and x.args[1] is time)
+            names = (x.args[0].name for x in terms.subterms(right) if x.op == "**" and x.args[1] is time)
             is_new = base.name and time.name and base.name not in right.free
-            if is_new and any(self.context.of(name).iterate for name in raised):
+            if is_new and any(self.context.of(name).iterate for name in names):
                 self.amend(base.name, iterate=True)
 
     def _may_be_iterate(self, name: str) -> bool:

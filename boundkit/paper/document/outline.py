@@ -17,7 +17,6 @@ _KINDS = {
     **dict.fromkeys(("itemize", "enumerate", "description", "assumption", "condition"), Kind.LIST),
     "proof": Kind.PROOF,
 }
-_IN_PASSING = ("footnote", "remark")  # what these show is there for the text round them
 _SUPPOSING = re.compile(
     r"(?:\b(?:suppose|assume|if)\b|^let\b.*\b(?:such that|satisf))(?!.*\b(?:then|have)\b)"
 )
@@ -269,7 +268,7 @@ class Outline:
         if scope in self._begun:
             self._begun.remove(scope)
         self.scopes.pop()
-        if scope.name in _IN_PASSING:
+        if scope.name == "footnote":  # what it shows is there for the text round it
             home = self.scopes.inside(Kind.PROOF) or self.section_home
             home.steps += scope.steps
 

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, ZERO, Term
-from boundkit.notation.phrases import BINDERS, MEANS
+from boundkit.notation.phrases import BINDERS, MEANS, head_of
 from boundkit.paper.document import carrying, shapes
 from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
 from boundkit.paper.document.scopes import Fact, Kind, Result, Standing, View
 
 _MOST_STEPS = 30
 _MOST_RESULTS = 10
+_LAWS = (r"\sim", "independent")
 _TOOLS = ("lemma", "fact", "proposition", "claim", "observation")  # these seldom rest on a theorem
 _ARITHMETIC = terms.RELATIONS | {"+", "neg", "*", "/", "**", "number", "variable", "subscript", "AsFunction"}
 _GENERIC = re.compile(r"\b(?:the|of|for|an?|and|with|inequality|lemma|theorem|bound)\b|['’]s\b")
@@ -114,6 +115,7 @@ class _Gathering:
         for premise in self.found.values():
             self.letters |= shapes.telling(premise.phrase.free - premise.general)
         self._take_live(rounds=3)
+        self.found |= {x: x.premise for x in self._laws_of_drawn() if not self._is_forgotten(x)}
         proofs = [scope for result in self.stating for scope in result.proofs]
         steps = chain(*(reversed(scope.steps) for scope in proofs), self._earlier_steps())
         for fact in islice(filter(self._bears, steps), _MOST_STEPS):
@@ -129,6 +131,17 @@ class _Gathering:
         hints = list(self._hints())
         doubtful = (fact.premise._replace(certain=False) for fact in hints)
         return [*(x for fact in nearest for x in self._readings(fact)), *self._counts(hints), *doubtful]
+
+    def _laws_of_drawn(self) -> Iterator[Fact]:
+        """A mean over a letter that has no other meaning is taken as the latest definition took it."""
+        drawn = (x.args[2:] for x in terms.subterms(self.phrase) if x.op in ("mean", "chance"))
+        for name in sorted({head_of(x).name for part in chain(*drawn) for x in shapes.subjects(part)}):
+            said = [x for x in self.record.hints.get(name, ()) if self._is_earlier(x) and x.claim.op in _LAWS]
+            formal = [x for x in said if x.is_formal]
+            laws = [x for x in formal if x.sentence == formal[-1].sentence]
+            others = (x for x in said if formal and x.clock > formal[-1].clock and x.claim.op == r"\sim")
+            is_same = {x.claim for x in others} <= {x.claim for x in laws}
+            yield from laws if is_same and not self.view.of(name).meaning else ()
 
     def _readings(self, fact: Fact) -> Iterator[Premise]:
         """After "suppose x_j > 0", j is one index, unless the step runs over indices and has no j."""
