@@ -1,5 +1,7 @@
 """Reading formulas, checking papers, derivations and export, through Python and the command line."""
 
+import itertools
+import os
 from pathlib import Path
 
 from benchmarks.harness import Case, Work, command
@@ -19,9 +21,10 @@ def _read(terms: int) -> tuple[Work, Work]:
 
 
 def _paper(steps: int) -> Path:
-    """Chains of three steps, all different. One step in thirty is false."""
+    """Chains of three steps, all different, in sections of ten. One step in thirty is false."""
     chains = [
-        rf"""Let $x, y > 0$. Then
+        r"\section{More}" * (i % 10 == 1)
+        + rf"""Let $x, y > 0$. Then
         \begin{{align}} (x + {i}y)^2 &= x^2 + {2 * i}xy + {i * i}y^2 \\
           &= (x - {i}y)^2 + {4 * i}xy && \text{{algebra}} \\
           &\{"ge" if i % 10 else "le"} {4 * i}xy. \end{{align}}"""
@@ -34,6 +37,29 @@ def _paper(steps: int) -> Path:
 
 def _check(steps: int) -> Work:
     return command("check", _paper(steps), "--no-cache", status=(1,))
+
+
+def _check_one_step() -> Work:
+    (path := Path("step.tex")).write_text(r"Let $x > 0$. Then \[ (x + 1)^2 \ge 4x. \]", encoding="utf-8")
+    return command("check", path, "--no-cache")
+
+
+def _check_again(steps: int, *, edited: bool) -> Work:
+    """After a first run. An edit puts a new step before all the others."""
+    os.environ["BOUNDKIT_CACHE"] = str(Path("cache").resolve())
+    text, edits = (path := _paper(steps)).read_text(encoding="utf-8"), itertools.count(1)
+    (run := command("check", path, status=(1,)))()
+
+    def work() -> None:
+        if edited:
+            path.write_text(rf"First, \[ 0 < {next(edits)}. \]{text}", encoding="utf-8")
+        run()
+
+    return work
+
+
+def _check_example() -> Work:
+    return command("check", EXAMPLE, "--no-cache", status=(1,))
 
 
 def _check_in_python() -> Work:
@@ -75,10 +101,14 @@ def cases() -> list[Case]:
         Case("parse_latex, 1 term", "small", lambda: _read(1), PEER),
         Case("parse_latex, 5 terms", "usual", lambda: _read(5), PEER),
         Case("parse_latex, 50 terms", "10x", lambda: _read(50), PEER),
-        Case("boundkit check examples/paper.tex", "small", lambda: command("check", EXAMPLE, status=(1,))),
+        Case("boundkit check, 1 step", "small", _check_one_step),
+        Case("boundkit check examples/paper.tex", "small", _check_example),
         Case("check_latex, examples/paper.tex", "small", _check_in_python),
         Case("boundkit check, 300 steps", "usual", lambda: _check(300), warm_up=False),
         Case("boundkit check, 3,000 steps", "10x", lambda: _check(3000), warm_up=False),
+        Case("boundkit check, 300 steps, edited", "usual", lambda: _check_again(300, edited=True)),
+        Case("boundkit check, 3,000 steps, edited", "10x", lambda: _check_again(3000, edited=True)),
+        Case("boundkit check, 3,000 steps, unchanged", "10x", lambda: _check_again(3000, edited=False)),
         Case("Derivation, 1 step", "small", lambda: _derive(1)),
         Case("Derivation, 10 steps", "usual", lambda: _derive(10)),
         Case("Derivation, 100 steps", "10x", lambda: _derive(100), warm_up=False),
