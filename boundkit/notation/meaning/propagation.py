@@ -114,9 +114,21 @@ class Propagation(Guesses):
                 self._expect(factor, VECTOR, surely=place == len(factors) - 1)
             elif (follows_row or not last or MATRIX in sorts) and self._may_be_matrix(factor):
                 self._expect(factor, MATRIX, within="capitals")
+            elif (
+                before is not None
+                and not last
+                and self._may_give_a_matrix(factor, sorts[before], *sorts[place + 1 : place + 2])
+            ):
+                self._expect(factor, MATRIX)
             elif before is not None and last and sorts[before] is MATRIX and not self.is_number(slot(factor)):
                 self._expect(factor, VECTOR)
             sorts[place] = sort_of(factor, self.context)
+
+    def _may_give_a_matrix(self, call: Term, *neighbours: Sort) -> bool:
+        """As f does in U f(D) V and in x^T f(A) x. A number is mostly written first."""
+        if call.op != "apply" or self.is_number(slot(call)):
+            return False
+        return set(neighbours) == {MATRIX} or sort_of(call.args[1], self.context) is MATRIX
 
     def _may_be_matrix(self, factor: Term) -> bool:
         if name := slot(factor):

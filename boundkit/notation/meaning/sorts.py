@@ -170,6 +170,8 @@ def _of_call(call: Term, context: Context) -> Sort:
         return _of_gradient(_of_call(Term("apply", function.args[0], *args), context), point)
     if function.op == "hessian":
         return MATRIX
+    if phrases.letter_of(function.name).lower() == "diag":  # of a matrix it may be a vector
+        return OTHER if sort_of(args[0], context) is MATRIX else MATRIX
     if name := key(function):
         sort = known_sort(name, context)
         if sort is SET:

@@ -39,6 +39,8 @@ _JUSTIFIED = re.compile(
 _REMARKING = re.compile(
     r"\b(?:not(?:ic)?e|observe|clearly|have|holds?|see|check|particular|example|always)\b"
 )
+_IF = re.compile(r"\b(?:iff?|when(?:ever)?)\W*$")
+_DENOTES = re.compile(r"(?:denotes?|means|stands for|is|be|for) (?:the|an?|that)\b")
 _NOT_ARGUED = ("algorithm", "figure", "table", "bibliography")
 # In a sentence, other relations describe things: "as $n \to \infty$".
 _ASSERTIBLE = terms.RELATIONS | {r"\in", r"\approx", r"\subseteq", r"\subset", r"\preceq", r"\succeq"}
@@ -58,6 +60,8 @@ def reading_of(
     is_assigned = op == r"\gets" and stater.scopes.block.assigns
     if (op not in ("Eq", r"\equiv") and not (is_choice or is_assigned)) or not opens or subject is None:
         return None, Reading.OTHER
+    if _names_an_event(link, slot) or (stater.scopes.block.kind is Kind.DEFINITION and _IF.search(slot.lead)):
+        return None, Reading.OTHER
     is_said = slot.mood in (LET, WHERE, CHOOSE) or stater.definitions.is_presenting(slot)
     if subject.op == "**" and subject.args[1].free and value and is_said:  # x^{k+1} may be an iterate
         with suppress(InputError):
@@ -76,6 +80,14 @@ def reading_of(
     return subject, reading
 
 
+def _names_an_event(link: Link, slot: Slot) -> bool:
+    """As in "where X = x denotes ...", which gives X no value."""
+    left, right = (x.name if x else "" for x in link.phrases)
+    is_outcome = len(left) == 1 and left != right == left.lower()
+    is_explained = slot.mood in (LET, WHERE, PLAIN) and bool(_DENOTES.match(slot.tail))
+    return link.sign.op == "Eq" and is_outcome and is_explained
+
+
 def _may_be_defined(subject: Term, link: Link, stater: Stater) -> bool:
     """With no word to say so, AB, f(a + b), f(5) and a known function are not."""
     _, arguments = shapes.places_of(subject)
@@ -92,7 +104,7 @@ def role_of(link: Link, slot: Slot, previous: Formula | None, scopes: Scopes, *,
     """Of a link that is no definition. It `restates` a name that has one already."""
     mood = CLAIM if restates or (previous and previous.role is Role.DEFINITION) else slot.mood
     phrase, is_proving = link.phrase, scopes.inside(Kind.PROOF) is not None
-    if link.sign.op == r"\gets" or mood is PLAIN or doubts.is_problem(slot):
+    if link.sign.op == r"\gets" or mood is PLAIN or doubts.is_problem(slot) or _names_an_event(link, slot):
         return Role.MENTION
     if (
         previous
