@@ -54,17 +54,30 @@ def test_a_true_claim_is_borne_out(claim, declared):
 @pytest.mark.parametrize(
     ("claim", "mend"),
     [
-        ("Eq((a + b)**2, a**2 + 4*a*b + b**2)", "2 in place of 4"),
-        ("Eq((a + b)**2, a**2 + a*b + b**2)", "2*a*b in place of a*b"),
-        ("Eq((a - b)**2, a**2 - 2*a*b - b**2)", "b**2 in place of -b**2"),
-        ("Eq((a + b)**2, a**2 + 2*a*b + b)", "b**2 in place of b"),
-        ("Eq(c*(a + b), c*a + b)", "c*b in place of b"),
-        ("a**2 + b**2 <= 2*a*b", ">= in place of <="),
-        ("Eq(Sum(k, (k, 1, n)), n*(n - 1)/2)", "n - 1 in place of n"),
+        ("Eq((a + b)**2, a**2 + 4*a*b + b**2)", "with 2 in place of 4"),
+        ("Eq((a + b)**2, a**2 + a*b + b**2)", "if a*b is multiplied by 2"),
+        ("Eq((a - b)**2, a**2 - 2*a*b - b**2)", "with a plus sign before b**2"),
+        ("Eq((a + b)**2, a**2 + 2*a*b + b)", "with b**2 in place of b"),
+        ("Eq(c*(a + b), c*a + b)", "if b is multiplied by c"),
+        ("a**2 + b**2 <= 2*a*b", "with >= in place of <="),
+        ("Eq(Sum(k, (k, 1, n)), n*(n - 1)/2)", "with n - 1 in place of n"),
+        ("Eq((a + b)/2 + c, a/2 + c)", "without the term b"),
+        ("Eq(1/(a + b) + 1/b, (a + 2*b)/(a*b))", "if b is added to a"),
+        ("Eq(a*a*a*b, a**4*b)", "with a**3 in place of a**4"),
+        ("Eq(2*(a + b), a + b)", "without the factor 2"),
+        ("Eq(Sum(2*w[k], (k, 1, oo)), 3*Sum(w[k], (k, 1, oo)))", "with 2 in place of 3"),
+        ("Eq(Integral(c*f(u), (u, 0, 1)), Integral(f(u), (u, 0, 1)))", "without the factor c"),
     ],
 )
 def test_the_likeliest_mend_comes_early(claim, mend):
-    assert f"holds with {mend}" in [x.words for x in mends(samples(claim, integers="n"))][:2]
+    assert f"holds {mend}" in [x.words for x in mends(samples(claim, integers="n", functions="f"))][:2]
+
+
+@pytest.mark.parametrize(("shape", "true", "false"), [("Convex", ">=", "<="), ("Concave", "<=", ">=")])
+def test_a_function_has_its_stated_shape(shape, true, false):
+    tangent = "f(y) {} f(x) + Inner(Gradient(f, x), y - x)"
+    found = [samples(tangent.format(x), f"{shape}(f)", functions="f", vectors="x y") for x in (true, false)]
+    assert [x.seems_true for x in found] == [True, False]
 
 
 def test_sides_with_nothing_in_common_have_no_mend():

@@ -93,6 +93,38 @@ def test_a_step_that_is_true_on_a_fair_reading_is_not_refuted(paper):
     assert steps(paper)[-1].label != "refuted"
 
 
+@pytest.mark.parametrize(
+    ("paper", "mend"),
+    [
+        (r"By symmetry, \[ \mathbb{E}[2X + Y] = 3\mathbb{E}[X] + \mathbb{E}[Y]. \]", "with 2 in place of 3"),
+        (r"It remains to show that \[ e^{f(x)} e^{f(x)} = e^{3 f(x)}. \]", "with 2 in place of 3"),
+        (r"\[ f(x) (a + b) + g(x) (a + b) = (f(x) + g(x)) a \]", "if b is added to a"),
+        (
+            r"We know that \[ |f(x) - g(x)| \le h(x). \] Hence \[ 2|f(x) + g(x)| \le 2h(x). \]",
+            "with a minus sign before g(x)",
+        ),
+    ],
+)
+def test_a_slip_among_unknown_parts_or_unread_words_is_refuted(paper, mend):
+    step = steps(paper)[-1]
+    assert (step.label, step.mend) == ("refuted", f"holds {mend}")
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"\[ f(\|u + v\|^2) + 2 \langle u, v \rangle = f(\|v + u\|^2) \]",
+        r"Since $c$ is a codeword, \[ H(c) + H(e) = H(e). \]",
+        r"\[ 2x + \mathrm{const} = x + x \]",
+        r"\[ 2 O(n) = O(n) \]",
+        r"This is roughly \[ \frac{f(n)}{2} = f(n). \]",
+        r"Let $s$ be a random sign. \[ \mathbb{E}[\max(s a, b)] = \mathbb{E}[\max(-s a, b)] \]",
+    ],
+)
+def test_an_edit_that_may_make_no_difference_refutes_nothing(paper):
+    assert steps(paper)[-1].label != "refuted"
+
+
 def test_an_index_left_loose_is_mended_by_its_sum():
     step = steps(r"Let $n \ge 1$. Then \[ 2 f(i) + 1 = \sum_{i \in S} (f(i) + f(i) + 1). \]")[-1]
     assert step.label == "refuted"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from boundkit.kernel.language import operators, terms
-from boundkit.kernel.language.terms import Lambda, Term
+from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.question import Question
 from boundkit.notation.phrases import rewritten
 from boundkit.paper.report import relation_text
@@ -39,9 +39,13 @@ class Condition(NamedTuple):
             question,
             claim=rebased(question.claim),
             premises=tuple(x and rebased(x) for x in question.premises),
-            facts=(*question.facts, *map(_of_all_values(question), self.limits)),
+            facts=(*question.facts, *(_wherever_written(x, question.claim) for x in self.limits)),
             integers=(*question.integers, *self.integers),
         )
+
+    @property
+    def is_range(self) -> bool:
+        return not (self.base or self.integers)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -52,18 +56,19 @@ class Condition(NamedTuple):
         )
 
 
-def _of_all_values(question: Question) -> Callable[[Term], Term]:
-    """The sign of a[i] under a sum is that of every entry."""
+def _wherever_written(limit: Term, claim: Term) -> Term:
+    """The sign of a[i] under a sum is that of each entry that is summed."""
+    subject = limit.args[0]
 
-    def closed(limit: Term) -> Term:
-        subject = limit.args[0]
-        if subject.free <= question.claim.free or not subject.name:
+    def seen_from(term: Term) -> Term | None:
+        if term is subject:
             return limit
-        places = (terms.variable(f"place{k}") for k in range(len(subject.args)))
-        head = Term(subject.op, *places, name=subject.name, indices=subject.indices)
-        return Lambda(head, head).for_all(Term(limit.op, head, limit.args[1]))
+        found = next(filter(None, (seen_from(x) for x in term.args if subject.name in x.free)), None)
+        if found is None or term.op not in terms.BINDERS or term.args[1].name not in found.free:
+            return found
+        return Term("ForAll" if term.args[2:] else "ForAllReal", found, *term.args[1:])
 
-    return closed
+    return limit if subject.free <= claim.free or not subject.name else seen_from(claim) or limit
 
 
 def ranged(question: Question) -> frozenset[str]:
@@ -152,7 +157,7 @@ class Conditions:
         for condition in itertools.chain(self._ranges(), self._bases(mixed) if bases else ()):
             question = condition.added_to(self.question)
             limits = question.facts[len(self.question.facts) :]
-            is_range = not (condition.base or condition.integers)
+            is_range = condition.is_range
             if is_range and any(all(map(point.holds, limits)) for point in failures):
                 continue
             if is_range and set(limits) <= set(self.question.assumptions):

@@ -1,11 +1,12 @@
 """Rough values of a question's terms. They only say what is worth asking, and no verdict rests on them.
 
 A vector is a complex number, so it has two coordinates. There are three outcomes, and a set has two elements.
+A series has six terms, and an extreme over the reals is one over a few values.
 """
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import elementary
 from boundkit.kernel.language.terms import Term
+from boundkit.notation.phrases import rewritten
 
 type Value = Any  # a float, a complex number or a truth value
 type Key = tuple[Any, ...]  # a name, and then its arguments and the outcome
@@ -20,10 +22,12 @@ type Scope = dict[str, Value]  # the bound letters, and the outcome
 type Code = Callable[[Point, Scope], Value]
 
 NO_VALUE = (ArithmeticError, ValueError, TypeError)
-OUTCOME = " outcome"
+OUTCOME, HOLE = " outcome", "hole"
 CHANCES = (0.5, 0.3, 0.2)
 MOST_TERMS = 80
 _WINDOW = 5  # the indices that stand for all of an endless range
+_PROBES = 4
+_GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))
 _TOLERANCE, _GRID = 1e-8, 1e7
 _MEANS = frozenset({"Expectation", "VectorExpectation", "Probability", "Variance", "Covariance"})
 _LAZY = frozenset({"And", "Or", "Implies", "Piecewise", "ITE", "Occurs"})
@@ -74,7 +78,7 @@ _PLAIN: dict[str, Callable[..., Value]] = {
 _OF_TWO = {_PLAIN["+"]: operator.add, _PLAIN["*"]: operator.mul}
 _JOINS: dict[str, Callable[..., Value]] = {
     "Sum": sum, "VectorSum": sum, "Product": math.prod, "ForAll": all, "Exists": any,
-    "Supremum": max, "Infimum": min,
+    "Supremum": max, "Infimum": min, "SupremumReal": max, "InfimumReal": min,
 }  # fmt: skip
 
 
@@ -97,6 +101,8 @@ class Point:
         self.read: dict[Key, Term] = {}  # what was looked up, for whoever wants to change it
         self.is_faithful = True  # false once a part with a meaning, such as a limit, was given any value
         self.known: dict[object, Value] = {}
+        self.shapes: Mapping[str, int] = {}  # 1 for a convex function and -1 for a concave one
+        self.filling, self.factor = terms.ONE, 1.0  # of the hole
 
     def put(self, key: Key, value: Value) -> None:
         self.values[key] = value
@@ -135,6 +141,11 @@ class Point:
     def value(self, term: Term, scope: Scope) -> Value:
         return _compiled(term)(self, scope)
 
+    def fill(self, part: Term, factor: float = 1.0) -> Point:
+        """To try an edit in a hole costs less than to build the edited claim."""
+        self.filling, self.factor = part, factor
+        return self
+
     def key(self, symbol: Term, scope: Scope) -> Key:
         outcome = [scope.get(OUTCOME, 0)] * (symbol.name in self.random)
         return (symbol.name, *(_rounded(self.value(arg, scope)) for arg in symbol.args), *outcome)
@@ -156,17 +167,42 @@ class Point:
 
     def compound(self, term: Term, scope: Scope) -> Value:
         op, args = term.op, term.args
-        if op in _JOINS and (op in terms.QUANTIFIERS or not any(map(terms.is_infinite, args))):
-            body = _compiled(args[0])
-            return _JOINS[op]([body(self, inner) for inner in self.instances(term, scope)])
+        if op in terms.REAL_EXTREMES:
+            self.is_faithful = False
+            (where, body), x = args[0].args, args[1]
+            probes = [scope | {x.name: self.drawn(("probe", _stem(x), k), x)} for k in range(_PROBES)]
+            allowed = [inner for inner in probes if self.value(where, inner)] or probes
+            return _JOINS[op]([self.value(body, inner) for inner in allowed])
+        if op == "Integral" and args[0].op == "AsFunction" and not any(map(terms.is_infinite, args)):
+            self.is_faithful = False
+            (body, x), (low, high) = args[0].args, (self.value(end, scope) for end in args[1:])
+            values = [w * self.value(body, scope | {x.name: low + (high - low) * at}) for at, w in _GAUSS]
+            return (high - low) * sum(values)
+        if op in _JOINS:
+            self.is_faithful &= op in terms.QUANTIFIERS or not any(map(terms.is_infinite, args))
+            code = _compiled(args[0])
+            return _JOINS[op]([code(self, inner) for inner in self.instances(term, scope)])
         if op in _MEANS:
             return self._mean(term, scope)
+        if op == "Gradient" and args[0].name in self.shapes:
+            return self.bowl(args[0], scope, self.value(args[1], scope))[1]
         if op == "Gradient":
             return self.drawn((f"gradient {args[0].name}", _rounded(self.value(args[1], scope))), term)
         self.is_faithful = False
         if term.is_statement or op == "ForAllReal":
             return True
+        if HOLE in term.ops:
+            term = rewritten(term, lambda x: self.filling if x.op == HOLE else x)
         return self.drawn((term, *(_rounded(scope[name]) for name in sorted(term.free & scope.keys()))), term)
+
+    def bowl(self, function: Term, scope: Scope, x: Value) -> tuple[Value, Value]:
+        """The value and the slope of a convex or a concave function, which a table would not be."""
+        name, indices = function.name, [self.value(i, scope) for i in function.args[: function.indices]]
+        steepness = self.shapes[name] * abs(self.value(steepness_of(name), {}))
+        height = self.drawn(("height", name, *indices), steepness_of(name))
+        step = x - self.drawn(("bottom", name, *indices), steepness_of(name))
+        root = math.sqrt(1 + abs(step) ** 2)
+        return height + steepness * root, steepness * step / root
 
     def _mean(self, term: Term, scope: Scope) -> Value:
         count = 2 if term.op == "Covariance" else 1
@@ -197,12 +233,23 @@ class Point:
         return value
 
 
+def steepness_of(function: str) -> Term:
+    """It bounds both the slope and the curvature of its bowl."""
+    return terms.variable(f"steepness of {function}")
+
+
+def _stem(letter: Term) -> str:
+    return letter.name.rstrip("'")
+
+
 @lru_cache(maxsize=30_000)
 def _compiled(term: Term) -> Code:
     """A term is worked out at many points, and its edits share most of its parts."""
     op = term.op
     if op == "number":
         return _constant(term)
+    if op == HOLE:
+        return _filled
     if op == "whole":
         return lambda *_: term.name
     if op == "variable":
@@ -227,6 +274,10 @@ def _compiled(term: Term) -> Code:
     return _compound(term)
 
 
+def _filled(point: Point, scope: Scope) -> Value:
+    return point.factor * _compiled(point.filling)(point, scope)
+
+
 def _constant(term: Term) -> Code:
     top, bottom = term.value.as_integer_ratio()
     return lambda _point, _scope: top / bottom  # which may overflow
@@ -247,6 +298,8 @@ def _applied(term: Term) -> Code:
     name, parts = term.name, list(map(_compiled, term.args))
 
     def code(point: Point, scope: Scope) -> Value:
+        if name in point.shapes and len(parts) == term.indices + 1:
+            return point.bowl(term, scope, parts[-1](point, scope))[0]
         key = (name, *[_rounded(part(point, scope)) for part in parts])
         return point.drawn((*key, scope.get(OUTCOME, 0)) if name in point.random else key, term)
 
@@ -271,10 +324,12 @@ def _remembered(term: Term, code: Code) -> Code:
             value = point.known[term] = code(point, scope)
         return value
 
-    return recalling if term.depth > 3 else code
+    return recalling if term.depth > 3 and HOLE not in term.ops else code
 
 
 def _compound(term: Term) -> Code:
+    if HOLE in term.ops:
+        return lambda point, scope: point.compound(term, scope)
     free, is_mean = term.free, term.op in _MEANS and len(term.args) == 1
 
     def code(point: Point, scope: Scope) -> Value:

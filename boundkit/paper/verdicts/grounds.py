@@ -4,11 +4,13 @@ It does for a closed step: one whose parts all have a theory, and whose letters 
 Any other step must be a near miss as well: a small edit must make it provable by the same argument.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import uncancelled
@@ -17,11 +19,17 @@ from boundkit.paper.verdicts.floats import NO_VALUE
 from boundkit.paper.verdicts.mends import Kind, Mend, mends
 from boundkit.paper.verdicts.samples import Samples
 
+_MAY_VANISH = frozenset({"Inner", "Gradient", "Sum", "VectorSum", *MEANS})
+_WORD = re.compile(r"(?:\\\w+\{)*[A-Za-z]{2}|C\b")
+_LITTLE = 8  # parts of a side
+
 
 class Grounds:
-    def __init__(self, samples: Samples, context: Context) -> None:
+    def __init__(self, samples: Samples, context: Context, written: Term | None = None) -> None:
+        """The samples may be of another form of the step than the `written` one."""
         self.samples, self.question = samples, samples.question
         self.claim = self.question.claim
+        self.written = written or self.claim
         self.symbols = {name: context.of(letter) for name, letter in self.question.spellings}
         # What the user says of a letter is taken to be all there is to say.
         self.known = {name for name, x in self.symbols.items() if x.declared or x.fully_stated}
@@ -86,41 +94,72 @@ class Grounds:
                 return f"{name} is on one side only, so this may say something of it"
         return ""
 
+    @property
+    def has_near_misses(self) -> bool:
+        """O(n) has any constant, and E[V] = E[W] turns on their laws and not on how the two are written."""
+        are_laws = all(x.op in ("Expectation", "Variance") and x.args[0].name for x in self.claim.args)
+        is_order = any(doubt.endswith("hides a constant") for doubt in self.question.doubts)
+        return not (is_order or (are_laws and self.claim.op == "Eq"))
+
+    @cached_property
+    def is_about_a_sign(self) -> bool:
+        """Whether it is a bound that sets a name against a number, or says that one term is not negative."""
+        return self.claim.op != "Eq" and (is_range(self.claim) or len(uncancelled(self.claim)) == 1)
+
     def is_telling(self, mend: Mend) -> bool:
         """Whether no true step would be mended so, short of a fact that makes it pointless to write."""
         left, right = mend.claim.args
         if mend.kind is Kind.DIRECTION:  # the other half of an equation is a step of its own
             stated = (x for premise in self.question.assumptions for x in asserted(premise))
             return mend.new.op[0] != mend.old.op[0] and not any({left, right} == set(x.args) for x in stated)
-        if mend.is_idle or mend.kind in (Kind.LETTER, Kind.TERM):  # letters may be equal, and a term vanish
+        if mend.is_idle or mend.kind is Kind.LETTER:  # two letters may be equal
             return False
-        if _values(mend.claim) < _values(self.claim) and mend.is_hidden:  # so may f(1) and f(2)
-            return False
-        if mend.new.op == "/" and mend.new.args[0] is mend.new.args[1]:  # that only does away with a letter
-            return False
-        changed = set(terms.subterms(mend.old)) ^ set(terms.subterms(mend.new))
-        if mend.kind is Kind.FACTOR and any(x.name and not self._is_plain(x) for x in changed):
-            return False  # it may be 1, or at most 1
         if mend.claim.op != "Eq":
             return self._is_telling_of_a_bound(mend)
         if self.question.random and terms.ZERO in self.claim.args:  # a mean may vanish
+            return False
+        if mend.piece and self._may_be_neutral(mend.piece, mend.kind):
             return False
         is_power = _exponents(mend.claim) != _exponents(self.claim)  # x**2 = x holds of 0 and 1
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not (mend.is_hidden or is_power):
             return True
         is_of_counts = self.claim.free <= COUNTING_LETTERS.intersection(self.question.integers)
-        return mend.kind in (Kind.SUM, Kind.OPERATOR) or is_of_counts or not self._is_copy
+        return mend.kind in (Kind.SUM, Kind.OPERATOR) or is_of_counts or not self._is_symmetry(mend)
+
+    def _may_be_neutral(self, piece: Term, kind: Kind) -> bool:
+        """A term may be 0 and a factor 1, but a step that relied on that would be rid of it on one side."""
+        symbols = {x for x in terms.subterms(piece) if x.name in piece.free}
+        is_summed = not piece.free <= self.written.free or not piece.free.isdisjoint(self.question.random)
+        if kind is Kind.TERM and is_summed and not self.written.ops.isdisjoint(_MAY_VANISH):
+            return True  # its sum or its mean may be 0
+        stays = all(symbols.issubset(terms.subterms(side)) for side in self.claim.args)
+        is_plain = all(map(self._is_plain, symbols)) and (kind is Kind.FACTOR or self.claim.op == "Eq")
+        return not (stays or is_plain) or not piece.ops.isdisjoint(_MAY_VANISH)
+
+    def _is_symmetry(self, mend: Mend) -> bool:
+        """Whether the step says just that one edit makes no difference, as f(-x) = f(x) does."""
+        is_little = all(len(list(terms.subterms(side))) <= _LITTLE for side in self.written.args)
+        may_be_felt = mend.kind in (Kind.CONSTANT, Kind.INDEX) or not mend.is_hidden
+        is_mean = not self.written.ops.isdisjoint(MEANS)
+        is_written = self.claim is self.written or is_mean
+        return is_written and (is_little or not may_be_felt) and self._is_copy
 
     def _is_telling_of_a_bound(self, mend: Mend) -> bool:
         """Unread facts may give p <= 1/2, a <= 2a, a - b > 0, or a known bound at other values."""
         left, right = mend.claim.args
-        if is_range(mend.claim) or (not (left.free and right.free) and mend.kind is not Kind.CONSTANT):
+        if (
+            self.is_about_a_sign
+            or is_range(mend.claim)
+            or (not (left.free and right.free) and mend.kind is not Kind.CONSTANT)
+        ):
             return False
-        if mend.kind is not Kind.CONSTANT and not all(point.is_faithful for point in self.samples):
+        if mend.piece and self._may_be_neutral(mend.piece, mend.kind):
             return False
-        if mend.kind is Kind.FACTOR and any(self._symbol(x).described for x in mend.new.free - mend.old.free):
+        if mend.is_recalled:
+            return mend.kind is not Kind.INDEX
+        if mend.kind is Kind.TERM or (mend.kind is Kind.SIGN and not mend.old.free):
             return False
-        if mend.kind is Kind.FACTOR and mend.new.free < mend.old.free:
+        if mend.piece in mend.old.args:  # a factor that is there may be at least 1
             return False
         if left.free and right.free and self._is_parted(mend.claim):
             return False
@@ -148,8 +187,10 @@ class Grounds:
         )
 
     def _is_plain(self, symbol: Term) -> bool:
-        name = symbol.name
-        return symbol.op == "variable" and name not in (*self.question.unknown, *self.question.random)
+        """A letter, but not C or a word such as "const", which authors drop at will."""
+        letter = dict(self.question.spellings).get(symbol.name, symbol.name)
+        is_letter = symbol.op in ("variable", "entry") and not _WORD.match(letter)
+        return is_letter and symbol.name not in (*self.question.unknown, *self.question.random)
 
     def _symbol(self, name: str) -> Symbol:
         return self.symbols.get(name, Symbol())
@@ -214,17 +255,6 @@ def is_range(claim: Term) -> bool:
     return claim.op in terms.RELATIONS and any(
         x.name and not y.free for x, y in (claim.args, claim.args[::-1])
     )
-
-
-def compares_laws(claim: Term) -> bool:
-    """E[V] = E[W] turns on their laws, and not on how the two are written."""
-    return claim.op == "Eq" and all(
-        x.op in ("Expectation", "Variance") and x.args[0].name for x in claim.args
-    )
-
-
-def _values(claim: Term) -> set[Term]:
-    return {x for x in terms.subterms(claim) if x.op in ("call", "entry")}
 
 
 def _exponents(claim: Term) -> set[Term]:

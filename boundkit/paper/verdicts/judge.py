@@ -1,10 +1,12 @@
 """The judgement on one step, whatever is found of the others."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
+from typing import NamedTuple
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -13,20 +15,24 @@ from boundkit.notation.meaning.question import Question
 from boundkit.notation.phrases import head_of
 from boundkit.paper.argument.search import Argument, argue
 from boundkit.paper.asking import Asker
+from boundkit.paper.document.doubts import SLIGHT
 from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role
 from boundkit.paper.document.options import Options
+from boundkit.paper.report import relation_text
 from boundkit.paper.verdicts.conditions import Condition, Conditions
-from boundkit.paper.verdicts.grounds import Grounds, compares_laws, is_range
+from boundkit.paper.verdicts.grounds import Grounds, is_range
 from boundkit.paper.verdicts.judgement import Judgement, Label
 from boundkit.paper.verdicts.mends import Kind, Mend, is_far_off, mends
 from boundkit.paper.verdicts.samples import Samples
-from boundkit.paper.verdicts.setting import hides_a_limit, narrowed, setting_of, unfolded, with_ranges
+from boundkit.paper.verdicts.setting import hides_a_limit, setting_of, unfolded, with_ranges
 from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Status
 
 _MOST_CONDITIONS = 3
-_MOST_MENDS = 3
+_MOST_MENDS, _MOST_EDITS = 2, 12  # of one attempt: to be proved, and to be looked at
+_MOST_QUESTIONS = 5  # about the mends of all the attempts
+_FELT = (Kind.CONSTANT, Kind.SIGN, Kind.INDEX)  # even by an argmin, unless they scale all that is in it
 _AVERAGING = terms.BINDERS.union(MEANS)
 
 
@@ -56,6 +62,21 @@ def _main_part(question: Question) -> Question:
     return replace(question, claim=claim, facts=(*question.facts, *conditions))
 
 
+class Miss(NamedTuple):
+    """A form of the step, which was proved once it was mended."""
+
+    mend: Mend
+    question: Question
+    used: Sequence[str] | None  # the assumptions that the proof needed
+
+    def settings(self, plain: Question) -> Iterator[Question]:
+        """With all that was offered to it, and then with no more than those and the step's hypotheses."""
+        yield self.question
+        if self.used is not None:
+            kept = (x for x in self.question.assumptions if x.text in self.used or x in plain.assumptions)
+            yield replace(self.question, premises=tuple(kept), facts=())
+
+
 class Inquiry:
     """Into a step that was not proved: does it lack a condition, or is it wrong?"""
 
@@ -77,23 +98,25 @@ class Inquiry:
             return conditional
         if self._is_rounded():
             return self._unknown("it is true to the digits shown, but not exactly")
-        if self.formula.doubts:
-            return self._unknown(self.formula.doubts[0])
+        doubts = self.formula.doubts
+        if doubts and (self.formula.inline or not SLIGHT.issuperset(doubts)):
+            return self._unknown(doubts[0])
         claim = self.grounds.claim
         is_puzzle = claim.op == "Eq" and bool(claim.args[0].free) != bool(claim.args[1].free)
         if self.formula.inline and all(side.op == "number" for side in claim.args):
             return self._unknown("no slip gives this, so it is taken to be false on purpose")
         if self.formula.inline and (is_range(claim) or is_puzzle):
             return self._unknown("it may be a case, a condition or an equation to be solved")
-        if self.gap and not self._near_miss:
-            return self._unknown(self.gap)
-        if (refutation := self._refutation()) is None:
-            return self._unknown("")
-        mend = self._near_miss or next(self._mends(), None)
+        if (doubts or self.gap) and not self._near_miss:
+            return self._unknown(doubts[0] if doubts else self.gap)
+        if (found := self._refutation()) is None:
+            return self._unknown(doubts[0] if doubts else "")
+        refutation, reason = found
+        miss = self._near_miss or next(self._mends(), None)
         return replace(
             _resting_on(self.argument, Label.REFUTED, refutation),
-            reason=refutation.reason,
-            mend=mend.words if mend else "",
+            reason=reason,
+            mend=miss.mend.words if miss else "",
             suggestion=self._narrower_range() if suggestions else (),
         )
 
@@ -117,14 +140,21 @@ class Inquiry:
     @cached_property
     def _attempts(self) -> list[tuple[Argument, Samples]]:
         """The step as it stands and, for each form of it, the attempt that had the most to go on."""
-        richest = {x.question.claim: x for x in sorted(self.argument.tried, key=lambda x: len(x.uses))}
-        others = [x for x in richest.values() if x.question != self.argument.question]
-        # x**4 = x**2 does not need 4 = 2.
-        others = [
-            x for x in others if x.uses or any(side.args or side.name for side in x.question.claim.args)
-        ]
-        found = [(self.argument, self.samples), *((x, Samples(_main_part(x.question))) for x in others)]
-        return [(x, samples) for x, samples in found if not is_far_off(samples.question)]
+        forms = defaultdict[terms.Term, list[Argument]](list)
+        for attempt in sorted(self.argument.tried, key=lambda x: len(x.uses)):
+            forms[attempt.question.claim].append(attempt)
+        found = {self.argument.question: (self.argument, self.samples)}
+        for poorest, *others in forms.values():
+            for attempt in (*others[-1:], poorest):
+                question = _main_part(attempt.question)
+                # x**4 = x**2 does not need 4 = 2.
+                is_idle = not (attempt.uses or any(side.args or side.name for side in question.claim.args))
+                if attempt.question in found or is_idle or is_far_off(question):
+                    break
+                if any(samples := Samples(question)):
+                    found[attempt.question] = attempt, samples
+                    break
+        return [(x, samples) for x, samples in found.values() if not is_far_off(samples.question)]
 
     @cached_property
     def gap(self) -> str:
@@ -222,74 +252,91 @@ class Inquiry:
         calls = ({x.name for x in terms.subterms(side) if x.op == "call"} for side in plain.claim.args)
         return all(names - kept for names in calls)
 
-    def _mends(self, *, telling: bool = False) -> Iterator[Mend]:
-        tries = 0
+    def _mends(self, *, telling: bool = False) -> Iterator[Miss]:
+        """At most one for each attempt."""
+        left = _MOST_QUESTIONS
         for attempt, samples in self._attempts:
-            if samples.question.claim.op == "And" != self.argument.question.claim.op:
-                continue  # it was rewritten under a condition that is yet to be shown
-            grounds, conditions = (
-                Grounds(samples, self.formula.context),
-                Conditions(samples.question, self.defined),
-            )
-            usual = Condition(tuple(conditions.domain)) if telling else conditions.usual
-            is_part = not self._is_whole(samples.question)
-            edits = (mend._replace(is_hidden=mend.is_hidden or is_part) for mend in mends(samples))
-            if self._is_inside_unknown(attempt):
-                edits = (mend._replace(is_idle=mend.kind is not Kind.INDEX) for mend in edits)
-            found = (mend for mend in edits if not telling or grounds.is_telling(mend))
-            for place, mend in enumerate(islice(found, _MOST_MENDS)):
+            question = samples.question
+            conditions = Conditions(question, self.defined)
+            for place, mend in enumerate(
+                islice(self._edits(attempt, samples, telling), min(left, _MOST_MENDS))
+            ):
+                left -= 1
                 # Floats are seldom wrong about an equation.
-                is_promising = not place and tries < _MOST_MENDS and (mend.claim.op == "Eq" or not self.gap)
-                tries += is_promising
-                mended = usual.added_to(replace(samples.question, claim=mend.claim))
-                if effort := self._enough_effort(mended, is_promising=is_promising):
-                    used = self.asker.ask(mended, self.timeout, effort).used
-                    yield mend._replace(uses=attempt.uses, lean=self._lean(samples.question, used))
+                is_likely = mend.claim.op == "Eq" or mend.kind is Kind.DIRECTION or not self.gap
+                is_bare = telling and not mend.is_recalled  # or else x + y <= x would be refuted
+                usual = Condition(tuple(conditions.domain)) if is_bare else conditions.usual
+                mended = usual.added_to(replace(question, claim=mend.claim))
+                if effort := self._enough_effort(mended, is_promising=is_likely and not place):
+                    yield Miss(mend, question, self.asker.ask(mended, self.timeout, effort).used)
+                    break
 
-    def _lean(self, question: Question, used: Sequence[str] | None) -> Question | None:
-        """None unless it is the step as it stands."""
-        plain = self.argument.question
-        if used is None or question.claim is not plain.claim:
-            return None
-        kept = (x for x in question.assumptions if x.text in used or x in plain.assumptions)
-        return replace(question, premises=tuple(kept), facts=())
+    def _edits(self, attempt: Argument, samples: Samples, telling: bool) -> Iterator[Mend]:
+        if samples.question.claim.op == "And" != self.argument.question.claim.op:
+            return  # it was rewritten under a condition that is yet to be shown
+        grounds = Grounds(samples, self.formula.context, self.grounds.claim)
+        is_part, is_inside = not self._is_whole(samples.question), self._is_inside_unknown(attempt)
+        is_turn = (
+            telling and grounds.claim.op != "Eq" and bool(grounds.is_about_a_sign or self.formula.doubts)
+        )
+        for edit in islice(mends(samples, edits=not is_turn), _MOST_EDITS):
+            is_idle = edit.is_scale or edit.kind not in _FELT if is_inside else edit.is_idle
+            mend = edit._replace(is_hidden=edit.is_hidden or is_part, is_idle=is_idle)
+            if not telling or self._tells(mend, grounds):
+                yield mend
+
+    def _tells(self, mend: Mend, grounds: Grounds) -> bool:
+        """Words that were not read may give any bound, and make a term vanish."""
+        is_plain = mend.kind <= Kind.SQUARE and (mend.claim.op == "Eq" or mend.kind is Kind.DIRECTION)
+        is_slight = self.formula.doubts or (self.formula.inline and mend.kind is Kind.TERM)
+        return (is_plain or not is_slight) and grounds.is_telling(mend)
 
     @cached_property
-    def _near_miss(self) -> Mend | None:
-        return None if compares_laws(self.grounds.claim) else next(self._mends(telling=True), None)
+    def _near_miss(self) -> Miss | None:
+        if not self.grounds.has_near_misses or any(samples.seems_true for _, samples in self._attempts):
+            return None
+        return next(self._mends(telling=True), None)
 
-    def _refutation(self) -> Verdict | None:
+    def _refutation(self) -> tuple[Verdict, str] | None:
         """At a point that meets all that bears on the step, and any condition that may go without saying."""
         try:
             whole = setting_of(self.formula, self.premises)
         except InputError:
             return None
-        given = terms.conjunction(*filter(None, whole.premises))
+        miss, given = self._near_miss, terms.conjunction(*filter(None, whole.premises))
         doubts = set(whole.doubts).difference(self.argument.question.doubts)
-        if whole.random and (doubts or given.free & whole.unknown) and not self._near_miss:
+        if whole.random and (doubts or given.free & whole.unknown) and not miss:
             return None  # a premise that has no theory may limit the law
-        if whole.vectors and hides_a_limit(self.formula, self.premises) and not self._near_miss:
+        if whole.vectors and hides_a_limit(self.formula, self.premises) and not miss:
             return None
-        found = self._counterexample_under(whole)
-        if found is None and self._near_miss and not Samples(whole).bears_out(whole.claim):
-            # The prover cannot meet every formula that shares a letter with it.
-            lean = [with_ranges(self._near_miss.lean, whole)] if self._near_miss.lean else []
-            settings = chain(narrowed(self.formula, self.premises, self._near_miss.uses), lean)
-            found = next((x for x in map(self._counterexample_under, settings) if x is not None), None)
-        return found
+        if (found := self._counterexample_under(whole)) is not None:
+            return found, found.reason
+        if not miss or Samples(whole).seems_true:
+            return None
+        # The prover cannot meet every formula that shares a letter with it.
+        for question in (
+            x for each in self._mends(telling=True) for x in each.settings(self.argument.question)
+        ):
+            if (found := self._counterexample_under(with_ranges(question, whole))) is not None:
+                if question.claim is self.grounds.claim:
+                    return found, found.reason
+                return found, f"it comes down to {relation_text(question.claim)}, which is {found.reason}"
+        return None
 
     def _counterexample_under(self, setting: Question) -> Verdict | None:
         whole = unfolded(setting)
         conditions = Conditions(whole, self.defined)
-        # Where no sample fails, no narrower range has been tried.
-        is_untried = bool(self.unproved) and not self.samples.failure(self.grounds.claim)
-        for condition in dict.fromkeys((*self.unproved, *[conditions.small] * is_untried)):
-            if self._counterexample(condition.added_to(whole)) is None:
-                return None
-        for condition in dict.fromkeys((conditions.plausible, conditions.fair)):
-            if (found := self._counterexample(condition.added_to(whole))) is not None:
-                return found
-        return None
+        ranges = [conditions.plausible, conditions.fair]
+        if self._near_miss and whole.claim.op == "Eq" and all(x.is_range for x in self.unproved):
+            ranges.append(conditions.usual)  # no range makes both it and its mend true
+        else:
+            # Where no sample fails, no narrower range has been tried.
+            is_untried = bool(self.unproved) and not self.samples.failure(self.grounds.claim)
+            for condition in dict.fromkeys((*self.unproved, *[conditions.small] * is_untried)):
+                if self._counterexample(condition.added_to(whole)) is None:
+                    return None
+        found = (self._counterexample(x.added_to(whole)) for x in dict.fromkeys(ranges))
+        return next((x for x in found if x is not None), None)
 
     def _counterexample(self, question: Question) -> Verdict | None:
         verdict = self.asker.ask(question, self.timeout, Effort.COUNTEREXAMPLE)

@@ -8,13 +8,14 @@ from random import Random
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.question import Question
-from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, Value
+from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, Value, steepness_of
 
 POINTS = 14
 _SWEEPS = 7
 _SCALES = (0.3, 0.5, 1.0, 1.0, 4.0, 12.0)
 _WORK_TO_MEET, _WORK_TO_TEST = 5_000, 20_000  # look-ups, for all the points together
 _MOST_MISSES = 4  # in a row, and then the assumptions are taken to be too hard to meet
+_SHAPES = frozenset({"Convex", "Concave", "Smooth", "Lipschitz"})
 _DEPENDENCE = frozenset({"Independent", "Distributed"})
 
 
@@ -27,7 +28,14 @@ class Samples:
 
     def __init__(self, question: Question, *, signed: bool = False, after: Samples | None = None) -> None:
         self.question, self.signed = question, signed
-        self.assumptions = [part for whole in question.assumptions for part in terms.conjuncts(whole)]
+        parts = [part for whole in question.assumptions for part in terms.conjuncts(whole)]
+        self.assumptions = list(map(_of_a_bowl, parts))
+        shaped = [x for part in parts if part.ops & _SHAPES for x in terms.subterms(part)]
+        self._shapes = {x.args[0].name: 1 for x in shaped if x.op in _SHAPES}
+        self._shapes |= {x.args[0].name: -1 for x in shaped if x.op == "Concave"}
+        self._signs = {
+            x.args[0].name for x in parts if x.op == "Distributed" and x.args[1].op == "Rademacher"
+        }
         self.assumptions.sort(key=lambda part: (len(part.free) > 1, part.op == "Eq", part.depth))
         whole = terms.conjunction(question.claim, *self.assumptions)
         tests = (x.args[0] for x in terms.subterms(whole) if x.op in ("Piecewise", "Probability"))
@@ -64,6 +72,12 @@ class Samples:
         return self.failure(statement) is None and any(x.holds(statement) for x in self) and not self.is_spent
 
     @property
+    def seems_true(self) -> bool:
+        """Whether they bear out the claim. A bound may hold at a few points by chance."""
+        claim = self.question.claim
+        return self.bears_out(claim) and (claim.op == "Eq" or len(self.points) > POINTS // 2)
+
+    @property
     def is_spent(self) -> bool:
         return self._testing.left <= 0
 
@@ -77,6 +91,7 @@ class Samples:
         outcomes = 1 if any(part.ops & _DEPENDENCE for part in self.assumptions) else 3
         random = frozenset(question.random + question.events)
         point = Point(lambda x: self._draw(x, scale), random, outcomes, self._meeting)
+        point.shapes = self._shapes
         for sweep in range(_SWEEPS):
             if all([self._meet(point, part, {}, 0.6**sweep) for part in self.assumptions]):  # noqa: C419
                 self.points += [point] * (self._meeting.left > 0)
@@ -91,6 +106,8 @@ class Samples:
             return complex(dice.gauss(0, scale), dice.gauss(0, scale))
         if symbol.name in question.events:
             return dice.random()
+        if symbol.name in self._signs:
+            return dice.choice((-1.0, 1.0))
         if symbol.name in self._compared:  # or else they would never be equal
             return float(dice.choice((1, 2)))
         if symbol.name in question.integers:
@@ -131,13 +148,21 @@ class Samples:
         if slack < 0.5 and len(relation.free) > 1 and self._dice.random() < 0.6:
             sides = [] if keys else sides[::-1]  # where x = y/z and x < 1, setting x goes round in a circle
         for side, other, step in sides:
-            if side.name and side.name not in scope:
+            if side.name and side.name not in scope and side.name not in self._shapes:
                 value = point.value(other, scope) + step
                 rounded = math.ceil if (relation.op[0] == ">") == (side is left) else math.floor
                 point.put(point.key(side, scope), rounded(value) if side.name in integers else value)
                 return
         if keys:
             _solve(point, self._dice.choice(keys), relation, scope, margin)
+
+
+def _of_a_bowl(statement: Term) -> Term:
+    """What a property asks of the function that stands for all that have one."""
+    if statement.op not in _SHAPES:
+        return statement
+    function, *most = statement.args
+    return Term("<=", Term("Abs", steepness_of(function.name)), *most) if most else terms.TRUE
 
 
 def _solve(point: Point, key: Key, relation: Term, scope: Scope, gap: float) -> None:

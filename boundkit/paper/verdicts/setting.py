@@ -1,14 +1,11 @@
 """The question that a counterexample must answer: the step, under all that narrows its letters."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from boundkit.errors import InputError
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.claims import MEANS
 from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
@@ -72,36 +69,11 @@ def _index_ranges(given: list[Term], question: Question) -> list[Term]:
     return [guard for guard, said in guarded if not entries.isdisjoint(terms.subterms(said))]
 
 
-def narrowed(formula: Formula, premises: Sequence[Premise], used: Collection[Premise]) -> Iterator[Question]:
-    """With what was `used` and the ranges of its letters: first with all else that speaks of them alone."""
-    letters = terms.conjunction(formula.phrase or terms.TRUE, *(x.phrase for x in used)).free
-    close = [x for x in premises if x in used or x.phrase.free - x.general <= letters]
-    with suppress(InputError):
-        yield setting_of(formula, close)
-        yield (least := setting_of(formula, [x for x in close if x in used or _is_range(x)]))
-        yield _worked_out(least)
-
-
 def with_ranges(question: Question, whole: Question) -> Question:
     """With all that the `whole` setting says of one of its letters alone."""
     own = question.claim.symbols
     ranges = (x for x in whole.assumptions if len(x.free) == 1 and x.symbols <= own)
     return _linked(replace(question, premises=(*question.premises, *ranges)))
-
-
-def _worked_out(question: Question) -> Question:
-    """With the value that an equation gives to a mean put in, since no table may have just that mean."""
-    equations = (x for x in question.premises if x and x.op == "Eq")
-    means = {x.args[0]: x.args[1] for x in equations if x.args[0].op in MEANS}
-    parts = (_put_in(means, part) for part in filter(None, question.premises))
-    premises = tuple(x for x in parts if x.op != "Eq" or x.args[0] is not x.args[1])
-    return _linked(replace(question, claim=_put_in(means, question.claim), premises=premises))
-
-
-def _is_range(premise: Premise) -> bool:
-    is_limit = premise.phrase.op in terms.RELATIONS - {"Eq"} or premise.phrase.op == r"\in"
-    is_given = all(source.role in GIVEN for source in premise.sources)
-    return is_given and is_limit and any(side.name for side in premise.phrase.args)
 
 
 def unfolded(question: Question) -> Question:
