@@ -7,6 +7,8 @@ import boundkit as bk
 ENTROPY = r"The entropy of $X$ is defined as \[ H(X) := -\sum_x P_X(x) \log P_X(x). \] Then"
 DIFFERENTIAL = r"The entropy of $X$ is defined as \[ H(X) := -\int f(x) \log f(x) \, dx. \] Then"
 RENYI = r"The entropy of $X$ is defined as \[ H(X) := -\log \sum_x P_X(x)^2. \] Then"
+SIGNS = r"Let $\sigma_1,\dots,\sigma_n$ be independent Rademacher variables, and $y \in \{-1, 1\}$. Then"
+RADEMACHER = r"\E_\sigma \sup_f \sum_{i=1}^n"
 MARKOV = r"Suppose that $X \to Y \to Z$. Then"
 
 
@@ -71,6 +73,11 @@ def holds(step, before=""):
             r"\E_{q(z|x)}[\log p(x,z) - \log q(z|x)] = \E_{q(z|x)}[\log p(x|z)] - D_{KL}(q(z|x) \| p(z))",
             r"\E_{q(z|x)}[\log p(x,z) - \log q(z|x)] = \E_{q(z|x)}[\log p(x|z)] - D_{KL}(p(z) \| q(z|x))",
         ),
+        (
+            "",
+            r"\E_{z \sim q}[f(z) + 1] = \sum_z q(z) f(z) + 1",
+            r"\E_{z \sim q}[f(z) + 1] = \sum_z (q(z) f(z) + 1)",
+        ),
         ("", r"p(w|D) = p(D|w) p(w) / p(D)", r"p(w|D) = p(D|w) p(D) / p(w)"),
         ("", r"p(x|y) = \sum_z p(x|y,z) p(z|y)", r"p(x|y) = \sum_z p(x|y,z) p(z)"),
         ("", r"\E[f(X)] = \sum_x \Pr[X = x] f(x)", r"\E[f(X)] = \sum_x \Pr[X = x | Y = y] f(x)"),
@@ -84,6 +91,26 @@ def holds(step, before=""):
             "",
             r"\log \E_{z \sim q}[p(z) / q(z)] \ge \E_{z \sim q}[\log (p(z) / q(z))]",
             r"\log \E_{z \sim q}[p(z) / q(z)] \le \E_{z \sim q}[\log (p(z) / q(z))]",
+        ),
+        (
+            SIGNS,
+            rf"{RADEMACHER} -\sigma_i y_i f(x_i) = {RADEMACHER} \sigma_i f(x_i)",
+            rf"{RADEMACHER} \sigma_i z_i f(x_i) = {RADEMACHER} \sigma_i f(x_i)",
+        ),
+        (
+            SIGNS,
+            r"\E \sum_{i=1}^n \sum_{j=1}^n \sigma_i \sigma_j = n",
+            r"\E \sum_{i=1}^n \sum_{j=1}^n \sigma_i \sigma_j = n^2",
+        ),
+        (
+            "",
+            r"\Pr[\max_{i \le n} X_i > t] \le \sum_{i=1}^n \Pr[X_i > t]",
+            r"\Pr[\max_{i \le m} X_i > t] \le \sum_{i=1}^n \Pr[X_i > t]",
+        ),
+        (
+            "",
+            r"\Pr[\sup_{h \in H} Z(h) > t] \le \sum_{h \in H} \Pr[Z(h) > t]",
+            r"\Pr[\sup_{h \in H} Z(h) > t] \le \sum_{h \in G} \Pr[Z(h) > t]",
         ),
     ],
 )
@@ -117,6 +144,8 @@ def test_a_step_holds_and_its_neighbour_does_not(before, true, false):
         ("", r"\sum_x \hat{\Pr}[X = x] f(x) = \E[f(X)]"),
         ("", r"\sum_x P_X(x) f(x) = \E_Q[f(X)]"),
         ("", r"\E_S \E_{\xi \sim Q(S)} f(S, \xi) = \E_{\xi \sim Q(S)} \E_S f(S, \xi)"),
+        (SIGNS, r"\E_\sigma \sum_{i=1}^n -\sigma_i \hat{g}_i = \E_\sigma \sum_{i=1}^n \sigma_i \hat{g}_i"),
+        (SIGNS, r"\E_\sigma \sum_{i=1}^n -\sigma_i f(\sigma) = \E_\sigma \sum_{i=1}^n \sigma_i f(\sigma)"),
     ],
 )
 def test_what_holds_only_on_some_readings_is_not_proved(before, step):

@@ -110,7 +110,9 @@ class _Search:
     def glanced(self, plan: Plan, posed: Argument) -> Argument:
         """One stale or odd premise may hinder a proof that needs only the ranges of its letters."""
         found = self.settled(plan, posed, Effort.GLANCE)
-        if not plan.offers or found.verdict.status is Status.PROVED or found.verdict.cause not in _HINDERED:
+        has_law = any("Distributed" in x.ops for x in posed.question.assumptions)  # it may lead astray
+        is_hindered = found.verdict.cause in _HINDERED or (has_law and posed.question.claim.op != "Eq")
+        if not plan.offers or found.verdict.status is Status.PROVED or not is_hindered:
             return found
         bare = Plan(plan.goal, tuple(filter(_is_range, plan.offers)))
         other = self.settled(bare, self.posed(bare), Effort.GLANCE)
@@ -219,8 +221,9 @@ def _deserves_time(found: Argument) -> bool:
         claim = question.claim
         if "Expectation" not in claim.ops:
             return "Norm" in claim.ops and claim.op in terms.RELATIONS - {"Eq"}
-        if claim.op in ("<=", ">=") and claim.args[0].free == claim.args[1].free:
-            return found.verdict.reason != SEEMS_FALSE  # as Jensen's inequality is
+        is_level = claim.op in terms.RELATIONS and claim.args[0].free == claim.args[1].free
+        if is_level and (claim.op != "Eq" or any(x.ops & _LAWS for x in question.assumptions)):
+            return found.verdict.reason != SEEMS_FALSE  # as in Jensen's inequality, or a mean that is 0
         return claim.op == "Eq" and any(x.op == "Expectation" and x.args[1:] for x in terms.subterms(claim))
     has_law = any(part.ops & _LAWS for part in question.assumptions)
     has_calculus = not question.claim.ops.isdisjoint({"oo", *terms.OF_FUNCTIONS, *terms.REAL_EXTREMES})

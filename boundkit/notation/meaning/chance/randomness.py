@@ -78,8 +78,10 @@ class _Reading:
         found = [worlds.read(claim, PLAIN_WORLD if is_random else None)]
         entered = [world for world in worlds.entered if not world.indices]
         for premise in self.premises:
-            readings = []
-            for plain in (PLAIN, *(of for of in dict.fromkeys(own) if self._fits(premise, of))):
+            readings, fitting = [], [of for of in dict.fromkeys(own) if self._fits(premise, of)]
+            # The law of a copy that the claim does not have would only burden the prover.
+            is_idle = bool(fitting) and premise.op in laws.STATEMENTS and PLAIN_WORLD not in entered
+            for plain in (*[PLAIN] * (not is_idle), *fitting):
                 worlds.plain = plain
                 places = [x for x in entered if premise not in unsure and self._bears_on(premise, x)]
                 with suppress(InputError):

@@ -73,8 +73,8 @@ def is_divergence(phrase: Term) -> bool:
     return is_call and "KL" in phrase.args[0].name and len(phrase.args[1].args) == 2
 
 
-def as_totals(claim: Term, context: Context) -> Term:
-    """A divergence that is left in it is taken to have its usual meaning."""
+def as_totals(claim: Term, context: Context) -> tuple[Term, list[Term]]:
+    """With the facts that the masses add up to 1. A divergence in it is taken to have its usual meaning."""
     parts = list(terms.subterms(claim))
     logs = [x for x in parts if x.op in LOGS]
     log = logarithm_of([], logs[0], context) if logs else None
@@ -82,7 +82,7 @@ def as_totals(claim: Term, context: Context) -> Term:
     if not totals:  # sums with no range have the same one only if they have the same letter
         draws = (draw for x in parts if (draw := _draw_in(x, log)) and _ANY_VALUE not in draw.letters)
         totals = [Binder("sum", draw.letters, TRUE, TRUE) for draw in islice(draws, 1)]
-    outside = _outside_totals(claim)
+    outside, masses = _outside_totals(claim), list[Term]()
 
     def total(phrase: Term) -> Term:
         draw = _draw_in(phrase, log)
@@ -92,9 +92,14 @@ def as_totals(claim: Term, context: Context) -> Term:
         loose = (outside - draw.law.free | _in_arithmetic(draw.body)) & draw.body.free
         if not all(is_steady(x, context) for x in map(terms.variable, loose) if x not in draw.letters):
             return phrase
-        return next(_fitting(draw, totals, parts), phrase)
+        for mass, body in _fitting(draw, totals, parts):
+            masses.append(mass.phrase)
+            return mass._replace(body=terms.multiply(mass.body, body)).phrase
+        return phrase
 
-    return phrases.rewritten(claim, total)
+    restated = phrases.rewritten(claim, total)
+    bound = {x.args[1].name for x in parts if x.op == "AsFunction"}
+    return restated, [Term("Eq", x, terms.ONE) for x in masses if x.free.isdisjoint(bound)]
 
 
 def _in_arithmetic(phrase: Term) -> frozenset[str]:
@@ -109,8 +114,8 @@ def _outside_totals(phrase: Term) -> frozenset[str]:
     return frozenset[str]().union(*map(_outside_totals, phrase.args)) if phrase.args else phrase.free
 
 
-def _fitting(draw: Draw, totals: Sequence[Binder], parts: Sequence[Term]) -> Iterator[Term]:
-    """The draw as each total that runs over all its values, if the step's `parts` show the law's mass."""
+def _fitting(draw: Draw, totals: Sequence[Binder], parts: Sequence[Term]) -> Iterator[tuple[Binder, Term]]:
+    """Each total over all its values of a mass that the step's `parts` show, with the body at its letters."""
     others = Term("list", draw.law, draw.body).free - Term("list", *draw.letters).free
     for total in (x for x in totals if len(x.letters) == len(draw.letters)):
         limits = (x for x in terms.conjuncts(total.condition) if x is not TRUE)
@@ -120,7 +125,7 @@ def _fitting(draw: Draw, totals: Sequence[Binder], parts: Sequence[Term]) -> Ite
             values = {old.name: new for old, new in zip(draw.letters, total.letters, strict=True)}
             weights = [terms.substitute(x, values) for x in draw.weights()]
             for weight in (x for x in weights if x in parts):
-                yield total._replace(body=terms.multiply(weight, terms.substitute(draw.body, values))).phrase
+                yield total._replace(body=weight), terms.substitute(draw.body, values)
 
 
 def _is_support(limit: Term, law: Term, letters: tuple[Term, ...]) -> bool:

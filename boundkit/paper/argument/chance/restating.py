@@ -5,17 +5,21 @@ from dataclasses import replace
 from functools import partial
 
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.kernel.language.terms import ONE, TRUE, Term
 from boundkit.notation import phrases
+from boundkit.notation.meaning.chance.laws import named_law
 from boundkit.notation.meaning.chance.masses import mass_of
+from boundkit.notation.meaning.chance.measures import heads
 from boundkit.notation.meaning.chance.spelling import context_with, explicit
+from boundkit.notation.meaning.ranges import listed_values
 from boundkit.notation.meaning.symbols import Context, Symbol
 from boundkit.notation.phrases import Binder, members
 from boundkit.paper.argument import rewriting
 from boundkit.paper.argument.chance.bayes import by_joints
 from boundkit.paper.argument.chance.densities import as_totals, is_divergence
-from boundkit.paper.argument.chance.draws import with_means_merged
+from boundkit.paper.argument.chance.draws import with_means_merged, without_signs
 from boundkit.paper.argument.chance.entropies import Entropies, information_in
+from boundkit.paper.argument.chance.unions import with_unions
 from boundkit.paper.argument.chance.variables import Piece, is_long, pieces_in
 from boundkit.paper.argument.chance.weights import (
     Averages,
@@ -36,55 +40,83 @@ type Independence = tuple[Sequence[Piece], Sequence[Piece], Sequence[Piece]]  # 
 
 
 def restated(goal: Goal, known: Knowledge) -> Iterator[Restated]:
-    parts, context = list(terms.subterms(goal.claim)), goal.scope.context
+    """Goals that suffice for it, each with the premises that bear on it in the same terms."""
     if not goal.claim.ops.isdisjoint({"versus", *phrases.MEANS}):
+        yield from _by_draws(goal, known)
         yield from _by_laws(goal, known)
     if (joints := by_joints(goal.claim)) is not goal.claim:
-        yield from _with_parts(replace(goal, claim=joints), known)
-    if {"sum", "chance"} <= goal.claim.ops and (
-        claim := with_chances_as_masses(goal.claim)
-    ) is not goal.claim:
-        goal, parts = replace(goal, claim=claim), list(terms.subterms(claim))
-        yield goal, ()
+        yield from _with_limits(_innermost_and_whole(replace(goal, claim=joints)), known)
+    claim = with_chances_as_masses(goal.claim) if {"sum", "chance"} <= goal.claim.ops else goal.claim
+    if claim is not goal.claim:
+        yield (goal := replace(goal, claim=claim)), ()
+    parts = list(terms.subterms(claim))
     masses = [part for part in parts if mass_of(part)]
     bound = goal.scope.bound.union(*(x.args[1].free for x in parts if x.op == "AsFunction"))
     has_masses = bool(masses) and all(bound.isdisjoint(x.free) for x in masses)
+    has_entropies = any(information_in(x, goal.scope.context) for x in parts)
     if has_masses and (found := _by_means(goal, known)):
         yield found
-    theories = [_by_entropies] * any(information_in(x, context) for x in parts) + [_by_ratios] * has_masses
-    for theory in theories:
-        for form in (*list(inner_goals(goal))[-1:], goal):
+    for theory in [_by_entropies] * has_entropies + [_by_ratios] * has_masses:
+        for form in _innermost_and_whole(goal):
             yield from theory(form, known)
 
 
-def _with_parts(goal: Goal, known: Knowledge) -> Iterator[Restated]:
-    for form in (*list(inner_goals(goal))[-1:], goal):
+def _innermost_and_whole(goal: Goal) -> list[Goal]:
+    return [*list(inner_goals(goal))[-1:], goal]
+
+
+def _with_limits(forms: Iterable[Goal], known: Knowledge) -> Iterator[Restated]:
+    for form in forms:
         yield form, tuple(limiting(known.rules, [form.phrase], form.scope, known))
 
 
+def _by_draws(goal: Goal, known: Knowledge) -> Iterator[Restated]:
+    (written,), context = explicit([goal.claim], goal.scope.context)
+    claim, signs = with_unions(with_means_merged(written)), dict[str, Instance]()
+    goal = replace(goal, scope=goal.scope._replace(context=context))
+    if "sum" in claim.ops:
+        noise, signs = _signs(goal, known)
+        claim = without_signs(claim, noise, signs.keys() - noise, context)
+    if claim is not written:
+        rewrites = [x for name, x in signs.items() if name in written.free]
+        whole = replace(goal, claim=claim, rewrites=(*goal.rewrites, *rewrites))
+        # A letter that a mean bound is free now, and what is said of the free one must not reach inside.
+        was_bound = not goal.claim.ops.isdisjoint(phrases.MEANS & phrases.BINDERS)
+        yield from _with_limits([whole] if was_bound else _innermost_and_whole(whole), known)
+
+
+def _signs(goal: Goal, known: Knowledge) -> tuple[set[str], dict[str, Instance]]:
+    """The letters for independent fair signs; and for each letter that is 1 or -1, what says so."""
+    stated = [x for x in _as_they_are(goal, known) if not x.rule.is_asserted]
+    draws = [(x, x.phrase.args[1]) for x in stated if x.phrase.op == r"\sim"]
+    fair = [x for x, law in draws if (named_law(law) or law).op == "Rademacher"]
+    memberships = (x for x in stated if x.phrase.op == r"\in")
+    listed = (x for x in memberships if {*listed_values(x.phrase.args[1])} == {ONE, -ONE})
+    whole = [x for x in (*fair, *listed) if x.phrase.args[0].op in ("variable", "sequence") or x.rule.general]
+    apart = (y for x in stated if x.phrase.op == "independent" for y in x.phrase.args)
+    independent = heads(Term("list", *apart))
+    noise = {name for x in whole if x in fair for name in heads(x.phrase.args[0]) & independent}
+    return noise, {name: x for x in whole for name in heads(x.phrase.args[0])}
+
+
 def _by_laws(goal: Goal, known: Knowledge) -> Iterator[Restated]:
-    means = (x for x in terms.subterms(goal.claim) if x.op in phrases.MEANS)
-    if any(not arg.ops.isdisjoint(phrases.MEANS) for x in means for arg in x.args):
-        (claim,), context = explicit([goal.claim], goal.scope.context)
-        if (merged := with_means_merged(claim)) is not claim:
-            yield from _with_parts(
-                replace(goal, claim=merged, scope=goal.scope._replace(context=context)), known
-            )
     own = {x.args[0].name for x in terms.subterms(goal.claim) if is_divergence(x)}
     defined = [rule for rule in known.rules if rule.subject in own]
     goal = rewriting.unfolded(goal, rewriting.equations_of(defined), known)
     if any(rule.subject in goal.claim.free for rule in defined):
         return
-    if (claim := as_totals(goal.claim, goal.scope.context)) is not goal.claim:
-        yield from _with_parts(replace(goal, claim=by_joints(claim)), known)
+    claim, facts = as_totals(goal.claim, goal.scope.context)
+    if claim is not goal.claim:
+        claim, *facts = by_joints(Term("list", claim, *facts)).args
+        yield from _with_limits(_innermost_and_whole(_with_facts(replace(goal, claim=claim), facts)), known)
 
 
 def _by_entropies(goal: Goal, known: Knowledge) -> Iterator[Restated]:
     context = goal.scope.context
     entropies = Entropies(goal.claim, known.rules, context)
-    if not entropies.applies or (claim := entropies.read(goal.claim, _variables_bound(goal))) is goal.claim:
-        return
     read = partial(entropies.read, bound=_variables_bound(goal))
+    if not entropies.applies or (claim := read(goal.claim)) is goal.claim:
+        return
     offers = [
         x._replace(phrase=read(x.phrase)) for x in limiting(known.rules, [goal.phrase], goal.scope, known)
     ]
