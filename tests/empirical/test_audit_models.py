@@ -38,7 +38,12 @@ def assert_audited_as_it_predicts(model, X, y):
     assert pickle.dumps(model) == before
     scheme = report.schemes[report.in_use]
     assert report.model_error == wrong.mean()
-    assert report.model_error_upper == bk.risk_bound(y, model.predict(X)).upper
+    tight = bk.risk_bound(y, model.predict(X)).upper
+    assert (
+        report.model_error_upper > tight
+        if "are copies" in str(report.notes)
+        else report.model_error_upper == tight
+    )
     if not scheme.averaging:
         assert scheme.class_errors == [wrong[np.asarray(y) == label].mean() for label in report.classes]
     if report.guarantee:
