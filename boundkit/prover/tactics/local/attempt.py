@@ -31,7 +31,8 @@ type Found = dict[str, Any]
 # Of CPU time: for the descent alone, for all searches together where no model shows the claim to be true, and
 # for the hunt that follows the models.
 GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.4, 0.1
-# Of the time that is left, for a long look. A step about vectors or extremes has a short proof or none.
+# Of the time that is left, for a long look. A claim about vectors or extremes, or an equation between means
+# and sums, has a short proof or none.
 _SHARE, _STRUCTURAL_SHARE = 0.8, 0.3
 _WORK = 4000
 _SHORT = 40  # parts of a claim
@@ -71,6 +72,7 @@ def solve(problem: Found, effort: Effort) -> Found:
         return problem | {"verdict": "refuted", "steps": []} | found
     before, goal = Clock.left(), certificate.first_goal(problem)
     is_structural = bool(problem.get("vectors") or goal.claim.ops & EXTREMES)
+    is_structural |= is_equation(goal) and {"MeanOf", "Sum"} <= goal.claim.ops
     share = _STRUCTURAL_SHARE if is_structural else _SHARE
     stages = [(problem, steps := _proof(goal, descent(DEPTH), effort, thorough(5), share))]
     spent = before - Clock.left()

@@ -225,7 +225,7 @@ def _compiled(term: Term) -> Code:
         return _symbol(term, codes)
     if op in terms.CHOICES:
         return lambda model, bound: codes[1 if codes[0](model, bound) else 2](model, bound)
-    function = partial(_compares, SIGNS[op]) if op in SIGNS else _FUNCTIONS[op]
+    function: Callable[..., Any] = partial(_compares, SIGNS[op]) if op in SIGNS else _FUNCTIONS[op]
     match codes:
         case [only]:
             return lambda model, bound: function(only(model, bound))
