@@ -35,9 +35,9 @@ from boundkit.paper.document.signs import usual_signs
 from boundkit.paper.document.stating import Link, Stater, Terms
 
 _STANDING = re.compile(
-    r"\b(?:we (?:\w+ )?assume|throughout|from now on|henceforth|in (?:this|the rest|what follows)"
-    r"|without loss of generality)\b"
+    r"\b(?:we (?:\w+ )?assume|throughout|from now on|henceforth|in (?:this|the rest|what follows))\b"
 )
+_BEYOND = re.compile(r"throughout|from now on|henceforth|without loss of generality")  # the definition itself
 _SETTLED = re.compile(r"\b(?:trivial\w*|obvious|immediate|is clear|are done|nothing to|vacuous)\b")
 _IN_SPACE = frozenset({"norm", "inner", "transpose", "gradient", "dot", "trace", "det"})
 
@@ -139,7 +139,7 @@ class Arguer:
                 or outline.opening is SUPPOSE
                 or (is_running_text and _STANDING.search(self.words))
             )
-            if scopes.block.kind is Kind.DEFINITION and slot.mood is SUPPOSE and _STANDING.match(self.words):
+            if scopes.block.kind is Kind.DEFINITION and slot.mood is SUPPOSE and _BEYOND.match(self.words):
                 return Terms(outline.section_home, Standing.LASTING)
             return Terms(outline.supposing, Standing.LASTING if lasts else Standing.PASSING)
         return Terms(here, Standing.PASSING)

@@ -14,7 +14,12 @@ from boundkit.paper.document.moods import ATTACHING, CHOOSE, CLAIM, LET, PLAIN, 
 from boundkit.paper.document.scopes import UNSEEN, Fact, Kind, Scope, Scopes, Standing
 from boundkit.paper.document.sentences import Slot
 
-_VERB = re.compile(r"(?:is|are|be|has|denotes?)\b(?! (?:false|true|not|equiv|impos|immed|clear|obvi|triv))")
+_VERB = re.compile(
+    r"(?:is|are|be|has|denotes?)\b(?! (?:false|true|not|equiv|impos|immed|clear|obvi|triv|wrong|incorrect"
+    r"|possible|satisfied|violated|solved))"
+)
+_REJECTED = re.compile(r"(?:would|fails?|is (?:wrong|incorrect|false))\b")
+_DERIVED = re.compile(r"\b(?:expand|simplif|rewrit|rearrang|substitut|plug|equivalent|see\b|yield)")
 _COPULA = re.compile(r"\b(?:is|are|as|be|to|at|that)$")
 _NAMING = re.compile(
     r"\b(?:is|are|as|be|(?:the|an?|our)(?: [\w-]+){1,3}|(?:bet|play|predict|compute|output)s?)$"
@@ -25,7 +30,8 @@ _PRESENTING = re.compile(
     r"|recursion|action|repeat)s?(?: is| are)?\W*$|^in (?:this|the) [\w -]+,$"
 )
 _DISTANT = re.compile(
-    r"\b(?:example|instance|say|typical\w*|e\.g|case|condition|equation|inequality|identity|bound)\b"
+    r"\b(?:example|instance|say|typical\w*|e\.g|case|condition|equation|inequality|identity|bound"
+    r"|event|not|never|naive)\b"
 )
 
 
@@ -90,7 +96,10 @@ class Definitions:
         if slot.cue in ATTACHING and (subject.op in CALLS or slot.cue != "with") and slot.mood is not CLAIM:
             return Reading.OTHER
         is_near = any(x.section == section for x in earlier)
-        if value and self._is_presented(slot, subject, value, is_near=is_near):
+        if slot.mood is PLAIN and _REJECTED.match(slot.tail):
+            return Reading.OTHER
+        is_rewritten = earlier and slot.mood is CLAIM and (slot.concluded or _DERIVED.search(slot.lead))
+        if value and not is_rewritten and self._is_presented(slot, subject, value, is_near=is_near):
             return Reading.IMPLICIT
         is_defined = self.scopes.of(head_of(subject).name).symbol.made_of is not None
         if slot.cue == "consider" and slot.noun.endswith("equation"):
@@ -156,7 +165,9 @@ class Definitions:
         if self.scopes.block.assigns and slot.mood in (PLAIN, CLAIM):
             return is_said
         if slot.mood is SUPPOSE:
-            return is_function and (is_said or slot.named or slot.lead.endswith(" as"))
+            return is_function and (
+                is_said or slot.named or slot.lead.endswith(("written as", "expressed as"))
+            )
         if is_function and _VERB.match(slot.tail) and not _DISTANT.search(slot.lead):  # f(x) = ... is convex
             is_apposed = slot.mood is CLAIM and slot.displayed and not slot.concluded and slot.lead == ","
             return slot.mood is PLAIN or is_apposed or (is_said and slot.mood in (CLAIM, LET))

@@ -30,7 +30,7 @@ _RANDOM = {"random": True}
 _WHOLE = {"sort": NUMBER, "integer": True}
 # By the last noun before any preposition.
 _NOUNS: dict[str, dict[str, Any]] = {
-    "matri(?:x|ces)|rotation|operator|hessian|jacobian|(?:semi-?)?definite|psd|hermitian"
+    "matri(?:x|ces)|operator|hessian|jacobian|(?:semi-?)?definite|psd|hermitian"
     "|(?:orthogonal|linear) (?:projection|transformation)|§×": {"sort": MATRIX},
     r"complex(?:-valued)?(?: number| scalar| root| variable| eigenvalue| zero| coefficient)?"
     r"|imaginary(?: \w+)?|quaternion|permutation"
@@ -182,7 +182,7 @@ _SAYINGS: dict[str, Saying] = {
     r"non-?increasing|(?<![\w-])(?:monotonically )?decreasing": _property("decreasing"),
     rf"^(?=(?:be|is|denotes?) (?:an?|the|any) (?:unique |global )*minimi[sz]er of {_SLOT}\W*$)": _minimiser,
     r"symmetric(?=.*matri)|(?=(?:psd|positive[ -](?:semi-? ?)?definite) matri)": _property("symmetric"),
-    r"(?:orthogonal|rotation)(?= matri)|(?=rotation$)": _orthonormal(rows=True),
+    r"(?<![\w-])(?:orthogonal|rotation)(?= matri)": _orthonormal(rows=True),
     r"orthonormal(?= matri| columns)": _orthonormal(rows=False),
     r"(?:zero[- ]mean|mean[- ]zero|cent(?:er|r)ed)(?! at)": _mean("mean", _E, ZERO),
     rf"(?:finite )?(?:mean|expectation) {_SLOT}": _mean("mean", _E),
@@ -270,7 +270,7 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     said.predicated = predicated
     if not (before or after):
         return said
-    words = f"{before} {after}".strip()
+    words = _by_shape(f"{before} {after}".strip(), group[0])
     lefts = [
         x.sides[0] if x.sides[0].free else x.sides[-1 if len(x.sides) < 3 else 1] for x in group if x.sides
     ]
@@ -309,6 +309,14 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
         said.fields |= {"tied_to": own - whole.free} if own - whole.free else {}
     said.unread = bool(_IDLE.sub("", words).replace("the", "").strip())
     return said
+
+
+def _by_shape(words: str, slot: Slot) -> str:
+    """A rotation in R^{n x n} is a matrix, and an orthogonal one in R^{n x k} has only its columns so."""
+    sizes = [x.args for side in slot.sides[1:] for x in terms.subterms(side) if x.op == r"\times"]
+    if sizes and len(set(sizes[0])) > 1:
+        return words.replace("orthogonal matri", "orthonormal matri")
+    return f"{words} matrix" if sizes and words.endswith("rotation") else words
 
 
 def _is_shape(slot: Slot) -> bool:

@@ -191,6 +191,9 @@ class Introductions:
         scripts, _ = shapes.places_of(name)
         is_entry = bool(scripts) and (slot.mood is not LET or not all(x.name for x in scripts))
         is_repeated = slot.links and {x.phrase for x in facts}.issuperset(slot.links)
+        is_repeated = is_repeated and not (
+            slot.mood is FOR and old.described and not scopes.of(letter).meaning
+        )
         is_given = any(fact in outer.given for fact in facts for outer in scopes.open)
         is_new = letter in self.new and not (slot.mood is FOR and old.made_of is not None)
         if is_new or is_entry or is_repeated or (name.op in CALLS and slot.mood is not LET):

@@ -10,21 +10,14 @@ from boundkit.paper.document.moods import GOAL, MENTION
 from boundkit.paper.document.scopes import Scopes
 from boundkit.paper.document.sentences import Slot
 
-# The nouns for such a letter, and the properties that it is the constant of.
-_USUAL = {
-    ">": (
-        r"step[- ]?size|learning rate|tolerance|(?:smoothness|strong convexity) (?:constant|parameter)",
-        r"(?:strongly[- ]con(?:vex|cave)|smooth)",
-    ),
-    ">=": (r"radius|diameter|standard deviation|lipschitz constant|regulari[sz]ation parameter", "lipschitz"),
-}
-_PATTERNS = {
-    op: re.compile(
-        rf"\b(?:{nouns})s?(?: is| of)? §|§ (?:is|are|be|denotes?) (?:[\w-]+ ){{1,2}}(?:{nouns})s?(?! ?[\w-])"
-        rf"|§ -\s*{properties}\b"
-    )
-    for op, (nouns, properties) in _USUAL.items()
-}
+_NOUN = (
+    r"(?:step[- ]?size|learning rate|tolerance|radius|diameter"
+    r"|(?:lipschitz|smoothness|strong convexity) (?:constant|parameter))s?"
+)
+_POSITIVE = re.compile(
+    rf"\b{_NOUN}(?: is| of)? §|§ (?:is|are|be|denotes?) (?:[\w-]+ ){{1,2}}{_NOUN}(?! ?[\w-])"
+    r"|§ - ?(?:strongly[- ]con(?:vex|cave)|smooth|lipschitz)\b"
+)
 _OTHERWISE = re.compile(
     r"\b(?:negative|zero|signed|log\w*|any sign|possibly|matri\w+|chang\w+|differen\w+)\b"
 )
@@ -42,13 +35,16 @@ def usual_signs(
         ):
             continue
         name, words = slot.sides[0], f"{slot.lead[-50:]} § {slot.tail[:50]}"
-        op = next((op for op, pattern in _PATTERNS.items() if pattern.search(words)), None)
-        if op is None or _OTHERWISE.search(words) or (name.args and not shapes.running(name)):
+        if (
+            not _POSITIVE.search(words)
+            or _OTHERWISE.search(words)
+            or (name.args and not shapes.running(name))
+        ):
             continue
         letter = head_of(name).name
         said = (*(x.claim for x in scopes.facts_on(letter)), *(x for other in sentence for x in other.links))
         if not any(_limits_from_below(phrase, letter) for phrase in said):
-            yield slot, Term(op, name, ZERO)
+            yield slot, Term(">", name, ZERO)
 
 
 def _limits_from_below(phrase: Term, letter: str) -> bool:
