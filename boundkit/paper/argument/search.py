@@ -110,9 +110,7 @@ class _Search:
     def glanced(self, plan: Plan, posed: Argument) -> Argument:
         """One stale or odd premise may hinder a proof that needs only the ranges of its letters."""
         found = self.settled(plan, posed, Effort.GLANCE)
-        has_law = any("Distributed" in x.ops for x in posed.question.assumptions)  # it may lead astray
-        is_hindered = found.verdict.cause in _HINDERED or (has_law and posed.question.claim.op != "Eq")
-        if not plan.offers or found.verdict.status is Status.PROVED or not is_hindered:
+        if not plan.offers or found.verdict.status is Status.PROVED or found.verdict.cause not in _HINDERED:
             return found
         bare = Plan(plan.goal, tuple(filter(_is_range, plan.offers)))
         other = self.settled(bare, self.posed(bare), Effort.GLANCE)
