@@ -3,19 +3,23 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import has_fit_parameter, validate_data
 
 from boundkit.arrays import Array, Floats, Integers, Rows
 from boundkit.empirical.copies import firsts, originals
+from boundkit.empirical.jitter import jittered_share
+from boundkit.empirical.likeness import comparable, stacked
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner
 
@@ -59,12 +63,13 @@ def open_bags(ensemble: Learner, X: Rows, y: ArrayLike) -> Bags:
     X, truth = _as_fitted(ensemble, X, y)
     samples = ensemble.estimators_samples_
     features = getattr(ensemble, "estimators_features_", [slice(None)] * len(samples))
-    if not len(samples) == len(ensemble.estimators_) == ensemble.n_estimators:
-        raise InputError(
-            "the ensemble has lost track of its members' bags, as after picking members, or bagging with "
-            "warm_start; fit it in one go"
-        )
     in_forest = not isinstance(ensemble, BaggingClassifier)
+    whole = len(samples) == len(ensemble.estimators_) == ensemble.n_estimators
+    if not whole or (in_forest and _trees_were_picked(ensemble)):
+        raise InputError(
+            "the members are not those of one fit, as after picking or merging members, or bagging with "
+            "warm_start; fit the ensemble in one go"
+        )
     members = [
         Member(*parts, in_forest) for parts in zip(ensemble.estimators_, samples, features, strict=True)
     ]
@@ -82,12 +87,28 @@ def open_bags(ensemble: Learner, X: Rows, y: ArrayLike) -> Bags:
     return replace(bags, copied=_copied(X, truth))
 
 
+def _trees_were_picked(forest: Learner) -> bool:
+    """Trees that were picked for their votes have seen their out-of-bag rows. Only a seed can show it."""
+    if not isinstance(forest.random_state, Integral):
+        return False
+    seeds = check_random_state(forest.random_state).randint(np.iinfo(np.int32).max, size=len(forest))
+    return [tree.random_state for tree in forest] != seeds.tolist()
+
+
 def _copied(X: Rows, truth: Integers) -> Integers:
-    original = originals(X, truth)
-    if (copies := len(truth) - len(firsts(original))) > MOST_COPIES * len(truth):
+    rows, original = np.arange(len(truth)), originals(X, truth)
+    if (original != rows).any():
+        # Rows with nothing in them, as of empty texts, repeat by chance however rich the others are.
+        filled = np.flatnonzero(abs(comparable(stacked(X))).sum(axis=1))
+        if 0 < len(filled) < len(rows):
+            original = rows.copy()
+            original[filled] = filled[originals(X[filled], truth[filled])]
+    share = max(1 - len(firsts(original)) / len(rows), jittered_share(X, truth))
+    if share > MOST_COPIES:
         raise InputError(
-            f"{copies:,} of the {len(truth):,} training rows are copies of others, so a member has seen rows "
-            "that are out of its bag; fit on the rows before they were copied or oversampled"
+            f"about {min(share, 0.99):.0%} of the training rows are copies of others, exact or with noise, "
+            "so a member has seen rows that are out of its bag; fit on the rows before they were copied or "
+            "oversampled"
         )
     return np.flatnonzero(np.bincount(original)[original] > 1)
 
@@ -111,6 +132,8 @@ def _check_design(ensemble: Learner) -> None:
         raise InputError(f"this {name} is not fitted yet")
     if getattr(ensemble, "n_outputs_", 1) > 1:
         raise InputError(f"this {name} has {ensemble.n_outputs_} outputs, and the bound is for one")
+    if is_regressor(ensemble.estimator_):
+        raise InputError(f"the members of this {name} are regressors, and the bound is for classifiers")
     if any(isinstance(part, FrozenEstimator) for part in ensemble.get_params().values()):
         raise InputError("a FrozenEstimator is not fitted on a member's bag, and may have seen all rows")
     if ensemble._sample_weight is not None and np.ptp(ensemble._sample_weight) > 0:
@@ -122,9 +145,9 @@ def _check_design(ensemble: Learner) -> None:
 
 def _as_fitted(ensemble: Learner, X: Rows, y: ArrayLike) -> tuple[Rows, Integers]:
     """The rows as the ensemble hands them to its members, and the labels' places among its classes."""
-    labels = np.asarray(y)
-    labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
     try:
+        labels = np.asarray(y)
+        labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
         if isinstance(ensemble, BaggingClassifier):
             X = validate_data(
                 ensemble, X, reset=False, accept_sparse="csr", dtype=None, ensure_all_finite=False
@@ -170,18 +193,22 @@ def _check_by_refitting(member: Member, bags: Bags, weights: Array) -> None:
 
     rows = np.arange(len(weights))
     # scikit-learn hands all rows to a member that takes weights, with weight 0 outside the bag.
-    if not has_fit_parameter(member.model, "sample_weight"):
-        if comes_back(member.bag):
-            return
-    elif comes_back(np.where(weights > 0, rows, member.bag[0]), sample_weight=weights):
+    # With metadata routing it may hand over the bag alone even then.
+    weighted = has_fit_parameter(member.model, "sample_weight")
+    if weighted and comes_back(np.where(weights > 0, rows, member.bag[0]), sample_weight=weights):
         return
-    elif comes_back(rows, sample_weight=weights):
+    if comes_back(member.bag):
+        return
+    if weighted and comes_back(rows, sample_weight=weights):
         raise InputError(
             f"this {type(member.model).__name__} depends on rows outside its bag, which it is given with "
-            "weight 0, as gamma='scale', class_weight='balanced' and rare categories do; bag "
-            "make_pipeline(estimator), which is given its bag alone"
+            "weight 0, as through gamma='scale', class_weight='balanced', binning, or a rare class or "
+            "category; use BaggingClassifier(make_pipeline(estimator)), whose members get their bags alone"
         )
-    raise InputError(f"{_OTHER_ROWS}: a member's bag of them does not give that member again")
+    raise InputError(
+        f"{_OTHER_ROWS}, or its members' fits are random and take no seed: a member's bag of these rows "
+        "does not give that member again"
+    )
 
 
 def _outputs(member: Member, bags: Bags) -> Iterator[Floats]:

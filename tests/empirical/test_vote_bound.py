@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse, stats
+from sklearn import config_context
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.ensemble import (
     AdaBoostClassifier,
@@ -18,18 +19,19 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import boundkit as bk
 from boundkit import testing
 from boundkit.empirical import votes
 from boundkit.empirical.bags import open_bags
+from boundkit.empirical.jitter import jittered_share
 
 ALL, LABELS = make_blobs(5500, 4, centers=4, cluster_std=2.5, random_state=1)
 X, y = ALL[:500], LABELS[:500]
@@ -110,6 +112,12 @@ def test_a_forest_may_be_grown_on_the_same_rows():
     assert bk.vote_bound(grown, X, y) == bk.vote_bound(forest().fit(X, y), X, y)
 
 
+def test_a_member_that_takes_weights_may_be_given_its_bag_alone():
+    with config_context(enable_metadata_routing=True):
+        model = bagging(SGDClassifier().set_fit_request(sample_weight=False), n_estimators=3).fit(X, y)
+    assert 1 - model.score(ALL[500:], LABELS[500:]) < bk.vote_bound(model, X, y).upper
+
+
 def test_categories_must_be_in_every_bag():
     common = np.c_[X, np.random.default_rng(0).integers(3, size=500)]
     assert bk.vote_bound(forest(categorical_features=[4]).fit(common, y % 2), common, y % 2).upper < 1
@@ -172,10 +180,9 @@ class Subclass(RandomForestClassifier):
     pass
 
 
-def picked():
-    model = forest().fit(X, y)
-    model.estimators_ = model.estimators_[:4]
-    return model
+def picked(model, **options):
+    model.estimators_ = model.fit(X, y).estimators_[::2]
+    return model.set_params(**options)
 
 
 def regrown(model, rows):
@@ -208,8 +215,11 @@ def regrown(model, rows):
             lambda: bagging(make_pipeline(FrozenEstimator(StandardScaler().fit(X)), SVC())).fit(X, y),
             "FrozenEstimator",
         ),
-        (picked, "lost track"),
-        (lambda: regrown(bagging(), slice(500)), "lost track"),
+        (lambda: bagging(DecisionTreeRegressor()).fit(X, y), "are regressors"),
+        (lambda: picked(forest()), "not those of one fit"),
+        (lambda: picked(forest(), n_estimators=4), "not those of one fit"),
+        (lambda: picked(bagging(), n_estimators=4), "not those of one fit"),
+        (lambda: regrown(bagging(), slice(500)), "not those of one fit"),
         (lambda: regrown(forest(), slice(500, 1000)), "not the rows"),
     ],
 )
@@ -233,6 +243,7 @@ SWAPPED = np.r_[np.flatnonzero(y != y[0])[0], 1:500]
         (X, y[SWAPPED]),
         (X, y.astype(str)),
         (X, y[:-1]),
+        (X, [[0], [0, 1]]),
         (X.round(1), y),
     ],
 )
@@ -247,6 +258,47 @@ def test_other_rows_are_refused(model, rows, labels):
 def test_copied_rows_are_refused(source):
     with pytest.raises(bk.InputError, match="copies of others"):
         bk.vote_bound(forest().fit(X[source], y[source]), X[source], y[source])
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-3, 0.02])
+@pytest.mark.parametrize(
+    "source",
+    [
+        np.tile(np.arange(200), 3),
+        np.repeat(np.arange(60), 20),
+        np.r_[:500, np.tile(np.flatnonzero(y == 0), 4)],
+        np.r_[:500, np.random.default_rng(0).choice(np.flatnonzero(y == 0), 600)],
+    ],
+)
+def test_copies_with_noise_are_refused(source, noise):
+    rows = X[source] + np.random.default_rng(0).normal(0, noise, (len(source), 4))
+    with pytest.raises(bk.InputError, match="copies of others"):
+        bk.vote_bound(forest(n_estimators=2).fit(rows, y[source]), rows, y[source])
+
+
+def test_clumps_of_independent_draws_are_no_copies():
+    rng = np.random.default_rng(0)
+    line, cell = rng.normal(size=(1000, 1)), rng.integers(150, size=1000)
+    for rows, labels in [
+        (line, (line[:, 0] > 0).astype(int)),
+        (np.c_[np.eye(150)[cell], rng.lognormal(0, 3, (1000, 3))], cell % 2),
+        *(
+            (np.c_[rng.integers(2, size=(400, 6)), rng.lognormal(0, 3, (400, 2))], y[:400] * 0)
+            for _ in range(20)
+        ),
+        (rng.integers(4, size=(1000, 4)), cell * 0),
+        make_blobs(1000, 8, centers=100, cluster_std=0.1, random_state=0),
+    ]:
+        assert jittered_share(rows, labels) == 0
+
+
+@pytest.mark.parametrize("blank", [np.zeros_like, lambda X: X * np.nan])
+def test_blank_rows_are_no_copies(blank):
+    rows = np.where(np.random.default_rng(0).random((500, 1)) < 0.2, blank(X), X)
+    assert bk.vote_bound(forest().fit(rows, y), rows, y).copied_rows == 0
+    rows, labels = np.tile(rows, (2, 1)), np.tile(y, 2)
+    with pytest.raises(bk.InputError, match="copies of others"):
+        bk.vote_bound(forest().fit(rows, labels), rows, labels)
 
 
 def test_a_few_copies_count_as_mistakes():
