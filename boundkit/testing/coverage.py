@@ -46,10 +46,12 @@ def assert_coverage(limit: Limit, m: int = 100, delta: float | Fraction = 0.05, 
     """
     __tracebackhide__ = True
     limits = _limits(limit, m, delta, values)
+    # A limit may take a float for its decimal or for its binary value.
+    allowed = max(as_chance("delta", delta), Fraction(delta) if isinstance(delta, float) else Fraction())
     with ctx.workprec(_BITS):
         error, chance = _worst(limits)
         miss = Miss(to_float(error, Rounding.UP), float(chance))
-        if not chance > _ball(as_chance("delta", delta)):
+        if not chance > _ball(allowed):
             return miss
     below = [str(count) for count, start in enumerate(limits) if start is not None and start <= error]
     undefined = [str(count) for count, start in enumerate(limits) if start is None]
@@ -64,7 +66,11 @@ def assert_coverage(limit: Limit, m: int = 100, delta: float | Fraction = 0.05, 
 def as_chance(name: str, value: float | Fraction) -> Fraction:
     if not isinstance(value, Real) or not 0 < value < 1:
         raise InputError(f"{name} must be between 0 and 1, such as 0.05, not {value!r}")
-    return value if isinstance(value, Fraction) else spelled(value)
+    return _exactly(value) if isinstance(value, Rational) else spelled(value)
+
+
+def _exactly(value: Rational) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def name_of(limit: Limit) -> str:
@@ -74,8 +80,10 @@ def name_of(limit: Limit) -> str:
 def first_missed(value: Any) -> Fraction | None:
     """The least true error that counts as above a limit, or None for NaN."""
     if isinstance(value, Rational):
-        return Fraction(int(value.numerator), int(value.denominator)) + _JUST_ABOVE
+        return _exactly(value) + _JUST_ABOVE
     try:
+        if isinstance(value, str | complex):  # float() would take a text, or drop numpy's imaginary part
+            raise TypeError
         number = float(value)
     except (TypeError, ValueError) as error:
         raise InputError(

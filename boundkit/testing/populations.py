@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import accumulate
-from math import comb
+from math import comb, isnan
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ Population = tuple[Rows, ArrayLike]
 
 
 def error_rate(model: Learner, X: Rows, y: Array) -> Fraction:
-    return Fraction(int(np.count_nonzero(np.asarray(model.predict(X)) != y)), len(y))
+    return Fraction(int(np.count_nonzero(np.reshape(model.predict(X), y.shape) != y)), len(y))
 
 
 def assert_training_coverage(
@@ -76,12 +76,15 @@ def assert_training_coverage(
         if y.shape != X.shape[:1] or not len(y):
             raise InputError(f"a population has {X.shape[0]:,} rows, and labels of shape {y.shape}")
         # Hypothesis seeks out rare cases, so it must not draw the samples: the bound may fail on rare ones.
-        rng, misses = np.random.default_rng(seed), 0
+        rng, misses, trained = np.random.default_rng(seed), 0, False
         for run in range(1, runs + 1):
             rows = rng.integers(len(y), size=m)
             if (model := _fitted(learner, take(X, rows), y[rows], rng)) is None:
                 continue
             claimed, true = limit(model, take(X, rows), y[rows], delta), risk(model, X, y)
+            if isnan(true):
+                raise InputError("risk gave NaN for the true error, so no limit can be judged")
+            trained = True
             misses += (start := first_missed(claimed)) is None or true >= start
             if misses == too_many:
                 raise AssertionError(
@@ -90,6 +93,10 @@ def assert_training_coverage(
                     f"against {float(true):.4g}\n  with delta = {delta}, a valid limit fails this test with "
                     f"probability at most {false_alarm}"
                 )
+        if not trained:
+            raise InputError(
+                f"the learner refused all {runs} samples, each of one class, so nothing was tested"
+            )
 
     # Shrinking would train thousands of models, to find a population that only just fails.
     settings(SEEDED, max_examples=max_examples, phases=[Phase.generate])(given(populations)(holds))()

@@ -170,6 +170,17 @@ def test_the_alarm_is_the_exact_binomial_test(runs):
 
 def test_a_sample_of_one_class_is_no_obstacle():
     testing.assert_training_coverage(lambda *_: 1, LogisticRegression(), arcs(2, 1), m=2, runs=10)
+    with pytest.raises(bk.InputError, match="nothing was tested"):
+        testing.assert_training_coverage(lambda *_: 0, LogisticRegression(), arcs(2, 1), m=1, runs=10)
+
+
+def test_predictions_may_come_as_a_column():
+    class Column(Stump):
+        def predict(self, X):
+            return super().predict(X)[:, None]
+
+    X, y = arcs(2, 2)
+    assert error_rate(Column().fit(X, y), X, y) == error_rate(Stump().fit(X, y), X, y)
 
 
 @pytest.mark.parametrize(
@@ -179,6 +190,7 @@ def test_a_sample_of_one_class_is_no_obstacle():
         (None, {"false_alarm": 0}, "false_alarm must be"),
         (testing.datasets, {}, "must be a strategy"),
         (([[1], [2]], [0]), {}, "has 2 rows"),
+        (arcs(2, 1), {"risk": lambda *_: math.nan}, "risk gave NaN"),
     ],
 )
 def test_bad_input_is_named(populations, options, message):

@@ -6,6 +6,7 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -59,6 +60,12 @@ def test_an_exact_limit_gets_no_allowance():
     failure(lambda count, m, delta: 1 if count else 1 - delta - F(1, 10**20), m=1, delta=F(1, 20))
 
 
+@pytest.mark.parametrize("delta", [0.05, 0.3, sympy.Rational(1, 3)])
+def test_an_exact_limit_is_held_to_the_delta_that_it_was_given(delta):
+    miss = testing.assert_coverage(lambda count, m, delta: 1 if count else 1 - F(delta), 1, delta)
+    assert miss.chance == float(delta)
+
+
 def test_a_peak_between_two_limits_is_found():
     def blind_at_30(count, m, delta):
         return 0 if count == 30 else 1
@@ -106,6 +113,8 @@ def test_a_bound_is_a_limit():
         (0.3, {}, "must be a function"),
         (lambda *_: (0, 1), {}, "must be one number"),
         (lambda *_: None, {}, "must be one number"),
+        (lambda *_: "1", {}, "must be one number"),
+        (lambda *_: np.complex128(1 + 1j), {}, "must be one number"),
         (bk.bounds.max_win, {}, "no upper limit in m"),
     ],
 )
