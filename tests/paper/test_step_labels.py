@@ -117,12 +117,15 @@ def test_a_slip_among_unknown_parts_or_unread_words_is_refuted(paper, mend):
         r"Since $c$ is a codeword, \[ H(c) + H(e) = H(e). \]",
         r"\[ 2x + \mathrm{const} = x + x \]",
         r"\[ 2 O(n) = O(n) \]",
+        r"The sequence repeats, so $Y_{j+3} = Y_{j+6}$.",
+        r"Let $g(s) = 0$ for $s > 1$. Then \[ g(u) + c = c + \log(1/u). \]",
+        r"The totals agree, so \[ \sum_{j=1}^n (r_j + p(j) - q(j)) = \sum_{j=1}^n r_j. \]",
         r"This is roughly \[ \frac{f(n)}{2} = f(n). \]",
         r"Let $s$ be a random sign. \[ \mathbb{E}[\max(s a, b)] = \mathbb{E}[\max(-s a, b)] \]",
     ],
 )
 def test_an_edit_that_may_make_no_difference_refutes_nothing(paper):
-    assert steps(paper)[-1].label != "refuted"
+    assert "refuted" not in [step.label for step in steps(paper)]
 
 
 def test_an_index_left_loose_is_mended_by_its_sum():

@@ -108,10 +108,10 @@ class Grounds:
 
     def is_telling(self, mend: Mend) -> bool:
         """Whether no true step would be mended so, short of a fact that makes it pointless to write."""
-        left, right = mend.claim.args
-        if mend.kind is Kind.DIRECTION:  # the other half of an equation is a step of its own
-            stated = (x for premise in self.question.assumptions for x in asserted(premise))
-            return mend.new.op[0] != mend.old.op[0] and not any({left, right} == set(x.args) for x in stated)
+        if mend.kind is Kind.DIRECTION:
+            return mend.new.op[0] != mend.old.op[0] and self._is_telling_of_a_turn(mend.claim)
+        if mend.kind is Kind.SIGN and mend.is_hidden and not self.written.ops.isdisjoint(MEANS):
+            return False  # a law may be symmetric
         if mend.is_idle or mend.kind is Kind.LETTER:  # two letters may be equal
             return False
         if mend.claim.op != "Eq":
@@ -123,8 +123,16 @@ class Grounds:
         is_power = _exponents(mend.claim) != _exponents(self.claim)  # x**2 = x holds of 0 and 1
         if mend.kind in (Kind.CONSTANT, Kind.SIGN) and not (mend.is_hidden or is_power):
             return True
-        is_of_counts = self.claim.free <= COUNTING_LETTERS.intersection(self.question.integers)
+        is_of_counts = self.written.free <= COUNTING_LETTERS.intersection(self.question.integers)
         return mend.kind in (Kind.SUM, Kind.OPERATOR) or is_of_counts or not self._is_symmetry(mend)
+
+    def _is_telling_of_a_turn(self, turned: Term) -> bool:
+        """The other half of an equation is a step of its own, and so is that a term vanishes."""
+        stated = (x for premise in self.question.assumptions for x in asserted(premise))
+        rest = uncancelled(turned)
+        if any(set(turned.args) == set(x.args) for x in stated) or (len(rest) == 1 and "call" in rest[0].ops):
+            return False
+        return self.claim is self.written or not self._is_parted(turned)  # or a rewrite has lost a side
 
     def _may_be_neutral(self, piece: Term, kind: Kind) -> bool:
         """A term may be 0 and a factor 1, but a step that relied on that would be rid of it on one side."""
@@ -140,9 +148,9 @@ class Grounds:
         """Whether the step says just that one edit makes no difference, as f(-x) = f(x) does."""
         is_little = all(len(list(terms.subterms(side))) <= _LITTLE for side in self.written.args)
         may_be_felt = mend.kind in (Kind.CONSTANT, Kind.INDEX) or not mend.is_hidden
-        is_mean = not self.written.ops.isdisjoint(MEANS)
-        is_written = self.claim is self.written or is_mean
-        return is_written and (is_little or not may_be_felt) and self._is_copy
+        is_written = self.claim is self.written or not self.written.ops.isdisjoint(MEANS)
+        is_evident = is_little and mend.is_hidden
+        return (is_evident or (is_written and (is_little or not may_be_felt))) and self._is_copy
 
     def _is_telling_of_a_bound(self, mend: Mend) -> bool:
         """Unread facts may give p <= 1/2, a <= 2a, a - b > 0, or a known bound at other values."""
@@ -156,7 +164,7 @@ class Grounds:
         if mend.piece and self._may_be_neutral(mend.piece, mend.kind):
             return False
         if mend.is_recalled:
-            return mend.kind is not Kind.INDEX
+            return mend.kind is not Kind.INDEX and self._is_sharp(mend)
         if mend.kind is Kind.TERM or (mend.kind is Kind.SIGN and not mend.old.free):
             return False
         if mend.piece in mend.old.args:  # a factor that is there may be at least 1

@@ -266,14 +266,13 @@ class Inquiry:
                 is_likely = mend.claim.op == "Eq" or mend.kind is Kind.DIRECTION or not self.gap
                 is_bare = telling and not mend.is_recalled  # or else x + y <= x would be refuted
                 usual = Condition(tuple(conditions.domain)) if is_bare else conditions.usual
-                mended = usual.added_to(replace(question, claim=mend.claim))
+                _, *owed = terms.conjuncts(attempt.question.claim)  # a rewrite may have a condition
+                mended = usual.added_to(replace(attempt.question, claim=terms.conjunction(mend.claim, *owed)))
                 if effort := self._enough_effort(mended, is_promising=is_likely and not place):
                     yield Miss(mend, question, self.asker.ask(mended, self.timeout, effort).used)
                     break
 
     def _edits(self, attempt: Argument, samples: Samples, telling: bool) -> Iterator[Mend]:
-        if samples.question.claim.op == "And" != self.argument.question.claim.op:
-            return  # it was rewritten under a condition that is yet to be shown
         grounds = Grounds(samples, self.formula.context, self.grounds.claim)
         is_part, is_inside = not self._is_whole(samples.question), self._is_inside_unknown(attempt)
         is_turn = (

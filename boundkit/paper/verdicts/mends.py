@@ -302,9 +302,12 @@ class _Editor:
 
     def _signs_and_squares(self, place: Place) -> Iterator[Edit]:
         part = place.part
-        if part.op == "neg" or part.value < 0:
+        if part.op == "neg" or (part.value < 0 and place.is_summand):
             yield Edit(Kind.SIGN, -part, how="with a plus sign before {new}")
-        elif place.is_summand or part.op == "number":
+        elif part.op == "*" and part.args[0].value < 0:
+            rest = terms.multiply(-part.args[0], *part.args[1:])
+            yield Edit(Kind.SIGN, rest, how="with a plus sign before {new}")
+        elif place.is_summand and place.parent.op != "neg":
             yield Edit(Kind.SIGN, -part, how="with a minus sign before {old}")
         if part.op == "number":
             yield from [Edit(Kind.SQUARE, Term("sqrt", part))] * (part.value > 1)
