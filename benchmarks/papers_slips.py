@@ -35,6 +35,7 @@ _KINDS: dict[str, tuple[str, Change]] = {
     "relation": (_RELATIONS, lambda x, _: "\\" + _TURNED[x[1]]),
     "square": (r"\^(?:2|\{2\})|\\sqrt(?=\{)", lambda *_: ""),
     "factor": (_FACTOR, lambda *_: " "),
+    "term": (rf"(?<=[\w)}}])\s*[-+]\s*{_LETTER}(?=\s*[-+)=]|\s*$)", lambda *_: " "),
     "index": (r"_(?:([ijknt])|\{([ijknt])(?:[-+]1)?\})", _other_index),
     "limit": (r"(?<=[a-z]=)[01](?=\}\^)", lambda x, _: str(1 - int(x[0]))),
     "operator": (_OPERATORS, lambda x, _: "\\" + _TURNED[x[1]]),
