@@ -38,6 +38,9 @@ class Planner:
     def extra_for(self, goal: Goal) -> list[Term]:
         return [phrase for phrase in self.extra if phrase.free.isdisjoint(goal.scope.bound)]
 
+    def hides_a_dependence(self, goal: Goal) -> bool:
+        return rewriting.with_dependence_shown(goal, self.equations, self.known) is not goal
+
     def plans(self, goal: Goal) -> Iterator[Plan]:
         shown = rewriting.with_dependence_shown(goal, self.equations, self.known)
         return filter(self._is_hopeful, self._plans(shown)) if shown else iter(())

@@ -44,6 +44,7 @@ class Argument:
     instances: tuple[Term, ...] = ()  # the phrases of `uses`, as they were used
     presupposed: tuple[Term, ...] = ()  # in the kernel's terms; they are among the question's facts
     tried: tuple[Argument, ...] = ()  # if it is not proved: each attempt, with all that was offered to it
+    misleads: bool = False  # its question takes for a constant what depends on a bound letter
 
 
 def argue(
@@ -105,7 +106,7 @@ class _Search:
                 return longer
             tried[found.question] = longer
         plain = tried.setdefault(plain.question, plain)
-        return replace(plain, tried=tuple(tried.values()))
+        return replace(plain, tried=tuple(tried.values()), misleads=self.planner.hides_a_dependence(goal))
 
     def glanced(self, plan: Plan, posed: Argument) -> Argument:
         """One stale or odd premise may hinder a proof that needs only the ranges of its letters."""

@@ -211,6 +211,7 @@ class Inquiry:
         hopeful = (
             (argument, conditions, condition)
             for argument, samples in self._attempts
+            if not argument.misleads
             for conditions in [Conditions(argument.question, self.defined)]
             for condition in islice(self._borne_out(conditions, samples), 1 if self.grounds.gap else 2)
         )
