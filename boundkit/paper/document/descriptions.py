@@ -72,6 +72,7 @@ _NOT_FULLY = re.compile(
 _IDLE = re.compile(
     r"\b(?:an?|any|all|each|every|some|two|three|be|is|are|to|which|and|also|both|now|that|arbitrary|general"
     r"|given|real-valued|valued|mutually|jointly|finite|non-?empty|discrete|parameters?|variables?|values?"
+    r"|coordinates?|components?|entr(?:y|ies)|iterations?"
     r"|index|indices|rounds?|times?|steps?|points?|step size|learning rate|size|sequence of|with|has|have"
     r"|in (?:an? )?(?:euclidean|hilbert) space|(?:finite|well-defined) (?:\w+ and )?(?:mean"
     r"|expectation|variance"
