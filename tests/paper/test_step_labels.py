@@ -117,6 +117,7 @@ def test_a_slip_among_unknown_parts_or_unread_words_is_refuted(paper, mend):
         r"Since $c$ is a codeword, \[ H(c) + H(e) = H(e). \]",
         r"\[ 2x + \mathrm{const} = x + x \]",
         r"\[ 2 O(n) = O(n) \]",
+        r"Define $J(v) = \|v \odot v - y\|^2$. Note that $J(v) = J(-v)$.",
         r"The sequence repeats, so $Y_{j+3} = Y_{j+6}$.",
         r"Let $g(s) = 0$ for $s > 1$. Then \[ g(u) + c = c + \log(1/u). \]",
         r"The totals agree, so \[ \sum_{j=1}^n (r_j + p(j) - q(j)) = \sum_{j=1}^n r_j. \]",

@@ -178,6 +178,9 @@ class Inquiry:
     def _is_whole(self, question: Question) -> bool:
         """-x = x would give f(-x) = f(x), but is not that step."""
         plain = self.argument.question
+        inner = {x for side in plain.claim.args for part in side.args for x in terms.subterms(part)}
+        if question.claim is not plain.claim and inner.issuperset(question.claim.args):
+            return False
         kept = plain.claim.free - {name for name, letter in plain.spellings if letter in self.defined}
         return kept <= question.claim.free and plain.claim.ops & _AVERAGING <= question.claim.ops
 
