@@ -54,6 +54,7 @@ OLD_F = r"\section{One} Define \[ f(x) = x^3. \] \section{Two}"
         r"\begin{proof}[Proof of \hyperref[k]{Lemma~\ref{k}}] We have \[ |a| = a. \] \end{proof}",
         rf"\chapter{{A}} Words. \chapter{{B}} {EUCLIDEAN} \chapter{{C}} {ANY_NORM}",
         SIGNS + SQUARES,
+        r"Let $i \in S$. For $i \in S$, the bound for $i$ is \[ a_i \le b_i. \] Hence \[ 2 a_i \le 2 b_i. \]",
         r"For a coordinate $i$, we get \[ a_i \le b_i. \] Hence \[ 2 a_i \le 2 b_i. \]",
         r"Consider a rotation $R \in \mathbb{R}^{k \times k}$. Then \[ R R^\top = I. \]",
         r"For $x \ge 0$, \[ x (g(x))^2 + x [g(x) - 1]^2 \ge 0. \]",

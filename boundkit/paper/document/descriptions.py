@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from boundkit.kernel.language import terms
@@ -88,6 +89,8 @@ _CLAUSE_END = re.compile(
 _PREDICATE = re.compile(
     r"(?:,? ?which |to |must |should |will )?(?:be|is|are|denotes?|has|have)\b|,? ?(?:an?|the) "
 )
+# After "For $i \in S$", the words ", the update is" say nothing of i.
+_MAIN_CLAUSE = re.compile(r", the (?:(?!that|which|wh(?:ose|ere))[^,.;])* (?:is|becomes|reads)\s*:?")
 _PREPOSITION = re.compile(
     r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking|they|consider)\b"
 )
@@ -326,6 +329,9 @@ def _is_shape(slot: Slot) -> bool:
 
 def _words_after(slot: Slot, later: Sequence[Slot]) -> str:
     words = slot.tail
+    mentioned = takewhile(lambda x: not (x.is_relation or x.displayed), later)
+    if slot.is_relation and _MAIN_CLAUSE.fullmatch(" ".join([words, *(x.tail for x in mentioned)])):
+        return ""
     for number, other in enumerate(later):
         if _CLAUSE_END.search(words, 1) or other.is_relation or other.displayed:
             break
