@@ -11,7 +11,7 @@ from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import head_of, letter_of
 from boundkit.paper.argument.goals import Goal
 
-_LARGE = terms.number(10**6)
+LARGE = terms.number(10**6)
 _PLAIN = ("O", r"\mathcal{O}", r"\mathrm{O}")  # with a tilde it hides logarithms too
 _LINEAR = ("+", "neg", "*", "/")
 
@@ -34,7 +34,7 @@ def with_constants(goal: Goal) -> Goal | None:
         return given[-1] * order.args[1]
 
     left, right = _changed(claim.args[0], any_multiple, context, (*_LINEAR, "**", "sqrt")), claim.args[1]
-    large = _LARGE * terms.add(terms.ONE, *(constant**2 for constant in given))
+    large = LARGE * terms.add(terms.ONE, *(constant**2 for constant in given))
     least = _changed(right, lambda _: ZERO, context, _LINEAR)
     most = _changed(right, lambda order: large * Term("Abs", order.args[1]), context, _LINEAR)
     match claim.op:

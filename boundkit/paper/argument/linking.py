@@ -12,8 +12,8 @@ from boundkit.paper.argument.rules import Knowledge, Rule
 from boundkit.paper.argument.selection import Offer, offers
 from boundkit.paper.argument.shapes import atoms, exposed, shape
 
-_HOPS = 3
-_MOST_CANDIDATES = 24
+_HOPS = 2
+_MOST_CANDIDATES = 16
 _MOST_LINKS = 8
 
 
@@ -44,7 +44,7 @@ def _terms_of(offer: Offer) -> set[str]:
 
 
 def recurrences(rules: Sequence[Rule], goal: Goal, known: Knowledge) -> Iterator[tuple[Offer, Term]]:
-    """If the claim has both x_0 and x_T: what ties x_{t+1} to x_t for all t >= 0, and that T >= 0."""
+    """If the claim has both x_0 and x_T: what ties x_{t+1} to x_t for all t >= 0, and what is presupposed."""
     for family, indices in _indices(goal.claim).items():
         starts = [x for x in indices if x.op == "number"]
         ends = [x for x in indices if x.free and x.free <= goal.claim.free]
@@ -57,7 +57,14 @@ def recurrences(rules: Sequence[Rule], goal: Goal, known: Knowledge) -> Iterator
             index = terms.fresh_variable(name, goal.claim.free | rule.fixed)
             binder = Binder("for all", (index,), Term("range", index, first, INFINITY), terms.TRUE)
             if instance := known.instance(rule, {name: index}, goal.scope.under(binder)):
-                yield Offer(instance, instance.seen_from(goal.scope)), relation(ends[0], ">=", starts[0])
+                yield Offer(instance, instance.seen_from(goal.scope)), _order(starts[0], ends[0], rules)
+
+
+def _order(start: Term, end: Term, rules: Sequence[Rule]) -> Term:
+    """No index is before a sequence's first, unless the text gives it a range, which then decides."""
+    ranges = (x for x in rules if x.phrase.op in ("<", "<=", ">", ">=", r"\in") and not x.general)
+    is_limited = any(x.phrase.free <= end.free and "number" in x.phrase.ops for x in ranges)
+    return terms.TRUE if is_limited or start.value not in (0, 1) else relation(end, ">=", start)
 
 
 def _indices(phrase: Term) -> dict[tuple[str, Term], list[Term]]:

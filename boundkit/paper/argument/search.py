@@ -11,6 +11,7 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument import values
+from boundkit.paper.argument.constants import LARGE
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.places import Scope
 from boundkit.paper.argument.plans import Plan, Planner
@@ -25,9 +26,10 @@ from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
-_MOST_QUESTIONS = 10
-_MOST_GLANCES = 5  # at questions that may be true
-_SHARE_IF_UNKNOWN = 0.25  # of the time: a step with unknown parts has a short proof or none
+_MOST_QUESTIONS = 6
+# Of the time limit. Only a step about plain numbers may need a long proof; others have a short one or none.
+_SHARE_OF_GLANCES, _SHARE_UNLESS_PLAIN = 0.06, 0.3
+_MOST_FOR_A_LONG_LOOK = 7  # assumptions, unless it is about plain numbers
 _HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY, Cause.AMBIGUOUS)
 _OPEN = (Cause.NOT_FOUND, Cause.TIME_LIMIT, Cause.MAYBE_UNDEFINED, Cause.MAYBE_CONTRADICTORY)
 _LAWS = frozenset({"Independent", "Distributed"})
@@ -94,13 +96,14 @@ class _Search:
                 if found.verdict.status is Status.PROVED:
                     return found
                 tried[found.question] = found
-            if len(hopeful) == _MOST_GLANCES or len(tried) == _MOST_QUESTIONS:
+            spent = sum(x.verdict.cpu_seconds for x in tried.values())
+            if len(tried) == _MOST_QUESTIONS or spent > _SHARE_OF_GLANCES * self.timeout:
                 break
         # What is true of two means is seldom true at each outcome, if a glance did not show it.
         hopeful.sort(key=lambda pair: (not pair[0].start, pair[0].goal.scope.drawn is not None))
         deserving = (pair for pair in hopeful if pair[0].start or _deserves_time(pair[1]))
         for plan, found in islice(deserving, effort is not Effort.GLANCE):
-            share = 1 if found.question.claim.free.isdisjoint(found.question.unknown) else _SHARE_IF_UNKNOWN
+            share = 1 if _is_plain(found.question) else _SHARE_UNLESS_PLAIN
             longer = replace(self, timeout=share * self.timeout).settled(plan, found, Effort.PROOF)
             if longer.verdict.status is Status.PROVED:
                 return longer
@@ -129,7 +132,7 @@ class _Search:
         read, start = question.premises[: len(given)], question.premises[len(given) :]
         question = replace(question, premises=tuple(x if x and _is_askable(x) else None for x in read))
         granted, others = values.presupposed(question, where_defined=self.where_defined)
-        granted += filter(None, start)
+        granted += [x for x in start if x and x is not terms.TRUE]
         if others:
             granted += self._needed_before(goal, given, question, others)
         granted = [x for x in dict.fromkeys(granted) if not _is_stated(x, question)]
@@ -211,10 +214,17 @@ def _is_stated(condition: Term, question: Question) -> bool:
     return any(values.implies(part, condition) for x in question.assumptions for part in terms.conjuncts(x))
 
 
+def _is_plain(question: Question) -> bool:
+    others = (*question.unknown, *question.vectors, *question.random, *question.functions)
+    return question.claim.free.isdisjoint(others)
+
+
 def _deserves_time(found: Argument) -> bool:
     """Whether it is true in floating point. With unknown parts, only norms and conditions repay the time."""
     question = found.question
-    if found.verdict.cause not in _OPEN:
+    if found.verdict.cause not in _OPEN or LARGE in terms.subterms(question.claim):
+        return False
+    if len(question.assumptions) > _MOST_FOR_A_LONG_LOOK and not _is_plain(question):
         return False
     if not question.claim.free.isdisjoint(question.unknown.difference(question.sets)):
         claim = question.claim

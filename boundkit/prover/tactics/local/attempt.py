@@ -10,7 +10,7 @@ from boundkit.kernel import certificate, examples
 from boundkit.kernel.faults import Rejected, Unmet
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.probability import LAWS
-from boundkit.kernel.language.terms import EXTREMES, FALSE, Term, subterms
+from boundkit.kernel.language.terms import FALSE, Term, subterms
 from boundkit.kernel.language.vectors import gradient_name
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
@@ -31,9 +31,7 @@ type Found = dict[str, Any]
 # Of CPU time: for the descent alone, for all searches together where no model shows the claim to be true, and
 # for the hunt that follows the models.
 GLANCE_SECONDS, DOUBTFUL_SECONDS, HUNT_SECONDS = 0.15, 0.4, 0.1
-# Of the time that is left, for a long look. A claim about vectors or extremes, or an equation between means
-# and sums, has a short proof or none.
-_SHARE, _STRUCTURAL_SHARE = 0.8, 0.3
+_SHARE = 0.8  # of the time that is left, for a long look
 _WORK = 4000
 _SHORT = 40  # parts of a claim
 
@@ -71,10 +69,7 @@ def solve(problem: Found, effort: Effort) -> Found:
         found = _counterexample(Points(problem, at_point, is_example=False))
         return problem | {"verdict": "refuted", "steps": []} | found
     before, goal = Clock.left(), certificate.first_goal(problem)
-    is_structural = bool(problem.get("vectors") or goal.claim.ops & EXTREMES)
-    is_structural |= is_equation(goal) and {"MeanOf", "Sum"} <= goal.claim.ops
-    share = _STRUCTURAL_SHARE if is_structural else _SHARE
-    stages = [(problem, steps := _proof(goal, descent(DEPTH), effort, thorough(5), share))]
+    stages = [(problem, steps := _proof(goal, descent(DEPTH), effort, thorough(5)))]
     spent = before - Clock.left()
     with suppress(OutOfTime), Clock.share(0.5), Clock.at_most(GLANCE_SECONDS + spent / 2):
         stages.extend(needs.fewer(problem, steps, with_conditions=spent < GLANCE_SECONDS / 2))
@@ -91,7 +86,7 @@ def _first[T](attempts: Sequence[tuple[Callable[[], T], float]]) -> T | None:
     return None
 
 
-def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search, share: float) -> Proof:
+def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Proof:
     seems = impression(goal, descent.random, descent.events, 2)
     if seems is Impression.NONE:  # most of these are false too, and a larger model costs less than a descent
         seems = impression(goal, descent.random, descent.events, 2, patience=4)
@@ -112,7 +107,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search, share
             raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
         is_special = seems is not Impression.TRUE and _is_beyond_models(goal)
         is_special |= seems is Impression.TRUE and "VectorMeanGiven" in goal.claim.ops  # no descent opens it
-        seconds = Clock.left() * share if seems is Impression.TRUE or is_special else DOUBTFUL_SECONDS
+        seconds = Clock.left() * _SHARE if seems is Impression.TRUE or is_special else DOUBTFUL_SECONDS
         # With no model to cut it short, a descent would use up the time.
         deep = thorough if is_special else replace(descent, thorough=thorough, failed={})
         if steps := _first([(partial(deep, goal), seconds)]):
