@@ -1,12 +1,13 @@
 """Asking any classifier for its predictions, and for the scores behind them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_regressor
 
-from boundkit.arrays import Array, Rows
+from boundkit.arrays import Array, Integers, Rows
 from boundkit.empirical.models import require_fitted, unwrap
 from boundkit.empirical.numerals import counted
 from boundkit.empirical.predictions import Predictions, plain_array, read_predictions
@@ -25,22 +26,37 @@ def predictions_of(model: Learner, X: Rows, y: ArrayLike, *, with_scores: bool) 
     require_pairing(X, y)
     classes = getattr(model, "classes_", None)
     output = getattr(model, "predict", model)(X)
-    if classes is not None and np.shape(output)[1:] not in ((), (1,)):
+    if classes is not None and _has_several_labels(output):
         raise InputError(f"cannot audit this {type(model).__name__}: it predicts several labels for a row")
-    found = read_predictions(truth, output, classes, names=("y", _OUTPUT))
+    try:
+        found = read_predictions(truth, output, classes, names=("y", _OUTPUT))
+    except InputError as error:
+        if "threshold=" not in str(error) and "classes=" not in str(error):
+            raise
+        raise InputError(
+            f"{error}. That option is risk_bound's and audit_outputs'; audit takes a function that returns "
+            "labels, such as lambda X: model.predict(X) > 0.5"
+        ) from None
     if classes is None:
         return found
     if not set(labels) & set(known := found.classes[: len(classes)]):
         raise InputError(f"y has {named(labels)}, but the classifier knows only {named(known)}")
-    scores = _scores(model, X, (len(truth), len(classes))) if with_scores else None
-    if scores is None or found.chosen.max() >= len(classes):
+    if not with_scores or found.chosen.max() >= len(classes):
         return found
-    overruled = int(np.sum(scores[np.arange(len(scores)), found.chosen] < scores.max(axis=1)))
+    scores, overruled = _closest_scores(model, X, found.chosen, len(classes))
+    if scores is None:
+        return found
     note = (
         f"On {counted(overruled, 'row')} the model does not predict its largest score. There its "
         "prediction is taken to win all its matches."
     )
     return replace(found, scores=scores, notes=found.notes + [note] * bool(overruled))
+
+
+def _has_several_labels(output: Rows) -> bool:
+    """Rows of scores, as a network's `predict` gives, have fractions."""
+    table = plain_array(output, _OUTPUT)
+    return table.ndim == 2 and (table.dtype.kind != "f" or np.array_equal(table, np.floor(table)))
 
 
 def _require_classifier(model: Learner) -> None:
@@ -57,16 +73,31 @@ def _require_classifier(model: Learner) -> None:
             require_fitted(core)
 
 
-def _scores(model: Learner, X: Rows, shape: tuple[int, int]) -> Array | None:
+def _closest_scores(model: Learner, X: Rows, chosen: Integers, k: int) -> tuple[Array | None, int]:
+    """The scores that its predictions follow best, and on how many rows they do not."""
+    best, least = None, len(chosen) + 1
+    for scores in _scores(model, X, (len(chosen), k)):
+        overruled = int(np.sum(scores[np.arange(len(scores)), chosen] < scores.max(axis=1)))
+        if overruled < least:
+            best, least = scores, overruled
+        if not overruled:
+            break
+    return best, least
+
+
+def _scores(model: Learner, X: Rows, shape: tuple[int, int]) -> Iterator[Array]:
     """Margins come first, since probabilities round to ties at 0."""
     for method in ("decision_function", "predict_proba"):
-        if hasattr(model, method):
+        if not hasattr(model, method):
+            continue
+        try:
             scores = plain_array(getattr(model, method)(X), f"the output of {method}")
-            if scores.dtype.kind not in "biuf" or np.isnan(scores).any():
-                continue
-            if scores.ndim == 1 and shape[1] == 2:
-                even = 0.5 * (method == "predict_proba")
-                scores = np.column_stack([np.full(len(scores), even), scores])
-            if scores.shape == shape:
-                return scores
-    return None
+        except NotImplementedError, InputError:
+            continue  # the limits need no scores
+        if scores.dtype.kind not in "biuf" or np.isnan(scores).any():
+            continue
+        if scores.ndim == 1 and shape[1] == 2:
+            even = 0.5 * (method == "predict_proba")
+            scores = np.column_stack([np.full(len(scores), even), scores])
+        if scores.shape == shape:
+            yield scores

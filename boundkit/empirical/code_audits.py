@@ -12,12 +12,13 @@ from boundkit import bounds
 from boundkit.arrays import Booleans, Floats, Integers, Matrix
 from boundkit.bounds.output_codes import nearest_rows
 from boundkit.empirical.decoded_codes import Coding
-from boundkit.empirical.report import CodeFacts, SchemeAudit, Violation
+from boundkit.empirical.report import CodeFacts, SchemeAudit, Violation, WorstCase
 from boundkit.empirical.setting import Rates, Setting, raised, rounded
 from boundkit.empirical.tournaments import class_sums, exact_rates
 from boundkit.errors import InputError
 from boundkit.learn.labels import named
 from boundkit.reductions.codes import Zeros, row_distances
+from boundkit.rounding import Rounding
 
 # Sums of losses are raised by this share, so that their rounding cannot break a tight bound.
 SUM_ROUNDING = 1e-9
@@ -193,6 +194,14 @@ class CodeAudit:
     def _named(self, marked: Booleans) -> str:
         return named([self.setting.classes[place] for place in np.flatnonzero(marked)])
 
+    def _worst_case(self, errors: Rates, covered: _Covered, zeros: Zeros) -> WorstCase | None:
+        """With no search it is still a range: the held-out rows reach their errors, and the bound holds."""
+        if self.setting.exact_worst_cases or len(errors) <= MOST_CLASSES_TO_SEARCH:
+            return self.setting.worst_case(self.coding.code, self.errors, zeros=zeros)
+        lower = rounded(errors, Rounding.DOWN)
+        upper = [min(bound, 1.0) for bound in covered.sharp or rounded(covered.bounds)]
+        return WorstCase(lower, upper, lower == upper)
+
     def _audit(
         self, name: str, decoding: str, mistakes: Integers, covered: _Covered, zeros: Zeros | None
     ) -> SchemeAudit:
@@ -211,13 +220,8 @@ class CodeAudit:
             column_errors_upper=self.errors_upper.tolist(),
             sharp_class_bounds=covered.sharp,
         )
-        code, title = self.coding.code, f"{self.sample.title}, {decoding}"
-        searched = self.setting.exact_worst_cases or len(code) <= MOST_CLASSES_TO_SEARCH
-        worst_case = (
-            self.setting.worst_case(code, self.errors, zeros=zeros)
-            if zeros and searched and not self.shared.any()
-            else None
-        )
+        title = f"{self.sample.title}, {decoding}"
+        worst_case = self._worst_case(errors, covered, zeros) if zeros and not self.shared.any() else None
         return replace(
             self.setting.scheme_audit(name, title, errors, mistakes, covered.bounds),
             theorem=covered.theorem,

@@ -13,12 +13,19 @@ from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, r
 from boundkit.empirical.margins import audit_margins
 from boundkit.empirical.memory import remembers
 from boundkit.empirical.models import CodeModel, PairwiseModel, Uncovered, is_reduction, open_model
-from boundkit.empirical.predictions import plain_array
+from boundkit.empirical.predictions import one_label_a_row, plain_array
 from boundkit.empirical.report import AuditReport
 from boundkit.empirical.report_builder import Options, build_report
 from boundkit.empirical.score_audits import ScoreSample
 from boundkit.errors import InputError
-from boundkit.learn.labels import class_numbers, distinct_labels, named, require_every_class, require_pairing
+from boundkit.learn.labels import (
+    class_numbers,
+    distinct_labels,
+    named,
+    require_every_class,
+    require_pairing,
+    require_same_order,
+)
 from boundkit.learn.learners import Learner
 
 # Reordering-ADAG is paired by the errors on at most this many training rows of each class.
@@ -31,6 +38,8 @@ def audit_model(
 ) -> AuditReport:
     if train is not None and (not isinstance(train, tuple | list) or len(train) != 2):
         raise InputError("train must be a pair: (X_train, y_train)")
+    y = _labels_of(model, X, y, "y")
+    train = train and (train[0], _labels_of(model, *train, "the training y"))
     subject, why_no_theory = getattr(model, "__name__", type(model).__name__), None
     if opened := is_reduction(model) and open_model(model):
         try:
@@ -39,7 +48,9 @@ def audit_model(
             why_no_theory = str(cause)
     found = predictions_of(model, X, y, with_scores=not opened)
     if found.scores is None and not opened:
-        why_no_theory = "it needs a score for each class, as from decision_function or predict_proba."
+        why_no_theory = (
+            "it needs a score for each class in classes_, from decision_function or predict_proba."
+        )
     held_out, training = Labelled(X, found.truth), None
     if train is not None:
         require_pairing(*train, "the training y")
@@ -54,6 +65,11 @@ def audit_model(
 
     report = report_on(measure, found.truth, _fresh(model, held_out, training))
     return replace(report, training_rows=len(training.labels) if training else None)
+
+
+def _labels_of(model: Learner, X: Rows, y: ArrayLike, name: str) -> Rows:
+    require_same_order(X, y, "X", name)  # while one-hot rows still have their index
+    return one_label_a_row(y, getattr(model, "classes_", None), name)
 
 
 def _audit_reduction(

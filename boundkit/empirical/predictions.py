@@ -1,7 +1,6 @@
 """True labels beside a classifier's labels or scores, from any framework, as class numbers."""
 
 import math
-import os.path
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence, Set
@@ -54,11 +53,12 @@ def read_predictions(
     known = None if classes is None else class_list(classes)
     table = plain_array(y_pred, name)
     labels, places = _true_labels(y_true, known, y_pred, table, true_name)
+    labels, notes = _by_place(labels, known, true_name)
     if len(table) != len(places):
         turned = "; scores are rows × classes" * (table.shape[1:] == places.shape)
         raise InputError(f"{true_name} has {len(places):,} rows, but {name} has shape {table.shape}{turned}")
     require_same_order(y_pred, y_true, name, true_name)
-    scores, notes = None, list[str]()
+    scores = None
     if table.ndim == 2:
         if threshold is not None:
             raise InputError(f"threshold is for one score a row, but {name} has {table.shape[1]} columns")
@@ -72,7 +72,9 @@ def read_predictions(
         scores = np.eye(2, dtype=bool)[chosen]
         notes.append(f"A score above {threshold:g} stands for {known[1]!r}, and any other for {known[0]!r}.")
     else:
-        given, given_places = distinct_labels(table, name)
+        given, given_places = _predicted_labels(table, name)
+        given, reading = _by_place(given, known, name)
+        notes += reading
         _require_one_kind(given, name, known or labels, "classes" if known else true_name)
         order = _joined(known, given) if known else sorted(_joined(labels, given))
         chosen = _numbers(given, order)[given_places]
@@ -82,6 +84,40 @@ def read_predictions(
     found = Predictions(everything, _numbers(labels, everything)[places], chosen, scores, notes)
     notes += _oddities(found, known, true_name)
     return found
+
+
+def one_label_a_row(y: Rows, classes: Iterable[Label] | None, name: str) -> Rows:
+    """One-hot rows become their labels; anything else is left as it is."""
+    if (table := plain_array(y, name)).ndim == 1:
+        return y
+    labels, places = _true_labels(y, None if classes is None else class_list(classes), None, table, name)
+    return np.array(labels)[places]
+
+
+def _predicted_labels(table: Array, name: str) -> tuple[list[Label], Integers]:
+    try:
+        return distinct_labels(table, name)
+    except InputError as error:
+        advice = "leaving such rows out would bias the limit, so give them a label that is never right"
+        raise InputError(str(error).replace("drop such rows", advice)) from None
+
+
+def _by_place(labels: list[Label], known: list[Label] | None, name: str) -> tuple[list[Label], list[str]]:
+    """Numbers beside classes that are words are places in that list, as PyTorch's data sets give them.
+
+    Beside numerals they are not: 1 could be the second class or the class "1".
+    """
+    if not known or isinstance(labels[0], str | bool):
+        return labels, []
+    if not all(isinstance(label, str) and _as_number(label) == label for label in known):
+        return labels, []
+    if strays := [label for label in labels if label not in range(len(known))]:
+        raise InputError(
+            f"{name} has numbers and the classes are words, but {strays[0]!r} is not the place of one of the "
+            f"{len(known)} classes, counted from 0"
+        )
+    note = f"The numbers in {name} are places among the classes: 0 stands for {known[0]!r}."
+    return [known[int(label)] for label in labels], [note]
 
 
 def check_threshold(threshold: float | None) -> None:
@@ -116,7 +152,7 @@ def plain_array(values: Rows, name: str) -> Array:
     except ValueError as error:
         raise InputError(f"{name} is ragged: every row must have the same length") from error
     if table.ndim not in (1, 2) or not table.size:
-        found = f"has shape {table.shape}" if table.ndim else f"is a {type(values).__name__}"
+        found = f"has shape {table.shape}" if table.ndim else f"is of type {type(values).__name__}"
         raise InputError(f"{name} must have a label or a row of scores for each example, but {found}")
     if table.dtype.kind == "V" and not table.dtype.names:  # bfloat16 and its like
         table = table.astype(np.float32)
@@ -183,7 +219,9 @@ def _read_as(headings: list[Label], labels: list[Label], *, all_of_them: bool = 
     Numbers after a prefix must have all the labels, since V1, V2 and V3 may only count the columns.
     """
     texts, of_words = list(map(str, headings)), isinstance(labels[0], str)
-    for cut in range(len(os.path.commonprefix(texts)) + 1):  # noqa: RUF071  these are not paths
+    for cut in range(min(map(len, texts), default=0) + 1):
+        if not all(text.startswith(texts[0][:cut]) for text in texts):
+            break
         found = [text[cut:] if of_words else _as_number(text[cut:]) for text in texts]
         lacking = set(labels) - set(found)
         some_do = not all_of_them and (of_words or not cut) and len(lacking) < len(labels)
@@ -219,7 +257,8 @@ def _column_classes(
     if strays := sorted(set(labels) - set(numbers)):
         raise InputError(
             f"say which class each of the {width} columns of {name} stands for, with classes= (in "
-            f"scikit-learn, model.classes_): {named(strays)} cannot be read as a column's number"
+            f"scikit-learn, model.classes_): {named(strays)} cannot be read as a column's number. If the "
+            "model never saw that, list the classes that it did"
         )
     return numbers
 
@@ -238,14 +277,19 @@ def _true_labels(
             )
         return labels, places
     marks, other_headings = as_scores(table, name), _headings(y_pred) if predicted.ndim == 2 else []
-    headings = _headings(y, known or other_headings or (predicted.tolist() if predicted.ndim == 1 else []))
+    mentioned = known or other_headings or (list(set(predicted.tolist())) if predicted.ndim == 1 else [])
+    headings = _headings(y, mentioned)
     hot = marks == 1
     if place := first_place((np.count_nonzero(marks, axis=1) != 1) | ~hot.any(axis=1)):
         raise InputError(
             f"{name} must hold one label for each row, or be one-hot, but its row {place[0]} is not a single "
             "1 among zeros; the true labels come first"
         )
-    columns = (headings and (_read_as(headings, known or headings) or headings)) or known or other_headings
+    if headings and mentioned:  # get_dummies puts the name of the series before each label
+        headings = (
+            _read_as(headings, mentioned) or _read_as(headings, mentioned, all_of_them=False) or headings
+        )
+    columns = headings or known or other_headings
     if columns and len(columns) != marks.shape[1]:
         raise InputError(f"{name} has {marks.shape[1]} one-hot columns, but there are {len(columns)} classes")
     present, places = np.unique(hot.argmax(axis=1), return_inverse=True)

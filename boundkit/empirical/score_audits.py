@@ -66,7 +66,7 @@ class ScoreAudit:
             return {audit.name: replace(audit, note=self.sample.why_no_theory)}
         # Theorem 1 is the sum of a row of errors. Counts add up far faster than k × k fractions.
         bounds = setting.rates(self.lost.sum(axis=1))
-        audit = setting.scheme_audit("max_win", "The largest score", errors, mistakes, bounds)
+        audit = setting.scheme_audit("max_win", "The model", errors, mistakes, bounds)
         upper = None if self.lost_upper is None else raised(self.lost_upper.sum(axis=1).tolist())
         return {audit.name: replace(audit, theorem="Theorem 1", class_bounds_upper=upper)}
 

@@ -1,6 +1,7 @@
 """Classifiers that are not made of binary ones."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import boundkit as bk
-from boundkit.empirical import score_audits
+from boundkit.empirical import code_audits, score_audits
 from boundkit.formats.pages import fragment
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -186,3 +187,50 @@ def test_copies_of_held_out_rows_do_not_tighten_the_limit():
     once, five = (bk.audit(model, np.repeat(X_test, n, axis=0), np.repeat(y_test, n)) for n in (1, 5))
     assert five.model_error_upper == once.model_error_upper
     assert five.model_class_errors_upper == once.model_class_errors_upper
+
+
+def test_a_network_with_scores_for_predictions_and_one_hot_labels():
+    X, y, X_test, y_test = data(4)
+    model = LogisticRegression().fit(X, y)
+    expected = bk.audit(model, X_test, y_test).model_error_upper
+    hot, hot_test = (labels[:, None] == model.classes_ for labels in (y, y_test))
+    for known in ({}, {"classes_": model.classes_}):
+        network = SimpleNamespace(predict=model.predict_proba, **known)
+        report = bk.audit(network, X_test, hot_test, train=(X, hot))
+        assert report.model_error_upper == expected and report.guarantee
+        assert bk.audit(network, X, hot, train=(X, hot)).model_error_upper is None
+    with pytest.raises(bk.InputError, match="function that returns labels"):
+        bk.audit(lambda rows: model.predict_proba(rows)[:, :1], X_test, y_test == "a")
+
+
+def test_the_theory_takes_the_scores_that_the_model_follows_and_speaks_of_the_model():
+    def missing(rows):
+        raise NotImplementedError
+
+    X, y, X_test, y_test = data(3)
+    model = LogisticRegression().fit(X, y)
+    plain = {"predict": model.predict, "classes_": model.classes_}
+    contrary = SimpleNamespace(**plain, decision_function=lambda rows: -model.decision_function(rows))
+    assert "on these rows the model errs at most" in bk.audit(contrary, X_test, y_test).verdict[-1]
+    expected = bk.audit(model, X_test, y_test)
+    for margins in (contrary.decision_function, missing):
+        both = SimpleNamespace(**plain, decision_function=margins, predict_proba=model.predict_proba)
+        assert bk.audit(both, X_test, y_test).pairwise_errors == expected.pairwise_errors
+
+
+@pytest.mark.parametrize("zeros", ["ignore", "half"])
+def test_a_code_too_large_to_search_still_has_a_range_round_its_worst_case(monkeypatch, zeros):
+    code = np.array(
+        [[1, 1, 1, 1, 0, 1], [-1, -1, 1, -1, 1, -1], [1, -1, -1, 0, -1, -1], [-1, 1, -1, -1, -1, 1]]
+    )
+    y = np.arange(400) % 4
+    outputs = code[y] + np.random.default_rng(0).normal(scale=0.7, size=(400, 6))
+    monkeypatch.setattr(code_audits, "MOST_CLASSES_TO_SEARCH", 3)
+    quick, full = (
+        bk.audit_outputs(outputs, y, code=code, zeros=zeros, exact_worst_cases=exact)
+        for exact in (False, True)
+    )
+    for name, scheme in quick.schemes.items():
+        rough, exact = scheme.worst_case, full.schemes[name].worst_case
+        assert not rough.exact and exact.exact
+        assert all(a <= x <= b for a, x, b in zip(rough.lower, exact.upper, rough.upper, strict=True))

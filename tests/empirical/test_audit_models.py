@@ -187,7 +187,7 @@ def test_bad_models_and_labels_are_named():
         ((make_pipeline(StandardScaler(), SVC()), X_test, y_test), "SVC is not fitted"),
         ((GridSearchCV(SVC(), {"C": [1]}, cv=2, refit=False).fit(X, y), X_test, y_test), "refit=True"),
         ((model, X_test, np.full(150, "z")), "y has class 'z', but the classifier knows only"),
-        ((model, X_test, np.arange(150) % 3), "one holds text and the other numbers"),
+        ((model, X_test, np.arange(150) % 3), "the classifier knows only"),
         ((model, X_test[1:], y_test), "149 rows, but y has 150 labels"),
     ]:
         with pytest.raises(bk.InputError, match=message):

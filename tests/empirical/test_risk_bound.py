@@ -147,13 +147,16 @@ def test_the_first_of_equal_scores_wins_and_ties_are_told():
     ("y_true", "y_pred", "options", "message"),
     [
         ([], [], {}, "a label or a row of scores"),
-        ([0, 1], iter([0, 1]), {}, "is a list_iterator"),
+        ([0, 1], iter([0, 1]), {}, "of type list_iterator"),
         ([0, 1, 1], [0, 1], {}, "3 rows"),
         (TRUTH, SCORES.T, {}, "rows × classes"),
         ([0, 1], np.ones((2, 2, 2)), {}, r"shape \(2, 2, 2\)"),
         ([0, 1], [[1, 2], [1]], {}, "ragged"),
         ([0, 1], ["0", "1"], {}, "text and the other numbers"),
-        ([0, 1], np.eye(2), {"classes": ["a", "b"]}, "text and the other numbers"),
+        ([0, 1], np.eye(2), {"classes": ["1", "0"]}, "text and the other numbers"),
+        ([1, 2], np.eye(2), {"classes": ["a", "b"]}, "2 is not the place"),
+        (["a", "b"], [0, -1], {"classes": ["a", "b"]}, "-1 is not the place"),
+        (["a", "b"], ["a", None], {}, "would bias the limit"),
         ([0, 1], [0, np.nan], {}, "missing labels"),
         (["a", np.nan], ["a", "a"], {}, "missing labels"),
         (pl.Series(["a", None]), ["a", "a"], {}, "missing labels"),
@@ -181,6 +184,20 @@ def test_the_first_of_equal_scores_wins_and_ties_are_told():
 def test_what_has_no_one_reading_is_refused(y_true, y_pred, options, message):
     with pytest.raises(bk.InputError, match=message):
         bk.risk_bound(y_true, y_pred, **options)
+
+
+@pytest.mark.parametrize(
+    ("y_true", "y_pred", "classes"),
+    [
+        (["dog", "cat", "cat"], [0, 1, 0], ["dog", "cat"]),
+        ([0.0, 1.0, 1.0], ["dog", "cat", "dog"], ["dog", "cat"]),
+        ([0, 1, 1], [[2, 1], [0, 1], [3, 1]], ["dog", "cat"]),
+        (pd.get_dummies(pd.DataFrame({"pet": ["dog", "cat", "cat"]})), ["dog", "cat", "dog"], None),
+    ],
+)
+def test_places_and_prefixed_columns_stand_for_their_classes(y_true, y_pred, classes):
+    risk = bk.risk_bound(y_true, y_pred, classes=classes)
+    assert dict(zip(risk.classes, risk.class_errors, strict=True)) == {"dog": 0, "cat": 0.5}
 
 
 def test_it_loads_no_heavy_library():

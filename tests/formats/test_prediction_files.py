@@ -20,6 +20,16 @@ TABLES = {
     "chosen": (pd.DataFrame({"a": TRUTH, "b": CHOSEN, "c": TRUTH}), ["--label", "a", "--predicted", "b"]),
     "scores": (NAMED.assign(species=NAMES[TRUTH]), ["--label", "species"]),
     "prefixed": (NAMED.add_prefix("p_").assign(id=range(60), target=NAMES[TRUTH]), []),
+    "file names": (NAMED.assign(path=[f"{i}.png" for i in range(60)], label=NAMES[TRUTH]), []),
+    "classes named like other columns": (
+        pd.DataFrame(SCORES + np.arange(60)[:, None] / 7, columns=["no", "id", "hat"]).assign(
+            label=np.array(["no", "id", "hat"])[TRUTH]
+        ),
+        [],
+    ),
+    "printed lists": (pd.DataFrame({"label": TRUTH, "logits": map(str, SCORES.tolist())}), []),
+    "printed arrays": (pd.DataFrame({"label": TRUTH, "logits": map(str, SCORES)}), []),
+    "places": (pd.DataFrame({"label": NAMES[TRUTH], "pred": CHOSEN}), ["--classes", "fox,cat,dog"]),
     "numbered": (pd.DataFrame(SCORES).rename(columns=str).assign(y_true=TRUTH), []),
     "in order": (pd.DataFrame(SCORES).add_prefix("s").assign(y=NAMES[TRUTH]), ["--classes", "fox,cat,dog"]),
 }
@@ -97,6 +107,9 @@ def test_a_table_with_no_one_reading_is_refused(cli, tmp_path, text, message):
     assert (run.status, run.out) == (2, "") and message in run.err
 
 
-def test_features_are_not_taken_for_scores(cli, tmp_path):
-    np.savez(tmp_path / "data.npz", X=SCORES, y=TRUTH)
-    assert "with --predicted" in cli("risk", tmp_path / "data.npz").err
+@pytest.mark.parametrize(
+    ("name", "message"), [("X", "with --predicted"), ("features", "with --predicted"), ("ids", "no array of")]
+)
+def test_features_and_row_names_are_not_taken_for_predictions(cli, tmp_path, name, message):
+    np.savez(tmp_path / "data.npz", y=TRUTH, **{name: SCORES})
+    assert message in cli("risk", tmp_path / "data.npz").err

@@ -11,8 +11,7 @@ from boundkit.cli.output import JsonFlag, plain, print_json, print_text
 from boundkit.errors import InputError
 from boundkit.files import PAGE, check_output
 lazy from boundkit.empirical.confidence import risk_of
-lazy from boundkit.empirical.predictions import read_predictions
-lazy from boundkit.empirical.risk import RiskBound
+lazy from boundkit.empirical.risk import risk_bound
 lazy from boundkit.formats.pages import write_page
 lazy from boundkit.formats.tables.predictions import read_outputs
 
@@ -65,12 +64,12 @@ def command(
         file, label, predicted, drop=drop or (), classes=classes.split(",") if classes else ()
     )
     try:
-        names = "y_true", "y_pred"
-        found = read_predictions(given.y_true, given.y_pred, given.classes, threshold, names)
+        risk = risk_bound(
+            given.y_true, given.y_pred, confidence_level, classes=given.classes, threshold=threshold
+        )
     except InputError as error:
         cause = str(error).replace("classes=", "--classes ").replace("threshold=", "--threshold ")
         raise InputError(f"{file.name} ({given.origin}): {cause.replace('  ', ' ')}") from error
-    risk = RiskBound.of(found, confidence_level)
     print(plain(f"note: {file.name}: {given.origin}"), file=sys.stderr)
     if html:
         write_page(risk, html)

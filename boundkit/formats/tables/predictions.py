@@ -23,8 +23,10 @@ _TRUE = re.compile(
     rf"(y|test)?(true|truth|actual|gold|groundtruth|gt|observed|reference|expected){_OF_A_CLASS}?s?"
     rf"|(test|val)?{_OF_A_CLASS}(s|ids?|test|val|true)?"
 )
-_PREDICTED = re.compile(rf"{_OF_A_CLASS}?(pred|prediction|predict|predicted|hat){_OF_A_CLASS}?s?")
+_PREDICTED = re.compile(rf"{_OF_A_CLASS}?(pred|prediction|predict|predicted){_OF_A_CLASS}?(s|ids?)?|yhats?")
 _SCORES = re.compile(r"y?(pred)?(score|logit|prob|proba|probability|probabilitie|output)s?")
+_FEATURES = re.compile(r"x.*|.*(data|embedding|feature|image|input)s?")
+_ROW_NAMES = re.compile(r"ids|indices|(file|image|img)?(file|image|img|name|path)s?|sentences?|texts?")
 _TRUTH_VALUES = {"true": True, "false": False}
 
 
@@ -78,7 +80,7 @@ def read_outputs(
     if len(outputs) > 1:
         values = np.stack([_scores(column, mark) for column in outputs]).T
         y_pred = NamedScores([column.name for column in outputs] if table.headed else [], values)
-    elif outputs[0].values.type.num_fields:
+    elif outputs[0].values.type.num_fields or _holds_lists(outputs[0], texts[0]):
         y_pred = _listed_scores(outputs[0])
     elif _holds_scores(outputs[0], texts[0], mark):
         y_pred = _scores(outputs[0], mark)
@@ -87,7 +89,11 @@ def read_outputs(
     y_true, order, *labels = _as_labels(texts, mark)
     where = listed([column.title for column in outputs], 3)
     origin = f"labels from {truth.title}, predictions from {where}"
-    return _outputs(source, y_true, labels[0] if labels else y_pred, order if classes else None, origin)
+    return Outputs(y_true, labels[0] if labels else y_pred, order if classes else None, origin)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _roles[Part](
@@ -97,7 +103,7 @@ def _roles[Part](
 
     def called(pattern: re.Pattern[str]) -> list[Part]:
         free = (part for part in names if part not in (truth, predicted))
-        return [part for part in free if pattern.fullmatch(re.sub(r"[\W_]", "", names[part].casefold()))]
+        return [part for part in free if pattern.fullmatch(_plain(names[part]))]
 
     def spelled(parts: Sequence[Part]) -> str:
         return listed([repr(names[part]) for part in parts], 8)
@@ -121,20 +127,38 @@ def _roles[Part](
     return truth, outputs
 
 
+def _could_name_rows(name: str) -> bool:
+    has_a_role = _TRUE.fullmatch(_plain(name)) or _PREDICTED.fullmatch(_plain(name))
+    return bool(IDENTIFIER.fullmatch(name) or _ROW_NAMES.fullmatch(_plain(name))) and not has_a_role
+
+
 def _names_rows(table: Table, column: Column) -> bool:
-    """A column of row numbers or names, which pandas and R put first and leave without a name."""
-    is_named_so = not column.name if column is table.columns[0] and table.headed else False
-    if not (is_named_so or IDENTIFIER.fullmatch(column.name)) or _TRUE.fullmatch(
-        column.name.replace("_", "")
-    ):
+    """A column of row numbers or names, which pandas and R put first and leave without a name.
+
+    One with fractions holds the scores of a class that is called "no" or "id".
+    """
+    if column is table.columns[0] and table.headed and not column.name:
+        return True
+    if not _could_name_rows(column.name) or len(column.spellings[0]) < len(column.values):
         return False
-    return is_named_so or len(column.spellings[0]) == len(column.values)
+    return not any(_holds_scores(column, np.array([]), mark) for mark in ".,")
+
+
+def _other_cells(column: Column, true_labels: Array) -> set[str]:
+    """Some of those that are no label."""
+    return set(map(str.strip, column.spellings[0][:1000].to_pylist())) - set(true_labels.tolist())
 
 
 def _holds_scores(column: Column, true_labels: Array, mark: str) -> bool:
-    """Whether it has a fraction that is no label."""
-    others = set(map(str.strip, column.spellings[0][:1000].to_pylist())) - set(true_labels.tolist())
-    return any((exact_number(cell, mark) or 0) % 1 for cell in others)
+    return any((exact_number(cell, mark) or 0) % 1 for cell in _other_cells(column, true_labels))
+
+
+def _holds_lists(column: Column, true_labels: Array) -> bool:
+    """Whether its cells are printed lists, and the true labels are not."""
+    cells = _other_cells(column, true_labels)
+    return (
+        bool(cells) and all(re.fullmatch(r"(?s)\[.*]", cell) for cell in cells) and "[" not in true_labels[0]
+    )
 
 
 def _scores(column: Column, mark: str) -> Floats:
@@ -150,9 +174,12 @@ def _scores(column: Column, mark: str) -> Floats:
 
 
 def _listed_scores(column: Column) -> Array:
-    """Parquet may hold each row's scores in one cell."""
+    """Each row's scores in one cell: a list in Parquet, or as Python or numpy prints one."""
     try:
-        return np.stack(column.values.to_numpy(zero_copy_only=False))
+        cells = column.values.to_numpy(zero_copy_only=False)
+        if not column.values.type.num_fields:
+            cells = [np.array(re.findall(r"[^][,\s]+", cell or ""), dtype=float) for cell in cells]
+        return np.stack(cells)
     except (ValueError, pa.ArrowException) as error:
         raise column.source.fault(f"{column.title} must hold equally many scores in each row") from error
 
@@ -184,44 +211,15 @@ def _from_arrays(
     stored = next((name for name in arrays if name.casefold() in ("classes", "classes_", "class_names")), "")
     names = {name: name for name in arrays if name not in (stored, *map(array_called, drop))}
     given, output = (array_called(name) if name else None for name in (label, predicted))
+    names = {name: name for name in names if name in (given, output) or not _could_name_rows(name)}
     flat = [name for name in names if arrays[name].ndim == 1]
     if not given and len(names) == 2 and len(flat) == 1 and all(name.startswith("arr_") for name in names):
         given = flat[0]  # saved without names: the other one has scores
     truth, outputs = _roles(source, names, given, output, kind="array")
-    if len(outputs) > 1 or (not output and outputs[0].casefold().startswith("x")):
+    if len(outputs) > 1 or (not output and _FEATURES.fullmatch(_plain(outputs[0]))):
         found = listed(list(map(repr, outputs)))
         raise source.fault(f"say which array holds the predictions, with --predicted: it has {found}")
     y_true, y_pred, order = arrays[truth], arrays[outputs[0]], arrays.get(stored)
     if classes:
         order = np.array(classes) if y_true.dtype.kind in "SU" else _as_labels([np.array(classes)], ".")[0]
-    return _outputs(
-        source, y_true, y_pred, order, f"labels from array {truth!r}, predictions from {outputs[0]!r}"
-    )
-
-
-def _outputs(
-    source: Contents, y_true: Array, y_pred: Array | NamedScores, classes: Array | None, origin: str
-) -> Outputs:
-    """Labels may be places in a list of the classes' names, as PyTorch's data sets give them."""
-
-    def named(labels: Array) -> Array:
-        if (
-            classes is None
-            or classes.dtype.kind not in "SU"
-            or labels.ndim > 1
-            or labels.dtype.kind not in "iu"
-        ):
-            return labels
-        if any(exact_number(name, ".") is not None for name in classes.astype(str).tolist()):
-            raise source.fault(
-                "the labels are numbers and the classes are numerals as text; spell them alike"
-            )
-        if place := first_place((labels < 0) | (labels >= len(classes))):
-            raise source.fault(
-                f"the label {labels[place]} is not the place of one of the {len(classes)} classes"
-            )
-        return np.take(classes, labels)
-
-    return Outputs(
-        named(y_true), y_pred if isinstance(y_pred, NamedScores) else named(y_pred), classes, origin
-    )
+    return Outputs(y_true, y_pred, order, f"labels from array {truth!r}, predictions from {outputs[0]!r}")
