@@ -13,6 +13,9 @@ from boundkit.notation.numbers import Number
 lazy from boundkit.bounds.bound import Bound
 lazy from boundkit.bounds.points import Point
 
+_A_CHANCE = "chance|probabilit|confidence|fail"
+_OF_FAILING = r"(chance|probability) (of fail|that (it|the bound) fails)|failure (chance|probability)"
+
 
 @dataclass(frozen=True, eq=False)
 class Value:
@@ -46,14 +49,21 @@ class Stated:
 
 
 def failure_of(bound: Bound) -> sympy.Expr:
-    """Its delta, if the legend calls that a chance; or if there is none, and delta stands where one does."""
-    delta = bound.variables.get("delta")
-    if delta is None or not delta.is_Symbol:
-        return sympy.S.Zero
-    if "delta" in bound.legend:
-        return (
-            delta if re.search("chance|probabilit|confidence|fail", bound.legend["delta"]) else sympy.S.Zero
-        )
-    tails = [x for x in bound.expression.atoms(sympy.Function) if x.func.__name__ in ("log", "BinomialLimit")]
-    rest = bound.expression.xreplace({tail: sympy.Dummy() for tail in tails})
-    return sympy.S.Zero if rest.has(delta) or not bound.expression.has(delta) else delta
+    """The variable that the legend calls the chance of failing; or a delta that stands where one does."""
+    numbers = {name: x for name, x in bound.variables.items() if x.is_Symbol}
+    delta = numbers.get("delta")
+    if delta is not None and "delta" not in bound.legend and _stands_as_a_chance(delta, bound.expression):
+        return delta
+    called = (
+        x
+        for name, x in numbers.items()
+        if re.search(_A_CHANCE if name == "delta" else _OF_FAILING, bound.legend.get(name, ""))
+    )
+    return sympy.Add(*called)
+
+
+def _stands_as_a_chance(delta: sympy.Symbol, formula: sympy.Expr) -> bool:
+    """Only in binomial limits, or in logarithms that have no value at 0, unlike log(1 + delta)."""
+    tails = [x for x in formula.atoms(sympy.Function) if x.func.__name__ == "BinomialLimit"]
+    tails += [x for x in formula.atoms(sympy.log) if x.subs(delta, 0).has(sympy.zoo, sympy.nan)]
+    return formula.has(delta) and not formula.xreplace({tail: sympy.Dummy() for tail in tails}).has(delta)

@@ -238,6 +238,18 @@ def test_a_lower_bound_is_rounded_down_and_a_sure_one_has_no_confidence():
     assert "Max-Win" in bk.latex(bk.bounds.max_win.substitute(epsilon=[[0, 0.1], [0.2, 0]], i=1, k=2))
 
 
+def test_a_bound_of_ones_own_has_a_confidence_only_where_it_shows_one():
+    assert "confidence" not in bk.latex(bk.Bound("growth", "log(1 + delta)"), at={"delta": 0.05})
+    assert bk.latex(bk.Bound("tail", "log(2*k/delta)"), at={"delta": 0.05, "k": 3}).startswith(r"With 95\%")
+    chebyshev = bk.Bound("Chebyshev", "1/sqrt(4*m*eta)", legend={"eta": "the failure probability"})
+    assert bk.latex(chebyshev, at={"m": 100, "eta": 0.1}).startswith(r"With 90\%")
+
+
+def test_a_notebook_shows_the_number_of_a_bound_at_values():
+    shown = bk.bounds.binomial_test_set.substitute(mistakes=52, m=1797, delta=0.05)._repr_latex_()
+    assert r"\le 0.03633" in shown and r"95\%" in shown and "BinomialLimit" not in shown
+
+
 def test_the_confidence_of_a_composed_bound_pays_for_each_part():
     bounds, values = bk.bounds, {"m": 5000, "delta": 0.05, "epsilon": 0.01}
     shared = bounds.max_win.substitute(epsilon=bounds.hoeffding)

@@ -15,6 +15,7 @@ from boundkit.formats.latex.statements import Formula, Names, Writer
 from boundkit.prover.law_tables import remarks
 from boundkit.prover.meaning import in_words
 lazy from boundkit.bounds import Bound
+lazy from boundkit.bounds.calculus import Enclosure
 lazy from boundkit.bounds.classical import binomial_test_set
 lazy from boundkit.notation.numbers import Given
 lazy from boundkit.paper.derivation import Derivation
@@ -124,10 +125,15 @@ def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
     return _by_class(thing, ways)
 
 
+def _enclosed(bound: Bound) -> Enclosure | None:
+    """Its number, if `substitute` has left it nothing to ask for."""
+    has_values = bound.values and bound.variables.keys() <= bound.defaults.keys()
+    return bound.enclose(sentences.FIGURES) if has_values else None
+
+
 def _bound(bound: Bound, writer: Writer) -> str:
-    if bound.values and bound.variables.keys() <= bound.defaults.keys():
-        return sentences.at_values(writer, bound.enclose(sentences.FIGURES))
-    return writer.bound(bound)
+    found = _enclosed(bound)
+    return writer.bound(bound) if found is None else sentences.at_values(writer, found)
 
 
 def notebook_latex(thing: object) -> str:
@@ -138,8 +144,10 @@ def notebook_latex(thing: object) -> str:
         return [rf"&{layout.notebook_text(label)} \quad " + r",\ ".join(formulas)] * bool(formulas)
 
     def bound(bound: Bound) -> list[str]:
+        found = _enclosed(bound)
+        formula = writer.math(bound.definition) if found is None else sentences.as_mathematics(found)
         return [
-            *row(f"{bound.title}:", [writer.math(bound.definition)]),
+            *row(f"{bound.title}:", [formula]),
             *row("where", writer.abbreviations(bound.where)),
             *row("for", writer.bound_conditions(bound)),
             *(line for words in bound.assumptions for line in row(f"assuming {words}", [""])),

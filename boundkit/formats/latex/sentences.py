@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
-from boundkit.formats.latex.layout import inline, joined, ragged, text
+from boundkit.formats.latex.layout import inline, joined, notebook_text, ragged, text
 from boundkit.formats.latex.statements import Writer
 from boundkit.formats.latex.tables import table
 from boundkit.rounding import Rounding, to_figures
@@ -65,15 +65,19 @@ def _value(writer: Writer, given: Value) -> str:
     return equation + f" ({text(meaning)})" * bool(meaning)
 
 
+def _in_percent(confidence: Fraction) -> str:
+    """With enough figures to tell it from certainty."""
+    figures = FIGURES + 2 - to_figures(1 - confidence, 1, Rounding.UP).adjusted()
+    return number(100 * confidence, Rounding.DOWN, figures)
+
+
 def _sentence(writer: Writer, stated: Stated, claim: str) -> str:
     """`claim` continues "With 95% confidence"."""
-    bound, confidence = stated.bound, stated.confidence
-    if confidence is None:
+    bound = stated.bound
+    if stated.confidence is None:
         claim = f"wherever the bounds that it is made of all hold, {claim}"
-    elif confidence < 1:
-        # Enough figures to tell it from certainty.
-        figures = FIGURES + 2 - to_figures(1 - confidence, 1, Rounding.UP).adjusted()
-        claim = rf"with {number(100 * confidence, Rounding.DOWN, figures)}\% confidence {claim}"
+    elif stated.confidence < 1:
+        claim = rf"with {_in_percent(stated.confidence)}\% confidence {claim}"
     assumed = [text(re.sub(r"^\w+: ", "", words).rstrip(".")) for words in bound.assumptions]
     values = ", ".join(dict.fromkeys(_value(writer, given) for given in stated.values))
     parts = [
@@ -110,6 +114,20 @@ def _within(lower: Fraction, upper: Fraction, figures: int) -> str:
 
 def at_values(writer: Writer, found: Enclosure) -> str:
     return _sentence(writer, found.stated, _claim(found, found.stated)) if found.stated else ""
+
+
+def as_mathematics(found: Enclosure) -> str:
+    """The claim and its confidence for a notebook, whose renderer knows no running text."""
+    if found.stated is None:
+        return ""
+    bound, confidence = found.stated.bound, found.stated.confidence
+    low, high = number(found.lower, Rounding.DOWN), number(found.upper, Rounding.UP)
+    within = f"= {low}" if low == high else rf"\in [{low}, {high}]"
+    relation = {"upper": rf"\le {high}", "lower": rf"\ge {low}", "exact": within}[bound.side]
+    claim = f"{notebook_text(bound.quantity or 'the bounded quantity')} {relation}"
+    if confidence is None:
+        return rf"{claim} \text{{ wherever its parts all hold}}"
+    return rf"{claim} \text{{ with confidence }} {_in_percent(confidence)}\%" if confidence < 1 else claim
 
 
 def enclosure(writer: Writer, found: Enclosure) -> str:
@@ -172,7 +190,7 @@ def worst_case(found: WorstCase, ems: float) -> str:
         f"With the given errors of the binary classifiers, the error of {text(found.title)} on any class is "
         f"{most}, {assumed}. {reached}. A tie counts as wrong."
     )
-    return joined([ragged(sentence), table(["class", "reached", "at most"], rows, (1, 2), ems)])
+    return joined([ragged(sentence), table(["class", "reached", "limit"], rows, (1, 2), ems)])
 
 
 def _plain(value: Fraction, rounding: Rounding) -> Decimal:
