@@ -1,5 +1,6 @@
 """Sums, products, extremes and quantifiers, over whatever range is written or left to be understood."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +13,7 @@ from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.survey import stem_of
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of, letter_of
+from boundkit.notation.phrases import DERIVATIVES, DRESSINGS, Binder, binder_of, head_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
 
 _OPERATORS = {"sum": "Sum", "prod": "Product", "for all": "ForAll", "exists": "Exists"}
@@ -21,6 +22,7 @@ _ADDING = ("Sum", "Product")
 _OF_EACH = {"Sum": "+", "Product": "*", "Supremum": "Max", "Infimum": "Min"}
 _TOTAL = DRESSINGS | {"variable", "number", "+", "neg", "*", "/", "**", "inner", "norm", "Abs", "exp"}
 _IN_ONE_LETTER = ("partial", "gradient")
+_COMPUTED = re.compile(r"hat|\*|star|\\ast|^[JZ]$")
 
 type Limits = tuple[Term, ...]  # the kernel's two, or none for all reals or all vectors
 
@@ -58,12 +60,16 @@ def with_dependence(lowering: Lowering, binder: Binder) -> Term:
     r"""The body. In \sup_h L and \int y dx, a letter that stands nowhere else may depend on the bound one."""
     names = Term("list", *binder.letters).free
     outside = _outside_binders(lowering.claim, names) | lowering.survey.integers
-    still = _held_still(lowering, names) if binder.op in _IN_ONE_LETTER else set()
+    slopes = [x for x in terms.subterms(lowering.claim) if x.op in DERIVATIVES and x.args[1:]]
+    moving = {head_of(x.args[0]).name for x in slopes}  # nobody writes dy/dx of a constant
+    alone = (x.args[0].free for x in slopes if len(x.args[0].free) == 1)
+    moving.update(x for (x,) in alone if lowering.sort(terms.variable(x)) is Sort.NUMBER)
+    still = _held_still(lowering, slopes, names) - moving if binder.op in _IN_ONE_LETTER else set()
     dependent = {}
     for name in (binder.body.free - names).difference(lowering.bound, still):
         said, letter = lowering.context.of(name), terms.variable(name)
         is_stated = said.stated and (said.sort is Sort.NUMBER or binder.op == "integral")
-        is_constant = is_stated or said.random is False or name in outside
+        is_constant = (is_stated or said.random is False or name in outside) and name not in moving
         may_vary = names.isdisjoint(binder.body.free) or letter in lowering.survey.bare
         if may_vary and (said.described or said.called or not is_constant):
             lowering.doubt(f"{public_name(name)} may depend on {public_name(min(names))}")
@@ -71,21 +77,20 @@ def with_dependence(lowering: Lowering, binder: Binder) -> Term:
     return terms.substitute(binder.body, dependent)
 
 
-def _held_still(lowering: Lowering, names: frozenset[str]) -> set[str]:
-    """The other letters of a formula in these, whose partial derivative the claim takes. A loss may vary."""
-    slopes = (x for x in terms.subterms(lowering.claim) if x.op in _IN_ONE_LETTER and x.args[1:])
-    slopes = [x for x in slopes if x.args[1].name in names]
-    beside = set[str]().union(*(x.args[0].free for x in slopes if x.args[0].free & names))
-    beside |= set(filter(is_rate_letter, lowering.claim.free))
-    beside -= {head_of(x.args[0]).name for x in slopes}
+def _held_still(lowering: Lowering, slopes: list[Term], names: frozenset[str]) -> set[str]:
+    """The other letters of a formula in these, whose partial derivative the claim takes."""
+    bodies = (x.args[0].free for x in slopes if x.op in _IN_ONE_LETTER and x.args[1].name in names)
+    beside = set[str]().union(*(x for x in bodies if x & names), filter(is_rate_letter, lowering.claim.free))
     said = lowering.context.of
-    return {x for x in beside if not (said(x).called or said(x).tied_to & names or is_function_letter(x))}
+    # A loss, a prediction, an optimum and a normaliser may vary.
+    varying = {x for x in beside if is_function_letter(x) or _COMPUTED.search(x)}
+    return {x for x in beside - varying if not (said(x).called or said(x).tied_to & names)}
 
 
 def _outside_binders(phrase: Term, names: frozenset[str]) -> frozenset[str]:
     if phrase.op == "AsFunction" and phrase.args[1].name in names:
         return frozenset()
-    if phrase.op in ("derivative", "partial") and phrase.args[1].name in names:
+    if phrase.op in DERIVATIVES and phrase.args[1:] and phrase.args[1].name in names:
         return frozenset()
     return frozenset([phrase.name] * bool(phrase.name)).union(
         *(_outside_binders(x, names) for x in phrase.args)
@@ -147,7 +152,9 @@ def _nested(lowering: Lowering, op: str, letters: list[Term], conditions: list[T
     left_out = _left_out(letter, guards, body) if op == "Sum" and is_index and not later else None
     if left_out and lowering.is_integer(lowering.number(left_out)):
         is_presumed = guards.pop() in terms.subterms(lowering.claim) and left_out.name not in lowering.bound
-        is_presumed &= left_out not in lowering.survey.limited
+        written = lowering.survey.ranges.get(stem_of(letter), set())
+        is_presumed &= left_out not in lowering.survey.limited and len(written) <= 1
+        is_presumed &= all(_is_full(letter, x) for x in written)
         term = terms.substitute(body, {letter.name: left_out})
         missing = _term_at(lowering, left_out, limits, term, is_presumed=is_presumed)
     variable = bound_variable(lowering, letter, is_index=is_index)
@@ -235,7 +242,7 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
     if not is_placed and op not in terms.QUANTIFIERS and len(usual) == 1:
         (only,) = usual
         is_whole = only.op == "range" or lowering.sort(only.args[0]) is Sort.SET
-        if is_whole and _may_be_elided(letter, only) and (limits := _limits(lowering, op, only)):
+        if is_whole and _is_full(letter, only) and (limits := _limits(lowering, op, only)):
             lowering.doubt(f"the range of {public_name(letter.name)} is not written")
             return limits, own
     if not is_placed and op not in terms.QUANTIFIERS:
@@ -256,12 +263,8 @@ def _range_beside(lowering: Lowering, letter: Term, own: list[Term]) -> set[Term
     return set[Term]().union(*(lowering.survey.ranges.get(stem_of(x), ()) for x in compared))
 
 
-def _may_be_elided(letter: Term, usual: Term) -> bool:
-    r"""A bare x runs over \mathcal{X}, and a bare i from 1 to n; but a sum over S may be one over a part."""
-    if usual.op == "range":
-        return not usual.args[0].free and usual.args[0].value in (0, 1)
-    name = usual.args[0].name
-    return "cal{" in name or "Omega" in name or letter_of(name).lower() == letter_of(letter.name)
+def _is_full(letter: Term, usual: Term) -> bool:
+    return ranges.may_be_elided(Term(usual.op, letter, *usual.args))
 
 
 def _limits(lowering: Lowering, op: str, within: Term) -> Limits:

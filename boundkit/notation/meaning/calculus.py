@@ -9,8 +9,10 @@ from boundkit.notation.meaning.linear.gradients import Calculus
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import Binder, binder_of
+from boundkit.notation.phrases import Binder, binder_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
+
+_MEASURES = ("mu", "nu", "pi", "rho")
 
 
 def _is_formula_in(body: Term, letter: Term) -> bool:
@@ -63,7 +65,8 @@ def _weighted_sum(lowering: Lowering, binder: Binder, domain: Term) -> Term:
         return weight * lowering.term(binder.body)
 
     total, point = over(lowering, letter, limits, weighted)
-    if domain.op == "between" and not any(map(terms.is_infinite, domain.args)):
+    is_length = letter.name.islower() and letter_of(letter.name) not in _MEASURES  # and not dW_t or dF
+    if is_length and domain.op == "between" and not any(map(terms.is_infinite, domain.args)):
         low, high = map(lowering.number, domain.args)
         length = Term("Sum", lowering.unknown_of(f"d({points.name})", [point]), point, *limits)
         lowering.fact(relation(length, "Eq", high - low))

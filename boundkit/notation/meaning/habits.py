@@ -55,6 +55,11 @@ def is_function_letter(name: str) -> bool:
     return letter_of(name) in _FUNCTIONS or is_script(name)
 
 
+def is_variant(name: str) -> bool:
+    """Whether it has an accent, a prime or a label, as an estimate or a part of a set has."""
+    return bool(re.search(r"hat|tilde|bar|'|[_^]", name))
+
+
 def is_growth_letter(name: str) -> bool:
     return letter_of(name) in ("O", "o", "Omega", "Theta")
 

@@ -2,6 +2,7 @@
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import INFINITY, ONE, TRUE, ZERO, Term, relation
+from boundkit.notation.meaning.habits import is_variant
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, letter_of
@@ -48,6 +49,18 @@ def spelled_out(lowering: Lowering, element: Term, group: Term) -> Term | None:
         each = [relation(element, "Eq", value) for value in values]
         return Term("Or", *each) if each[1:] else each[0]
     return None
+
+
+def may_be_elided(condition: Term) -> bool:
+    r"""A bare x runs over \mathcal{X}, and a bare i from 1 to n; but S, X' and 1 to n - 1 may be parts."""
+    letter, *ends = condition.args
+    if condition.op == "range":
+        low, high = ends
+        is_short = high.op == "+" and any(x.op == "number" and x.value < 0 for x in high.args)
+        return not low.free and low.value in ((0,) if is_short else (0, 1))
+    name = ends[0].name
+    is_own = "cal{" in name or "Omega" in name or letter_of(name).lower() == letter_of(letter.name)
+    return is_own and is_variant(name) <= is_variant(letter.name)
 
 
 def listed_values(group: Term) -> list[Term]:

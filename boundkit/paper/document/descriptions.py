@@ -22,6 +22,7 @@ from boundkit.notation.meaning.sorts import (
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import PROPERTIES, Binder, binder_of, font_of, head_of, letter_of
 from boundkit.paper.document import shapes
+from boundkit.paper.document.moods import FOR
 from boundkit.paper.document.sentences import Slot
 
 type Saying = Callable[[Term, Sequence[Term]], Term]  # of a subject and the formulas among the words
@@ -51,6 +52,7 @@ _ADJECTIVES: dict[str, dict[str, Any]] = {
     r"(?<!non-)random(?: variables?)?|r\.v\.?s?|(?:square[- ])?integrable|stopping time": _RANDOM,
     r"deterministic|non-?random|fixed": {"random": False},
     r"iterates?": {"iterate": True},
+    r"(?:min|max|cross|r\S*nyi|tsallis|collision)(?=[- ]entropy)|transition|proposal": {"unusual": True},
 }
 _COUNT = re.compile(
     r"\b(?:(?:sample|batch|alphabet|domain) size|dimension|horizon"
@@ -95,6 +97,8 @@ _PREPOSITION = re.compile(
     r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking|they|consider)\b"
 )
 _SLOT = r"§(\d+)"
+_RESTRICTED = re.compile(r"(?:(?:for|at|in|on) which|(?:such )?that) [a-z][^,.]*,")  # in words alone
+_DEPENDS = re.compile(rf"(?<!not )\bdepend(?:s|ing)? on {_SLOT}")
 # The mark stands before the words that would be read.
 _OF_ANOTHER = re.compile(
     r"\b(?:with|ha(?:s|ve|ving)|on|whose) (?:an? )?(?:strictly )?«(?:§\d+ ?- ?)?(?:non-?)?"
@@ -267,11 +271,14 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     """What the words say of a slot, or of a list of them. The `later` ones may be among those words."""
     before = _PREPOSITION.split(group[0].noun.replace("sequence of", ""))[-1].strip()
     after = _words_after(group[-1], later)
+    causes = Term("list", *(x for number in _DEPENDS.findall(after) for x in later[int(number)].sides)).free
     predicated = bool(_PREDICATE.match(after))
     if not (predicated or (supposed and not after.startswith(("and", "or", "-", "(")))):
         after = ""
     said = Description(definite=bool(re.match(r"(?:\w+ )?(?:the|our|its|this)\b", after or before)))
     said.predicated = predicated
+    said.unread = group[0].mood is FOR and bool(_RESTRICTED.match(group[-1].tail))
+    said.fields |= {"tied_to": causes} if causes else {}
     if not (before or after):
         return said
     words = _by_shape(f"{before} {after}".strip(), group[0])
@@ -311,7 +318,7 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     if (said.definite or "minimi" in after) and predicated and not is_whole:
         own = Term("list", *(x for number in re.findall(_SLOT, after) for x in later[int(number)].sides)).free
         said.fields |= {"tied_to": own - whole.free} if own - whole.free else {}
-    said.unread = bool(_IDLE.sub("", words).replace("the", "").strip())
+    said.unread |= bool(_IDLE.sub("", words).replace("the", "").strip())
     return said
 
 

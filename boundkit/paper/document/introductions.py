@@ -145,7 +145,9 @@ class Introductions:
         is_said = supposed or (words.predicated and slot.mood is not CLAIM)
         if not is_said:
             kept = (
-                ("random", "integer" * words.counts) if old.stated or fields.get("sort") is NUMBER else fields
+                ("random", "unusual", "integer" * words.counts)
+                if old.stated or fields.get("sort") is NUMBER
+                else fields
             )
             fields = {x: value for x, value in fields.items() if value and x in kept}
         if (is_said and words.unread) or (slot.mood is SOME and not slot.nested) or _is_narrowed(slot):

@@ -12,6 +12,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, Term, relation
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import places
+from boundkit.notation.meaning.habits import is_variant
 from boundkit.notation.phrases import DRESSINGS, Binder, font_of, head_of, letter_of, members
 
 _VARIABLE = re.compile(r"(?:\\(?:wide)?(?:hat|tilde)\{[A-Z]\}|[A-Z])'*(?:\^\{[a-z]\})?")
@@ -184,6 +185,16 @@ def _parted(binders: Sequence[Binder], letters: Sequence[Term]) -> tuple[list[Bi
     return (sums, others) if is_exact else None
 
 
+def has_rival_ranges(claim: Term) -> bool:
+    """Whether a range that looks whole may be a part: its letter has another, or one goes on from it."""
+    sums = (phrases.binder_of(x) for x in terms.subterms(claim) if x.op == "sum")
+    conditions = {x for binder in sums for x in terms.conjuncts(binder.condition)}
+    letters = [x.args[0] for x in conditions if x.op == "range" or is_whole(x)]
+    runs = [x.args[1:] for x in conditions if x.op == "range"]
+    is_continued = any(low is high + 1 for low, _ in runs for _, high in runs)
+    return is_continued or len({*letters}) < len(letters)
+
+
 def is_whole(condition: Term) -> bool:
     if condition.op == "range":
         _, low, high = condition.args
@@ -195,6 +206,7 @@ def is_whole(condition: Term) -> bool:
         return all(is_whole(Term(r"\in", *pair)) for pair in zip(element.args, group.args, strict=True))
     group = group.args[0] if group.op == "**" and group.args[1].name else group
     is_own = letter_of(group.name).lower() == letter_of(element.name) and font_of(group.name) == "mathcal"
+    is_own &= is_variant(group.name) <= is_variant(element.name)
     return is_own or group.name == r"\Omega" or (group.op == "[,]" and len(group.args) == 1)
 
 

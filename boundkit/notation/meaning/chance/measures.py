@@ -4,7 +4,6 @@ A measure is the phrase measure(list(what is drawn), list(all else that tells it
 E_{x \sim P} is measure(list(x), list(P)), and that of a plain E is `PLAIN`.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
@@ -12,6 +11,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import ANY_HEAD, Mean, looks_random, mean_of
+from boundkit.notation.meaning.habits import is_variant
 from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.survey import INDEX_LETTERS
 from boundkit.notation.meaning.symbols import Context, Sort
@@ -22,7 +22,6 @@ _GROUPS = ("list", "(,)", "{,}")
 # In a subscript these name a law, its parameter or a round, unless they are said to be random.
 _NO_VARIABLES = frozenset("P Q D F p q t n k theta mu nu pi rho lambda eta alpha beta phi".split())  # noqa: SIM905
 _VARIABLES = frozenset("S x y z xi sigma epsilon varepsilon".split())  # noqa: SIM905
-_MARKED = re.compile(r"hat|tilde|bar|'|[_^]")
 
 
 def measure(drawn: Sequence[Term] = (), marks: Sequence[Term] = ()) -> Term:
@@ -34,7 +33,7 @@ PLAIN = measure()
 
 def is_marked(head: Term) -> bool:
     """As the E of an empirical mean is."""
-    return bool(_MARKED.search(head.name))
+    return is_variant(head.name)
 
 
 def subjects(group: Term) -> Iterator[Term]:

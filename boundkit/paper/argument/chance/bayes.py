@@ -7,6 +7,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.masses import is_whole, mass_of
+from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import binder_of, head_of, letter_of
 from boundkit.paper.argument.chance.weights import factors_of
 
@@ -15,7 +16,7 @@ _SEPARATORS = ("list", "given", "semicolon", "And")
 type Joint = tuple[Term, frozenset[Term]]  # a density, and what it is taken at
 
 
-def by_joints(claim: Term) -> Term:
+def by_joints(claim: Term, context: Context) -> Term:
     """Each conditional density is a ratio of joint ones, and a sum over all values leaves a marginal one."""
     calls = [part for part in terms.subterms(claim) if _is_density(part)]
     models = {call.args[0] for call in calls if "given" in call.ops}
@@ -26,7 +27,10 @@ def by_joints(claim: Term) -> Term:
             for b in calls
             if a.args[0] is b.args[0] and a.args[2:] and not b.args[2:]
         }
-    models -= {call.args[0] for call in calls if _is_transition(call)}
+    models -= {
+        call.args[0] for call in calls if _is_transition(call) or context.of(head_of(call).name).unusual
+    }
+    models -= {x.args[0] for x in calls if x.args[2:] and Term("apply", x.args[0], *x.args[:0:-1]) in calls}
 
     def ratio(part: Term) -> tuple[Joint, Joint] | None:
         if not _is_density(part) or part.args[0] not in models:

@@ -130,6 +130,6 @@ def _fitting(draw: Draw, totals: Sequence[Binder], parts: Sequence[Term]) -> Ite
 
 def _is_support(limit: Term, law: Term, letters: tuple[Term, ...]) -> bool:
     if limit.op == "between":
-        return all(map(terms.is_infinite, limit.args[1:]))
+        return all(map(terms.is_infinite, limit.args[1:])) and limit.args[1] is not terms.INFINITY
     point = Term("(,)", *letters) if letters[1:] else letters[0]
     return is_whole(limit) or limit is Term(r"\in", point, law)

@@ -9,7 +9,7 @@ from boundkit.notation.meaning.chance.measures import DRAWS, heads, is_marked
 from boundkit.notation.meaning.chance.spelling import Mean, mean_of, places
 from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.symbols import Context
-from boundkit.notation.phrases import letter_of, members
+from boundkit.notation.phrases import Binder, binder_of, letter_of, members
 from boundkit.paper.argument.chance.weights import factors_of
 
 _NOISE = frozenset({"sigma", "epsilon", "varepsilon", "xi"})
@@ -47,6 +47,8 @@ def without_signs(claim: Term, noise: Set[str], labels: Set[str], context: Conte
         bound = {x.name for binder in outer for x in binder.letters}
         if total.op != "sum" or signs not in factors or not bound.isdisjoint(labels):
             return part
+        if not _draws_all(mean_of(part), signs, total):
+            return part
         hidden = (terms.variable(x) for x in part.args[1].free - {letter.name})
         if any(is_marked(x) or _is_made_of(x, letter, context) for x in hidden):
             return part  # an estimate may depend on the signs
@@ -58,6 +60,14 @@ def without_signs(claim: Term, noise: Set[str], labels: Set[str], context: Conte
         return phrases.replaced(part, total.phrase, plain)
 
     return phrases.rewritten(claim, in_mean)
+
+
+def _draws_all(mean: Mean, signs: Term, total: Binder) -> bool:
+    """A mean over the last sign alone leaves the others fixed."""
+    drawn = (x.args[0] if x.op in DRAWS else x for script in mean.scripts for x in members(script))
+    runs = (x for x in drawn if signs.args[0].name in x.free and x not in (signs, signs.args[0]))
+    ends = total.condition.args[1:]
+    return all(x.op == "sequence" and ends in ((), binder_of(x).condition.args[1:]) for x in runs)
 
 
 def _is_made_of(name: Term, letter: Term, context: Context) -> bool:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term, relation
 from boundkit.notation import phrases
+from boundkit.notation.meaning.chance import measures
+from boundkit.notation.meaning.chance.laws import named_law
 from boundkit.notation.meaning.chance.masses import is_whole, mass_of
 from boundkit.notation.meaning.sorts import CALLS
 from boundkit.notation.meaning.symbols import Context
@@ -19,6 +21,7 @@ from boundkit.paper.argument.rules import Rule
 LOGS = frozenset({"log", r"\log", r"\lg"})
 _HEAD = re.compile(r"(?:\\math(?:rm|bb|sf)\{)?[HI]\}?")
 _AVERAGES = frozenset({"sum", "integral", "mean", "mean over"})
+_CONTINUOUS = ("Normal", "Exponential", "Uniform")
 _MOST_GROUPS = 14
 
 type Cases = tuple[tuple[Piece, Term], ...]  # the values that are given, as in H(X | Y = y)
@@ -84,6 +87,12 @@ def logarithm_of(definitions: Sequence[Term], written: Term, context: Context) -
     return next((x for x in phrases.parts_of(definitions) if x.op in LOGS), usual)
 
 
+def _with_densities(rules: Sequence[Rule]) -> frozenset[str]:
+    """The variables whose law is a named one that is not discrete."""
+    draws = (x.phrase.args for x in rules if x.phrase.op == r"\sim")
+    return measures.heads(Term("list", *(x for x, law in draws if (named_law(law) or law).op in _CONTINUOUS)))
+
+
 def _is_shannons(value: Term) -> bool:
     """Renyi's has its logarithm outside the sum, and Tsallis's has none."""
     parts = list(terms.subterms(value))
@@ -101,7 +110,9 @@ class Entropies:
         self.groups: dict[tuple[Group, Cases], None] = {}
         nearby = [*parts, *phrases.parts_of(self.definitions)]
         # A differential entropy may be negative, and that of a pair XX is not that of X.
-        self.is_discrete = any(map(mass_of, nearby)) and all("integral" not in x.ops for x in nearby)
+        masses, ops = [x for x in map(mass_of, nearby) if x], {x.op for x in nearby}
+        self.is_discrete = "integral" not in ops and any("sum" in ops or x.head == "P" for x in masses)
+        self.is_discrete &= _with_densities(rules).isdisjoint(x.letter for x in self.pieces)
         is_shown = bool(self.definitions) or self.is_discrete
         is_shown |= any(x.given or x.cases or x.subjects[1:] for x in calls.values())
         heads = {call.args[0].name for call in calls}
@@ -113,6 +124,10 @@ class Entropies:
             bool(calls) and is_shown and not is_product and all(map(_is_shannons, self.definitions))
         )
         self.applies &= len(heads) == len(set(map(letter_of, heads)))
+        self.applies &= not any(context.of(head).unusual for head in heads)
+        defined = (x.phrase.args[0] for x in rules if x.is_definition and x.subject in heads)
+        if any(len(x.args) == 3 and not information_in(x, context) for x in defined):  # a cross-entropy
+            self.applies &= not any(len(call.args) == 3 for call in calls)
 
     def read(self, phrase: Term, bound: frozenset[str] = frozenset()) -> Term:
         found = _averaged(phrase, self.context) if phrase.op == "sum" else None

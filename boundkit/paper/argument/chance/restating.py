@@ -8,7 +8,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.laws import named_law
-from boundkit.notation.meaning.chance.masses import mass_of
+from boundkit.notation.meaning.chance.masses import has_rival_ranges, mass_of
 from boundkit.notation.meaning.chance.measures import heads
 from boundkit.notation.meaning.chance.spelling import context_with, explicit
 from boundkit.notation.meaning.ranges import listed_values
@@ -43,8 +43,11 @@ def restated(goal: Goal, known: Knowledge) -> Iterator[Restated]:
     """Goals that suffice for it, each with the premises that bear on it in the same terms."""
     if not goal.claim.ops.isdisjoint({"versus", *phrases.MEANS}):
         yield from _by_draws(goal, known)
+    if has_rival_ranges(goal.claim):
+        return
+    if not goal.claim.ops.isdisjoint({"versus", *phrases.MEANS}):
         yield from _by_laws(goal, known)
-    if (joints := by_joints(goal.claim)) is not goal.claim:
+    if (joints := by_joints(goal.claim, goal.scope.context)) is not goal.claim:
         yield from _with_limits(_innermost_and_whole(replace(goal, claim=joints)), known)
     claim = with_chances_as_masses(goal.claim) if {"sum", "chance"} <= goal.claim.ops else goal.claim
     if claim is not goal.claim:
@@ -107,7 +110,7 @@ def _by_laws(goal: Goal, known: Knowledge) -> Iterator[Restated]:
         return
     claim, facts = as_totals(goal.claim, goal.scope.context)
     if claim is not goal.claim:
-        claim, *facts = by_joints(Term("list", claim, *facts)).args
+        claim, *facts = by_joints(Term("list", claim, *facts), goal.scope.context).args
         yield from _with_limits(_innermost_and_whole(_with_facts(replace(goal, claim=claim), facts)), known)
 
 

@@ -2,6 +2,7 @@
 
 from boundkit.kernel.language.terms import TRUE, Term, subterms
 from boundkit.notation import phrases
+from boundkit.notation.meaning.ranges import may_be_elided
 from boundkit.notation.phrases import Binder, binder_of
 
 _SOME = {">": ("sup", "max"), ">=": ("max",), "<": ("inf", "min"), "<=": ("min",)}
@@ -32,9 +33,10 @@ def with_unions(claim: Term) -> Term:
 def _abridges(binder: Binder, whole: Term) -> bool:
     if whole.op == "range":
         letter, low, high = whole.args
-        return low.value == 1 and binder.condition in (TRUE, Term("<=", letter, high))
+        is_bare = binder.condition is TRUE and may_be_elided(whole)
+        return low.value == 1 and (is_bare or binder.condition is Term("<=", letter, high))
     is_class = whole.op == r"\in" and phrases.letter_of(whole.args[1].name).lower() == whole.args[0].name
-    return is_class and binder.condition is TRUE
+    return is_class and binder.condition is TRUE and may_be_elided(whole)
 
 
 def _as_union(event: Term) -> Term:

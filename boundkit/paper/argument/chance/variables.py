@@ -7,7 +7,7 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import binder_of, font_of, letter_of
+from boundkit.notation.phrases import binder_of, font_of, head_of, letter_of
 from boundkit.paper.argument.matching import flattened
 
 _RUN = "_{·..·}"
@@ -33,6 +33,8 @@ type Cut = tuple[Term, int]  # just after the index that is their sum
 def pieces_in(phrase: Term, context: Context) -> list[Piece] | None:
     """None unless it lists variables and nothing else."""
     if phrase.op in ("list", "*", "(,)"):
+        if phrase.op == "*" and any(_is_coefficient(x, context) for x in phrase.args):
+            return None
         parts = [pieces_in(arg, context) for arg in phrase.args]
         return None if None in parts else [piece for part in parts for piece in part or ()]
     if phrase.op in ("sequence", "prod"):
@@ -46,6 +48,12 @@ def pieces_in(phrase: Term, context: Context) -> list[Piece] | None:
             return [Piece(name, _RUN, scripts * 2)]
         return [Piece(name, _SCRIPTS[phrase.op] * len(scripts), scripts)]
     return [Piece(phrase.name)] if _is_variable(phrase, context) else None
+
+
+def _is_coefficient(factor: Term, context: Context) -> bool:
+    """As the A of a product AX is."""
+    said = context.of(head_of(factor).name)
+    return said.random is False or (said.stated and said.sort is Sort.MATRIX)
 
 
 def _is_variable(letter: Term, context: Context) -> bool:

@@ -71,8 +71,11 @@ def as_ratios(phrase: Term) -> Term:
         return terms.rebuild(part, at_any_point) if part.op in ("Eq", "*", "/", "dot") else part
 
     applied = at_any_point(phrase) if phrase.op == "Eq" else phrase
-    if all(value_in(x) or x.op == "number" for x in _leaves(applied)):
-        phrase = applied
+    if applied is not phrase and all(value_in(x) or x.op == "number" for x in _leaves(applied)):
+        left, right = (
+            {y for x in map(value_in, _leaves(side)) if x for y in x.point} for side in applied.args
+        )
+        phrase = applied if left <= right or right <= left else phrase  # P_X = P_Y is at equal values only
     return phrases.rewritten(phrase, lambda part: value.ratio if (value := value_in(part)) else part)
 
 
