@@ -206,6 +206,13 @@ CASES = [
         r"O(\epsilon) \le 10^9 \epsilon",
     ),
     (r"Let $T \ge 1$.", r"2 + 3 \sqrt{T} \lesssim \sqrt{T}", r"2 + 3 T \lesssim \sqrt{T}", r"1 \gtrsim T"),
+    (r"Let $x_{t+1} = x_t - \eta g_t$.", r"\eta g_t^2 \ge 0", r"\eta g_t \ge 0"),
+    (r"Let $\eta \in \mathbb{R}$ and $x_{t+1} = x_t - \eta g_t$.", r"\eta^2 \ge 0", r"\eta g_t^2 \ge 0"),
+    (
+        r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables.",
+        r"\mathbb{E}|\sum_{i=1}^n \sigma_i| \le \sqrt{\mathbb{E}[(\sum_{i=1}^n \sigma_i)^2]}",
+        r"\mathbb{E}|\sum_{i=1}^n \sigma_i| \ge \sqrt{\mathbb{E}[(\sum_{i=1}^n \sigma_i)^2]}",
+    ),
     (
         r"Let $x_{t+1} = x_t - \eta \nabla f(x_t)$.",
         r"x_{t+1} = x_0 - \sum_{k=0}^t \eta \nabla f(x_k)",

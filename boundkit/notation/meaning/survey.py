@@ -91,13 +91,13 @@ class Survey:
 
 
 def _twins(sums: list[phrases.Binder]) -> dict[str, str]:
-    """Of letters with no range: the d for e, if both are subscripts of just the same letters."""
+    """Of letters with no range: the d for e, if d is a subscript of each letter that e is one of."""
     families: dict[str, set[Term]] = defaultdict(set)
     for binder in sums:
         for part in terms.subterms(binder.body):
             if part.op == "subscript" and len(part.args) == 2 and part.args[1] in binder.letters:
                 families[stem_of(part.args[1])].add(part.args[0])
-    return {x: min(y for y in families if families[y] == own) for x, own in families.items()}
+    return {x: min(y for y in families if own <= families[y]) for x, own in families.items()}
 
 
 def stem_of(letter: Term) -> str:

@@ -11,6 +11,7 @@ from boundkit.kernel.language.terms import TRUE, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.linear.gradients import Calculus
 from boundkit.notation.meaning.linear.products import prepared
+from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import Binder, binder_of, head_of
 
@@ -43,10 +44,18 @@ def gradients(subject: Term, value: Term, context: Context) -> Iterator[Term]:
                     yield Term("Eq", Term("apply", head, letter), worked)
 
 
-def signs(statement: Term) -> Iterator[Term]:
-    """The constant with which a function is Lipschitz, smooth or strongly convex is not negative."""
+def signs(statement: Term, context: Context) -> Iterator[Term]:
+    """A constant of smoothness or the like is not negative, nor is the η of x_{t+1} = x_t - η g_t."""
     if statement.op in ("lipschitz", "smooth", "strongly convex") and head_of(statement.args[-1]).name:
         yield from (terms.relation(constant, ">=", 0) for constant in statement.args[1:])
+    is_update = statement.op == "Eq" and statement.args[1].op == "+" and len(statement.args[1].args) == 2
+    if is_update and not context.of(r"\eta").stated:
+        new, (old, move) = statement.args[0], statement.args[1].args
+        rates = (
+            x.args[0] for x in terms.subterms(move) if x.op == "*" and head_of(x.args[0]).name == r"\eta"
+        )
+        if move.op == "neg" and new.op == old.op in SCRIPTS and head_of(new) is head_of(old):
+            yield from (terms.relation(rate, ">=", 0) for rate in rates if rate.op != "apply")
 
 
 def is_in_simplex(statement: Term, context: Context) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ZERO, Term, relation
 from boundkit.notation.meaning.letters import is_order_of_growth
+from boundkit.notation.meaning.question import Question
 from boundkit.notation.meaning.sorts import NUMBER, sort_of
 from boundkit.notation.meaning.symbols import Context
 from boundkit.notation.phrases import head_of, letter_of
 from boundkit.paper.argument.goals import Goal
 
-LARGE = terms.number(10**6)
+_LARGE = terms.number(10**6)
 _PLAIN = ("O", r"\mathcal{O}", r"\mathrm{O}")  # with a tilde it hides logarithms too
 _LINEAR = ("+", "neg", "*", "/")
 
@@ -34,7 +35,7 @@ def with_constants(goal: Goal) -> Goal | None:
         return given[-1] * order.args[1]
 
     left, right = _changed(claim.args[0], any_multiple, context, (*_LINEAR, "**", "sqrt")), claim.args[1]
-    large = LARGE * terms.add(terms.ONE, *(constant**2 for constant in given))
+    large = _LARGE * terms.add(terms.ONE, *(constant**2 for constant in given))
     least = _changed(right, lambda _: ZERO, context, _LINEAR)
     most = _changed(right, lambda order: large * Term("Abs", order.args[1]), context, _LINEAR)
     match claim.op:
@@ -49,6 +50,11 @@ def with_constants(goal: Goal) -> Goal | None:
         case _:
             return None
     return None if _orders(found, context) else replace(goal, claim=found)
+
+
+def has_constants(question: Question) -> bool:
+    """Whether they were chosen here, so that a reader would not know them."""
+    return _LARGE in terms.subterms(question.claim)
 
 
 def _orders(phrase: Term, context: Context) -> list[Term]:

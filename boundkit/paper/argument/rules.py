@@ -149,7 +149,7 @@ def _consequences(rule: Rule) -> Iterator[Rule]:
     for phrase, points, guards in optimality(rule.phrase, rule.context):
         guards = (*rule.guards, *(guard for guard in guards if guard is not TRUE))
         yield Rule(rule.premise, phrase, rule.general | points, guards, points)
-    yield from (replace(rule, phrase=phrase) for phrase in signs(rule.phrase))
+    yield from (replace(rule, phrase=phrase) for phrase in signs(rule.phrase, rule.context))
     if not rule.is_asserted and is_in_simplex(rule.phrase, rule.context):
         yield replace(rule, phrase=Term("distribution", rule.phrase.args[0]))
     subject = rule.phrase.args[0] if rule.is_definition else TRUE

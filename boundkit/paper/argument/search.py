@@ -11,14 +11,14 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument import values
-from boundkit.paper.argument.constants import LARGE
+from boundkit.paper.argument.constants import has_constants
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.places import Scope
 from boundkit.paper.argument.plans import Plan, Planner
 from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.argument.selection import Offer
 from boundkit.paper.asking import Asker
-from boundkit.paper.document.formulas import Formula, Premise, Role
+from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
 from boundkit.paper.verdicts.samples import Samples
 from boundkit.paper.verdicts.setting import earlier_links
 from boundkit.prover import catalogue
@@ -27,9 +27,9 @@ from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
 _MOST_QUESTIONS = 6
-# Of the time limit. Only a step about plain numbers may need a long proof; others have a short one or none.
-_SHARE_OF_GLANCES, _SHARE_UNLESS_PLAIN = 0.06, 0.3
-_MOST_FOR_A_LONG_LOOK = 7  # assumptions, unless it is about plain numbers
+# Of the time limit. Only a step that stands alone may need a long proof; others have a short one or none.
+_SHARE_OF_GLANCES, _SHARE_WITH_PREMISES = 0.1, 0.3
+_MOST_FOR_A_LONG_LOOK = 7  # assumptions, unless it stands alone
 _HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY, Cause.AMBIGUOUS)
 _OPEN = (Cause.NOT_FOUND, Cause.TIME_LIMIT, Cause.MAYBE_UNDEFINED, Cause.MAYBE_CONTRADICTORY)
 _LAWS = frozenset({"Independent", "Distributed"})
@@ -103,13 +103,24 @@ class _Search:
         hopeful.sort(key=lambda pair: (not pair[0].start, pair[0].goal.scope.drawn is not None))
         deserving = (pair for pair in hopeful if pair[0].start or _deserves_time(pair[1]))
         for plan, found in islice(deserving, effort is not Effort.GLANCE):
-            share = 1 if _is_plain(found.question) else _SHARE_UNLESS_PLAIN
+            plan, found = self.without_idle_laws(plan, found)
+            share = 1 if _stands_alone(found) else _SHARE_WITH_PREMISES
             longer = replace(self, timeout=share * self.timeout).settled(plan, found, Effort.PROOF)
             if longer.verdict.status is Status.PROVED:
                 return longer
             tried[found.question] = longer
         plain = tried.setdefault(plain.question, plain)
         return replace(plain, tried=tuple(tried.values()), misleads=self.planner.hides_a_dependence(goal))
+
+    def without_idle_laws(self, plan: Plan, posed: Argument) -> tuple[Plan, Argument]:
+        """A named law leads the prover to work out means that Jensen's or Markov's inequality compares."""
+        read = zip(plan.offers, posed.question.premises, strict=False)
+        bare = plan._replace(offers=tuple(offer for offer, x in read if not (x and x.ops & _LAWS)))
+        if bare != plan and posed.question.claim.op != "Eq":
+            other = self.settled(bare, self.posed(bare), Effort.GLANCE)
+            if other.verdict.reason != SEEMS_FALSE:
+                return bare, other
+        return plan, posed
 
     def glanced(self, plan: Plan, posed: Argument) -> Argument:
         """One stale or odd premise may hinder a proof that needs only the ranges of its letters."""
@@ -214,17 +225,23 @@ def _is_stated(condition: Term, question: Question) -> bool:
     return any(values.implies(part, condition) for x in question.assumptions for part in terms.conjuncts(x))
 
 
-def _is_plain(question: Question) -> bool:
-    others = (*question.unknown, *question.vectors, *question.random, *question.functions)
-    return question.claim.free.isdisjoint(others)
+def _stands_alone(found: Argument) -> bool:
+    """Whether it is about plain numbers, or rests on no step and has one side's letters on the other too."""
+    question, claim = found.question, found.question.claim
+    if claim.free.isdisjoint((*question.unknown, *question.vectors, *question.random, *question.functions)):
+        return True
+    if claim.op not in terms.RELATIONS or any(x.role in ASSERTED for y in found.uses for x in y.sources):
+        return False
+    fewer, more = sorted((side.free for side in claim.args), key=len)
+    return bool(fewer) and fewer <= more
 
 
 def _deserves_time(found: Argument) -> bool:
     """Whether it is true in floating point. With unknown parts, only norms and conditions repay the time."""
     question = found.question
-    if found.verdict.cause not in _OPEN or LARGE in terms.subterms(question.claim):
+    if found.verdict.cause not in _OPEN or has_constants(question):
         return False
-    if len(question.assumptions) > _MOST_FOR_A_LONG_LOOK and not _is_plain(question):
+    if len(question.assumptions) > _MOST_FOR_A_LONG_LOOK and not _stands_alone(found):
         return False
     if not question.claim.free.isdisjoint(question.unknown.difference(question.sets)):
         claim = question.claim

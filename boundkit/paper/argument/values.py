@@ -1,5 +1,6 @@
 """The conditions for having a value that go without saying, as the step does not turn on them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from boundkit.kernel.language import operators, terms
@@ -116,4 +117,13 @@ def presupposed(question: Question, *, where_defined: bool) -> tuple[list[Term],
 
 
 def implies(one: Term, other: Term) -> bool:
-    return one is other or (one.op == ">" and other.op in _STRICT and one.args == other.args)
+    if one is other or not (one.op == other.op == ">=" or (one.op == ">" and other.op in (">", *_STRICT))):
+        return one is other
+    return one.args[1] is other.args[1] is terms.ZERO and _factors(one.args[0]) == _factors(other.args[0])
+
+
+def _factors(value: Term) -> Counter[Term]:
+    """Those that decide its sign, above or below the line."""
+    if value.op in ("*", "/"):
+        return sum(map(_factors, value.args), Counter())
+    return Counter() if _is_positive(value) else Counter([value])

@@ -13,6 +13,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import MEANS
 from boundkit.notation.meaning.question import Question
 from boundkit.notation.phrases import head_of
+from boundkit.paper.argument.constants import has_constants
 from boundkit.paper.argument.search import Argument, argue
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.doubts import SLIGHT
@@ -214,7 +215,7 @@ class Inquiry:
         hopeful = (
             (argument, conditions, condition)
             for argument, samples in self._attempts
-            if not argument.misleads
+            if not (argument.misleads or has_constants(argument.question))
             for conditions in [Conditions(argument.question, self.defined)]
             for condition in islice(self._borne_out(conditions, samples), 1 if self.grounds.gap else 2)
         )
