@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -86,7 +87,9 @@ class Judges(AbstractContextManager):
                 if len(waiting[key]) == 1:
                     yield key, case
 
-        with progress("checking steps", len(asked)) as advance:
+        with progress("checking steps", len(asked)) as advance, warnings.catch_warnings():
+            # loky replaces a process that has grown, between two batches. No work is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             for key, (record, is_lasting) in self._answers(tasks()):
                 if is_lasting:
                     self.store.put(key, record)
