@@ -165,3 +165,16 @@ def test_a_tangent_on_the_wrong_side_is_refuted_for_members_of_a_set():
     \[ g(u) - g(v) \ge \langle \nabla g(u), u - v \rangle. \]"""
     step = steps(paper, timeout=10)[-1]
     assert (step.label, step.mend) == ("refuted", "holds with <= in place of >=")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $X$ be a random variable. Then \[ \Pr[|X - \mathbb{E}[X]| \ge t s] \le 1/t^2, \] where $t > 1$.",
+        r"Let $Y \ge 0$ be the largest load. Therefore $\Pr[Y^2 \ge n] \le 1/2$.",
+        r"Let $X$ be the number of hits. Thus we have $\mathrm{Var}[X] \le \mathbb{E}[X]$.",
+        r"For this kernel the offset vanishes, and so $e = 0$.",
+    ],
+)
+def test_a_statement_about_one_quantity_is_no_near_miss_of_a_law(text):
+    assert "refuted" not in [step.label for step in bk.check_latex(text, timeout=20, jobs=1).steps]

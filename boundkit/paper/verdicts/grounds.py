@@ -165,6 +165,8 @@ class Grounds:
             return False
         if mend.is_recalled:
             return mend.kind is not Kind.INDEX and self._is_sharp(mend)
+        if mend.kind is Kind.SQUARE and mend.old.name in self.question.random:  # it may be 0 or 1
+            return False
         if mend.kind is Kind.TERM or (mend.kind is Kind.SIGN and not mend.old.free):
             return False
         if mend.piece in mend.old.args:  # a factor that is there may be at least 1

@@ -70,6 +70,18 @@ class Miss(NamedTuple):
     question: Question
     used: Sequence[str] | None  # the assumptions that the proof needed
 
+    def is_empty(self, *, inline: bool) -> bool:
+        """Whether the mended step says nothing of what the step is about, as P(A) <= 1 says nothing of A.
+
+        Or it may only repeat a value that an earlier example had.
+        """
+        question, (left, right) = self.question, self.mend.claim.args
+        if self.mend.claim.op == "Eq" and bool(left.free) != bool(right.free):
+            return terms.ZERO not in (left, right)
+        needed = [x.free for x in question.premises if x and (self.used is None or x.text in self.used)]
+        about = {*question.random, *question.events}.difference(*() if inline else needed)
+        return about.isdisjoint(left.free) != about.isdisjoint(right.free)
+
     def settings(self, plain: Question) -> Iterator[Question]:
         """With all that was offered to it, and then with no more than those and the step's hypotheses."""
         yield self.question
@@ -104,6 +116,8 @@ class Inquiry:
             return self._unknown(doubts[0])
         claim = self.grounds.claim
         is_puzzle = claim.op == "Eq" and bool(claim.args[0].free) != bool(claim.args[1].free)
+        if claim.op == "Eq" and claim.args[0].op in ("E", "pi") and claim.args[1].op == "number":
+            return self._unknown("it may give that letter a value")
         if self.formula.inline and all(side.op == "number" for side in claim.args):
             return self._unknown("no slip gives this, so it is taken to be false on purpose")
         if self.formula.inline and (is_range(claim) or is_puzzle):
@@ -274,7 +288,9 @@ class Inquiry:
                 _, *owed = terms.conjuncts(attempt.question.claim)  # a rewrite may have a condition
                 mended = usual.added_to(replace(attempt.question, claim=terms.conjunction(mend.claim, *owed)))
                 if effort := self._enough_effort(mended, is_promising=is_likely and not place):
-                    yield Miss(mend, question, self.asker.ask(mended, self.timeout, effort).used)
+                    miss = Miss(mend, question, self.asker.ask(mended, self.timeout, effort).used)
+                    if not (telling and miss.is_empty(inline=self.formula.inline)):
+                        yield miss
                     break
 
     def _edits(self, attempt: Argument, samples: Samples, telling: bool) -> Iterator[Mend]:
@@ -290,9 +306,9 @@ class Inquiry:
                 yield mend
 
     def _tells(self, mend: Mend, grounds: Grounds) -> bool:
-        """Words that were not read may give any bound, and make a term vanish."""
+        """Unread words, or a formula's own sentence, may give any bound and make a term vanish."""
         is_plain = mend.kind <= Kind.SQUARE and (mend.claim.op == "Eq" or mend.kind is Kind.DIRECTION)
-        is_slight = self.formula.doubts or (self.formula.inline and mend.kind is Kind.TERM)
+        is_slight = self.formula.doubts or self.formula.inline
         return (is_plain or not is_slight) and grounds.is_telling(mend)
 
     @cached_property
