@@ -10,9 +10,9 @@ from .empirical.compare import compare as compare
 from .empirical.compare import gaussian_clusters as gaussian_clusters
 from .empirical.dataset_audit import audit_dataset as audit_dataset
 from .empirical.report import AuditReport as AuditReport
-from .empirical.votes import vote_bound as vote_bound
 from .empirical.risk import RiskBound as RiskBound
 from .empirical.risk import risk_bound as risk_bound
+from .empirical.votes import vote_bound as vote_bound
 from .errors import InputError as InputError
 from .formats import figures as figures
 from .formats.latex import latex as latex

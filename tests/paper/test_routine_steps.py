@@ -214,6 +214,16 @@ CASES = [
         r"\mathbb{E}|\sum_{i=1}^n \sigma_i| \ge \sqrt{\mathbb{E}[(\sum_{i=1}^n \sigma_i)^2]}",
     ),
     (
+        r"Define $q(i) = 2 a_i$ for $i \in [k]$. Fix any $S \subseteq [k]$.",
+        r"\sum_{i \in S} q(i) = 2 \sum_{i \in S} a_i",
+        r"\sum_{i \in T} q(i) = 2 \sum_{i \in T} a_i",
+    ),
+    (
+        "",
+        r"a + \int f(x_1) dx_1 \ldots \int f(x_1) dx_n - a = \int f(x_1) dx_1 \ldots \int f(x_1) dx_n",
+        r"\int f(x_1) dx_1 \ldots \int f(x_1) dx_n = 1",
+    ),
+    (
         r"Let $x_{t+1} = x_t - \eta \nabla f(x_t)$.",
         r"x_{t+1} = x_0 - \sum_{k=0}^t \eta \nabla f(x_k)",
         r"x_{t+1} = x_0 - \sum_{k=1}^t \eta \nabla f(x_k)",

@@ -170,11 +170,12 @@ def test_a_tangent_on_the_wrong_side_is_refuted_for_members_of_a_set():
 @pytest.mark.parametrize(
     "text",
     [
-        r"Let $X$ be a random variable. Then \[ \Pr[|X - \mathbb{E}[X]| \ge t s] \le 1/t^2, \] where $t > 1$.",
+        r"Let $X$ be random. Then \[ \Pr[|X - \mathbb{E}[X]| \ge t s] \le 1/t^2, \] where $t > 1$.",
         r"Let $Y \ge 0$ be the largest load. Therefore $\Pr[Y^2 \ge n] \le 1/2$.",
         r"Let $X$ be the number of hits. Thus we have $\mathrm{Var}[X] \le \mathbb{E}[X]$.",
+        r"This implies \[ a \ge 1 - 2b, \text{ which is violated for all } a < 1 - 2b. \]",
         r"For this kernel the offset vanishes, and so $e = 0$.",
     ],
 )
-def test_a_statement_about_one_quantity_is_no_near_miss_of_a_law(text):
+def test_what_is_not_meant_for_all_values_is_not_refuted(text):
     assert "refuted" not in [step.label for step in bk.check_latex(text, timeout=20, jobs=1).steps]

@@ -280,6 +280,8 @@ class Knowledge:
         """Whether a binder, a hypothesis or a definition says just that."""
         if any(same(guard, condition, scope.context) for condition in scope.conditions):
             return True
+        if any(self._is_within(condition, guard, scope) for condition in scope.conditions):
+            return True
         return guard.free.isdisjoint(scope.bound | scope.varying) and all(
             (rule := self._in_force.get(part.phrase))
             and part.general <= rule.general
@@ -287,6 +289,14 @@ class Knowledge:
             and (scope.drawn is None or is_sure(part.phrase, scope.context))
             for part in _split(of.premise, guard, frozenset(), ())
         )
+
+    def _is_within(self, known: Term, wanted: Term, scope: Scope) -> bool:
+        """Whether both put one element in a set, and a hypothesis puts the first set inside the second."""
+        if not (known.op == wanted.op == r"\in" and known.args[0] is wanted.args[0]):
+            return False
+        parts = (Term(op, known.args[1], wanted.args[1]) for op in (r"\subset", r"\subseteq"))
+        rules = filter(None, map(self._in_force.get, parts))
+        return any(not x.guards and x.phrase.free.isdisjoint(scope.bound) for x in rules)
 
     def instances(self, rule: Rule, pattern: Term, part: Term, scope: Scope) -> Iterator[Instance]:
         """Those in which the pattern looks like the part."""

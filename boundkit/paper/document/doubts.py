@@ -210,6 +210,8 @@ def about(formula: Formula, slot: Slot, words: str, stater: Stater) -> Iterator[
         yield "the text may give a reason why it holds here"
     if phrase.op == "Eq" and len(phrase.free) == 1 and re.search(r"\bthe [\w ]+ satisf\w+$", slot.lead):
         yield "it may be an equation to solve"
+    if re.match(r"\W*which (?:fails|is (?!true|valid)\w+ed) (?:for|if|when)", slot.tail):
+        yield "the text may say where it fails"
     if is_first and _SOLVING.search(slot.lead):
         yield "it may be an equation to solve"
     if is_vague(slot.tail) or _ROUGH.search(slot.lead) or re.match(r"\W*for some", slot.tail):

@@ -155,6 +155,9 @@ def _generalised(first: Term, last: Term) -> _Pattern | None:
     is_whole = common(first, last, lambda _: _INDEX) is _INDEX
     if not holes or (is_whole and not (_is_linear(first) and (_is_linear(last) or not first.free))):
         return None
+    bound = {x.args[1] for x in terms.subterms(Term("list", first, last)) if x.op == "AsFunction"}
+    if any(x.op in ("AsFunction", "where") or x in bound for hole in holes for x in hole):
+        return None  # they differ in what a binder binds
     low, high = holes[0]
     if any(_value(x).denominator > 1 or "decimal" in x.ops for hole in holes for x in hole):
         return None
