@@ -64,7 +64,7 @@ def used(formula, premises, **options):
             r"let: c_t = \arg\min_x \sum_{i=1}^{t-1} g_i(x) | t",
         ),
         (r"u \le w + 2", r"known: u \le v + 1", r"known: v \le w + 1"),
-        (r"H(U, V) - H(U) = H(V \mid U)", r"known: H(S, T) = H(S) + H(T \mid S) | S T"),
+        (r"L(U, V) - L(U) = L(V \mid U)", r"known: L(S, T) = L(S) + L(T \mid S) | S T"),
         (
             r"\sum_{j=1}^m h(p_j q_j) \le 2 \sum_{j=1}^m p_j q_j",
             r"known: \sum_{i=1}^n h(a_i) \le 2 \sum_{i=1}^n a_i | a n",

@@ -121,7 +121,7 @@ def test_the_true_steps_of_the_uniform_gap_pass():
         (r"(A + B)^T = A^T + B^T", "proved"),
         (r"\binom{k}{2} = \frac{k(k-1)}{2}", "proved"),
         # The rest goes on.
-        (r"\Pr[X > t] \le t^2 \le t^2 + 1 \approx t^2 = O(t^2)", "conditional proved unknown unknown"),
+        (r"\Pr[X > t] \le t^2 \le t^2 + 1 \approx t^2 = O(t^2)", "conditional proved unknown proved"),
         # Statements about a quantity are no identities.
         (r"\mathrm{err} \le \frac{1}{m^2 + 1} \le 1", "unknown proved"),
         (r"\sum_{i=1}^n w_i = 1", "unknown"),

@@ -206,8 +206,12 @@ CASES = [
         r"O(\epsilon) \le 10^9 \epsilon",
     ),
     (r"Let $T \ge 1$.", r"2 + 3 \sqrt{T} \lesssim \sqrt{T}", r"2 + 3 T \lesssim \sqrt{T}", r"1 \gtrsim T"),
-    (r"Let $x_{t+1} = x_t - \eta g_t$.", r"\eta g_t^2 \ge 0", r"\eta g_t \ge 0"),
-    (r"Let $\eta \in \mathbb{R}$ and $x_{t+1} = x_t - \eta g_t$.", r"\eta^2 \ge 0", r"\eta g_t^2 \ge 0"),
+    (r"Let $x_{t+1} = x_t - \eta g_t$.", r"(x_t - x_{t+1}) g_t \ge 0", r"x_t - x_{t+1} \ge 0"),
+    (
+        r"Let $\eta \in \mathbb{R}$ and $x_{t+1} = x_t - \eta g_t$.",
+        r"(x_t - x_{t+1}) \eta g_t \ge 0",
+        r"(x_t - x_{t+1}) g_t \ge 0",
+    ),
     (
         r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables.",
         r"\mathbb{E}|\sum_{i=1}^n \sigma_i| \le \sqrt{\mathbb{E}[(\sum_{i=1}^n \sigma_i)^2]}",
