@@ -15,7 +15,12 @@ from boundkit.prover import Verdict
 from boundkit.theorems import Result
 from boundkit.theorems.guided_proofs import formula, theorem
 
-result = Result("plurality-vote", "A vote among many classes", bk.bounds.plurality_vote.source, __doc__)
+result = Result(
+    "plurality-vote",
+    "A vote among many classes; bets under independence",
+    bk.bounds.plurality_vote.source,
+    __doc__,
+)
 
 RIVALS, ANY_RIVAL, PAIRS = "(j, 1, k - 1)", "(c, 1, k - 1)", "(h, 1, N)"
 WRONG, SAME = f"Sum(w[j], {RIVALS})", f"Sum(w[j]**2, {RIVALS})"
