@@ -232,6 +232,18 @@ CASES = [
         r"x_{t+1} = x_0 - \sum_{k=0}^t \eta \nabla f(x_k)",
         r"x_{t+1} = x_0 - \sum_{k=1}^t \eta \nabla f(x_k)",
     ),
+    (
+        "Let $E_i$ be events.",
+        r"\Pr[\bigcap \overline{E}_i] = 1 - \Pr[\bigcup E_i]",
+        r"\Pr[\bigcap \overline{E}_{i+1}] = 1 - \Pr[\bigcup E_i]",
+        r"\Pr[\bigcup_i E_{i-1}] \le \Pr[\bigcup_i E_i]",
+    ),
+    (
+        "Take weights $a$ and $c$, where $c = 0$. Think of them as importances, where $a = 0$ means unused.",
+        "c (b - 1) = 0",
+        "a (b - 1) = 0",
+    ),
+    ("Thus $y = x + e_i$.", "2 y = 2 (x + e_i)", "f(x + e_i) = f(x + e_{i+1})"),
 ]
 
 

@@ -247,7 +247,9 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
             return limits, own
     if not is_placed and op not in terms.QUANTIFIERS:
         lowering.doubt(f"the range of {public_name(letter.name)} is not written")
-    if op in _ADDING or (op in terms.EXTREMES and not own and stem_of(letter) in lowering.survey.summed_bare):
+    is_summed = op in terms.EXTREMES and stem_of(letter) in lowering.survey.summed_bare
+    is_shifted = op in terms.QUANTIFIERS and _is_shifted(letter, lowering.claim)
+    if op in _ADDING or (not own and (is_summed or is_shifted)):
         stem = lowering.survey.twins.get(stem_of(letter), stem_of(letter))
         wanted = "everything" if is_placed else f"range of {public_name(stem)}"
         whole = ranges.new_set(lowering, (wanted, lowering.sort(letter) in ARRAYS), wanted)
@@ -255,6 +257,13 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
     if op in terms.QUANTIFIERS and letter.name in lowering.survey.integers:
         return (-INFINITY, INFINITY), own
     return (), own
+
+
+def _is_shifted(letter: Term, claim: Term) -> bool:
+    """Over all integers the union of the E_{i+1} would be that of the E_i, which no paper means."""
+    binders = (x for x in terms.subterms(claim) if x.op in ("union", "intersection", "for all", "exists"))
+    scripts = (x.args[1:] for binder in binders for x in terms.subterms(binder) if x.op in DRESSINGS)
+    return any(letter.name in x.free and x.op in ("+", "neg") for script in scripts for x in script)
 
 
 def _range_beside(lowering: Lowering, letter: Term, own: list[Term]) -> set[Term]:

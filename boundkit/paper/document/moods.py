@@ -91,6 +91,10 @@ _COLLECTS = re.compile(
     r"\bthe (?:\w+ )?(?:(?:event|probability) (?:that|where)"
     r"|(?:set|number|fraction) of [\w §]*(?:such that|with|where|for which|satisfying))$"
 )
+# As in "where a = 0 means that nothing is used", which does not say that a = 0.
+_EXPLAINS = re.compile(
+    r"(?:would )?(?:means?|impl(?:y|ies)|indicates?|signif(?:y|ies)|corresponds? to|says?)\b"
+)
 # After a condition, and with no comma, these start what the sentence says.
 _OWN_SUBJECT = re.compile(
     r"the (?:\w+ )?(?:(?:in)?equality|bound|estimate|identity|relation)"
@@ -355,7 +359,8 @@ class _Reader:
         if last and last.mood is CLAIM and slot.lead == "while" and all(map(shapes.is_plain, slot.links)):
             last.doubt = slot.doubt = '"while" may give a condition'
         leads = " § ".join(x.lead for x in (*self.slots[-2:], slot))
-        if slot.mood in (LET, WHERE) and not slot.displayed and _COLLECTS.search(leads):
+        is_explained = slot.mood is WHERE and _EXPLAINS.match(slot.tail)
+        if slot.mood in (LET, WHERE) and not slot.displayed and (is_explained or _COLLECTS.search(leads)):
             slot.mood, self.state = MENTION, _State(MENTION, slot.cue, filled=True)
         elif last and _limits(slot, last) and not _IMPLIES.match(slot.tail):
             is_nested = last.mood in (*LASTING, IF)

@@ -349,7 +349,9 @@ class Stater:
         self.introductions.bring_in(subject, scope, particular=True)
 
     def assert_(self, links: Sequence[Formula], phrase: Term, general: frozenset[str] = frozenset()) -> Fact:
-        unsaid = self._running(phrase) | self.universal()
+        is_one_value = phrase.op == "Eq" and MEANS.isdisjoint(phrase.ops)  # y = x + e_i is of one i
+        is_one_value = is_one_value and any(side.op == "variable" for side in phrase.args)
+        unsaid = self.universal() if is_one_value else self._running(phrase) | self.universal()
         if self.scopes.block.inductive:
             unsaid -= shapes.indices(phrase) - self.universal(here=True)
         general = (general | unsaid) & phrase.free
