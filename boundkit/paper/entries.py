@@ -108,9 +108,15 @@ def _assumptions(judgement: Judgement, question: Question, read: _Read) -> list[
     stated = list(question.premises)
     if any(used.role is not Role.HYPOTHESIS for used in judgement.uses):
         stated = [read(used) for used in judgement.uses if used.role is Role.HYPOTHESIS]
+        stated += filter(_is_sign_of_step_size, question.premises)
     ranges = (fact for fact in question.facts if all(not side.args for side in fact.args))
     given = [*filter(None, stated)]
     return [*given, *(x for x in (*ranges, *judgement.presupposed) if not is_evident(x, given))]
+
+
+def _is_sign_of_step_size(premise: Term | None) -> bool:
+    """An update rule is taken to say so, though no formula does."""
+    return premise is not None and bool(re.fullmatch(r"eta(?:\[[^][]*\])? >= 0", premise.text))
 
 
 def _counterexample(verdict: Verdict, reason: str, step: Term) -> tuple[str, dict[str, str]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boundkit.paper.api import read_source
+from boundkit.paper.api import check_latex, read_source
 from boundkit.paper.argument.search import argue
 from boundkit.paper.asking import Asker
 from boundkit.paper.document.options import Options
@@ -257,3 +257,17 @@ def is_proved(text, step):
 def test_a_routine_step_is_proved_and_its_slips_are_not(case):
     text, step, *slips = case
     assert [x for x in (step, *slips) if is_proved(text, x)] == [step]
+
+
+def test_a_step_size_that_is_taken_to_be_positive_is_listed():
+    text = r"Let $x_{t+1} = x_t - \eta g_t$. Then \[ x_{t+1} g_t \le x_t g_t. \]"
+    step = check_latex(text).steps[-1]
+    assert (step.label, "eta >= 0" in step.assumptions) == ("proved", True)
+
+
+def test_a_step_that_cites_a_remark_in_words_is_not_refuted_for_a_factor():
+    text = r"""\begin{remark}\label{size} A cover has few points. \end{remark}
+    Let $k > 0$ and $b > 0$. Thus \[ c \le 6 b. \] Then%s \[ c - n \le 6 b k - n. \]"""
+    plain, cited = (check_latex(text % x).steps[-1].label for x in ("", r" by Remark \ref{size},"))
+    assert plain in ("refuted", "conditional")
+    assert cited != "refuted"

@@ -163,6 +163,13 @@ def of_reason(words: str, slots: Sequence[Slot]) -> str:
     return _UNREAD if is_unread or any(x.chain is None or x.mood is SOME for x in slots) else ""
 
 
+def of_citations(labels: Sequence[str], stater: Stater) -> str:
+    """What is cited and has no formula, as a remark in words has none, is a reason that is not read."""
+    record = stater.record
+    results = (record.named.get(label) for label in labels if not record.labels.get(label))
+    return _UNREAD * any(not (result and result.statements) for result in results)
+
+
 def note_later_conditions(links: Sequence[tuple[list[Clause], Citing]]) -> None:
     """An "if" beside one link may be meant of its whole chain."""
     for place, (clauses, _) in enumerate(links):

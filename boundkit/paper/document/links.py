@@ -174,7 +174,8 @@ class Links:
         denial = (
             doubts.denial(slot, setting.sentence, phrase) or slot.doubt or (result.denial if result else "")
         )
-        found = (*formula.doubts, denial, citing.doubt, *doubts.about(formula, slot, citing.words, stater))
+        reasons = (citing.doubt, doubts.of_citations(citing.labels, stater))
+        found = (*formula.doubts, denial, *reasons, *doubts.about(formula, slot, citing.words, stater))
         formula.doubts = tuple(dict.fromkeys(filter(None, found)))
         view, record = self.scopes.view, stater.record
         record.places[formula] = Place(
