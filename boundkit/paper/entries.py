@@ -1,7 +1,9 @@
 """From the judgements on a paper's formulas to the entries of its report."""
 
 import re
+from bisect import insort
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 
 from boundkit.errors import InputError
@@ -28,20 +30,35 @@ def entries_of(
 ) -> tuple[Entry, ...]:
     """Each display has one. An inline formula has one if it was judged, or if a step used it."""
     used = {formula for judgement in judgements.values() for formula in judgement.uses if formula.start >= 0}
+    formulas, originals = _with_cited(formulas, used)
+    used.update(originals.values())
     listed = [
         formula
         for formula in formulas
-        if formula in judgements or (formula.role not in ASSERTED and (formula in used or not formula.inline))
+        if formula in judgements or formula in used or not (formula.role in ASSERTED or formula.inline)
     ]
     uses = {
         formula: Use(*source.place(formula.start), str(_label(formula, judgements)), number)
         for number, formula in enumerate(listed)
     }
+    uses |= {x: replace(uses[original], label=str(x.role)) for x, original in originals.items()}
     read = cache(_reading)
     return tuple(
         _step(x, judgements[x], uses, read) if x in judgements else _given(x, uses[x], read(x))
         for x in listed
     )
+
+
+def _with_cited(formulas: list[Formula], used: set[Formula]) -> tuple[list[Formula], dict[Formula, Formula]]:
+    """A used formula may be a fact in words, which is added, or a copy, whose original is found."""
+    whole, originals = list(formulas), dict[Formula, Formula]()
+    known = {(x.start, x.phrase): x for x in formulas}
+    cited = (x for x in used.difference(formulas) if x.role is Role.CITED)
+    for formula in sorted(cited, key=lambda x: (x.start, str(x.phrase))):
+        originals[formula] = known.setdefault((formula.start, formula.phrase), formula)
+        if originals[formula] is formula:
+            insort(whole, formula, key=lambda x: x.start)
+    return whole, originals
 
 
 def _label(formula: Formula, judgements: dict[Formula, Judgement]) -> Label | Role:

@@ -271,3 +271,11 @@ def test_a_step_that_cites_a_remark_in_words_is_not_refuted_for_a_factor():
     plain, cited = (check_latex(text % x).steps[-1].label for x in ("", r" by Remark \ref{size},"))
     assert plain in ("refuted", "conditional")
     assert cited != "refuted"
+
+
+def test_a_condition_that_is_cited_from_a_definition_is_among_what_a_step_uses():
+    text = r"""\begin{definition} A number $x$ is small if \begin{equation}\label{small} x^2 \le s.
+    \end{equation} \end{definition}
+    Then by \eqref{small}, \[ 2 x^2 \le 2 s. \]"""
+    step = check_latex(text).steps[-1]
+    assert (step.label, [(use.line, use.label) for use in step.uses]) == ("follows", [(1, "cited")])
