@@ -247,9 +247,9 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
             return limits, own
     if not is_placed and op not in terms.QUANTIFIERS:
         lowering.doubt(f"the range of {public_name(letter.name)} is not written")
-    is_summed = op in terms.EXTREMES and stem_of(letter) in lowering.survey.summed_bare
-    is_shifted = op in terms.QUANTIFIERS and _is_shifted(letter, lowering.claim)
-    if op in _ADDING or (not own and (is_summed or is_shifted)):
+    is_summed = op in terms.EXTREMES and not own and stem_of(letter) in lowering.survey.summed_bare
+    is_shifted = op in terms.QUANTIFIERS and not own and _is_shifted(letter, lowering.claim)
+    if op in _ADDING or is_summed or is_shifted:
         stem = lowering.survey.twins.get(stem_of(letter), stem_of(letter))
         wanted = "everything" if is_placed else f"range of {public_name(stem)}"
         whole = ranges.new_set(lowering, (wanted, lowering.sort(letter) in ARRAYS), wanted)
