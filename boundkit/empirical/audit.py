@@ -48,18 +48,57 @@ def audit(
     seed: int = 0,
     exact_worst_cases: bool = False,
 ) -> AuditReport:
-    """Limit a fitted model's error from held-out rows, and set it beside the theory. It is not changed.
+    """Limit a fitted model's error from held-out rows, and set it beside the bounds that the theory gives.
 
-    Args:
-        model: Any classifier with a `predict`, or a function from rows to labels or scores. The binary
-            classifiers are read too in boundkit's estimators, and in scikit-learn's `SVC`, `NuSVC`,
-            `OneVsOneClassifier`, `OneVsRestClassifier` and `OutputCodeClassifier`.
-        train: The rows and labels that the model was fitted on. They show whether X is held out, and give
-            the margins of linear classifiers and the errors by which Reordering-ADAG pairs the classes.
-        confidence_level: Of each statement in the report, and of the tests.
-        seed: For the draws of the randomized schemes.
-        exact_worst_cases: Finish the search for a large code's worst case, which may take minutes, rather
-            than give a range.
+    The error is always that of the model's own predictions, and the model is not changed. The limits assume
+    that the rows are independent draws that played no part in training or choosing the model. Where the rows
+    are seen to be training rows the report gives no limit, and says why.
+
+    Parameters
+    ----------
+    model
+        Any fitted classifier with a `predict`, or a function from rows to labels or scores. It may stand
+        inside a pipeline, a search or a `FrozenEstimator`. The theory depends on its kind.
+
+        - boundkit's estimators, and scikit-learn's `SVC`, `NuSVC`, `OneVsOneClassifier`,
+          `OneVsRestClassifier` and `OutputCodeClassifier`, get the bounds on their own binary classifiers.
+          They get no theory if a class has no held-out row, or a label is new to the model.
+        - Any other model that gives scores or probabilities gets Theorem 1, as the entry `max_win` of
+          `schemes`. The larger score wins a match, and the predicted class wins all its matches.
+        - A model that only predicts gets its limits, as the entry `model`, and no theory.
+    X
+        The held-out rows, in any form that the model reads.
+    y
+        Their labels, or one-hot rows. They are paired with `X` by position.
+    train
+        The rows and labels that the model was fitted on, as `(X_train, y_train)`. They show whether `X` is
+        held out. They give margin bounds, if every pair's classifier is a hyperplane. And the scheme
+        `reordering_adag` pairs the classes by the errors on up to 100 of them for each class; without them it
+        uses the held-out errors, so its error is optimistic and is not tested.
+    confidence_level
+        The confidence of each statement in the report, and of the tests.
+    seed
+        Seeds the draws of the randomized schemes.
+    exact_worst_cases
+        Finish the search for a large code's worst case, which may take minutes, rather than give a range.
+
+    Raises
+    ------
+    InputError
+        For a regressor, a multilabel model, or an `SVC` fitted with a whole class at weight 0; for a missing
+        label, or labels that mix text with numbers; and for a data frame and a series that have the same
+        index in different orders.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.svm import SVC
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SVC(kernel="linear").fit(X[::2], y[::2])
+    >>> report = bk.audit(model, X[1::2], y[1::2], train=(X[::2], y[::2]))
+    >>> round(report.model_error, 3), round(report.model_error_upper, 3)
+    (0.027, 0.082)
     """
     return audit_model(model, X, y, train, Options(confidence_level, seed, exact_worst_cases))
 
@@ -80,21 +119,49 @@ def audit_outputs(
     seed: int = 0,
     exact_worst_cases: bool = False,
 ) -> AuditReport:
-    """Audit binary classifiers from any framework, by their outputs on held-out rows.
+    """Audit classifiers from any framework, by their outputs on held-out rows.
 
-    Args:
-        outputs: Rows × pairs, in the order (0, 1), (0, 2), ..., positive or true where the pair's first class
-            wins; or rows × k × k, with `[r, i, j]` above `[r, j, i]` where i beats j. With `code`: rows ×
-            columns, positive or true for +1.
-        y: The true labels.
-        classes: The labels in the order of the outputs, which is also DDAG's and ADAG's. By default, sorted.
-        columns: "classes" if each column is a class's score and the largest wins; of two classes, the
-            second's is enough. "pairs" is the default, but must be said where the shape fits both.
-        threshold: What an output must pass, if not 0. It is 0.5 for probabilities.
-        code: Classes × columns of +1, -1 and 0, decoded as `decoding`, `loss` and `zeros` say: see `Decoder`.
-        pairing_errors: k × k errors, measured on other rows, by which Reordering-ADAG pairs the classes.
+    It sees no rows, so unlike `audit` it cannot look for training rows or copies.
 
-    The other arguments are as for `audit`.
+    Parameters
+    ----------
+    outputs
+        One of four tables. A data frame of class scores follows its labels; columns named as pairs in another
+        order, such as `dog-cat`, are refused.
+
+        - Rows × pairs, in the order (0, 1), (0, 2), ...: positive or true where the pair's first class wins.
+        - Rows × k × k: i beats j where `[r, i, j]` is above `[r, j, i]`.
+        - Rows × classes, with `columns="classes"`: the largest wins, and the first of equals. The forms of
+          `risk_bound` are read. Two classes may have one column, positive for the second.
+        - Rows × a code's columns, with `code`: positive or true for +1.
+    y
+        The true labels.
+    classes
+        The labels in the order of the outputs, which is also the order that the schemes play in. By default
+        they are sorted.
+    columns
+        `"pairs"`, the default, or `"classes"`. It must be given where the shape fits both: three columns for
+        three classes, or one for two.
+    threshold
+        What an output must pass, if not 0. Where the sign decides, outputs that look like probabilities are
+        refused without it; pass 0.5 for them.
+    code
+        Classes × columns of +1, -1 and 0. A data frame follows its labels.
+    decoding, loss, zeros
+        How the code is decoded, as for `reductions.Decoder`.
+    pairing_errors
+        The k × k errors, measured on other rows, by which the scheme `reordering_adag` pairs the classes.
+        Without them it uses the held-out errors, so its error is optimistic and is not tested.
+    confidence_level, seed, exact_worst_cases
+        As for `audit`.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> scores = [[2.1, 0.7, -0.3], [-1.5, 0.2, 0.9], [0.4, -1.1, -0.6]]  # cat-dog, cat-fox, dog-fox
+    >>> report = bk.audit_outputs(scores, ["cat", "dog", "fox"], columns="pairs")
+    >>> report.schemes["ddag"].class_errors
+    [0.0, 0.0, 0.0]
     """
     options = Options(confidence_level, seed, exact_worst_cases)
     check_threshold(threshold)

@@ -31,19 +31,48 @@ _MOST_VOTES = 2**23  # held at a time
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class VoteBound(ErrorLimit):
-    """What `vote_bound` found. Of its rates, all but `upper` are estimates."""
+    """The limit on a forest's error, as `vote_bound` returns it.
 
-    error: float  # of each row's out-of-bag members, voting together
+    Of its rates, all but `upper` are estimates with no guarantee. It prints as a sentence with the limit, its
+    assumptions and its source, and `boundkit.latex` gives the same for a paper. `to_dict()` and `to_frame()`
+    give it as data.
+
+    Attributes
+    ----------
+    upper : float
+        The limit on the error of `forest.predict` on new rows, rounded up.
+    confidence_level : float
+        The confidence with which the limit holds.
+    error
+        The out-of-bag error: that of each row's out-of-bag members, voting together.
+    rows
+        The number of training rows.
+    members
+        The number of trees or other members.
+    copied_rows
+        How many rows have copies. They count as the worst mistakes.
+    wrong
+        How often a member is wrong. This and the next two are the arguments of `bounds.plurality_vote`.
+    both_wrong
+        How often two members are wrong together; `None` if some two share no out-of-bag row.
+    same_wrong
+        How often two members name the same wrong class; `None` in the same case.
+    shared_rows
+        The number of rows that neither of two members saw, as a harmonic mean over the pairs.
+    """
+
+    error: float
     rows: int
     members: int
-    copied_rows: int  # they count as the worst mistakes
-    wrong: float  # these three are the arguments of `bounds.plurality_vote`
-    both_wrong: float | None  # None if two members share no out-of-bag row
+    copied_rows: int
+    wrong: float
+    both_wrong: float | None
     same_wrong: float | None
-    shared_rows: float  # the harmonic mean, over pairs of members, of the rows that neither saw
+    shared_rows: float
 
     @property
     def grounds(self) -> Grounds:
+        """The evidence, the assumptions and the source of the limit, in words."""
         copied = f", of which {self.copied_rows:,} have copies and count as mistakes" * (self.copied_rows > 0)
         return Grounds(
             f"from the out-of-bag votes of {self.members:,} members on {self.rows:,} training rows{copied}",
@@ -59,11 +88,46 @@ class VoteBound(ErrorLimit):
 def vote_bound(
     forest: Learner, X_train: Rows, y_train: ArrayLike, *, confidence_level: float = 0.95
 ) -> VoteBound:
-    """An upper limit on the error of `forest.predict` on new rows, with no rows held out.
+    """Limit the error of a fitted forest on new rows, from its out-of-bag rows alone.
 
-    `forest` is a fitted `RandomForestClassifier`, `ExtraTreesClassifier` or `BaggingClassifier`, and
-    `X_train`, `y_train` are what it was fitted on, in that order. What would make the limit false raises
-    `InputError`. Where rows can be held out, `risk_bound` gives a far smaller limit.
+    Where rows can be held out, `risk_bound` gives a far smaller limit. This one assumes, unchecked, that the
+    training rows are independent draws, and that no features, settings or seed were chosen on them.
+
+    Parameters
+    ----------
+    forest
+        A fitted `RandomForestClassifier`, an `ExtraTreesClassifier` with `bootstrap=True`, or a
+        `BaggingClassifier` of any classifier, with any `max_samples` and `max_features`. Bags drawn without
+        replacement will do if they leave rows out.
+    X_train, y_train
+        The rows and labels that it was fitted on, in that order.
+    confidence_level
+        The confidence with which the limit holds.
+
+    Raises
+    ------
+    InputError
+        For what would make the limit false.
+
+        - Other rows or labels than the training ones, or another order; or bags that leave no row out.
+        - A `Pipeline` or a search around the forest, or a `FrozenEstimator` inside it. Put the steps inside a
+          `BaggingClassifier` instead.
+        - Copies, exact or with noise, if they are over 2% of the rows.
+        - Unequal weights from `sample_weight` or `class_weight`, though `"balanced_subsample"` is accepted.
+        - A member that depends on rows of weight 0, such as `SVC(gamma="scale")`. Bag
+          `make_pipeline(estimator)`, which gets its bag alone.
+        - Members picked or merged after fitting, or bagging with `warm_start`.
+        - A subclass, a regressor, boosting, or several outputs.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> import boundkit as bk
+    >>> X, y = load_wine(return_X_y=True)
+    >>> vote = bk.vote_bound(RandomForestClassifier(20, random_state=0).fit(X, y), X, y)
+    >>> vote.members, vote.error < vote.upper < 0.7
+    (20, True)
     """
     risk, bags = risk_of(confidence_level), open_bags(forest, X_train, y_train)
     sums, error = _out_of_bag(bags)

@@ -1,4 +1,9 @@
-"""What is bounded: elimination schemes, codes and decoders. Arrays of outcomes in, classes out."""
+"""Ways to build a multiclass classifier out of binary ones: pairwise schemes, codes and decoders.
+
+Everything here works on arrays, and trains nothing. There are k classes, numbered from 0. A *match* is the
+decision of the classifier for one pair of classes, and a *tournament* is the outcome of all the matches on
+one row.
+"""
 
 from boundkit.reductions.codes import as_code, hamming_decode, hamming_distances, row_distances
 from boundkit.reductions.decoders import DECODING_NAMES, LOSSES, Decoder

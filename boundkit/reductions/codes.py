@@ -16,7 +16,20 @@ ZEROS = get_args(Zeros)
 
 
 def as_code(code: ArrayLike) -> Code:
-    """A checked copy of a code: classes × columns of +1, -1 and 0, no two rows equal."""
+    """Check a code, and return a copy of it as an array of `int8`.
+
+    Parameters
+    ----------
+    code
+        Classes × columns of +1, -1 and 0, with no two rows equal. A column's classifier tells the classes
+        marked +1 from those marked -1, and is not trained on those marked 0.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import as_code
+    >>> as_code([[1, 0], [-1, 1], [0, -1]]).shape
+    (3, 2)
+    """
     table = np.asarray(code, dtype=None if isinstance(code, np.ndarray) else object)
     if table.ndim == 1 and all(np.ndim(row) == 1 for row in table):
         for number, row in enumerate(table):
@@ -48,15 +61,50 @@ def _disagreements(words: Code, code: Code) -> Integers:
 
 
 def row_distances(code: ArrayLike) -> Integers:
-    """classes × classes: in how many columns two rows have opposite signs. Zeros are ignored."""
+    """Count, for each two rows of a code, the columns in which they have opposite signs.
+
+    Parameters
+    ----------
+    code
+        Classes × columns of +1, -1 and 0. Zeros add nothing to a distance.
+
+    Returns
+    -------
+    ndarray
+        Classes × classes, with 0 on the diagonal.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import make_code, row_distances
+    >>> row_distances(make_code("ordinal", 3)).tolist()
+    [[0, 1, 2], [1, 0, 1], [2, 1, 0]]
+    """
     signs = as_code(code)
     return _disagreements(signs, signs)
 
 
 def hamming_distances(code: ArrayLike, outputs: ArrayLike, zeros: Zeros = "ignore") -> NDArray[np.float64]:
-    """rows × classes. An output counts as +1 if it is positive, and as -1 otherwise.
+    """Count, for each row of outputs and each class, the columns in which their signs are opposite.
 
-    A zero in the code costs nothing with `zeros="ignore"`, as in Theorem 6, and 1/2 with `zeros="half"`.
+    Parameters
+    ----------
+    code
+        Classes × columns of +1, -1 and 0.
+    outputs
+        Rows × columns. An output counts as +1 if it is positive or true, and as -1 otherwise.
+    zeros
+        What a zero of the code costs: nothing with `"ignore"`, as in Theorem 6, or 1/2 with `"half"`.
+
+    Returns
+    -------
+    ndarray
+        Rows × classes.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import hamming_distances, make_code
+    >>> hamming_distances(make_code("all_pairs", 3), [[0.8, 0.3, -0.5]]).tolist()
+    [[0.0, 2.0, 1.0]]
     """
     signs, values = as_code(code), np.asarray(outputs)
     check_choice("zeros", zeros, ZEROS)
@@ -70,5 +118,22 @@ def hamming_distances(code: ArrayLike, outputs: ArrayLike, zeros: Zeros = "ignor
 
 
 def hamming_decode(code: ArrayLike, outputs: ArrayLike, zeros: Zeros = "ignore") -> Integers:
-    """The class whose row is nearest to each row of outputs; of several, the first."""
+    """Choose, for each row of outputs, the class at the least Hamming distance; of several, the first.
+
+    Parameters
+    ----------
+    code, outputs, zeros
+        As for `hamming_distances`.
+
+    Returns
+    -------
+    ndarray
+        A class number for each row.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import hamming_decode, make_code
+    >>> hamming_decode(make_code("one_per_class", 3), [[-0.9, 0.4, -0.2], [-1, -1, 1]]).tolist()
+    [1, 2]
+    """
     return hamming_distances(code, outputs, zeros).argmin(axis=1)

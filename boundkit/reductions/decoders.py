@@ -30,7 +30,15 @@ LOSSES: dict[str, Callable[[Floats], Floats]] = {
     "hinge": lambda margins: np.maximum(1 - margins, 0),
     "squared": lambda margins: np.square(1 - margins),
 }
+"""The losses that a `Decoder` can use, by name. Each maps an array of margins z to their losses.
+
+- `exponential`: exp(-z), continued along its tangent below z = -500, so that sums stay finite.
+- `logistic`: log(1 + exp(-z)).
+- `hinge`: max(0, 1 - z).
+- `squared`: (1 - z)².
+"""
 DECODING_NAMES = ("hamming", "l1", "loss", "loss_weighted", "correcting")
+"""The names that `Decoder` takes for `decoding`."""
 
 
 class _Sums:
@@ -48,17 +56,56 @@ class _Sums:
 
 
 class Decoder:
-    """Chooses the class of least cost. With M the code and f a row of scores, class c costs:
+    """Turns one score for each column of a code into a class: the class of least cost.
 
-    - `hamming`: the number of columns s where M[c, s] is opposite to the sign of f[s], 0 reading as -1.
-    - `l1`: Σ |f[s] - M[c, s]|.
-    - `loss`: Σ L(M[c, s] f[s]) over the columns where M[c, s] is not 0, L being `LOSSES[loss]`.
-    - `loss_weighted`: the same with weights in proportion to `accuracies[c, s]`, summing to 1 for each class.
-    - `correcting`, for the `cc` code: minus the votes that c wins. A pair's vote is worth (1 + g) / 2, cut
-      off at 0 and 1, where g is the score of that pair against the rest.
+    With M the code and f a row of scores, equal costs go to the class c with the larger Σ `M[c, s] * f[s]`
+    over the columns s, and then to the first. The bounds that count wrong bits are about `hamming`; under the
+    other decodings one badly wrong column can decide a row.
 
-    With `zeros="half"` a zero of the code costs 1/2 under `hamming` and L(0) under `loss`.
-    Equal costs go to the class with the larger Σ M[c, s] f[s], and then to the first.
+    Parameters
+    ----------
+    code
+        Classes × columns of +1, -1 and 0.
+    decoding
+        What class c costs.
+
+        - `hamming`: the number of columns where `M[c, s]` is opposite to the sign of `f[s]`. A score of 0
+          reads as -1.
+        - `l1`: Σ `abs(f[s] - M[c, s])` over all columns.
+        - `loss`: Σ `L(M[c, s] * f[s])` over the columns where `M[c, s]` is not 0.
+        - `loss_weighted`: the same, with each term weighted in proportion to `accuracies[c, s]`. A class's
+          weights sum to 1.
+        - `correcting`, for the `cc` code alone: minus the votes that c wins. A pair's vote is worth (1 +
+          g)/2, cut off at 0 and 1, where g is the score of that pair against the rest.
+    loss
+        The loss L of a margin z.
+
+        - `hinge`: max(0, 1 - z).
+        - `exponential`: exp(-z), continued along its tangent below z = -500.
+        - `logistic`: log(1 + exp(-z)).
+        - `squared`: (1 - z)².
+    zeros
+        With `"ignore"` a zero of the code costs nothing under `hamming` and `loss`. With `"half"` it costs
+        1/2 under `hamming` and L(0) under `loss`.
+    accuracies
+        For `loss_weighted`: classes × columns, each column's accuracy on each class, from 0 to 1. Without it
+        the weights are equal.
+
+    Attributes
+    ----------
+    code
+        The checked code.
+    weights
+        Classes × columns: how much each column counts for each class.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import Decoder, make_code
+    >>> decoder = Decoder(make_code("one_per_class", 3), "loss", loss="hinge")
+    >>> decoder.costs([[0.5, 0.25, -1.0]]).tolist()
+    [[1.75, 2.25, 4.75]]
+    >>> decoder.decode([[0.5, 0.25, -1.0]]).tolist()
+    [0]
     """
 
     def __init__(
@@ -95,7 +142,7 @@ class Decoder:
         return weights / weights.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
 
     def costs(self, scores: ArrayLike) -> Floats:
-        """rows × classes, from rows × columns of scores that are positive for +1."""
+        """The costs, rows × classes, from rows × columns of finite scores that are positive for +1."""
         values = self._checked(scores)
         if self.decoding == "hamming":
             return hamming_distances(self.code, values, self.zeros)

@@ -167,12 +167,54 @@ _FIXED: dict[str, Callable[[int], Code]] = {
 }
 _RANDOM: dict[str, Callable[[int, Seed], Code]] = {"dense": dense, "sparse": sparse}
 CODE_NAMES = (*_FIXED, *_RANDOM)
+"""The names that `make_code` takes."""
 
 
 def make_code(name: str, k: int, random_state: RandomState = None) -> Code:
-    """The code of that name for k classes.
+    """Build a named code for k classes.
 
-    Only `dense` and `sparse` read `random_state`: None, an integer, a `Generator` or a `RandomState`.
+    A code's *distance* is the least number of columns in which two of its rows have opposite signs. Except in
+    `cc`, no column is constant and no two split the classes in the same way. So codes for very few classes
+    are shorter than is said below, and two classes need one column.
+
+    Parameters
+    ----------
+    name
+        Which code.
+
+        - `one_per_class`: each class against the rest. It has k columns and distance 2.
+        - `all_pairs`: a column for each pair, in the order of `pairs(k)`, with +1 for its first class, -1 for
+          its second and 0 for the rest. It has distance 1, and is built for up to 500 classes.
+        - `exhaustive`: every split into two groups. It has 2^(k-1) - 1 columns and distance 2^(k-2), and is
+          built for up to 13 classes.
+        - `bch`: words of a Bose-Chaudhuri-Hocquenghem code. For up to 8, 16, 32, 64 or more classes it has 7,
+          15, 31, 63 or 127 columns, and distance 3, 7, 15, 31 or 63 (less past 256 classes).
+        - `hadamard`: rows of the Hadamard matrix of order n, the least power of two that is at least k. It
+          has n - 1 columns and distance n/2.
+        - `ordinal`: column s asks whether the class comes after class s. It has k - 1 columns and distance 1.
+        - `cc`, correcting classifiers: the columns of `all_pairs`, then each pair against the rest. It has
+          distance 2k - 3, and is built for up to 500 classes.
+        - `dense`: ⌈10 log₂ k⌉ random columns of +1 and -1. Of up to 500 draws, the one with the largest
+          distance is taken.
+        - `sparse`: the same with ⌈15 log₂ k⌉ columns, whose entries are drawn as 0 half of the time.
+    k
+        The number of classes, from 2 to 2,048.
+    random_state
+        Seeds `dense` and `sparse`: an integer, a numpy `Generator` or `RandomState`, or `None` for a fresh
+        draw.
+
+    Returns
+    -------
+    ndarray
+        Classes × columns of +1, -1 and 0.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import make_code
+    >>> make_code("all_pairs", 3).tolist()
+    [[1, 1, 0], [-1, 0, 1], [0, -1, -1]]
+    >>> make_code("bch", 10).shape
+    (10, 15)
     """
     check_choice("code", name, CODE_NAMES)
     if not isinstance(k, int | np.integer) or not 2 <= k <= MOST_CLASSES:

@@ -18,7 +18,31 @@ from boundkit.reductions.schemes import Scheme, Seed
 
 @dataclass(frozen=True, eq=False)
 class Law:
-    """Given that the class is `true_class`, row r of `outcomes` happens with `probabilities[r]`."""
+    """An exact joint distribution of all the matches' outcomes, on the examples of one class.
+
+    Make one with `Law.of` or `Law.empirical`. The witnesses of `worst_case` for a pairwise scheme are laws.
+
+    Attributes
+    ----------
+    true_class
+        The number of the class that the examples belong to.
+    probabilities
+        The probability of each row of `outcomes`. They are exact, and sum to 1.
+    outcomes
+        The tournaments that can happen.
+
+    Examples
+    --------
+    >>> from fractions import Fraction
+    >>> from boundkit.reductions import Law, make_scheme
+    >>> zero_wins = [[0, 1, 1], [0, 0, 1], [0, 0, 0]]
+    >>> one_wins = [[0, 0, 1], [1, 0, 1], [0, 0, 0]]
+    >>> law = Law.of(0, [(Fraction(9, 10), zero_wins), (Fraction(1, 10), one_wins)])
+    >>> law.errors()
+    [Fraction(0, 1), Fraction(1, 10), Fraction(0, 1)]
+    >>> law.error(make_scheme("ddag", 3))
+    Fraction(1, 10)
+    """
 
     true_class: int
     probabilities: tuple[Fraction, ...]
@@ -39,7 +63,7 @@ class Law:
 
     @classmethod
     def of(cls, true_class: int, atoms: Iterable[tuple[Fraction | int, ArrayLike]]) -> Law:
-        """From (probability, k × k wins) pairs. Those of probability 0 are left out."""
+        """Make a law from pairs of a probability and k × k wins. Those of probability 0 are left out."""
         kept = [(probability, wins) for probability, wins in atoms if probability != 0]
         probabilities = cast(
             tuple[Fraction, ...], tuple(p for p, _ in kept)
@@ -48,7 +72,7 @@ class Law:
 
     @classmethod
     def empirical(cls, true_class: int, outcomes: Outcomes) -> Law:
-        """Each row equally likely."""
+        """Make the law under which each row of `outcomes` is equally likely."""
         distinct, counts = np.unique(outcomes.first_wins, axis=0, return_counts=True)
         return cls(
             true_class, tuple(Fraction(int(count), len(outcomes)) for count in counts), Outcomes(distinct)
@@ -56,10 +80,11 @@ class Law:
 
     @property
     def k(self) -> int:
+        """The number of classes."""
         return self.outcomes.k
 
     def errors(self) -> list[Fraction]:
-        """The true class's row of directed errors, with 0 at its own place."""
+        """The probability that the true class loses to each class, with 0 at its own place."""
         return self._means(self.outcomes.losses(self.true_class))
 
     def error(self, scheme: Scheme) -> Fraction:
@@ -74,7 +99,7 @@ class Law:
         return [wrong / meeting if meeting else Fraction(0) for wrong, meeting in zip(lost, met, strict=True)]
 
     def is_independent(self) -> bool:
-        """Whether the don't-care outcomes are independent of the outcomes of the true class's own matches."""
+        """Whether the matches between other classes are independent of the true class's own matches."""
         own, others = self._parts()
         own_law, others_law = self._law_of(own), self._law_of(others)
         joint = self._law_of(list(zip(own, others, strict=True)))
@@ -82,7 +107,7 @@ class Law:
         return all(chance == own_law[a] * others_law[b] for (a, b), chance in joint.items())
 
     def crossed(self) -> Law:
-        """The law with the same errors and the same don't-care outcomes, the two made independent."""
+        """The law in which the true class's matches and the others are as before, but independent."""
         own_law, others_law = (self._law_of(part) for part in self._parts())
         own, others = (
             np.array([np.frombuffer(key, dtype=bool) for key in law]) for law in (own_law, others_law)
@@ -92,10 +117,12 @@ class Law:
         return Law(self.true_class, probabilities, Outcomes(first_wins))
 
     def sample(self, rows: int, random_state: Seed = None) -> Outcomes:
+        """Draw that many tournaments from the law."""
         chances = [float(probability) for probability in self.probabilities]
         return self.outcomes[np.random.default_rng(random_state).choice(len(chances), size=rows, p=chances)]
 
     def to_dict(self) -> dict[str, object]:
+        """Data for JSON: the `class`, and the `law` as a list of `probability`, `wins` and any `scores`."""
         atoms = zip(self.probabilities, self.outcomes.wins().astype(int).tolist(), strict=True)
         law = [{"probability": str(probability), "wins": wins} for probability, wins in atoms]
         if self.outcomes.scores is not None:  # they break Max-Win's ties

@@ -13,13 +13,39 @@ from boundkit.errors import InputError
 
 # judge(first, second) takes two arrays of classes, rows × matches, and says where `first` wins.
 Judge = Callable[[Integers, Integers], Booleans]
+"""What a scheme asks about its matches: a function `judge(first, second)`.
+
+It takes two arrays of class numbers, each rows × matches, and returns an array that is true where `first`
+wins. An `Outcomes` is a judge.
+"""
 
 MOST_CLASSES_TO_ENUMERATE = 7
 
 
 @lru_cache(maxsize=256)
 def pairs(k: int) -> tuple[Integers, Integers]:
-    """The first and the second class of each pair, in the order (0, 1), (0, 2), ..., (k-2, k-1)."""
+    """List the pairs of k classes, in the order (0, 1), (0, 2), ..., (k - 2, k - 1).
+
+    Every table with a column for each pair has this order.
+
+    Parameters
+    ----------
+    k
+        The number of classes.
+
+    Returns
+    -------
+    first : ndarray
+        The first class of each pair. It is read-only.
+    second : ndarray
+        The second, which has the higher number.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import pairs
+    >>> pairs(3)
+    (array([0, 0, 1]), array([1, 2, 2]))
+    """
     first, second = np.triu_indices(k, 1)
     first.flags.writeable = second.flags.writeable = False
     return first, second
@@ -57,10 +83,26 @@ def _class_totals(to_first: Array, to_second: Array, k: int, dtype: type) -> Arr
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """Who won each match. An instance is also a `Judge`.
+    """Who won each match, on each of many rows.
 
-    `first_wins` is rows × pairs, in the order of `pairs(k)`. `scores`, if known, are the signed scores behind
-    it; only Max-Win reads them, to break ties.
+    Make one with `from_scores` or `from_wins`. It has a length, a slice or an array of rows selects from it,
+    and it can be called as a `Judge`.
+
+    Attributes
+    ----------
+    first_wins
+        Rows × pairs, in the order of `pairs(k)`: true where the pair's first class wins.
+    scores
+        The signed scores behind `first_wins`, or `None`. Only Max-Win reads them, to break ties.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import Outcomes
+    >>> outcomes = Outcomes.from_scores([[2.1, 0.7, -0.3], [-1.5, 0.2, 0.9]])
+    >>> outcomes.k, len(outcomes)
+    (3, 2)
+    >>> outcomes.votes().tolist()
+    [[2, 0, 1], [1, 2, 0]]
     """
 
     first_wins: Booleans
@@ -104,10 +146,12 @@ class Outcomes:
 
     @classmethod
     def of(cls, outcomes: Outcomes | ArrayLike) -> Outcomes:
+        """The outcomes as they are, or else `from_wins` of them."""
         return outcomes if isinstance(outcomes, Outcomes) else cls.from_wins(outcomes)
 
     @property
     def k(self) -> int:
+        """The number of classes."""
         return _classes_for(self.first_wins.shape[1])
 
     def __len__(self) -> int:
@@ -124,7 +168,7 @@ class Outcomes:
         return self.first_wins[row, pair_columns(self.k)[first, second]] == (first < second)
 
     def wins(self) -> Booleans:
-        """rows × k × k, with `[r, i, j]` true where i beats j."""
+        """The tournaments as rows × k × k, with `[r, i, j]` true where i beats j."""
         first, second = pairs(self.k)
         table = np.zeros((len(self), self.k, self.k), dtype=bool)
         table[:, first, second] = self.first_wins
@@ -132,19 +176,19 @@ class Outcomes:
         return table
 
     def votes(self) -> Integers:
-        """rows × k: the number of matches that each class wins."""
+        """The number of matches that each class wins, as rows × k."""
         to_first, to_second = self.first_wins.view(np.uint8), (~self.first_wins).view(np.uint8)
         narrowest = np.uint8 if self.k <= 256 else np.int16
         return _class_totals(to_first, to_second, self.k, narrowest).astype(np.int16)
 
     def strengths(self) -> NDArray[np.float64]:
-        """rows × k: the sum of each class's signed scores; 0 where the scores are not known."""
+        """The sum of each class's signed scores, as rows × k; 0 if the scores are not known."""
         if self.scores is None:
             return np.zeros((len(self), self.k))
         return _class_totals(self.scores, -self.scores, self.k, np.float64)
 
     def losses(self, true_class: int | Integers) -> Booleans:
-        """rows × k: the opponents that beat the true class, which may differ from row to row."""
+        """Which classes beat the true class, as rows × k. The true class may differ from row to row."""
         true, opponents = np.reshape(true_class, (-1, 1)), np.arange(self.k)[None, :]
         return self(opponents, true) & (opponents != true)
 
@@ -156,7 +200,24 @@ class Outcomes:
 
 
 def all_tournaments(k: int) -> Outcomes:
-    """Every tournament on k classes. In row r, the first class of pair p wins if bit p of r is set."""
+    """List every tournament on k classes.
+
+    Parameters
+    ----------
+    k
+        The number of classes, from 2 to 7.
+
+    Returns
+    -------
+    Outcomes
+        In row r, the first class of pair p wins if bit p of r is set.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import all_tournaments
+    >>> len(all_tournaments(4))
+    64
+    """
     if not 2 <= k <= MOST_CLASSES_TO_ENUMERATE:
         raise InputError(f"tournaments are listed for 2 to {MOST_CLASSES_TO_ENUMERATE} classes, not {k}")
     count = k * (k - 1) // 2

@@ -1,4 +1,9 @@
-"""Hypothesis strategies and assertions, for testing bounds and the classifiers that they are about."""
+"""Hypothesis strategies and exact assertions, for testing a bound, a scheme or a trained classifier.
+
+Errors and bounds are measured on the same rows and compared in rationals, so the tests need no tolerance.
+Under `@given`, Hypothesis shrinks what an assertion finds. A strategy with options that nothing could satisfy
+raises `InputError` at once.
+"""
 
 from boundkit.testing.assertions import (
     assert_between_floor_and_ceiling,

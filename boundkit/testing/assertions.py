@@ -1,9 +1,4 @@
-"""Assertions that compare errors with bounds exactly. Under `@given`, Hypothesis shrinks what they find.
-
-A `bound` is one of `boundkit.bounds`, or a function from the errors, as Fractions, to one number for each
-class or one for all. For a code it takes the code first. A bound that assumes independence is tested as
-printed, unless `independent=False` is among the `options`, which are passed on to it.
-"""
+"""Assertions that compare errors with bounds exactly. Under `@given`, Hypothesis shrinks what they find."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -50,11 +45,40 @@ SEEDED = settings(
 def assert_bound_holds(
     bound: BoundLike, model: Learner, X: Rows, y: ArrayLike, *, crossed: bool = False, **options: object
 ) -> None:
-    """Each class's error on the rows `X`, `y` is within the bound at the binary errors on those same rows.
+    """Assert that each class's error is within a bound, taken at the binary errors on the same rows.
 
-    `model` is anything that `boundkit.audit` takes; a randomized scheme is averaged over its draws. With
-    `crossed`, each row's own matches are combined with the other matches of every row of its class, which
-    makes independence true.
+    A failure names each class that is above its bound. `max_win` holds on every sample for any of the
+    pairwise schemes, and so do `ecoc`, `ternary_ecoc`, `klautau` and `loss_decoding` for their decoders.
+    Trained classifiers can break the bounds that assume independence, unless `crossed` is set.
+
+    Parameters
+    ----------
+    bound
+        One of `boundkit.bounds`, or a function from the errors, as `Fraction`s, to one number for each class
+        or one for all. For a pairwise model it gets the k × k errors. For a code it gets the code, and then
+        classes × columns of errors.
+    model
+        A fitted model whose binary classifiers `boundkit.audit` can read. It is judged by its own `predict`,
+        but a randomized scheme is averaged over its draws.
+    X, y
+        The rows and their labels.
+    crossed
+        For a pairwise model: combine each row's own matches with the other matches of every row of its class.
+        That keeps the errors and makes independence true. It is exact, so for the randomized schemes it takes
+        up to 12 classes.
+    **options
+        Passed on to the bound, as in `sharp=True`. A bound that assumes independence is tested as printed,
+        unless `independent=False` is among them.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.svm import SVC
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = bk.PairwiseClassifier(SVC(), scheme="ddag").fit(X[::2], y[::2])
+    >>> bk.testing.assert_bound_holds(bk.bounds.max_win, model, X[1::2], y[1::2])
+    >>> bk.testing.assert_bound_holds(bk.bounds.ddag, model, X[1::2], y[1::2], crossed=True)
     """
     __tracebackhide__ = True
     check_flag("crossed", crossed)
@@ -78,7 +102,25 @@ def assert_bound_holds(
 
 
 def assert_between_floor_and_ceiling(model: Learner, X: Rows, y: ArrayLike) -> None:
-    """A pairwise model predicts any class that wins all its matches. Its error is then between the two."""
+    """Assert that a pairwise model's error lies between the floor and the ceiling, row by row.
+
+    The model must be right where the true class wins all its matches, and wrong where another class does.
+
+    Parameters
+    ----------
+    model
+        A fitted pairwise model, such as a `PairwiseClassifier`, an `SVC` or a `OneVsOneClassifier`.
+    X, y
+        The rows and their labels.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.svm import SVC
+    >>> from boundkit import testing
+    >>> X, y = load_iris(return_X_y=True)
+    >>> testing.assert_between_floor_and_ceiling(SVC().fit(X[::2], y[::2]), X[1::2], y[1::2])
+    """
     __tracebackhide__ = True
     opened = _pairwise(model)
     truth = opened.true_classes(X, y)
@@ -92,14 +134,57 @@ def assert_between_floor_and_ceiling(model: Learner, X: Rows, y: ArrayLike) -> N
 
 
 def empirical_laws(model: Learner, X: Rows, y: ArrayLike) -> dict[Label, Law]:
-    """For each class in `y`, the law of a pairwise model's matches on a uniformly drawn row."""
+    """Give, for each class, the law of a pairwise model's matches on a uniformly drawn row of that class.
+
+    Parameters
+    ----------
+    model
+        A fitted pairwise model, such as a `PairwiseClassifier`, an `SVC` or a `OneVsOneClassifier`.
+    X, y
+        The rows and their labels.
+
+    Returns
+    -------
+    dict
+        A `reductions.Law` for each label in `y`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.svm import SVC
+    >>> from boundkit import testing
+    >>> X, y = load_iris(return_X_y=True)
+    >>> laws = testing.empirical_laws(SVC().fit(X[::2], y[::2]), X[1::2], y[1::2])
+    >>> laws[0].errors()
+    [Fraction(0, 1), Fraction(0, 1), Fraction(0, 1)]
+    """
     opened = _pairwise(model)
     laws = _laws(opened.tournaments(X, opened.true_classes(X, y)))
     return {opened.classes[law.true_class]: law for law in laws}
 
 
 def assert_bound_holds_on_law(bound: BoundLike, scheme: SchemeLike, law: Law, **options: object) -> None:
-    """The scheme's exact error under the law is within the bound at the law's errors."""
+    """Assert that a scheme's exact error under one law is within a bound, taken at the law's errors.
+
+    Parameters
+    ----------
+    bound
+        One of the pairwise bounds in `boundkit.bounds`, or a function from the k × k errors, as `Fraction`s,
+        to one number for each class or one for all. All rows but the true class's are 0.
+    scheme
+        A scheme's name, a `reductions.Scheme`, or a subclass of it, which is made for the law's number of
+        classes. A randomized scheme is averaged over all its draws.
+    law
+        The joint distribution of the matches, given the true class.
+    **options
+        Passed on to the bound, as for `assert_bound_holds`.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> law = bk.reductions.Law.empirical(0, bk.reductions.all_tournaments(3))
+    >>> bk.testing.assert_bound_holds_on_law(bk.bounds.adag, "adag", law)
+    """
     __tracebackhide__ = True
     if not isinstance(law, Law):
         raise InputError(f"law must be a reductions.Law, not {law!r}")
@@ -125,10 +210,29 @@ def assert_no_counterexample(
     max_examples: int = 500,
     **options: object,
 ) -> None:
-    """Search `laws` for one that breaks the bound, and report it shrunk.
+    """Search for a law on which a scheme breaks a bound, and fail with the smallest that is found.
 
-    By default the laws assume nothing, and have 2 classes, then 3, and so on to 6; or as many as a `Scheme`
-    instance has. The search is seeded. To pass it is evidence, and no proof.
+    The search is seeded. To pass it is evidence, and no proof; `boundkit.worst_case` gives the exact answer
+    for one matrix of errors.
+
+    Parameters
+    ----------
+    bound, scheme
+        As for `assert_bound_holds_on_law`.
+    laws
+        A strategy, such as `laws(independent=True)`. By default the laws assume nothing, and have 2 classes,
+        then 3, and so on to 6; or as many as a `Scheme` instance has.
+    max_examples
+        How many laws to try.
+    **options
+        Passed on to the bound, as for `assert_bound_holds`.
+
+    Examples
+    --------
+    >>> from boundkit import testing
+    >>> def row_sums(errors):
+    ...     return [sum(row) for row in errors]
+    >>> testing.assert_no_counterexample(row_sums, "adag", max_examples=20)
     """
     __tracebackhide__ = True
     check_whole("max_examples", max_examples, 1)

@@ -31,18 +31,57 @@ _BITS, _PEAK_BITS = 160, 70  # of the arithmetic, and to which a peak between tw
 
 
 class Miss(NamedTuple):
-    """At the true error `error`, the limit is below it with probability `chance`."""
+    """Where a limit is at its worst.
+
+    Attributes
+    ----------
+    error
+        The true error that the limit misses most often.
+    chance
+        The probability that the limit is below that error.
+    """
 
     error: float
     chance: float
 
 
 def assert_coverage(limit: Limit, m: int = 100, delta: float | Fraction = 0.05, **values: Given) -> Miss:
-    """Whatever the true error, `limit(mistakes, m, delta)` is below it with probability at most `delta`.
+    """Assert that a limit from a test set misses the true error with probability at most `delta`.
 
-    The mistakes are those on `m` independent rows. `limit` may be a `Bound` in `m`, `delta` and either
-    `mistakes` or the `empirical` error. `values` are passed on to it. A limit of NaN covers nothing.
-    Returns the worst true error and the chance of missing it.
+    The true error that is missed most often is found in ball arithmetic, with no sampling. To pass says
+    nothing of other values of `m` and `delta`. A limit that does not rise with the mistakes takes far longer,
+    since the peaks between its values are searched too.
+
+    A float is taken to cover 10⁻¹² more than it says, for rounding; an integer or a `Fraction` is missed from
+    10⁻³⁰ above it. NaN, as from scipy's `beta.ppf` at m mistakes, covers nothing. Below δ = 10⁻⁶ use
+    `beta.isf(delta, ...)`, since computing `1 - delta` loses more than is allowed.
+
+    Parameters
+    ----------
+    limit
+        A function `limit(mistakes, m, delta)` that gives an upper limit on the error; or a `Bound` in `m`,
+        `delta`, and either `mistakes` or the `empirical` error.
+    m
+        The number of independent test rows.
+    delta
+        The chance of a miss that the limit allows.
+    **values
+        Passed on to the limit, as in `assert_coverage(bk.bounds.occam, prior=0.1)`.
+
+    Returns
+    -------
+    Miss
+        A named pair: `error`, the worst true error, and `chance`, the probability of missing it.
+
+    Examples
+    --------
+    >>> from math import log, sqrt
+    >>> from boundkit import testing
+    >>> def hoeffding(mistakes, m, delta):
+    ...     return mistakes / m + sqrt(log(1 / delta) / (2 * m))
+    >>> worst = testing.assert_coverage(hoeffding, m=100, delta=0.05)
+    >>> round(worst.error, 3), round(worst.chance, 4)
+    (0.532, 0.0093)
     """
     __tracebackhide__ = True
     limits = _limits(limit, m, delta, values)

@@ -41,14 +41,52 @@ def assert_training_coverage(
     risk: Callable[[Learner, Rows, Array], Any] = error_rate,
     seed: int = 0,
 ) -> None:
-    """`limit(model, X, y, delta)`, from the model's own training rows, fails no more often than `delta`.
+    """Assert that a limit from the training rows misses the true error no more often than `delta`.
 
-    Hypothesis draws up to `max_examples` of the `populations`, which may also be one `(X, y)`. From each,
-    `runs` samples of `m` rows are drawn with replacement. A clone of `learner` is fitted on each sample, and
-    `risk(model, X, y)` on the whole population is its true error. An exact binomial test judges the misses.
+    Samples are drawn with replacement from a finite population, and a model is fitted on each. Its error on
+    the whole population is its true error, exactly. An exact binomial test judges the misses: at the
+    defaults, 15 in 100 fail. So to pass is evidence, and no proof. Populations are not shrunk.
 
-    A valid limit fails this assertion with probability at most `false_alarm`, over the seeds. To pass it is
-    evidence, and no proof.
+    Parameters
+    ----------
+    limit
+        A function `limit(model, X, y, delta)` of a fitted model and its training rows.
+    learner
+        A scikit-learn classifier. A clone of it is fitted on each sample. A sample of one class that it
+        refuses counts as no miss; if all are such, that is an `InputError`.
+    populations
+        A strategy that draws `(X, y)`, or one such pair. The default is `datasets(min_class_rows=100)`.
+    m
+        The number of rows in a sample. Samples repeat rows, which `boundkit.vote_bound` takes for copies
+        unless the features are coarse.
+    delta
+        The chance of a miss that the limit allows.
+    runs
+        The number of samples from each population. More of them find a smaller excess.
+    false_alarm
+        The most that the chance can be, over all populations together, that a valid limit fails.
+    max_examples
+        The most populations that are drawn.
+    risk
+        A function `risk(model, X, y)` that gives, on the population, what the limit is for. The default is
+        the error rate.
+    seed
+        Seeds the samples, and a learner that has no seed of its own.
+
+    Examples
+    --------
+    A tree fits its training rows, so its training error is no limit:
+
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from boundkit import testing
+    >>> def training_error(model, X, y, delta):
+    ...     return 1 - model.score(X, y)
+    >>> iris = load_iris(return_X_y=True)
+    >>> testing.assert_training_coverage(training_error, DecisionTreeClassifier(), iris, m=30)
+    Traceback (most recent call last):
+        ...
+    AssertionError: the limit training_error missed the true error on ...
     """
     __tracebackhide__ = True
     for name, value, least in (

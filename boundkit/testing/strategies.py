@@ -25,9 +25,28 @@ def error_matrices(
     symmetric: bool = False,
     exact: bool = True,
 ) -> st.SearchStrategy[list[list[Fraction | float]]]:
-    """k × k lists of directed errors, 0 on the diagonal: Fractions, or floats if not `exact`.
+    """Draw k × k lists of directed errors, with 0 on the diagonal.
 
-    Here and below, `max_classes` defaults to 4 more than `min_classes`.
+    Parameters
+    ----------
+    min_classes, max_classes
+        The range of k. By default the most is 4 more than the least.
+    max_error
+        The largest error, above 0 and at most 1.
+    symmetric
+        Whether `[i][j]` always equals `[j][i]`.
+    exact
+        Whether the errors are `Fraction`s. Otherwise they are floats.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> from boundkit import testing
+    >>> @settings(max_examples=10, deadline=None, database=None)
+    ... @given(testing.error_matrices(max_error=0.1))
+    ... def test_rows_are_light(errors):
+    ...     assert all(sum(row) <= 0.5 for row in errors)
+    >>> test_rows_are_light()
     """
     if not isinstance(max_error, Real) or not 0 < float(max_error) <= 1:
         raise InputError(f"max_error must be above 0 and at most 1, not {max_error!r}")
@@ -57,7 +76,23 @@ def error_matrices(
 def tournaments(
     *, min_classes: int = 2, max_classes: int | None = None
 ) -> st.SearchStrategy[NDArray[np.bool_]]:
-    """k × k arrays with `[i, j]` true where i beats j."""
+    """Draw k × k arrays of wins, with `[i, j]` true where i beats j.
+
+    Parameters
+    ----------
+    min_classes, max_classes
+        The range of k. By default the most is 4 more than the least.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> from boundkit import testing
+    >>> @settings(max_examples=10, deadline=None, database=None)
+    ... @given(testing.tournaments(min_classes=4, max_classes=4))
+    ... def test_each_match_has_a_winner(wins):
+    ...     assert wins.sum() == 6
+    >>> test_each_match_has_a_winner()
+    """
     return _class_counts(min_classes, max_classes).flatmap(
         lambda k: _matches(k).map(lambda first_wins: Outcomes(np.array([first_wins])).wins()[0])
     )
@@ -66,9 +101,28 @@ def tournaments(
 def codes(
     *, min_classes: int = 2, max_classes: int | None = None, max_columns: int = 10, ternary: bool = False
 ) -> st.SearchStrategy[NDArray[np.int64]]:
-    """Classes × columns of +1 and -1, and of 0 if `ternary`. Any two rows have opposite signs in some column.
+    """Draw codes, classes × columns, in which any two rows have opposite signs in some column.
 
     Columns may be constant or repeated, as in a user's own code.
+
+    Parameters
+    ----------
+    min_classes, max_classes
+        The range of the number of classes. By default the most is 4 more than the least.
+    max_columns
+        The most columns.
+    ternary
+        Whether entries may be 0, as well as +1 and -1.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import boundkit as bk
+    >>> @settings(max_examples=10, deadline=None, database=None)
+    ... @given(bk.testing.codes())
+    ... def test_codewords_decode_to_their_classes(code):
+    ...     assert bk.reductions.hamming_decode(code, code).tolist() == list(range(len(code)))
+    >>> test_codewords_decode_to_their_classes()
     """
     counts = _class_counts(min_classes, max_classes)
     most = _most_classes(min_classes, max_classes)
@@ -94,10 +148,24 @@ def codes(
 def laws(
     *, min_classes: int = 2, max_classes: int | None = None, max_outcomes: int = 4, independent: bool = False
 ) -> st.SearchStrategy[Law]:
-    """Exact joint laws of all the matches, given a true class.
+    """Draw a `reductions.Law`: an exact joint distribution of all the matches, given a true class.
 
-    With `independent`, the matches between other classes are independent of the true class's own, and each of
-    the two has up to `max_outcomes` outcomes. Without it nothing is assumed.
+    Parameters
+    ----------
+    min_classes, max_classes
+        The range of the number of classes. By default the most is 4 more than the least.
+    max_outcomes
+        The most tournaments that a law can give. With `independent`, it is the most outcomes of the true
+        class's own matches, and also of the other matches.
+    independent
+        Whether the matches between other classes are independent of the true class's own. Without it nothing
+        is assumed.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> laws = bk.testing.laws(max_classes=4, independent=True)
+    >>> bk.testing.assert_no_counterexample(bk.bounds.ddag, "ddag", laws, max_examples=10)
     """
     check_whole("max_outcomes", max_outcomes, 1)
 
@@ -138,11 +206,35 @@ def datasets(
     max_class_rows: int | None = None,
     max_features: int = 4,
 ) -> st.SearchStrategy[Dataset]:
-    """`(X, y)`: Gaussian clusters that may overlap, with labels from 0 and the rows shuffled.
+    """Draw `(X, y)` from Gaussian clusters that may overlap, with labels from 0 and the rows shuffled.
 
-    Every class has `min_class_rows` to `max_class_rows` rows (by default three times as many). Any slice that
-    starts with the first k rows has every class, and so do `y[::2]` and `y[1::2]`. Unless asked for 2
-    classes, it draws at least 3.
+    The first k rows have every class, and so do the even rows and the odd rows.
+
+    Parameters
+    ----------
+    min_classes
+        The fewest classes. The default is 3, or 2 if `max_classes` is 2.
+    max_classes
+        The most classes. The default is 4 more than the fewest.
+    min_class_rows
+        The fewest rows of each class, at least 3.
+    max_class_rows
+        The most rows of each class. The default is three times the fewest.
+    max_features
+        The most features.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> from sklearn.svm import SVC
+    >>> import boundkit as bk
+    >>> @settings(max_examples=3, deadline=None, database=None)
+    ... @given(bk.testing.datasets())
+    ... def test_svc_obeys_theorem_1(data):
+    ...     X, y = data
+    ...     model = SVC().fit(X[::2], y[::2])
+    ...     bk.testing.assert_bound_holds(bk.bounds.max_win, model, X[1::2], y[1::2])
+    >>> test_svc_obeys_theorem_1()
     """
     if min_classes is None:
         min_classes = 2 if max_classes == 2 else 3

@@ -1,4 +1,9 @@
-"""Exact worst cases with witnesses and certificates, the two games, and the search for good orders."""
+"""Exact worst cases with witnesses and certificates, the search for good orders, and two games.
+
+In the games Alice picks matches among the nodes that are left: one at a time in the *elimination* game, and a
+perfect matching in the *pairing* game. Bob picks the winners, each winner adds the edge's weight to its
+score, and Bob is paid the last node's score.
+"""
 
 import lazy_loader
 

@@ -35,21 +35,53 @@ def worst_case(
     joint: Table | None = None,
     work: int | None = None,
 ) -> WorstCase:
-    """The largest error that each class can have, with a witness that reaches it and a certificate.
+    """Find the largest error that each class can have, given the errors of the binary classifiers.
 
-    Args:
-        scheme_or_code: A pairwise scheme, its class or its name, or a code (classes × columns) under Hamming
-            decoding. A tie, in votes or in distance, counts as wrong.
-        errors: For a scheme, k × k directed errors. For a code, one per column or classes × columns.
-        independent: For a scheme, allow only laws in which the don't-care matches are independent of the true
-            class's. For a code, let the columns err independently of one another.
-        order: For a scheme, the classes from the first place to the last, as for `make_scheme`; by
-            their labels if `errors` is a DataFrame.
-        zeros: For a code, whether a zero costs nothing ("ignore") or 1/2 ("half") in decoding.
-        joint: For a code, how often each two columns are wrong together, with the errors on the diagonal:
-            columns × columns, or one such matrix for each class.
-        work: A budget in steps, such as `QUICK`, past which a class gets a lower and an upper value.
-            Without one a code's linear programs are solved to the end.
+    The largest is taken over all distributions that have those errors. It comes with a witness, a
+    distribution that reaches it, and a certificate that none exceeds it. With no assumption all six pairwise
+    schemes have the same worst case: the sum of the class's row, capped at 1.
+
+    Exact errors give `Fraction`s and floats give floats; the work is in rationals either way. A float is read
+    as the decimal that it prints as or, for a code, as the ratio of two counts up to a million that rounds to
+    it.
+
+    Parameters
+    ----------
+    scheme_or_code
+        One of the six pairwise schemes, by name, class or instance; or a code, classes × columns of +1, -1
+        and 0, under Hamming decoding. A tie, in votes or in distance, counts as wrong. Where the true class
+        has a zero, the column's output may be anything.
+    errors
+        For a scheme, k × k: `[i][j]` is how often the classifier of i against j is wrong on class i. For a
+        code, one error for each column, or classes × columns.
+    independent
+        For a scheme, allow only laws in which the matches between other classes are independent of the true
+        class's own. For a code, let the columns err independently of one another; there is then no witness or
+        certificate.
+    order
+        For a scheme, the classes from the first place to the last: their numbers, or their labels if `errors`
+        is a data frame. An instance brings its own order.
+    zeros
+        For a code, whether a zero costs nothing (`"ignore"`) or 1/2 (`"half"`) in decoding.
+    joint
+        For a code, how often each two columns are wrong together, with the errors on the diagonal: columns ×
+        columns, or one such matrix for each class. Data frames are matched to the code's columns by name. The
+        rates are matched exactly, so measure them all on the same rows and do not round them.
+    work
+        A budget, counted in steps and not in seconds, such as `worstcase.QUICK`. Past it a class gets a lower
+        and an upper value. Without one, a code's linear programs are solved to the end, while
+        `reordering_adag` and independent columns have budgets of their own.
+
+    Examples
+    --------
+    >>> from fractions import Fraction
+    >>> import numpy as np
+    >>> import boundkit as bk
+    >>> errors = np.array([[0, 1, 2, 1], [3, 0, 1, 0], [2, 2, 0, 4], [0, 1, 1, 0]]) * Fraction(1, 50)
+    >>> bk.worst_case("adag", errors).value
+    Fraction(4, 25)
+    >>> bk.worst_case("adag", errors, independent=True).value
+    Fraction(3, 25)
     """
     check_flag("independent", independent)
     check_choice("zeros", zeros, ZEROS)

@@ -21,7 +21,20 @@ Matrix = Sequence[Sequence[Fraction]]
 
 
 class CheckError(ArithmeticError):
-    """A witness or a certificate does not show what it is meant to."""
+    """A witness or a certificate does not show what it is meant to.
+
+    It is an `ArithmeticError`. From `worst_case` or `WorstCase.check` it means a fault in boundkit's search,
+    and not in your input.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> try:
+    ...     bk.worst_case("ddag", [[0, 0.25], [0.5, 0]]).check()
+    ... except bk.worstcase.CheckError as fault:
+    ...     print("please report:", fault)
+    <WorstCase of DDAG, 2 classes: exactly 1/2>
+    """
 
 
 @dataclass(frozen=True)

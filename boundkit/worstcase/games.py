@@ -25,7 +25,27 @@ Matches = Sequence[tuple[int, int]]
 
 @dataclass(frozen=True)
 class Position:
-    """`weights` includes any dummy nodes, and `scores` has an entry for every node, alive or not."""
+    """The state of a game, as a strategy sees it.
+
+    Attributes
+    ----------
+    game
+        `"pairing"` or `"elimination"`.
+    weights
+        What node i gets for beating node j, with any dummy nodes included.
+    alive
+        The nodes that are left, in order.
+    scores
+        Every node's score so far, whether it is alive or not.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_bob, play
+    >>> def first_two(position, rng):
+    ...     return [position.alive[:2]]
+    >>> play([[0, 1, 2], [1, 0, 3], [2, 3, 0]], first_two, optimal_bob, "elimination").moves
+    (((1, 0),), ((1, 2),))
+    """
 
     game: Game
     weights: Sequence[Sequence[Fraction]]
@@ -33,6 +53,7 @@ class Position:
     scores: tuple[Fraction, ...]
 
     def after(self, matches: Matches, winners: Sequence[int]) -> Position:
+        """The position after these matches, given the winner of each."""
         scores, alive = list(self.scores), set(self.alive)
         for match, winner in zip(matches, winners, strict=True):
             loser = sum(match) - winner
@@ -47,7 +68,23 @@ Bob = Callable[[Position, Matches], Sequence[int]]
 
 @dataclass(frozen=True)
 class Play:
-    """One game as it went: for each move, its (winner, loser) pairs."""
+    """One game as it went, as `play` returns it.
+
+    Attributes
+    ----------
+    payoff
+        The last node's score, which Bob is paid. It is a float if the weights were.
+    survivor
+        The last node.
+    moves
+        For each move, its (winner, loser) pairs.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_alice, optimal_bob, play
+    >>> play([[0, 1], [2, 0]], optimal_alice, optimal_bob)
+    Play(payoff=Fraction(2, 1), survivor=1, moves=(((1, 0),),))
+    """
 
     payoff: Fraction | float
     survivor: int
@@ -78,7 +115,31 @@ def legal_moves(game: Game, alive: tuple[int, ...]) -> Iterator[Matches]:
 
 
 def play(weights: Table, alice: Alice, bob: Bob, game: Game = "pairing", random_state: Seed = None) -> Play:
-    """Play one game. `alice(position, rng)` returns matches, and `bob(position, matches)` their winners."""
+    """Play one game between a strategy for Alice and one for Bob.
+
+    Parameters
+    ----------
+    weights
+        An n × n matrix of numbers that are not negative. Node i gets `weights[i][j]` for beating j.
+    alice
+        A function `alice(position, rng)` that returns the matches to play, as pairs of nodes:
+        `optimal_alice`, `random_alice`, `reordering_alice` or your own.
+    bob
+        A function `bob(position, matches)` that returns the winner of each match: `optimal_bob`,
+        `greedy_bob(survivor)` or your own.
+    game
+        In `"pairing"` a move is a perfect matching, and dummy nodes of weight 0 fill n up to a power of two.
+        In `"elimination"` a move is one match.
+    random_state
+        Seeds the generator that Alice is given.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_bob, play, reordering_alice
+    >>> weights = [[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]
+    >>> play(weights, reordering_alice, optimal_bob).payoff
+    Fraction(6, 1)
+    """
     position, floats = opening(weights, game)
     rng, moves = np.random.default_rng(random_state), []
     while len(position.alive) > 1:

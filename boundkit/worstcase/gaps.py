@@ -22,7 +22,17 @@ _MU, _SIGMA = 0.5, 0.1
 
 @dataclass(frozen=True)
 class Estimate:
-    """A simulated mean, beside the true one where that is known."""
+    """A simulated mean, beside the true one where that is known.
+
+    Attributes
+    ----------
+    mean
+        The mean over the trials.
+    standard_error
+        The standard error of that mean.
+    expected
+        The true mean, or `None`.
+    """
 
     mean: float
     standard_error: float
@@ -35,8 +45,42 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Gaps:
-    """`lower`, `upper`, `difference` and `ratio` are at one fixed node, as in the paper. Bob may pick the
-    node, so `value` belongs beside `best_lower` and `best_upper`, the largest over the nodes."""
+    """How far apart the pairing game's lower bound (LB), value and upper bound (UB) lie on random weights.
+
+    `simulate_gaps` returns it, and it prints as a table. Each estimate has a `mean`, its `standard_error`,
+    and the true mean as `expected` where that is known. Bob may pick the node that survives, so `value`
+    belongs beside `best_lower` and `best_upper`.
+
+    Attributes
+    ----------
+    n
+        The number of nodes.
+    weights
+        `"uniform"` or `"normal"`.
+    trials
+        The number of games drawn.
+    lower
+        LB at one fixed node.
+    upper
+        UB at one fixed node.
+    difference
+        UB - LB at one fixed node.
+    ratio
+        UB / LB at one fixed node.
+    best_lower
+        The largest LB over the nodes.
+    value
+        The game's value; `None` above 8 nodes.
+    best_upper
+        The largest UB over the nodes.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import simulate_gaps
+    >>> gaps = simulate_gaps(4, trials=20)
+    >>> gaps.best_lower.mean <= gaps.value.mean <= gaps.best_upper.mean
+    True
+    """
 
     n: int
     weights: str
@@ -50,6 +94,7 @@ class Gaps:
     best_upper: Estimate
 
     def to_dict(self) -> dict[str, object]:
+        """The fields as data for JSON, with floats for fractions."""
         return asdict(
             self, dict_factory=lambda items: {k: float(v) if isinstance(v, Fraction) else v for k, v in items}
         )
@@ -77,10 +122,30 @@ def simulate_gaps(
     trials: int = 200,
     random_state: Seed = 0,
 ) -> Gaps:
-    """Draw each edge's weight from the uniform distribution on (0, 1), or from a normal one clipped at 0.
+    """Simulate the gap between the pairing game's lower bound (LB) and upper bound (UB) on random weights.
 
-    The game's value is found for n <= 8. The expectations are exact for uniform weights, and come from
-    numerical integration for normal ones.
+    The game's value is found too, for up to 8 nodes. The true means are exact for uniform weights, and come
+    from numerical integration for normal ones.
+
+    Parameters
+    ----------
+    n
+        The number of nodes: a power of two from 2 to 1,024.
+    weights
+        How each edge's weight is drawn: `"uniform"` on (0, 1), or `"normal"` and clipped at 0.
+    mu, sigma
+        The mean and the standard deviation of normal weights.
+    trials
+        How many games to draw, at least 2.
+    random_state
+        Seeds the draws.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import simulate_gaps
+    >>> gaps = simulate_gaps(4, trials=20)
+    >>> gaps.lower.expected, gaps.upper.expected
+    (Fraction(1, 1), Fraction(7, 6))
     """
     _check(n, weights, mu, sigma, trials)
     upper_shares, lower_shares = np.asarray(bounds.payoff_probabilities(n, exact=False)), np.zeros(n - 1)

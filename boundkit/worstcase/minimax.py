@@ -19,7 +19,31 @@ State = tuple[tuple[int, int], ...]
 
 
 def game_value(weights: Table, game: Game = "pairing") -> Fraction | float:
-    """Bob's payoff when both play as well as they can. `weights` is n × n, and need not be symmetric."""
+    """Find Bob's payoff in the pairing or the elimination game, when both play as well as they can.
+
+    Alice picks matches among the nodes that are left, and Bob picks the winners. Each winner adds the edge's
+    weight to its score, and Bob is paid the last node's score.
+
+    Parameters
+    ----------
+    weights
+        An n × n matrix of numbers that are not negative. Node i gets `weights[i][j]` for beating j, so it
+        need not be symmetric.
+    game
+        In `"pairing"` Alice picks a perfect matching, and dummy nodes fill n up to a power of two; it is
+        solved for up to 8 nodes. In `"elimination"` she picks one match; it is solved for up to 7.
+
+    Returns
+    -------
+    Fraction or float
+        The payoff, which is a float if the weights were.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.game_value([[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]])
+    Fraction(5, 1)
+    """
     _refuse_large(str(game), max(as_table(weights, "weights").shape, default=0))
     position, floats = opening(weights, game)
     solver = _Solver(position)
@@ -28,7 +52,24 @@ def game_value(weights: Table, game: Game = "pairing") -> Fraction | float:
 
 
 def optimal_alice(position: Position, rng: np.random.Generator) -> Matches:
-    """Never pays more than the position's value."""
+    """Pick Alice's move by minimax, so that she never pays more than the position's value.
+
+    Pass it to `play`. It has the size limits of `game_value`.
+
+    Parameters
+    ----------
+    position
+        The state of the game.
+    rng
+        Not used, since this strategy draws nothing.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_alice, optimal_bob, play
+    >>> weights = [[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]
+    >>> play(weights, optimal_alice, optimal_bob).payoff
+    Fraction(5, 1)
+    """
     solver = _Solver(position)
     value = solver.value(solver.start)
     moves = legal_moves(position.game, position.alive)
@@ -36,7 +77,23 @@ def optimal_alice(position: Position, rng: np.random.Generator) -> Matches:
 
 
 def optimal_bob(position: Position, matches: Matches) -> Sequence[int]:
-    """Always gets at least the position's value."""
+    """Pick the winners by minimax, so that Bob always gets at least the position's value.
+
+    Pass it to `play`. It has the size limits of `game_value`.
+
+    Parameters
+    ----------
+    position
+        The state of the game.
+    matches
+        The pairs of nodes that Alice picked.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_alice, optimal_bob, play
+    >>> play([[0, 1], [2, 0]], optimal_alice, optimal_bob).survivor
+    1
+    """
     solver = _Solver(position)
     return max(
         itertools.product(*matches), key=lambda w: solver.value(solver.after(solver.start, matches, w))

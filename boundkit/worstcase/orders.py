@@ -24,14 +24,38 @@ type Tree = int | tuple[Tree, Tree]  # a place, or the two halves of a bracket
 def best_order(
     scheme: str, errors: Table, classes: Sequence[Hashable] | None = None, random_state: Seed = 0
 ) -> list[Any]:
-    """The order of the classes that gives the worst class its least bound, and then the least mean bound.
+    """Find the order of the classes that gives the worst class its least bound, and then the least mean.
 
-    The bound is `worst_case(scheme, errors, independent=True, order=...)` before it is capped at 1. The order
-    is optimal up to `EXACT_UP_TO[scheme]` classes. Beyond that it is the best that a seeded search finds, and
-    never worse than the given order.
+    The bound is `worst_case(scheme, errors, independent=True, order=...)` before it is capped at 1. With no
+    assumption the order makes no difference. The order is optimal up to 16 classes for `"ddag"` and 10 for
+    `"adag"`. Beyond that, up to 300 classes, it is the best that annealing finds, and never worse than the
+    given order.
 
-    Returns the classes' numbers, as `make_scheme` takes them; or their labels, as `PairwiseClassifier` takes
-    them, if `classes` lists those or `errors` is a DataFrame.
+    Parameters
+    ----------
+    scheme
+        `"ddag"`, the decision directed acyclic graph, or `"adag"`, the adaptive directed acyclic graph.
+    errors
+        The k × k errors: `[i][j]` is how often the classifier of i against j is wrong on class i.
+    classes
+        The label of each row of `errors`. A data frame's own labels are used by default.
+    random_state
+        Seeds the annealing.
+
+    Returns
+    -------
+    list
+        The classes from the first place to the last. They are labels, as `PairwiseClassifier` takes them, if
+        there are any; otherwise numbers, as `make_scheme` takes them.
+
+    Examples
+    --------
+    Class b is confused with both of the others, so it belongs between them:
+
+    >>> import boundkit as bk
+    >>> errors = [[0, 0.1, 0.1], [0.1, 0, 0], [0.1, 0, 0]]
+    >>> bk.best_order("ddag", errors, classes=["b", "a", "c"])[1]
+    'b'
     """
     if not isinstance(scheme, str) or scheme not in EXACT_UP_TO:
         raise InputError(f"only 'ddag' and 'adag' have a worst case that the order decides, not {scheme!r}")

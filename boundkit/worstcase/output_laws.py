@@ -15,7 +15,31 @@ from boundkit.worstcase.inputs import over_common_denominator
 
 @dataclass(frozen=True, eq=False)
 class OutputLaw:
-    """On class `true_class`, row r of `outputs`, of +1 and -1, comes with `probabilities[r]`."""
+    """An exact distribution of a code's column outputs, on the examples of one class.
+
+    The witnesses of `worst_case` for a code are such laws.
+
+    Attributes
+    ----------
+    code
+        Classes × columns of +1, -1 and 0.
+    true_class
+        The number of the class that the examples belong to.
+    probabilities
+        The probability of each row of `outputs`.
+    outputs
+        The words that can come out, with +1 or -1 for each column.
+    zeros
+        Whether a zero of the code costs nothing (`"ignore"`) or 1/2 (`"half"`) in decoding.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> worst = bk.worst_case(bk.reductions.make_code("one_per_class", 3), [0.125, 0.125, 0.125])
+    >>> law = worst.witnesses[0]
+    >>> law.errors(), law.error()
+    ([Fraction(1, 8), Fraction(1, 8), Fraction(1, 8)], Fraction(3, 8))
+    """
 
     code: NDArray[np.int8]
     true_class: int
@@ -28,7 +52,7 @@ class OutputLaw:
         return self._chances(self._wrong)
 
     def joint_errors(self) -> list[list[Fraction]]:
-        """columns × columns: the probability that both are wrong."""
+        """For each two columns, the probability that both are wrong."""
         return [self._chances(self._wrong & column[:, None]) for column in self._wrong.T]
 
     def error(self) -> Fraction:
@@ -38,12 +62,13 @@ class OutputLaw:
         return self._chances(as_near > 1)[0]
 
     def sample(self, rows: int, random_state: Seed = None) -> NDArray[np.int8]:
-        """rows × columns of outputs, for a decoder."""
+        """Draw rows × columns of outputs, for a decoder."""
         return np.random.default_rng(random_state).choice(
             self.outputs, size=rows, p=np.array(self.probabilities, dtype=float)
         )
 
     def to_dict(self) -> dict[str, object]:
+        """Data for JSON: the `class`, and the `law` as a list of `probability` and `outputs`."""
         atoms = zip(map(str, self.probabilities), self.outputs.tolist(), strict=True)
         return {"class": self.true_class, "law": [{"probability": p, "outputs": word} for p, word in atoms]}
 

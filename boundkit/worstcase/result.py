@@ -18,7 +18,20 @@ Certificate = Argument | ColumnPrices | PairPrices | CountPrices | None
 
 
 class InexactError(ArithmeticError):
-    """An exact value was asked for where only a lower and an upper value are known."""
+    """An exact value was asked for where only a lower and an upper value are known.
+
+    It is an `ArithmeticError`. Ask a `WorstCase`'s `exact` first, or read its `lower` and `upper`.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> worst = bk.worst_case(bk.reductions.make_code("bch", 10), [0.01, 0.02, 0.05] * 5, work=0)
+    >>> try:
+    ...     worst.value
+    ... except bk.worstcase.InexactError:
+    ...     print(worst.lower < worst.upper)
+    True
+    """
 
 
 @dataclass(frozen=True)
@@ -60,11 +73,33 @@ class Witnesses(Sequence[Witness]):
 
 @dataclass(frozen=True, repr=False)
 class WorstCase:
-    """The largest error that each class can have, given the binary classifiers' errors.
+    """The largest error that each class can have, as `worst_case` returns it.
 
-    `lower_per_class` and `upper_per_class` are always there. `per_class` and `value` are there only where the
-    two meet, and raise `InexactError` otherwise. The numbers are floats if the errors were: the lower
-    ones rounded down, and all others up.
+    The lower and upper values are always there. `per_class` and `value` are there only where the two meet.
+    The numbers are `Fraction`s, or floats if the errors were. Floats are rounded down for lower values and up
+    for all others, so ask `exact` whether the two meet. A result can be pickled, with its witnesses still to
+    be built.
+
+    Attributes
+    ----------
+    title
+        The scheme or the code, in words.
+    floats
+        Whether the numbers are given as floats.
+    independent
+        Whether independence was assumed.
+    scheme
+        The pairwise scheme to run a witness through; `None` for a code.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> errors = [[0, 0.125, 0.25], [0.125, 0, 0.25], [0.25, 0.25, 0]]
+    >>> worst = bk.worst_case("ddag", errors, independent=True)
+    >>> worst.per_class, worst.worst_class
+    ([0.375, 0.25, 0.5], 2)
+    >>> worst.witnesses[2].error(worst.scheme)
+    Fraction(1, 2)
     """
 
     title: str
@@ -76,6 +111,7 @@ class WorstCase:
 
     @property
     def exact_per_class(self) -> list[bool]:
+        """For each class, whether its lower and upper values meet."""
         return [case.lower == case.upper for case in self.cases]
 
     @property
@@ -85,10 +121,12 @@ class WorstCase:
 
     @property
     def lower_per_class(self) -> list[Number]:
+        """For each class, an error that it can reach."""
         return [self._shown(case.lower, Rounding.DOWN) for case in self.cases]
 
     @property
     def upper_per_class(self) -> list[Number]:
+        """For each class, an error that it cannot exceed."""
         return [self._shown(case.upper, Rounding.UP) for case in self.cases]
 
     @property
@@ -103,7 +141,7 @@ class WorstCase:
 
     @property
     def per_class(self) -> list[Number]:
-        """Each class's exact worst case."""
+        """Each class's exact worst case. Raises `InexactError` if one is not known."""
         for number, case in enumerate(self.cases):
             if case.lower != case.upper:
                 raise InexactError(
@@ -114,7 +152,7 @@ class WorstCase:
 
     @property
     def value(self) -> Number:
-        """The exact worst case of the worst class."""
+        """The exact worst case of the worst class. Raises `InexactError` if it is not known."""
         lower, upper = self._overall
         if lower != upper:
             raise InexactError(
@@ -129,7 +167,11 @@ class WorstCase:
 
     @property
     def witnesses(self) -> Witnesses:
-        """For each class, a law with the given errors on which the class errs at least its lower value."""
+        """For each class, a law with the given errors on which the class errs at least its lower value.
+
+        Each is a `reductions.Law` for a scheme or an `OutputLaw` for a code, built and checked when it is
+        first asked for. It is `None` for independent columns, and for joint rates that are too many.
+        """
         return Witnesses(self.cases)
 
     @property

@@ -12,14 +12,47 @@ from boundkit.worstcase.games import Bob, Matches, Position
 
 
 def random_alice(position: Position, rng: np.random.Generator) -> Matches:
-    """A random move: Randomized-ADAG in the pairing game, Randomized-DDAG in the elimination game."""
+    """Draw Alice's move uniformly. Pass it to `play`.
+
+    In the pairing game this plays as the scheme `randomized_adag` does, and in the elimination game as
+    `randomized_ddag`.
+
+    Parameters
+    ----------
+    position
+        The state of the game.
+    rng
+        The generator to draw from.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_bob, play, random_alice
+    >>> weights = [[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]
+    >>> len(play(weights, random_alice, optimal_bob, "elimination", random_state=0).moves)
+    3
+    """
     shuffled = rng.permutation(position.alive).tolist()
     matches = list(zip(shuffled[::2], shuffled[1::2], strict=False))
     return matches if position.game == "pairing" else matches[:1]
 
 
 def reordering_alice(position: Position, rng: np.random.Generator) -> Matches:
-    """The move of least total weight, which in the pairing game is Reordering-ADAG's."""
+    """Pick Alice's move of least total weight, as the scheme `reordering_adag` does. Pass it to `play`.
+
+    Parameters
+    ----------
+    position
+        The state of the game.
+    rng
+        Not used, since this strategy draws nothing.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import optimal_bob, play, reordering_alice
+    >>> weights = [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
+    >>> play(weights, reordering_alice, optimal_bob, "elimination").moves[0]
+    ((1, 0),)
+    """
     weights = pair_weights(position.weights, len(position.weights))
     if position.game == "pairing":
         return lightest_matching(weights, position.alive)
@@ -27,7 +60,22 @@ def reordering_alice(position: Position, rng: np.random.Generator) -> Matches:
 
 
 def greedy_bob(survivor: int) -> Bob:
-    """Keeps `survivor`, and of any other two nodes the one with the heavier edge to it."""
+    """Make a strategy for Bob that keeps one node to the end. Pass what it returns to `play`.
+
+    Of any two other nodes, it keeps the one with the heavier edge to that node.
+
+    Parameters
+    ----------
+    survivor
+        The node to keep.
+
+    Examples
+    --------
+    >>> from boundkit.worstcase import greedy_bob, play, reordering_alice
+    >>> weights = [[0, 0, 1, 2], [0, 0, 2, 3], [1, 2, 0, 3], [2, 3, 3, 0]]
+    >>> play(weights, reordering_alice, greedy_bob(3)).survivor
+    3
+    """
     return partial(_greedy_winners, survivor)
 
 

@@ -8,6 +8,7 @@ from boundkit.arguments import check_whole
 
 # A step is meant to take about a microsecond.
 QUICK = 600_000
+"""A small budget for `worst_case`'s `work`: the one that `boundkit bound` and `boundkit audit` use."""
 
 
 @dataclass

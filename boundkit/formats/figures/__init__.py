@@ -1,4 +1,12 @@
-"""Matplotlib figures. Each draws on `ax`, or on a new figure that pyplot never sees, and returns the axes."""
+"""Matplotlib figures of audits, comparisons and bounds.
+
+Each function draws on `ax` and returns it. Without `ax` it makes a figure of its own, and leaves pyplot and
+its backend alone; as a cell's last value that shows in Jupyter, with no set-up. To show a figure elsewhere,
+or to set several side by side, pass your own axes.
+
+Labels stay text, and a long one is shortened in its middle. For PDF or PNG in a script that DejaVu Sans
+lacks, set matplotlib's `font.family`.
+"""
 
 import lazy_loader
 

@@ -28,7 +28,25 @@ _INDEPENDENT: canvas.Style = {"marker": "D", "s": 30, "color": ORANGE, "edgecolo
 
 
 def scheme_errors(report: AuditReport, ax: Axes | None = None) -> Axes:
-    """Each scheme's error beside its bounds for the worst class. Bounds off the scale are written out."""
+    """Draw each scheme's overall and worst class error, beside its bounds for the worst class.
+
+    A bound that is off the scale is written at the right.
+
+    Parameters
+    ----------
+    report
+        An audit.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> scores = [[2.1, 0.7, -0.3], [1.5, 0.2, 0.9], [0.4, -1.1, -0.6]]
+    >>> report = bk.audit_outputs(scores, ["cat", "dog", "fox"], columns="pairs")
+    >>> len(bk.figures.scheme_errors(report).get_yticklabels())
+    6
+    """
     canvas.require(report, AuditReport, "audit")
     schemes = list(report.schemes.values())
     ax = canvas.row_axes(ax, [_scheme_name(scheme) for scheme in schemes], row_height=0.3)
@@ -45,7 +63,24 @@ def scheme_errors(report: AuditReport, ax: Axes | None = None) -> Axes:
 
 
 def class_limits(report: RiskBound | AuditReport, ax: Axes | None = None, *, most: int = 12) -> Axes:
-    """The overall error and its limit, and then those of the classes whose limits are highest."""
+    """Draw the overall error and its upper limit, then those of the classes whose limits are highest.
+
+    Parameters
+    ----------
+    report
+        An audit, or the result of `boundkit.risk_bound`.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    most
+        The most classes to show.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> ax = bk.figures.class_limits(bk.risk_bound(["cat", "dog", "dog"], ["cat", "cat", "dog"]))
+    >>> [label.get_text() for label in ax.get_yticklabels()]
+    ['all rows', 'dog', 'cat']
+    """
     if not isinstance(report, RiskBound):
         canvas.require(report, AuditReport, "audit or risk_bound")
     check_whole("most", most, 1)
@@ -106,7 +141,24 @@ def _sure_bound(report: AuditReport, scheme: SchemeAudit) -> float | None:
 
 
 def pairwise_errors(errors: AuditReport | Matrix, ax: Axes | None = None) -> Axes:
-    """A heat map of the directed errors, from an audit, a matrix or a DataFrame. Rows are true classes."""
+    """Draw the pairwise errors as a heat map on a square-root scale, with the true classes as rows.
+
+    Up to 12 classes, the cells show their errors in per cent. Above 30, evenly spaced classes are named.
+
+    Parameters
+    ----------
+    errors
+        An audit that has pairwise errors, a k × k matrix, or a data frame labelled by class.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> ax = bk.figures.pairwise_errors([[0, 0.1], [0.25, 0]])
+    >>> [text.get_text() for text in ax.texts]
+    ['10', '25']
+    """
     names: Sequence[Label]
     if isinstance(errors, AuditReport):
         if errors.pairwise_errors is None:
@@ -152,7 +204,27 @@ def pairwise_errors(errors: AuditReport | Matrix, ax: Axes | None = None) -> Axe
 
 
 def violations(report: AuditReport, ax: Axes | None = None, *, most: int = 12) -> Axes:
-    """The classes furthest above their bounds; if none is above, those that come nearest."""
+    """Draw the classes that are furthest above their bounds, with those beyond sampling noise first.
+
+    If no class is above its bound, it draws those that come nearest.
+
+    Parameters
+    ----------
+    report
+        An audit.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    most
+        The most classes to show. A class counts once for each scheme.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> scores = [[2.1, 0.7, -0.3], [1.5, 0.2, 0.9], [0.4, -1.1, -0.6]]
+    >>> report = bk.audit_outputs(scores, ["cat", "dog", "fox"], columns="pairs")
+    >>> len(bk.figures.violations(report, most=3).get_yticklabels())
+    3
+    """
     canvas.require(report, AuditReport, "audit")
     check_whole("most", most, 1)
     above = [

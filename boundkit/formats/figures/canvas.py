@@ -111,7 +111,25 @@ def require(report: object, kind: type, command: str) -> None:
 
 
 def save(drawing: Axes | Figure, path: str | os.PathLike[str]) -> None:
-    """Write a figure as .pdf, .svg or .png, whole or not at all. The same figure gives the same bytes."""
+    """Write a figure to a file, whole or not at all.
+
+    The same figure gives the same bytes. A PDF embeds TrueType fonts, and no Type 3 ones.
+
+    Parameters
+    ----------
+    drawing
+        A matplotlib figure, or axes, whose whole figure is written.
+    path
+        Where to write. Its ending gives the format: .pdf, .svg or .png.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> import boundkit as bk
+    >>> with TemporaryDirectory() as folder:
+    ...     bk.figures.save(bk.figures.bounds_against_k(), Path(folder, "bounds.svg"))
+    """
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in _UNDATED:
         raise InputError(f"cannot tell the format of {path}: end its name in .pdf, .svg or .png")

@@ -18,7 +18,25 @@ _LINES = {PND: "-", PLD: "--", MLP: ":", ECOC_MLP: ":"}
 
 
 def classifier_errors(report: CompareReport, ax: Axes | None = None) -> Axes:
-    """Every classifier's error with its interval, the lowest first."""
+    """Draw every classifier's error with its interval, the lowest first.
+
+    Parameters
+    ----------
+    report
+        A comparison, from `boundkit.compare`.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> quick = dict(codes=["one_per_class"], folds=2, hidden=[2], network_hidden=[2])
+    >>> report = bk.compare(X[::3], y[::3], training_shares=[1], **quick)
+    >>> len(bk.figures.classifier_errors(report).get_yticklabels()) == len(report.rows)
+    True
+    """
     canvas.require(report, CompareReport, "compare")
     rows = sorted(report.rows, key=lambda row: row.error)
     ax = canvas.row_axes(ax, [row.title for row in rows], row_height=0.2)
@@ -31,7 +49,27 @@ def classifier_errors(report: CompareReport, ax: Axes | None = None) -> Axes:
 
 
 def least_errors(reports: CompareReport | Iterable[CompareReport], ax: Axes | None = None) -> Axes:
-    """The paper's Figure 1: each model's least error over its codes, on one data set or several."""
+    """Draw each model's least error over its codes, on each data set.
+
+    This follows the caption of Figure 1 in Masulli and Valentini's paper.
+
+    Parameters
+    ----------
+    reports
+        A comparison from `boundkit.compare`, or a list of them with one for each data set.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> quick = dict(codes=["one_per_class"], folds=2, hidden=[2], network_hidden=[2])
+    >>> report = bk.compare(X[::3], y[::3], training_shares=[1], **quick)
+    >>> bk.figures.least_errors(report).get_ylabel()
+    'least error'
+    """
     studies = list(reports) if isinstance(reports, Iterable) else [reports]
     if not studies:
         raise InputError("least_errors needs at least one report from boundkit.compare")
@@ -63,7 +101,29 @@ def _best(report: CompareReport, model: str) -> Row | None:
 
 
 def errors_by_hidden_units(report: CompareReport, ax: Axes | None = None) -> Axes:
-    """The paper's Figure 2: PND in solid lines and MLP in dotted ones, against their hidden units."""
+    """Draw the networks' errors against their numbers of hidden units.
+
+    Parallel nonlinear dichotomizers (PND) have solid lines, and single multilayer perceptrons (MLP) dotted
+    ones. This follows the caption of Figure 2 in Masulli and Valentini's paper; the hidden units along the
+    axis are our reading of it.
+
+    Parameters
+    ----------
+    report
+        A comparison, from `boundkit.compare`.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> quick = dict(codes=["one_per_class"], folds=2, hidden=[2], network_hidden=[2])
+    >>> report = bk.compare(X[::3], y[::3], training_shares=[1], **quick)
+    >>> bk.figures.errors_by_hidden_units(report).get_xlabel()
+    'hidden units'
+    """
     ax, sizes = _curves(report, ax, (PND, MLP, ECOC_MLP), lambda row: row.by_hidden_units)
     ax.set_xscale("symlog", base=2, linthresh=1)  # 0 hidden units is a linear network
     canvas.marked_at(ax.xaxis, sizes, [str(size) for size in sizes])
@@ -72,7 +132,25 @@ def errors_by_hidden_units(report: CompareReport, ax: Axes | None = None) -> Axe
 
 
 def errors_by_training_share(report: CompareReport, ax: Axes | None = None) -> Axes:
-    """How the errors grow as the training set shrinks."""
+    """Draw how the errors grow as the training set shrinks.
+
+    Parameters
+    ----------
+    report
+        A comparison, from `boundkit.compare`.
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> quick = dict(codes=["one_per_class"], folds=2, hidden=[2], network_hidden=[2])
+    >>> report = bk.compare(X[::3], y[::3], training_shares=[0.5, 1], **quick)
+    >>> bk.figures.errors_by_training_share(report).get_xlabel()
+    'share of the training rows'
+    """
     ax, shares = _curves(report, ax, tuple(_COLOURS), lambda row: row.by_training_share)
     ax.set_xscale("log")
     canvas.marked_at(ax.xaxis, shares, [f"{100 * share:g}%" for share in shares])

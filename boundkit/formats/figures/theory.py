@@ -15,7 +15,26 @@ MOST_ROUNDS = 30
 
 
 def bounds_against_k(ax: Axes | None = None, *, epsilon: float = 0.01, most_classes: int = 32) -> Axes:
-    """Theorems 1 to 4 when every pair errs `epsilon`, from 2 to `most_classes` classes."""
+    """Draw Theorems 1 to 4 against the number of classes, with every pairwise error equal.
+
+    They are the bounds for Max-Win, the decision directed acyclic graph (DDAG), the adaptive directed acyclic
+    graph (ADAG) and Randomized-DDAG.
+
+    Parameters
+    ----------
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    epsilon
+        The error of every pair.
+    most_classes
+        Where the curves end, from 3 to 10,000. They start at 2 classes.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> len(bk.figures.bounds_against_k(epsilon=0.02, most_classes=26).lines)
+    3
+    """
     check_whole("most_classes", most_classes, 3, MOST_CLASSES)
     classes = np.arange(2, most_classes + 1)
     curves = [
@@ -45,7 +64,32 @@ def bounds_against_m(
     delta: float = 0.05,
     m: ArrayLike | None = None,
 ) -> Axes:
-    """The two margin bounds for one class, with every margin equal, against the sample sizes `m`."""
+    """Draw two margin bounds for one class against the size of the training set.
+
+    They are `bounds.perceptron_ddag` and `bounds.platt_ddag_class`, for a decision directed acyclic graph
+    (DDAG) of perceptrons.
+
+    Parameters
+    ----------
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    k
+        The number of classes.
+    R
+        The radius of a ball that holds all the rows.
+    margin
+        The margin of every pair.
+    delta
+        The chance that a bound fails.
+    m
+        Two or more sample sizes. By default they span seven powers of ten, from where the bounds are vacuous.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> len(bk.figures.bounds_against_m(k=5, m=[1e6, 1e8, 1e10]).lines)
+    2
+    """
     check_whole("k", k, 2, MOST_CLASSES)
     given = {"R": R, "margins": [margin] * (k - 1), "delta": delta}
     if m is None:
@@ -69,7 +113,23 @@ def bounds_against_m(
 
 
 def pairing_gap(ax: Axes | None = None, *, rounds: int = 10) -> Axes:
-    """The means of LB and UB in the pairing game with uniform weights, for up to 2**rounds nodes."""
+    """Draw the exact means of the pairing game's lower and upper bounds, with uniform weights.
+
+    The gap between the two, which are called LB and UB, is shaded.
+
+    Parameters
+    ----------
+    ax
+        The matplotlib axes to draw on. By default a new figure is made.
+    rounds
+        The most rounds, from 2 to 30. A game of that many rounds has `2**rounds` nodes.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.figures.pairing_gap(rounds=3).lines[0].get_xdata().tolist()
+    [2, 4, 8]
+    """
     check_whole("rounds", rounds, 2, MOST_ROUNDS)
     played = np.arange(1, rounds + 1)
     nodes = 2**played

@@ -1,4 +1,8 @@
-"""Data sets, error matrices and codes, read from files as people, programs and spreadsheets save them."""
+"""Data sets, predictions, errors and codes, read from files as people and programs save them.
+
+A file's ending says how it is read. It either gives the result of its clean form, or an `InputError` that
+names the line, the column and the cause.
+"""
 
 import lazy_loader
 

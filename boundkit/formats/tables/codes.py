@@ -14,15 +14,50 @@ _SIGNS = {"+": 1, "-": -1, "−": -1}
 
 
 class CodeTable(NamedTuple):
+    """A code with the names of its rows and columns, as `read_code` returns it.
+
+    Attributes
+    ----------
+    classes
+        The name of each row; "0", "1", ... if the file has none.
+    columns
+        The name of each column; "1", "2", ... if the file has none.
+    code
+        Classes × columns of +1, -1 and 0.
+
+    Examples
+    --------
+    >>> from boundkit.formats.tables import CodeTable
+    >>> from boundkit.reductions import make_code
+    >>> CodeTable(["cat", "dog", "fox"], ["p", "q"], make_code("ordinal", 3)).code.shape
+    (3, 2)
+    """
+
     classes: list[str]
-    columns: list[str]  # from the header, or "1", "2", ...
+    columns: list[str]
     code: NDArray[np.int8]
 
 
 def read_code(path: FilePath) -> CodeTable:
-    """Each row is a class's entries, after its name if it has one: +1, -1 and 0, or + and -.
+    r"""Read an output code, as `boundkit bound` does.
 
-    In a code of 0 and 1, 0 is -1. Classes that the file does not name are "0", "1", ...
+    Parameters
+    ----------
+    path
+        A text table, a workbook or one array, with a row for each class: its name, if it has one, and then
+        entries of +1, -1 and 0, or + and -. In a code of only 0 and 1, 0 stands for -1.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from boundkit.formats.tables import read_code
+    >>> with TemporaryDirectory() as folder:
+    ...     file = Path(folder, "code.csv")
+    ...     _ = file.write_text("class,p,q,r\ncat,1,1,0\ndog,-1,0,1\nfox,0,-1,-1")
+    ...     table = read_code(file)
+    >>> table.classes, table.columns, table.code[0].tolist()
+    (['cat', 'dog', 'fox'], ['p', 'q', 'r'], [1, 1, 0])
     """
     sheet = Sheet.of(Contents.read(path))
     grid = Grid.of(sheet)

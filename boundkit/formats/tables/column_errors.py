@@ -13,7 +13,34 @@ from boundkit.formats.tables.sheets import Row, Sheet, find_name, names_a_total
 
 
 def read_column_errors(path: FilePath, table: CodeTable) -> list[Fraction] | list[list[Fraction]]:
-    """One error for each column of the code, across or down the page; or a row of them for each class."""
+    r"""Read the errors of a code's columns, exactly as the cells spell them.
+
+    Parameters
+    ----------
+    path
+        A text table, a workbook or one array. It has one error for each column, across or down the page, or a
+        row of them for each class. In such a row a cell may be blank where the code has a 0.
+    table
+        The code, from `read_code`. Classes and columns are matched by name if both files name them, and
+        otherwise by position.
+
+    Returns
+    -------
+    list
+        `Fraction`s in the code's order: one for each column, or a list of them for each class.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from boundkit.formats.tables import read_code, read_column_errors
+    >>> with TemporaryDirectory() as folder:
+    ...     code, errors = Path(folder, "code.csv"), Path(folder, "errors.csv")
+    ...     _ = code.write_text("class,p,q,r\ncat,1,1,0\ndog,-1,0,1\nfox,0,-1,-1")
+    ...     _ = errors.write_text("column,error\nr,5%\np,0.1\nq,1/3")
+    ...     read_column_errors(errors, read_code(code))
+    [Fraction(1, 10), Fraction(1, 3), Fraction(1, 20)]
+    """
     sheet = Sheet.of(Contents.read(path))
     grid, (k, width) = Grid.of(sheet), table.code.shape
     down = len(grid.rows) == width and grid.width <= 2

@@ -25,15 +25,48 @@ _SVMLIGHT_LINE = re.compile(rb"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){3,} *\r?\n")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A table of labelled examples, as `read_dataset` returns it.
+
+    Attributes
+    ----------
+    name
+        The file's name.
+    X
+        Rows × features, with NaN where a number is missing. It is a scipy sparse array if it has over 10
+        million cells and over nine in ten are 0.
+    y
+        Each row's label, as text.
+    label
+        The name of the column that `y` came from, or else its position.
+    notes
+        What you should know about how the file was read, such as the columns that were left out.
+
+    Examples
+    --------
+    >>> from boundkit.formats.tables import load_default_dataset
+    >>> data = load_default_dataset()
+    >>> data.name, data.y[:3].tolist()
+    ('digits', ['0', '1', '2'])
+    """
+
     name: str
-    X: Features  # NaN where a number is missing; sparse if it is large and mostly 0
+    X: Features
     y: NDArray[np.str_]
-    label: str = "label"  # the name of the column that y came from, or else its position
-    notes: tuple[str, ...] = ()  # what the user should know about how the file was read
+    label: str = "label"
+    notes: tuple[str, ...] = ()
 
 
 def load_default_dataset() -> Dataset:
-    """The 1,797 handwritten digits that come with scikit-learn (E. Alpaydin and C. Kaynak, 1998)."""
+    """Load the handwritten digits that come with scikit-learn (E. Alpaydin and C. Kaynak, 1998).
+
+    `boundkit audit` and `boundkit compare` use them when they are given no file.
+
+    Examples
+    --------
+    >>> from boundkit.formats.tables import load_default_dataset
+    >>> load_default_dataset().X.shape
+    (1797, 64)
+    """
     X, y = load_digits(return_X_y=True)
     return Dataset("digits", X, y.astype(str))
 
@@ -45,12 +78,34 @@ def read_dataset(
     drop: Sequence[str | int] = (),
     keep: Sequence[str | int] = (),
 ) -> Dataset:
-    """Read a text table, a workbook, Parquet, .npy, .npz or svmlight, packed or not.
+    r"""Read a table of labelled examples, as `boundkit audit` and `boundkit compare` do.
 
-    A column is given by its name, or else by its position: 1 or "first", 2, ..., -1 or "last".
-    `label` is the column of classes: by default the one called label, class or target, else the last if no
-    other could be meant. Columns in `drop` are left out. Those in `keep` are used even if they look like
-    row numbers.
+    A column of words becomes one indicator for each category, or a single one for two categories. A column is
+    given by its name, or else by its position: 1 or `"first"`, 2, ..., -1 or `"last"`.
+
+    Parameters
+    ----------
+    path
+        UTF-8 text, a workbook, Parquet, .npy, .npz or svmlight. It may be packed as .gz, .bz2, .xz or .zip.
+    label
+        The column of classes. By default it is the one called label, class or target, or else the last if no
+        other could be meant. A table without a header needs a position.
+    drop
+        Columns to leave out.
+    keep
+        Columns to use even if they look like row numbers.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from boundkit.formats.tables import read_dataset
+    >>> with TemporaryDirectory() as folder:
+    ...     file = Path(folder, "plants.csv")
+    ...     _ = file.write_text("size;soil;Label\n1,5;clay;fern\n0,2;sand;moss\n1,1;loam;fern")
+    ...     data = read_dataset(file)
+    >>> data.X[0].tolist(), data.y.tolist()
+    ([1.5, 1.0, 0.0, 0.0], ['fern', 'moss', 'fern'])
     """
     source = Contents.read(path)
     chosen, drop, keep = (_names(given) for given in (label, drop, keep))

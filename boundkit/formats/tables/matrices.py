@@ -20,10 +20,32 @@ ErrorReader = Callable[[str, Callable[[], str]], Fraction | None]
 
 
 def read_error_matrix(path: FilePath) -> tuple[list[str], list[list[Fraction]]]:
-    """The class names in the order of the rows, and `errors[i][j]`, exactly as the cells spell them.
+    r"""Read a k × k matrix of pairwise errors, exactly as the cells spell them.
 
-    Classes that the file does not name are "0", "1", ... If one whole triangle is blank, the matrix is taken
-    as symmetric.
+    Parameters
+    ----------
+    path
+        A text table, a workbook or one array. The cell in row i and column j is how often the classifier of i
+        against j is wrong on class i. If one whole triangle is blank, the matrix is taken as symmetric.
+
+    Returns
+    -------
+    classes : list of str
+        The class of each row; "0", "1", ... if the file names none.
+    errors : list of list of Fraction
+        The errors, with the columns in the order of the rows.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from boundkit.formats.tables import read_error_matrix
+    >>> with TemporaryDirectory() as folder:
+    ...     file = Path(folder, "errors.csv")
+    ...     _ = file.write_text(",cat,dog,fox\ncat,-,10%,2.5%\ndog,20%,-,30%\nfox,5%,12.5%,-")
+    ...     classes, errors = read_error_matrix(file)
+    >>> classes, errors[0]
+    (['cat', 'dog', 'fox'], [Fraction(0, 1), Fraction(1, 10), Fraction(1, 40)])
     """
     sheet = Sheet.of(Contents.read(path))
     grid = _with_names(Grid.of(sheet))

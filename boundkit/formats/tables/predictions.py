@@ -43,7 +43,19 @@ class NamedScores:
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """The arguments of `risk_bound`, and where in the file they were found."""
+    """The arguments of `risk_bound`, as `read_outputs` found them in a file.
+
+    Attributes
+    ----------
+    y_true
+        The true labels.
+    y_pred
+        The predicted labels, or the scores.
+    classes
+        The class of each column of scores, if that was given or stored.
+    origin
+        Which columns or arrays were read, in words.
+    """
 
     y_true: Array
     y_pred: Array | NamedScores
@@ -59,7 +71,45 @@ def read_outputs(
     drop: Sequence[str] = (),
     classes: Sequence[str] = (),
 ) -> Outputs:
-    """`label`, `predicted` and `drop` name arrays of a .npz file, or else columns, as for `read_dataset`."""
+    r"""Read true labels beside a classifier's labels or scores, as `boundkit risk` does.
+
+    A column is given as for `read_dataset`. In a .npz file with several arrays, the names are of arrays.
+
+    Parameters
+    ----------
+    path
+        Any table that `read_dataset` reads, except svmlight.
+    label
+        The column of true labels. By default it is the one called `y_true`, `label`, `target`, `class`,
+        `actual` or the like.
+    predicted
+        The column of predictions. By default it is the one called `y_pred`, `prediction` or the like; else
+        `scores`, `logits` or `probs`; else all the other columns, less row numbers and file names. One cell
+        may hold a row's scores, as in `[0.1, 0.9]`.
+    drop
+        Columns to leave out.
+    classes
+        The class of each column of scores. By default the columns' names say, or an array called `classes`.
+
+    Returns
+    -------
+    Outputs
+        Its `y_true`, `y_pred` and `classes` are the arguments of `risk_bound`, and `origin` says where they
+        were found.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> import boundkit as bk
+    >>> from boundkit.formats.tables import read_outputs
+    >>> with TemporaryDirectory() as folder:
+    ...     file = Path(folder, "labels.csv")
+    ...     _ = file.write_text("y_true,y_pred\ncat,cat\ndog,cat\ndog,dog")
+    ...     given = read_outputs(file)
+    >>> bk.risk_bound(given.y_true, given.y_pred, classes=given.classes).mistakes
+    1
+    """
     source, classes = Contents.read(path), [composed(name.strip()) for name in classes]
     if source.ending in SVMLIGHT:
         raise source.fault("an svmlight file holds features, not predictions")

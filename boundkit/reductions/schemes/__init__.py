@@ -36,13 +36,48 @@ SCHEMES: dict[str, type[Scheme]] = {
     scheme.name: scheme for scheme in (MaxWin, DDAG, ADAG, RandomizedDDAG, RandomizedADAG, ReorderingADAG)
 }
 SCHEME_NAMES = tuple(SCHEMES)
+"""The names that `make_scheme` takes."""
 SchemeLike = str | Scheme | type[Scheme]
 
 
 def make_scheme(
     name: str, k: int, order: Sequence[int] | Integers | None = None, errors: Matrix | None = None
 ) -> Scheme:
-    """The scheme of that name on k classes. Only Reordering-ADAG reads `errors`, a k × k matrix."""
+    """Build a named pairwise scheme for k classes.
+
+    Parameters
+    ----------
+    name
+        Which scheme. `max_win` plays k(k - 1)/2 matches on each row, and the others play k - 1.
+
+        - `max_win`: every pair plays, and the class with the most wins is chosen. A tie goes to the larger
+          sum of scores, and then to the class that is earlier in `order`.
+        - `ddag`, the decision directed acyclic graph (DDAG): the first remaining class plays the last, and
+          the loser is out.
+        - `adag`, the adaptive directed acyclic graph (ADAG): knockout rounds, in which the first class plays
+          the last, the second the last but one, and so on. An odd one in the middle has a bye.
+        - `randomized_ddag`: a uniformly drawn pair of the remaining classes plays, and the loser is out.
+        - `randomized_adag`: knockout rounds, each with a uniformly drawn matching.
+        - `reordering_adag`: knockout rounds, each paired for the least total error. A match of i and j weighs
+          `errors[i][j] + errors[j][i]`.
+    k
+        The number of classes, at least 2.
+    order
+        The class numbers from the first place to the last. The default is 0, 1, ..., k - 1.
+    errors
+        A k × k matrix of errors. `reordering_adag` needs it, and the others ignore it.
+
+    Examples
+    --------
+    Class 0 beats 1, 1 beats 2, and 2 beats 0, so the order decides:
+
+    >>> from boundkit.reductions import make_scheme
+    >>> cycle = [[0, 1, 0], [0, 0, 1], [1, 0, 0]]
+    >>> make_scheme("ddag", 3).predict(cycle).tolist()
+    [1]
+    >>> make_scheme("ddag", 3, order=[1, 0, 2]).predict(cycle).tolist()
+    [0]
+    """
     check_choice("scheme", name, SCHEME_NAMES)
     if name != ReorderingADAG.name:
         return SCHEMES[name](k, order)

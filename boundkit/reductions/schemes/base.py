@@ -21,19 +21,67 @@ _GAMES_AT_ONCE = 2**16
 
 
 class Chances(NamedTuple):
-    """Exact probabilities over a scheme's draws: `counts[row, class] / total`."""
+    """Exact probabilities over a scheme's random draws, for each row and class.
+
+    Attributes
+    ----------
+    counts
+        Rows × classes: on how many of the ways to draw the event happens.
+    total
+        The number of ways to draw; 1 for a scheme that draws nothing.
+
+    Examples
+    --------
+    >>> from boundkit.reductions import make_scheme
+    >>> cycle = [[0, 1, 0], [0, 0, 1], [1, 0, 0]]
+    >>> make_scheme("randomized_ddag", 3).chances(cycle).at(0, 2)
+    Fraction(1, 3)
+    """
 
     counts: Integers
     total: int
 
     def at(self, row: int, column: int) -> Fraction:
+        """The probability for one row and one class: `counts[row, column] / total`."""
         return Fraction(int(self.counts[row, column]), self.total)
 
 
 class Scheme(ABC):
     """A rule that turns the outcomes of matches between k classes, numbered from 0, into one class.
 
-    `order` lists the classes from the first place to the last. A subclass defines `play`.
+    `make_scheme` builds the six that come with boundkit. For one of your own, subclass this and define
+    `play`; if it is randomized, define `draw_sizes` too.
+
+    Parameters
+    ----------
+    k
+        The number of classes, at least 2.
+    order
+        The class numbers from the first place to the last. The default is 0, 1, ..., k - 1.
+
+    Attributes
+    ----------
+    name : str
+        What the scheme is called in arguments and in reports' keys, such as `"max_win"`.
+    title : str
+        What it is called in print, such as `"Max-Win"`.
+    k : int
+        The number of classes.
+    order : ndarray
+        The order, as an array.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from boundkit.reductions import Outcomes, Scheme
+    >>> class Ladder(Scheme):
+    ...     def play(self, judge, rows, draws):
+    ...         leader = np.full((rows, 1), self.order[0])
+    ...         for rival in self.order[1:]:
+    ...             leader = np.where(judge(leader, np.full_like(leader, rival)), leader, rival)
+    ...         return leader[:, 0]
+    >>> Ladder(3).predict(Outcomes.from_scores([[2.1, 0.7, -0.3], [-1.5, 0.2, 0.9]])).tolist()
+    [0, 1]
     """
 
     name: ClassVar[str]
@@ -50,7 +98,18 @@ class Scheme(ABC):
 
     @abstractmethod
     def play(self, judge: Judge, rows: int, draws: Integers) -> Integers:
-        """The class chosen for each row, asking `judge` only about the matches that are needed."""
+        """Choose a class for each row, asking `judge` only about the matches that are needed.
+
+        Parameters
+        ----------
+        judge
+            `judge(first, second)` takes two arrays of classes, rows × matches, and is true where `first`
+            wins.
+        rows
+            The number of rows.
+        draws
+            Rows × `len(draw_sizes)` of random whole numbers. A scheme must use no other randomness.
+        """
 
     @property
     def draw_sizes(self) -> tuple[int, ...]:
@@ -73,13 +132,17 @@ class Scheme(ABC):
     def opponents(
         self, outcomes: Outcomes | ArrayLike, true_class: int | Integers, random_state: Seed = None
     ) -> Booleans:
-        """rows × k: whom the true class meets if it wins all its matches, on one draw."""
+        """Whom the true class meets on one draw if it wins all its matches, as rows × k."""
         played = self._checked(outcomes)
         draws = self.draw(len(played), random_state)
         return self._met(played, np.broadcast_to(true_class, len(played)), draws)
 
     def chances(self, outcomes: Outcomes | ArrayLike) -> Chances:
-        """For each row, the exact probability that each class is chosen."""
+        """For each row, the exact probability that each class is chosen.
+
+        The two randomized schemes are averaged for up to 12 classes, and one of your own over up to a million
+        ways to draw.
+        """
         return self._average(self._checked(outcomes), None)
 
     def meeting_chances(self, outcomes: Outcomes | ArrayLike, true_class: int | Integers) -> Chances:
