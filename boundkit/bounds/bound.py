@@ -43,19 +43,59 @@ _ROUNDINGS = {"upper": Rounding.UP, "lower": Rounding.DOWN, "exact": Rounding.NE
 class Bound(ShownAsLatex):
     """A formula with its source, assumptions and side conditions.
 
-    >>> mine = Bound("mine", "sqrt(log(1/delta)/(2*m))", conditions="0 < delta < 1", integers="m")
+    Call it with a keyword for each variable, as in `evaluate`. Its values, its LaTeX and the answers of its
+    methods all come from the one formula. A function is defined where it is in claims: `binomial(n, k)`,
+    `factorial(n)` and `harmonic(n)` need integers, with n ≥ 0.
+
+    In sympy, a sign or wholeness declared of a symbol or an `IndexedBase` is a side condition, as is an
+    `Idx`'s range. Other declarations, such as `prime=True`, are refused, and so are two `Dummy`s of one name.
+    A `Sum` or `Product` whose range is reversed at the given values is refused too; in text it is empty.
+
+    Each parameter is kept as an attribute of the same name.
+
+    Parameters
+    ----------
+    name
+        What messages call it.
+    definition
+        The formula, as claim text or sympy. `gamma[i]` makes `gamma` a sequence, numbered from 1.
+    conditions
+        The side conditions, which are enforced on every value. One with a free index, such as
+        `gamma[i] > 0`, holds of every entry.
+    integers
+        The variables that must be whole numbers, as in `"m, d"`.
+    where
+        The abbreviations in the formula, each with what it stands for.
+    defaults
+        Values for the variables that a caller may leave out.
+    aliases
+        Longer keywords for variables, as in `{"margin": "gamma"}`.
+    title
+        Its name in print. The default is `name`.
+    quantity
+        What is bounded, in words.
+    legend
+        What each variable means.
+    assumptions
+        What it assumes beyond its side conditions, in words.
+    source
+        Where it comes from.
+    cited
+        Whether some of the source's statement is taken on trust.
+    proved_in
+        The id of the result that proves it, for `verify`.
+    proved_for
+        The scope of that proof, if it is narrower than the source's.
+    side
+        Whether it is an `"upper"` limit, a `"lower"` limit or the `"exact"` value. Floats are rounded up,
+        down or to the nearest.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> mine = bk.Bound("mine", "sqrt(log(1/delta)/(2*m))", conditions="0 < delta < 1", integers="m")
     >>> round(mine(m=1000, delta=0.05), 4)
     0.0387
-
-    `definition` is the formula, as text or sympy, and `where` defines its abbreviations.
-    `conditions` are enforced on every value, as are `integers` and the signs of sympy symbols; one with a
-    free index, such as `gamma[i] > 0`, holds of every entry. `assumptions` are those in words.
-    `quantity` says what is bounded, and `legend` what each variable means. `aliases` gives variables longer
-    names for use as keywords. `cited` marks a bound taken from its source and not established here.
-    `proved_in` is the id of the result that proves it, and `proved_for` the scope of that proof, if it is
-    narrower than the source's.
-    `side` says whether it is an upper or a lower limit, or the quantity's exact value; floats are rounded
-    up, down or to the nearest.
     """
 
     proved_in = proved_for = ""  # for one that an earlier release pickled
@@ -125,6 +165,7 @@ class Bound(ShownAsLatex):
 
     @property
     def rounding(self) -> Rounding:
+        """The direction in which its floats are rounded."""
         return _ROUNDINGS[self.side]
 
     @property
@@ -133,17 +174,19 @@ class Bound(ShownAsLatex):
         return self.written_out(self.definition)
 
     def written_out(self, formula: sympy.Basic) -> sympy.Basic:
+        """A formula with this bound's abbreviations written out."""
         for short, long in self.where.items():
             formula = formula.xreplace({x: long for x in formula.free_symbols if str(x) == str(short)})
         return formula
 
     @property
     def variables(self) -> dict[str, sympy.Symbol | sympy.IndexedBase]:
-        """By name: a Symbol for a number, an IndexedBase for a sequence."""
+        """Its variables by name: a `Symbol` for a number, and an `IndexedBase` for a sequence."""
         return variables_in(self.expression, [self.written_out(condition) for condition in self.conditions])
 
     @property
     def keywords(self) -> set[str]:
+        """The names under which it takes values: its variables and their aliases."""
         return {*self.variables, *self.aliases}
 
     def prepared(self, values: Mapping[str, Given]) -> tuple[Bound, dict[str, Given]]:
@@ -151,7 +194,21 @@ class Bound(ShownAsLatex):
         return self, dict(values)
 
     def replace(self, **changes: object) -> Self:
-        """A copy with other attributes, such as another `definition`."""
+        """Return a copy with other attributes.
+
+        A copy with another formula or other conditions has no `proved_in`.
+
+        Parameters
+        ----------
+        **changes
+            The new attributes, such as `definition` or `title`.
+
+        Examples
+        --------
+        >>> import boundkit as bk
+        >>> bk.Bound("mine", "1/m").replace(definition="2/m")(m=8)
+        Fraction(1, 4)
+        """
         if strays := changes.keys() - vars(self).keys():
             raise InputError(f"{min(strays)} is not one of a bound's attributes: {', '.join(vars(self))}")
         changed = object.__new__(type(self))
@@ -180,24 +237,83 @@ class Bound(ShownAsLatex):
     @overload
     def evaluate(self, /, **values: Given) -> Any: ...  # a number, or the container that the values came in
     def evaluate(self, /, **values: Given) -> Given:
-        """The definition's value: exact from exact numbers, an expression from symbols, and else floats.
+        """Return the bound's value, which is not capped at 1. Calling the bound does the same.
 
-        Arrays are broadcast to a grid. A length such as K in `Sum(gamma[i], (i, 1, K))` may be left out.
+        Parameters
+        ----------
+        **values
+            A value for each variable, under its name or its alias. A float stands for the decimal that it
+            prints as. Arrays are broadcast to a grid, and pandas objects are matched to the first by name.
+            A length such as K in `Sum(gamma[i], (i, 1, K))` may be left out.
+
+        Returns
+        -------
+        Given
+            An exact number from ints, `Fraction`s and sympy numbers; it may hold logarithms and roots. An
+            expression from symbols. Floats if there is a float or a numpy array of integers anywhere, and
+            these are never on the wrong side of the value.
+
+        Raises
+        ------
+        SideConditionError
+            If the bound does not apply to these values.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import boundkit as bk
+        >>> mine = bk.Bound("mine", "d/m")
+        >>> mine(d=1, m=3), mine(d=1.0, m=3)
+        (Fraction(1, 3), 0.33333333333333337)
+        >>> mine(d=1, m=np.array([10, 100]))
+        array([0.1 , 0.01])
         """
         return Point(*self.prepared(values)).value()
 
     __call__ = evaluate
 
     def substitute(self, /, each: Iterable[str] = (), **replacements: Bound | str | Given) -> Bound:
-        """A new bound with numbers, formulas or other bounds in place of some variables.
+        """Return a new bound with numbers, formulas or other bounds in place of some variables.
 
-        What replaces a sequence replaces every entry; its variables in `each` then differ from entry to
-        entry. Numbers go in last, so also into the formulas. Side conditions and assumptions are kept.
+        Side conditions and assumptions are carried over, and variables of the same name are one variable.
+        A bound put in for the `epsilon` of a pairwise or code bound must hold for all of a class's
+        classifiers at once, so its `delta` is divided among them: the result holds for one class with
+        probability 1 − δ. No other substitution changes `delta`.
+
+        Parameters
+        ----------
+        each
+            What replaces a sequence replaces every entry. Its variables that are named here differ from
+            entry to entry, or from classifier to classifier; a pairwise scheme then gets their sum.
+        **replacements
+            A number, a formula or a bound for each variable to replace. Numbers go in last, and so also
+            into the formulas.
+
+        Examples
+        --------
+        >>> import boundkit as bk
+        >>> chain = bk.bounds.ddag.substitute(epsilon=bk.bounds.perceptron, each="margin")
+        >>> round(chain(m=10**9, R=1, margin=[0.5, 0.25], delta=0.05), 4)
+        0.0174
         """
         return substitute(*self.prepared(replacements), as_names(each))
 
     def enclose(self, /, digits: int = 30, **values: Given) -> Enclosure:
-        """Two rationals between which the value certainly lies. A float is the decimal that it prints as."""
+        """Return two rationals between which the value certainly lies.
+
+        Parameters
+        ----------
+        digits
+            To how many digits the two should agree, up to 100,000. If they do not, `tight` is false.
+        **values
+            One value for each variable, as in `evaluate`.
+
+        Examples
+        --------
+        >>> import boundkit as bk
+        >>> bk.bounds.hoeffding.enclose(8, empirical=0.1, m=1000, delta=0.05)
+        [0.13870227, 0.13870228]
+        """
         return enclose(Point(*self.prepared(values)), digits)
 
     def least(
@@ -211,12 +327,57 @@ class Bound(ShownAsLatex):
         timeout: float = 10,
         **values: Given,
     ) -> Least:
-        """The least integer from `start` where it applies and is at most `target`; below, if `strict`."""
+        """Find the least integer at which the bound applies and is within a target.
+
+        Whole ranges are decided in ball arithmetic, up to 10¹⁰⁰. The bound need not be monotone, so it may
+        pass the target again later.
+
+        Parameters
+        ----------
+        variable
+            The variable to solve for, such as `"m"`.
+        target
+            What the bound must not exceed.
+        strict
+            Whether the bound must be below the target.
+        start
+            The first integer to try.
+        timeout
+            Seconds for ruling out smaller integers. After that the answer is not `certified`.
+        **values
+            One value for each other variable.
+
+        Examples
+        --------
+        >>> import boundkit as bk
+        >>> bk.bounds.hoeffding.least("m", 0.12, empirical=0.1, delta=0.05)
+        m = 3745 is the least at which hoeffding is at most 0.12 (certified)
+        """
         point = Point(*self.prepared(values), free=[str(variable)])
         return least(point, str(variable), target, strict, start, timeout)
 
     def growth(self, variable: Name, /, **values: Given) -> Growth:
-        """The leading term as `variable` tends to infinity. Variables with no value stay as constants."""
+        """Find the leading term as one variable tends to infinity.
+
+        Parameters
+        ----------
+        variable
+            The variable that grows.
+        **values
+            Values for any of the others. The rest stay as constants, which are taken to be positive unless
+            a declaration or a side condition says otherwise.
+
+        Raises
+        ------
+        InputError
+            With the reason, if the leading term is not found. It is never guessed.
+
+        Examples
+        --------
+        >>> import boundkit as bk
+        >>> bk.Bound("mine", "(d*log(m) + 3)/m").growth("m")
+        log(m)/m, times d, for positive d
+        """
         bound, values = self.prepared(values)
         return growth(bound, str(variable), values)
 
@@ -230,9 +391,31 @@ class Bound(ShownAsLatex):
         timeout: float = 10,
         **values: Given,
     ) -> Crossings:
-        """Where it passes `other`, a bound, formula or number, as `variable` runs over `between`.
+        """Find where this bound passes another as one variable runs over a range.
 
-        For an integer the default range is 1 to 10**18.
+        A real variable's crossings are placed to about 11 digits or better. Two that lie closer than that
+        are not told apart.
+
+        Parameters
+        ----------
+        other
+            A bound, a formula or a number.
+        variable
+            The variable that runs.
+        between
+            The range, as `(low, high)`. For an integer the default is 1 to 10¹⁸; a real variable needs one.
+        timeout
+            Seconds for the search. After that the rest is undecided, and the answer is not `certified`.
+        **values
+            One value for each other variable of either bound.
+
+        Examples
+        --------
+        >>> import boundkit as bk
+        >>> bk.Bound("mine", "10/m", integers="m").crossings("1/sqrt(m)", "m", between=(1, 1000))
+        m from 1 to 99: 1/sqrt(m) is smaller
+        m from 100 to 100: equal
+        m from 101 to 1000: mine is smaller
         """
         other = other if isinstance(other, Bound) else Bound(str(other), other)
         return crossings(self, other, str(variable), values, between=between, timeout=timeout)

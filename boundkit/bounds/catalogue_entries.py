@@ -8,7 +8,14 @@ from boundkit.errors import InputError
 
 
 def catalogue() -> dict[str, Bound]:
-    """Every bound by name, those of one source together."""
+    """Return every bound in `bk.bounds` by name, those of one source together.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.catalogue()["ddag"].title
+    'DDAG'
+    """
     exported = (getattr(bounds, name) for name in vars(bounds)["__all__"])
     found = [bound for bound in exported if isinstance(bound, Bound)]
     found.sort(key=lambda bound: (bound.cited or bool(bound.proved_in), bound.source))
@@ -16,7 +23,19 @@ def catalogue() -> dict[str, Bound]:
 
 
 def named(name: str) -> Bound:
-    """The catalogue's bound of that name. Letter case, and hyphens for underscores, do not matter."""
+    """Return the catalogue's bound of that name.
+
+    Parameters
+    ----------
+    name
+        Letter case, and hyphens for underscores, do not matter.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.named("Max-Win") is bk.bounds.max_win
+    True
+    """
     known, key = catalogue(), name.strip().lower().replace("-", "_")
     if key not in known:
         close = get_close_matches(key, known, n=1)

@@ -30,7 +30,15 @@ _DEMANDS = {
 
 
 class SideConditionError(InputError):
-    """The bound does not apply to these values."""
+    """The bound does not apply to these values. It is an `InputError`, and names the entry at fault.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.hoeffding(empirical=0.1, m=100, delta=2)
+    Traceback (most recent call last):
+    boundkit.bounds.conditions.SideConditionError: hoeffding needs delta < 1, but delta = 2
+    """
 
 
 def free_indices(condition: sympy.Basic) -> set[sympy.Basic]:

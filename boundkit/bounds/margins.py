@@ -18,7 +18,7 @@ _LEGEND = {
     "m": "the number of training examples",
     "R": "the radius of a ball about the origin that holds the distribution",
     "delta": "the chance that the bound fails",
-    "b": "the base of logarithms",
+    "b": "the base of logarithms, which the sources do not name; 2 gives larger values than e",
 }
 _ONE_CLASS = {"k": "the number of classes", "gamma": "the margins at the k - 1 nodes that involve class j"}
 _SAMPLE = "the examples are independent draws from the distribution, and all are classified rightly"

@@ -20,6 +20,15 @@ class VoteGapBound(ClasswiseBound):
     """Takes the pairwise errors and a gap in votes, a whole number from 1 up."""
 
     def per_class(self, errors: Table, gap: int) -> PerClass:
+        """Return the bound for each class.
+
+        Parameters
+        ----------
+        errors
+            The directed errors, as for a `PairwiseBound`.
+        gap
+            The gap in votes, t: a whole number from 1 up.
+        """
         if isinstance(gap, bool) or not isinstance(gap, int | np.integer) or gap < 1:
             raise SideConditionError(f"the gap must be a whole number of votes, 1 or more, not {gap!r}")
         matrix = as_error_matrix(errors)
@@ -30,6 +39,17 @@ class LossBound(ClasswiseBound):
     """Takes a code, the mean losses (one per column, or classes × columns), and the loss at margin 0."""
 
     def per_class(self, code: Table, losses: Table, loss_at_zero: Number) -> PerClass:
+        """Return the bound for each class.
+
+        Parameters
+        ----------
+        code
+            Classes × columns of +1, -1 and 0.
+        losses
+            The mean losses: classes × columns, or one for each column.
+        loss_at_zero
+            The loss at margin 0, which must be positive.
+        """
         signs, table = as_signs(code), as_column_errors(losses, code, "losses", most=None)
         at_zero = as_number(loss_at_zero, "loss_at_zero")
         if at_zero == 0 or outside(np.array([at_zero]), 0, None)[0]:
@@ -43,6 +63,16 @@ class HalfZerosBound(ClasswiseBound):
     """Takes a code and its errors: one per column, or classes × columns. A tie counts as wrong."""
 
     def per_class(self, code: Table, errors: Table) -> PerClass:
+        """Return the bound for each class.
+
+        Parameters
+        ----------
+        code
+            Classes × columns of +1, -1 and 0, with no two rows alike.
+        errors
+            The chance that a column is wrong on a class: classes × columns, or one for each column that holds
+            for every class.
+        """
         signs, table = as_signs(code), as_column_errors(errors, code)
         fewest = nearest_rows(bits_to_tie(signs), "can tie with no bit wrong, when a zero costs 1/2")
         found = self.for_classes(len(signs), epsilon=table, M=signs, l=signs.shape[1], t=fewest)
@@ -50,8 +80,25 @@ class HalfZerosBound(ClasswiseBound):
 
 
 def bits_to_tie(code: Table) -> NDArray[np.int64]:
-    """`[i, j]`: the fewest wrong bits on class i that let row j tie with row i or beat it, when a zero costs
-    1/2 and the outputs at row i's zeros favour row j."""
+    """Count the fewest wrong bits that let one row of a code tie with another, when a zero costs 1/2.
+
+    Parameters
+    ----------
+    code
+        Classes × columns of +1, -1 and 0.
+
+    Returns
+    -------
+    NDArray
+        Entry `[i, j]` is the fewest wrong bits on class i that let row j tie with row i or beat it, when the
+        outputs at row i's zeros favour row j.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.bits_to_tie([[1, 1, 1], [-1, -1, -1]]).tolist()
+    [[0, 2], [2, 0]]
+    """
     opposite, zeros = row_distances(as_signs(code)), (as_signs(code) == 0).sum(axis=1)
     lead = opposite - (zeros[:, None] - zeros) // 2
     # A wrong bit takes 2 off row i's lead where the rows are opposite, and 1 where only row j has a zero.

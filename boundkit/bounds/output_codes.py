@@ -22,9 +22,21 @@ from boundkit.reductions import row_distances
 
 
 class CodeBound(ClasswiseBound):
-    """Takes a code, classes × columns of +1, -1 and 0, and its errors: one per column, or classes × columns.
+    """A bound on the error of Hamming decoding, such as `ecoc`. A tie counts as wrong.
 
-    A tie counts as wrong. `sharp=True` gives the sharper form, which is the bound `.sharp`.
+    Calling it with what `per_class` takes gives the bound for the worst class. `uniform` is its formula when
+    all errors are `epsilon`, and is what `evaluate`, `least` and the other methods of a `Bound` work on.
+
+    Attributes
+    ----------
+    sharp
+        The sharper form as a bound of its own, or `None` if this is that form.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.ecoc([[1, 1, 1], [1, -1, -1], [-1, 1, -1]], [0.01, 0.02, 0.03])
+    0.06
     """
 
     def __init__(
@@ -34,6 +46,18 @@ class CodeBound(ClasswiseBound):
         self.sharp = sharp
 
     def per_class(self, code: Table, errors: Table, *, sharp: bool = False) -> PerClass:
+        """Return the bound for each class, in the kind of container that was given.
+
+        Parameters
+        ----------
+        code
+            Classes × columns of +1, -1 and 0, with no two rows alike.
+        errors
+            The chance that a column is wrong on a class: classes × columns, or one for each column that holds
+            for every class.
+        sharp
+            Whether to use the sharper form.
+        """
         check_flag("sharp", sharp)
         bound = self.sharp if sharp and self.sharp else self
         signs = as_signs(code)
@@ -55,7 +79,15 @@ class CodeBound(ClasswiseBound):
         return self.for_classes(len(signs), epsilon=errors, M=signs, l=signs.shape[1], Delta=apart)
 
     def overall(self, code: Table, errors: Table, priors: Table, *, sharp: bool = False) -> Number:
-        """The bound on the error over all classes, mixed by `priors`: shares or counts."""
+        """Return the bound on the error over all classes.
+
+        Parameters
+        ----------
+        code, errors, sharp
+            As for `per_class`.
+        priors
+            The classes' shares or counts.
+        """
         return averaged(self.per_class(code, errors, sharp=sharp), priors)
 
 

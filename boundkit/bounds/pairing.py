@@ -29,7 +29,21 @@ _MOST_FACTORS = 4  # a chance with so few is multiplied out, and not found from 
 
 
 def with_dummies(weights: Table) -> Array:
-    """A node's weights, ascending, with a 0 for each dummy class that makes the nodes a power of two."""
+    """Return a node's weights in ascending order, with a 0 for each dummy node.
+
+    Dummy nodes fill the pairing game up to a power of two.
+
+    Parameters
+    ----------
+    weights
+        One weight for each other node, in any order.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.with_dummies([0.3, 0.1])
+    array([0. , 0.1, 0.3])
+    """
     numbers = as_weights(weights)
     dummies = 2 ** len(numbers).bit_length() - 1 - len(numbers)
     zeros = np.full(dummies, Fraction(0), dtype=numbers.dtype)
@@ -37,9 +51,17 @@ def with_dummies(weights: Table) -> Array:
 
 
 class PairingBound(Bound):
-    """Takes the weights at the surviving node, one for each other node, in any order.
+    """A bound on Bob's payoff in the pairing game: `pairing_lower` or `pairing_upper`.
 
-    Dummy nodes fill the game up to a power of two. They are not byes: see `for_scheme` for Randomized-ADAG.
+    Call it with the weights at the surviving node, one for each other node, in any order. Dummy nodes of
+    weight 0 fill the game up to a power of two. They are not byes, so `pairing_upper` bounds Randomized-ADAG
+    only when k is a power of two; `for_scheme` gives the bound for any k.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.pairing_lower([1, 2, 4]), bk.bounds.pairing_upper([1, 2, 4])
+    (Fraction(5, 1), Fraction(17, 3))
     """
 
     def __call__(self, weights: Table) -> Number:  # type: ignore[override]
@@ -94,7 +116,21 @@ class _UpperBound(PairingBound):
 
 
 def payoff_probabilities(n: int, *, exact: bool = True) -> list[Fraction] | Floats:
-    """p_1, ..., p_(n-1) for n a power of two: Fractions, or with `exact=False` an array of floats."""
+    """Return each node's chance of meeting the survivor in the pairing game, from the lightest up.
+
+    Parameters
+    ----------
+    n
+        The number of nodes, a power of two.
+    exact
+        Whether to give a list of `Fraction`s, for up to 32,768 nodes, or else an array of floats.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.payoff_probabilities(4)
+    [Fraction(1, 3), Fraction(2, 3), Fraction(1, 1)]
+    """
     if not isinstance(n, int | np.integer) or n < 2 or n & (n - 1):
         raise InputError(f"n must be a power of two, 2 or more, not {n!r}")
     nodes = int(n)
@@ -148,7 +184,7 @@ _ROUNDS = {ell: log(n, 2)}
 _GAME = [n >= 2, Eq(n, 2 ** floor(log(n, 2)))]
 _RANKED = [*_GAME, i >= 1, i <= n - 1]
 _NODES = {"n": "the number of nodes, a power of two"}
-_WEIGHTS = _NODES | {"w": "the weights at the surviving node, in ascending order"}
+_WEIGHTS = _NODES | {"w": "the weights at the surviving node, in ascending order, with 0 for a dummy node"}
 _RANK = _NODES | {"i": "a node's rank by weight, from the lightest"}
 _ROUND = {"k": "a round"}
 _chance = partial(Bound, assumptions="Alice draws each matching at random, and Bob is greedy", side="exact")

@@ -24,14 +24,40 @@ INDEPENDENCE = (
 
 
 class PairwiseBound(ClasswiseBound):
-    """Takes `errors[i][j]`, the chance that the classifier of i against j is wrong on class i.
+    """A bound on the error of a pairwise scheme, such as `max_win` or `ddag`. It is not capped at 1.
 
-    A bound with assumptions needs `independent`: True gives its theorem, False what holds without it.
-    `order` lists the classes from the first place to the last, by number or by a DataFrame's names.
-    Values are not capped at 1.
+    Calling it with what `per_class` takes gives the bound for the worst class. `uniform` is its formula when
+    all errors are `epsilon`, and is what `evaluate`, `least` and the other methods of a `Bound` work on;
+    they take `independent` too.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> errors = [[0, 0.1, 0.02], [0.1, 0, 0.1], [0.03, 0.1, 0]]
+    >>> bk.bounds.max_win(errors)
+    0.2
+    >>> bk.bounds.ddag.per_class(errors, independent=True)
+    [0.12, 0.1, 0.13]
+    >>> bk.bounds.adag.evaluate(k=8, epsilon=0.01, independent=True)
+    0.03
     """
 
     def per_class(self, errors: Table, *, independent: bool | None = None, order: Order = None) -> PerClass:
+        """Return the bound for each class: a list, an array, or for a DataFrame a Series.
+
+        Parameters
+        ----------
+        errors
+            `errors[i][j]` is the chance that the classifier of i against j is wrong on an example of class
+            i, and the diagonal is 0. A DataFrame's columns are matched to its rows by name. For errors
+            measured on both classes together, see `directed_from_pooled`.
+        independent
+            Whether, given the class, the matches that do not involve it are independent of the errors in
+            its own. Trained classifiers often break this, so a bound that assumes it has no default: `True`
+            gives its theorem, and `False` gives `max_win`.
+        order
+            The classes from the first place to the last, by number or by a DataFrame's names.
+        """
         bound = self.given(independent)
         matrix = as_error_matrix(errors)
         size, places = len(matrix), as_places(order, class_names(errors), len(matrix))
@@ -45,11 +71,29 @@ class PairwiseBound(ClasswiseBound):
     def overall(
         self, errors: Table, priors: Table, *, independent: bool | None = None, order: Order = None
     ) -> Number:
-        """The bound on the error over all classes, mixed by `priors`: shares or counts."""
+        """Return the bound on the error over all classes.
+
+        Parameters
+        ----------
+        errors, independent, order
+            As for `per_class`.
+        priors
+            The classes' shares or counts. Priors with names need errors with names, or names in sorted order.
+        """
         return averaged(self.per_class(errors, independent=independent, order=order), priors)
 
     def pair_error_needed(self, target: Given, k: Given, *, independent: bool | None = None) -> Given:
-        """The largest error that every pair of k classes may have, for the bound to be within `target`."""
+        """Return the largest error that every pair may have for the bound to meet a target, rounded down.
+
+        Parameters
+        ----------
+        target
+            What the bound must not exceed.
+        k
+            The number of classes.
+        independent
+            As for `per_class`.
+        """
         goal = Symbol("target", nonnegative=True)
         needed = goal / self.given(independent).uniform.subs(epsilon, 1)
         bound = Bound(self.name, needed, conditions=["target <= 1", "k >= 2"], side="lower")
@@ -94,6 +138,7 @@ max_win = _theorem(
     Sum(e[i, j], (j, 1, k)),
     uniform=(k - 1) * epsilon,
     title="Max-Win",
+    quantity="the error on class i under any pairwise scheme",
     source=f"{PAPER_A}, Theorem 1",
 )
 ddag = _theorem(
@@ -144,7 +189,23 @@ directed_error = Bound(
 
 
 def directed_from_pooled(pooled: Table, priors: Table) -> Table:
-    """The largest directed errors that symmetric pooled errors allow. `priors` are shares or counts."""
+    """Return the largest directed errors that errors measured on both classes together allow.
+
+    The bounds for each class do not hold with the pooled errors themselves.
+
+    Parameters
+    ----------
+    pooled
+        A symmetric table: each pairwise classifier's error on its two classes together.
+    priors
+        The classes' shares or counts, none of them 0.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.bounds.directed_from_pooled([[0, 0.1], [0.1, 0]], [1, 4])
+    [[0.0, 0.5], [0.125, 0.0]]
+    """
     matrix, names = as_error_matrix(pooled, "pooled"), class_names(pooled)
     shares = as_priors(priors, len(matrix), names)
     if place := first_place(matrix != matrix.T):

@@ -9,8 +9,9 @@ import sympy
 
 from boundkit.arrays import Array
 from boundkit.bounds import conditions
-from boundkit.bounds.evaluation import Undefined, exactly, on_grid, partly, rounded_value
+from boundkit.bounds.evaluation import Undefined, exactly, on_grid, partly, rounded_value, truth
 from boundkit.bounds.evaluation.floats import shape_of_grid
+from boundkit.bounds.evaluation.inverses import BinomialLimit
 from boundkit.bounds.implied import forward_ranges, with_empty_ranges
 from boundkit.bounds.inputs import aligned, columns_as_rows
 from boundkit.errors import InputError
@@ -28,6 +29,8 @@ from boundkit.notation.numbers import (
     unmasked,
 )
 lazy from boundkit.bounds.bound import Bound
+
+_FEW_EVENTS = 300
 
 
 def in_callers_terms(value: Number, sympy_given: bool) -> Number:
@@ -55,7 +58,7 @@ class Point:
         self.has_float = any(self.table(name).dtype != object for name in self.values)
         # A single point with no sum is worked out in balls, where nothing cancels or overflows.
         many = self.is_grid or self.expression.has(sympy.Sum, sympy.Product)
-        self.in_floats = self.has_float and not self.is_symbolic and many
+        self.in_floats = self.has_float and not self.is_symbolic and (many or self._has_long_tail())
         if self.is_grid and self.is_symbolic and self.has_float:
             raise InputError("symbols cannot be evaluated on a grid of floats: give numbers, or no arrays")
         for name in self.values:
@@ -166,6 +169,11 @@ class Point:
         grid = [np.asarray(self.values[name], dtype=object) for name in names]
         shape_of_grid(dict(zip(names, grid, strict=True)))
         return np.frompyfunc(at, len(names), 1)(*grid).tolist()
+
+    def _has_long_tail(self) -> bool:
+        """A binomial limit hides a sum, which in balls takes a second for a million events."""
+        counts = (limit.args[0] for limit in self.expression.atoms(BinomialLimit))
+        return any(truth(sympy.Gt(x, _FEW_EVENTS, evaluate=False), self.exact_values()) for x in counts)
 
     def _is_open(self, condition: sympy.Basic) -> bool:
         return any(str(x) in self.variables and str(x) not in self.values for x in condition.free_symbols)

@@ -26,7 +26,17 @@ _THEOREMS = {
 
 
 class SchemeBound(NamedTuple):
-    """`per_class(errors)` holds under `assumptions`."""
+    """The bound that covers a scheme.
+
+    Attributes
+    ----------
+    theorem
+        Its name, such as `"Theorem 3"`.
+    assumptions
+        What it assumes, in words.
+    per_class
+        A function from the directed errors to each class's bound, under those assumptions.
+    """
 
     theorem: str
     assumptions: tuple[str, ...]
@@ -34,6 +44,25 @@ class SchemeBound(NamedTuple):
 
 
 def for_scheme(scheme: str, k: int, order: Order = None) -> SchemeBound:
+    """Return the bound that covers a pairwise scheme.
+
+    Randomized-ADAG gets `pairing_upper` if k is a power of two, and otherwise Theorem 3.
+
+    Parameters
+    ----------
+    scheme
+        `"max_win"`, `"ddag"`, `"adag"`, `"randomized_ddag"`, `"randomized_adag"` or `"reordering_adag"`.
+    k
+        The number of classes.
+    order
+        The classes from the first place to the last.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> [bk.bounds.for_scheme("randomized_adag", k).theorem for k in (4, 5)]
+    ['pairing UB', 'Theorem 3']
+    """
     check_choice("scheme", scheme, SCHEME_NAMES)
     check_whole("k", k, 2)
     # Byes are not dummy classes: for other k, a class plays more matches than UB allows for.

@@ -142,7 +142,18 @@ def test_the_binomial_limit_inverts_the_tail_and_covers():
 @pytest.mark.parametrize(("mistakes", "m"), [(0, 10), (500, 10**4), (5 * 10**4, 10**6), (3, 10**12)])
 def test_the_binomial_limit_is_the_same_in_balls_and_on_arrays(mistakes, m):
     on_array = bounds.binomial_test_set(mistakes=np.array([mistakes]), m=m, delta=DELTA)[0]
-    assert bounds.binomial_test_set(mistakes=mistakes, m=m, delta=DELTA) == pytest.approx(on_array, rel=1e-12)
+    in_balls = bounds.binomial_test_set.enclose(16, mistakes=mistakes, m=m, delta=DELTA)
+    for found in (on_array, bounds.binomial_test_set(mistakes=mistakes, m=m, delta=DELTA)):
+        assert in_balls.lower <= found == pytest.approx(float(in_balls), rel=1e-12)
+
+
+@pytest.mark.parametrize("delta", [0.999, 0.05, 1e-300])
+@pytest.mark.parametrize(("mistakes", "m"), [(301, 302), (10**4, 10**5), (10**5, 10**12)])
+def test_many_mistakes_are_not_added_up_in_balls(monkeypatch, mistakes, m, delta):
+    true = bounds.binomial_test_set.enclose(18, mistakes=mistakes, m=m, delta=delta)
+    monkeypatch.delattr("boundkit.bounds.evaluation.inverses.binomial_limit")
+    found = bounds.binomial_test_set(mistakes=mistakes, m=m, delta=delta)
+    assert true.upper <= found <= true.lower * (1 + 1e-12)
 
 
 @pytest.mark.parametrize(("q", "divergence"), list(itertools.product([0, 0.001, 0.3, 1], [0, 50, 10**6])))

@@ -28,10 +28,19 @@ class Crossing(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Crossings:
-    """The crossings in order. `certified` says that the order of the two is known everywhere else.
+    """Where two bounds change their order. It can be read as a sequence of its `points`.
 
-    `stretches` has `(low, high, what holds there)`. A real range leaves a narrow gap at each crossing, and
-    where the two meet at an end of the range or of their domain.
+    Attributes
+    ----------
+    variable
+        The variable that runs.
+    points
+        The crossings in order, each as `(low, high, smaller_after)`.
+    stretches
+        `(low, high, what holds there)` across the range. A real range leaves a narrow gap at each crossing,
+        and where the two meet at an end of the range or of their domain.
+    certified
+        Whether their order is known everywhere else. If not, a stretch is `"undecided"`.
     """
 
     variable: str

@@ -22,7 +22,15 @@ _ATTEMPTS = 4
 
 @dataclass(frozen=True, repr=False)
 class Enclosure:
-    """`lower <= value <= upper`. They agree to `digits` digits if `tight`, and are equal if it is exact."""
+    """Two rationals between which a value certainly lies. It supports `in` and `float`.
+
+    Attributes
+    ----------
+    lower, upper
+        The two ends, which are equal if the value is known exactly.
+    digits
+        How many digits were asked for.
+    """
 
     lower: Fraction
     upper: Fraction
@@ -31,6 +39,7 @@ class Enclosure:
 
     @property
     def tight(self) -> bool:
+        """Whether the two ends agree to `digits` digits."""
         return (self.upper - self.lower) * 10**self.digits <= min(abs(self.lower), abs(self.upper))
 
     def __contains__(self, number: Number) -> bool:

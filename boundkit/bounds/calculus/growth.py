@@ -31,9 +31,16 @@ from boundkit.notation.numbers import Given
 
 @dataclass(frozen=True, repr=False)
 class Growth:
-    """The bound divided by `coefficient * order` tends to 1, wherever the coefficient is not 0.
+    """A bound's leading term. The bound over it tends to 1, wherever the coefficient is not 0.
 
-    `positive` names the constants that had no value and no stated sign, and were taken to be positive.
+    Attributes
+    ----------
+    order
+        The part that depends on the variable.
+    coefficient
+        The constant that multiplies it.
+    positive
+        The constants that had no value and no stated sign, and were taken to be positive.
     """
 
     order: sympy.Expr
@@ -42,6 +49,7 @@ class Growth:
 
     @property
     def leading_term(self) -> sympy.Expr:
+        """The coefficient times the order."""
         return self.coefficient * self.order
 
     def __repr__(self) -> str:

@@ -19,9 +19,16 @@ _LEAST_SECONDS_TO_GUESS = 10
 
 @dataclass(frozen=True, repr=False)
 class Least:
-    """The bound certainly meets the target at `value`, which is None if no such integer was found.
+    """The least integer at which a bound meets a target. `int` gives it, if it is certified.
 
-    `certified` says that every smaller integer was ruled out, or with no value every one in the range.
+    Attributes
+    ----------
+    value
+        An integer at which the bound certainly meets the target, or `None` if none was found.
+    certified
+        Whether every smaller integer was ruled out; with no value, every one up to 10¹⁰⁰.
+    reason
+        The answer as a sentence.
     """
 
     value: int | None

@@ -25,7 +25,16 @@ class _Enclosed(sympy.Function):
 
 
 class kl(_Enclosed):
-    """`(q, p)`: the divergence of Bernoulli(q) from Bernoulli(p), where that is finite."""
+    """`kl(q, p)` is the divergence of Bernoulli(q) from Bernoulli(p), where that is finite.
+
+    It is a sympy function for use in bounds and claims, and text spells it the same way.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> round(bk.Bound("mine", "kl(q, p)")(q=0.1, p=0.2), 5)
+    0.03669
+    """
 
     nargs = 2
 
@@ -60,7 +69,18 @@ class _Inverse(_Enclosed):
 
 
 class BinomialLimit(_Inverse):
-    """`(count, m, delta)`: the largest p at which `count` or fewer events in m trials has chance >= delta."""
+    """`BinomialLimit(count, m, delta)` is Clopper and Pearson's upper limit on a rate.
+
+    It is the largest p at which `count` or fewer events in `m` trials has a chance of `delta` or more.
+    It is a sympy function for use in bounds and claims, and text spells it the same way. Floats take up to
+    10¹² events, and enclosures up to 10⁸.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> round(float(bk.bounds.BinomialLimit(0, 59, "1/20")), 5)
+    0.04951
+    """
 
     nargs, directions = 3, (1, -1, -1)
 
@@ -87,7 +107,16 @@ class BinomialLimit(_Inverse):
 
 
 class KlInverse(_Inverse):
-    """`(q, c)`: the largest p with q log(q/p) + (1 - q) log((1 - q)/(1 - p)) <= c."""
+    """`KlInverse(q, c)` is the largest p whose divergence `kl(q, p)` is at most c.
+
+    It is a sympy function for use in bounds and claims, and text spells it the same way.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> round(bk.Bound("mine", "KlInverse(q, c)")(q=0.1, c=0.03669), 5)
+    0.2
+    """
 
     nargs, directions = 2, (1, 1)
 

@@ -16,10 +16,16 @@ def command(
     ] = None,
     values: Annotated[
         list[str] | None,
-        typer.Argument(metavar="VARIABLE=VALUE", help="Such as m=1000, delta=1/20 or margins=0.5,0.25."),
+        typer.Argument(
+            metavar="VARIABLE=VALUE",
+            help="Such as m=1000, delta=1/20, base=e or margins=0.5,0.25; 0.5x325 is 325 equal entries.",
+        ),
     ] = None,
     code: Annotated[
-        Path | None, typer.Option(metavar="CODE.csv", help="The errors are this code's columns'.")
+        Path | None,
+        typer.Option(
+            metavar="CODE.csv", help="An output code; ERRORS.csv then has the errors of its columns."
+        ),
     ] = None,
     order: Annotated[
         str | None, typer.Option(metavar="A,B,...", help="The classes' places in DDAG and ADAG.")
@@ -32,27 +38,40 @@ def command(
         typer.Option("--independent/--not-independent", help="For a NAME that needs independence."),
     ] = None,
     least: Annotated[
-        str | None, typer.Option(metavar="VARIABLE", help="Find its least integer value; default m.")
+        str | None,
+        typer.Option(metavar="VARIABLE", help="With --target, the integer to solve for; default m."),
     ] = None,
     target: Annotated[
-        str | None, typer.Option(metavar="NUMBER", help="What the bound must not exceed.")
+        str | None,
+        typer.Option(metavar="NUMBER", help="Find the least m at which the bound is at most this."),
     ] = None,
     growth: Annotated[
         str | None, typer.Option(metavar="VARIABLE", help="Give the order of growth in it.")
     ] = None,
     digits: Annotated[
-        int | None, typer.Option(metavar="N", help="Digits shown: by default 12, or 6 for a file.")
+        int | None,
+        typer.Option(metavar="N", help="Digits shown: by default 12; for a file 6, and at most 15."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Give every bound for a file of errors, beside its exact worst case; or evaluate one bound by name.
 
+    A file's bounds are rounded up. A NAME with no values prints its formula, variables, side conditions and
+    source. The exit status is 3 if a least value is not certified, or a value cannot be given as a float.
+
+    With --json, a file gives classes, guarantee (which needs no independence), notes, and bounds by name,
+    each with value, assumptions, per_class and worst_case. A NAME gives formula, variables, conditions,
+    assumptions, source and cited; with values also value (rounded to the bound's side), exact and enclosure;
+    with --target also least and certified; with --growth also order and coefficient.
+
     \b
-    boundkit bound errors.csv
+    boundkit bound errors.csv --order dog,cat,fox --per-class
     boundkit bound column-errors.csv --code code.csv
     boundkit bound --list
     boundkit bound hoeffding empirical=0.1 m=1000 delta=0.05
     boundkit bound hoeffding empirical=0.1 delta=0.05 --target 0.12
+    boundkit bound adag k=8 epsilon=0.01 --independent
+    boundkit bound --formula "log(m)**2/m + 1/m" --growth m
     """
     for_files: dict[str, object] = {"--code": code, "--order": order, "--per-class": per_class}
     for_names: dict[str, object] = {

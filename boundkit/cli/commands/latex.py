@@ -24,7 +24,15 @@ def command(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Export statements, proofs and counterexamples to LaTeX: all of them, or those named."""
+    """Export statements, proofs and counterexamples to LaTeX: all of them, or those named.
+
+    Each result is proved afresh, and the exit status is 1 if a claim does not get the verdict that it
+    expects. Without --standalone the output needs amsmath, amssymb, booktabs, longtable and graphicx.
+    With --json it is under latex, and results has each part's id and latex.
+
+    \b
+    boundkit latex ddag hoeffding --standalone --output results.tex
+    """
     check_output(output, LATEX, targets or ())
     collection = collect(targets or [])
     source = collection.source(standalone=standalone)

@@ -33,12 +33,46 @@ def latex(
     names: Names | None = None,
     at: Mapping[str, Given] | None = None,
 ) -> str:
-    r"""LaTeX for a bound, a derivation, a verdict, a result or report, a list of these, or an expression.
+    r"""Write a formula, a bound, a proof or a report as LaTeX.
 
-    An expression (sympy, a number or claim text) comes as bare mathematics, without dollar signs; the rest
-    come as text to put in a document. A bound with values, from `substitute` or in `at`, comes as a sentence
-    with its number. `standalone` gives a whole document. `names` gives your own LaTeX for symbols, such as
-    `{"epsilon": r"\varepsilon"}`.
+    The output is ASCII, with users' names and text escaped. It needs at most amsmath, amssymb, booktabs,
+    longtable and graphicx. An upper bound is rounded up, and a lower one down.
+
+    | given | written as |
+    |---|---|
+    | sympy, claim text, a number, a matrix | mathematics, without dollar signs; text keeps its order |
+    | a `Bound` | its formula, conditions, assumptions and source |
+    | a `Bound` with all its values; a risk bound | a sentence with its number, confidence and source |
+    | an enclosure, a least size, crossings, a growth | a sentence |
+    | a worst case | a sentence with its assumption, and a table of the classes |
+    | a verdict | the claim with its proof or counterexample |
+    | a `Derivation` | an `align*` with the reasons; a step that is not proved says so |
+    | a report of `audit` or `compare` | booktabs tables |
+    | a report of `verify` or `check_latex` | each claim or step with its verdict |
+
+    A sentence's confidence is 1 − `delta`, and a bound made of others pays the `delta` of each part. In a
+    bound of your own, `delta` counts as a chance if its legend calls it one or, with no legend, if it stands
+    only in logarithms such as `log(2/delta)`. Another variable counts if its legend says "the failure
+    probability" or "the chance that the bound fails". Otherwise the sentence states no confidence.
+
+    Parameters
+    ----------
+    thing
+        Any of the above, or a list of them. Calling a bound gives a bare number, which has no sentence.
+    standalone
+        Whether to give a whole document.
+    names
+        Your own LaTeX for symbols, such as `{"epsilon": r"\varepsilon"}`.
+    at
+        Values for a bound's variables, as an alternative to `substitute`.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> print(bk.latex("(k - 1)*epsilon", names={"epsilon": r"\varepsilon"}))
+    (k - 1) \varepsilon
+    >>> print(bk.latex(bk.bounds.binomial_test_set, at={"mistakes": 52, "m": 1797, "delta": 0.05}))
+    With 95\% confidence the true error is at most $0.03633$, or 3.64\%, assuming ...
     """
     writer = Writer(names)
     if at is not None:

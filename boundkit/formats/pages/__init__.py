@@ -22,16 +22,43 @@ type Report = CheckReport | VerifyReport | AuditReport | RiskBound | CompareRepo
 
 
 def write_page(report: Report, path: str | os.PathLike[str]) -> None:
-    """Write a report of `check_latex`, `verify`, `audit`, `risk_bound` or `compare` as an offline page."""
+    """Write a report as one HTML page that works offline.
+
+    The page has no script, and its figures and styles are inside it. The verdict comes first, then the
+    evidence. Mathematics is MathML; a formula that cannot be converted faithfully is shown as plain text.
+
+    Parameters
+    ----------
+    report
+        What `check_latex`, `verify`, `audit`, `risk_bound` or `compare` returned.
+    path
+        The file to write. It is written whole and then moved into place.
+
+    Raises
+    ------
+    InputError
+        If the page would replace a file of yours. An earlier page of boundkit's may be replaced.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import boundkit as bk
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "risk.html")
+    ...     bk.write_page(bk.risk_bound([0, 1, 1, 0], [0, 1, 0, 0]), path)
+    ...     path.exists()
+    True
+    """
     write_whole(path, page(report), PAGE)
 
 
 def page(report: Report) -> str:
+    """Return the page that `write_page` writes."""
     return _render(report, "page.html")
 
 
 def fragment(report: Report) -> str:
-    """The page's body, with styles that reach nothing outside it."""
+    """Return the page's body, with styles that reach nothing outside it, for a page of your own."""
     return _render(report, "fragment.html")
 
 
