@@ -11,9 +11,11 @@ from benchmarks.harness import Case, Work
 from boundkit.formats.tables import read_dataset, read_error_matrix
 
 
-def _dataset(rows: int, columns: int = 16, quoted: bool = False) -> tuple[Work, Work]:
+def _dataset(rows: int, columns: int = 16, quoted: bool = False, gaps: float = 0) -> tuple[Work, Work]:
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(4)).add_prefix("x")
+    values = rng.normal(size=(rows, columns)).round(4)
+    values[rng.random(values.shape) < gaps] = np.nan
+    frame = pd.DataFrame(values).add_prefix("x")
     frame = frame.assign(label=rng.choice(list("abcdefghij"), rows))
     frame.to_csv("data.csv", index=False, quoting=csv.QUOTE_NONNUMERIC if quoted else csv.QUOTE_MINIMAL)
     return partial(read_dataset, "data.csv"), partial(pd.read_csv, "data.csv")
@@ -42,5 +44,7 @@ def cases() -> Iterator[Case]:
         yield Case(
             f"read_dataset, {rows:,} rows × 10,000", size, partial(_dataset, rows, 10_000), "pandas.read_csv"
         )
+        name = f"read_dataset, {rows:,} rows × 10,000, 2% empty"
+        yield Case(name, size, partial(_dataset, rows, 10_000, gaps=0.02), "pandas.read_csv")
         name = f"read_dataset, {400 * rows:,} rows × 2 of 900 categories"
         yield Case(name, size, partial(_categories, 400 * rows), "pandas.read_csv")

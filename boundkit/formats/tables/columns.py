@@ -88,15 +88,13 @@ class Table:
         return self.columns[number - first]
 
     def refuse_named_total(self) -> None:
-        rows = len(self.columns[0].values)
-        outer = [*range(rows)[-3:], 0]
-        for column in self.columns if self.sheet else ():
-            for row in outer:
-                if (
-                    names_a_total(cell := column.values[row].as_py())
-                    and column.values.to_pylist().count(cell) == 1
-                ):
-                    raise column.fault_at(row, f"is {cell!r}: that is a totals row; remove it")
+        if self.sheet is None or (lines := self.columns[0].lines) is None:
+            return
+        for row in [*range(len(lines))[-3:], 0]:
+            written = self.sheet.row(lines[row])
+            for column in (column for column in self.columns if names_a_total(written.at(column.place))):
+                if (cells := column.values.to_pylist()).count(cells[row]) == 1:
+                    raise column.fault_at(row, f"is {cells[row]!r}: that is a totals row; remove it")
 
     def decimal_mark(self, columns: Sequence[Column]) -> str:
         if not (columns and self.sheet and self.sheet.joint != "," and "," in "".join(self.sheet.records)):

@@ -157,8 +157,7 @@ def _features(
         columns = columns[1:]
     mark = table.decimal_mark(columns)
     used: dict[Column, Encoded] = {}
-    for column in columns:
-        feature = features.encode(column, mark)
+    for column, feature in zip(columns, features.encode(columns, mark), strict=True):
         numbered = column not in kept and features.numbers_rows(column, feature)
         suspect = numbered or (column not in kept and features.rises_with_rows(feature))
         if suspect and features.orders_labels(feature, classes):

@@ -1,8 +1,9 @@
 """From the columns of a table to numbers that a learner can take."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import batched, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from boundkit.arguments import is_blank, is_missing
 from boundkit.arrays import Floats, Integers, first_place
 from boundkit.formats.tables.columns import Column
 from boundkit.formats.tables.contents import Contents
+from boundkit.formats.tables.layout import block_width
 from boundkit.formats.tables.numerals import float_number, is_numeral
 
 MOST_CATEGORIES = 1_000
@@ -21,6 +23,8 @@ MOST_FEATURES = 100_000
 LARGEST_VALUE = 1e30  # trees work in float32, and scaling squares a value
 _MOST_DENSE_CELLS = 10_000_000
 _FEW_CATEGORIES = 10
+# All but NA are missing among words too, so a column of these alone never holds categories.
+_USUAL_GAPS = ("", "?", "NA", "N/A", "NaN", "nan")
 IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?(id|index|idx|row|no|nr|num|number)\.?|#|unnamed: ?\d+)|.*[a-z]I[dD]"
 )
@@ -44,7 +48,44 @@ class Encoded(NamedTuple):
         )
 
 
-def encode(column: Column, decimal_mark: str) -> Encoded:
+def encode(columns: Sequence[Column], decimal_mark: str) -> Iterator[Encoded]:
+    """Neighbouring columns of plain numbers are converted together, and any others one by one."""
+    for _, run in groupby(columns, key=_kind):
+        alike = list(run)
+        for block in batched(alike, block_width(len(alike[0].values)), strict=False):
+            if (numbers := _plain_block(block, decimal_mark)) is None:
+                yield from (_encode_one(column, decimal_mark) for column in block)
+            else:
+                gaps = np.isnan(numbers).sum(axis=1).tolist()
+                yield from (Encoded(row, missing=count) for row, count in zip(numbers, gaps, strict=True))
+
+
+def _kind(column: Column) -> pa.DataType | Column:
+    """A column that starts with a word is a kind of its own, so that it spoils no block."""
+    values = column.values
+    first = (values[0].as_py() or "") if pa.types.is_string(values.type) else ""
+    return column if first[:1].isalpha() and first not in _USUAL_GAPS else values.type
+
+
+def _plain_block(block: Sequence[Column], mark: str) -> Floats | None:
+    """Columns × rows, or None if some column needs a closer look."""
+    if len(block) == 1:
+        return None
+    try:
+        cells = pa.concat_arrays([column.values for column in block])
+        if pa.types.is_string(cells.type):
+            cells = pc.if_else(pc.is_in(cells, pa.array(_USUAL_GAPS)), None, cells)
+            if mark != ".":  # a point then groups thousands, and must fail the cast
+                cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), mark, ".")
+        numbers: Floats = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowException:
+        return None
+    gaps = np.isnan(numbers := numbers.reshape(len(block), -1))
+    only_usual_gaps = not pa.types.is_string(cells.type) or gaps.sum() == cells.null_count
+    return numbers if only_usual_gaps and not (np.abs(numbers) > LARGEST_VALUE).any() else None
+
+
+def _encode_one(column: Column, decimal_mark: str) -> Encoded:
     numbers = read_numbers(column, decimal_mark)
     if numbers is None:
         return _categories(column)
@@ -141,9 +182,13 @@ def dense_if_small(X: sparse.csr_array) -> Features:
 
 
 def _distinct_integers(feature: Encoded) -> bool:
-    values = feature.values
-    wide = not feature.categories and _FEW_CATEGORIES <= len(values) <= np.ptp(values) + 1
-    return bool(wide and not (values % 1).any() and np.diff(np.sort(values)).all())
+    values, head = feature.values, set(feature.values[:_FEW_CATEGORIES].tolist())
+    # The first rows rule out nearly every column, and a table may have many thousands.
+    if feature.categories or len(head) < _FEW_CATEGORIES or not all(map(float.is_integer, head)):
+        return False
+    return bool(
+        len(values) <= np.ptp(values) + 1 and not (values % 1).any() and np.diff(np.sort(values)).all()
+    )
 
 
 def numbers_rows(column: Column, feature: Encoded) -> bool:
@@ -155,7 +200,7 @@ def numbers_rows(column: Column, feature: Encoded) -> bool:
 
 def rises_with_rows(feature: Encoded) -> bool:
     """Whether the feature could be row numbers with gaps, as are left when rows have been filtered."""
-    return bool((np.diff(feature.values) > 0).all()) and _distinct_integers(feature)
+    return _distinct_integers(feature) and bool((np.diff(feature.values) > 0).all())
 
 
 def orders_labels(feature: Encoded, classes: Integers) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import batched
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,20 @@ ENDS = {"first": 0, "last": -1}
 _MOST_TITLE_ROWS = 30
 _OUTER_COLUMNS = 30  # at each end of the table: enough to tell a header from data
 _OUTER_LINES = 10_000
+_BLOCK_CELLS = 50_000
+
+
+def block_width(rows: int) -> int:
+    """How many columns to hand to Arrow at once. A call costs as much as a thousand cells do."""
+    return max(1, _BLOCK_CELLS // rows)
+
+
+def _by_column(cells: pa.Array, starts: Integers, width: int) -> Iterator[pa.Array]:
+    """`starts` has the place of each row's first cell."""
+    rows = len(starts)
+    for places in batched(range(width), block_width(rows), strict=False):
+        block = cells.take(np.add.outer(places, starts).ravel())
+        yield from (block.slice(start, rows) for start in range(0, len(block), rows))
 
 
 class Layout:
@@ -98,8 +113,7 @@ class Layout:
                 raise sheet.fault(f"line {row.line} has {count} cell{'s' * (count != 1)}, but {usual}")
         if not is_data.any():
             raise sheet.fault("it has a header but no rows")
-        starts = offsets[:-1][is_data]
-        return start + np.flatnonzero(is_data), [cells.take(starts + place) for place in range(used)]
+        return start + np.flatnonzero(is_data), list(_by_column(cells, offsets[:-1][is_data], used))
 
     def _spans(self, row: Row) -> bool:
         return len(row.cells) >= max(2, self.used - 1)
