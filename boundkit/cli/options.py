@@ -56,8 +56,12 @@ SeedOption = Annotated[
 JobsOption = Annotated[
     int, typer.Option(metavar="N", help="Fits to run at a time; -1 is one for each core.", callback=_not_zero)
 ]
-ConfidenceOption = Annotated[float, typer.Option(metavar="LEVEL", help="Of the limits and the tests.")]
-AllClassesFlag = Annotated[bool, typer.Option("--all-classes", help="Print every class, not only the worst.")]
+ConfidenceOption = Annotated[
+    float, typer.Option(metavar="LEVEL", help="The confidence of each limit and test, between 0 and 1.")
+]
+AllClassesFlag = Annotated[
+    bool, typer.Option("--all-classes", help="Print every class, not only the 12 worst.")
+]
 HtmlOption = Annotated[
     Path | None,
     typer.Option("--html", metavar="FILE", help="Also write a self-contained page."),

@@ -18,30 +18,43 @@ lazy from boundkit.formats.tables.predictions import read_outputs
 File = Annotated[
     Path,
     typer.Argument(
-        metavar="PREDICTIONS", help="Held-out labels beside predicted labels or scores: a table, or a .npz."
+        metavar="PREDICTIONS",
+        help="Held-out labels beside predicted labels or scores: .csv or other text, .xlsx, .parquet, "
+        ".npy or .npz, packed or not.",
     ),
 ]
 Label = Annotated[
     str | None,
     typer.Option(
-        metavar="COLUMN", help="The column or array of true labels. Default: y_true, label or such."
+        metavar="COLUMN",
+        help="The column of true labels, by name or position, or the array in a .npz. "
+        "Default: the one called y_true, label, target, class, actual or the like.",
     ),
 ]
 Predicted = Annotated[
     str | None,
     typer.Option(
         metavar="COLUMN",
-        help="The column or array of predictions. Default: y_pred, prediction or such, or else all the other "
-        "columns, as the classes' scores.",
+        help="The column or array of predictions. Default: the one called y_pred, prediction or the like; "
+        "else scores, logits or probs; else all the other columns, less row numbers and file names, as the "
+        "classes' scores. One cell may hold a row's scores, as in [0.1, 0.9].",
     ),
 ]
 Classes = Annotated[
     str | None,
-    typer.Option(metavar="A,B,...", help="The class of each column of scores, if its name does not say."),
+    typer.Option(
+        metavar="A,B,...",
+        help="The class of each column of scores. Default: the columns' names, or an array called classes, "
+        "or else 0, 1, 2 and so on.",
+    ),
 ]
 Threshold = Annotated[
     float | None,
-    typer.Option(metavar="NUMBER", help="What a single score must pass to stand for the second class."),
+    typer.Option(
+        metavar="NUMBER",
+        help="What a single score must pass to stand for the second of two classes, such as 0.5 for "
+        "probabilities. Default: 0, but only for scores of both signs.",
+    ),
 ]
 
 
@@ -52,12 +65,16 @@ def command(
     drop: options.DropOption = None,
     classes: Classes = None,
     threshold: Threshold = None,
-    confidence_level: Annotated[float, typer.Option(metavar="LEVEL", help="Of each statement.")] = 0.95,
+    confidence_level: options.ConfidenceOption = 0.95,
     all_classes: options.AllClassesFlag = False,
     html: options.HtmlOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Give the exact upper limit on any classifier's error, from its predictions on held-out rows."""
+    """Give the exact upper limit on any classifier's error, from its predictions on held-out rows.
+
+    It also gives limits for all the classes at once. The rows must be independent draws that played no part
+    in training or choosing the model. A note on standard error says which columns or arrays were read.
+    """
     check_output(html, PAGE, [file])
     risk_of(confidence_level)
     given = read_outputs(
