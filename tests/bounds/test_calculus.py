@@ -134,6 +134,13 @@ def test_enclosures_survive_cancellation():
         ("log(log(m))/m + 5/m", "log(log(m))/m", "1"),
         ("m*Sum(1/i**2, (i, 1, m)) + 1", "m", "pi**2/6"),
         ("1 - tanh(m)", "exp(-2*m)", "2"),
+        ("sqrt(4**m + 1) - 2**m", "1/2**m", "1/2"),  # one rate, written in two ways
+        ("log(1 + exp(-m))", "exp(-m)", "1"),
+        ("m - 2**m", "2**m", "-1"),
+        ("log((k - 1)*m)/m", "log(m)/m", "1"),
+        ("Sum(1/sqrt(i), (i, 1, floor(m/4)))", "sqrt(m)", "1"),
+        ("m*(harmonic(m) - log(m) - EulerGamma)", "1", "1/2"),
+        ("1 + sin(m)/m", "1", "1"),
     ],
 )
 def test_growth(formula, order, coefficient):
@@ -159,10 +166,12 @@ def test_growth_of_the_papers_bounds():
     ("bound", "variable", "message"),
     [
         (Bound("mine", "m**a + m"), "m", "depends on the sign of"),
+        (Bound("mine", "log((a - b)*m + 2)"), "m", "depends on the sign of"),
+        (Bound("mine", "Sum(Max(m, i**2), (i, 1, m))"), "m", "not found"),
         (Bound("mine", "m - floor(m)"), "m", "cancel"),
         (Bound("mine", "(-1)**m"), "m", "not found"),
-        (Bound("mine", "m**a + 1", conditions="a < 0"), "m", "depends on the sign of"),
-        (Bound("mine", "1 - Sum(1/(i*(i + 1)), (i, 1, m))"), "m", "may be 0"),
+        (Bound("mine", "m**a + 1/m", conditions="a < 0"), "m", "depends on the sign of"),
+        (Bound("mine", "1 - Sum(1/(i*(i + 1)), (i, 1, m))"), "m", "cancel"),
         (Bound("mine", "sqrt(1 - m)"), "m", "undefined"),
         (Bound("mine", "log(1 - m)"), "m", "undefined"),
         (bounds.normal_ratio, "n", "fails for large n"),
@@ -171,6 +180,15 @@ def test_growth_of_the_papers_bounds():
 def test_growth_is_refused_rather_than_guessed(bound, variable, message):
     with pytest.raises(ValueError, match=message):
         bound.growth(variable)
+
+
+def test_growth_names_the_signs_that_it_takes_for_granted():
+    assert repr(bounds.hoeffding.growth("m")) == "1, times epsilon"
+    assert repr(bounds.vapnik.growth("m")) == "1, times epsilon, for positive epsilon"
+    assert repr(Bound("mine", "m**a + 1", conditions="a < 0").growth("m")) == "1, times 1"
+    margins = [F(100 + n, 1000) for n in range(325)]
+    found = bounds.platt_ddag.growth("m", margins=margins, R=1, base=sympy.E, delta=0.05)
+    assert found.coefficient == 130 * sum(1 / margin**2 for margin in margins)
 
 
 def test_crossings_of_the_uniform_bounds():
