@@ -25,12 +25,12 @@ from boundkit.kernel.signs import (
     ANY_SIGN,
     SIGNS,
     Formula,
-    Literal,
     Signs,
     all_of,
     any_of,
     atoms_in,
     impossible,
+    literal,
 )
 lazy from boundkit.kernel.context import Context
 
@@ -48,9 +48,14 @@ class Algebra:
         self._normal: dict[Term, Rational] = {}
         self._signs: dict[Polynomial, Signs] = {}
         self._facts: dict[Term, list[Formula]] = {}
-        self.known: list[Formula] = []
+        self._bearing: dict[tuple[Term, ...], list[Formula]] = {}
+        self._known_of: dict[Term, list[Formula]] = {}
         self.known = [self.formula(fact, reduced=False) for fact in context.facts]
-        self._signs.clear()
+        for fact in self.known:
+            for atom in atoms_in(fact):
+                self._known_of.setdefault(atom, []).append(fact)
+        self._signs.clear()  # these were found without the facts
+        self._bearing.clear()
 
     def formula(self, statement: Term, truth: bool = True, reduced: bool = True) -> Formula:
         """A formula that holds wherever the statement has the given truth value."""
@@ -58,7 +63,7 @@ class Algebra:
             signs = SIGNS[statement.op] if truth else ANY_SIGN - SIGNS[statement.op]
             left, right = statement.args
             gap = Rational(0) if left is right else self.normal(left - right)  # as in "this mean exists"
-            return Literal(self.reduced(gap) if reduced else gap, signs)
+            return literal(self.reduced(gap) if reduced else gap, signs)
         if statement.op == "Not":
             return self.formula(statement.args[0], not truth, reduced)
         if statement.op == "Implies":
@@ -77,20 +82,23 @@ class Algebra:
 
     def completed(self, formulas: list[Formula]) -> list[Formula]:
         """Add the simple facts that bear on the formulas, and what is known of each atom."""
-        formulas = list(formulas)
-        atoms = dict.fromkeys(atom for formula in formulas for atom in atoms_in(formula))
-        waiting, queue = list(self.known), list(atoms)
+        atoms = atoms_in(all_of(*formulas))
+        if atoms not in self._bearing:
+            self._bearing[atoms] = self._bearing_on(atoms)
+        return formulas + self._bearing[atoms]
+
+    def _bearing_on(self, atoms: tuple[Term, ...]) -> list[Formula]:
+        found: dict[Formula, None] = {}
+        queue, seen = list(atoms), set(atoms)
         for atom in queue:
             if atom not in self._facts:
                 self._facts[atom] = atom_facts(self, atom)
-            linked = [fact for fact in waiting if atom in atoms_in(fact)]
-            waiting = [fact for fact in waiting if fact not in linked]
-            formulas += linked + self._facts[atom]
-            new = (a for fact in linked + self._facts[atom] for a in atoms_in(fact) if a not in atoms)
-            for found in new:
-                atoms[found] = None
-                queue.append(found)
-        return formulas
+            for fact in (*self._known_of.get(atom, ()), *self._facts[atom]):
+                if fact not in found:
+                    found[fact] = None
+                    queue += [other for other in atoms_in(fact) if other not in seen]
+                    seen.update(atoms_in(fact))
+        return list(found)
 
     def sign(self, value: Rational) -> Signs:
         """The signs that the value may have."""
@@ -104,7 +112,7 @@ class Algebra:
         if factor not in self._signs:
             value, signs = Rational(1, {factor: 1}), self._termwise_sign(factor)
             if len(signs) > 1 and len(factor) <= 8 and not _has_free_call(factor):
-                signs = frozenset(s for s in signs if not self.impossible([Literal(value, frozenset({s}))]))
+                signs = frozenset(s for s in signs if not self.impossible([literal(value, frozenset({s}))]))
             self._signs[factor] = signs or SIGNS[">"]  # with contradictory facts any answer is right
         return self._signs[factor]
 

@@ -18,7 +18,7 @@ from boundkit.kernel.language.operators import OPERATORS, integer_arguments
 from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import BINDERS, ZERO, Term, relation
 from boundkit.kernel.rational import MAX_MONOMIALS
-from boundkit.kernel.smt import numeral, run
+from boundkit.kernel.smt import decide, numeral
 
 # Each attempt has a new seed and twice the work of the one before.
 FIRST_WORK, ATTEMPTS = 200_000, 6
@@ -219,15 +219,13 @@ class Script:
     def require(self, text: str) -> None:
         self.lines[f"(assert {text})"] = None
 
-    def is_satisfiable(self) -> bool | None:
+    def is_satisfiable(self, attempts: int = ATTEMPTS) -> bool | None:
         """None if z3 cannot tell within its work."""
-        for seed in range(ATTEMPTS):
+        for seed in range(attempts):
             method = (
                 "qfnra" if self.only_reals and seed % 2 == 0 else f"(using-params smt :random_seed {seed})"
             )
-            answer = run(
-                f"{''.join(self.lines)}(check-sat-using {method})", FIRST_WORK << seed, MOST_MILLISECONDS
-            )
+            answer = decide("".join(self.lines), method, FIRST_WORK << seed, MOST_MILLISECONDS)
             if answer in ("sat", "unsat"):
                 return answer == "sat"
         return None
@@ -240,7 +238,9 @@ def satisfiable(statements: Sequence[Term], integers: Set[str]) -> bool | None:
     return script.is_satisfiable()
 
 
-def follows(claims: Sequence[Term], facts: Sequence[Term], integers: Set[str]) -> bool | None:
+def follows(
+    claims: Sequence[Term], facts: Sequence[Term], integers: Set[str], attempts: int = ATTEMPTS
+) -> bool | None:
     """Whether the facts give the claims, for what z3 is told of them. None if it cannot tell."""
     script = Script([*facts, *claims], integers)
     known, wanted = list(map(script.text, facts)), list(map(script.text, claims))
@@ -248,4 +248,4 @@ def follows(claims: Sequence[Term], facts: Sequence[Term], integers: Set[str]) -
         return True
     for text in (*known, f"(not (and {' '.join(wanted)}))"):
         script.require(text)
-    return {True: False, False: True, None: None}[script.is_satisfiable()]
+    return {True: False, False: True, None: None}[script.is_satisfiable(attempts)]

@@ -1,12 +1,12 @@
 """What is known at one place in a proof. Each fact of a context is defined and true at each of its points."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from boundkit.kernel import integrability, integrals, limits, outcomes, signs, suprema
+from boundkit.kernel import integrability, integrals, limits, neighbours, outcomes, signs, suprema
 from boundkit.kernel.algebra import Algebra
 from boundkit.kernel.evaluation import holds
 from boundkit.kernel.faults import NotInteger, Rejected, Unmet, require
@@ -33,8 +33,12 @@ class Context:
     reserved: frozenset[str] = frozenset()  # more names that no new variable may take
 
     def given(self, *statements: Term) -> Context:
-        parts = (part for statement in statements for part in terms.conjuncts(statement))
-        return Context(tuple(dict.fromkeys((*self.facts, *parts))), self.integers, self.reserved)
+        return Context(terms.with_conjuncts(self.facts, statements), self.integers, self.reserved)
+
+    def narrowed(self, statement: Term) -> Iterator[Context]:
+        """Smaller contexts to try first. What holds at all the points of one of them holds here."""
+        chosen = neighbours.selections(self.facts, statement)
+        return (Context(facts, self.integers, self.reserved) for facts in chosen)
 
     def reserving(self, names: Collection[str]) -> Context:
         return replace(self, reserved=self.reserved.union(names))
@@ -118,8 +122,11 @@ class Context:
 
     def entails(self, statement: Term, effort: int = 0) -> bool:
         """True only if the statement, which must be defined here, follows from the facts."""
-        return statement.text in self.texts or any(
-            _entails(self, statement, level) for level in range(effort + 1)
+        return (
+            statement in self.facts
+            or any(near.entails(statement) for near in self.narrowed(statement))
+            or statement.text in self.texts
+            or any(_entails(self, statement, level) for level in range(effort + 1))
         )
 
     def require(self, statement: Term, purpose: str) -> None:

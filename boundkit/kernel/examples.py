@@ -95,9 +95,9 @@ def require_unguarded(goal: Goal) -> None:
 
     A reader takes it to allow x = 0. The kernel would not, since a true statement has no undefined part.
     """
-    plain = [
+    plain = dict.fromkeys(
         fact for fact in goal.assumed if not _has_guard(fact, goal.context.integers) or is_existence(fact)
-    ]
+    )
     known = Goal.start(terms.TRUE, plain, goal.context.integers)
     for fact in (fact for fact in goal.assumed if fact not in plain):
         try:

@@ -40,8 +40,7 @@ class Goal:
         return any(name in statement.free for statement in (self.claim, *self.assumed, *self.context.facts))
 
     def assuming(self, *statements: Term) -> Goal:
-        parts = (part for statement in statements for part in terms.conjuncts(statement))
-        return replace(self.knowing(*statements), assumed=tuple(dict.fromkeys((*self.assumed, *parts))))
+        return replace(self.knowing(*statements), assumed=terms.with_conjuncts(self.assumed, statements))
 
     def knowing(self, *consequences: Term) -> Goal:
         return replace(

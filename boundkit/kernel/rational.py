@@ -13,6 +13,7 @@ from boundkit.kernel.language.terms import Term
 
 MAX_MONOMIALS = 20_000
 MAX_BITS = 6000
+_CACHED = 1 << 15
 
 # An atom is any term that is not taken apart further. Atoms are ordered by their text.
 Monomial = tuple[tuple[Term, int], ...]
@@ -21,25 +22,28 @@ Polynomial = tuple[tuple[Monomial, int], ...]
 
 
 class Rational:
-    """`scale` times the product of `factors`, each to its non-zero power."""
+    """`scale` times the product of `factors`, each to its non-zero power. It is never changed.
 
-    def __init__(self, scale: int | Fraction, factors: Mapping[Polynomial, int] | None = None) -> None:
-        self.scale = Fraction(scale)
-        self.factors = {p: power for p, power in factors.items() if power} if factors and scale else {}
+    A value that was made lately is given out again, so that what has been worked out from it is remembered.
+    """
+
+    scale: Fraction
+    factors: Mapping[Polynomial, int]
+
+    def __new__(cls, scale: int | Fraction, factors: Mapping[Polynomial, int] | None = None) -> Rational:
+        powers = tuple([pair for pair in factors.items() if pair[1]]) if factors and scale else ()
+        return _made(scale.numerator, scale.denominator, powers)
 
     @staticmethod
+    @lru_cache(maxsize=_CACHED)
     def atom(term: Term) -> Rational:
         return Rational(1, {((((term, 1),), 1),): 1})
 
     def __mul__(self, other: Rational) -> Rational:
-        merged = self.factors | {p: power + self.factors.get(p, 0) for p, power in other.factors.items()}
-        return Rational(self.scale * other.scale, merged)
+        return _times(self, other)
 
     def __pow__(self, power: int) -> Rational:
-        require(bool(self.scale) or power >= 0, "division by zero")
-        size = max(abs(self.scale.numerator), self.scale.denominator).bit_length() - 1
-        require(size * abs(power) <= MAX_BITS, "a number is too large to work with exactly")
-        return Rational(self.scale**power, {p: own * power for p, own in self.factors.items()})
+        return _power(self, power)
 
     def __truediv__(self, other: Rational) -> Rational:
         return self * other**-1
@@ -90,6 +94,27 @@ class Rational:
         return -whole if self.scale < 0 else whole
 
 
+@lru_cache(maxsize=_CACHED)
+def _made(numerator: int, denominator: int, factors: tuple[tuple[Polynomial, int], ...]) -> Rational:
+    value = object.__new__(Rational)
+    value.scale, value.factors = Fraction(numerator, denominator), dict(factors)
+    return value
+
+
+@lru_cache(maxsize=_CACHED)
+def _times(left: Rational, right: Rational) -> Rational:
+    added = {p: power + left.factors.get(p, 0) for p, power in right.factors.items()}
+    return Rational(left.scale * right.scale, {**left.factors, **added})
+
+
+@lru_cache(maxsize=_CACHED)
+def _power(base: Rational, power: int) -> Rational:
+    require(bool(base.scale) or power >= 0, "division by zero")
+    size = max(abs(base.scale.numerator), base.scale.denominator).bit_length() - 1
+    require(size * abs(power) <= MAX_BITS, "a number is too large to work with exactly")
+    return Rational(base.scale**power, {p: own * power for p, own in base.factors.items()})
+
+
 def product_of(monomial: Monomial, scale: int | Fraction = 1) -> Rational:
     return Rational(scale, {((((atom, 1),), 1),): power for atom, power in monomial})
 
@@ -99,9 +124,12 @@ def product(parts: Iterable[Rational]) -> Rational:
 
 
 def total(summands: Iterable[Rational]) -> Rational:
-    parts = [part for part in summands if part.scale]
-    if len(parts) < 2:
-        return parts[0] if parts else Rational(0)
+    parts = tuple([part for part in summands if part.scale])
+    return _total(parts) if parts[1:] else parts[0] if parts else Rational(0)
+
+
+@lru_cache(maxsize=_CACHED)
+def _total(parts: tuple[Rational, ...]) -> Rational:
     if not any(part.factors for part in parts):
         return Rational(sum(part.scale for part in parts))
     shared = common_factor(parts)

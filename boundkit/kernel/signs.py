@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Polynomial, Rational, atoms_of
-from boundkit.kernel.smt import numeral, run
+from boundkit.kernel.smt import decide, numeral, run
 
 Signs = frozenset[int]
 _ALLOWED = {"<": {-1}, "Eq": {0}, ">": {1}, "<=": {-1, 0}, ">=": {0, 1}, "Ne": {-1, 1}}
@@ -15,6 +15,7 @@ SIGNS: dict[str, Signs] = {op: frozenset(signs) for op, signs in _ALLOWED.items(
 ANY_SIGN = frozenset({-1, 0, 1})
 # For each effort: z3's own repeatable count of work, and CPU milliseconds in case it stops counting.
 EFFORTS = ((150_000, 1000), (2_000_000, 2000), (20_000_000, 6000))
+_CACHED = 1 << 15
 _SMALL, _MOST_TRIES = (1, 0, 2, -1, 4), 120
 _OPERATORS = {signs: {"Eq": "=", "Ne": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
 
@@ -30,6 +31,12 @@ class Literal:
     def literals(self) -> list[Literal]:
         return [self]
 
+    @cached_property
+    def of_unit(self) -> tuple[Rational, Signs]:
+        """The value without its scale, which must not be 0, and the signs that this may have."""
+        side = 1 if self.value.scale > 0 else -1
+        return Rational(1, self.value.factors), frozenset(side * sign for sign in self.signs)
+
 
 @dataclass(frozen=True, eq=False)
 class Junction:
@@ -44,33 +51,60 @@ class Junction:
 Formula = Literal | Junction
 
 
+# A formula that was made lately is given out again, so that what has been found about it is remembered.
+literal, _junction = (lru_cache(maxsize=_CACHED)(kind) for kind in (Literal, Junction))
+
+
 def sign_is(value: Rational, op: str) -> Literal:
-    return Literal(value, SIGNS[op])
+    return literal(value, SIGNS[op])
 
 
 def all_of(*parts: Formula) -> Junction:
-    return Junction("and", parts)
+    return _junction("and", parts)
 
 
 def any_of(*parts: Formula) -> Formula:
-    return Junction("or", parts)
+    return _junction("or", parts)
 
 
-def atoms_in(formula: Formula) -> list[Term]:
-    return [atom for literal in formula.literals for atom in literal.value.atoms]
+@lru_cache(maxsize=_CACHED)
+def atoms_in(formula: Formula) -> tuple[Term, ...]:
+    """Each of them once."""
+    if isinstance(formula, Literal):
+        return tuple(formula.value.atoms)
+    return tuple(dict.fromkeys([atom for part in formula.parts for atom in atoms_in(part)]))
 
 
 def impossible(formulas: Iterable[Formula], is_integer: Callable[[Term], bool], effort: int) -> bool:
-    """True only when z3 shows that no values of the atoms satisfy all the formulas."""
+    """True only when no values of the atoms satisfy all the formulas: two of them clash, or z3 shows it."""
     whole = all_of(*formulas)
-    return not _has_small_solution(whole) and any(
-        run(script, *EFFORTS[effort]) == "unsat" for script in Encoder(whole, is_integer).scripts(effort)
+    if _has_clash(whole):
+        return True
+    return not _has_small_solution(whole) and _is_refuted(
+        whole, frozenset(filter(is_integer, atoms_in(whole))), effort
     )
 
 
+def _has_clash(whole: Junction) -> bool:
+    """Whether no sign is left for one value, as with x > 0 and -2*x >= 0."""
+    left: dict[Rational, Signs] = {}
+    for part in whole.parts:
+        if isinstance(part, Literal) and part.value.scale:
+            unit, signs = part.of_unit
+            left[unit] = left.get(unit, ANY_SIGN) & signs
+    return not all(left.values())
+
+
+@lru_cache(maxsize=_CACHED)
+def _is_refuted(whole: Junction, integers: frozenset[Term], effort: int) -> bool:
+    questions = Encoder(whole, integers.__contains__).questions(effort)
+    return any(decide(problem, method, *EFFORTS[effort]) == "unsat" for problem, method in questions)
+
+
+@lru_cache(maxsize=_CACHED)
 def _has_small_solution(whole: Junction) -> bool:
     """Only for speed: most questions have one in integers, which is found sooner than z3 is started."""
-    places = {atom: place for place, atom in enumerate(dict.fromkeys(atoms_in(whole)))}
+    places = {atom: place for place, atom in enumerate(atoms_in(whole))}
     due: list[list[Formula]] = [[] for _ in range(len(places) + 1)]
     for part in whole.parts:
         due[max((places[atom] + 1 for atom in atoms_in(part)), default=0)].append(part)
@@ -109,20 +143,23 @@ def possible(formulas: Iterable[Formula]) -> bool:
 class Encoder:
     def __init__(self, formula: Formula, is_integer: Callable[[Term], bool]) -> None:
         self.formula = formula
-        self.names = {atom: f"x{place}" for place, atom in enumerate(dict.fromkeys(atoms_in(formula)))}
+        self.names = {atom: f"x{place}" for place, atom in enumerate(atoms_in(formula))}
         self.integers = {atom for atom in self.names if is_integer(atom)}
         self.polynomials = {p: self.polynomial(p) for lit in formula.literals for p in lit.value.factors}
 
     def scripts(self, effort: int) -> Iterator[str]:
+        return (f"{problem}(check-sat-using {method})" for problem, method in self.questions(effort))
+
+    def questions(self, effort: int) -> Iterator[tuple[str, str]]:
         """Nonlinear problems go to the procedure for the reals, which knows of integers only by `gap`."""
         gaps = "".join(self.gap(p) for p in self.polynomials if self.integers.issuperset(atoms_of(p)))
         problem = f"(assert {self.write(self.formula)}){gaps}"
         linear = all(_is_linear(literal.value) for literal in self.formula.literals)
         if not linear:
             method = f"(using-params qfnra-nlsat :variable_ordering_strategy {effort % 2})"
-            yield f"{self.declarations(set())}{problem}(check-sat-using {method})"
+            yield self.declarations(set()) + problem, method
         if linear or (effort == 1 and len(self.integers) == len(self.names)):
-            yield f"{self.declarations(self.integers)}{problem}(check-sat-using smt)"
+            yield self.declarations(self.integers) + problem, "smt"
 
     def declarations(self, integers: set[Term]) -> str:
         return "".join(

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 import z3
 
 _ONE_AT_A_TIME = threading.Lock()  # a context of z3's is not safe between threads
+_QUICK_WORK, _QUICK_MILLISECONDS = 20_000, 200
 
 
 def numeral(value: int | Fraction, real: bool = False) -> str:
@@ -29,6 +30,19 @@ def start_afresh() -> None:
     _z3.cache_clear()
 
 
+def decide(problem: str, method: str, work: int, milliseconds: int) -> str:
+    """Whether the assertions are "sat" or "unsat", by z3's tactic `method`. Any other answer is unknown.
+
+    To set up the tactic `smt` takes longer than most problems do. So the same solver, which z3 keeps ready
+    for a plain check, has a short try first.
+    """
+    if "smt" in method:
+        answer = run(f"{problem}(check-sat)", _QUICK_WORK, _QUICK_MILLISECONDS)
+        if answer in ("sat", "unsat"):
+            return answer
+    return run(f"{problem}(check-sat-using {method})", work, milliseconds)
+
+
 @lru_cache(maxsize=20_000)
 def run(script: str, work: int, milliseconds: int) -> str:
     """z3's answer to SMT-LIB text. `work` is its own count, which is the same on a slow machine.
@@ -47,12 +61,14 @@ def run(script: str, work: int, milliseconds: int) -> str:
 
 
 def _ask(script: str, work: int, timeout: int) -> str:
-    options = f"(reset)(set-option :rlimit {work})(set-option :timeout {timeout})"
+    """The script has a scope of its own, so none of its names or assertions outlives it."""
+    options = "(set-option :rlimit 0)(push)"  # a scope would keep the limit under which it began
+    options += f"(set-option :rlimit {work})(set-option :timeout {timeout})"
     options += "(set-option :ctrl_c false)"  # else z3 would swallow Ctrl-C
     before = {name: z3.get_param(name) for name in ("rlimit", "timeout", "ctrl_c")}
     try:
-        return z3.Z3_eval_smtlib2_string(_z3().ref(), options + script).strip()
-    except z3.Z3Exception:  # out of memory, or stopped while still reading
+        return z3.Z3_eval_smtlib2_string(_z3().ref(), f"{options}{script}(pop)").strip()
+    except z3.Z3Exception:  # out of memory, or stopped while still reading; the scope may be open
         start_afresh()
         return "unknown"
     finally:  # set-option reaches every user of z3 in this process

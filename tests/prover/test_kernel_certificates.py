@@ -203,6 +203,15 @@ def test_z3s_limits_are_put_back():
     assert (z3.get_param("rlimit"), z3.get_param("timeout")) == before
 
 
+@pytest.mark.parametrize(
+    "ending", ["(check-sat)", "(check-sat-using smt)", "(assert broken)", "(assert (", ""]
+)
+def test_nothing_of_one_question_to_z3_reaches_the_next(ending):
+    smt.run.__wrapped__(f"(declare-const x Int)(assert (< x x)){ending}", 1, 1000)
+    for ask in ("(check-sat)", "(check-sat-using smt)"):
+        assert smt.run.__wrapped__(f"(declare-const x Real)(assert (< 0 x 1)){ask}", 10_000, 1000) == "sat"
+
+
 @pytest.mark.parametrize(("cpu_share", "expected"), [(0.1, "unsat"), (1, "unknown")])
 def test_z3_gets_more_time_only_when_it_was_starved(monkeypatch, cpu_share, expected):
     spent = []

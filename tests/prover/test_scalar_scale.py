@@ -55,8 +55,8 @@ def test_facts_are_linked_through_their_names():
 
 
 def test_z3_sees_no_more_unknowns_than_are_linked(monkeypatch):
-    scripts, run = [], signs.run
-    monkeypatch.setattr(signs, "run", lambda script, *limits: scripts.append(script) or run(script, *limits))
+    scripts, ask = [], signs.decide
+    monkeypatch.setattr(signs, "decide", lambda script, *rest: scripts.append(script) or ask(script, *rest))
     facts = ["exp(x) > y + 3", "y > z", *(f"exp(a{i}) > b{i}" for i in range(20))]
     context = Context(tuple(map(read_claim, facts)))
     assert context.entails(read_claim("exp(x) > z"))

@@ -1,6 +1,9 @@
-"""The kernel's shortcut past z3 gives z3's own answers."""
+"""The kernel's shortcuts past z3 give z3's own answers."""
 
+import itertools
 import random
+
+import pytest
 
 from boundkit.kernel import signs
 from boundkit.kernel.context import Context
@@ -18,5 +21,15 @@ def test_it_is_impossible_just_where_z3_says_so(monkeypatch):
     problems = [[algebra.formula(read_claim(text), reduced=False) for text in own] for own in texts]
     quick = [algebra.impossible(problem) for problem in problems]
     monkeypatch.setattr(signs, "_has_small_solution", lambda _: False)
+    monkeypatch.setattr(signs, "_has_clash", lambda _: False)
     assert quick == [algebra.impossible(problem) for problem in problems]
     assert set(quick) == {True, False}
+
+
+@pytest.mark.parametrize("sides", ["x*y, 0", "0, 2*x*y", "-x*y/3, 0"])
+def test_two_conditions_on_one_value_clash_just_where_z3_says_so(sides):
+    algebra, relations = Context().algebra, ("Lt", "Le", "Eq", "Ne", "Ge", "Gt")
+    for first, second in itertools.product(relations, repeat=2):
+        texts = f"{first}(x*y, 0)", f"{second}({sides})"
+        whole = signs.all_of(*(algebra.formula(read_claim(text), reduced=False) for text in texts))
+        assert signs._has_clash(whole) == signs._is_refuted(whole, frozenset(), 0)

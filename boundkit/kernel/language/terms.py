@@ -4,7 +4,7 @@ import itertools
 import operator
 import weakref
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial, reduce
 from typing import NamedTuple
@@ -209,6 +209,12 @@ def conjuncts(statement: Term) -> list[Term]:
     if statement.op != "And":
         return [statement]
     return [part for arg in statement.args for part in conjuncts(arg)]
+
+
+def with_conjuncts(known: tuple[Term, ...], statements: Iterable[Term]) -> tuple[Term, ...]:
+    """`known`, and after them those conjuncts of the statements that are new."""
+    parts = dict.fromkeys([part for statement in statements for part in conjuncts(statement)])
+    return known + tuple([part for part in parts if part not in known])
 
 
 def is_infinite(limit: Term) -> bool:

@@ -1,6 +1,7 @@
 """Arithmetic, cases, equations and induction."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated
 
 from boundkit.kernel import congruence as congruences
@@ -47,14 +48,18 @@ def _with_limits_closed(term: Term) -> Term:
 @rule
 def congruence(goal: Goal) -> list[Goal]:
     claim = goal.claim
-    if wanted := goal.context.lacking(claim):
-        usable = [fact for fact in goal.context.facts if fact.op not in terms.QUANTIFIERS]
-        wanted, usable = ([*map(_with_limits_closed, each)] for each in (wanted, usable))
-        follows = congruences.follows(wanted, usable, goal.context.integers)
-        if follows is None:
-            raise Inconclusive(f"z3 could not decide {claim}")
-        if not follows:
-            raise Rejected(f"{claim} does not follow from the facts given")
+    wanted = [*map(_with_limits_closed, goal.context.lacking(claim))]
+
+    def follows(context: Context, attempts: int) -> bool | None:
+        usable = [_with_limits_closed(fact) for fact in context.facts if fact.op not in terms.QUANTIFIERS]
+        return congruences.follows(wanted, usable, context.integers, attempts)
+
+    if not wanted or any(follows(near, 1) for near in goal.context.narrowed(claim)):
+        return []
+    if (answer := follows(goal.context, congruences.ATTEMPTS)) is None:
+        raise Inconclusive(f"z3 could not decide {claim}")
+    if not answer:
+        raise Rejected(f"{claim} does not follow from the facts given")
     return []
 
 
@@ -152,7 +157,10 @@ def combine(
             require(wanted != "Eq", "an equation follows only from equations")
             context.require(relation(multiplier, ">=", 0), "a combination")
         remainder -= multiplier * value
-    require(not context.algebra.normal(remainder).scale, "the combination does not add up to the claim")
+    is_zero = any(
+        not each.algebra.normal(remainder).scale for each in chain(context.narrowed(remainder), [context])
+    )
+    require(is_zero, "the combination does not add up to the claim")
     strict = (context.entails(relation(c, ">", 0), 1) for c, statement in parts if gap(statement)[1] == ">")
     require(
         wanted != ">" or any(strict), "a strict inequality needs a strict part with a positive multiplier"
