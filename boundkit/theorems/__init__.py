@@ -1,6 +1,7 @@
 """Results and their claims, the evidence for them, and `verify`. Proofs are written in `theorems.logic`."""
 
 from boundkit.theorems.claim_verdicts import Evidence
+from boundkit.theorems.contents import result_ids
 from boundkit.theorems.evidence import (
     Cited,
     InProse,
@@ -11,7 +12,7 @@ from boundkit.theorems.evidence import (
     refute,
 )
 from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport
-from boundkit.theorems.result_files import load, result_ids, verify
+from boundkit.theorems.result_files import load, verify
 from boundkit.theorems.results import Claim, Result
 
 __all__ = [

@@ -21,25 +21,11 @@ from boundkit.progress import progress
 from boundkit.prover import catalogue
 from boundkit.prover.api import write_certificate
 from boundkit.theorems.claim_verdicts import checked
+from boundkit.theorems.contents import result_ids
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.lean import check_lean
 from boundkit.theorems.report import ResultReport, VerifyReport
 from boundkit.theorems.results import Result
-
-# The papers' order, and then the classical bounds. A file in proofs/ that is not listed comes last.
-ORDER = (
-    "max-win condorcet ddag adag randomized-ddag path-errors perceptron-ddag ecoc ternary-ecoc learnability "
-    "vote-gap reordering-adag loss-decoding klautau one-vs-all game-reduction pairing-lower pairing-upper "
-    "fact-1 fact-2 fact-3 fact-4 fact-5 uniform-gap normal-gap "
-    "cantelli chernoff hoeffding bernstein occam binomial-test-set pac-bayes-kl massart "
-    "perceptron online-gradient-descent plurality-vote"
-)
-
-
-def result_ids() -> list[str]:
-    """The ids of the results that come with boundkit, in the papers' order."""
-    found = {path.stem.replace("_", "-") for path in proofs.FOLDER.glob("[a-z]*.py")}
-    return [id for id in ORDER.split() if id in found] + sorted(found.difference(ORDER.split()))
 
 
 def verify(

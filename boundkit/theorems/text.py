@@ -1,4 +1,4 @@
-"""A report of `verify` as text: one table for all results, or the whole story of one."""
+"""A report of `verify` as text: a row for each result, or the whole story of one."""
 
 import re
 import textwrap
@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from boundkit.status import Status
+from boundkit.theorems.contents import SUBJECTS
 from boundkit.theorems.report import ClaimReport, Formula, ResultReport, VerifyReport, is_law
 
-HEADER = ("result", "role", "verdict", "claim, then its range or counterexample")
+HEADER = ("result", "as printed", "repaired", "others", "subject")
+_COLUMNS = (("printed",), ("repaired",), ("ours", "lemma"))
 MOST_WIDTH = 110
 
 _SHORT_BRACKET = re.compile(r"\([^()]{1,24}\)|\[[^][]{1,24}\]")
@@ -33,11 +35,23 @@ class _Line(NamedTuple):
 
 def table_rows(report: VerifyReport) -> Iterator[tuple[str, ...]]:
     for result in report:
-        for number, claim in enumerate(result.claims):
-            assuming = f" [assuming {'; '.join(claim.assumptions)}]" if claim.assumptions else ""
-            detail = claim.reason if claim.verdict in (Status.REFUTED, Status.UNKNOWN) else claim.scope
-            verdict = _verdict(claim).replace(" ", "\n")
-            yield "" if number else result.id, claim.role, verdict, f"{claim.statement}{assuming}\n→ {detail}"
+        cells = (_tally([claim for claim in result.claims if claim.role in roles]) for roles in _COLUMNS)
+        yield result.id, *cells, SUBJECTS.get(result.id, result.title)
+
+
+def _tally(claims: list[ClaimReport]) -> str:
+    """The verdict that all share. Otherwise how many printed claims are refuted, or how many are proved."""
+    verdicts = [claim.verdict for claim in claims]
+    if len(set(verdicts)) <= 1:
+        return "".join(set(verdicts))
+    is_faulty = claims[0].role == "printed" and Status.REFUTED in verdicts
+    told = Status.REFUTED if is_faulty else Status.PROVED
+    return f"{verdicts.count(told)}/{len(verdicts)} {told}"
+
+
+def surprises(report: VerifyReport) -> Iterator[str]:
+    for result, claim in report.surprises:
+        yield f"{result.id}: {_verdict(claim)}: {claim.statement}" + f": {claim.reason}" * bool(claim.reason)
 
 
 def _verdict(claim: ClaimReport) -> str:

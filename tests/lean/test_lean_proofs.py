@@ -8,8 +8,8 @@ import pytest
 from boundkit import proofs
 from boundkit.errors import InputError
 from boundkit.reductions import all_tournaments, make_scheme
+from boundkit.theorems import result_ids
 from boundkit.theorems.lean import STANDARD_AXIOMS, THEOREMS, LeanBuild, LeanTheorem, check_lean
-from boundkit.theorems.result_files import ORDER
 
 SOURCE = proofs.FOLDER / "lean"
 SIZES = (2, 3, 4, 5)
@@ -40,7 +40,7 @@ def test_every_file_and_every_headline_theorem_is_checked():
     headlines = set(re.findall(r"/-- \*\*.*?-/\ntheorem (\w+)", everything, flags=re.DOTALL))
     assert len(headlines) == 16
     assert headlines <= {theorem.name for theorem in THEOREMS}
-    assert {theorem.result for theorem in THEOREMS} <= set(ORDER.split())
+    assert {theorem.result for theorem in THEOREMS} <= set(result_ids())
 
 
 def on_every_tournament(k, expression):

@@ -10,6 +10,7 @@ import sympy
 
 import boundkit as bk
 from boundkit.theorems import Cited, InProse, Result, check, confirm, refute, result_files, text
+from boundkit.theorems.contents import SUBJECTS
 from boundkit.theorems.crosschecks import check_weight_met, each_alone, of_row, refute_with_law
 from boundkit.theorems.logic import Function, If, Sum, assume, derive, integers, log, power2, reals
 
@@ -135,12 +136,40 @@ def test_a_variable_may_be_called_law(law):
     assert "law" in bk.latex(report)
 
 
-def test_the_table(cli, monkeypatch):
+def test_the_table_has_one_line_for_each_result(cli, monkeypatch):
     monkeypatch.setattr(result_files, "result_ids", lambda: ["fact-4", "fact-5"])
     run = cli("verify")
+    _, _, *rows, _, summary, hint = run.out.splitlines()
     assert run.status == 0
-    assert "11/21" in run.out
-    assert "3 proved, 1 refuted: all as expected" in run.out
+    assert [row.split()[:3] for row in rows] == [
+        ["fact-4", "proved", "proved"],
+        ["fact-5", "refuted", "proved"],
+    ]
+    assert summary == "3 proved, 1 refuted: all as expected."
+    assert "boundkit verify ID" in hint
+
+
+def test_a_row_counts_mixed_verdicts_and_a_surprise_is_spelled_out():
+    result = Result("mine", "[red]My title")
+    for role in ("printed", "lemma"):
+        result.claim("true", role=role)(theorem)
+        result.claim("false", role=role, expect="refuted")(lambda: refute(2, exceeds=1))
+    result.claim("only tried")(small_cases)
+    report = bk.verify(result)
+    assert list(text.table_rows(report)) == [("mine", "1/2 refuted", "", "1/3 proved", "[red]My title")]
+    assert list(text.surprises(report)) == ["mine: checked (EXPECTED proved): only tried"]
+
+
+def test_each_result_has_a_subject_that_fits_80_columns():
+    assert list(SUBJECTS) == result_files.result_ids()
+    cells = [
+        max(SUBJECTS, key=len),
+        "1/2 refuted",
+        "1/2 proved",
+        "1/2 proved",
+        max(SUBJECTS.values(), key=len),
+    ]
+    assert len("  ".join(cells)) <= 80
 
 
 def test_the_story_and_the_json(cli):

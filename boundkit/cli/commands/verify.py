@@ -13,17 +13,35 @@ from boundkit.files import PAGE, check_output
 def command(
     targets: Annotated[
         list[str] | None,
-        typer.Argument(metavar="ID or FILE", help="Results to tell in full. A FILE is Python, and is run."),
+        typer.Argument(
+            metavar="ID or FILE",
+            help="Results to tell in full: ids from the table, or your own result files. "
+            "A FILE is Python, and is run.",
+        ),
     ] = None,
-    lean: Annotated[bool, typer.Option("--lean", help="Also check the Lean proofs; needs `lean`.")] = False,
+    lean: Annotated[
+        bool, typer.Option("--lean", help="Also check the second proofs, with the `lean` on the PATH.")
+    ] = False,
     certificates: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="Write each proof's certificate there, for `boundkit recheck`."),
+        typer.Option(
+            metavar="FOLDER",
+            help="Write each proof's certificate there as ID-N.json, for `boundkit recheck`.",
+        ),
     ] = None,
     html: HtmlOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Establish the papers' results, or your own: prove, check or refute each claim."""
+    """Establish the papers' results, or your own: prove, check or refute each claim.
+
+    With no argument, all results are established afresh, and each gets one line. It has the verdicts
+    of the claims as their source prints them, of their repairs, and of the others, which are lemmas
+    and claims of our own. With an ID or a FILE, each claim is told with its hypotheses, its proof
+    or counterexample, and what it trusts.
+
+    The exit status is 0 if every claim gets the verdict that its file expects, which may be refuted.
+    It is 3 if the only surprise is that a solver gave up, and otherwise 1.
+    """
     check_output(html, PAGE, targets or ())
     from boundkit.theorems import text, verify
 
@@ -40,9 +58,11 @@ def command(
             print_text("\n\n".join(text.story(result, columns) for result in report))
         else:
             print_table(text.HEADER, text.table_rows(report))
+            for surprise in text.surprises(report):
+                print_text(f"\n{surprise}")
         print_text(f"\n{report.summary}.")
         if not targets:
-            print_text("`boundkit verify ID` tells one result in full, with all that its proofs trust.")
+            print_text("`boundkit verify ID` gives each claim, with its proof or counterexample.")
         if report.lean is not None:
             print_text(f"\n{report.lean}")
     if not report.ok:
