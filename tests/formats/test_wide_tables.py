@@ -1,4 +1,4 @@
-"""Columns that are converted in blocks give what they give one by one."""
+"""Tables of many columns: they are read in blocks, which give what the columns give one by one."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundkit.errors import InputError
-from boundkit.formats.tables import features, layout, read_dataset
+from boundkit.formats.tables import features, layout, predictions, read_dataset, read_outputs
 
 NUMBERS = ["1", "-2", "0.5", "1.250", "3e2", "+4", ".5"]
 ODDITIES = ["", "?", "NA", "N/A", "NaN", "nan", "-nan", "None", "inf", "1e31", "5%", " 7", "1,250", "red"]
@@ -53,3 +53,10 @@ def test_no_column_of_numbers_and_gaps_is_read_alone(tmp_path, monkeypatch, mark
     data = read_dataset(path)
     np.testing.assert_array_equal(data.X, values)
     assert data.notes[0].startswith("6,000 missing values")
+
+
+def test_names_of_scores_are_matched_a_few_times_each(tmp_path, monkeypatch):
+    path, matched, plain = write(tmp_path / "scores.csv", [["0.5"] * 300] * 4, "."), [], predictions._plain
+    monkeypatch.setattr(predictions, "_plain", lambda name: matched.append(name) or plain(name))
+    assert np.shape(read_outputs(path).y_pred) == (4, 300)
+    assert len(matched) < 10 * 300

@@ -164,7 +164,8 @@ def _roles[Part](
     if len(outputs) > 1:
         raise source.fault(f"the predictions could be any of {spelled(outputs)}; name one with --predicted")
     if truth is None:
-        others = [part for part in names if part not in (outputs or called(_SCORES))]
+        taken = set(outputs or called(_SCORES))
+        others = [part for part in names if part not in taken]
         found = called(_TRUE) or (others if len(others) == 1 < len(names) else [])
         if len(found) != 1:
             among = f": it has {spelled(found or list(names))}" if any(names.values()) else ", by position"
