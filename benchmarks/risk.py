@@ -50,6 +50,12 @@ def _audit(y: Array, scores: Array) -> str:
     return str(bk.audit_outputs(scores, y, columns="classes"))
 
 
+def _as_a_code(k: int) -> Work:
+    y, scores = _logits(50_000, k)
+    code = bk.reductions.make_code("one_per_class", k)
+    return partial(bk.audit_outputs, scores, y, code=code, threshold=3)
+
+
 def _from_a_file(ending: str, rows: int, k: int) -> tuple[Work, Work]:
     y, scores = _logits(rows, k)
     if ending == "npz":
@@ -73,3 +79,7 @@ def cases() -> Iterator[Case]:
         for ending, width in [("npz", 100 if size == "10x" else 1000), ("csv", 10)]:
             name = f"boundkit risk, {rows:,} × {width:,} logits in a .{ending}"
             yield Case(name, size, partial(_from_a_file, ending, rows, width), f"a script with {_PEER}")
+    # Up to 200 classes an audit also finds each class's exact worst case.
+    for size, k in (("small", 100), ("usual", 200), ("10x", 1_000)):
+        name = f"audit_outputs, 50,000 × {k:,} logits as a one-per-class code"
+        yield Case(name, size, partial(_as_a_code, k), warm_up=False)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+
+lazy from threadpoolctl import ThreadpoolController
 
 from boundkit.arguments import check_choice, check_flag
 from boundkit.bounds.inputs import as_column_errors, as_error_matrix, as_places, as_signs, class_names
@@ -149,10 +151,17 @@ def _solved(
     title: str, classes: list[Rivals], case: Callable[[Rivals, Budget], ClassCase], budget: Budget
 ) -> tuple[ClassCase, ...]:
     shown = track(classes, f"Worst case of {title}", len(classes))
-    # Each gets a copy, so that the tables that it works out are not kept for every class.
-    return tuple(
-        case(replace(rivals), share) for rivals, share in zip(shown, budget.shares(len(classes)), strict=True)
-    )
+    shares = zip(shown, budget.shares(len(classes)), strict=True)
+    # The matrix products are small and far apart, so further threads would only spin between them.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        # Each gets a copy, so that the tables that it works out are not kept for every class.
+        return tuple(case(replace(rivals), share) for rivals, share in shares)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the libraries takes longer than a small search does."""
+    return ThreadpoolController()
 
 
 def _refuse_above(count: int, limit: int, what: str) -> None:
