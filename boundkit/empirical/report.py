@@ -9,7 +9,7 @@ from typing import Literal
 lazy import pandas as pd
 
 from boundkit.arguments import check_choice
-from boundkit.empirical import sections
+from boundkit.empirical import outlines, sections
 from boundkit.empirical.records import Json, json_fields
 from boundkit.learn.labels import Label
 from boundkit.notebooks import ShownAsHtml
@@ -455,9 +455,9 @@ class AuditReport(ShownAsHtml):
 
     def to_text(self, *, all_classes: bool = False) -> str:
         """The report as the terminal shows it. Long tables keep their worst rows unless `all_classes`."""
-        return sections.as_text(*self.outline(all_classes))
+        return outlines.as_text(*self.outline(all_classes))
 
-    def outline(self, all_classes: bool = False) -> sections.Outline:
+    def outline(self, all_classes: bool = False) -> outlines.Outline:
         """The heading, summary, tables and notes from which text, pages and LaTeX are made."""
         return sections.outline(self, all_classes)
 

@@ -7,7 +7,7 @@ lazy import pandas as pd
 
 from boundkit.arrays import Rows
 from boundkit.bounds.sources import TEST_SET_BOUND
-from boundkit.empirical import sections
+from boundkit.empirical import outlines, sections
 from boundkit.empirical.confidence import class_limits, risk_of, upper_limit
 from boundkit.empirical.error_limits import ErrorLimit, Grounds
 from boundkit.empirical.numerals import counted
@@ -105,10 +105,10 @@ class RiskBound(ErrorLimit, ShownAsHtml):
             self.class_errors_upper,
         )
 
-    def outline(self, all_classes: bool = False) -> sections.Outline:
+    def outline(self, all_classes: bool = False) -> outlines.Outline:
         """The heading, summary, table and notes from which text, pages and LaTeX are made."""
         k = len(self.classes)
-        return sections.Outline(
+        return outlines.Outline(
             f"{k:,} class{'es' * (k > 1)}, {counted(self.rows, 'held-out row')}",
             sections.statements(self.measured, "The model"),
             [sections.class_limits(self.measured, all_classes)],
@@ -117,7 +117,7 @@ class RiskBound(ErrorLimit, ShownAsHtml):
 
     def to_text(self, *, all_classes: bool = False) -> str:
         """The report as the terminal shows it. A long table keeps its worst rows unless `all_classes`."""
-        return sections.as_text(*self.outline(all_classes))
+        return outlines.as_text(*self.outline(all_classes))
 
     def to_frame(self) -> pd.DataFrame:
         """A data frame with a row for each class."""

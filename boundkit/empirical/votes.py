@@ -59,6 +59,15 @@ class VoteBound(ErrorLimit):
         How often two members name the same wrong class; `None` in the same case.
     shared_rows
         The number of rows that neither of two members saw, as a harmonic mean over the pairs.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> import boundkit as bk
+    >>> X, y = load_wine(return_X_y=True)
+    >>> print(bk.vote_bound(RandomForestClassifier(20, random_state=0).fit(X, y), X, y))
+    With 95% confidence the error on new rows is at most ...
     """
 
     error: float

@@ -93,9 +93,9 @@ class Decoder:
 
     Attributes
     ----------
-    code
+    code : ndarray
         The checked code.
-    weights
+    weights : ndarray
         Classes × columns: how much each column counts for each class.
 
     Examples

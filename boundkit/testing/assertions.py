@@ -26,6 +26,7 @@ from boundkit.reductions import Law, Outcomes, Scheme
 from boundkit.reductions.schemes import SchemeLike, as_scheme, is_shipped
 from boundkit.rounding import Rounding, in_figures
 from boundkit.testing import strategies
+from boundkit.testing.coverage import exactly
 
 BoundLike = bounds.Bound | Callable[..., object]
 Options = dict[str, object]
@@ -313,7 +314,7 @@ def _limits(values: object, k: int) -> list[Fraction]:
 
 def _limit(value: Rational | SupportsFloat | None) -> Fraction:
     if isinstance(value, Rational):
-        return Fraction(int(value.numerator), int(value.denominator))
+        return exactly(value)
     if value is None or np.isnan(float(value)):
         raise InputError(f"the bound is {'None' if value is None else 'NaN'}, not a number")
     rounded = Fraction(float(np.clip(float(value), -2, 2)))

@@ -105,10 +105,11 @@ def assert_coverage(limit: Limit, m: int = 100, delta: float | Fraction = 0.05, 
 def as_chance(name: str, value: float | Fraction) -> Fraction:
     if not isinstance(value, Real) or not 0 < value < 1:
         raise InputError(f"{name} must be between 0 and 1, such as 0.05, not {value!r}")
-    return _exactly(value) if isinstance(value, Rational) else spelled(value)
+    return exactly(value) if isinstance(value, Rational) else spelled(value)
 
 
-def _exactly(value: Rational) -> Fraction:
+def exactly(value: Rational) -> Fraction:
+    """In Python's integers, since numpy's overflow."""
     return Fraction(int(value.numerator), int(value.denominator))
 
 
@@ -119,7 +120,7 @@ def name_of(limit: Limit) -> str:
 def first_missed(value: Any) -> Fraction | None:
     """The least true error that counts as above a limit, or None for NaN."""
     if isinstance(value, Rational):
-        return _exactly(value) + _JUST_ABOVE
+        return exactly(value) + _JUST_ABOVE
     try:
         if isinstance(value, str | complex):  # float() would take a text, or drop numpy's imaginary part
             raise TypeError

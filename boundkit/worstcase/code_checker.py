@@ -11,12 +11,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
-from boundkit.reductions.codes import Zeros
+from boundkit.reductions.codes import Code, Zeros
 from boundkit.worstcase.output_laws import OutputLaw
 
-Code = NDArray[np.int8]
 Matrix = Sequence[Sequence[Fraction]]
 
 

@@ -84,6 +84,8 @@ class WorstCase:
     ----------
     title
         The scheme or the code, in words.
+    cases
+        Each class's exact lower and upper value and its certificate, which the properties read.
     floats
         Whether the numbers are given as floats.
     independent
