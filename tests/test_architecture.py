@@ -9,7 +9,7 @@ import boundkit
 
 PACKAGE = Path(boundkit.__file__).parent
 LAYERS = [
-    ["errors", "status", "proofs", "rounding", "notebooks"],
+    ["errors", "status", "proofs", "rounding", "notebooks", "text_tables"],
     ["arguments", "arrays", "files", "processes", "progress"],
     ["kernel"],
     ["notation", "reductions"],

@@ -8,12 +8,10 @@ from enum import IntEnum
 from typing import Annotated, Any
 
 import typer
-lazy from rich import box
 lazy from rich.console import Console
-lazy from rich.table import Table
-lazy from rich.text import Text
 
 from boundkit.status import Status
+lazy from boundkit.text_tables import text_table
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
@@ -52,15 +50,6 @@ def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Iterable[int] = ()
 ) -> None:
     """Print rows under a header; `right` lists the columns that hold numbers."""
-    numeric = set(right)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, title in enumerate(header):
-        table.add_column(
-            Text(plain(title)), justify="right" if column in numeric else "left", overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(plain(str(cell)), style=_VERDICT_STYLES.get(str(cell), "")) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
-    with console.capture() as drawn:
-        console.print(table)
-    print(re.sub(r" +$", "", drawn.get(), flags=re.MULTILINE), end="")
+    cells = ([plain(str(cell)) for cell in row] for row in rows)
+    terminal = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
+    print(text_table(list(map(plain, header)), cells, set(right), terminal, _VERDICT_STYLES))

@@ -1,47 +1,25 @@
-"""An audit in words and tables of plain text, for pages to lay out, and their layout in the terminal."""
+"""An audit in words and tables of plain text."""
 
 import math
-import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from rich.cells import cell_len
 lazy import pandas as pd
 
 from boundkit.arguments import listed
 from boundkit.empirical.numerals import at_most, between, closely, counted, fixed, in_full, percent
+from boundkit.empirical.outlines import Outline, Section
 from boundkit.rounding import Rounding, in_figures, spelled, to_float
 lazy from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
 
-WIDTH = 100
 SHORT_TABLE = 12  # a longer table is cut down to its worst rows
 PAIRS_WIDTH = 56  # the pairs after the first are named as long as they fit
 ASSUMPTIONS = (
     "the held-out rows are independent draws, like the new rows",
     "they were not used in training or choosing the model",
 )
-
-
-@dataclass(frozen=True)
-class Section:
-    """A titled table. `right` lists the columns of numbers, and a header may break its line."""
-
-    title: str
-    text: str
-    header: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
-    right: Sequence[int] = ()
-
-
-class Outline(NamedTuple):
-    """A report in the order in which to read it."""
-
-    heading: str
-    summary: list[str]
-    sections: list[Section]
-    notes: Sequence[str] = ()
 
 
 class Measured(NamedTuple):
@@ -439,37 +417,3 @@ def _margins(margins: MarginAudit, most: int | None) -> Section:
 
 def _cut(kept: Sequence[object], everything: Sequence[object], which: str) -> str:
     return f" (the {len(kept)} {which} of {len(everything):,})" if len(kept) < len(everything) else ""
-
-
-def as_text(heading: str, summary: list[str], sections: list[Section], notes: Sequence[str]) -> str:
-    parts = [heading, _bullets(summary), *map(_section_text, sections)]
-    return "\n\n".join([*parts, f"Notes\n{_bullets(notes)}"] if notes else parts)
-
-
-def _section_text(section: Section) -> str:
-    """The title, the wrapped text and the table."""
-    lines = [section.title, *textwrap.wrap(section.text, WIDTH, initial_indent="  ", subsequent_indent="  ")]
-    return "\n".join([*lines, "", *_text_table(section)] if section.rows else lines)
-
-
-def _bullets(sentences: Sequence[str]) -> str:
-    return "\n".join(
-        textwrap.fill(sentence, WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
-        for sentence in sentences
-    )
-
-
-def _text_table(section: Section) -> list[str]:
-    upper, _, lower = zip(*(title.rpartition("\n") for title in section.header), strict=True)
-    header = [list(upper), list(lower)] if any(upper) else [list(lower)]
-    widths = [max(map(cell_len, column)) for column in zip(*header, *section.rows, strict=True)]
-
-    def line(cells: list[str]) -> str:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
-        padded = [
-            gaps[column] + cell if column in section.right else cell + gaps[column]
-            for column, cell in enumerate(cells)
-        ]
-        return f"  {'  '.join(padded)}".rstrip()
-
-    return [line(cells) for cells in [*header, ["-" * width for width in widths], *section.rows]]
