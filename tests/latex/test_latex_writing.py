@@ -140,7 +140,7 @@ def compile_latex(program, tmp_path):
 
 
 def in_plain_article(body):
-    packages = "amsmath,amssymb,booktabs,longtable,graphicx"
+    packages = "amsmath,amssymb,booktabs,graphicx"
     return (
         rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{body}" + "\n\\end{document}"
     )
@@ -167,11 +167,32 @@ def test_hostile_text_and_long_formulas_fit_a_plain_article(compile_latex):
     bound = bk.Bound(HOSTILE[1], names, assumptions=HOSTILE, source=HOSTILE[5])
     checked = bk.check_latex(r"\[ \|\input{x}_\#\| + f(x) \le x \le x^2 = \foo{#} \]", suggestions=False)
     verdicts = [bk.prove("x*y <= (x**2 + y**2)/2"), bk.prove("x <= x**2")]
-    many = table(["class", "error"], [[f"class {i}", "1%"] for i in range(100)], [1], 40)
+    many = table(["class", "error"], [[f"class {i}", "1%"] for i in range(100)], [1])
     written = bk.latex([audit, chain, bound, checked, *verdicts, *bk.bounds.catalogue().values()])
     assert r"R\&D \$5\_a\$" in written and r"\textless{}b\textgreater{}" in written and r"\toprule" in written
-    assert "longtable" in many and "longtable" not in bk.latex(verdicts)
+    assert many.count(r"\toprule") == 3 and all(f"class {i} &" in many for i in range(100))
     compile_latex(in_plain_article(f"{written}\n\n{many}"))
+
+
+def test_what_is_short_is_written_plainly():
+    chain = bk.Derivation("(1 - x)**2", assuming="0 <= x <= 1").le("1 - x", "a square")
+    assert r"(1 - x)^{2} &\le 1 - x \qquad \text{(a square)}" in bk.latex(chain)
+    assert not re.search("allowbreak|resizebox|parbox", bk.latex([chain, bk.bounds.vc, bk.bounds.ddag]))
+
+
+def test_what_is_long_fits_a_narrow_column(compile_latex):
+    product = "*".join(f"log(m/{i})" for i in range(2, 25))
+    inside = "+".join(f"m/{i}" for i in range(2, 40))
+    long = [product, f"log({inside})", f"sqrt({inside})", f"m*floor(2*log({inside}))**2"]
+    chain = bk.Derivation("m")
+    for formula in long:
+        chain.le(formula, "W" * 60, cited="a lemma")
+    scores = np.random.default_rng(0).normal(size=(100, 50))
+    audit = bk.audit_outputs(scores[:, :6], np.arange(100) % 4)
+    written = bk.latex(
+        [*long, chain, audit, bk.audit_outputs(scores, np.arange(100) % 50, columns="classes")]
+    )
+    compile_latex(in_plain_article(written).replace("{article}", "[twocolumn]{article}"))
 
 
 def test_a_comparison_compiles(compile_latex):

@@ -27,7 +27,7 @@ def command(
     """Export statements, proofs and counterexamples to LaTeX: all of them, or those named.
 
     Each result is proved afresh, and the exit status is 1 if a claim does not get the verdict that it
-    expects. Without --standalone the output needs amsmath, amssymb, booktabs, longtable and graphicx.
+    expects. Without --standalone the output needs amsmath, amssymb, booktabs and graphicx.
     With --json it is under latex, and results has each part's id and latex.
 
     \b

@@ -1,4 +1,4 @@
-"""Export to LaTeX. Fragments need amsmath, amssymb, booktabs, longtable and graphicx at most."""
+"""Export to LaTeX. Fragments need amsmath, amssymb, booktabs and graphicx at most."""
 
 from boundkit.formats.latex.export import latex, notebook_latex
 

@@ -22,9 +22,6 @@ lazy from boundkit.paper.derivation import Derivation
 lazy from boundkit.paper.report import CheckReport
 lazy from boundkit.prover import Verdict
 
-# The width of a line in ems of \footnotesize: in a plain article, and in our own document.
-ARTICLE_TABLE_EMS, DOCUMENT_TABLE_EMS = 40, 54
-
 
 def latex(
     thing: object,
@@ -35,8 +32,8 @@ def latex(
 ) -> str:
     r"""Write a formula, a bound, a proof or a report as LaTeX.
 
-    The output is ASCII, with users' names and text escaped. It needs at most amsmath, amssymb, booktabs,
-    longtable and graphicx. An upper bound is rounded up, and a lower one down.
+    The output is ASCII, with users' names and text escaped. It needs at most amsmath, amssymb, booktabs
+    and graphicx. An upper bound is rounded up, and a lower one down.
 
     | given | written as |
     |---|---|
@@ -81,8 +78,8 @@ def latex(
         sentence = sentences.at_values(writer, thing.enclose(sentences.FIGURES, **at))
         return layout.document(layout.ragged(sentence)) if standalone else sentence
     if standalone:
-        return layout.document(_fragment(thing, writer, DOCUMENT_TABLE_EMS))
-    return writer.math(_formula(thing)) if _is_formula(thing) else _fragment(thing, writer, ARTICLE_TABLE_EMS)
+        return layout.document(_fragment(thing, writer))
+    return writer.math(_formula(thing)) if _is_formula(thing) else _fragment(thing, writer)
 
 
 def _is_test_set_bound(thing: object) -> TypeIs[sympy.Function]:
@@ -132,20 +129,20 @@ def _by_class[T](thing: object, ways: Mapping[str, Callable[..., T]]) -> T:
     )
 
 
-def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
+def _fragment(thing: object, writer: Writer) -> str:
     if _is_formula(thing):
         return layout.display(writer.math(_formula(thing)))
     if _is_test_set_bound(thing):
         thing = binomial_test_set.substitute(**dict(zip(("c", "m", "delta"), thing.args, strict=True)))
     if isinstance(thing, list | tuple):
-        return layout.joined(_fragment(part, writer, table_ems) for part in thing)
+        return layout.joined(_fragment(part, writer) for part in thing)
     ways: dict[str, Callable[..., str]] = {
         "Bound": lambda bound: _bound(bound, writer),
         "Enclosure": partial(sentences.enclosure, writer),
         "Least": partial(sentences.least, writer),
         "Crossings": partial(sentences.crossings, writer),
         "Growth": partial(sentences.growth, writer),
-        "WorstCase": lambda found: sentences.worst_case(found, table_ems),
+        "WorstCase": sentences.worst_case,
         "Verdict": writer.verdict,
         "Derivation": writer.derivation,
         "CheckReport": writer.check_report,
@@ -153,8 +150,8 @@ def _fragment(thing: object, writer: Writer, table_ems: float) -> str:
         "ResultReport": reports.result_report,
         "ClaimReport": reports.claim_report,
         "ErrorLimit": lambda limit: layout.text(limit.sentence),
-        "AuditReport": lambda report: reports.study_report(report, table_ems),
-        "CompareReport": lambda report: reports.study_report(report, table_ems),
+        "AuditReport": reports.study_report,
+        "CompareReport": reports.study_report,
     }
     return _by_class(thing, ways)
 
@@ -200,9 +197,10 @@ def notebook_latex(thing: object) -> str:
         ]
 
     def derivation(chain: Derivation) -> list[str]:
-        where = writer.abbreviations(chain.where)
+        where, (start, steps) = writer.abbreviations(chain.where), writer.chain(chain)
         return [
-            *writer.derivation_rows(chain, layout.notebook_text),
+            f"&{start}",
+            *(rf"&{step} \qquad {layout.notebook_text(remark)}" for step, remark in steps),
             *row("where", where),
             *row(f"{chain.status}", [""]),
             *row("for", writer.conditions(chain.assumptions, chain.integers)),

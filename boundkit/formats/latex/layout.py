@@ -1,51 +1,23 @@
-"""Laying out text and mathematics so that no line is overfull, even at the width of a plain article."""
+"""Text and mathematics that TeX can fit to any line.
+
+TeX does the measuring. What is long is given places to break, and a part that has none is put in a box that
+shrinks if it must. What is short stays as an author would type it.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from boundkit.notation.latex.names import escape_text
 
-LINE_EMS = 32  # an article's line has 34.5, and widths are estimates
+LINE = 60  # characters, as `length` counts them; an article's line holds about 75
 LONGEST_WORD = 12
 
-_PIECE = re.compile(
-    r"\\(?:left|right)(?![A-Za-z])\s*(?:\\[A-Za-z]+|\\.|.)|\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|.",
-    re.DOTALL,
-)
-_BREAKS = (
-    "+",
-    "-",
-    "=",
-    "<",
-    ">",
-    r"\le",
-    r"\ge",
-    r"\ne",
-    r"\leq",
-    r"\geq",
-    r"\wedge",
-    r"\vee",
-    r"\cdot",
-    r"\quad",
-    r"\mid",
-    r"\sim",
-)
-_OPENING, _CLOSING = ("(", r"\lfloor", r"\lceil", r"\langle"), (")", r"\rfloor", r"\rceil", r"\rangle")
-_UNFINISHED = re.compile(
-    rf"(\\math[a-z]+|\\lfloor|\\lceil|\\langle|\\nabla|\(|{'|'.join(map(re.escape, _BREAKS))}) $"
-)
-_WORDS = re.compile(r"\\(?:log|ln|exp|min|max|sup|inf|lim|sinh?|cosh?|tanh?)")
-_WIDTHS = {
-    r"\sum": 1.7,
-    r"\prod": 1.5,
-    r"\sqrt": 1.0,
-    r"\quad": 1.0,
-    r"\qquad": 2.0,
-    "m": 0.9,
-    "w": 0.75,
-    " ": 0.05,
-}
-_FONTS = re.compile(r"\\(?:math[a-z]+|text[a-z]*|operatorname|bar|hat|tilde|displaystyle)")
+_TOKEN = re.compile(r"\\(?:left|right)\b\s*(?:\\[A-Za-z]+|\\.|.)|\\[A-Za-z]+|\\.|.", re.DOTALL)
+_UNPRINTED = re.compile(r"\\(?:left|right|frac|math[a-z]+|text|operatorname|allowbreak)\b|[{}^_]")
+_OPENS, _CLOSES = re.compile(r"\{|\\(begin|left)\b"), re.compile(r"\}|\\(end|right)\b")
+_OPERATOR = re.compile(r"(\{\})?([-+=<>]|\\(leq?|geq?|ne|wedge|vee|cdot|mid|sim|in))")
+_AWAITS_MORE = re.compile(r"(\\(math[a-z]+|lfloor|lceil|langle|nabla)|\\Bigl\S+|\([^()\s]*|\(\S*\),)$")
+_ENDS_A_BRACKET = re.compile(r"\\(Bigr|rfloor|rceil|rangle)")
 
 
 def text(words: object) -> str:
@@ -60,16 +32,6 @@ def text(words: object) -> str:
 
     spelled = " ".join(str(words).split()).replace("<=", "≤").replace(">=", "≥")
     return " ".join(map(breakable, spelled.split(" ")))
-
-
-def text_width(words: str) -> float:
-    """Roughly how many ems plain text takes, erring on the wide side."""
-    shown = "".join(c if "U+" not in escape_text(c) else "[U+WXYZ]" for c in words)
-    widths = {" ": 0.34, **dict.fromkeys(".,:;!iljf()[]'", 0.39), **dict.fromkeys("mMW%@—…", 1.03)}
-    return sum(
-        widths.get(c) or (0.5 if c.isdigit() or c == "/" else 0.56 if c.islower() and c != "w" else 0.8)
-        for c in shown
-    )
 
 
 def notebook_text(words: object) -> str:
@@ -104,120 +66,71 @@ def joined(parts: Iterable[str]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def width(math: str) -> float:
-    """Roughly how many ems a formula takes, erring on the wide side."""
-    return _width(iter(_PIECE.findall(math)))
+def length(source: str) -> int:
+    """How many characters it prints, with spaces. A command counts as two."""
+    return len(re.sub(r"\\[A-Za-z]+", "..", _UNPRINTED.sub("", source)))
 
 
-def _width(pieces: Iterator[str], most: int | None = None) -> float:
-    """The width up to the closing brace, or of the next `most` things."""
-    total = 0.0
-    while most != 0 and (piece := next(pieces, "}")) != "}":
-        if piece == "{":
-            total += _width(pieces)
-        elif piece in (r"\frac", r"\binom"):
-            total += max(_width(pieces, 1), _width(pieces, 1)) + (0.5 if piece == r"\frac" else 1.6)
-        elif piece in ("^", "_"):
-            total += 0.6 * _width(pieces, 1)
-        elif _FONTS.fullmatch(piece):
-            continue
+def fitted(box: str, room: str = r"\linewidth") -> str:
+    """As it is, or shrunk if TeX finds it too wide."""
+    return rf"\resizebox{{\ifdim\width>{room}{room}\else\width\fi}}{{!}}{{{box}}}"
+
+
+def _words(math: str) -> list[str]:
+    """The formula cut at the spaces outside all braces and stretched brackets."""
+    words, depth = [""], 0
+    for token in _TOKEN.findall(math):
+        depth += bool(_OPENS.match(token)) - bool(_CLOSES.match(token))
+        if token == " " and not depth:
+            words.append("")
         else:
-            total += _WIDTHS.get(piece) or _glyph_width(piece)
-        most = most and most - 1
-    return total
+            words[-1] += token
+    return list(filter(None, words))
 
 
-def _glyph_width(piece: str) -> float:
-    if piece in _BREAKS or _WORDS.fullmatch(piece):
-        return 1.3 if piece in _BREAKS else 0.6 * (len(piece) - 1)
-    return 0.8 if len(piece) > 1 or piece.isupper() else 0.55
+def _breakable(math: str, style: str = "") -> str:
+    """TeX breaks after an operator, but not in a product, a stretched bracket or a fraction."""
+    words, run = [], 0
+    for word in _words(math):
+        if length(word) > LINE:
+            word = _opened(word, style)
+        is_joined = not run or _AWAITS_MORE.search(words[-1]) or _ENDS_A_BRACKET.match(word)
+        run = 0 if _OPERATOR.fullmatch(word) else run + length(word)
+        words.append(word if is_joined or run <= LINE // 3 else rf"\allowbreak {word}")
+    return " ".join(words)
 
 
-def _nesting(piece: str, *, brackets: bool) -> int:
-    if piece == "{" or re.match(r"\\(begin\{|left(?![a-z]))", piece) or (brackets and piece in _OPENING):
-        return 1
-    return -(
-        piece == "}" or bool(re.match(r"\\(end\{|right(?![a-z]))", piece)) or (brackets and piece in _CLOSING)
-    )
+def _opened(word: str, style: str) -> str:
+    """Its outermost brackets get a fixed size, so that they may close on another line."""
+    tokens, depth = [], 0
+    for token in _TOKEN.findall(word):
+        depth -= bool(_CLOSES.match(token))
+        tokens.append(token if depth else re.sub(r"^\\(l)eft\b|^\\(r)ight\b", r"\\Big\1\2", token))
+        depth += bool(_OPENS.match(token))
+    if (opened := "".join(tokens)) != word:
+        return _breakable(opened, style)
+    return word if r"\allowbreak" in word else fitted(f"${style}{word}$", r".9\linewidth")
 
 
-def _chunks(math: str, *, in_brackets: bool = False, in_products: bool = False) -> list[str]:
-    """The formula cut before its outermost operators; or also inside plain brackets, or between factors."""
-    chunks, depth, before = [""], 0, ""
-    for piece in _PIECE.findall(math):
-        factor = in_products and piece not in (*_CLOSING, r"\Bigr", "{", "^", "_", " ")
-        if (
-            depth <= 0
-            and before == " "
-            and (piece in _BREAKS or factor)
-            and not _UNFINISHED.search(chunks[-1][-20:])
-        ):
-            chunks.append("")
-        depth += _nesting(piece, brackets=not in_brackets)
-        chunks[-1] += piece
-        before = piece
-    return [chunk.strip() for chunk in chunks if chunk.strip()]
+def inline(math: str, style: str = "") -> str:
+    """Mathematics in a ragged paragraph."""
+    return f"${style}{_breakable(math, style) if length(math) > LINE else math}$"
 
 
-def _unstretched(math: str) -> str:
-    """Brackets of a fixed size, which may close on another line."""
-    return re.sub(
-        r"\\(left|right)(?![A-Za-z])", lambda found: r"\Bigl" if found[1] == "left" else r"\Bigr", math
-    )
-
-
-def _fitting(math: str, room: float) -> list[str]:
-    """Pieces that fit: cut at operators, inside brackets or between factors, or else shrunk."""
-    pieces = [math]
-    for cut in (
-        lambda part: _chunks(part),
-        lambda part: _chunks(_unstretched(part), in_brackets=True),
-        lambda part: _chunks(part, in_brackets=True, in_products=True),
-        lambda part: [_shrunk(part, room)],
-    ):
-        pieces = [small for piece in pieces for small in (cut(piece) if width(piece) > room else [piece])]
-    return pieces
-
-
-def _shrunk(math: str, room: float) -> str:
-    return (
-        rf"\resizebox{{\ifdim\width>{room:.0f}em {room:.0f}em\else\width\fi}}{{!}}{{$\displaystyle {math}$}}"
-    )
-
-
-def lines(math: str, room: float = LINE_EMS) -> list[str]:
-    """The formula in lines of at most `room` ems. A line that starts in a product gets a times sign."""
-    found: list[str] = []
-    for piece in _fitting(math, room - 3) if width(math) > room else [math]:
-        if found and width(f"{found[-1]} {piece}") <= room - 1:
-            found[-1] += f" {piece}"
-        else:
-            ends_open = not found or re.search(
-                r"(,|\[| \}|\\[a-z]*arrow|\\(sum|prod|sup|inf|max|min|lim)_.*\})$", found[-1]
-            )
-            found.append(
-                piece if ends_open or piece.startswith((*_BREAKS, r"\text{ ")) else rf"\cdot {piece}"
-            )
-    return found
-
-
-def inline(math: str) -> str:
-    """Mathematics in a ragged paragraph, which may break wherever it must."""
-    return "$" + r" \allowbreak ".join(_fitting(math, LINE_EMS * 0.7)) + "$"
+def in_lines(math: str) -> str:
+    """A displayed formula as the text of a paragraph, which TeX breaks into lines."""
+    return r"\lineskiplimit=4pt \lineskip=4pt " + inline(math, r"\displaystyle ")
 
 
 def display(math: str) -> str:
-    rows = lines(math)
-    return (
-        f"\\[\n  {math}\n\\]"
-        if rows == [math]
-        else align(["&" + rows[0], *(rf"&\quad {row}" for row in rows[1:])])
-    )
+    if length(math) <= LINE:
+        return f"\\[\n  {math}\n\\]"
+    return f"\\begin{{center}}\n  {in_lines(math)}\n\\end{{center}}"
 
 
 def unbroken(math: str) -> str:
     """A display that has no place to break, and shrinks if it is too wide."""
-    return f"\\[\n  {_shrunk(math, LINE_EMS)}\n\\]"
+    return f"\\[\n  {fitted(rf'$\displaystyle {math}$')}\n\\]"
 
 
 def array(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -233,7 +146,7 @@ def align(rows: Sequence[str], environment: str = "align*") -> str:
 
 
 def document(body: str, title: str = "") -> str:
-    packages = ["[margin=2.5cm]{geometry}", "{amsmath,amssymb,booktabs,longtable,graphicx}"]
+    packages = ["[margin=2.5cm]{geometry}", "{amsmath,amssymb,booktabs,graphicx}"]
     preamble = [
         r"\documentclass{article}",
         *(rf"\usepackage{package}" for package in packages),

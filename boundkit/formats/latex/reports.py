@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from boundkit.formats.latex.layout import heading, inline, items, joined, ragged, text, width
+from boundkit.formats.latex.layout import heading, inline, items, joined, length, ragged, text
 from boundkit.formats.latex.tables import table
 from boundkit.status import Status
 lazy from boundkit.empirical.compare.report import CompareReport
 lazy from boundkit.empirical.report import AuditReport
 lazy from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport, is_law
 
-LONGEST_LEMMA_EMS = 160
+LONGEST_LEMMA = 330  # characters
 
 
-def study_report(report: AuditReport | CompareReport, ems: float) -> str:
+def study_report(report: AuditReport | CompareReport) -> str:
     title, summary, sections, notes = report.outline(all_classes=True)
     parts = [heading(title), ragged(joined(map(text, summary)))]
     for section in sections:
         parts += [heading(section.title, "subsubsection"), section.text and ragged(text(section.text))]
-        parts += [table(section.header, section.rows, section.right, ems)] if section.rows else []
+        parts += [table(section.header, section.rows, section.right)] if section.rows else []
     return joined([*parts, items(map(text, notes))])
 
 
@@ -81,7 +81,7 @@ def claim_report(claim: ClaimReport, number: str = "", told: set[str] | None = N
 
 def _proof_step(step: Step) -> str:
     """A lemma that would fill a page is named only; `boundkit verify ID` prints it."""
-    long = width(step.formula.latex) > LONGEST_LEMMA_EMS
+    long = length(step.formula.latex) > LONGEST_LEMMA
     return f"{text(step.name)} ({text(step.rule)})" + ("" if long else f": {inline(step.formula.latex)}")
 
 

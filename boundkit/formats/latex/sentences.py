@@ -165,7 +165,7 @@ def growth(writer: Writer, found: Growth) -> str:
     return ragged(f"The bound's leading term is {term}" + f", for positive {signs}" * bool(signs) + ".")
 
 
-def worst_case(found: WorstCase, ems: float) -> str:
+def worst_case(found: WorstCase) -> str:
     lower, upper = max(case.lower for case in found.cases), max(case.upper for case in found.cases)
     most = f"at most {_limit(upper, Rounding.UP, 'the error')}"
     reached = (
@@ -190,7 +190,7 @@ def worst_case(found: WorstCase, ems: float) -> str:
         f"With the given errors of the binary classifiers, the error of {text(found.title)} on any class is "
         f"{most}, {assumed}. {reached}. A tie counts as wrong."
     )
-    return joined([ragged(sentence), table(["class", "reached", "limit"], rows, (1, 2), ems)])
+    return joined([ragged(sentence), table(["class", "reached", "limit"], rows, (1, 2))])
 
 
 def _plain(value: Fraction, rounding: Rounding) -> Decimal:

@@ -1,6 +1,6 @@
 """Bounds, verdicts and derivations in LaTeX."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, batched, pairwise
 
 import sympy
@@ -25,7 +25,7 @@ lazy from boundkit.prover.meaning import Remark
 type Formula = str | Term | sympy.Basic | sympy.MatrixBase
 type Names = Mapping[str | sympy.Symbol, str]
 
-SHORT_START_EMS = 9
+SHORT_START = 16  # characters
 MOST_ROWS = 32
 
 
@@ -183,23 +183,16 @@ class Writer:
         ]
         return rf"\par{{\advance\leftskip by {min(step.depth, 5)}em\relax {''.join(parts)}\par}}"
 
-    def derivation_rows(self, derivation: Derivation, words: Callable[[str], str] = math_text) -> list[str]:
-        """A short start and short reasons share the steps' lines; long ones get their own."""
-        start = self.math(derivation.as_given.get(derivation.start, derivation.start))
-        beside = layout.width(start) <= SHORT_START_EMS and bool(derivation.steps)
-        room = layout.LINE_EMS - (layout.width(start) if beside else 0)
-        rows = [] if beside else _continued(layout.lines(start, room))
-        for step in derivation:
-            sign = RELATIONS.get(step.relation, "=")
-            side = self.math(derivation.as_given.get(step.claim.args[1], step.claim.args[1]))
-            found = _continued(layout.lines(f"{sign} {side}", room))
-            remark = _remark(step)
-            if remark and layout.width(found[-1]) + layout.text_width(remark) + 3 <= room:
-                found[-1] += rf" \qquad {words(f'({remark})')}"
-            elif remark:
-                found += [rf"&\qquad {words(line)}" for line in _wrapped(f"({remark})", room - 2)]
-            rows += found
-        return [f"{start} {rows[0]}", *rows[1:]] if beside else rows
+    def chain(self, derivation: Derivation) -> tuple[str, list[tuple[str, str]]]:
+        """The start; and each step's relation and side, with what is said of it."""
+
+        def side(given: Formula) -> str:
+            return self.math(derivation.as_given.get(given, given))
+
+        return side(derivation.start), [
+            (f"{RELATIONS.get(step.relation, '=')} {side(step.claim.args[1])}", _remark(step))
+            for step in derivation
+        ]
 
     def derivation(self, derivation: Derivation) -> str:
         after = [
@@ -209,7 +202,7 @@ class Writer:
         ]
         closing = " ".join(filter(None, after))
         return "\n".join(
-            filter(None, [layout.align(self.derivation_rows(derivation)), closing and ragged(closing)])
+            filter(None, [layout.align(_rows(*self.chain(derivation))), closing and ragged(closing)])
         )
 
     def reading(self, claim: Term) -> str:
@@ -247,8 +240,21 @@ class Writer:
             return [*map(self.maybe_math, assumptions), *self.conditions((), integers)]
 
 
-def _continued(found: list[str]) -> list[str]:
-    return [f"&{found[0]}", *(rf"&\quad {line}" for line in found[1:])]
+def _rows(start: str, steps: list[tuple[str, str]]) -> list[str]:
+    """A short start shares the first step's line. A long step is a paragraph, which TeX breaks."""
+    beside = layout.length(start) <= SHORT_START and bool(steps)
+    taken = layout.length(start) * beside
+    room = r"\dimexpr\linewidth" + (f"-{1 + taken * 0.7:.1f}em" if beside else "") + r"\relax"
+
+    def row(math: str, remark: str = "") -> str:
+        if taken + layout.length(math) + layout.length(text(remark)) <= layout.LINE - 4:
+            return f"&{math}" + rf" \qquad {math_text(remark)}" * bool(remark)
+        said = rf" \qquad {text(remark)}" * bool(remark)
+        paragraph = rf"\raggedright\hangindent=2em {layout.in_lines('{}' + math)}{said}"
+        return rf"&\parbox[t]{{{room}}}{{{paragraph}}}\displaybreak[0]"
+
+    rows = [row(*step) for step in steps]
+    return [f"{start} {rows[0]}", *rows[1:]] if beside else [row(start), *rows]
 
 
 def _remark(step: DerivationStep) -> str:
@@ -256,15 +262,4 @@ def _remark(step: DerivationStep) -> str:
     notes = [step.reason, step.cited and f"cited: {step.cited}"]
     if step.verdict is not None and step.status is not Status.PROVED:
         notes.append(f"refuted: {step.verdict.reason}" if step.status is Status.REFUTED else "not proved")
-    return "; ".join(filter(None, notes))
-
-
-def _wrapped(words: str, room: float) -> list[str]:
-    found = [""]
-    for word in words.split():
-        pieces = [word] if layout.text_width(word) < room else list(word)
-        for piece in [" " + pieces[0], *pieces[1:]]:
-            if layout.text_width(found[-1] + piece) > room:
-                found.append("")
-            found[-1] += piece
-    return [line.strip() for line in found]
+    return f"({'; '.join(filter(None, notes))})" * any(notes)
