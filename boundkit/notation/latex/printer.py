@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from functools import cmp_to_key
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -13,6 +12,7 @@ from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.sympy_operations import Binder, Operation
 from boundkit.kernel.language.sympy_stats import is_from_stats, is_random_variable
 from boundkit.notation.latex.names import escape_text, name_to_latex
+from boundkit.notation.latex.usual_forms import has_minus, is_sorted, usual_factors, without_minus
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _COMMAND_OF = {"asin": "arcsin", "acos": "arccos"} | {op: x.latex for op, x in OPERATORS.items() if x.latex}
@@ -53,83 +53,6 @@ def bracket(body: str, opening: str = "(", closing: str = ")") -> str:
     return f"{opening}{body}{closing}" if opening in ("(", "[") else f"{opening} {body} {closing}"
 
 
-def _is_sorted(expression: sp.Expr) -> bool:
-    """Whether the terms stand as sympy leaves them, so that their order is nobody's choice."""
-    rest = list(expression.args[1:] if expression.args[0].is_Number else expression.args)
-    return not any(term.is_Number or term.func is expression.func for term in rest) and rest == sorted(
-        rest, key=cmp_to_key(sp.Basic.compare)
-    )
-
-
-def _has_minus(term: sp.Expr) -> bool:
-    return _has_minus(term.args[0]) if term.is_Mul else bool(term.is_Number and term.is_extended_negative)
-
-
-def _without_minus(term: sp.Expr) -> sp.Expr:
-    if term.is_Number:
-        return -term
-    first = _without_minus(term.args[0])
-    factors = term.args[1:] if first is sp.S.One else (first, *term.args[1:])
-    return factors[0] if len(factors) == 1 else sp.Mul(*factors, evaluate=False)
-
-
-def _place_in_product(factor: sp.Expr) -> int:
-    """Numbers, constants, letters, brackets, functions and sums, in that order, as in 8em (k - 1) log m."""
-    base = factor.base if factor.is_Pow else factor
-    if factor.is_Number:
-        return 0
-    if factor.is_Pow and factor.exp == sp.S.Half:
-        return 5
-    if getattr(base, "name", "") == "epsilon":  # an error rate follows its count: (k - 1) epsilon
-        return 4
-    kinds = {1: sp.NumberSymbol, 2: sp.Symbol | sp.Indexed | sp.Number, 3: sp.Add | sp.ceiling | sp.floor}
-    return next(
-        (place for place, kind in kinds.items() if isinstance(base, kind)), 5 if base.is_Function else 6
-    )
-
-
-def _with_bases(factors: list[sp.Expr]) -> list[sp.Expr]:
-    """log(x) log(y) / log(b)**2, as sympy keeps logarithms to a base, is log_b(x) log_b(y)."""
-    logs = [factor.as_base_exp() for factor in factors if isinstance(factor.as_base_exp()[0], sp.log)]
-    below = [(log, power) for log, power in logs if power.is_negative]
-    if not all(power.is_Integer and len(log.args) == 1 for log, power in logs):
-        return factors
-    if len(below) != 1 or not below[0][0].args[0].is_Atom or sum(power for _, power in logs) != 0:
-        return factors
-    based = [sp.log(log.args[0], below[0][0].args[0], evaluate=False) for log, _ in logs]
-    powers = [
-        log if power == 1 else sp.Pow(log, power, evaluate=False)
-        for log, (_, power) in zip(based, logs, strict=True)
-        if not power.is_negative
-    ]
-    return [factor for factor in factors if not isinstance(factor.as_base_exp()[0], sp.log)] + powers
-
-
-def _with_one_root(factors: list[sp.Expr]) -> list[sp.Expr]:
-    """sqrt(2) sqrt(x) / (2 sqrt(m)), as sympy keeps a root, is sqrt(x / (2m)) where the signs allow."""
-    roots = [factor for factor in factors if factor.is_Pow and factor.exp in (sp.S.Half, -sp.S.Half)]
-    doubtful = [root for root in roots if not root.base.is_nonnegative]
-    if len(roots) < 2 or len(doubtful) > 1 or any(root.exp < 0 for root in doubtful):
-        return factors
-    rest = [factor for factor in factors if factor not in roots]
-    inside = [root.base ** (2 * root.exp) for root in roots]
-    if rest and rest[0].is_Rational and rest[0].p == 1 and rest[0].q in inside:
-        inside.remove(rest[0].q)
-        inside.append(rest.pop(0))
-    return [*rest, sp.Pow(sp.Mul(*inside[::-1]), sp.S.Half, evaluate=False)]
-
-
-def _with_content_out(factors: list[sp.Expr]) -> list[sp.Expr]:
-    """x (2k - 2), as sympy keeps it, is 2 (k - 1) x."""
-    if factors[0].is_Number:
-        return factors
-    for factor in factors:
-        content, rest = factor.primitive() if factor.is_Add and _is_sorted(factor) else (sp.S.One, factor)
-        if content.is_Integer and content > 1:
-            return [content, rest, *(other for other in factors if other is not factor)]
-    return factors
-
-
 def _needs_dot(before: sp.Expr | None, factor: sp.Expr | None, text: str) -> bool:
     """Whether two factors side by side could be taken for a number, a call, a transpose or a difference."""
     if text[0].isdigit() or text.startswith(r"\mathbf{1}") or re.match(r"\\frac\{\d+\}\{\d+\}", text):
@@ -157,15 +80,15 @@ class Printer(LatexPrinter):
     def _signed_terms(self, expression: sp.Expr) -> list[str]:
         """The terms of a sum, each but the first with its sign."""
         terms = list(expression.args)
-        if not self._as_written and _is_sorted(expression):
+        if not self._as_written and is_sorted(expression):
             terms = expression.as_ordered_terms()
-            terms.insert(0, terms.pop(next((i for i, term in enumerate(terms) if not _has_minus(term)), 0)))
+            terms.insert(0, terms.pop(next((i for i, term in enumerate(terms) if not has_minus(term)), 0)))
         pieces: list[str] = []
         for term in terms:
-            size = _without_minus(term) if _has_minus(term) else term
-            grouped = _has_minus(size) or (size.is_Add and bool(pieces or _has_minus(term)))
+            size = without_minus(term) if has_minus(term) else term
+            grouped = has_minus(size) or (size.is_Add and bool(pieces or has_minus(term)))
             body = bracket(self._print(size)) if grouped else self._print(size)
-            sign = "-" if _has_minus(term) else "+"
+            sign = "-" if has_minus(term) else "+"
             pieces.append(f"{sign} {body}" if pieces else sign.strip("+") + body)
         return pieces
 
@@ -173,16 +96,14 @@ class Printer(LatexPrinter):
         return " ".join(self._signed_terms(expression))
 
     def _print_Mul(self, expression: sp.Expr) -> str:
-        if _has_minus(expression):
-            size = _without_minus(expression)
+        if has_minus(expression):
+            size = without_minus(expression)
             return "-" + self._factor(size, last=True)
         factors = list(expression.args)
-        if self._as_written or not _is_sorted(expression):
+        if self._as_written or not is_sorted(expression):
             return self._written_product(factors)
-        factors = sorted(_with_one_root(_with_bases(expression.as_ordered_factors())), key=_place_in_product)
-        factors = _with_content_out(factors)
         above, below, after = [], [], []
-        for factor in factors:
+        for factor in usual_factors(expression):
             if factor.is_Rational:
                 above += [sp.Integer(factor.p)] * (factor.p != 1)
                 below += [sp.Integer(factor.q)] * (factor.q != 1)
