@@ -8,7 +8,6 @@ import pytest
 from scipy import sparse
 
 import boundkit as bk
-from boundkit.empirical.compare import checkpoints as workshop
 from boundkit.empirical.compare import networks, runners
 from boundkit.empirical.compare.splits import splits
 from boundkit.formats.pages import fragment
@@ -51,7 +50,7 @@ def test_test_rows_influence_no_fit_and_no_choice(monkeypatch):
         lambda task, net: learnt.append((task.X_train.tobytes(), net)) or networks.fit(task, net),
     )
     before, after = bk.compare(X, y, **settings), bk.compare(scrambled, y, **settings)
-    assert learnt[: before.fits_made] == learnt[before.fits_made :]
+    assert learnt and learnt[: len(learnt) // 2] == learnt[len(learnt) // 2 :]
     assert [row.hidden_units for row in before.rows] == [row.hidden_units for row in after.rows]
     assert before.rows != after.rows
 
@@ -59,20 +58,35 @@ def test_test_rows_influence_no_fit_and_no_choice(monkeypatch):
 def test_an_interrupted_run_resumes_and_then_cleans_up(alone, monkeypatch, cache_folder):
     done = []
 
-    def interrupted(task, network):
-        if len(done) == 15:
+    def interrupted(task, batch):
+        if len(done) == 7:
             raise KeyboardInterrupt
-        done.append(network)
-        return networks.fit(task, network)
+        done.append(batch.networks)
+        return networks.fit(task, batch)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(runners, "fit", interrupted)
         bk.compare(X, y, **SMALL)
-    next(cache_folder.glob("*/*.npy")).write_bytes(b"damaged")
     resumed = bk.compare(X, y, **SMALL)
-    assert (resumed.fits_reused, resumed.fits_made) == (14, alone.fits_made - 14)
+    assert (resumed.fits_reused, resumed.fits_made) == (sum(done), alone.fits_made - sum(done))
     assert resumed == alone
     assert not list(cache_folder.iterdir())
+
+
+def test_a_damaged_fit_is_made_again(alone, tmp_path):
+    bk.compare(X, y, **SMALL, checkpoint=tmp_path)
+    next(tmp_path.rglob("output.pkl")).write_bytes(b"damaged")
+    mended = bk.compare(X, y, **SMALL, checkpoint=tmp_path)
+    assert mended == alone and 0 < mended.fits_made < mended.fits_reused
+    assert bk.compare(X, y, **SMALL, checkpoint=tmp_path).fits_made == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["boundkit-fits"]
+
+
+def test_a_further_code_costs_only_its_own_fits_and_changes_no_other_row(alone, tmp_path):
+    bk.compare(X, y, **SMALL, checkpoint=tmp_path)
+    wider = bk.compare(X, y, **SMALL | {"codes": ["bch", "one_per_class"]}, checkpoint=tmp_path)
+    assert wider.fits_reused == alone.fits_made
+    assert all(row in wider.rows for row in alone.rows)
 
 
 def test_a_checkpoint_serves_only_the_same_data_and_settings(tmp_path, monkeypatch):
@@ -84,8 +98,15 @@ def test_a_checkpoint_serves_only_the_same_data_and_settings(tmp_path, monkeypat
     assert reused(X, y) == 0
     assert reused(X, y) > 0
     assert reused(nudged, y) == reused(X, (y + 1) % 3) == reused(X, y, random_state=1) == 0
-    monkeypatch.setitem(networks.settings(), "alpha", 0.5)
+    monkeypatch.setitem(networks.SETTINGS, "alpha", 0.5)
     assert reused(X, y) == 0
+
+
+@pytest.mark.parametrize(("full", "replicated"), [(False, 2), (True, 4)])
+def test_the_report_says_which_splits_measure_bias_and_variance(full, replicated):
+    report = bk.compare(X, y, **SMALL | {"folds": 4, "training_shares": [0.5]}, full=full)
+    assert report.replicated_splits == replicated and report.rows[0].variance is not None
+    assert ("on the first 2 of the 4 splits" in " ".join(str(report).split())) != full
 
 
 def test_processes_give_the_same_result(alone):
@@ -96,18 +117,18 @@ def test_a_cluster_gives_the_same_result_when_a_worker_is_killed(alone, monkeypa
     import psutil
     from distributed import LocalCluster
 
-    save, saved = workshop._save, []
+    run = runners._run_on_cluster
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options) as cluster, cluster.get_client() as client:
         victim = psutil.Process(cluster.workers[0].pid)
 
-        def save_and_kill(file, outputs):
-            save(file, outputs)
-            saved.append(file)
-            if len(saved) == 3:
-                victim.kill()
+        def run_and_kill(client, jobs):
+            for finished in run(client, jobs):
+                yield finished
+                if victim.is_running():
+                    victim.kill()
 
-        monkeypatch.setattr(workshop, "_save", save_and_kill)
+        monkeypatch.setattr(runners, "_run_on_cluster", run_and_kill)
         monkeypatch.setattr(runners, "fit", lambda *job: pytest.fail("a fit ran outside the cluster"))
         assert bk.compare(X, y, **SMALL, scheduler=client.scheduler.address) == alone
         assert not victim.is_running()

@@ -26,7 +26,7 @@ class Slow(LogisticRegression):
     fit = stall
 
 class Stalling:
-    columns = property(stall)
+    columns = networks = property(stall)
 """
 CALLS = {
     "fit": "bk.PairwiseClassifier(Slow(), n_jobs=2).fit(np.eye(3), range(3))",

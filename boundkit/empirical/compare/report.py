@@ -6,9 +6,9 @@ from typing import Literal
 lazy import pandas as pd
 
 from boundkit.empirical.compare.sections import outline
+from boundkit.empirical.outlines import Outline, as_text
 from boundkit.empirical.records import Json, json_fields
 from boundkit.empirical.report import Label
-from boundkit.empirical.sections import Outline, as_text
 from boundkit.notebooks import ShownAsHtml
 
 Outcome = Literal["holds", "reversed", "undecided"]
@@ -61,6 +61,7 @@ class CompareReport(ShownAsHtml):
     fits_made: int = field(compare=False)
     fits_reused: int = field(compare=False)
     notes: tuple[str, ...] = ()  # on the rows: copies, and cells that were filled
+    replicated_splits: int = 0
 
     @property
     def assumption(self) -> str:

@@ -8,13 +8,13 @@ from functools import partial
 import joblib
 lazy from distributed import Client, KilledWorker, as_completed
 
-from boundkit.empirical.compare.networks import Network, Outputs, Task, fit
+from boundkit.empirical.compare.networks import Batch, Outputs, Task, fit
 from boundkit.errors import InputError
 from boundkit.processes import ending_with_us
 
 _CONNECT_SECONDS = 10
 
-Jobs = Sequence[tuple[Task, Network]]
+Jobs = Sequence[tuple[Task, Batch]]
 # Yields each job's number and outputs, in the order in which they finish.
 Runner = Callable[[Jobs], Iterator[tuple[int, Outputs]]]
 
@@ -28,8 +28,8 @@ def open_runner(n_jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
             yield partial(_run_on_cluster, client)
 
 
-def _numbered_fit(number: int, task: Task, network: Network) -> tuple[int, Outputs]:
-    return number, fit(task, network)
+def _numbered_fit(number: int, task: Task, batch: Batch) -> tuple[int, Outputs]:
+    return number, fit(task, batch)
 
 
 def _run_here(n_jobs: int | None, jobs: Jobs) -> Iterator[tuple[int, Outputs]]:
@@ -56,8 +56,8 @@ def _run_on_cluster(client: Client, jobs: Jobs) -> Iterator[tuple[int, Outputs]]
         tasks = {id(task): task for task, _ in jobs}
         sent = {key: client.submit(Task, *task, pure=False) for key, task in tasks.items()}
         futures = [
-            client.submit(partial(_numbered_fit, number, network=network), sent[id(task)], pure=False)
-            for number, (task, network) in enumerate(jobs)
+            client.submit(partial(_numbered_fit, number, batch=batch), sent[id(task)], pure=False)
+            for number, (task, batch) in enumerate(jobs)
         ]
         for future in as_completed(futures, loop=client.loop):
             yield future.result()

@@ -1,7 +1,7 @@
 """A comparison in words and tables, the same in the terminal, on a page and in LaTeX."""
 
 from boundkit.empirical.numerals import between, fixed, in_full, percent
-from boundkit.empirical.sections import Outline, Section
+from boundkit.empirical.outlines import Outline, Section
 from boundkit.rounding import Rounding, in_figures
 lazy from boundkit.empirical.compare.report import CompareReport, Row
 
@@ -52,9 +52,11 @@ def _bits(report: CompareReport) -> Section:
         bias, variance = ("-" if x is None else percent(x) for x in (row.bias, row.variance))
         return [row.model, row.code, percent(row.bit_error), correlation, bias, variance, vapnik]
 
+    some, splits = report.replicated_splits, len(report.rows[0].split_errors)
+    where = f", on the first {some} of the {splits} splits" if 0 < some < splits else ""
     return Section(
         "Bits, bias and variance",
-        "Bias and variance are for the smallest training share. Vapnik's bound counts a bit's weights "
+        f"Bias and variance are for the smallest training share{where}. Vapnik's bound counts a bit's weights "
         "as its VC dimension, which is exact only for PLD. It is vacuous above 1, and left out where there "
         "are more weights than rows.",
         ["model", "code", "bit error", "correlation", "bias", "variance", "Vapnik"],

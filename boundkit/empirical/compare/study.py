@@ -1,5 +1,6 @@
 """`compare`: checks the settings, runs every split, and sums them up."""
 
+import math
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
@@ -80,9 +81,11 @@ def compare(
     shares = _checked_shares(_SHARES[full] if training_shares is None else training_shares)
     codes = _default_codes(len(classes), full) if codes is None else list(dict.fromkeys(_as_list(codes)))
     sizes = _checked_sizes(hidden, _HIDDEN[full]), _checked_sizes(network_hidden, _NETWORK_HIDDEN[full])
-    field = entrants(len(classes), codes, *sizes, random_state)
+    field = entrants(len(classes), features.shape[1], codes, *sizes, random_state)
 
     divisions = list(splits(truth, folds, resamples, random_state))
+    # Bias and variance would otherwise take a third of the time.
+    replicated = 0 if shares[-1] == 1 else len(divisions) if full else math.ceil(len(divisions) / 3)
     study = (features, truth, codes, sizes, shares, folds, resamples, random_state)
     with (
         open_runner(n_jobs, scheduler) as runner,
@@ -90,7 +93,7 @@ def compare(
         progress("Fitting", len(divisions)) as advance,
     ):
         by_split = [
-            Split(features, truth, train, test, (random_state + number) % 2**32).run(
+            Split(features, truth, train, test, (random_state + number) % 2**32, number < replicated).run(
                 field, shares, workshop, advance
             )
             for number, (train, test) in enumerate(divisions)
@@ -110,6 +113,7 @@ def compare(
         fits_made=workshop.made,
         fits_reused=workshop.reused,
         notes=tuple(notes),
+        replicated_splits=replicated,
     )
 
 

@@ -39,6 +39,7 @@ class Split:
     train: Integers
     test: Integers
     seed: int
+    replicated: bool  # whether it measures bias and variance
 
     def run(
         self,
@@ -51,17 +52,15 @@ class Split:
         rng = np.random.default_rng(self.seed)
         inner, held = hold_out(self.train, self.y, rng)
         task = self._task(inner, np.concatenate([held, self.test]))
-        wanted = [
-            network for entrant in field for size in entrant.sizes for network in entrant.networks(size)
-        ]
-        (fitted,) = workshop.fit_all([(task, wanted)], lambda done: advance(done / 2))
+        wanted = [batch for entrant in field for size in entrant.sizes for batch in entrant.batches(size)]
+        (fitted,) = workshop.fit_all([task], wanted, lambda done: advance(done / 2))
         trials = [self._choose_size(entrant, fitted, held) for entrant in field]
 
-        drawn = [*shares, *[shares[-1]] * (REPLICATES - 1)] if shares[-1] < 1 else shares
+        drawn = [*shares, *[shares[-1]] * (REPLICATES - 1)] if self.replicated else shares
         tasks = [self._task(divide(self.train, self.y, share, rng)[0], self.test) for share in drawn]
         chosen = list(zip(field, trials, strict=True))
-        wanted = [network for entrant, trial in chosen for network in entrant.networks(trial.hidden)]
-        refitted = workshop.fit_all([(task, wanted) for task in tasks], lambda done: advance(done / 2))
+        wanted = [batch for entrant, trial in chosen for batch in entrant.batches(trial.hidden)]
+        refitted = workshop.fit_all(tasks, wanted, lambda done: advance(done / 2))
         for entrant, trial in chosen:
             self._score(
                 entrant, trial, shares, [entrant.outputs(fitted, trial.hidden) for fitted in refitted]
@@ -88,7 +87,7 @@ class Split:
     def _score(self, entrant: Entrant, trial: Trial, shares: Sequence[float], outputs: list[Outputs]) -> None:
         predictions = [entrant.predict(output.scores, trial.validation, self.seed) for output in outputs]
         trial.loss_by_share = dict(zip(shares, map(self._loss, predictions), strict=False))
-        if shares[-1] < 1:
+        if self.replicated:
             trial.bias, trial.variance = bias_and_variance(predictions[-REPLICATES:], self.y[self.test])
         bits = entrant.code[self.y[self.test]]
         wrong = (bits != 0) & ((outputs[0].scores > 0) != (bits > 0))
