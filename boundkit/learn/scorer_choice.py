@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from copy import copy
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from sklearn.utils import check_array
 
-from boundkit.arrays import Floats, Integers, row_products
+from boundkit.arrays import Floats, Integers
 from boundkit.learn.kernels import (
     Expansion,
     Part,
@@ -18,36 +18,10 @@ from boundkit.learn.kernels import (
 )
 from boundkit.learn.learners import Learner, has_categories, own_name
 from boundkit.learn.linear import LinearScorer, linear_form
-from boundkit.learn.plain_scorer import Scorer, dense, numeric, probability_score
+from boundkit.learn.plain_scorer import Scorer, dense, probability_score
 from boundkit.learn.rows import Rows
 from boundkit.reductions.designs import Code
 from boundkit.reductions.outcomes import pair_columns
-
-_ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
-    "identity": lambda values: values,
-    "logistic": special.expit,
-    "relu": lambda values: np.maximum(values, 0),
-    "tanh": np.tanh,
-}
-
-
-class NetworkScorer(Scorer):
-    """Multilayer perceptrons, run so that a row's score does not depend on its batch."""
-
-    @property
-    def block_rows(self) -> int:
-        return min(super().block_rows, 2048)
-
-    def prepare(self, X: Rows) -> Rows:
-        return numeric(X, self.learners[0].n_features_in_)
-
-    def _learner_scores(self, index: int, X: Rows) -> Floats:
-        network = self.learners[index]
-        *hidden, (weights, intercept) = zip(network.coefs_, network.intercepts_, strict=True)
-        for layer, offsets in hidden:
-            X = _ACTIVATIONS[network.activation](row_products(X, layer) + offsets)
-        second = special.expit(row_products(X, weights) + intercept)
-        return probability_score(np.hstack([1 - second, second]))
 
 
 class TreeScorer(Scorer):
@@ -98,10 +72,7 @@ def make_scorer(
         if len(set(gammas)) > 1:
             return SeparateKernelScorer(learners, sign, gammas)
         return SharedKernelScorer(learners, sign, shared_expansion(learners, gammas[0], code))
-    names = {own_name(learner) for learner in learners}
-    if names == {"MLPClassifier"}:
-        return NetworkScorer(learners, sign)
-    if names == {"DecisionTreeClassifier"} and not any(map(has_categories, learners)):
+    if all(own_name(tree) == "DecisionTreeClassifier" and not has_categories(tree) for tree in learners):
         return TreeScorer(learners, sign)
     return Scorer(learners, sign)
 

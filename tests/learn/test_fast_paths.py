@@ -17,7 +17,6 @@ from sklearn.linear_model import (
 )
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC, NuSVC
@@ -29,7 +28,6 @@ from boundkit.reductions import SCHEME_NAMES, Outcomes
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
-NETWORK = MLPClassifier((5, 3), solver="lbfgs", max_iter=10)
 UNDERSTOOD = [
     LinearDiscriminantAnalysis(),
     LinearRegression(),
@@ -48,7 +46,6 @@ UNDERSTOOD = [
     make_pipeline(StandardScaler(), LinearSVC()),
     make_pipeline(StandardScaler(with_mean=False), Ridge()),
     DecisionTreeClassifier(max_depth=3),
-    NETWORK,
 ]
 
 
@@ -123,9 +120,7 @@ def boundary_rows(model, X):
     return np.vstack([near, far])
 
 
-@pytest.mark.parametrize(
-    "base", [RidgeClassifier(), SVC(gamma=0.1), SVC(), NETWORK], ids=lambda b: str(b)[:14]
-)
+@pytest.mark.parametrize("base", [RidgeClassifier(), SVC(gamma=0.1), SVC()], ids=lambda b: str(b)[:14])
 @pytest.mark.parametrize(
     "model",
     [PairwiseClassifier(None), PairwiseClassifier(None, "adag"), OutputCodeClassifier(None, "bch")],
