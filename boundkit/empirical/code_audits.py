@@ -47,8 +47,12 @@ class CodeSample:
         truth: Integers,
         coding: Coding,
         design: str | None = None,
+        name: str | None = None,
     ) -> CodeSample:
-        """From the scores and predictions of consecutive blocks of rows. `design` names the kind of code."""
+        """From the scores and predictions of consecutive blocks of rows.
+
+        `design` is the kind of code, for its title, and `name` its entry in the report.
+        """
         code, k, hamming = coding.code, len(coding.code), Coding.of(coding.code, "hamming")
         wrong_bits, (losses, margins) = np.zeros(code.shape, dtype=np.int64), np.zeros((2, *code.shape))
         mistakes, decoded, start = np.zeros((2, k), dtype=np.int64), np.empty_like(truth), 0
@@ -63,10 +67,9 @@ class CodeSample:
                 margins += class_sums(words * scores, true, k)
             by_hamming = predicted if coding.by_theorems else hamming.decode(scores)
             mistakes += [np.bincount(true[chosen != true], minlength=k) for chosen in (predicted, by_hamming)]
-        name = {"dense": "ecoc", "sparse": "ternary_ecoc", None: "ecoc" if code.all() else "ternary_ecoc"}
         title = f"{design.replace('_', '-')} ECOC" if design else "ECOC"
         counts = wrong_bits, losses, margins, mistakes[0], mistakes[1]
-        return cls(name.get(design, f"{design}_ecoc"), title, coding, *counts, decoded)
+        return cls(name or ("ecoc" if code.all() else "ternary_ecoc"), title, coding, *counts, decoded)
 
     def mean_losses(self, class_rows: Integers) -> Floats:
         """classes × columns, in units of the loss at margin 0, and rounded up."""

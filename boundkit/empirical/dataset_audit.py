@@ -1,8 +1,9 @@
 """Auditing a data set: split it, train each pair and each code's columns once, and measure."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from boundkit.arguments import check_choice
-from boundkit.arrays import Integers
+from boundkit.arrays import Booleans, Integers
 from boundkit.empirical.copies import equal_to_any, firsts, originals
 from boundkit.empirical.features import as_features, filling_notes, standardised
 from boundkit.empirical.fitted import audit_opened
@@ -24,14 +25,19 @@ from boundkit.empirical.report import AuditReport, Label
 from boundkit.empirical.report_builder import Options
 from boundkit.errors import InputError
 from boundkit.learn import OutputCodeClassifier, PairwiseClassifier
+from boundkit.learn.cascade import CascadeClassifier, pair_supports
 from boundkit.learn.labels import distinct_labels, named, require_every_class, require_pairing
 from boundkit.learn.learners import Learner
 from boundkit.learn.rows import Rows, as_rows, take
 from boundkit.reductions.decoders import Decoder
-from boundkit.reductions.designs import MOST_CLASSES_FOR_PAIRS, make_code
+from boundkit.reductions.designs import MOST_CLASSES_FOR_PAIRS, Code, make_code
 
 DEFAULT_TEST_SIZE = 0.3
 DEFAULT_CODES = ("dense", "sparse")
+# What stands in for them when an SVM would take too long: a binary code and a ternary one, of easy columns.
+QUICK_CODES = ("one_per_class", "all_pairs")
+# An SVM's training takes about its rows times its support vectors. This many take some twenty seconds.
+MOST_SVM_WORK = 3 * 10**8
 LEARNERS: dict[str, Callable[[], Learner]] = {
     "logistic": lambda: LogisticRegression(max_iter=1000),
     # One width of kernel for all subproblems, which lets them share each support vector's kernel values.
@@ -40,6 +46,11 @@ LEARNERS: dict[str, Callable[[], Learner]] = {
     "mlp": lambda: MLPClassifier((32,), solver="lbfgs", alpha=0.1, max_iter=200),
     "perceptron": lambda: Perceptron(max_iter=300, n_iter_no_change=20),
 }
+_QUICK_CODES_NOTE = (
+    "SVMs for the dense and sparse codes would be slow on these rows, so the codes are one-per-class and "
+    "all-pairs, trained on the pairs' support vectors. Name the codes to train them on all the rows: "
+    "--code dense --code sparse, or codes= in Python."
+)
 
 
 def audit_dataset(
@@ -49,7 +60,7 @@ def audit_dataset(
     learner: str | Learner = "logistic",
     train_rows: int | None = None,
     test_size: float = DEFAULT_TEST_SIZE,
-    codes: str | Sequence[str] | None = DEFAULT_CODES,
+    codes: str | Sequence[str] | None = "auto",
     decoding: str = "hamming",
     name: str = "Data",
     n_jobs: int | None = None,
@@ -81,7 +92,9 @@ def audit_dataset(
         )
     if train_rows is not None and test_size != DEFAULT_TEST_SIZE:
         raise InputError("give train_rows or test_size, not both")
-    designs = [codes] if isinstance(codes, str) else () if codes is None else codes
+    designs = [codes] if isinstance(codes, str) else [] if codes is None else list(codes)
+    if automatic := designs == ["auto"]:
+        designs = list(DEFAULT_CODES)
     matrices = {design: make_code(design, len(classes), seed) for design in designs}
     for matrix in matrices.values():
         Decoder(matrix, decoding)  # refuses now what it would refuse after the training
@@ -95,15 +108,30 @@ def audit_dataset(
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         pairs = PairwiseClassifier(base).set_params(**shared).fit(X_train, taught)
         models: list[PairwiseModel | CodeModel] = [replace(own_pairwise(pairs, pairs), in_use=False)]
+        coder, usual = partial(OutputCodeClassifier, base, decoding=decoding, **shared), DEFAULT_CODES
+        if automatic and learner == "svm":
+            supports = pair_supports(pairs.estimators_, pairs.classes_.searchsorted(taught))
+            if _svm_work(supports, matrices.values()) > MOST_SVM_WORK:
+                coder, usual = (
+                    partial(CascadeClassifier, *coder.args, **coder.keywords, supports=supports),
+                    QUICK_CODES,
+                )
+                matrices = {design: make_code(design, len(classes), seed) for design in usual}
+                notes.append(_QUICK_CODES_NOTE)
+        entries = dict(zip(usual, ("ecoc", "ternary_ecoc"), strict=True))
         for design, code in matrices.items():
-            coded = (
-                OutputCodeClassifier(base, code, decoding=decoding).set_params(**shared).fit(X_train, taught)
-            )
-            models.append(replace(own_code(coded, coded), in_use=False, design=design))
+            coded, entry = coder(code).fit(X_train, taught), entries.get(design, f"{design}_ecoc")
+            models.append(replace(own_code(coded, coded), in_use=False, design=design, name=entry))
     subject = f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}"
     held_out, training = Labelled(X_test, numbers[test]), Labelled(X_train, numbers[train])
     report = audit_opened(subject, models, held_out, training, fresh, options)
     return replace(report, notes=notes + report.notes)
+
+
+def _svm_work(supports: Booleans, codes: Iterable[Code]) -> float:
+    """Rows times support vectors, summed over the codes' columns. The pairs' vectors stand in for theirs."""
+    shares = np.hstack([np.mean(code != 0, axis=0) for code in codes])
+    return float(len(supports) * supports.any(axis=1).sum() * shares @ shares)
 
 
 def _held_apart(

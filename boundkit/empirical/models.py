@@ -120,6 +120,7 @@ class CodeModel(Opened):
     coding: Coding
     scores: Callable[[Rows], Floats]
     design: str | None = None
+    name: str | None = None
 
     def sample(self, X: Rows, truth: Integers) -> CodeSample:
         def parts() -> Iterator[tuple[Floats, Integers]]:
@@ -129,7 +130,7 @@ class CodeModel(Opened):
                     self._require_agreement(self.coding.could_choose(scores, predicted), block)
                 yield scores, self.coding.decode(scores) if predicted is None else predicted
 
-        return CodeSample.collect(parts(), truth, self.coding, self.design)
+        return CodeSample.collect(parts(), truth, self.coding, self.design, self.name)
 
 
 def could_choose(scheme: Scheme, outcomes: Outcomes, predicted: Integers) -> Booleans:

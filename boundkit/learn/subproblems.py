@@ -12,7 +12,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from boundkit.arguments import listed
-from boundkit.arrays import Array, Floats, Integers
+from boundkit.arrays import Array, Booleans, Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner, ignores_column_names, last_step, parameters_named
 from boundkit.learn.rows import Rows, as_rows, take
@@ -38,9 +38,13 @@ class TrainingSet:
     members: Sequence[Integers]
     weights: Floats | None
     metadata: dict[str, object] = field(default_factory=dict)  # other keywords for the learner's `fit`
+    supports: Booleans | None = None  # rows × classes: if given, the rivals against which a row is needed
 
     def rows_of(self, column: Code) -> Integers:
         """The rows that take part in a column, in their first order."""
+        if self.supports is not None:
+            sides = [(column[self.labels] == s) & self.supports[:, column == -s].any(axis=1) for s in (-1, 1)]
+            return np.flatnonzero(sides[0] | sides[1])
         if column.all() and sum(map(len, self.members)) == len(self.labels):
             return np.arange(len(self.labels))
         return np.sort(

@@ -7,7 +7,7 @@ import typer
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, print_json, print_text
 from boundkit.files import PAGE, check_output
-lazy from boundkit.empirical.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, audit_dataset
+lazy from boundkit.empirical.dataset_audit import DEFAULT_TEST_SIZE, audit_dataset
 lazy from boundkit.formats.pages import write_page
 
 Learner = Annotated[
@@ -70,7 +70,7 @@ def command(
         learner=learner,
         train_rows=train_rows,
         test_size=DEFAULT_TEST_SIZE if test_size is None else test_size,
-        codes=[name for name in code or DEFAULT_CODES if name != "none"],
+        codes=[name for name in code or ["auto"] if name != "none"],
         decoding=decoding,
         name=f"{dataset.name} (labels from column {dataset.label!r})" if data else dataset.name,
         n_jobs=jobs,
