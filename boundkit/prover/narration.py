@@ -220,10 +220,14 @@ def _below(lines: list[Line], place: int) -> Iterator[Line]:
 def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> list[Line]:
     """The lines for a step that goes on with its last subgoal, and for the subgoals before that one."""
     rule, goal, (*sides, rest) = found.step["rule"], found.goal, found.subgoals
-    if rule == "lemma" and not found.step["values"] and sides[0].claim is goal.claim:
+    if rule == "lemma" and not found.step["values"]:
         # Such a lemma only sets some facts aside, so its proof can stand in its place.
-        proof, premises = _tell(inferences, depth), _tell(inferences, depth)
-        return premises * (len(premises) > 1) + proof
+        if sides[0].claim is goal.claim:
+            proof, premises = _tell(inferences, depth), _tell(inferences, depth)
+            return premises * (len(premises) > 1) + proof
+        if _is_known(sides[1]):
+            proof, _ = _tell(inferences, depth + 1), _tell(inferences, depth)
+            return _from_facts(sides[0], proof, depth)
     before, after = _shown(goal.claim, goal), _shown(rest.claim, rest)
     if rule == "combine" and _is_known(rest):
         return [(depth, rule, _say("This gives {claim}.", claim=before))]
@@ -256,6 +260,13 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
     if rule == "lemma":
         sentence, fields = _with_functions(sentence, fields, sides[0].claim)
     return [(depth, rule, _say(sentence, **fields)), *proofs]
+
+
+def _from_facts(lemma: Goal, proof: list[Line], depth: int) -> list[Line]:
+    facts = [fact for fact in lemma.assumed if not is_existence(fact)]
+    words = "Since {facts}, {new}." if facts else "We show {new}."
+    line = depth, "lemma", _say(words, facts=terms.conjunction(*facts), new=lemma.claim)
+    return [line, *([] if [rule for _, rule, _ in proof] == ["arithmetic"] else proof)]
 
 
 def _is_cauchy_schwarz(fact: Term, proof: list[Line]) -> bool:

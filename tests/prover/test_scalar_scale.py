@@ -1,5 +1,8 @@
 """Claims that are easy but large: high powers, long products, and many assumptions."""
 
+import random
+from itertools import pairwise
+
 import pytest
 
 import boundkit as bk
@@ -63,3 +66,98 @@ def test_z3_sees_no_more_unknowns_than_are_linked(monkeypatch):
     assert not context.entails(read_claim("exp(x) > z + 4"))
     assert context.given(read_claim("u**2 < 0")).entails(read_claim("exp(x) > z + 4"))
     assert max(script.count("declare-const") for script in scripts) <= 4
+
+
+LINKS = 40
+LETTERS = [f"x{i}" for i in range(LINKS + 1)]
+
+
+def chain(*spellings, missing=None):
+    """Shuffled, with `i` and `j` for the two ends of each link, and the spellings in turn."""
+    links = [spellings[i % len(spellings)].format(i=i, j=i + 1) for i in range(LINKS) if i != missing]
+    return random.Random(0).sample(links, len(links))
+
+
+CHAINS = {
+    "weak": ("x0 <= x40", "x0 < x40", chain("x{i} <= x{j}"), {}),
+    "mixed": ("x0 < x40", "x0 + 1 <= x40", chain("x{i} <= x{j}", "x{j} > x{i}", "Eq(x{i}, x{j})"), {}),
+    "equations": ("Eq(x40, x0 + 40)", "Eq(x40, x0 + 41)", chain("Eq(x{j}, x{i} + 1)"), {}),
+    "offsets": ("x40 <= x0 + 40*c", "x40 <= x0 + 39*c", chain("x{j} <= x{i} + c"), {}),
+    "fractions": ("x40 <= x0 + 40/n", "x40 <= x0 + 39/n", chain("x{j} <= x{i} + 1/n"), {}),
+    "factors": ("x40 <= x0/2**40", "x40 <= x0/2**41", chain("2*x{j} <= x{i}"), {}),
+    "a rate": ("x40 <= r**40*x0", "x40 <= r**41*x0", ["r > 0", *chain("x{j} <= r*x{i}")], {}),
+    "integers": ("x0 + 40 <= x40", "x0 + 40 < x40", chain("x{i} < x{j}"), {"integers": LETTERS}),
+    "entries": ("x[0] <= x[40]", "x[0] < x[40]", chain("x[{i}] <= x[{j}]"), {}),
+    "exp": ("exp(x0) <= exp(x40)", "exp(x0) >= exp(x40)", chain("x{i} <= x{j}"), {}),
+    "log": ("log(x0) < x40", "log(x0) < x40 - 1", ["x0 > 0", *chain("x{i} <= x{j}")], {}),
+    "one text": ("x0 < x40", "x0 > x40", [" < ".join(LETTERS)], {}),
+    "branches": ("x0 <= x40", "y3 <= x3", chain("x{i} <= y{i} <= x{j}") + chain("x{i} <= x{j} + 1"), {}),
+    "means": (
+        "Expectation(x0) <= Expectation(x40)",
+        "Expectation(x0) < Expectation(x40)",
+        chain("Expectation(x{i}) <= Expectation(x{j})"),
+        {"random": LETTERS},
+    ),
+    "norms": (
+        "Norm(x0) < Norm(x40)",
+        "Norm(x0) + 1 < Norm(x40)",
+        chain("Norm(x{i}) < Norm(x{j})"),
+        {"vectors": LETTERS},
+    ),
+}
+
+
+@pytest.mark.parametrize(("true", "false", "assuming", "declared"), CHAINS.values(), ids=CHAINS)
+def test_chains(true, false, assuming, declared):
+    for claim, status in ((true, "proved"), (false, "refuted")):
+        verdict = bk.prove(claim, assuming, timeout=60, **declared)
+        assert (verdict.status, verdict.claim, verdict.assumptions) == (status, claim, tuple(assuming))
+        assert bk.recheck(verdict.certificate).status == status
+
+
+@pytest.mark.parametrize("instead", [[], ["x20 > x21"]])
+def test_a_broken_chain_is_refuted(instead):
+    verdict = bk.prove("x0 <= x40", chain("x{i} < x{j}", missing=20) + instead)
+    values = [verdict.counterexample[name] for name in LETTERS]
+    assert values[0] > values[-1]
+    assert [i for i, (a, b) in enumerate(pairwise(values)) if not a < b] == [20]
+
+
+def test_a_chain_that_closes_on_itself_is_contradictory():
+    assert bk.prove("x0 <= x40", [*chain("x{i} < x{j}"), "x40 <= x0"]).cause == "contradictory"
+
+
+def test_a_factor_of_either_sign_links_nothing():
+    assert bk.prove("x6 <= r**6*x0", [f"x{i + 1} <= r*x{i}" for i in range(6)]).status == "refuted"
+
+
+def test_what_a_dropped_link_needs_for_its_value_still_holds():
+    assert bk.prove("log(x) < x", [f"y{i} > log(x) + {i}" for i in range(10)]).status == "proved"
+
+
+def test_what_is_known_of_a_link_beside_its_rows_is_not_lost():
+    assuming = ["Norm(v) <= x0", *(f"x{i} <= x{i + 1}" for i in range(5))]
+    assert bk.prove("x5 >= 0", assuming, vectors="v").status == "proved"
+    halves = ["Eq(2*k, x0)", *(f"Eq(x{i}, x{i + 1})" for i in range(5))]
+    assert bk.prove("Ne(x5, 1)", halves, integers="k").status == "proved"
+
+
+def test_each_step_for_a_chain_has_a_few_assumptions():
+    steps = bk.prove("x0 < x40", chain("x{i} < x{j}")).certificate["steps"]
+    assert max(len(step.get("assuming", ())) for step in steps) in range(2, 16)
+
+
+@pytest.mark.parametrize(
+    ("sides", "idle", "kind"),
+    [
+        (("Expectation(u)**2", "Expectation(u**2)"), "Expectation(x{i}) > {i}", "random"),
+        (("Expectation(u)**2", "Expectation(u**2)"), "0 <= x{i} <= {j}", "random"),
+        (("Norm(u + v)", "Norm(u) + Norm(v)"), "Norm(x{i}) > {i}", "vectors"),
+        (("Inner(u, v)**2", "Norm(u)**2*Norm(v)**2"), "Inner(x{i}, x{i}) < {j}", "vectors"),
+    ],
+)
+@pytest.mark.parametrize(("sign", "status"), [(" <= ", "proved"), (" >= ", "refuted")])
+def test_idle_random_variables_and_vectors(sides, idle, kind, sign, status):
+    assert (
+        bk.prove(sign.join(sides), chain(idle), timeout=60, **{kind: ["u", "v", *LETTERS]}).status == status
+    )

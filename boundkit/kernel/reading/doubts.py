@@ -94,20 +94,21 @@ def loose_arguments(
 ) -> Iterator[Doubt]:
     """An assumption's x, in f(x) or in a mean, is one number. If the claim lacks it, it may mean all."""
     parts = [part for whole in assumptions for part in terms.conjuncts(whole)]
-    guards = [part for part in parts if part.ops.isdisjoint(_APPLIED) and part.free.isdisjoint(random)]
+    guards = {part for part in parts if part.ops.isdisjoint(_APPLIED) and part.free.isdisjoint(random)}
     others = [
         part for part in parts if part.ops.isdisjoint(MEANS) and (part not in guards or part.op == "Eq")
     ]
     described = {name for part in others for name in part.free}.union(random)  # as by X <= B, or by a law
     for statement in parts:
         named = _variables_in(statement, _APPLIED) - random | _variables_in(statement, MEANS) - described
-        rest = [part for part in parts if part is not statement]
         # A vector that stands in one inequality alone, as y does in Inner(g, y - x) >= 0, says little as one.
         if statement.op in ("<=", "<", ">=", ">") and len(statement.free & vectors) > 1:
-            elsewhere = {*random}.union(*(part.free for part in rest if part.op != "In"))
+            elsewhere = {*random}.union(
+                *(part.free for part in parts if part is not statement and part.op != "In")
+            )
             named |= _variables_in(statement, [statement.op]) & vectors - elsewhere
         if loose := sorted((named & statement.free) - (claim.free - _varied(statement, claim)) - fixed):
-            own = [part for part in rest if part in guards and not part.free.isdisjoint(loose)]
+            own = [x for x in parts if x is not statement and x in guards and not x.free.isdisjoint(loose)]
             general = Term("ITE", terms.conjunction(*own), statement, terms.TRUE) if own else statement
             for name in loose:
                 general = Term("ForAllReal", general, terms.variable(name))

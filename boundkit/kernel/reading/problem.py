@@ -45,7 +45,7 @@ lazy from boundkit.kernel.language.sympy_losses import refuse_lost_means
 lazy from boundkit.kernel.language.sympy_symbols import Symbols
 lazy from boundkit.kernel.language.sympy_terms import name_of, sympy_to_term
 
-MAX_ASSUMPTIONS = 1000
+MAX_ASSUMPTIONS = 2000
 
 
 @dataclass(frozen=True)

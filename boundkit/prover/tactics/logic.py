@@ -45,8 +45,8 @@ def _by_exclusion(parts: list[Term], wanted: Term, draft: Draft) -> Proof:
 def equations(draft: Draft) -> Iterator[tuple[Term, Term]]:
     """Variables that the facts pin to a value, the integer ones last."""
     context = draft.goal.context
-    names = sorted(context.names & draft.goal.claim.free, key=lambda name: (name in context.integers, name))
-    for x in map(terms.variable, names):
+    known = (x for x in shapes.variables(draft.goal.claim) if x.name in context.names)
+    for x in sorted(known, key=lambda x: x.name in context.integers):
         for fact in context.facts:
             if (
                 fact.op == "Eq"

@@ -19,6 +19,7 @@ from boundkit.prover.tactics.sampling import Sample, Space, grid, simplest_betwe
 from boundkit.prover.tactics.shapes import BIG, INEQUALITIES, ROUNDING, is_transcendental
 
 WORK, LONG_WORK = 20_000, 400_000
+_MOST_SIMPLIFIED = 50  # variables; each trial evaluates all the assumptions
 _HUGE = [fmpq(10) ** k for k in (*range(10, 100, 10), 150, 300)]
 _LONG_SUMS = [2**k for k in (9, 12, 16, 24, 40, 64, 128)]
 
@@ -165,7 +166,7 @@ class Hunt:
     def simplified(self, point: Sample) -> Sample:
         """A counterexample with fewer digits, as far as time allows."""
         with suppress(OutOfTime), Clock.share(0.5):
-            for x in self.names * min(2, len(self.names)):
+            for x in self.names[:_MOST_SIMPLIFIED] * min(2, len(self.names)):
                 simpler = (
                     point | {x: v} for v in self._simpler(x, point) if _complexity(v) < _complexity(point[x])
                 )

@@ -1,101 +1,166 @@
-"""Setting aside the assumptions that share no name with the claim, even by way of others."""
+"""Deciding a claim without the assumptions that only link others, or that have nothing to do with it.
 
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Any, Protocol
+The small problem's proof becomes a lemma of the whole, and its point is extended to the other names.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 from flint import fmpq
 
 from boundkit.kernel import certificate, examples
-from boundkit.kernel.context import clusters
-from boundkit.kernel.faults import Rejected
+from boundkit.kernel.context import Context, clusters
+from boundkit.kernel.faults import require
+from boundkit.kernel.fields import as_any
+from boundkit.kernel.finite_laws import Law, LawEvaluator
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.claims import Vocabulary, read_claim
 from boundkit.kernel.language.declarations import KINDS
-from boundkit.kernel.language.terms import Term
-from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics.draft import Clock, OutOfTime
-from boundkit.prover.tactics.sampling import Sample, Space, value_at
+from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.rational import Rational
+from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, OutOfTime, Proof
+from boundkit.prover.tactics.elimination import Elimination
+from boundkit.prover.tactics.linear_facts import Row
+from boundkit.prover.tactics.point_search import PointSearch
+from boundkit.prover.tactics.sampling import default_key
+from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.undecided import Undecided
+from boundkit.prover.written_point import statements_of
+from boundkit.status import Cause
+lazy from boundkit.prover.tactics.local import attempt as local
 
+type Found = dict[str, Any]
 MOST_IGNORED = 3  # so few do no harm, and the proof is plainer with them in place
-Found = dict[str, Any]
+_ARITHMETIC = [{"rule": "defined"}, {"rule": "arithmetic"}]
 
 
-class Attempt(Protocol):
-    def run(self, seconds: float) -> Found: ...
-    def require_example(self, depth: int) -> Found: ...
+def solve(problem: Found, decide: Callable[[Found], Found], *, drops_needless: bool = False) -> Found:
+    """`decide` gives a problem with its verdict. With `drops_needless`, a proof has only what it uses."""
+    claim, *assumptions = statements_of(problem)
+    count = sum(len(terms.conjuncts(whole)) for whole in assumptions)
+    if count <= MOST_IGNORED or count - (parts := _Parts(problem, claim, assumptions)).size <= MOST_IGNORED:
+        return decide(problem)
+    try:
+        found = decide(parts.core)
+    except Undecided as error:
+        if parts.elimination.is_exact or error.cause in (Cause.CONTRADICTORY, Cause.TIME_LIMIT):
+            raise
+        return decide(problem)
+    is_proved = found["verdict"] == "proved"
+    if is_proved and drops_needless:
+        if len(used := parts.behind(found["assuming"])) < len(problem["assuming"]):
+            return solve(problem | {"assuming": used}, decide, drops_needless=True)
+        if len(found["assuming"]) < len(parts.core["assuming"]):
+            return decide(problem)
+    whole = problem | {"verdict": found["verdict"], "steps": parts.proof(found["steps"]) if is_proved else []}
+    with suppress(OutOfTime, *DEAD_ENDS):
+        return whole | parts.point(found)
+    if is_proved and examples.is_satisfiable(certificate.first_goal(problem, dimension=1)):
+        return whole | {"point": None, "point_steps": []}
+    return decide(problem)
 
 
-def solve(problem: Found, seconds: float, attempt: Callable[[Found], Attempt]) -> Found:
-    """The claim is decided without them. Each cluster of them then needs only a point of its own."""
-    idle = _idle(problem) if len(problem["assuming"]) > MOST_IGNORED else []
-    if len(aside := {text for cluster in idle for text in cluster}) <= MOST_IGNORED:
-        return attempt(problem).run(seconds)
-    core = problem | {"assuming": [text for text in problem["assuming"] if text not in aside]}
-    found = attempt(core).run(seconds)
-    point = None if found["point"] is None or found["point_steps"] else _point(problem, idle, attempt)
-    if point is not None:
-        found["point"] |= point
-    elif found["verdict"] == "proved" and examples.is_satisfiable(
-        certificate.first_goal(problem, dimension=1)
-    ):
-        found = {"verdict": "proved", "point": None, "point_steps": [], "steps": found["steps"]}
-    else:
-        return attempt(problem).run(seconds)
-    return found | {"steps": _as_lemma(core, found["steps"])} if found["verdict"] == "proved" else found
+class _Parts:
+    def __init__(self, problem: Found, claim: Term, assumptions: list[Term]) -> None:
+        self.problem, self.claim = problem, claim
+        self.texts = dict(zip(assumptions, problem["assuming"], strict=True))
+        self.kinds = {kind: frozenset(problem[kind]) for kind in KINDS if kind in problem}
+        self.declared = frozenset[str]().union(*(self.kinds[x] for x in self.kinds if x != "integers"))
+        self.elimination = Elimination(claim, assumptions, self.kinds["integers"], self.declared)
+        left = dict.fromkeys(self.elimination.rows.values())
+        kept = [x for x in self.texts if all(row in left for row in self.elimination.given.get(x, ()))]
+        intact = {row for whole in kept for row in self.elimination.given.get(whole, ())}
+        self.rows = {row.statement: row for row in left if row not in intact}
+        needed = claim.free.union(self.kinds.get("sets", ()))  # a set has facts that no assumption states
+        self.idle = [facts for names, facts in clusters((*kept, *self.rows)) if names and not names & needed]
+        aside = {fact for facts in self.idle for fact in facts}
+        self.near = [fact for fact in (*kept, *self.rows) if fact not in aside]
+        self.size = sum(len(terms.conjuncts(whole)) for whole in self.near)
 
+    @cached_property
+    def core(self) -> Found:
+        # What is declared and never used stays with the claim, since each event needs a law.
+        unused = frozenset[str]().union(*self.kinds.values()) - _names([self.claim, *self.texts])
+        return self.part(self.claim, self.near, unused) | {"claim": self.problem["claim"]}
 
-def _idle(problem: Found) -> list[list[str]]:
-    """The clusters that are about plain numbers alone."""
-    declared = {name for kind in KINDS if kind != "integers" for name in problem.get(kind, ())}
-    functions, events, sets = (frozenset(problem.get(kind, ())) for kind in ("functions", "events", "sets"))
-    words = Vocabulary(functions, events=events, sets=sets)
-    texts: dict[Term, str] = {read_claim(text, words): text for text in problem["assuming"]}
-    needed = declared | read_claim(problem["claim"], words).free
-    return [
-        [texts[fact] for fact in facts]
-        for names, facts in clusters(tuple(texts))
-        if names and names.isdisjoint(needed)
-    ]
+    def part(self, claim: Term, assumptions: Iterable[Term], unused: Iterable[str] = ()) -> Found:
+        names = _names([claim, *assumptions]).union(unused)
+        stated = {"claim": claim.text, "assuming": [self.texts.get(x) or x.text for x in assumptions]}
+        return stated | {kind: sorted(names & declared) for kind, declared in self.kinds.items()}
 
+    def behind(self, used: list[str]) -> list[str]:
+        """The assumptions that these of the core's come from."""
+        facts = {x for x, text in zip(self.near, self.core["assuming"], strict=True) if text in used}
+        rows = [row for fact, row in self.rows.items() if fact in facts]
+        facts.update(fact for _, premises in self.elimination.lemmas(rows) for fact in premises)
+        return [text for x, text in self.texts.items() if not facts.isdisjoint([x, *terms.conjuncts(x)])]
 
-def _point(problem: Found, idle: list[list[str]], attempt: Callable[[Found], Attempt]) -> Found | None:
-    point: Found = {}
-    for assuming in idle:
-        if drawn := _one_by_one(assuming, frozenset(problem["integers"])):
-            point |= {write_name(x): str(value) for x, value in drawn.items()}
-            continue
-        try:
+    def proof(self, steps: Proof) -> Proof:
+        """Each lemma is checked with its own few assumptions, and the others are only looked up."""
+        rows: list[Row] = [self.rows[fact] for fact in self.near if fact in self.rows]
+        links = (self.part(fact, premises) for fact, premises in self.elimination.lemmas(rows))
+        lemmas = (step for link in links for step in _as_lemma(link, _ARITHMETIC))
+        return [*lemmas, *_as_lemma(self.core, steps), *_ARITHMETIC]
+
+    def point(self, found: Found) -> Found:
+        """Raises `Rejected` unless the kernel accepts it."""
+        require(found["point"] is not None, "there is none to extend")
+        point, law, dimension = dict(found["point"]), list(found.get("law", ())), found.get("dimension", 1)
+
+        def meet(facts: Iterable[Term]) -> None:
             with Clock.share(0.5):
-                part = attempt({"claim": "0 <= 0", "assuming": assuming, "integers": problem["integers"]})
-                example = part.require_example(5)
-        except Rejected, OutOfTime:
-            return None
-        if example["point"] is None or example["point_steps"]:
-            return None
-        point |= example["point"]
-    return point
+                example = local.example(self.part(terms.TRUE, facts), dimension)
+            point.update(example["point"])
+            law.extend(example.get("law", ()))
+
+        for facts in self.idle:
+            meet(facts)
+        families = {x.name for x in self.elimination.eliminated if x.op == "entry"}
+        entries = [x for x in terms.subterms(Term("And", self.claim, *self.texts)) if x.name in families]
+        fixed = [x for x in (*self.elimination.fixed, *entries) if x not in self.elimination.eliminated]
+        values = dict(self._values(list(dict.fromkeys(fixed)), point, law, dimension)) if fixed else {}
+        point = {key: value for key, value in point.items() if _symbol(key).name not in families}
+        point |= {x.text: value.term.text for x, value in values.items() if x.name in families}
+        for x, value in self.elimination.extended(values).items():
+            if x.name:
+                point[x.text] = value.term.text
+            else:
+                meet([relation(x, "Eq", value.term)])
+        whole = PointSearch(self.problem, Search, is_example=found["verdict"] == "proved")
+        return whole.checked(dimension, (point, law))
+
+    def _values(
+        self, numbers: list[Term], point: Found, tables: list[Found], dimension: int
+    ) -> Iterator[tuple[Term, Rational]]:
+        """A letter or a family that no fact is left of is given the value 0."""
+        claim = terms.conjunction(*(relation(x, "<", 0) for x in numbers))
+        by_formulas = {x.name for x in map(_symbol, point) if any(index.name for index in x.args)}
+        plain = claim.free - by_formulas - self.declared
+        for x in (x for x in terms.subterms(claim) if x.name in plain):
+            point.setdefault(default_key(x) if x.args else x.text, "0")
+        goal = certificate.first_goal(self.part(claim, ()), dimension=dimension)
+        law = Law.read(tables, goal.context.integers, frozenset())
+        closed, entries = examples.closed_at(goal, goal.claim, point, drawn=law.names)
+        for x, statement in zip(numbers, terms.conjuncts(closed), strict=True):
+            if type(value := LawEvaluator(law, entries)(statement.args[0])) is fmpq:
+                yield x, Rational(Fraction(int(value.p), int(value.q)))
+            else:
+                yield x, Context().algebra.normal(statement.args[0])
 
 
-def _one_by_one(assuming: list[str], integers: frozenset[str]) -> Sample | None:
-    """Give each variable in turn a value within its limits, which is quick however many there are."""
-    facts = [part for text in assuming for part in terms.conjuncts(read_claim(text))]
-    about: dict[str, list[Term]] = defaultdict(list)
-    for fact in facts:
-        for x in sorted(fact.free):
-            about[x].append(fact)
-    point: Sample = {}
-    for x, own in about.items():
-        low, high = Space(own, [x], integers).range(x, point)
-        low = low if low is not None else fmpq(0) if high is None else high - 2
-        middle = low + 1 if high is None else (low + high) / 2
-        point[x] = fmpq(middle.floor()) if x in integers else middle
-    return point if all(value_at(fact, point) for fact in facts) else None
+def _symbol(key: str) -> Term:
+    """What a key of a point gives a value."""
+    return as_any(key.replace("[...]", "[0]"))
 
 
-def _as_lemma(core: Found, steps: list[Found]) -> list[Found]:
-    """The kernel then sees the other assumptions only to find the lemma's among them."""
-    goal = certificate.first_goal(core)
+def _names(statements: Iterable[Term]) -> frozenset[str]:
+    return frozenset(name for statement in statements for name, _ in statement.symbols)
+
+
+def _as_lemma(problem: Found, steps: Proof) -> Proof:
+    goal = certificate.first_goal(problem)
     lemma = {
         "rule": "lemma",
         "claim": goal.claim.source,
@@ -103,4 +168,4 @@ def _as_lemma(core: Found, steps: list[Found]) -> list[Found]:
         "integers": sorted(goal.context.integers),
         "values": {},
     }
-    return [lemma, *steps, *({"rule": rule} for rule in ("arithmetic", "defined", "arithmetic"))]
+    return [lemma, *steps, {"rule": "arithmetic"}]

@@ -61,9 +61,10 @@ class Space:
 
     def __init__(self, facts: Sequence[Term], names: Sequence[str], integers: frozenset[str]) -> None:
         self.facts, self.names, self.integers = facts, list(names), integers
-        self.linear = {
-            x: [(f, *line) for f in facts if f.op != "Ne" and (line := solved_for(f, x))] for x in names
-        }
+        self.linear: dict[str, list[tuple[Term, Term, Term]]] = {x: [] for x in names}
+        for fact in (fact for fact in facts if fact.op != "Ne"):
+            for x in filter(self.linear.__contains__, fact.free):
+                self.linear[x] += [(fact, *line)] if (line := solved_for(fact, x)) else []
 
     def contains(self, point: Sample) -> bool:
         return all(value_at(fact, point) for fact in self.facts)

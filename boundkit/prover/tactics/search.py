@@ -52,11 +52,20 @@ def find_certificate(
     stated = {key: value for key, value in problem.items() if value or key not in certificate.KEYS[2]}
     head = {"format": certificate.FORMAT, "version": 1 if certificate.KEYS[2].isdisjoint(stated) else 2}
     Clock.deadline = time.process_time() + seconds * SEARCH_SHARE
-    if effort != Effort.FULL and not (lemmas or steps or induction):
-        return head | local.solve(stated, Effort(effort))
-    attempt = partial(_Attempt, lemmas=lemmas, steps=steps, induction=induction)
-    found = attempt(stated).run(seconds) if lemmas or steps else relevance.solve(stated, seconds, attempt)
-    return head | stated | found
+
+    def decide(part: Found) -> Found:
+        return part | _Attempt(part, lemmas, steps, induction).run(seconds)
+
+    try:
+        if lemmas or steps:
+            return head | decide(stated)
+        if effort == Effort.FULL or induction:
+            return head | relevance.solve(stated, decide)
+        return head | relevance.solve(
+            stated, partial(local.solve, effort=Effort(effort)), drops_needless=True
+        )
+    except OutOfTime:
+        raise Undecided.out_of_time(seconds) from None
 
 
 class _Hopeless(Undecided):

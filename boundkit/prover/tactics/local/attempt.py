@@ -57,26 +57,41 @@ class Points(PointSearch):
 
 def solve(problem: Found, effort: Effort) -> Found:
     """A certificate's keys. That of a proof states only the assumptions that it needs."""
-    events = frozenset(problem.get("events", ()))
-    random = events.union(problem.get("random", ()))
-    thorough = RandomSearch if random else Search
-    descent = partial(Descent, random=random, events=events)
-
-    def at_point(depth: int) -> Descent:
-        return descent(DEPTH, thorough=thorough(depth))
-
     if effort is Effort.COUNTEREXAMPLE:
-        found = _counterexample(Points(problem, at_point, is_example=False))
+        found = _counterexample(_points(problem, is_example=False))
         return problem | {"verdict": "refuted", "steps": []} | found
     before, goal = Clock.left(), certificate.first_goal(problem)
-    stages = [(problem, steps := _proof(goal, descent(DEPTH), effort, thorough(5)))]
+    descent, thorough = _searches(problem, 5)
+    stages = [(problem, steps := _proof(goal, descent, effort, thorough))]
     spent = before - Clock.left()
     with suppress(OutOfTime), Clock.share(0.5), Clock.at_most(GLANCE_SECONDS + spent / 2):
         stages.extend(needs.fewer(problem, steps, with_conditions=spent < GLANCE_SECONDS / 2))
     problem, steps = stages[-1]
-    return (
-        problem | {"verdict": "proved", "steps": steps} | _example(Points(problem, at_point, is_example=True))
-    )
+    return problem | {"verdict": "proved", "steps": steps} | _example(_points(problem, is_example=True))
+
+
+def example(problem: Found, dimension: int) -> Found:
+    """A point in this dimension that meets the assumptions. Raises `Rejected` if none is found."""
+    points = _points(problem, is_example=True)
+    points.dimensions = (dimension,)
+    with suppress(Rejected):
+        return points.constructed([(style, dimension) for style in PLAIN + GENERAL])
+    return points.find(Reach.QUICK)
+
+
+def _searches(problem: Found, depth: int) -> tuple[Descent, Search]:
+    """The quick one and the thorough one."""
+    events = frozenset(problem.get("events", ()))
+    random = events.union(problem.get("random", ()))
+    return Descent(DEPTH, random=random, events=events), (RandomSearch if random else Search)(depth)
+
+
+def _points(problem: Found, is_example: bool) -> Points:
+    def at_point(depth: int) -> Descent:
+        descent, thorough = _searches(problem, depth)
+        return replace(descent, thorough=thorough)
+
+    return Points(problem, at_point, is_example)
 
 
 def _first[T](attempts: Sequence[tuple[Callable[[], T], float]]) -> T | None:
