@@ -1,7 +1,8 @@
 """The names that a derivation defines with `where`, and puts their formulas in place of."""
 
-from contextlib import suppress
+from collections.abc import Mapping
 from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
 
 from boundkit.errors import InputError
 from boundkit.kernel.language import terms
@@ -10,25 +11,24 @@ from boundkit.kernel.language.terms import Term
 
 
 class Abbreviations:
-    def __init__(self) -> None:
-        self._bodies: dict[str, Term] = {}
-
-    def add(self, name: str, body: Term) -> bool:
-        """Whether it can be used, which it cannot if it goes round in a circle."""
-        with suppress(InputError):
-            if name not in _variables(self.expand(body)):
-                self._bodies[name] = body
-        return name in self._bodies
+    def __init__(self, bodies: Mapping[str, Term]) -> None:
+        self._values: dict[str, Term] = {}  # each with the others written out
+        needs = {name: sorted(_variables(body) & bodies.keys()) for name, body in bodies.items()}
+        try:
+            for name in TopologicalSorter(needs).static_order():
+                self._values[name] = self.expand(bodies[name])
+        except CycleError as error:
+            raise InputError(f"{error.args[1][0]} is defined in terms of itself") from None
 
     def _used_in(self, term: Term) -> list[str]:
-        return sorted(_variables(term) & self._bodies.keys(), reverse=True)
+        return sorted(filter(self._values.__contains__, _variables(term)), reverse=True)
 
     def refuse_capture(self, term: Term) -> None:
         """With y = x**2, the y in an integral over x may vary, or keep the value that it has outside."""
         for part in (part for part in terms.subterms(term) if part.op in terms.BINDERS):
             body, index = part.args[:2]
             for name in self._used_in(body):
-                if index.name != name and index.name in self.expand(self._bodies[name]).free:
+                if index.name != name and index.name in self._values[name].free:
                     of_calculus = part.op == "AsFunction"
                     word = "derivative, integral or limit" if of_calculus else part.op.removesuffix("Real")
                     short = terms.variable(name)
@@ -37,19 +37,31 @@ class Abbreviations:
                     )
 
     def expand(self, term: Term) -> Term:
-        for _ in range(MAX_DEPTH):
-            before = term
-            for name in self._used_in(before):
-                term = terms.substitute(term, {name: terms.Lambda(terms.variable(name), self._bodies[name])})
-                if term.depth > MAX_DEPTH or _size(term) > MAX_LENGTH // 5:
-                    raise InputError("with its definitions written out it is too large")
-            if term is before:
-                return term
-        raise InputError("its definitions are nested too deep")
+        values = {
+            name: terms.Lambda(terms.variable(name), self._values[name]) for name in self._used_in(term)
+        }
+        found = terms.substitute(term, values)
+        if values and found.depth > MAX_DEPTH // 2:  # in a long run of them, (a + 1) + 1 has to become a + 2
+            found = _flattened(found)
+        if values and (found.depth > MAX_DEPTH or _size(found) > MAX_LENGTH // 5):
+            raise InputError("with its definitions written out it is too large")
+        return found
 
 
 def _variables(term: Term) -> frozenset[str]:
     return term.free & {name for name, (op, *_) in term.symbols if op == "variable"}
+
+
+def _flattened(term: Term) -> Term:
+    term = terms.rebuild(term, _flattened)
+    if term.op not in ("+", "*"):
+        return term
+    parts = (terms.add if term.op == "+" else terms.multiply)(*term.args)
+    if parts.op != term.op:
+        return parts
+    return terms.folded(
+        term.op, *sorted(parts.args, key=lambda part: (part.op == "number") == (term.op == "+"))
+    )
 
 
 @lru_cache(maxsize=MAX_LENGTH)

@@ -80,7 +80,7 @@ def _narrowed(context: Context, letters: frozenset[str]) -> Context:
         for suffix in _SUFFIXES:
             if symbol := known.get(letter + suffix):
                 symbols[letter + suffix] = symbol
-                if symbol.made_of or symbol.tied_to or symbol.size:
+                if symbol.tied_to or symbol.size or not seen.issuperset(symbol.made_of or ()):
                     more = symbol.tied_to.union(symbol.made_of or (), _letters_in(symbol.size)) - seen
                     seen |= more
                     waiting += sorted(more)

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -89,19 +90,19 @@ class Derivation(ShownAsLatex):
         self.timeout = timeout
         self.steps: list[DerivationStep] = []
         self.as_given: dict[Term, Any] = {}  # sympy expressions, which print better than their terms
-        self._definitions = Abbreviations()
+        self._argument: list[Term] = []  # the claims that can bear on how the assumptions are read
+        self._reading: Problem | None = None
         for assumption in assuming:
             self._assume(assumption)
         self.where = {self._name(name): self._read(value) for name, value in (where or {}).items()}
-        for name, body in self.where.items():
+        for name in self.where:
             if name in (*self.random, *self.events):
                 raise InputError(
                     f"{name} is an abbreviation, and is random if its formula is; do not declare it"
                 )
             if name in (*self.functions, *self.sets):
                 raise InputError(f"{name} is an abbreviation, so it cannot be a function or a set")
-            if not self._definitions.add(name, body):
-                raise InputError(f"{name} is defined in terms of itself")
+        self._definitions = Abbreviations(self.where)
         self.start = self._read(start)
         for name in self.where.keys() & self.vectors:
             self._check_sorts(Term("Norm", terms.variable(name)))
@@ -125,13 +126,17 @@ class Derivation(ShownAsLatex):
         if "induction" in hints:
             hints["induction"] = induction_name(self._givens, hints["induction"])
         steps = [*self.steps, DerivationStep(claim, reason, None, cited, None, hints)]
-        # Every step reads the assumptions as the whole chain does, so a new one may change the earlier ones.
-        claims = [self._written_out(step.claim) for step in steps]
         assumptions = {part.text: part for part in self._written_out_assumptions(steps)}
-        self.steps = [
-            step if step.cited else self._judged(step, self._givens.pose(part.text, assumptions, claims))
-            for step, part in zip(steps, claims, strict=True)
-        ]
+        argument = _telling(self._argument, self._written_out(claim))
+        # Every step reads the assumptions as the whole chain does, so a new one may change the earlier ones.
+        reading = None
+        with suppress(InputError):
+            reading = self._givens.pose(terms.TRUE.text, assumptions, argument)
+        for place in range(len(self.steps) if reading and reading == self._reading else 0, len(steps)):
+            if not steps[place].cited:
+                text = self._written_out(steps[place].claim).text
+                steps[place] = self._judged(steps[place], self._givens.pose(text, assumptions, argument))
+        self.steps, self._argument, self._reading = steps, argument, reading
         return self
 
     def _judged(self, step: DerivationStep, problem: Problem) -> DerivationStep:
@@ -298,3 +303,9 @@ class Derivation(ShownAsLatex):
 
     def __repr__(self) -> str:
         return f"<Derivation {self.status}: {relation_text(read_claim(self.claim, self._givens.vocabulary))}>"
+
+
+def _telling(claims: list[Term], new: Term) -> list[Term]:
+    """With the new claim, unless it has the same free names as they have, and no variable that runs."""
+    is_known = new.free <= frozenset[str]().union(*(claim.free for claim in claims))
+    return claims if is_known and new.ops.isdisjoint({"Gradient", *terms.BINDERS}) else [*claims, new]

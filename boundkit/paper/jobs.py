@@ -15,7 +15,7 @@ lazy from joblib.externals.loky import ProcessPoolExecutor
 
 from boundkit.errors import InputError
 from boundkit.paper.cache import Cache, key_of
-from boundkit.paper.document.formulas import Formula
+from boundkit.paper.document.formulas import Formula, twins_of
 from boundkit.paper.document.options import Options
 from boundkit.paper.records import from_record, to_record
 from boundkit.paper.verdicts.judgement import Judgement, Label
@@ -75,7 +75,8 @@ class Judges(AbstractContextManager):
         def tasks() -> Iterator[_Task]:
             for formula, barred in asked:
                 try:
-                    premises = [x for x in self.document.premises(formula) if barred.isdisjoint(x.sources)]
+                    useless = barred | twins_of(formula)
+                    premises = [x for x in self.document.premises(formula) if useless.isdisjoint(x.sources)]
                     case, digest, originals = self._cases.of(formula, premises)
                 except Exception as error:
                     take(formula, _failure(error))

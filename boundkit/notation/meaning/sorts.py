@@ -121,6 +121,8 @@ def sort_of(phrase: Term, context: Context) -> Sort:
         return MATRIX if sorts[:2] == [VECTOR, VECTOR] else _dominant(x for x in sorts if x is not FUNCTION)
     if op == "gradient":
         return _of_gradient(sorts[0], sorts[1] if args[1:] else VECTOR)
+    if set(sorts) == {NUMBER} and op in ("dot", "/"):  # else each level would be looked at twice
+        return NUMBER
     if op == "dot" and sorts == [VECTOR, VECTOR]:
         return NUMBER
     if op in ("dot", "/"):

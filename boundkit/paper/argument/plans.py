@@ -11,10 +11,11 @@ from boundkit.paper.argument.constants import with_constants
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals, ranking
 from boundkit.paper.argument.rules import Knowledge, Rule
-from boundkit.paper.argument.selection import Offer, defining, limiting, touching
-from boundkit.paper.argument.shapes import lonely_letters
+from boundkit.paper.argument.selection import Offer, chained, defining, limiting, touching
+from boundkit.paper.argument.shapes import atoms, lonely_letters
 
 _MOST_OFFERS = 4
+_FEWEST_LINKS = 3
 
 
 class Plan(NamedTuple):
@@ -44,6 +45,14 @@ class Planner:
     def plans(self, goal: Goal) -> Iterator[Plan]:
         shown = rewriting.with_dependence_shown(goal, self.equations, self.known)
         return filter(self._is_hopeful, self._plans(shown)) if shown else iter(())
+
+    def chain(self, goal: Goal) -> Plan | None:
+        """With all the definitions and hypotheses that lead on from it, if the other plans lack the reach."""
+        links = chained(self.known.rules, goal.claim, goal.scope, self.known)
+        if sum(len(atoms(x.phrase)) > 1 for x in links) < _FEWEST_LINKS or self.hides_a_dependence(goal):
+            return None
+        plan = Plan(goal, tuple({x.phrase: x for x in (*links, *self.plain(goal).offers)}.values()))
+        return plan if self._is_hopeful(plan) else None
 
     def _plans(self, goal: Goal) -> Iterator[Plan]:
         forms: dict[Term, Goal] = {}

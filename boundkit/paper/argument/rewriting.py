@@ -1,17 +1,17 @@
 """Bring the two sides of a step together by definitions and earlier equations."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from boundkit.kernel.language.terms import Term
+from boundkit.kernel.language.terms import Term, subterms
 from boundkit.notation import phrases
 from boundkit.notation.phrases import head_of
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.matching import flattened
 from boundkit.paper.argument.places import Scope, changed, places
 from boundkit.paper.argument.rules import Instance, Knowledge, Rule
-from boundkit.paper.argument.shapes import distance, is_atom, is_named, same, shape
+from boundkit.paper.argument.shapes import atoms, distance, is_atom, is_named, same, shape
 
 _MOST_REWRITES = 5
 _WITHOUT_THEORY = frozenset({"matrix", "argmin", "argmax", "sequence"})
@@ -19,13 +19,21 @@ _BEAM = 2
 _LARGEST = 4000  # characters of a shape
 
 
-class Equation(NamedTuple):
+@dataclass(frozen=True)
+class Equation:
     rule: Rule
     side: int  # the one that is replaced
 
     @property
     def pattern(self) -> Term:
         return self.rule.phrase.args[self.side]
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The shapes of some parts that the pattern fits nowhere without, such as a_3 in a_3 + 1."""
+        if self.rule.general or not self.pattern.ops.isdisjoint(phrases.BINDERS):
+            return frozenset()
+        return frozenset(key for key, is_name in atoms(self.pattern).items() if is_name)
 
 
 def equations_of(rules: Sequence[Rule]) -> list[Equation]:
@@ -74,11 +82,13 @@ def rewritten(goal: Goal, equation: Equation, known: Knowledge, only: str = "") 
 
 def _moves(goal: Goal, equations: Sequence[Equation], known: Knowledge) -> Iterator[Goal]:
     ops, letters = goal.claim.ops, goal.claim.free
+    shapes = set(map(shape, subterms(goal.claim)))
     for equation in equations:
         pattern = equation.pattern
         if (
             not pattern.ops - {"neg", "+", "number"} <= ops
             or not pattern.free - equation.rule.general <= letters
+            or not equation.named <= shapes
         ):
             continue
         everywhere = rewritten(goal, equation, known)

@@ -1,6 +1,6 @@
 """Prove a step from as few of its premises as will do."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -18,9 +18,8 @@ from boundkit.paper.argument.plans import Plan, Planner
 from boundkit.paper.argument.rules import Instance, Knowledge
 from boundkit.paper.argument.selection import Offer
 from boundkit.paper.asking import Asker
-from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role
+from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role, earlier_links
 from boundkit.paper.verdicts.samples import Samples
-from boundkit.paper.verdicts.setting import earlier_links
 from boundkit.prover import catalogue
 from boundkit.prover.effort import SEEMS_FALSE, Effort
 from boundkit.prover.verdict import Verdict
@@ -99,6 +98,9 @@ class _Search:
             spent = sum(x.verdict.cpu_seconds for x in tried.values())
             if len(tried) == _MOST_QUESTIONS or spent > _SHARE_OF_GLANCES * self.timeout:
                 break
+        with suppress(InputError):
+            if chained := self.along_a_chain(goal, tried, effort):
+                return chained
         # What is true of two means is seldom true at each outcome, if a glance did not show it.
         hopeful.sort(key=lambda pair: (not pair[0].start, pair[0].goal.scope.drawn is not None))
         deserving = (pair for pair in hopeful if pair[0].start or _deserves_time(pair[1]))
@@ -111,6 +113,20 @@ class _Search:
             tried[found.question] = longer
         plain = tried.setdefault(plain.question, plain)
         return replace(plain, tried=tuple(tried.values()), misleads=self.planner.hides_a_dependence(goal))
+
+    def along_a_chain(self, goal: Goal, tried: Container[Question], effort: Effort) -> Argument | None:
+        """Only a proof counts: the question may be too long to look for conditions or mends in."""
+        if not (plan := self.planner.chain(goal)) or (posed := self.posed(plan)).question in tried:
+            return None
+        found = self.settled(plan, posed, Effort.GLANCE)
+        is_open = found.verdict.cause is Cause.NOT_FOUND and found.verdict.reason != SEEMS_FALSE
+        if (
+            is_open
+            and effort is Effort.PROOF
+            and _is_about_numbers(posed.question, posed.question.assumptions)
+        ):
+            found = replace(self, timeout=_SHARE_WITH_PREMISES * self.timeout).settled(plan, posed, effort)
+        return found if found.verdict.status is Status.PROVED else None
 
     def without_idle_laws(self, plan: Plan, posed: Argument) -> tuple[Plan, Argument]:
         """A named law leads the prover to work out means that Jensen's or Markov's inequality compares."""
@@ -225,10 +241,15 @@ def _is_stated(condition: Term, question: Question) -> bool:
     return any(values.implies(part, condition) for x in question.assumptions for part in terms.conjuncts(x))
 
 
+def _is_about_numbers(question: Question, assumptions: Iterable[Term]) -> bool:
+    others = {*question.unknown, *question.vectors, *question.random, *question.functions}
+    return all(others.isdisjoint(part.free) for part in (question.claim, *assumptions))
+
+
 def _stands_alone(found: Argument) -> bool:
     """Whether it is about plain numbers, or rests on no step and has one side's letters on the other too."""
     question, claim = found.question, found.question.claim
-    if claim.free.isdisjoint((*question.unknown, *question.vectors, *question.random, *question.functions)):
+    if _is_about_numbers(question, ()):
         return True
     if claim.op not in terms.RELATIONS or any(x.role in ASSERTED for y in found.uses for x in y.sources):
         return False

@@ -1,5 +1,6 @@
 """The few premises that bear on a step, at the values of their letters that it calls for."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -127,6 +128,21 @@ def touching(rules: Sequence[Rule], claim: Term, scope: Scope, known: Knowledge)
     return sorted(filter(promise, offers(rules, [claim], scope, known)), key=promise, reverse=True)
 
 
+def chained(rules: Sequence[Rule], claim: Term, scope: Scope, known: Knowledge) -> list[Offer]:
+    """The definitions and hypotheses that a chain of any length, from part to part, ties to the claim."""
+    links = defaultdict[str, list[Rule]](list)
+    for rule in rules:
+        if rule.phrase.op in RELATIONS and not (rule.general or rule.guards or rule.is_asserted):
+            for key in [shape(rule.phrase.args[0])] if rule.is_definition else atoms(rule.phrase):
+                links[key].append(rule)
+    found: dict[Rule, Instance | None] = {}
+    for key in (reached := list(atoms(claim))):
+        for rule in (rule for rule in links.pop(key, ()) if rule not in found):
+            found[rule] = known.instance(rule, {}, scope)
+            reached += atoms(rule.phrase)
+    return [Offer(instance, instance.seen_from(scope)) for instance in found.values() if instance]
+
+
 def _laws_of_families(rules: Sequence[Rule], claim: Term) -> Iterator[Term]:
     """E[X_i] = 0 limits each term of a sum of the X_i, though no part of the claim looks like it."""
     for rule in rules if not BINDERS.isdisjoint(claim.ops) else ():
@@ -148,4 +164,5 @@ def bearing_on(formula: Formula, premises: Sequence[Premise]) -> list[Term]:
         )
         if len(found) > _MOST_BEARING:
             break
+    found |= dict.fromkeys(x.phrase for x in chained(known.rules, formula.phrase, scope, known))
     return list(found | dict.fromkeys(_laws_of_families(known.rules, formula.phrase)))

@@ -77,7 +77,7 @@ class Definitions:
             for fact in self.scopes.facts_on(head_of(subject).name)
             if fact.standing is Standing.DEFINITION
             and fact.named
-            and _covers(fact.named, fact.general, subject)
+            and (_covers(fact.named, fact.general, subject) if fact.general else fact.named is subject)
         ]
 
     def rival_rules(self, subject: Term, section: int) -> list[Fact]:

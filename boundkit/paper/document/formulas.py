@@ -1,5 +1,6 @@
 """One relation of a paper, and how a later one may use it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -34,6 +35,17 @@ class Formula:
     note: str = ""  # why it was not read, or why it is no claim
     doubts: tuple[str, ...] = ()  # why it may be false on purpose, or rest on words that were not read
     previous: Formula | None = field(default=None, repr=False)  # the link before it in its chain
+
+
+def earlier_links(formula: Formula) -> Iterator[Formula]:
+    while formula.previous:
+        formula = formula.previous
+        yield formula
+
+
+def twins_of(formula: Formula) -> set[Formula]:
+    """One slip spoils two links of a chain, so neither may prove the other, or leave it no counterexample."""
+    return {link for link in earlier_links(formula) if link.role not in GIVEN}
 
 
 class Premise(NamedTuple):

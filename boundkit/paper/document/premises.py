@@ -21,6 +21,7 @@ _MOST_RESULTS = 10
 _LAWS = (r"\sim", "independent")
 _TOOLS = ("lemma", "fact", "proposition", "claim", "observation")  # these seldom rest on a theorem
 _ARITHMETIC = terms.RELATIONS | {"+", "neg", "*", "/", "**", "number", "variable", "subscript", "AsFunction"}
+_OF_NUMBERS = _ARITHMETIC | {"sqrt", "exp", "log", "Abs", "E", "pi", "dot", "decimal"}
 _GENERIC = re.compile(r"\b(?:the|of|for|an?|and|with|inequality|lemma|theorem|bound)\b|['’]s\b")
 
 
@@ -127,6 +128,7 @@ class _Gathering:
                 premise.phrase.free.union(*(x.free for x in premise.guards)) - premise.general
             )
         self._take_live(rounds=1)
+        self._take_chains()
         nearest = sorted(self.found, key=lambda x: (not self.found[x].cited, -x.clock))
         hints = list(self._hints())
         doubtful = (fact.premise._replace(certain=False) for fact in hints)
@@ -245,6 +247,18 @@ class _Gathering:
                     self.letters |= shapes.telling(fact.fixed) if fact.phrase else set()
                     self.letters.update(*(x.free - fact.general for x in fact.listed))
 
+    def _take_chains(self) -> None:
+        """A run of definitions or comparisons of numbers is followed to its end, however long it is."""
+        links = defaultdict[str, list[Fact]](list)
+        for fact in filter(_is_link, self.view.live.difference(self.found)):
+            for name in fact.keys if fact.section == self.place.section else ():
+                links[name].append(fact)
+        for name in (waiting := sorted(self.letters & links.keys())):
+            for fact in links.pop(name, ()):
+                self._take(fact)
+                waiting += shapes.telling(fact.fixed)
+                self.letters |= shapes.telling(fact.fixed)
+
     def _take(self, fact: Fact, *, cited: bool = False) -> None:
         if fact.phrase is None or fact.phrase is TRUE or self.formula in fact.sources:
             return
@@ -301,6 +315,10 @@ class _Gathering:
                 least = max(int(name in counts), 0 if is_limited else starts.get(name, 0))
                 phrase = Term(">=", letter, terms.number(least))
                 yield Premise(phrase, (_taken_for_granted(phrase, self.formula),))
+
+
+def _is_link(fact: Fact) -> bool:
+    return fact.claim.op in terms.RELATIONS and not fact.general and fact.claim.ops <= _OF_NUMBERS
 
 
 def _is_remote(fact: Fact, premise: Premise) -> bool:

@@ -38,6 +38,7 @@ def subjects(phrase: Term) -> list[Term]:
     return [phrase] if is_name(phrase) else []
 
 
+@lru_cache(maxsize=10_000)
 def is_range(phrase: Term) -> bool:
     """Whether it puts names in a set, or compares them with a number."""
     if phrase.op in (*ORDERS, "Ne"):
@@ -51,15 +52,16 @@ def is_plain(phrase: Term) -> bool:
     return is_range(phrase) or (phrase.op in ORDERS and all(map(subjects, phrase.args)))
 
 
-def limits(phrase: Term) -> Iterator[tuple[Term, bool, Term]]:
+@lru_cache(maxsize=10_000)
+def limits(phrase: Term) -> tuple[tuple[Term, bool, Term], ...]:
     """Each name that it limits, whether from below, and by what."""
     if phrase.op in ORDERS:
         low, high = phrase.args[:: 1 if phrase.op[0] == "<" else -1]
-        yield from ((x, True, low) for x in subjects(high))
-        yield from ((x, False, high) for x in subjects(low))
-    elif phrase.op in (r"\in", "range") and len(ends := phrase.args[1:] + phrase.args[1].args) > 0:
+        return (*((x, True, low) for x in subjects(high)), *((x, False, high) for x in subjects(low)))
+    if phrase.op in (r"\in", "range") and len(ends := phrase.args[1:] + phrase.args[1].args) > 0:
         low, high = ends[-2:] if len(ends) in (2, 3) and phrase.op == r"\in" else (ends[0], ends[0])
-        yield from ((x, *end) for x in subjects(phrase) for end in ((True, low), (False, high)))
+        return tuple((x, *end) for x in subjects(phrase) for end in ((True, low), (False, high)))
+    return ()
 
 
 def clashes(old: Term, new: Term, *, may_narrow: bool = False) -> bool:
@@ -68,7 +70,7 @@ def clashes(old: Term, new: Term, *, may_narrow: bool = False) -> bool:
         return False
     if old.op in ("Eq", "Ne") or new.op in ("Eq", "Ne"):
         return set(old.args) == set(new.args) or (old.op == "Eq" and old.args[0] in new.args)
-    before, now = list(limits(old)), list(limits(new))
+    before, now = limits(old), limits(new)
     if not before or not now:
         return old.free == new.free and new.op in ORDERS and (len(old.free) == 1 or not (before or now))
     return any(

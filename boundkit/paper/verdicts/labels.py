@@ -6,7 +6,6 @@ from dataclasses import replace
 from boundkit.paper.document.formulas import ASSERTED, GIVEN, Formula
 from boundkit.paper.document.reading import Document
 from boundkit.paper.verdicts.judgement import Judgement, Label
-from boundkit.paper.verdicts.setting import earlier_links
 
 # It judges formulas, each without the earlier ones that come with it.
 type Run = Callable[[Sequence[tuple[Formula, Set[Formula]]]], Iterable[Judgement]]
@@ -23,15 +22,11 @@ def label_all(document: Document, run: Run, only: Callable[[Formula], bool] = la
     waiting = [formula for formula in document.formulas if formula.role in ASSERTED and only(formula)]
     while waiting:
         found |= zip(waiting, run([(x, barred.get(x, set())) for x in waiting]), strict=True)
-        proved = _proved(found)
         refuted = {formula for formula in found if found[formula].label is Label.REFUTED}
         waiting = []
         for formula, judgement in found.items():
-            twins = {link for link in earlier_links(formula) if link.role not in GIVEN} - proved
-            if judgement.label is not Label.REFUTED and any(
-                x in refuted or x in twins for x in judgement.uses
-            ):
-                barred[formula] = barred.get(formula, set()) | refuted | twins
+            if judgement.label is not Label.REFUTED and not refuted.isdisjoint(judgement.uses):
+                barred[formula] = barred.get(formula, set()) | refuted
                 waiting.append(formula)
     return _worth_reporting(_with_follows(found))
 

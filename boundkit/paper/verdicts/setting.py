@@ -1,7 +1,7 @@
 """The question that a counterexample must answer: the step, under all that narrows its letters."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,17 +11,11 @@ from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.argument.selection import bearing_on
-from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role
+from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role, twins_of
 from boundkit.paper.verdicts.floats import Budget, Point
 from boundkit.paper.verdicts.samples import Samples
 
 _WORK = 200
-
-
-def earlier_links(formula: Formula) -> Iterator[Formula]:
-    while formula.previous:
-        formula = formula.previous
-        yield formula
 
 
 def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
@@ -29,8 +23,7 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
 
     The others would only keep the kernel from checking a point: it cannot see that two roots are equal.
     """
-    # One slip spoils two links of a chain, and either may leave the other no counterexample.
-    links = {link for link in earlier_links(formula) if link.role not in GIVEN}
+    links = twins_of(formula)
     premises = [x for x in premises if links.isdisjoint(x.sources)]
     own = bearing_on(formula, [x for x in premises if all(source.role in GIVEN for source in x.sources)])
     asserted = [phrase for phrase in bearing_on(formula, premises) if phrase not in own]
