@@ -14,13 +14,14 @@ from functools import cache
 import boundkit as bk
 from boundkit.bounds import Bound
 from boundkit.proofs.ddag import worst_law
-from boundkit.reductions import all_tournaments, make_scheme, steps
+from boundkit.reductions import make_scheme, steps
 from boundkit.theorems import Evidence, Result, check
 from boundkit.theorems.crosschecks import (
     check_instance,
     check_same_answers,
     check_weight_met,
     each_alone,
+    forced_tournaments,
     independent_example,
     law_model,
     of_row,
@@ -220,7 +221,7 @@ def for_one_bracket() -> Evidence:
     def agrees(case: tuple[int, int]) -> bool:
         classes, true = case
         row = [(3 * other + 1) % 7 + 1 for other in range(classes)]
-        scheme, games = make_scheme("adag", classes), all_tournaments(classes)
+        scheme, games = make_scheme("adag", classes), forced_tournaments(classes, true)
         heaviest = (scheme.opponents(games, true) @ row).max()
         error = worst_law(scheme, true, row).error(scheme)
         return heaviest == in_subtrees(row, true) and error == min(1, Fraction(int(heaviest), 12))

@@ -17,13 +17,14 @@ from functools import cache
 
 import boundkit as bk
 from boundkit.proofs.max_win import uniform_row
-from boundkit.reductions import Law, Scheme, all_tournaments, make_scheme, steps
+from boundkit.reductions import Law, Scheme, make_scheme, steps
 from boundkit.theorems import Evidence, NotEstablished, Result, check
 from boundkit.theorems.crosschecks import (
     check_instance,
     check_same_answers,
     check_weight_met,
     each_alone,
+    forced_tournaments,
     independent_example,
     law_model,
     of_row,
@@ -172,7 +173,7 @@ def tight() -> Evidence:
 def worst_law(scheme: Scheme, true: int, twelfths: list[int]) -> Law:
     """An independent law with these errors, whose don't-care results lead to the heaviest opponents."""
     errors = [Fraction(size, 12) * (other != true) for other, size in enumerate(twelfths)]
-    games = all_tournaments(len(errors)).forced(true)
+    games = forced_tournaments(len(errors), true)
     met = scheme.opponents(games, true)
     best = int((met @ twelfths).argmax())
     usual, atoms = games[best : best + 1].wins()[0].astype(int), []

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import z3
 
 _ONE_AT_A_TIME = threading.Lock()  # a context of z3's is not safe between threads
-_QUICK_WORK, _QUICK_MILLISECONDS = 20_000, 200
+_QUICK_WORK, _QUICK_MILLISECONDS = 8_000, 200
 
 
 def numeral(value: int | Fraction, real: bool = False) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from math import lcm, prod
 from typing import Any
 
@@ -59,12 +60,19 @@ def sample_laws(k: int, count: int) -> Iterator[Law]:
         yield Law(number % k, tuple(Fraction(weight, sum(weights)) for weight in weights), outcomes)
 
 
+@cache
+def forced_tournaments(k: int, true_class: int) -> Outcomes:
+    """What every tournament becomes when the true class is made to win its matches, without repeats."""
+    games = all_tournaments(k)
+    return games[(games.forced(true_class).first_wins == games.first_wins).all(axis=1)]
+
+
 def check_weight_met(scheme: MakeScheme, bound: RowBound, most: int = 5) -> Checked:
     """On every tournament, a true class that keeps winning meets, on average, errors within the bound."""
 
     def holds(case: tuple[int, int]) -> bool:
         k, true_class = case
-        counts, total = _made(scheme, k).meeting_chances(all_tournaments(k), true_class)
+        counts, total = _made(scheme, k).meeting_chances(forced_tournaments(k, true_class), true_class)
         rising = [Fraction(other + 1, 4 * k) * (other != true_class) for other in range(k)]
         for row in (rising, [(Fraction(1, 2) - error) * (error > 0) for error in rising]):
             scale = lcm(*(error.denominator for error in row))

@@ -27,6 +27,8 @@ from boundkit.theorems.lean import check_lean
 from boundkit.theorems.report import ResultReport, VerifyReport
 from boundkit.theorems.results import Result
 
+type Target = str | PathLike[str] | Result
+
 
 def verify(
     *targets: str | PathLike[str] | Result, lean: bool = False, certificates: FilePath | None = None
@@ -36,30 +38,28 @@ def verify(
     A file is Python, and is run. With `lean`, the Lean proofs are checked too. The folder `certificates`
     gets a certificate for each theorem behind a proved claim, named ID-N.json.
     """
-    named = list({id(t) if isinstance(t, Result) else t: t for t in targets or result_ids()}.values())
-    loaded = [(target, result) for target in named for result in load(target)]
+    with _seldom_collecting(), _checking_ahead([] if targets else catalogue.names()):
+        named = {id(t) if isinstance(t, Result) else t: t for t in targets or result_ids()}.values()
+        loaded = [(target, result) for target in named for result in load(target)]
+        if certificates is not None:
+            earlier = [name for _, result in loaded for name in _earlier(certificates, result.id)]
+            check_folder(certificates, CERTIFICATE, earlier)
+        lean_report = check_lean() if lean else None
+        reports = list(_established(loaded, certify=certificates is not None))
     if certificates is not None:
-        check_folder(
-            certificates,
-            CERTIFICATE,
-            [name for _, result in loaded for name in _earlier(certificates, result.id)],
-        )
-    lean_report, reports = check_lean() if lean else None, []
-    with (
-        _seldom_collecting(),
-        progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance,
-        _checking_ahead([] if targets else catalogue.names()),
-    ):
+        _write_certificates(reports, certificates)
+    return VerifyReport(tuple(reports), lean_report)
+
+
+def _established(loaded: list[tuple[Target, Result]], certify: bool) -> Iterator[ResultReport]:
+    with progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance:
         for target, result in loaded:
             claims = []
             for claim in result.claims:
                 with _running(target):
-                    claims.append(claim.establish(certify=certificates is not None))
+                    claims.append(claim.establish(certify))
                 advance()
-            reports.append(result.report(claims))
-    if certificates is not None:
-        _write_certificates(reports, certificates)
-    return VerifyReport(tuple(reports), lean_report)
+            yield result.report(claims)
 
 
 @contextmanager
@@ -78,7 +78,7 @@ def _checking_ahead(stored: list[str]) -> Iterator[None]:
 def _seldom_collecting() -> Iterator[None]:
     """Proofs make many terms that stay. Looking for garbage among them would take a seventh of the time."""
     usual = gc.get_threshold()
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     try:
         yield
     finally:
@@ -104,7 +104,7 @@ def _write_certificates(reports: list[ResultReport], folder: FilePath) -> None:
             write_certificate(certificate, Path(folder, f"{stem}-{counts[stem]}.json"))
 
 
-def load(target: str | PathLike[str] | Result) -> list[Result]:
+def load(target: Target) -> list[Result]:
     """The results that an id or a file holds, with nothing established yet."""
     if isinstance(target, Result):
         found = [target]
@@ -142,7 +142,7 @@ def _user_file(target: str | PathLike[str]) -> Path | None:
 
 
 @contextmanager
-def _running(target: str | PathLike[str] | Result) -> Iterator[None]:
+def _running(target: Target) -> Iterator[None]:
     """Run a user's code: it may import its neighbours, it prints to stderr, and its faults name a line."""
     path = None if isinstance(target, Result) else _user_file(target)
     if path is None:
