@@ -1,22 +1,26 @@
 """Sign conditions on polynomials, as z3 sees them: each atom is a fresh unknown."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from flint import fmpq
 
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.rational import Polynomial, Rational, atoms_of
 from boundkit.kernel.smt import decide, numeral, run
 
 Signs = frozenset[int]
+type Number = int | fmpq
 _ALLOWED = {"<": {-1}, "Eq": {0}, ">": {1}, "<=": {-1, 0}, ">=": {0, 1}, "Ne": {-1, 1}}
 SIGNS: dict[str, Signs] = {op: frozenset(signs) for op, signs in _ALLOWED.items()}
 ANY_SIGN = frozenset({-1, 0, 1})
 # For each effort: z3's own repeatable count of work, and CPU milliseconds in case it stops counting.
 EFFORTS = ((150_000, 1000), (2_000_000, 2000), (20_000_000, 6000))
 _CACHED = 1 << 15
-_SMALL, _MOST_TRIES = (1, 0, 2, -1, 4), 120
+_SMALL_INTEGERS, _MOST_TRIES = (1, 0, 2, -1, 4), 60
+_SMALL = (1, 0, 2, -1, fmpq(1, 2), 4)
 _OPERATORS = {signs: {"Eq": "=", "Ne": "distinct"}.get(op, op) for op, signs in SIGNS.items()}
 
 
@@ -80,9 +84,8 @@ def impossible(formulas: Iterable[Formula], is_integer: Callable[[Term], bool], 
     whole = all_of(*formulas)
     if _has_clash(whole):
         return True
-    return not _has_small_solution(whole) and _is_refuted(
-        whole, frozenset(filter(is_integer, atoms_in(whole))), effort
-    )
+    integers = frozenset(filter(is_integer, atoms_in(whole)))
+    return not _has_small_solution(whole, integers) and _is_refuted(whole, integers, effort)
 
 
 def _has_clash(whole: Junction) -> bool:
@@ -102,37 +105,44 @@ def _is_refuted(whole: Junction, integers: frozenset[Term], effort: int) -> bool
 
 
 @lru_cache(maxsize=_CACHED)
-def _has_small_solution(whole: Junction) -> bool:
-    """Only for speed: most questions have one in integers, which is found sooner than z3 is started."""
-    places = {atom: place for place, atom in enumerate(atoms_in(whole))}
-    due: list[list[Formula]] = [[] for _ in range(len(places) + 1)]
+def _has_small_solution(whole: Junction, integers: frozenset[Term]) -> bool:
+    """Only for speed: most questions have one, which is found sooner than z3 is asked."""
+    atoms = atoms_in(whole)
+    places = {atom: place for place, atom in enumerate(atoms, 1)}
+    due: list[list[Formula]] = [
+        [] for _ in range(len(atoms) + 1)
+    ]  # by the number of atoms that they wait for
     for part in whole.parts:
-        due[max((places[atom] + 1 for atom in atoms_in(part)), default=0)].append(part)
-    values: list[int] = []
-    tries = iter(range(_MOST_TRIES))
-
-    def holds(formula: Formula) -> bool:
-        if isinstance(formula, Junction):
-            return (all if formula.op == "and" else any)(map(holds, formula.parts))
-        sign = formula.value.scale.numerator
-        for p, power in formula.value.factors.items():
-            value = sum([c * math.prod([values[places[a]] ** k for a, k in m]) for m, c in p])
-            if power < 0 and not value:
-                return False
-            sign *= value ** (2 - power % 2)
-        return (sign > 0) - (sign < 0) in formula.signs
-
-    def extends() -> bool:
-        if next(tries, None) is None or not all(map(holds, due[len(values)])):
-            return False
-        for value in _SMALL if len(values) < len(places) else ():
-            values.append(value)
-            if extends():
+        due[max(map(places.__getitem__, atoms_in(part)), default=0)].append(part)
+    values: dict[Term, Number] = {}
+    untried: list[Iterator[Number]] = []
+    for _ in range(_MOST_TRIES):
+        if all(_holds(formula, values) for formula in due[len(untried)]):
+            if len(untried) == len(atoms):
                 return True
-            values.pop()
-        return len(values) == len(places)
+            untried.append(iter(_SMALL_INTEGERS if atoms[len(untried)] in integers else _SMALL))
+        while untried and (value := next(untried[-1], None)) is None:
+            untried.pop()
+        if not untried:
+            break
+        values[atoms[len(untried) - 1]] = value
+    return False
 
-    return extends()
+
+def _holds(formula: Formula, values: Mapping[Term, Number]) -> bool:
+    if isinstance(formula, Junction):
+        return (all if formula.op == "and" else any)(_holds(part, values) for part in formula.parts)
+    sign = formula.value.scale.numerator
+    for p, power in formula.value.factors.items():
+        value = 0
+        for monomial, coefficient in p:
+            for atom, exponent in monomial:
+                coefficient *= values[atom] ** exponent
+            value += coefficient
+        if power < 0 and not value:
+            return False
+        sign *= value if power % 2 else value * value
+    return (sign > 0) - (sign < 0) in formula.signs
 
 
 def possible(formulas: Iterable[Formula]) -> bool:

@@ -20,7 +20,7 @@ def test_it_is_impossible_just_where_z3_says_so(monkeypatch):
     texts = [[relation(), relation(), relation(), f"Or({relation()}, {relation()})"] for _ in range(80)]
     problems = [[algebra.formula(read_claim(text), reduced=False) for text in own] for own in texts]
     quick = [algebra.impossible(problem) for problem in problems]
-    monkeypatch.setattr(signs, "_has_small_solution", lambda _: False)
+    monkeypatch.setattr(signs, "_has_small_solution", lambda *_: False)
     monkeypatch.setattr(signs, "_has_clash", lambda _: False)
     assert quick == [algebra.impossible(problem) for problem in problems]
     assert set(quick) == {True, False}

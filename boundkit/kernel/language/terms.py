@@ -311,46 +311,46 @@ def substitute(term: Term, values: Values, *, fold: bool = False) -> Term:
 
     With `fold`, each part that changes is `folded`.
     """
-    done: dict[Term, Term] = {}
+    return _substituted(term, values, fold, {})
 
-    def visit(node: Term) -> Term:
-        if node.free.isdisjoint(values):
-            return node
-        if node not in done:
-            done[node] = visit_binder(node) if node.op in BINDERS else visit_operation(node)
-        return done[node]
 
-    def visit_operation(node: Term) -> Term:
-        value, args = values.get(node.name), [visit(arg) for arg in node.args]
-        if isinstance(value, Term) and node.op == "variable":
-            return value
-        if isinstance(value, Lambda) and value.head.signature == node.signature:
-            return substitute(value.body, dict(zip(value.parameters, args, strict=True)), fold=fold)
-        if fold and not node.name:
-            return folded(node.op, *args)
-        return Term(node.op, *args, name=node.name, indices=node.indices)
+def _substituted(term: Term, values: Values, fold: bool, done: dict[Term, Term]) -> Term:
+    if term.free.isdisjoint(values):
+        return term
+    if term not in done:
+        done[term] = (_in_binder if term.op in BINDERS else _in_operation)(term, values, fold, done)
+    return done[term]
 
-    def visit_binder(node: Term) -> Term:
-        body, index, *limits = node.args
-        inner = {name: values[name] for name in body.free - index.free if name in values}
-        taken = (body.free - index.free).union(*(value.free for value in inner.values()))
-        limits = [visit(limit) for limit in limits]
-        renamed = (
-            _primed(index, taken.union(*(x.free for x in limits)))
-            if fold
-            else fresh_variable(index.name, taken)
-        )
-        if renamed is not index:
-            inner[index.name] = renamed
-        return Term(node.op, substitute(body, inner, fold=fold), renamed, *limits)
 
-    return visit(term)
+def _in_operation(term: Term, values: Values, fold: bool, done: dict[Term, Term]) -> Term:
+    value, args = values.get(term.name), [_substituted(arg, values, fold, done) for arg in term.args]
+    if isinstance(value, Term) and term.op == "variable":
+        return value
+    if isinstance(value, Lambda) and value.head.signature == term.signature:
+        return substitute(value.body, dict(zip(value.parameters, args, strict=True)), fold=fold)
+    if fold and not term.name:
+        return folded(term.op, *args)
+    return Term(term.op, *args, name=term.name, indices=term.indices)
+
+
+def _in_binder(term: Term, values: Values, fold: bool, done: dict[Term, Term]) -> Term:
+    body, index, *limits = term.args
+    inner = {name: values[name] for name in body.free - index.free if name in values}
+    taken = (body.free - index.free).union(*(value.free for value in inner.values()))
+    limits = [_substituted(limit, values, fold, done) for limit in limits]
+    renamed = (
+        _primed(index, taken.union(*(x.free for x in limits))) if fold else fresh_variable(index.name, taken)
+    )
+    if renamed is not index:
+        inner[index.name] = renamed
+    return Term(term.op, substitute(body, inner, fold=fold), renamed, *limits)
 
 
 def _primed(index: Term, taken: frozenset[str]) -> Term:
     return _primed(variable(index.name + "'"), taken) if index.name in taken else index
 
 
+@lru_cache(maxsize=1 << 14)
 def instance(binder: Term, at: Term) -> Term:
     """The body of a binder at one value of its index."""
     return substitute(binder.args[0], {binder.args[1].name: at})
