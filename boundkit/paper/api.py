@@ -40,18 +40,62 @@ def check_latex(
     jobs: int | None = None,
     cache: bool = True,
 ) -> CheckReport:
-    """Check each step that a LaTeX file, or LaTeX text, asserts.
+    r"""Check each step that a LaTeX paper asserts, and give it a label.
 
-    `assuming`, `integers`, `random`, `events`, `vectors`, `sets` and `timeout` (for each question) are as for
-    `prove`; `functions`, `variables` and `log_base` as for `parse_latex`. Comments such as
-    `% boundkit: assume x > 0` add to them from there on.
+    The declarations hold for the whole paper. A comment such as `% boundkit: assume x > 0` adds to them
+    from its line on.
 
-    where_defined: assume in each step what its fractions, roots and logarithms need to have values.
-    definitions: carry displayed definitions forward.
-    prose: use the conditions and definitions of the sentences round the displays.
-    suggestions: look for side conditions that would repair a step.
-    jobs: how many steps to check at a time. The default is one for each core.
-    cache: keep each step's judgement for later runs, in the user's cache folder or in $BOUNDKIT_CACHE.
+    Parameters
+    ----------
+    paper
+        A path, or LaTeX text. A string is a path if it ends in `.tex`, or has no backslash, dollar sign or
+        line break. The files that it inputs are read if they are inside its folder.
+    assuming
+        One assumption or a list of them, in claim text or LaTeX.
+    integers
+        The variables that are integers. Others are real, unless the paper says otherwise.
+    timeout
+        Seconds of CPU time for each question to the prover. Most are given up much sooner.
+    functions
+        Names that are applied to the brackets after them, as `w` is in `w(n-1)`.
+    variables
+        Names that are numbers: those of several letters, such as `UB`, and letters that are no constant,
+        function or matrix, such as `e`.
+    random, events, vectors
+        Random variables, events and vectors, or families of them.
+    sets
+        Names that are sets.
+    log_base
+        The base of `\log` and `\lg`, whatever the text says.
+    where_defined
+        Whether to assume that all fractions, roots and logarithms have values. Without this, `x/x = 1` is
+        conditional.
+    definitions
+        Whether displayed definitions are carried forward.
+    prose
+        Whether the sentences round the displays give conditions and definitions.
+    suggestions
+        Whether to look for a range in which a refuted step holds.
+    jobs
+        How many steps are checked at a time. `None` and -1 are one for each core. The labels do not depend
+        on it, though another proof or counterexample may be found.
+    cache
+        Whether each step's judgement is kept, so that a run after an edit judges only what has changed.
+        Judgements are in `$BOUNDKIT_CACHE`, or in `boundkit/check` in the user's cache folder. They take at
+        most 200 MB, and are safe to delete.
+
+    Returns
+    -------
+    CheckReport
+        The steps with their labels, and the definitions and hypotheses that were read.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> paper = r"Let $x > 0$. Then \[ (x + 1)^2 = x^2 + 2x + 1 = x^2 + 1. \]"
+    >>> report = bk.check_latex(paper, cache=False)
+    >>> [step.label for step in report]
+    ['proved', 'refuted']
     """
     options = Options(
         _kept(assuming),

@@ -27,7 +27,19 @@ _RELATIONS = {"=": "Eq", "==": "Eq", "<=": "<=", "<": "<", ">=": ">=", ">": ">"}
 
 @dataclass(frozen=True)
 class DerivationStep:
-    """One link. A step that is `cited` has its source in place of a verdict."""
+    """One link of a `Derivation`. Test its `status`: `bool(step)` raises `TypeError`.
+
+    Attributes
+    ----------
+    claim
+        The relation between its two sides. `claim.text` is its claim text.
+    reason
+        The words that were given for it.
+    verdict
+        The prover's `Verdict`, with the certificate or the counterexample. `None` if it is cited.
+    cited
+        The source from which it is taken on trust, if any.
+    """
 
     claim: Term
     reason: str
@@ -38,6 +50,7 @@ class DerivationStep:
 
     @property
     def status(self) -> Status:
+        """That of its verdict, or `"cited"`."""
         return Status.CITED if self.verdict is None else self.verdict.status
 
     def __bool__(self) -> bool:
@@ -45,9 +58,11 @@ class DerivationStep:
 
     @property
     def relation(self) -> str:
+        """Its sign: `"="`, `"<="`, `"<"`, `">="` or `">"`."""
         return self.claim.op.replace("Eq", "=")
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain data: `claim`, `reason`, `verdict`, `cited` and `counterexample`."""
         return {
             "claim": self.claim.text,
             "reason": self.reason,
@@ -58,16 +73,38 @@ class DerivationStep:
 
 
 class Derivation(ShownAsLatex):
-    """A chain that starts at one expression. Each step is put to the prover as it is added.
+    """A chain of equations and inequalities, in which each step is put to the prover as it is added.
 
-    >>> chain = Derivation("(1 - x)**2", assuming="0 <= x <= 1").le("1 - x", "a square of at most 1")
-    >>> chain.le("exp(-x)", "convexity").status
-    'proved'
+    A side is claim text, LaTeX (any text with a backslash, a brace or a dollar sign), sympy, a number or a
+    `Bound`. The signs of sympy symbols and the side conditions of bounds join the assumptions. Test its
+    `status`: `bool(chain)` raises `TypeError`.
 
-    Expressions are claim text, LaTeX (anything with a backslash or a brace), sympy, numbers or bounds. The
-    signs of sympy symbols and the side conditions of bounds join the assumptions.
-    `where` defines abbreviations. `functions`, `random`, `events`, `vectors` and `sets` declare names, as for
-    `prove`. A chain of equations may be between vectors.
+    Parameters
+    ----------
+    start
+        The first side.
+    assuming
+        One assumption or a list of them, for all the steps.
+    integers
+        The variables and families that are integers.
+    timeout
+        Seconds of CPU time for each step.
+    where
+        Abbreviations by name, as in `{"l": "2*k"}`. One may use another.
+    functions, random, events, vectors, sets
+        Names of each kind, as for `prove`. A chain of equations may be between vectors.
+
+    Attributes
+    ----------
+    steps
+        Its links so far, each a `DerivationStep`. Iterating over the chain gives them too.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> chain = bk.Derivation("(1 - x)**2", assuming="0 <= x <= 1")
+    >>> chain.le("1 - x", "a square of at most 1").le(r"e^{-x}", "convexity")
+    <Derivation proved: (1 - x)**2 <= exp(-x)>
     """
 
     def __init__(
@@ -114,7 +151,21 @@ class Derivation(ShownAsLatex):
         Unfolding([statement], self._givens.declared)
 
     def step(self, relation: str, to: object, reason: str = "", *, cited: str = "", **hints: Any) -> Self:
-        """Add `relation to` at the end. `cited` names a source in place of a proof; `hints` go to `prove`."""
+        """Add a step at the end, and return this chain.
+
+        Parameters
+        ----------
+        relation
+            `"="`, `"<="`, `"<"`, `">="` or `">"`. It may not turn the chain round.
+        to
+            The new side.
+        reason
+            Words that are printed beside the step. The prover does not read them.
+        cited
+            A source, such as `"Lemma 3"`. The step is then taken on trust, and the chain is cited at best.
+        **hints
+            `lemmas`, `steps`, `induction` and `timeout` for this step, as for `prove`.
+        """
         if relation not in _RELATIONS:
             raise InputError(f"the relation is {relation!r}; expected one of =, <=, <, >= and >")
         if {"<", ">"} <= {sign[0] for sign in (relation, *(step.relation for step in self))}:
@@ -162,30 +213,37 @@ class Derivation(ShownAsLatex):
 
     @property
     def assumptions(self) -> list[str]:
+        """Those that were given, and those that symbols and bounds brought, as claim text."""
         return list(self._givens.assumptions([self.start, *(step.claim for step in self)]))
 
     @property
     def integers(self) -> list[str]:
+        """The names of its integers."""
         return self._givens.integers
 
     @property
     def random(self) -> tuple[str, ...]:
+        """The names of its random variables."""
         return self._givens.random
 
     @property
     def events(self) -> tuple[str, ...]:
+        """The names of its events."""
         return self._givens.events
 
     @property
     def functions(self) -> tuple[str, ...]:
+        """The names of its unknown functions."""
         return self._givens.functions
 
     @property
     def vectors(self) -> tuple[str, ...]:
+        """The names of its vectors."""
         return self._givens.vectors
 
     @property
     def sets(self) -> tuple[str, ...]:
+        """The names of its sets."""
         return self._givens.sets
 
     @property
@@ -195,22 +253,28 @@ class Derivation(ShownAsLatex):
         return list(meaning([claim, *self._written_out_assumptions(self.steps)], self._givens.declared))
 
     def eq(self, to: object, reason: str = "", **options: Any) -> Self:
+        """Add `= to` at the end, with the options of `step`."""
         return self.step("=", to, reason, **options)
 
     def le(self, to: object, reason: str = "", **options: Any) -> Self:
+        """Add `<= to` at the end, with the options of `step`."""
         return self.step("<=", to, reason, **options)
 
     def lt(self, to: object, reason: str = "", **options: Any) -> Self:
+        """Add `< to` at the end, with the options of `step`."""
         return self.step("<", to, reason, **options)
 
     def ge(self, to: object, reason: str = "", **options: Any) -> Self:
+        """Add `>= to` at the end, with the options of `step`."""
         return self.step(">=", to, reason, **options)
 
     def gt(self, to: object, reason: str = "", **options: Any) -> Self:
+        """Add `> to` at the end, with the options of `step`."""
         return self.step(">", to, reason, **options)
 
     @property
     def end(self) -> Term:
+        """The last side so far."""
         return self.steps[-1].claim.args[1] if self.steps else self.start
 
     @property
@@ -272,6 +336,7 @@ class Derivation(ShownAsLatex):
         raise TypeError("a derivation is not true or false; test derivation.status == 'proved'")
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain data: `verdict`, `claim`, the assumptions and declarations, `where` and `steps`."""
         return {
             "verdict": str(self.status),
             "claim": self.claim,

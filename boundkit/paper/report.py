@@ -37,53 +37,114 @@ def _counted(count: int, noun: str) -> str:
 
 @dataclass(frozen=True)
 class Use:
-    """An earlier formula that a step needed."""
+    """An earlier formula that a step needed.
+
+    Attributes
+    ----------
+    file, line
+        Where it stands.
+    label
+        Its label as a step, or else `"definition"`, `"assumed"` or `"cited"`.
+    entry
+        Its place in the report's `entries`.
+    """
 
     file: str
     line: int
     label: str
-    entry: int  # its place in the report's `entries`
+    entry: int
 
 
 @dataclass(frozen=True)
 class CheckedStep:
-    """One relation that the paper asserts. One that could not be read has no `claim`."""
+    r"""One relation that a paper asserts, with its label.
+
+    Test its `label` or its `verdict`: `bool(step)` raises `TypeError`.
+
+    Attributes
+    ----------
+    file, line
+        Where it stands. The file is named from the paper's folder, and is empty for LaTeX text.
+    claim
+        The relation as it was read, which `read_as` gives as text. `None` if it was not read.
+    label
+        `"proved"` from the hypotheses, the definitions and proved steps alone; `"follows"` from earlier
+        formulas of which one is not established; `"conditional"` if it is true under the `suggestion`;
+        `"refuted"`; `"unknown"`; or `"unread"`.
+    reason
+        Where it is false, or why it is unknown or unread.
+    counterexample
+        Exact values as text, by name, if it is refuted.
+    assumptions
+        The hypotheses that it was judged under, and what was presupposed, such as that a divisor is not 0.
+    definitions
+        The definitions that it needed.
+    integers, random, events, vectors, sets
+        The names that were taken to be of each kind.
+    fixed
+        The names in its expectations and probabilities that were taken not to be random.
+    suggestion
+        Conditions with which it is proved.
+    mend
+        One edit with which a refuted step holds, in words.
+    evidence
+        The prover's `Verdict`, with its certificate. That may be about the step with its definitions put
+        in, or about the one part in which its sides differ.
+    role
+        `"statement"` for what a theorem asserts, and otherwise `"step"`.
+    inline
+        Whether it stands in a sentence, and not in a display.
+    uses
+        The earlier formulas that its proof needed, each a `Use`.
+    tex
+        The relation as the paper has it, with its macros written out.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> (step,) = bk.check_latex(r"Let $x > 1$. Then \[ x^2 > x. \]", cache=False)
+    >>> step.label, step.read_as, step.assumptions
+    ('proved', 'x**2 > x', ('x > 1',))
+    """
 
     file: str
     line: int
     claim: Term | None
-    label: str  # one of `LABELS`
+    label: str
     reason: str = ""
     counterexample: dict[str, str] | None = None
     assumptions: tuple[str, ...] = ()
     integers: tuple[str, ...] = ()
     definitions: tuple[str, ...] = ()
-    suggestion: tuple[str, ...] = ()  # with these conditions added, the step is proved
-    evidence: Verdict | None = field(default=None, repr=False)  # the prover's, with its certificate
-    random: tuple[str, ...] = ()  # the names that were taken as random
+    suggestion: tuple[str, ...] = ()
+    evidence: Verdict | None = field(default=None, repr=False)
+    random: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
-    fixed: tuple[str, ...] = ()  # the other names in its expectations and probabilities
+    fixed: tuple[str, ...] = ()
     vectors: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()
-    role: str = "step"  # or "statement", for what a theorem asserts
+    role: str = "step"
     inline: bool = False
     uses: tuple[Use, ...] = ()
-    mend: str = ""  # a change of one constant or sign with which a refuted step holds
-    tex: str = ""  # as the paper has it, with its macros written out
+    mend: str = ""
+    tex: str = ""
 
     def __bool__(self) -> bool:
         raise TypeError("a step is not true or false, as it may be unknown; test step.verdict == 'proved'")
 
     @property
     def verdict(self) -> Status:
+        """The label if that is `"proved"` or `"refuted"`, and otherwise `"unknown"`."""
         return Status(self.label) if self.label in (Status.PROVED, Status.REFUTED) else Status.UNKNOWN
 
     @property
     def read_as(self) -> str | None:
+        """The claim as text, or `None` if it was not read."""
         return None if self.claim is None else self.claim.text
 
     @property
     def kind(self) -> str:
+        """Its role, with `"inline "` before it if it is inline."""
         return "inline " * self.inline + self.role
 
     @property
@@ -118,6 +179,7 @@ class CheckedStep:
         return lines + [f"provable if {' and '.join(self.suggestion)}"] * bool(self.suggestion)
 
     def to_dict(self) -> dict[str, object]:
+        """Plain data, as one of the `steps` of `boundkit check --json`."""
         return {
             "file": self.file,
             "line": self.line,
@@ -149,15 +211,33 @@ class CheckedStep:
 
 @dataclass(frozen=True)
 class Given:
-    """A formula that is no claim. `note` says why, or why a definition is not carried forward."""
+    """A formula that is listed and not checked, since it is no claim.
+
+    Attributes
+    ----------
+    file, line
+        Where it stands.
+    label
+        `"definition"`, `"assumed"` or `"skipped"`; or `"cited"` for a fact in words that a step used.
+    read_as
+        The formula as claim text, if it can be written so.
+    note
+        Why it is no claim, or why a definition is not carried forward.
+    unread
+        Whether a part of it was not understood, and so may be a claim.
+    inline
+        Whether it stands in a sentence. Such a formula is listed only if a step used it.
+    tex
+        The formula as the paper has it, with its macros written out.
+    """
 
     file: str
     line: int
-    label: str  # "definition", "assumed" or "skipped"
+    label: str
     read_as: str | None
     note: str = ""
-    unread: bool = False  # a part of it was not understood, and may be a claim
-    inline: bool = False  # it is listed since a step used it
+    unread: bool = False
+    inline: bool = False
     tex: str = ""
 
 
@@ -166,17 +246,43 @@ type Entry = CheckedStep | Given
 
 @dataclass(frozen=True, repr=False)
 class CheckReport(ShownAsLatex, ShownAsHtml):
-    entries: tuple[Entry, ...]  # in the paper's order
-    notes: tuple[str, ...] = ()  # parts of the paper that were left out
+    r"""What `check_latex` found in a paper.
+
+    It is a sequence of its steps, it pickles, and it renders in a notebook. Test its `status`:
+    `bool(report)` raises `TypeError`.
+
+    Attributes
+    ----------
+    entries
+        Each `CheckedStep` and each `Given`, in the paper's order.
+    notes
+        The parts of the paper that were left out, such as a file that was not found.
+    file
+        The name of the main file. It is empty for LaTeX text.
+    folder
+        The paper's folder, as the caller named it. Each entry's file is within it.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> report = bk.check_latex(r"Let $y := 2x$. Then \[ y^2 = 4x^2 \ge 0. \]", cache=False)
+    >>> report.status, report.summary
+    ('proved', '2 steps: 2 proved')
+    """
+
+    entries: tuple[Entry, ...]
+    notes: tuple[str, ...] = ()
     file: str = ""
-    folder: str = ""  # the paper's, as its caller named it; each entry's file is within it
+    folder: str = ""
 
     @cached_property
     def steps(self) -> tuple[CheckedStep, ...]:
+        """The relations that the paper asserts, in its order."""
         return tuple(entry for entry in self.entries if isinstance(entry, CheckedStep))
 
     @property
     def given(self) -> tuple[Given, ...]:
+        """The definitions, hypotheses and other formulas that are no claims."""
         return tuple(entry for entry in self.entries if isinstance(entry, Given))
 
     @property
@@ -216,6 +322,7 @@ class CheckReport(ShownAsLatex, ShownAsHtml):
 
     @property
     def tallies(self) -> list[str]:
+        """The counts in words, with a line for each kind of formula."""
         lines = [
             f"{_counted(count.total(), kind)}: {', '.join(f'{count[x]} {x}' for x in LABELS if count[x])}"
             for kind, count in self.counts.items()
@@ -227,6 +334,7 @@ class CheckReport(ShownAsLatex, ShownAsHtml):
 
     @property
     def summary(self) -> str:
+        """The counts in one line."""
         return "; ".join(self.tallies)
 
     @property
@@ -237,13 +345,15 @@ class CheckReport(ShownAsLatex, ShownAsHtml):
         return (*self.findings, *others)
 
     def where(self, item: Entry | Use) -> str:
+        """The line of an entry in words, with its file unless that is the main one."""
         return f"line {item.line}" if item.file == self.file else f"{item.file}, line {item.line}"
 
     def place(self, item: Entry | Use) -> str:
-        """As an editor opens it, from the folder in which the check was run."""
+        """The `file:line` of an entry as an editor opens it, from the folder where the check was run."""
         return f"{Path(self.folder, item.file)}:{item.line}" if item.file else f"line {item.line}"
 
     def to_dict(self) -> dict[str, object]:
+        """Plain data, as `boundkit check --json` prints it: `verdict`, `steps`, `given` and `notes`."""
         return {
             "verdict": str(self.status),
             "steps": [step.to_dict() for step in self.steps],
@@ -252,7 +362,7 @@ class CheckReport(ShownAsLatex, ShownAsHtml):
         }
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each step."""
+        """A pandas table with a row for each step."""
         shown = ["file", "line", "label", "verdict", "role", "inline", "tex", "read_as", "assumptions"]
         shown += ["counterexample", "reason", "suggestion", "mend"]
         return pd.DataFrame([step.to_dict() for step in self.steps], columns=shown)

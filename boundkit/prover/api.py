@@ -43,24 +43,70 @@ def prove(
 ) -> Verdict:
     """Prove a claim for all values that the assumptions allow, or find an exact counterexample.
 
-    The claim and the assumptions are text or sympy. Variables are real, unless they are named in `integers`
-    or their sympy symbols say otherwise. `functions` names unknown functions, as in f(x),
-    `random` random variables or families of them, `events` events, `vectors` vectors and `sets` sets.
-    `induction` names the integer to try first. After `timeout` seconds the verdict is unknown.
+    Statements are text in sympy's syntax, which is parsed and never run, or sympy objects. Variables are
+    real, unless they are declared below or their sympy symbols say otherwise. Names are declared as a list,
+    or as one text such as `"n, k"`. The work is done in a worker process, which is kept for the next call.
 
-    `lemmas` are proved verdicts or their certificates. Each is matched to the claim, unless values for its
-    letters follow it, as in `(lemma, {"t": "n*eps", "X[i]": "1 - Y[i]", "A": "Y[1] > 0"})`. A letter with no
-    value stands for itself.
+    Parameters
+    ----------
+    claim
+        The statement to decide, such as `"log(1 + x) <= x"`.
+    assuming
+        One assumption, or a list of up to 2,000.
+    integers
+        The variables and families that are integers.
+    timeout
+        Seconds of the worker's CPU time, after which the verdict is unknown. A busy machine takes longer to
+        give the same verdict, but a slower processor may need a longer limit.
+    lemmas
+        Proved verdicts or their certificates, whose proofs go into the new certificate. Each is matched to
+        the claim, unless values for its letters follow it, as in
+        `(lemma, {"t": "n*eps", "X[i]": "1 - Y[i]", "A": "Y[1] > 0"})`. A letter with no value stands for
+        itself. A lemma about numbers may get random values, and then holds almost surely.
+    steps
+        Statements that are proved in turn, each from the assumptions and the steps before it. Their means
+        are not assumed to exist. If one fails, the verdict is unknown and its reason names the step.
+        A step may also be:
 
-    `steps` are statements, each proved in turn from the assumptions and the steps before it. Their means are
-    not assumed to exist. If one fails, the verdict's reason names it. A step may also be:
+        - `("statement", lemma, values)`, with any number of lemmas. The values may mention the variables
+          of the `ForAll`s that the statement begins with.
+        - `(lemma, values)`, which adds the lemma's claim at those values.
+        - `("statement", values)`, where the values are for the variables of `ForAll`s that are known.
+        - `"Implies(case, statement)"`, which needs to be defined only in that case. The next statement
+          that is no such case is proved by these cases.
+    induction
+        The integer to try induction on first. Any `steps` then lead from the claim at the integer before
+        to the claim.
+    functions
+        Unknown functions, as in `f(x)`. Each is real-valued and defined for all reals. A sympy `Function`
+        is a family with integer arguments, unless it is named here, integrated or differentiated.
+    random
+        Random variables, or families of them.
+    events
+        Events, or families of them.
+    vectors
+        Vectors, or families of them. A proof is for every dimension.
+    sets
+        Sets that an index runs over.
 
-    - `("statement", lemma, values)`, with any number of lemmas. Values may mention the variables of the
-      ForAlls that the statement begins with. Without the statement, the step is the lemma's claim.
-    - `("statement", values)`, where the values are for the variables of ForAlls that are known.
-    - `"Implies(case, statement)"`. The next statement that is no such case is proved by these cases.
+    Returns
+    -------
+    Verdict
+        Its `status` is `"proved"`, `"refuted"` or `"unknown"`.
 
-    With `induction`, the steps lead from the claim at the integer before to the claim.
+    Raises
+    ------
+    InputError
+        If a statement cannot be read, or arrives as `True` or `False` because Python or sympy has already
+        decided it. Write `Ne(x, 0)` in place of `x != 0` between sympy objects.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.prove("log(1 + x) <= x", assuming="x > -1").status
+    'proved'
+    >>> bk.prove("2**n >= n**2", assuming="n >= 3", integers="n").counterexample
+    {'n': 3}
     """
     assuming = listed(assuming)
     functions = with_real_functions(functions, [claim, *assuming])
@@ -127,7 +173,35 @@ def _search(problem: Problem, timeout: float, effort: Effort, **hints: object) -
 
 
 def recheck(certificate: dict[str, Any], timeout: float = 60) -> Verdict:
-    """Check a certificate with the kernel alone. Raises `InputError`, a `ValueError`, unless it checks."""
+    """Check a certificate with the kernel alone, with no search and no sympy.
+
+    A certificate has no signature. An edited one is accepted if its steps prove the edited claim, so read
+    the claim of the verdict that comes back.
+
+    Parameters
+    ----------
+    certificate
+        The `certificate` of a verdict, or the same data read from a JSON file.
+    timeout
+        Seconds of CPU time, after which the certificate is not accepted.
+
+    Returns
+    -------
+    Verdict
+        The certificate's own verdict, which is `"proved"` or `"refuted"`.
+
+    Raises
+    ------
+    InputError
+        If the certificate does not check. The message says why.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> certificate = bk.prove("exp(x) >= 1 + x").certificate
+    >>> bk.recheck(certificate)
+    <Verdict proved: exp(x) >= 1 + x>
+    """
     with progress("checking"):
         reply = _ask({"certificate": _plain(certificate)}, timeout)
     if "certificate" not in reply:

@@ -22,7 +22,25 @@ _THEORY_WORDS = re.compile(r"\b(?:Gradient|Derivative|Supremum|Infimum|Convex|Co
 
 @dataclass(frozen=True)
 class ProofStep:
-    """One line of a proof. `parts` alternates words and claim text, and begins with words."""
+    """One line of a proof in words.
+
+    Attributes
+    ----------
+    depth
+        How many subproofs it stands in.
+    rule
+        The name of the kernel's rule that it tells of, or `"goal"` or `"point"` for a line that only sets
+        the scene.
+    parts
+        Words and claim text in turn, beginning with words.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> (step,) = bk.prove("x**2 + 1 >= 2*x").steps
+    >>> step.rule, step.text
+    ('arithmetic', 'x**2 + 1 >= 2*x follows by algebra.')
+    """
 
     depth: int
     rule: str
@@ -30,11 +48,57 @@ class ProofStep:
 
     @property
     def text(self) -> str:
+        """The line as one string."""
         return _one_line("".join(self.parts))
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict(ShownAsLatex):
+    """What `prove` or `recheck` found of a claim.
+
+    Test its `status`: `bool(verdict)` raises `TypeError`, since an unknown claim is neither true nor false.
+
+    Attributes
+    ----------
+    status
+        `"proved"` if the claim is defined and true at every point that the assumptions allow, and there is
+        such a point. `"refuted"` if it is false at the `counterexample`. Otherwise `"unknown"`.
+    claim
+        The claim as it was judged, as text.
+    assumptions
+        The assumptions as they were judged. They include what sympy symbols declare, and each one about a
+        whole family is written as a `ForAll`.
+    integers, functions, random, events, vectors, sets
+        The names that were taken to be of each kind.
+    reason
+        For people: why the verdict is unknown, or where the claim is false.
+    cause
+        For programs: why the verdict is unknown, and otherwise `None`. It is one of `"not found"`,
+        `"time limit"`, `"too large"`, `"undefined"`, `"maybe undefined"`, `"contradictory"`,
+        `"maybe contradictory"`, `"ambiguous"`, `"rejected"` and `"fault"`.
+    trusted
+        The libraries, principles and classical lemmas that the verdict rests on.
+    steps
+        The lines of the proof, each a `ProofStep`.
+    certificate
+        Plain JSON data for `recheck`, or `None` if the verdict is unknown.
+    cpu_seconds
+        The CPU time that the worker took.
+    definitions
+        The definitions of the functions in a theorem of `verify`.
+    used
+        For a step of a paper, assumptions that are enough for its proof. `None` if that is not known.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> verdict = bk.prove("x**2 > 0")
+    >>> verdict.status, verdict.counterexample
+    ('refuted', {'x': 0})
+    >>> bk.prove("x/x = 1").reason
+    'the claim is undefined at x = 0...'
+    """
+
     status: Status
     claim: str
     assumptions: tuple[str, ...] = ()
@@ -44,14 +108,14 @@ class Verdict(ShownAsLatex):
     steps: tuple[ProofStep, ...] = ()
     certificate: dict[str, Any] | None = None
     cpu_seconds: float = field(default=0.0, compare=False)
-    cause: Cause | None = None  # why it is unknown
+    cause: Cause | None = None
     functions: tuple[str, ...] = ()
-    definitions: tuple[str, ...] = ()  # of the functions in a result file's theorem
+    definitions: tuple[str, ...] = ()
     random: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
     vectors: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()
-    used: tuple[str, ...] | None = None  # assumptions that suffice for the proof; None if that is not known
+    used: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.status is Status.UNKNOWN and self._has_theories:
@@ -84,13 +148,17 @@ class Verdict(ShownAsLatex):
 
     @property
     def dimension(self) -> int | None:
-        """That of the counterexample's vectors."""
+        """The dimension of the counterexample's vectors, or `None` if there are none."""
         is_shown = self.vectors and self.status is Status.REFUTED
         return self.certificate.get("dimension", 1) if self.certificate and is_shown else None
 
     @property
     def law(self) -> tuple[LawTable, ...] | None:
-        """The joint law of the counterexample's random variables and events, as independent tables."""
+        """The joint law of the counterexample's random variables and events, as independent tables.
+
+        A table has `chances` and, by name, the `values` at each outcome; or else one variable with a `named`
+        law. `X[...]` stands for each entry of `X` that no table lists, drawn independently.
+        """
         return tables_of(self.certificate) if self.certificate and self.status is Status.REFUTED else None
 
     @property
@@ -111,10 +179,11 @@ class Verdict(ShownAsLatex):
 
     @cached_property
     def counterexample(self) -> dict[str, Any] | None:
-        """Exact sympy numbers by name, such as "x" or "e[1, 2]". A function is a sympy Lambda.
+        """Exact sympy values by name, such as `"x"` or `"e[1, 2]"`, or `None` unless it is refuted.
 
-        A vector is a tuple, and a set a sympy FiniteSet. A random variable has its own law, as
-        {value: probability}. `law` says how they go together.
+        `"e[...]"` gives all the entries that are not listed. A function is a `Lambda`, a vector a tuple, and
+        a set a `FiniteSet`. A random variable has its own law, as `{value: probability}`, and `law` says how
+        they go together.
         """
         if self.certificate is None or self.status is not Status.REFUTED:
             return None
@@ -124,9 +193,15 @@ class Verdict(ShownAsLatex):
 
     @property
     def proof(self) -> str:
+        """The proof in words, with its subproofs indented."""
         return "\n".join("  " * step.depth + step.text for step in self.steps)
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain data, as `boundkit prove --json` prints it.
+
+        `status` is under `"verdict"`, `proof` is a list of lines, and the counterexample's values are text.
+        The certificate is left out.
+        """
         return {
             "verdict": str(self.status),
             "claim": self.claim,

@@ -14,11 +14,17 @@ Names = list[str] | None
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A LaTeX file.", show_default=False)],
-    assume: Annotated[Names, typer.Option(metavar="CLAIM", help="An assumption. Repeat it for more.")] = None,
-    integer: Annotated[
-        Names, typer.Option(metavar="NAME", help="An integer variable. Repeat it for more.")
+    assume: Annotated[
+        Names,
+        typer.Option(metavar="CLAIM", help="An assumption, in claim text or LaTeX. Repeat it for more."),
     ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Seconds for each question.")] = 10,
+    integer: Annotated[Names, typer.Option(metavar="NAME", help="An integer variable.")] = None,
+    timeout: Annotated[
+        float,
+        typer.Option(
+            metavar="SECONDS", help="Seconds of CPU time for each question. Most are given up much sooner."
+        ),
+    ] = 10,
     function: Annotated[
         Names, typer.Option(metavar="NAME", help="A name that is a function, as w in w(n-1).")
     ] = None,
@@ -32,18 +38,29 @@ def command(
     vector: VectorOption = None,
     sets: SetOption = None,
     log_base: Annotated[
-        str | None, typer.Option(metavar="BASE", help="The base of \\log.  [default: e]")
+        str | None,
+        typer.Option(
+            metavar="BASE",
+            help="The base of \\log and \\lg, whatever the text says.  [default: the text's, or e]",
+        ),
     ] = None,
     where_defined: Annotated[
         bool, typer.Option("--where-defined", help="Assume that fractions, roots and logarithms have values.")
     ] = False,
     definitions: Annotated[bool, typer.Option(help="Carry displayed definitions forward.")] = True,
-    prose: Annotated[bool, typer.Option(help="Use conditions from the sentences round a display.")] = True,
-    suggestions: Annotated[bool, typer.Option(help="Look for missing side conditions.")] = True,
+    prose: Annotated[
+        bool, typer.Option(help="Use conditions and definitions from the sentences round a display.")
+    ] = True,
+    suggestions: Annotated[bool, typer.Option(help="Look for a range in which a refuted step holds.")] = True,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", help="Steps to check at a time.  [default: one for each core]")
     ] = None,
-    cache: Annotated[bool, typer.Option(help="Keep each step's judgement for the next run.")] = True,
+    cache: Annotated[
+        bool,
+        typer.Option(
+            help="Keep each step's judgement for the next run, in $BOUNDKIT_CACHE or your cache folder."
+        ),
+    ] = True,
     everything: Annotated[
         bool, typer.Option("--all", help="Print every formula, and not only those to look at.")
     ] = False,
@@ -52,8 +69,10 @@ def command(
 ) -> None:
     """Check each step of a LaTeX file.
 
-    Prints the refuted and the conditional steps, and then the counts.
-    Comments in the file add to the options from there on, as in "% boundkit: assume x > 0".
+    Prints the refuted and the conditional steps, and then the counts. A declaration may be repeated, or list
+    names, as in --random X,Y. Comments in the file add to the options from there on, as in
+    "% boundkit: assume x > 0".
+
     Exits 0 if all is read and every displayed step is proved, 1 if a step is refuted, and otherwise 3.
     """
     from boundkit.paper.api import check_source, read_source

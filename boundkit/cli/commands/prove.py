@@ -24,38 +24,45 @@ def command(
         list[str] | None, typer.Option(metavar="CLAIM", help="An assumption. Repeat it for more.")
     ] = None,
     integer: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="An integer variable. Repeat it for more.")
+        list[str] | None, typer.Option(metavar="NAME", help="An integer variable, or a family of them.")
     ] = None,
     function: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="An unknown function, as in f(x). Repeat it for more."),
+        typer.Option(metavar="NAME", help="An unknown function, as in f(x)."),
     ] = None,
     random: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A random variable, or a family of them. Repeat it for more."),
+        typer.Option(metavar="NAME", help="A random variable, or a family of them."),
     ] = None,
     event: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="An event, or a family of them. Repeat it for more."),
+        typer.Option(metavar="NAME", help="An event, or a family of them."),
     ] = None,
     vector: VectorOption = None,
     sets: SetOption = None,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Seconds before the verdict is unknown.")
+        float, typer.Option(metavar="SECONDS", help="Seconds of CPU time before the verdict is unknown.")
     ] = 10,
     certificate: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write the certificate to this file."),
+        typer.Option(metavar="FILE", help="Write the proof or the counterexample to this file, for recheck."),
     ] = None,
     lemma: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A proved claim's certificate, to build on.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A proved claim's certificate, to build on. Repeat it for more."),
     ] = None,
     induction: Annotated[
         str | None, typer.Option(metavar="NAME", help="The integer to try induction on first.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Prove a claim, or refute it with an exact counterexample."""
+    """Prove a claim, or refute it with an exact counterexample.
+
+    Claims are written in sympy's syntax, and are parsed and never run. Variables are real unless they are
+    declared. A declaration may be repeated, or list names, as in --random X,Y.
+
+    Exits 0 if the claim is proved, 1 if it is refuted, and 3 if it is unknown.
+    """
     if claim == "-h":
         main(["prove", "--help"])
     check_output(certificate, CERTIFICATE, lemma or ())

@@ -41,18 +41,52 @@ def parse_latex(
     vectors: Iterable[str] = (),
     sets: Iterable[str] = (),
 ) -> sympy.Basic:
-    r"""Read a formula as a sympy expression, a relation, or an `And` of the steps of a chain.
+    r"""Read a LaTeX formula as sympy.
 
-    A symbol has its letter's or command's name (`n`, `varepsilon`, `Dprime`, `epsilonbar`), and `x_i` is
-    the entry `x[i]` of an `IndexedBase`. A formula with two readings raises `InputError`, which says where.
+    A symbol has the name of its letter or command: `\varepsilon`, `D'`, `\bar\epsilon`, `x_{\max}` and
+    `\mathrm{err}` are `varepsilon`, `Dprime`, `epsilonbar`, `x_max` and `err`. `x_i` and `a_{ij}` are the
+    entries `x[i]` and `a[i, j]` of an `IndexedBase`. `e` and `\pi` are the constants, and `\mathrm H_k` is
+    `harmonic(k)`. Symbols that are written differently stay different; where two would share a name, the
+    plain or the first keeps it.
 
-    functions: names that are applied to the brackets after them, as `w` in `w(n-1)`.
-    variables: names that are numbers: names of several letters (`UB`), `e` or `pi` where they are not the
-        constants, and letters that multiply the brackets after them.
-    log_base: the base of `\log` and `\lg`. Without it `\log` is natural.
-    evaluate: False keeps the formula as written, with nothing cancelled or reordered.
-    random, events: the random variables and the events, which expectations and probabilities need.
-    vectors, sets: the names that norms, inner products and gradients take, and those in `|S|` and `h \in S`.
+    Parameters
+    ----------
+    text
+        The formula, with or without dollar signs.
+    functions
+        Names that are applied to the brackets after them, as `w` is in `w(n-1)`.
+    variables
+        Names that are numbers: those of several letters, such as `UB`; `e` or `pi` where they are not the
+        constants; and letters that multiply the brackets after them.
+    log_base
+        The base of `\log` and `\lg`. Without it, `\log` is natural.
+    evaluate
+        `False` keeps the formula as it is written, with nothing cancelled or reordered.
+    random, events
+        The random variables and the events. Expectations and probabilities need them.
+    vectors
+        The names that norms, inner products and gradients take.
+    sets
+        The names in `|S|` and `h \in S`.
+
+    Returns
+    -------
+    sympy.Basic
+        An expression, a relation, or the `And` of the links of a chain such as `a \le b = c`.
+
+    Raises
+    ------
+    InputError
+        If the formula has two readings, as `\log 2m`, `1/2x`, `\sum_{i=1}^n a_i + b_i` and an undeclared
+        `UB` or `w(n-1)` have. The message gives the cause and its place.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> bk.parse_latex(r"\frac{k(k-1)}{2} \log m")
+    k*(k - 1)*log(m)/2
+    >>> bk.parse_latex(r"w(n-1) \le 2", functions=["w"])
+    w(n - 1) <= 2
     """
     declared = Declarations.of(
         log_base,
