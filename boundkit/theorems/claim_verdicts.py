@@ -17,6 +17,12 @@ from boundkit.theorems.logic.rules import PATIENCE, Theorem
 from boundkit.theorems.report import ClaimReport, Formula, Step
 
 Evidence = Theorem | Verdict | Checked | Counterexample | Cited | InProse
+"""What a claim's function may return or yield.
+
+A `Theorem` or a proved verdict of `bk.prove` gives `proved`. For the rest see `check`, `confirm`, `refute`,
+`Cited` and `InProse`; a refuted verdict of `bk.prove` gives `refuted` too. A counterexample outweighs a
+check. Beside a proof it leaves the claim `unknown`, since they cannot both be right.
+"""
 
 
 def as_formula(expression: object) -> Formula:

@@ -12,11 +12,28 @@ from boundkit.notation.numbers import as_number, is_sympy
 
 
 class NotEstablished(Exception):
-    """A step of an argument did not go through. That says nothing about the claim itself."""
+    """A step of an argument did not go through. That says nothing about the claim itself.
+
+    Raised in a claim's function, it leaves the claim `unknown`, with the message as its reason.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import NotEstablished
+    >>> from boundkit.theorems.logic import derive, reals
+    >>> [x] = reals("x")
+    >>> try:
+    ...     derive(x >= 0)
+    ... except NotEstablished as error:
+    ...     print(error)
+    `0 ≤ x` does not follow from the facts given
+    """
 
 
 class Undecided(NotEstablished):
-    """A solver ran out of effort on a step."""
+    """A solver ran out of effort on a step. If that is its only surprise, `boundkit verify` exits with 3.
+
+    A step with many products may go through once it is split, or with `algebra` or `scaled`.
+    """
 
 
 @dataclass(frozen=True)
@@ -41,14 +58,42 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Cited:
-    """The claim is taken from `source`, and not established here."""
+    """Evidence that a claim is taken from a source, and not established here.
+
+    Alone, it gives the verdict `cited`. Beside a proof or a check, it is listed among what is trusted.
+
+    Parameters
+    ----------
+    source
+        Where the claim is proved, in words.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import Cited
+    >>> Cited("Hoeffding (1963), Theorem 2").source
+    'Hoeffding (1963), Theorem 2'
+    """
 
     source: str
 
 
 @dataclass(frozen=True)
 class InProse:
-    """A step that is argued in words only. A claim that has one is at best checked."""
+    """Evidence that one step is argued in words only.
+
+    The claim is then at best `checked`, and its report shows the step.
+
+    Parameters
+    ----------
+    step
+        The step, in words.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import InProse
+    >>> InProse("the other cases are alike").step
+    'the other cases are alike'
+    """
 
     step: str
 
@@ -56,7 +101,31 @@ class InProse:
 def check[Case](
     scope: str, cases: Iterable[Case], holds: Callable[[Case], object]
 ) -> Checked | Counterexample:
-    """Test the claim itself, as `holds`, on every case; `scope` words the cases. Use exact numbers."""
+    """Test a claim itself on each of finitely many cases.
+
+    Parameters
+    ----------
+    scope
+        The cases in words, for the report.
+    cases
+        The cases. Their numbers must be integers or `Fraction`s: floats are refused.
+    holds
+        Whether the claim holds in a case. It must give Python's or numpy's `True` or `False`. A comparison
+        that sympy made is refused.
+
+    Returns
+    -------
+    Checked | Counterexample
+        Evidence for the verdict `checked`, or else for `refuted`, at the first case that fails.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import check
+    >>> check("n < 5", range(5), lambda n: n * n >= n).cases
+    5
+    >>> check("n < 5", range(5), lambda n: 2**n > n * n).explanation
+    'fails at 2'
+    """
     count = 0
     for case in cases:
         data = as_data(case)
@@ -67,7 +136,29 @@ def check[Case](
 
 
 def confirm[Case](scope: str, cases: Iterable[Case], holds: Callable[[Case], object]) -> Checked:
-    """Like `check`, for a step of the argument: its failure leaves the claim unknown, and refutes nothing."""
+    """Test a step of an argument, or a cross-check that is not the claim itself, on each case.
+
+    Parameters
+    ----------
+    scope, cases, holds
+        As for `check`.
+
+    Returns
+    -------
+    Checked
+        Evidence for the verdict `checked`.
+
+    Raises
+    ------
+    NotEstablished
+        If a case fails. That leaves the claim `unknown`, and refutes nothing.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import confirm
+    >>> confirm("n < 5", range(5), lambda n: 2**n > n).cases
+    5
+    """
     found = check(scope, cases, holds)
     if isinstance(found, Counterexample):
         raise NotEstablished(f"a cross-check {found.explanation}: {scope}")
@@ -75,7 +166,37 @@ def confirm[Case](scope: str, cases: Iterable[Case], holds: Callable[[Case], obj
 
 
 def refute(value: object, *, exceeds: object, what: str = "the left side", **point: object) -> Counterexample:
-    """Refute `value <= exceeds` at `point`, after comparing the two numbers exactly."""
+    """Refute `value <= exceeds` at one point, by comparing the two numbers exactly.
+
+    Parameters
+    ----------
+    value
+        The claim's left side there: an integer, a `Fraction` or an exact sympy number.
+    exceeds
+        The bound that it exceeds.
+    what
+        What the value is, in words, for the report.
+    **point
+        The values of the claim's variables, for the report.
+
+    Returns
+    -------
+    Counterexample
+        Evidence for the verdict `refuted`.
+
+    Raises
+    ------
+    NotEstablished
+        If the value is not found to be above the bound.
+
+    Examples
+    --------
+    >>> from fractions import Fraction
+    >>> from boundkit.theorems import refute
+    >>> x = Fraction(1, 2)
+    >>> refute(x, exceeds=x**2, what="x", x=x).explanation
+    'x is 1/2, above 1/4'
+    """
     import sympy
 
     from boundkit.bounds.evaluation import truth

@@ -68,17 +68,61 @@ _LOOP = "that the scheme repeats its steps as the definitions do; the two are co
 
 
 class Knockout:
-    """A scheme whose state is a list of numbers, played for `rounds` rounds; its answer is then at place 0.
+    """An elimination scheme in the logic, with the argument from whom the true class meets to its error.
 
-    | argument | a term for |
-    |---|---|
-    | `start` | the number at `place` before round 0 |
-    | `step(state, beats, draw)` | the number at `place` after round `t` |
-    | `places` | how many places are in use before round `t` |
-    | `opponent(state, draw)` | whom class `i` meets in round `t`; `i` itself if nobody |
-    | `draws` | for a randomized scheme, how many equally likely draws round `t` has |
+    The scheme's state is a list of numbers. It is played for some rounds, and its answer is then at place 0.
+    You prove two things of the *forced* run, in which the true class `i` wins every match: that it answers
+    `i`, for `coupling`; and that the errors of the opponents met add up to at most your bound, with
+    `met_step`. `error_bound` then gives the theorem. `examples/own_result.py` does all this for one scheme.
 
-    A sequence of draws is one number `u`, whose last digit, in base `draws`, is the latest draw.
+    The terms below may mention the variables `place` of this module, and `t`, `i` and `k` of `pairwise`.
+
+    Parameters
+    ----------
+    name
+        The name of the state in formulas.
+    start
+        The number at `place` before round 0.
+    step
+        `step(state, beats, draw)` is the number at `place` after round `t`.
+    rounds
+        The number of rounds.
+    places
+        How many places are in use before round `t`.
+    opponent
+        `opponent(state, draw)` is whom class `i` meets in round `t`, or `i` itself if nobody.
+    draws
+        For a randomized scheme, how many equally likely draws round `t` has. A sequence of draws is one
+        number `u`, whose last digit, in base `draws`, is the latest draw.
+
+    Attributes
+    ----------
+    answer : Term
+        The class that the scheme chooses at the outcome `ω`.
+    wrong : Term
+        The chance, over the draws, of a wrong answer at `ω`.
+    meets : Term
+        The chance, over the draws, that the forced run meets `j` at `ω`.
+    error : Term
+        The scheme's error on class `i`.
+
+    Examples
+    --------
+    Class 0 holds the table, and class `t + 1` challenges the holder in round `t`:
+
+    >>> from boundkit.theorems.knockout import Knockout
+    >>> from boundkit.theorems.logic import If
+    >>> from boundkit.theorems.pairwise import i, k, t
+    >>> ladder = Knockout(
+    ...     "holder",
+    ...     start=0,
+    ...     step=lambda state, beats, draw: If(beats(state(0), t + 1), state(0), t + 1),
+    ...     rounds=k - 1,
+    ...     places=1,
+    ...     opponent=lambda state, draw: If(state(0) == i, t + 1, If(t + 1 == i, state(0), i)),
+    ... )
+    >>> ladder.error
+    Pr[holder(k - 1, ω, 0) ≠ i]
     """
 
     def __init__(
@@ -115,7 +159,6 @@ class Knockout:
             "sequences", [t], 1, lambda before: before() * (1 if draws is None else draws)
         )
         self.answer = self._real(self.rounds, ω, *self.history, 0)
-        #: The chance, over the draws, of a wrong answer at ω; and of meeting j in the forced run.
         self.wrong = self.average(self.answer != i)
         self._chance = define("meets", [ω, j], self.average(self.meetings(self.rounds)))
         self.meets = self._chance(ω, j)

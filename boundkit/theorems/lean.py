@@ -78,19 +78,33 @@ THEOREMS = tuple(
 
 @dataclass(frozen=True)
 class LeanReport:
+    """What Lean said of the second proofs. `print` lists each theorem.
+
+    Attributes
+    ----------
+    version : str
+        Lean's version.
+    theorems : tuple[LeanTheorem, ...]
+        Each has the id of the `result` that it backs, its `module` and `name`, what it `says`, the `axioms`
+        that it rests on, and a `problem` unless it is `ok`.
+    """
+
     version: str
     theorems: tuple[LeanTheorem, ...]
 
     @property
     def ok(self) -> bool:
+        """Whether each theorem passed."""
         return all(theorem.ok for theorem in self.theorems)
 
     @property
     def summary(self) -> str:
+        """One line with the number of theorems that passed."""
         checked = sum(theorem.ok for theorem in self.theorems)
         return f"Lean {self.version} checked {checked} of {len(self.theorems)} theorems"
 
     def to_dict(self) -> dict[str, Any]:
+        """Its fields as JSON data."""
         theorems = [asdict(t) | {"axioms": list(t.axioms), "ok": t.ok} for t in self.theorems]
         return {"ok": self.ok, "version": self.version, "theorems": theorems}
 

@@ -36,25 +36,32 @@ from boundkit.theorems.logic.terms import (
 k, i, j, a, b, t, n, d = integers("k i j a b t n d")
 W = Function("W", 3, "bool")
 e = Function("e")
+"""`e(j)` is the true class's error against class j."""
 
 _is_match = And(within(a, 0, k), within(b, 0, k), a != b)
 beats = define("beats", [ω, a, b], And(_is_match, If(a < b, W(ω, a, b), ~W(ω, b, a))))
-# The same tournament with the true class made to win: it reads only don't-care outcomes.
+"""`beats(ω, a, b)` says that class a wins its match with class b."""
 forced_beats = define("forced_beats", [ω, a, b], And(_is_match, Or(a == i, And(b != i, beats(ω, a, b)))))
+"""The same tournament with the true class made to win: it reads only don't-care results."""
 votes = define("votes", [ω, a], Sum(b, 0, k, beats(ω, a, b)))
 losses = Sum(j, 0, k, beats(ω, j, i))
+"""The number of matches that the true class loses."""
 
 
 def is_opponent(other: Operand) -> Term:
+    """The statement that `other` is a class, and not the true one."""
     return And(within(other, 0, k), other != i)
 
 
 true_class = assume("classes", And(k >= 2, within(i, 0, k)))
+"""The hypothesis that k ≥ 2, and that i is one of the classes."""
 directed_errors = assume("directed errors", Implies(is_opponent(j), Pr(beats(ω, j, i)) == e(j)), [j])
+"""The hypothesis that e(j) is the chance that j beats the true class."""
 errors_nonnegative = assume("errors", Implies(is_opponent(j), e(j) >= 0), [j])
 
 [ε] = reals("ε")
 uniform_errors = assume("uniform errors", Implies(is_opponent(j), e(j) == ε), [j])
+"""The hypothesis that each e(j) is ε."""
 
 # D(ω) is an outcome with ω's don't-care results, say the first such. Knowing D is then knowing those results.
 D = Function("D", 1, "int")
@@ -65,6 +72,7 @@ same_dont_care = assume(
     [ω, a, b],
 )
 independence = assume("independence", independent_of(beats(ω, j, i), D(ω), d), [j, d])
+"""The hypothesis that each error of the true class is independent of the matches that it does not play."""
 
 # r(1), ..., r(k-1) are the opponents from the largest error to the smallest, and rank is its inverse.
 r, rank = Function("r", 1, "int"), Function("rank", 1, "int")

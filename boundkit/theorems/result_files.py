@@ -8,9 +8,9 @@ import runpy
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -18,14 +18,13 @@ from boundkit import proofs
 from boundkit.errors import InputError
 from boundkit.files import CERTIFICATE, FilePath, check_folder
 from boundkit.progress import progress
-from boundkit.prover import catalogue
 from boundkit.prover.api import write_certificate
-from boundkit.theorems.claim_verdicts import checked
 from boundkit.theorems.contents import result_ids
 from boundkit.theorems.evidence import NotEstablished
 from boundkit.theorems.lean import check_lean
 from boundkit.theorems.report import ResultReport, VerifyReport
 from boundkit.theorems.results import Result
+from boundkit.theorems.second_core import shared
 
 type Target = str | PathLike[str] | Result
 
@@ -33,45 +32,66 @@ type Target = str | PathLike[str] | Result
 def verify(
     *targets: str | PathLike[str] | Result, lean: bool = False, certificates: FilePath | None = None
 ) -> VerifyReport:
-    """Establish results, given by id, by file or as `Result` objects; with none, all that come with boundkit.
+    """Establish results afresh: prove, check or refute each of their claims.
 
-    A file is Python, and is run. With `lean`, the Lean proofs are checked too. The folder `certificates`
-    gets a certificate for each theorem behind a proved claim, named ID-N.json.
+    Parameters
+    ----------
+    *targets
+        Ids such as `"ddag"`, paths of result files, or `Result` objects. A file is Python and is run, so name
+        only files that you would run. With none, all the results that come with boundkit are established, on
+        two cores if there are two.
+    lean
+        Also check the second proofs, in Lean. That needs `lean` on the PATH.
+    certificates
+        A folder. It gets a certificate for each theorem behind a proved claim, named `ID-N.json`, which
+        `recheck` can check.
+
+    Returns
+    -------
+    VerifyReport
+        A report on each result. Its `ok` is true if each claim got the verdict that it expects.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> report = bk.verify("fact-5")
+    >>> [(claim.role, str(claim.verdict)) for claim in report["fact-5"].claims]
+    [('printed', 'refuted'), ('repaired', 'proved')]
+    >>> report.ok
+    True
     """
-    with _seldom_collecting(), _checking_ahead([] if targets else catalogue.names()):
-        named = {id(t) if isinstance(t, Result) else t: t for t in targets or result_ids()}.values()
-        loaded = [(target, result) for target in named for result in load(target)]
-        if certificates is not None:
-            earlier = [name for _, result in loaded for name in _earlier(certificates, result.id)]
-            check_folder(certificates, CERTIFICATE, earlier)
-        lean_report = check_lean() if lean else None
-        reports = list(_established(loaded, certify=certificates is not None))
+    named = {id(t) if isinstance(t, Result) else t: t for t in targets}.values()
+    loaded = [(target, result) for target in named for result in load(target)]
+    ids, certify = [result.id for _, result in loaded] or result_ids(), certificates is not None
+    if certificates is not None:
+        check_folder(
+            certificates, CERTIFICATE, [file for name in ids for file in _earlier(certificates, name)]
+        )
+    lean_report = check_lean() if lean else None
+    steps = sum(len(result.claims) for _, result in loaded) or len(ids)
+    with _seldom_collecting(), progress("Verifying", steps) as advance:
+        if loaded:
+            reports = [_established(target, result, certify, advance) for target, result in loaded]
+        else:
+            reports = shared(partial(_shipped, certify=certify), ids, advance)
     if certificates is not None:
         _write_certificates(reports, certificates)
     return VerifyReport(tuple(reports), lean_report)
 
 
-def _established(loaded: list[tuple[Target, Result]], certify: bool) -> Iterator[ResultReport]:
-    with progress("Verifying", sum(len(result.claims) for _, result in loaded)) as advance:
-        for target, result in loaded:
-            claims = []
-            for claim in result.claims:
-                with _running(target):
-                    claims.append(claim.establish(certify))
-                advance()
-            yield result.report(claims)
+def _established(target: Target, result: Result, certify: bool, advance: Callable[[], None]) -> ResultReport:
+    claims = []
+    for claim in result.claims:
+        with _running(target):
+            claims.append(claim.establish(certify))
+        advance()
+    return result.report(claims)
 
 
-@contextmanager
-def _checking_ahead(stored: list[str]) -> Iterator[None]:
-    """The classical bounds come last. A second worker checks their certificates meanwhile."""
-    pool = ThreadPoolExecutor(1)
-    for name in stored:
-        pool.submit(checked, catalogue.stored(name) or {})  # a failure is reported in its turn
-    try:
-        yield
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _shipped(id: str, certify: bool) -> ResultReport:
+    with _seldom_collecting():
+        [result] = load(id)
+        return result.report([claim.establish(certify) for claim in result.claims])
 
 
 @contextmanager
@@ -105,7 +125,21 @@ def _write_certificates(reports: list[ResultReport], folder: FilePath) -> None:
 
 
 def load(target: Target) -> list[Result]:
-    """The results that an id or a file holds, with nothing established yet."""
+    """Load the results that an id or a file holds, with nothing established yet.
+
+    Parameters
+    ----------
+    target
+        An id from `result_ids`, the path of a result file, or a `Result`. A file is Python, and is run.
+        It may import the files beside it, and the papers' lemmas as `boundkit.proofs.ddag` and so on.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import load
+    >>> [result] = load("fact-5")
+    >>> [claim.role for claim in result.claims]
+    ['printed', 'repaired']
+    """
     if isinstance(target, Result):
         found = [target]
     elif (path := _user_file(target)) is None:

@@ -16,6 +16,33 @@ ROLES = ("printed", "repaired", "ours", "lemma")
 
 @dataclass(frozen=True, repr=False)
 class Claim:
+    """One statement of a result, with the function that gives its evidence. `Result.claim` makes it.
+
+    Attributes
+    ----------
+    statement : str
+        The claim in words.
+    role : str
+        `"printed"`, `"repaired"`, `"ours"` or `"lemma"`.
+    expected : Status
+        The verdict that counts as success.
+    assumptions : tuple[str, ...]
+        What it assumes, in words.
+    scope : str
+        The range of its proof, in words.
+    formula : object
+        A sympy expression to typeset beside it, or `None`.
+    argument : Callable
+        The function that returns or yields its evidence.
+
+    Examples
+    --------
+    >>> from boundkit.theorems import load
+    >>> printed = load("fact-5")[0].claims[0]
+    >>> print(printed.establish().verdict)
+    refuted
+    """
+
     statement: str
     role: str
     expected: Status
@@ -28,7 +55,7 @@ class Claim:
         return self.statement
 
     def establish(self, certify: bool = False) -> ClaimReport:
-        """Run the claim's argument, and judge what it returns. `certify` asks for its certificates too."""
+        """Run the claim's function, and judge the evidence. `certify` asks for its certificates too."""
         report = ClaimReport(
             self.statement, self.role, Status.UNKNOWN, self.expected, self.assumptions, self.scope
         )
@@ -53,7 +80,36 @@ def _test(claim: Claim) -> None:
 
 @dataclass(eq=False)
 class Result:
-    """One theorem of a paper, with its printed, repaired and further claims. `story` is usually `__doc__`."""
+    """One theorem, with its printed, repaired and further claims.
+
+    `bk.verify` establishes it. So does pytest, with each claim as a test, in any file that has it.
+
+    Parameters
+    ----------
+    id
+        A short name, which also names its certificates.
+    title
+        One line about it.
+    source
+        Where it is printed.
+    story
+        Paragraphs of plain text, usually the file's `__doc__`.
+    claims
+        The claims so far. The method `claim` adds one.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> from boundkit.theorems import Result
+    >>> from boundkit.theorems.logic import Sum, induction, integers
+    >>> j, n = integers("j n")
+    >>> result = Result("odd-numbers", "Odd numbers add up to squares")
+    >>> @result.claim("The first n odd numbers add up to n²", scope="every n")
+    ... def squares():
+    ...     return induction(n, Sum(j, 0, n, 2 * j + 1) == n**2)
+    >>> bk.verify(result).summary
+    '1 proved: all as expected'
+    """
 
     id: str
     title: str = ""
@@ -71,11 +127,24 @@ class Result:
         scope: str = "",
         formula: object = None,
     ) -> Callable[[Argument], Argument]:
-        """Decorate a function that returns or yields the evidence for `statement`.
+        """Add a claim, by decorating a function that returns or yields its `Evidence`.
 
-        Evidence is a `Theorem`, a verdict of `bk.prove`, what `check` or `refute` returns, `Cited` or
-        `InProse`. `scope` words the range of a proof; a check brings its own. `formula` is a sympy
-        expression to typeset beside the statement; a proof brings its own.
+        Parameters
+        ----------
+        statement
+            The claim in words. Nothing can check that they match the proof, so the report has
+            the formal statement too.
+        role
+            `"printed"` as the source has it, `"repaired"` with what that lacks, `"lemma"` for a step
+            or a side fact, or `"ours"` for anything else.
+        expect
+            The verdict that counts as success.
+        assuming
+            The assumptions in words. With neither this nor `scope`, the proof's hypotheses stand in.
+        scope
+            The range of a proof, in words. A check brings its own.
+        formula
+            A sympy expression to typeset beside the statement. A proof brings its own.
         """
         if role not in ROLES:
             raise InputError(f"role is {role!r}; expected one of {', '.join(ROLES)}")
@@ -92,6 +161,7 @@ class Result:
         return register
 
     def report(self, claims: Sequence[ClaimReport]) -> ResultReport:
+        """Put the reports of its claims together with its title and story."""
         paragraphs = re.split(r"\n\s*\n", (self.story or "").strip())
         story = "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
         return ResultReport(self.id, self.title, self.source, story, tuple(claims))
@@ -105,6 +175,7 @@ class Result:
 
     @property
     def pytestmark(self) -> list[Any]:
+        """For pytest, which then runs each claim as a test."""
         import pytest
 
         return [pytest.mark.parametrize("claim", self.claims, ids=lambda claim: claim.argument.__name__)]

@@ -3,10 +3,10 @@
 import sys
 
 from boundkit.prover import catalogue
-from boundkit.theorems import guided_proofs, verify
+from boundkit.theorems import guided_proofs, result_ids, verify
 
 if __name__ == "__main__":
-    report = verify(*sys.argv[1:])
+    report = verify(*sys.argv[1:] or result_ids())  # by name, so that all is found in this process
     for name, verdict in guided_proofs.found.items():
         catalogue.store(name, verdict.certificate or {})
         print(f"wrote {name}")

@@ -28,9 +28,23 @@ _Code = Callable[[Callable[..., Any], dict[Any, Any]], Any]
 
 
 class Model:
-    """Exact values for variables, and Python functions for unknown functions.
+    """Exact values for variables and unknown functions. Call it on a term to get that term's value.
 
-    A hypothesis about all integers is tried on `range(-1, size + 1)`.
+    It is the quickest way to test a goal.
+
+    Parameters
+    ----------
+    values
+        An integer or a `Fraction` for each variable, and a Python function for each unknown function.
+    size
+        A hypothesis about all integers is tried on `range(-1, size + 1)`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Function, Model, Sum, integers
+    >>> f, [j, n] = Function("f"), integers("j n")
+    >>> Model({n: 4, f: lambda x: x * x})(Sum(j, 0, n, f(j)))
+    14
     """
 
     def __init__(self, values: Mapping[Any, Any], size: int = 0) -> None:

@@ -11,11 +11,15 @@ m, n, r = integers("m n r")
 [x] = reals("x")
 
 power2 = recursive("power2", [n], 1, lambda previous: 2 * previous())
+"""`power2(n)` is 2ⁿ, and 1 for n ≤ 0."""
 ceil_log2 = recursive(
     "ceil_log2", [n], 0, lambda previous: If(n + 1 <= power2(previous()), previous(), previous() + 1)
 )
+"""`ceil_log2(n)` is ⌈log₂ n⌉, for n ≥ 1."""
 power = recursive("power", [n, x], 1, lambda previous: x * previous(x), "real")
+"""`power(n, x)` is xⁿ, and 1 for n ≤ 0."""
 binomial = recursive("binomial", [n, r], If(r == 0, 1, 0), lambda previous: previous(r) + previous(r - 1))
+"""`binomial(n, r)` is the binomial coefficient C(n, r), for n ≥ 0."""
 
 
 @cache

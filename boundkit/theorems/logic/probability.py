@@ -25,27 +25,47 @@ from boundkit.theorems.logic.terms import (
     within,
 )
 
-ω, N = integers("ω N")
+ω = integers("ω")[0]
+"""The outcome, an integer."""
+N = integers("N")[0]
+"""The number of outcomes."""
 p = Function("p")
+"""`p(ω)` is the chance of the outcome `ω`."""
 is_outcome = within(ω, 0, N)
-#: Evidence to add where a claim is about real-valued quantities, whose law need not be finite.
+"""The statement `0 <= ω < N`."""
 FINITE_LAW = Cited(
     "some finite law gives finitely many quantities the means that they have under any other "
     "(Carathéodory's theorem)"
 )
+"""Evidence to add where a claim is about real-valued quantities, whose law need not be finite."""
 
 
 def E(value: Operand) -> Term:
-    """The mean of a term in ω."""
+    """The mean of a term in the outcome `ω`."""
     return Sum(ω, 0, N, p(ω) * value)
 
 
 def Pr(event: Operand) -> Term:
+    """The probability of an event.
+
+    Parameters
+    ----------
+    event
+        A statement about the outcome `ω`. The outcomes are those below `N`, and have the chances `p(ω)`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Function, Pr, ω
+    >>> wrong = Function("wrong", 1, "bool")
+    >>> Pr(wrong(ω)) <= 1
+    Pr[wrong(ω)] ≤ 1
+    """
     return E(as_term(event, "bool"))
 
 
 nonnegative = assume("probabilities", Implies(is_outcome, p(ω) >= 0), [ω])
 total_one = assume("total probability", Sum(ω, 0, N, p(ω)) == 1)
+"""The hypothesis that the chances add up to 1."""
 
 
 def expectation(relation: Term, using: Iterable[Fact] = (), when: Operand = True, name: str = "") -> Theorem:
@@ -81,7 +101,25 @@ def markov(event: Term, total: Term, threshold: Operand, using: Iterable[Fact] =
 
 
 def union_bound(event: Term, count: Term, using: Iterable[Fact] = ()) -> Theorem:
-    """Pr[event] <= Σ Pr[A], for a Sum of events A. `using` must show that the event needs one."""
+    """Prove that an event is at most as likely as the sum of the chances of some others.
+
+    Parameters
+    ----------
+    event
+        A statement about `ω`.
+    count
+        A `Sum` of events.
+    using
+        Facts that show that `event` needs one of them.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Function, Sum, integers, union_bound, ω
+    >>> j, k = integers("j k")
+    >>> mistakes = Sum(j, 0, k, Function("wrong", 2, "bool")(ω, j))
+    >>> union_bound(mistakes >= 1, mistakes).conclusion.right
+    Σ(0 ≤ j < k) Pr[wrong(ω, j)]
+    """
     return markov(event, count, 1, using)
 
 

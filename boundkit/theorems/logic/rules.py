@@ -43,8 +43,8 @@ from boundkit.theorems.logic.terms import (
     within,
 )
 
-#: Seconds for the prover. Far more than a step needs, so that a busy machine gives the same verdict.
 PATIENCE = 120
+"""Seconds for the prover. Far more than a step needs, so that a busy machine gives the same verdict."""
 _FOR_THE_PROVER = {
     *[
         "number",
@@ -66,6 +66,31 @@ _FOR_THE_PROVER = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Theorem:
+    """A statement that the kernel has derived from its hypotheses. The rules make it.
+
+    It holds for all values of its variables and unknown functions.
+
+    Attributes
+    ----------
+    conclusion : Term
+        What it says.
+    hypotheses : tuple[Term, ...]
+        All that it assumes.
+    rule : str
+        The rule that gave it.
+    premises : tuple[Theorem, ...]
+        The theorems that it was derived from.
+    name : str
+        Its name in the outline of a proof, if any.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import derive, reals
+    >>> x, y = reals("x y")
+    >>> derive(x * x >= 0).at(x=y + 1).conclusion
+    0 ≤ (y + 1)·(y + 1)
+    """
+
     conclusion: Term
     hypotheses: tuple[Term, ...]
     rule: str
@@ -185,7 +210,26 @@ def closure(indices: Sequence[Term], formula: Operand) -> Term:
 
 
 def assume(name: str, formula: Operand, for_all: Sequence[Term] = ()) -> Theorem:
-    """A hypothesis. Every theorem that rests on it lists it."""
+    """Make a hypothesis. Every theorem that rests on it lists it.
+
+    Parameters
+    ----------
+    name
+        Its label in reports.
+    formula
+        What is assumed.
+    for_all
+        Variables at all of whose values it is assumed. That is every integer, so write a range as
+        `Implies(within(j, 0, n), ...)`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Function, assume, derive, integers
+    >>> f, [j] = Function("f"), integers("j")
+    >>> falling = assume("f falls", f(j + 1) <= f(j), [j])
+    >>> derive(f(2) <= f(0), [falling.at(j=0), falling.at(j=1)])
+    1 hypotheses ⊢ f(2) ≤ f(0)
+    """
     hypothesis = closure(for_all, formula)
     steps = _opening(hypothesis.inner, (index.inner for index in for_all))
     return replace(_proved(as_term(formula), "assumed", steps, (), [hypothesis]), name=name)
@@ -298,7 +342,27 @@ class Definition(Function):
 
 
 def define(name: str, parameters: Sequence[Term], body: Operand) -> Definition:
-    """A name for `body`. List it in `using` where a proof must look inside."""
+    """Name a term, as a function of some of its variables.
+
+    List the definition in `using` where a proof must look inside it.
+
+    Parameters
+    ----------
+    name
+        Its name in formulas.
+    parameters
+        Distinct variables.
+    body
+        Its value.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import define, derive, reals
+    >>> [x] = reals("x")
+    >>> square = define("square", [x], x * x)
+    >>> derive(square(x) >= 0, [square]).conclusion
+    0 ≤ square(x)
+    """
     return Definition(name, Lambda(parameters, body))
 
 
@@ -309,9 +373,29 @@ def recursive(
     step: Callable[[Function], Operand],
     gives: Sort = "int",
 ) -> Definition:
-    """f(0, ...) = first, and f(n + 1, ...) = step(previous), where n is the first parameter.
+    """Define a function by recursion on its first parameter, an integer n.
 
-    `previous` is f(n, ...) as a function of the other parameters, so the recursion always ends.
+    Parameters
+    ----------
+    name
+        Its name in formulas.
+    parameters
+        Distinct variables, of which n is the first.
+    first
+        Its value at every n ≤ 0.
+    step
+        `step(previous)` is its value at n + 1, where `previous` is the function at n, and takes the other
+        parameters. So the recursion always ends.
+    gives
+        `"int"`, `"real"` or `"bool"`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import induction, integers, recursive
+    >>> [n] = integers("n")
+    >>> triangle = recursive("triangle", [n], 0, lambda previous: previous() + n + 1)
+    >>> induction(n, triangle(n) >= n).consequent
+    n ≤ triangle(n)
     """
     if not parameters or as_term(parameters[0]).sort != "int":
         raise InputError(f"{name} must recur on an integer, its first parameter")
@@ -366,7 +450,29 @@ def exchange(double_sum: Term) -> Theorem:
 
 
 def certify(goal: Term, assuming: Sequence[Term] = ()) -> Theorem:
-    """`assuming` implies `goal`, by boundkit's prover, which knows `log`, `exp` and `sqrt`."""
+    """Prove a lemma about variables with boundkit's prover, which knows `log`, `exp` and `sqrt`.
+
+    Its terms may have no sums and no unknown functions: take an instance afterwards, or use `by_prover`.
+
+    Parameters
+    ----------
+    goal
+        The statement to prove.
+    assuming
+        Conditions, none of which may have a part that could be undefined.
+
+    Returns
+    -------
+    Theorem
+        That the conditions imply the goal.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import certify, log, reals
+    >>> [x] = reals("x")
+    >>> certify(log(x) <= x - 1, [x > 0]).consequent
+    log(x) ≤ x - 1
+    """
     from boundkit.prover import prove
     from boundkit.status import Status
 

@@ -29,11 +29,26 @@ _RELATIONS = {"<=": "<=", "<": "<", "==": "="}
 
 
 def from_sympy(expression: sympy.Expr, /, **meanings: Meaning) -> Term:
-    """The term for a sympy expression. Each symbol's meaning is a term, and each indexed name's a function.
+    """Turn a sympy expression, such as a bound's, into a term.
 
-    A sum's index may be given a meaning such as `j + 1`: the sum then runs over j, with its limits moved.
-    `2**n` and `binomial(n, r)` have their usual meaning only where n is a whole number >= 0. A sum over a
-    reversed range is the logic's, 0, and what symbols declare is no part of a term: `assume` it.
+    `2**n` and `binomial(n, r)` have their usual meaning only where n is a whole number ≥ 0. A sum over a
+    reversed range is 0. What sympy's symbols declare is no part of a term: `assume` it.
+
+    Parameters
+    ----------
+    expression
+        The expression or relation.
+    **meanings
+        A term for each symbol, and a function for each indexed name. A sum's index may mean something like
+        `j + 1`: the sum then runs over j, with its limits moved.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from boundkit.theorems.logic import from_sympy, integers
+    >>> [n] = integers("n")
+    >>> from_sympy(sympy.Symbol("k") - 1, k=2 * n)
+    2·n - 1
     """
     return _Reader(meanings).read(expression)
 

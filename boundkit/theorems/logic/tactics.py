@@ -26,24 +26,70 @@ from boundkit.theorems.logic.terms import (
 )
 
 Fact = Theorem | Each | Definition
+"""What `using` may list: a theorem, a `theorem.each(index)`, or a definition to unfold."""
 ROUNDS = 4
 TRANSLATION = "the translation of the bound from sympy (theorems/logic/sympy_terms.py)"
 
 
 def derive(goal: Operand, using: Iterable[Fact] = (), when: Operand = True, name: str = "") -> Theorem:
-    """Prove that `when` implies `goal`, by arithmetic and logic from the facts in `using`.
+    """Prove a goal from some facts, by arithmetic and logic.
 
-    A fact is a theorem, a `theorem.each(index)`, or a definition to unfold.
+    Sums are known to be linear. Otherwise z3 sees each fact only as it is written, so give the instances
+    that the step needs.
+
+    Parameters
+    ----------
+    goal
+        The statement to prove.
+    using
+        The facts: theorems, `theorem.each(index)`, and definitions to unfold.
+    when
+        A condition, under which the goal is proved.
+    name
+        With a name, the step is listed in the outline of the proof.
+
+    Returns
+    -------
+    Theorem
+        That `when` implies `goal`, under the hypotheses of the facts.
+
+    Raises
+    ------
+    NotEstablished
+        If the goal does not follow, or if the facts and the condition contradict each other.
+    Undecided
+        If z3 gives up. Split the step, or use `algebra` or `scaled`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import assume, derive, reals
+    >>> x, y = reals("x y")
+    >>> derive(x + y > 1, [assume("x is large", x > 1)], when=y >= 0).consequent
+    1 < x + y
     """
     statement = Implies(when, goal)
     return _named(rules.decide(statement, _instances(statement, using)), name)
 
 
 def algebra(goal: Operand, using: Iterable[Theorem] = (), when: Operand = True, name: str = "") -> Theorem:
-    """Like `derive`, with each call, sum and integer read as an unknown real number.
+    """Prove a goal as `derive` does, with each call, sum and integer read as an unknown real number.
 
     z3 has a complete method for such problems, so use this for products and quotients. Terms are the same
     unknown only where they are written alike.
+
+    Parameters
+    ----------
+    goal, when, name
+        As for `derive`.
+    using
+        Theorems.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Function, algebra
+    >>> f = Function("f")
+    >>> algebra(2 * f(0) * f(1) <= f(0) ** 2 + f(1) ** 2).conclusion.left
+    2·f(0)·f(1)
     """
     facts, unknowns = list(using), _Unknowns()
     statement = Implies(And(*(fact.conclusion for fact in facts)), Implies(when, goal))
@@ -58,9 +104,16 @@ def by_prover(
     when: Operand = True,
     name: str = "",
 ) -> Theorem:
-    """Have boundkit's prover derive `goal` from `assuming`, and derive those from the facts.
+    """Have boundkit's prover derive a goal from some statements, and derive those from the facts.
 
     The prover knows `log`, `exp`, `sqrt` and `floor`. Other calls, sums and integers are unknown reals to it.
+
+    Parameters
+    ----------
+    goal, using, when, name
+        As for `derive`.
+    assuming
+        All that the prover is told.
     """
     unknowns = _Unknowns(kept=(log, exp, sqrt, floor))
     lemma = rules.certify(unknowns.general(goal), [unknowns.general(part) for part in assuming])
@@ -99,10 +152,26 @@ def induction(
     for_all: Sequence[Term] = (),
     name: str = "",
 ) -> Theorem:
-    """Prove, for every n >= 0, that `when` implies `goal`.
+    """Prove a goal for every n ≥ 0, by induction.
 
-    The facts serve the step from n to n + 1 as they stand, and the base case with 0 for n. The step may
-    use the claim at n for any values of `for_all`; to use it under a sum, take `induction_hypothesis`.
+    Parameters
+    ----------
+    n
+        An integer variable, which no hypothesis may restrict: put a restriction in `when`.
+    goal, when, name
+        As for `derive`.
+    using
+        The facts. They serve the step from n to n + 1 as they stand, and the base case with 0 for n.
+    for_all
+        Variables at any of whose values the step may use the claim at n. To use it under a sum, take
+        `induction_hypothesis`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Sum, induction, integers
+    >>> j, n = integers("j n")
+    >>> induction(n, 2 * Sum(j, 0, n, j) == n * (n - 1)).consequent.right
+    n·(n - 1)
     """
     claim, facts = Implies(when, goal), list(using)
     hypothesis = induction_hypothesis(goal, when, for_all)
@@ -132,7 +201,26 @@ def summed(
     when: Operand = True,
     name: str = "",
 ) -> Theorem:
-    """Prove an equation or inequality for each index in `range(start, stop)`, and sum both its sides."""
+    """Prove a relation for each index in `range(start, stop)`, and sum both its sides.
+
+    Parameters
+    ----------
+    index
+        An integer variable, which neither `when` nor a hypothesis may restrict.
+    start, stop
+        The first index, and the one after the last.
+    relation
+        An `==`, `<=` or `>=` between terms in the index.
+    using, when, name
+        As for `derive`.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import integers, summed
+    >>> j, n = integers("j n")
+    >>> summed(j, 0, n, j <= n).conclusion
+    Σ(0 ≤ j < n) j ≤ Σ(0 ≤ j < n) n
+    """
     start, stop, relation, when = map(as_term, (start, stop, relation, when))
     pointwise = derive(relation, using, when=And(when, within(index, start, stop)))
     return _named(rules.add_up(index, start, stop, when, relation, pointwise), name)

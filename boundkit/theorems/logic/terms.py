@@ -29,9 +29,34 @@ _numbers = count(len(_VARIABLE_SORTS))
 
 
 class Term:
-    """A view of the kernel's term `inner`. `free` has the variables and functions that it depends on.
+    """A number or a statement of the logic. Get them from `integers`, `reals` and `Function`.
 
-    `hidden` is the part of `free` that is reached through a definition, and so cannot be replaced.
+    Terms take Python's arithmetic and comparisons, `abs`, `&`, `|`, `~` and `np.where`, so a step that is
+    written for arrays runs on them too. `==` builds an equation, and `is` compares. In arithmetic a statement
+    counts as 1 or 0. An exponent must be a whole number from 1 to 64. Every term has a value: `1/0` and
+    `log(0)` are numbers of which nothing is known.
+
+    Attributes
+    ----------
+    op : str
+        The outermost operation.
+    args : tuple[Term, ...]
+        Its arguments.
+    sort : str
+        `"bool"`, `"int"` or `"real"`.
+    free : frozenset
+        The variables and functions that it depends on.
+    hidden : frozenset
+        Those of them that are reached through a definition, and so cannot be replaced.
+    inner : object
+        The kernel's term, of which this is a view.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import reals
+    >>> x, y = reals("x y")
+    >>> (x + y >= 1).right
+    x + y
     """
 
     __slots__ = ("args", "free", "hidden", "inner", "op", "sort", "value")
@@ -55,6 +80,7 @@ class Term:
 
     @property
     def right(self) -> Term:
+        """The right side of =, < or <=, or of an operation."""
         return self.args[1]
 
     @property
@@ -158,7 +184,26 @@ class Term:
 
 
 class Function:
-    """Stands for every function of its kind. `takes` is a count of integers, or a list of sorts."""
+    """An unknown function. A theorem about it holds for every function of its kind.
+
+    Parameters
+    ----------
+    name
+        Its name in formulas.
+    takes
+        How many integers it takes, or else a list with `"int"` or `"real"` for each argument.
+    gives
+        `"real"`, `"int"` or `"bool"`.
+    op
+        For the logic's own functions, such as `log`: the kernel's operator that it stands for.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Function, integers
+    >>> f, [j] = Function("f"), integers("j")
+    >>> f(j + 1) <= f(j)
+    f(j + 1) ≤ f(j)
+    """
 
     def __init__(
         self, name: str, takes: int | Iterable[Sort] = 1, gives: Sort = "real", *, op: str = ""
@@ -195,8 +240,14 @@ Operand = Term | int | Fraction  # True and False too
 # What may stand for a variable, or for a function.
 Meaning = Operand | Callable[..., Operand]
 Replacements = Mapping[Any, Meaning]  # by symbol
-log, exp = Function("log", ["real"], op="log_or_0"), Function("exp", ["real"], op="exp")
-sqrt, floor = Function("sqrt", ["real"], op="sqrt_or_0"), Function("floor", ["real"], "int", op="floor")
+log = Function("log", ["real"], op="log_or_0")
+"""The natural logarithm. Only `certify` and `by_prover` know its laws, and those of `exp` and `sqrt`."""
+exp = Function("exp", ["real"], op="exp")
+"""The exponential function."""
+sqrt = Function("sqrt", ["real"], op="sqrt_or_0")
+"""The square root."""
+floor = Function("floor", ["real"], "int", op="floor")
+"""The largest integer that is not above a number. `unfold(floor(x))` says so."""
 
 
 def shown_name(symbol: str) -> str:
@@ -254,11 +305,12 @@ def fresh_variable(sort: Sort) -> Term:
 
 
 def integers(names: str) -> list[Term]:
-    """Integer variables, as in `k, i = integers("k i")` or `[k] = integers("k")`."""
+    """Make integer variables, as in `k, i = integers("k i")` or `[k] = integers("k")`."""
     return variables(names, "int")
 
 
 def reals(names: str) -> list[Term]:
+    """Make real variables, as in `x, y = reals("x y")` or `[x] = reals("x")`."""
     return variables(names, "real")
 
 
@@ -318,36 +370,59 @@ def _bind(op: str, args: tuple[Term, ...]) -> Term:
 
 
 def If(condition: Operand, then: Operand, otherwise: Operand) -> Term:
+    """The term that is `then` where the condition holds, and `otherwise` elsewhere."""
     return build("if", condition, then, otherwise)
 
 
 def And(*parts: Operand) -> Term:
+    """The statement that all the parts hold."""
     return build("and", *parts) if len(parts) > 1 else as_term(parts[0] if parts else True, "bool")
 
 
 def Or(*parts: Operand) -> Term:
+    """The statement that at least one of the parts holds."""
     return build("or", *parts) if len(parts) > 1 else as_term(parts[0] if parts else False, "bool")
 
 
 def Implies(premise: Operand, conclusion: Operand) -> Term:
+    """The statement that the conclusion holds where the premise does."""
     return as_term(conclusion, "bool") if as_term(premise) is TRUE else build("=>", premise, conclusion)
 
 
 def Max(first: Operand, second: Operand) -> Term:
+    """The larger of two terms."""
     return If(as_term(first) <= second, second, first)
 
 
 def Min(first: Operand, second: Operand) -> Term:
+    """The smaller of two terms."""
     return If(as_term(first) <= second, first, second)
 
 
 def Sum(index: Term, start: Operand, stop: Operand, body: Operand) -> Term:
-    """The sum over `range(start, stop)`, which is 0 if that is empty. Summing a condition counts."""
+    """The sum over `range(start, stop)`, which is 0 if that is empty.
+
+    Parameters
+    ----------
+    index
+        An integer variable.
+    start, stop
+        The first index, and the one after the last.
+    body
+        A term in the index. A statement is counted.
+
+    Examples
+    --------
+    >>> from boundkit.theorems.logic import Sum, integers
+    >>> j, n = integers("j n")
+    >>> Sum(j, 0, n, 2 * j + 1)
+    Σ(0 ≤ j < n) (2·j + 1)
+    """
     return build("sum", index, start, stop, body)
 
 
 def within(value: Operand, start: Operand, stop: Operand) -> Term:
-    """`start <= value < stop`."""
+    """The statement `start <= value < stop`."""
     return And(as_term(value) >= start, as_term(value) < stop)
 
 
@@ -371,7 +446,15 @@ def subterms(*terms: Term, bound: bool = True) -> Iterator[Term]:
 
 
 class Lambda:
-    """A function given by a term, to stand for an unknown function."""
+    """A function given by a term, to stand for an unknown function in `Theorem.at` or `substitute`.
+
+    Parameters
+    ----------
+    parameters
+        Distinct variables.
+    body
+        Its value, as a term in them.
+    """
 
     def __init__(self, parameters: Iterable[Term], body: Operand) -> None:
         self.parameters, self.body = tuple(parameters), as_term(body)
