@@ -5,6 +5,7 @@ the term is defined. Nothing is promised elsewhere, so the context checks define
 """
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -110,11 +111,22 @@ class Algebra:
 
     def factor_sign(self, factor: Polynomial) -> Signs:
         if factor not in self._signs:
-            value, signs = Rational(1, {factor: 1}), self._termwise_sign(factor)
-            if len(signs) > 1 and len(factor) <= 8 and not _has_free_call(factor):
-                signs = frozenset(s for s in signs if not self.impossible([literal(value, frozenset({s}))]))
+            signs = frozenset(self._possible_signs(factor))
             self._signs[factor] = signs or SIGNS[">"]  # with contradictory facts any answer is right
         return self._signs[factor]
+
+    def _possible_signs(self, factor: Polynomial) -> Iterator[int]:
+        """With 0 first, if it is among them."""
+        value, signs = Rational(1, {factor: 1}), self._termwise_sign(factor)
+        is_asked = len(signs) > 1 and len(factor) <= 8 and not _has_free_call(factor)
+        for sign in sorted(signs, key=abs):
+            if not (is_asked and self.impossible([literal(value, frozenset({sign}))])):
+                yield sign
+
+    def _has_fixed_sign(self, factor: Polynomial) -> bool:
+        if factor not in self._signs and next(self._possible_signs(factor), None) == 0:
+            return False  # the other signs need not be asked about
+        return self.factor_sign(factor) in (SIGNS[">"], SIGNS["<"])
 
     def _termwise_sign(self, factor: Polynomial) -> Signs:
         if len(factor) == 1:
@@ -128,7 +140,7 @@ class Algebra:
 
     def reduced(self, value: Rational) -> Rational:
         """Something of the same sign, without the factors whose sign is fixed."""
-        fixed = {p: k for p, k in value.factors.items() if self.factor_sign(p) in (SIGNS[">"], SIGNS["<"])}
+        fixed = {p: k for p, k in value.factors.items() if self._has_fixed_sign(p)}
         (sign,) = self.sign(Rational(value.scale, fixed))
         return Rational(sign, {p: power for p, power in value.factors.items() if p not in fixed})
 

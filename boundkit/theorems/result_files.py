@@ -89,9 +89,8 @@ def _established(target: Target, result: Result, certify: bool, advance: Callabl
 
 
 def _shipped(id: str, certify: bool) -> ResultReport:
-    with _seldom_collecting():
-        [result] = load(id)
-        return result.report([claim.establish(certify) for claim in result.claims])
+    [result] = load(id)
+    return result.report([claim.establish(certify) for claim in result.claims])
 
 
 @contextmanager

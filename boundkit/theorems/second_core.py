@@ -1,5 +1,6 @@
 """Sharing jobs with a second process. Neighbours share lemmas, so the two begin at opposite ends."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +44,7 @@ def _other_process() -> Iterator[ProcessPoolExecutor]:
     """Unlike Python's own, loky's process does not run the user's script again."""
     process = ProcessPoolExecutor(1, **ending_with_us())
     try:
+        process.submit(gc.set_threshold, *gc.get_threshold())
         yield process
     finally:
         process.shutdown(kill_workers=True)

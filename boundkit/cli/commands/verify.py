@@ -1,3 +1,4 @@
+import gc
 import shutil
 import sys
 from pathlib import Path
@@ -46,6 +47,7 @@ def command(
     from boundkit.theorems import text, verify
 
     report = verify(*targets or (), lean=lean, certificates=certificates)
+    gc.freeze()  # the proofs leave a million objects, which Python would walk again as it ends
     if html is not None:
         from boundkit.formats.pages import write_page
 
