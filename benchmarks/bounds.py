@@ -79,6 +79,14 @@ def _cited(points):
     )
 
 
+def _test_set(mistakes):
+    return partial(bounds.binomial_test_set, mistakes=mistakes, m=10 * mistakes, delta=0.05)
+
+
+def _payoff(n):
+    return partial(bounds.payoff_probability, n=n, i=n - 5)
+
+
 def _margins(k):
     return np.random.default_rng(k).integers(100, 1000, k * (k - 1) // 2) / 1000
 
@@ -129,6 +137,8 @@ def cases() -> Iterator[Case]:
         ("LB and UB in floats, {:,} nodes", (2**8, 2**16, 2**20), _float_pairing),
         ("Platt's bound on a grid of {:,} points", (10**3, 10**5, 10**6), _grid),
         ("four cited bounds on {:,} points", (10**2, 10**4, 10**5), _cited),
+        ("binomial_test_set at one point, {:,} mistakes", (50, 10**7, 10**8), _test_set),
+        ("payoff_probability exactly, {:,} nodes", (2**8, 2**17, 2**20), _payoff),
         ("Bound.least, Platt's bound for {} classes", (3, 26, 82), _least),
         ("Bound.enclose, {:,} digits", (30, 1000, 10_000), _enclose),
         ("Bound.crossings, m up to 10**{}", (4, 18, 180), _crossings),

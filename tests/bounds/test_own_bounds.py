@@ -174,7 +174,7 @@ def test_an_undefined_point_is_refused_and_not_given_a_number(formula, x):
         (lambda: Bound("mine", abs(sympy.Symbol("x", negative=True)))(x=3), "x to be negative"),
         (lambda: Bound("mine", sympy.Symbol("x", even=True)), "as a condition"),
         (lambda: Bound("mine", "floor(log(6) - log(2) - log(3) + x)")(x=1.0), "only be placed between"),
-        (lambda: bounds.binomial_test_set(mistakes=10**9, m=10**10, delta=0.05), "only be placed between"),
+        (lambda: bounds.binomial_test_set(mistakes=1e13, m=1e14, delta=0.05), "only be placed between"),
         (lambda: Bound("mine", "x + y")(x=1), "needs a value for y"),
         (lambda: Bound("mine", "x")(x="1"), "not a real number"),
         (lambda: Bound("mine", sympy.Function("f")(sympy.Symbol("x")))(x=np.ones(2)), "not a known function"),

@@ -1,5 +1,6 @@
 """Bounds that users write with kl, its inverse, BinomialLimit, and the special functions."""
 
+import math
 import pickle
 from fractions import Fraction
 
@@ -33,6 +34,20 @@ def test_a_bound_evaluates_prints_and_reads_back(text):
     for same in (bound, Bound("again", str(bound.expression)), pickle.loads(pickle.dumps(bound))):
         assert float(same(**POINT)) == pytest.approx(expected[-1], rel=1e-13)
         assert float(same.enclose(**POINT)) == pytest.approx(expected[-1], rel=1e-13)
+
+
+def test_a_function_with_no_code_for_floats_works_on_a_grid():
+    x, sizes = sympy.Symbol("x"), np.array([1, 2, 3])
+    assert Bound("mine", sympy.erfc(x))(x=sizes) == pytest.approx([math.erfc(n) for n in sizes], rel=1e-14)
+    assert Bound("mine", "harmonic(x, 2)")(x=sizes) == pytest.approx([1, 5 / 4, 49 / 36], rel=1e-14)
+    with pytest.raises(bk.InputError, match="zeta is not a function"):
+        Bound("mine", sympy.zeta(x))(x=sizes + 1)
+
+
+def test_a_quotient_of_long_binomials_is_exact():
+    n, size = 2**20, 2**19 - 1
+    expected = math.prod(Fraction(n - less - size, n - less) for less in range(1, 6))
+    assert bk.bounds.survival_probability(n=n, i=n - 5, k=19) == expected
 
 
 def test_sympy_and_text_give_the_same_bound_and_claims():

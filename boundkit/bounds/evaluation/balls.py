@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import NoReturn
 
 import numpy as np
@@ -62,7 +63,8 @@ def signs_in(value: Ball) -> frozenset[int]:
 def as_fraction(point: Ball) -> Fraction:
     """An fmpq, or the midpoint of an arb."""
     exact = point if isinstance(point, fmpq) else point.mid().fmpq()
-    return Fraction(int(exact.p), int(exact.q))
+    # Given in this way it is taken to be in lowest terms, which saves a slow gcd.
+    return Fraction(SimpleNamespace(as_integer_ratio=lambda: (int(exact.p), int(exact.q))))
 
 
 def in_flint(value: ExactNumber | Ball) -> Ball:

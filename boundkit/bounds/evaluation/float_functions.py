@@ -14,7 +14,6 @@ from boundkit.bounds.evaluation.intervals import (
     LIBRARY_ULPS,
     ONE,
     ULP,
-    UNKNOWN,
     ZERO,
     Interval,
     common_unit,
@@ -130,7 +129,6 @@ IN_INTERVALS: dict[str, Callable[..., Interval]] = {
     "sin": partial(_wave, np.sin),
     "cos": partial(_wave, np.cos),
     "tan": lambda value: _wave(np.sin, value) * _wave(np.cos, value).reciprocal(),
-    "gamma": lambda value: UNKNOWN,  # scipy states no accuracy for it, so balls take over
     **{
         record.sympy or op: partial(Interval.rising, function=getattr(np, record.floats))
         for op, record in OPERATORS.items()

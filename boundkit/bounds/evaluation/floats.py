@@ -169,10 +169,11 @@ class _Grid:
         return small.rising(np.log1p).where(small.low > -1)
 
     def on_function(self, node: sympy.Function) -> Interval:
+        """One with no code for floats is left to the kernel's balls, point by point."""
         function = getattr(node.func, "in_intervals", None) or IN_INTERVALS.get(node.func.__name__)
-        return function(*map(self.best, node.args)) if function else refuse(self, node)
+        return function(*map(self.best, node.args)) if function else UNKNOWN
 
-    on_minmaxbase = on_function
+    on_minmaxbase, on_appliedundef = on_function, refuse
 
     def on_roundfunction(self, node: sympy.Function) -> Interval:
         value = self.best(node.args[0]).pinned()
