@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 from boundkit.arguments import check_choice
 from boundkit.arrays import Booleans, Integers
@@ -68,17 +69,54 @@ def audit_dataset(
     seed: int = 0,
     exact_worst_cases: bool = False,
 ) -> AuditReport:
-    """Train pairwise classifiers and output codes, and audit them on held-out rows, as `boundkit audit` does.
+    """Train classifiers on part of a data set, and set each bound beside their errors on the rest.
 
-    Args:
-        learner: One of `LEARNERS`, which gets features filled in and standardised by the training rows; or
-            a scikit-learn estimator, which gets them as they are.
-        train_rows: Train on the first so many rows. Otherwise the split is stratified and seeded, and the
-            copies of a row stay with it.
-        test_size: The share of each class that such a split holds out.
-        codes: The names of the codes to train, decoded by `decoding`.
+    This is what `boundkit audit` does. It trains one learner for each pair of classes, plays all six schemes
+    on them, and trains the columns of each code. The report's `model_error` is that of Max-Win.
 
-    The other arguments are as for `audit`.
+    Parameters
+    ----------
+    X
+        The rows. A named learner takes numbers, dense or sparse, with NaN for a missing one. For a data frame
+        with words, pass a pipeline that encodes them as the `learner`.
+    y
+        A label for each row. Each class needs a row to train on and a row to hold out.
+    learner
+        `"logistic"`, `"svm"` (RBF, with C = 10 and gamma = 1 / features), `"tree"`, `"mlp"` (32 hidden units)
+        or `"perceptron"`. These get features that are standardised by the training rows, whose means also
+        fill the missing cells. Or any scikit-learn estimator, which gets the features as they are.
+    train_rows
+        Train on the first so many rows. Without it the split is stratified and seeded, and the copies of a
+        row stay on its side.
+    test_size
+        The share of each class that a stratified split holds out.
+    codes
+        The names of the codes to train, as for `OutputCodeClassifier`, or `None` for no code. `"auto"` is
+        `"dense"` and `"sparse"`, whose entries in the report's `schemes` are `ecoc` and `ternary_ecoc`. Where
+        `"svm"` would be slow on those, `"auto"` fills the two entries with `"one_per_class"` and
+        `"all_pairs"`, trained on the pairs' support vectors, and the report's `notes` say so.
+    decoding
+        The codes' decoder: `"hamming"`, `"l1"`, `"loss"`, `"loss_weighted"` or `"correcting"`.
+    name
+        What the report calls the data.
+    n_jobs
+        How many learners to fit at a time; -1 is one for each core. It never changes the result.
+    confidence_level
+        The level of the upper limits and of the tests.
+    seed
+        Seeds the split, the random codes, the learners and the randomized schemes.
+    exact_worst_cases
+        As for `audit`: finish the search for each code's worst case, however long it takes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> import boundkit as bk
+    >>> report = bk.audit_dataset(*load_iris(return_X_y=True), codes=None)
+    >>> round(report.model_error, 3), round(report.model_error_upper, 3)
+    (0.089, 0.192)
+    >>> report.schemes["ddag"].theorem
+    'Theorem 2'
     """
     options = Options(confidence_level, seed, exact_worst_cases)
     if isinstance(learner, str):
@@ -104,23 +142,26 @@ def audit_dataset(
     if isinstance(learner, str):
         (X_train, X_test), notes = standardised(X_train, X_test), filling_notes(rows)
     taught, shared = np.array(classes)[numbers[train]], {"random_state": seed, "n_jobs": n_jobs}
-    # The bounds hold for any classifiers, converged or not.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with (
+        # The bounds hold for any classifiers, converged or not.
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        # A named learner's products are small, and further threads would mostly spin.
+        threadpool_limits(1 if isinstance(learner, str) else None),
+    ):
         pairs = PairwiseClassifier(base).set_params(**shared).fit(X_train, taught)
         models: list[PairwiseModel | CodeModel] = [replace(own_pairwise(pairs, pairs), in_use=False)]
-        coder, usual = partial(OutputCodeClassifier, base, decoding=decoding, **shared), DEFAULT_CODES
+        coder: Callable[..., OutputCodeClassifier] = OutputCodeClassifier
+        usual = DEFAULT_CODES
         if automatic and learner == "svm":
             supports = pair_supports(pairs.estimators_, pairs.classes_.searchsorted(taught))
             if _svm_work(supports, matrices.values()) > MOST_SVM_WORK:
-                coder, usual = (
-                    partial(CascadeClassifier, *coder.args, **coder.keywords, supports=supports),
-                    QUICK_CODES,
-                )
+                coder, usual = partial(CascadeClassifier, supports=supports), QUICK_CODES
                 matrices = {design: make_code(design, len(classes), seed) for design in usual}
                 notes.append(_QUICK_CODES_NOTE)
         entries = dict(zip(usual, ("ecoc", "ternary_ecoc"), strict=True))
         for design, code in matrices.items():
-            coded, entry = coder(code).fit(X_train, taught), entries.get(design, f"{design}_ecoc")
+            coded = coder(base, code, decoding=decoding).set_params(**shared).fit(X_train, taught)
+            entry = entries.get(design, f"{design}_ecoc")
             models.append(replace(own_code(coded, coded), in_use=False, design=design, name=entry))
     subject = f"{name}, {learner if isinstance(learner, str) else type(learner).__name__}"
     held_out, training = Labelled(X_test, numbers[test]), Labelled(X_train, numbers[train])

@@ -12,7 +12,11 @@ lazy from boundkit.formats.pages import write_page
 
 Learner = Annotated[
     Literal["logistic", "svm", "tree", "mlp", "perceptron"],
-    typer.Option(help="The binary learner.", case_sensitive=False),
+    typer.Option(
+        help="The binary learner. svm is an RBF machine with C = 10 and gamma = 1 / features, and mlp has 32 "
+        "hidden units.",
+        case_sensitive=False,
+    ),
 ]
 TrainRows = Annotated[
     int | None,
@@ -25,15 +29,23 @@ TestSize = Annotated[
 Codes = Annotated[
     list[str] | None,
     typer.Option(
-        "--code", metavar="NAME", help="A code to train, or none. Repeatable. Default: dense and sparse."
+        "--code",
+        metavar="NAME",
+        help="A code to train: one_per_class, all_pairs, exhaustive, bch, hadamard, ordinal, dense, sparse "
+        "or cc; or none. Repeatable. Default: dense and sparse; but where svm would be slow on those, "
+        "one_per_class and all_pairs, and the report says so.",
     ),
 ]
 Decoding = Annotated[
-    Literal["hamming", "l1", "loss", "loss_weighted", "correcting"], typer.Option(help="The codes' decoder.")
+    Literal["hamming", "l1", "loss", "loss_weighted", "correcting"],
+    typer.Option(help="The codes' decoder. With any but hamming the report gives Hamming's errors too."),
 ]
 Exact = Annotated[
     bool,
-    typer.Option("--exact-worst-cases", help="Finish a large code's worst case, which may take minutes."),
+    typer.Option(
+        "--exact-worst-cases",
+        help="Find a large code's worst case exactly, which may take minutes, rather than give a range.",
+    ),
 ]
 
 
@@ -57,8 +69,11 @@ def command(
 ) -> None:
     """Train classifiers, and set each bound beside the held-out error.
 
-    All six pairwise schemes are played on pairs that are trained once. An audit that finds an assumption
-    broken has done its job, and exits with 0.
+    It trains one classifier for each pair of classes, plays all six pairwise schemes on them, and trains two
+    output codes. Features are standardised by the training rows, whose means also fill the missing cells.
+    Each class must have rows on both sides of the split.
+
+    An audit that finds an assumption broken has done its job, and exits with 0.
     """
     if train_rows is not None and test_size is not None:
         raise typer.BadParameter("give --train-rows or --test-size, not both")
