@@ -41,7 +41,7 @@ class Reduction(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict(self, X: Rows) -> Array:
-        """The class that the scheme or the decoder chooses. A row gets the same class in any batch."""
+        """The class that the scheme or the decoder chooses. Rows are taken in blocks, to bound the memory."""
         # A data frame may have to be copied to become an array.
         if is_frame(X) and X.shape[0] > (size := SCORES_AT_ONCE // max(width(X), 1) + 1):
             return in_blocks(self.predict, X, size)
@@ -50,7 +50,12 @@ class Reduction(ClassifierMixin, BaseEstimator):
 
     @available_if(lambda self: hasattr(self._base(), "predict_proba"))
     def predict_proba(self, X: Rows) -> Floats:
-        """The learners' probabilities, coupled so that they sum to 1 and the chosen class has the largest."""
+        """The learners' probabilities, coupled so that they sum to 1 and the chosen class has the largest.
+
+        If learner s gives r to its +1 side, p minimises the sum over s of ((1 - r) p(+1 side) - r p(-1
+        side))², with any negative part cut off. Where the chosen class is not the most probable, it and
+        the classes above it share their probability equally.
+        """
         rows = self._rows(X)
         size = COUPLED_AT_ONCE // max(len(self.classes_), len(self.estimators_))
         return in_blocks(lambda block: favour(self._coupled(block), self._choose(block)), rows, size)

@@ -73,30 +73,46 @@ class _Dichotomizers(CodeClassifier):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class PNDClassifier(_Dichotomizers):
-    """Parallel non-linear dichotomizers: one multilayer perceptron for each column of a code.
+    """Parallel non-linear dichotomizers: an independent multilayer perceptron for each column of a code.
 
-    Features are standardised. A network's score is 2p - 1, and the class is the row of the code that is
-    nearest in the L1 norm; the "cc" code has its own decoder.
+    This is Masulli and Valentini's classifier. Features are standardised. A network's score is 2p - 1, and
+    the class is the row of the code that is nearest in the L1 norm. The `"cc"` code has its own decoder.
 
     Parameters
     ----------
-    code : str or array-like of shape (n_classes, n_columns), default="exhaustive"
-        As for `OutputCodeClassifier`.
-    hidden_layer_sizes, activation, alpha, solver, max_iter
-        As for scikit-learn's `MLPClassifier`.
-    random_state : int, RandomState or None, default=None
+    code
+        As for `OutputCodeClassifier`. The exhaustive code takes at most 13 classes.
+    alpha, solver, max_iter
+        As for scikit-learn's `MLPClassifier`. Stopping at `max_iter` gives no warning.
+    random_state
         Seeds a random code and the networks, each of which starts from weights of its own.
-    n_jobs : int, default=None
+    n_jobs
         How many networks joblib fits at a time. It never changes the result.
+    hidden_layer_sizes, activation
+        The shape of each network, as for `MLPClassifier`.
 
     Attributes
     ----------
-    classes_, code_, decoder_, estimators_
-        As for `OutputCodeClassifier`.
+    classes_ : ndarray
+        The sorted labels.
+    code_ : ndarray
+        The code in use, as classes × columns.
+    decoder_ : boundkit.reductions.decoders.Decoder
+        The decoder in use.
+    estimators_ : list
+        Each column's network.
     scaler_ : StandardScaler
         What the rows pass through before they reach `estimators_`.
     n_iter_ : ndarray
         The iterations that each network took.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> X, y = bk.gaussian_clusters(3, rows=20)
+    >>> model = bk.PNDClassifier(hidden_layer_sizes=8, random_state=0).fit(X[::2], y[::2])
+    >>> len(model.estimators_), model.score(X[1::2], y[1::2]) > 0.9
+    (3, True)
     """
 
     hidden_layer_sizes: int | Sequence[int] = (20,)
@@ -109,4 +125,21 @@ class PNDClassifier(_Dichotomizers):
 
 
 class PLDClassifier(_Dichotomizers):
-    """Parallel linear dichotomizers: `PNDClassifier` with no hidden layer, and its other parameters."""
+    """Parallel linear dichotomizers: `PNDClassifier` with no hidden layer, and with the same attributes.
+
+    Parameters
+    ----------
+    code
+        The code's name or matrix, as for `OutputCodeClassifier`.
+    alpha, solver, max_iter, random_state, n_jobs
+        As for `PNDClassifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> import boundkit as bk
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = bk.PLDClassifier("one_per_class", random_state=0).fit(X[::2], y[::2])
+    >>> round(model.score(X[1::2], y[1::2]), 2)
+    0.99
+    """

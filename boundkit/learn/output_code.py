@@ -75,7 +75,7 @@ class CodeClassifier(Reduction):
         return scores
 
     def column_scores(self, X: Rows) -> Floats:
-        """rows × columns of `code_`, positive for +1."""
+        """The learners' scores, as rows × columns of `code_`. A positive score stands for +1."""
         rows = self._rows(X)
         return self._scores(rows)
 
@@ -114,39 +114,69 @@ class CodeClassifier(Reduction):
 
 @dataclass(eq=False, repr=False)
 class OutputCodeClassifier(MetaEstimatorMixin, CodeClassifier):
-    """Trains a binary learner on each column of a code, and decodes their scores.
+    """A classifier that trains a binary learner on each column of a code, and decodes their scores.
+
+    A code is classes × columns of +1, -1 and 0. Each column's learner tells the classes marked +1 from those
+    marked -1. Below, M is the code and f is a row's `column_scores`. The class c of least cost is chosen.
+    Equal costs go to the class with the larger Σ M[c, s] f[s], and then to the first in `classes_`.
+
+    `predict` is always the argmax of `decision_function`, and of `predict_proba`, which exists when the
+    learner has it.
 
     Parameters
     ----------
-    estimator : scikit-learn estimator
-        The binary learner. Its score is its `decision_function`, else 2p - 1 from `predict_proba`,
-        else what it predicts.
-    code : str or array-like of shape (n_classes, n_columns), default="dense"
-        "one_per_class", "all_pairs", "exhaustive", "bch", "hadamard", "ordinal", "dense", "sparse" or "cc";
-        or a matrix of +1, -1 and 0 with a row for each of `classes_`, or a data frame indexed by the labels.
-    decoding : str, default="auto"
-        "hamming", "l1", "loss", "loss_weighted" or "correcting"; see `boundkit.reductions.decoders.Decoder`.
-        "auto" is "correcting" for "cc", "hamming" for another code with zeros, and else "loss".
-    loss : str, default="hinge"
-        For "loss" and "loss_weighted": "exponential", "logistic", "hinge" or "squared".
-    zeros : {"ignore", "half"}, default="ignore"
-        For "hamming" and "loss": whether a zero of the code costs nothing, or what an undecided column costs.
-    random_state : int, RandomState or None, default=None
-        Seeds a random code, and a base learner that has no seed of its own.
-    n_jobs : int, default=None
-        How many learners joblib fits at a time. It never changes the result.
+    estimator
+        The binary learner, as for `PairwiseClassifier`.
+    code
+        `"one_per_class"`, `"all_pairs"`, `"exhaustive"`, `"bch"`, `"hadamard"`, `"ordinal"`, `"dense"`,
+        `"sparse"` or `"cc"`: see `boundkit.reductions.make_code`. Or your own matrix, with a row for each of
+        `classes_`, or as a data frame indexed by the labels. It may repeat columns.
+    decoding
+        The cost of a class. The bounds that count wrong bits are about `"hamming"`.
+
+        - `"hamming"`: the number of columns where M[c, s] is opposite to f[s]. A score of 0 reads as -1.
+        - `"l1"`: the sum of the distances from f[s] to M[c, s].
+        - `"loss"`: the sum of L(M[c, s] f[s]).
+        - `"loss_weighted"`: the same, with each term weighted by the column's accuracy on the training rows
+          of c. It scores those rows once more, and is worth a try on a dense or BCH code.
+        - `"correcting"`, for `"cc"`: minus the votes that c wins. A pair's vote is worth (1 + g)/2, cut off
+          at 0 and 1, where g is the score of that pair against the rest.
+        - `"auto"`: `"correcting"` for `"cc"`, `"hamming"` for another code with zeros, and else `"loss"`.
+    loss
+        The function L(z): `"hinge"`, max(0, 1 - z); `"exponential"`, exp(-z), continued along its tangent
+        below z = -500; `"logistic"`, log(1 + exp(-z)); or `"squared"`, (1 - z)².
+    zeros
+        With `"ignore"` a zero of the code costs nothing. With `"half"` it costs 1/2 under `"hamming"`, and
+        L(0) under `"loss"`.
+    random_state
+        Seeds a random code, and a learner that has no seed of its own. `None` draws from numpy's global
+        generator at each `fit`.
+    n_jobs
+        How many learners joblib fits at a time, on any of its backends. It never changes the result.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
+    classes_ : ndarray
         The sorted labels.
-    code_ : ndarray of shape (n_classes, n_columns)
-        The code in use.
+    code_ : ndarray
+        The code in use, as classes × columns.
     decoder_ : boundkit.reductions.decoders.Decoder
         The decoder in use, with its `decoding`, `loss`, `zeros` and `weights`.
     estimators_ : list
         Each column's learner, trained with -1 as 0 and +1 as 1. A column that lacks one of the two signs has
-        nothing to learn: its entry is None, and its score is the sign that it has.
+        nothing to learn: its entry is `None`, and its score is the sign that it has.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.linear_model import RidgeClassifier
+    >>> import boundkit as bk
+    >>> X, y = load_digits(return_X_y=True)
+    >>> model = bk.OutputCodeClassifier(RidgeClassifier(), "bch").fit(X[::2], y[::2])
+    >>> model.code_.shape, model.decoder_.decoding
+    ((10, 15), 'loss')
+    >>> round(model.score(X[1::2], y[1::2]), 2)
+    0.9
     """
 
     estimator: Learner
@@ -159,7 +189,7 @@ class OutputCodeClassifier(MetaEstimatorMixin, CodeClassifier):
     n_jobs: int | None = None
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None, **metadata: object) -> Self:
-        """Fit every column's learner. X may hold whatever it reads, and `metadata` what it requests."""
+        """Fit every column's learner. The arguments are as for `PairwiseClassifier.fit`."""
         return self._fit(self._training_set(X, y, sample_weight, **metadata))
 
     def _decoder(self, code: Code, accuracies: Floats | None = None) -> Decoder:

@@ -27,38 +27,70 @@ from boundkit.reductions.schemes import SCHEMES, ReorderingADAG, Scheme, SchemeL
 
 @dataclass(eq=False, repr=False)
 class PairwiseClassifier(MetaEstimatorMixin, Reduction):
-    """Trains a binary learner on each pair of classes, and lets a scheme play their matches.
+    """A classifier that trains a binary learner on each pair of classes, and lets a scheme pick the class.
+
+    It works in `Pipeline` and `GridSearchCV`. `predict` is always the argmax of `decision_function`, and of
+    `predict_proba`, which exists when the learner has it.
+
+    Max-Win breaks a tie in votes by the sum of each class's scores. A tie that remains, and a match whose
+    score is exactly 0, go to the class that is earlier in `order`. Without an order they go to the class
+    with more training weight, then to the one seen first.
 
     Parameters
     ----------
-    estimator : scikit-learn estimator
-        The binary learner. Its score is its `decision_function`, else 2p - 1 from `predict_proba`,
-        else what it predicts.
-    scheme : str, or a `boundkit.reductions.Scheme` class or instance, default="max_win"
-        "max_win", "ddag", "adag", "randomized_ddag", "randomized_adag" or "reordering_adag". A class is
-        called with the number of classes. An instance plays on positions in `classes_`, in its own order.
-    order : list of class labels, default=None
-        The classes from the first place to the last. By default they are sorted.
-    errors : array-like of shape (n_classes, n_classes), default=None
-        For "reordering_adag": the pairwise errors, in the order of `classes_` or as a data frame with
-        the labels on both axes. By default they are measured by cross-validation.
-    n_folds : int, default=3
-        The number of folds of that cross-validation.
-    random_state : int, RandomState or None, default=None
-        Seeds the randomized schemes, and a base learner that has no seed of its own.
-    n_jobs : int, default=None
-        How many learners joblib fits at a time. It never changes the result.
+    estimator
+        The binary learner: any scikit-learn estimator. Its score is its `decision_function`, else 2p - 1
+        from `predict_proba`, else ±1 from `predict`. A regressor is trained on ±1, and its prediction is the
+        score. Its `class_weight={"b": 30}` weighs class `"b"` in every pair, and `"balanced"` balances each.
+    scheme
+        Which matches are played.
+
+        - `"max_win"`: every pair. The most wins take it.
+        - `"ddag"`: the first remaining class against the last. The loser is out.
+        - `"adag"`: knockout rounds, the first against the last, the second against the last but one.
+        - `"randomized_ddag"`, `"randomized_adag"`: those two, with uniformly drawn opponents. The draws come
+          from a hash of the row and the seed, so a row always gets the same class.
+        - `"reordering_adag"`: knockout rounds, each paired for the least total error.
+        - A subclass of `boundkit.reductions.Scheme`, which is called with the number of classes and the
+          order, if there is one; or an instance, which plays on positions in `classes_` in its own order.
+    order
+        The class labels from the first place to the last. By default they are sorted.
+    errors
+        For `"reordering_adag"`: the classes × classes pairwise errors, in the order of `classes_` or as a
+        data frame with the labels on both axes. By default `fit` measures them by cross-validation.
+    n_folds
+        The folds of that cross-validation. Equal rows share a fold, and a class with only one distinct row
+        gets an error of 1/2.
+    random_state
+        Seeds the randomized schemes, and a learner that has no seed of its own. `None` draws from numpy's
+        global generator at each `fit`.
+    n_jobs
+        How many learners joblib fits at a time, on any of its backends. It never changes the result.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
+    classes_ : ndarray
         The sorted labels.
     estimators_ : list
         The learners of the pairs (0, 1), (0, 2), ..., trained with the first class as 0, the second as 1.
     scheme_ : boundkit.reductions.Scheme
         The scheme, on positions in `classes_`.
-    errors_ : ndarray of shape (n_classes, n_classes) or None
-        The errors by which "reordering_adag" pairs the classes.
+    errors_ : ndarray or None
+        The errors by which `"reordering_adag"` pairs the classes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.svm import SVC
+    >>> import boundkit as bk
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ddag = bk.PairwiseClassifier(SVC(kernel="linear"), "ddag").fit(X[::2], y[::2])
+    >>> ddag.predict(X[[1, 51, 101]]).tolist()
+    [0, 1, 2]
+    >>> ddag.pairwise_scores(X[1::2]).shape
+    (75, 3)
+    >>> round(ddag.with_scheme("max_win").score(X[1::2], y[1::2]), 3)
+    0.973
     """
 
     estimator: Learner
@@ -71,7 +103,21 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
     n_jobs: int | None = None
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None, **metadata: object) -> Self:
-        """Fit every pair's learner. X may hold whatever it reads, and `metadata` what it requests."""
+        """Fit every pair's learner. A fit that fails raises a `ValueError` that names the pair and the cause.
+
+        Parameters
+        ----------
+        X
+            Whatever the learner reads: an array, a sparse matrix, a data frame, texts, records or a
+            precomputed kernel.
+        y
+            A label for each row.
+        sample_weight
+            Goes to the learner, or to the last step of a pipeline. Rows of weight 0 are left out. With
+            metadata routing on, weights go to the steps that request them, and never to one that declines.
+        **metadata
+            What the learner requests through scikit-learn's metadata routing.
+        """
         data = self._training_set(X, y, sample_weight, **metadata)
         code = -all_pairs(len(self.classes_))
         learner_seed, draw_seed = self._seeds(2)
@@ -87,7 +133,15 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         return self
 
     def with_scheme(self, scheme: SchemeLike, *, errors: Matrix | None = None) -> Self:
-        """A fitted classifier that plays another scheme with these same learners. Nothing is retrained."""
+        """Make a fitted classifier that plays another scheme with these same learners. Nothing is retrained.
+
+        Parameters
+        ----------
+        scheme
+            As for the constructor.
+        errors
+            For `"reordering_adag"`, which needs them unless this classifier has them already.
+        """
         check_is_fitted(self)
         twin = copy(self)
         twin.scheme = scheme
@@ -99,7 +153,7 @@ class PairwiseClassifier(MetaEstimatorMixin, Reduction):
         return twin
 
     def pairwise_scores(self, X: Rows) -> Floats:
-        """rows × pairs, in the order of `estimators_`: positive where the first class wins, and never 0."""
+        """Scores as rows × pairs, ordered as `estimators_`: never 0, and positive where the first wins."""
         rows = self._rows(X)
         return self._tournament.scores(rows)
 

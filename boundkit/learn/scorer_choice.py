@@ -59,10 +59,37 @@ def make_scorer(
     code: Code | None = None,
     training_rows: Sequence[Integers] | None = None,
 ) -> Scorer:
-    """A scorer whose `.scores(X)` is rows × learners: `sign` times each learner's score for its second class.
+    """Make an object that scores many fitted binary learners at once, by the fastest way that is known.
 
-    `code`, with +1 for the classes that each learner saw as its second, saves work with kernel machines.
-    `training_rows` gives, for a precomputed kernel, the rows that each learner was trained on.
+    Linear learners share one matrix product, and RBF machines with one gamma share their kernel values. The
+    scores differ from the learners' own only by rounding. Learners of other kinds are asked in turn.
+
+    Parameters
+    ----------
+    learners
+        Fitted binary scikit-learn estimators.
+    sign
+        With 1 a positive score stands for a learner's second class, and with -1 for its first.
+    code
+        Classes × learners, with +1 for the classes that each learner saw as its second, -1 for its first and
+        0 for the rest. It is optional, and saves work with kernel machines.
+    training_rows
+        For a precomputed kernel, the numbers of the rows that each learner was trained on.
+
+    Returns
+    -------
+    Scorer
+        Its `scores(X)` is rows × learners.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import RidgeClassifier
+    >>> import numpy as np
+    >>> from boundkit.learn import make_scorer
+    >>> X = np.array([[0.0], [1.0], [2.0]])
+    >>> learners = [RidgeClassifier().fit(X, y) for y in ([0, 1, 1], [1, 1, 0])]
+    >>> make_scorer(learners).scores(X).round(2).tolist()
+    [[-0.33, 1.0], [0.33, 0.33], [1.0, -0.33]]
     """
     if training_rows is not None:
         return Scorer(learners, sign, training_rows)
@@ -88,7 +115,30 @@ def _for_all[Found](read: Callable[[Learner], Found | None], learners: Sequence[
 
 
 def svc_scorer(svc: Learner) -> Scorer:
-    """A scorer for a fitted `SVC` or `NuSVC`: rows × pairs, positive where the pair's first class wins."""
+    """Make an object that gives the pairwise scores inside a multiclass support vector machine.
+
+    With a linear or an RBF kernel it works by matrix products, which is much faster than libsvm.
+
+    Parameters
+    ----------
+    svc
+        A fitted `SVC` or `NuSVC`.
+
+    Returns
+    -------
+    Scorer
+        Its `scores(X)` is rows × pairs, for the pairs (0, 1), (0, 2), ... of `svc.classes_`. A score is
+        positive where the pair's first class wins.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.svm import SVC
+    >>> from boundkit.learn import svc_scorer
+    >>> X, y = load_iris(return_X_y=True)
+    >>> (svc_scorer(SVC().fit(X, y)).scores(X[[0, 149]]) > 0).tolist()
+    [[True, True, True], [False, False, False]]
+    """
     k, plain = len(svc.classes_), MulticlassScorer(svc)
     if own_name(svc) and svc.kernel == "linear":
         return LinearScorer([svc], plain.sign, dense(svc.coef_), svc.intercept_)

@@ -23,34 +23,69 @@ def command(
         bool, Option("--synthetic", help="Use 6 classes of Gaussian clusters as the data.")
     ] = False,
     full: Annotated[
-        bool, Option("--full", help="The full study: exhaustive codes, more sizes and shares.")
+        bool,
+        Option(
+            "--full",
+            help="The full study. Its defaults add the exhaustive code for up to 12 classes, --hidden 8 and "
+            "32, --network-hidden 32 and 128, and --share 0.125. It measures bias and variance in every "
+            "split, and not just the first third.",
+        ),
     ] = False,
-    code: Annotated[list[str] | None, Option(metavar="NAME", help="A code to try. Repeatable.")] = None,
-    folds: Annotated[int, Option(metavar="N", help="Folds of cross-validation.")] = 5,
+    code: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="A code to try, named as for audit. Repeatable. Default: one_per_class, cc, bch and, for up "
+            "to 7 classes, exhaustive.",
+        ),
+    ] = None,
+    folds: Annotated[int, Option(metavar="N", help="Stratified folds of cross-validation.")] = 5,
     resamples: Annotated[
         int | None, Option(metavar="N", help="Use this many random 80/20 splits instead of folds.")
     ] = None,
     hidden: Annotated[
-        list[int] | None, Option(metavar="N", help="A dichotomizer's hidden units. Repeatable.")
+        list[int] | None,
+        Option(metavar="N", help="A dichotomizer's hidden units. Repeatable. Default: 4 and 16."),
     ] = None,
     network_hidden: Annotated[
-        list[int] | None, Option(metavar="N", help="A single network's hidden units. Repeatable.")
+        list[int] | None,
+        Option(metavar="N", help="A single network's hidden units. Repeatable. Default: 16 and 64."),
     ] = None,
     share: Annotated[
         list[float] | None,
-        Option("--share", metavar="SHARE", help="A share of the training rows, such as 0.25. Repeatable."),
+        Option(
+            "--share",
+            metavar="SHARE",
+            help="Also train on this share of the training rows. Repeatable. Default: 0.5 and 0.25.",
+        ),
     ] = None,
     confidence_level: options.ConfidenceOption = 0.95,
     seed: options.SeedOption = 0,
     jobs: options.JobsOption = -1,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Fit on this Dask cluster.")] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="Fit on the Dask cluster with this scheduler. It needs boundkit's dask extra.",
+        ),
+    ] = None,
     checkpoint: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Keep the fits here, for later runs too.")
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Keep the fits here, so that a later run with more codes or sizes makes only the new ones. "
+            "They are pickles, so use only a folder that you trust.",
+        ),
     ] = None,
     html: options.HtmlOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare independent dichotomizers with single networks on your data.
+
+    This is Masulli and Valentini's experiment. It trains a network for each column of each code, with a
+    hidden layer (PND) and without (PLD); a plain MLP; an MLP whose outputs learn a code; and a network for
+    each pair of classes, for the six pairwise schemes. Each split chooses the hidden sizes without its test
+    rows. The report gives each error with an interval, and tests each ordering that the paper reports.
 
     An interrupted run resumes when you give the same command again.
     """

@@ -56,9 +56,9 @@ def _bits(report: CompareReport) -> Section:
     where = f", on the first {some} of the {splits} splits" if 0 < some < splits else ""
     return Section(
         "Bits, bias and variance",
-        f"Bias and variance are for the smallest training share{where}. Vapnik's bound counts a bit's weights "
-        "as its VC dimension, which is exact only for PLD. It is vacuous above 1, and left out where there "
-        "are more weights than rows.",
+        f"Bias and variance are for the smallest training share{where}. Vapnik's bound counts a bit's "
+        "weights as its VC dimension, which is exact only for PLD. It is vacuous above 1, and left out where "
+        "there are more weights than rows.",
         ["model", "code", "bit error", "correlation", "bias", "variance", "Vapnik"],
         [cells(row) for row in report.rows],
         range(2, 7),

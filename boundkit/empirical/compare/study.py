@@ -56,17 +56,68 @@ def compare(
     checkpoint: str | Path | None = None,
     name: str = "the data",
 ) -> CompareReport:
-    """Compare PND and PLD under each code with a plain MLP, an ECOC-MLP and the six pairwise schemes.
+    """Run Masulli and Valentini's experiment on your data, and test each ordering that their paper reports.
 
-    Missing features are filled from each split's training rows. A row's copies are left out.
+    It compares PND (an independent network for each column of a code), PLD (the same with no hidden layer),
+    an MLP (one network with a softmax output for each class), an ECOC-MLP (one network whose outputs learn a
+    code's columns), and the six pairwise schemes (a network for each pair). Every network has the model, loss
+    and limit on steps that `PNDClassifier` has by default.
 
-    codes: by default one_per_class, cc, bch and, for up to 7 classes (12 if `full`), exhaustive.
-    folds, resamples: stratified k-fold; or, if `resamples` is given, that many random 80/20 splits.
-    hidden, network_hidden: the hidden sizes to choose from, for dichotomizers and for the single networks.
-    training_shares: the smaller training sets, as shares of each split's training rows.
-    full: the full study, whose defaults have more codes, sizes and shares.
-    n_jobs, scheduler: processes here, or a Dask scheduler's address. Neither changes the result.
-    checkpoint: a folder that keeps every fit. An interrupted run resumes without one, too.
+    Each batch of fits is stored in your cache folder until the run ends, so an interrupted call resumes when
+    you make it again.
+
+    Parameters
+    ----------
+    X
+        Rows × features of numbers, dense or sparse. They are standardised by each split's training rows,
+        whose means also fill the missing cells. Copies of a row are left out.
+    y
+        A label for each row, in 2 to 200 classes. A class needs four rows, and one for each fold.
+    codes
+        The names of the codes, as for `OutputCodeClassifier`. The default is `"one_per_class"`, `"cc"`,
+        `"bch"` and, for up to 7 classes, `"exhaustive"`.
+    folds
+        The number of stratified folds.
+    resamples
+        Use this many random 80/20 splits instead of folds.
+    hidden
+        The numbers of hidden units for a dichotomizer; by default 4 and 16. Each split chooses one on a fifth
+        of its training rows, and then fits again on all of them.
+    network_hidden
+        The same for the MLP and the ECOC-MLP; by default 16 and 64.
+    training_shares
+        The smaller training sets to try, as shares of a split's training rows; by default 0.5 and 0.25. Bias
+        and variance come from four sets of the smallest share, in the first third of the splits.
+    full
+        Run the full study. Its defaults add the exhaustive code for up to 12 classes, `hidden` 8 and 32,
+        `network_hidden` 32 and 128, and the share 0.125. It measures bias and variance in every split.
+    confidence_level
+        The level of the intervals and of the paired tests.
+    random_state
+        Seeds the splits, the random codes and the networks.
+    n_jobs
+        The number of processes on this machine; -1 is one for each core. It never changes the result.
+    scheduler
+        The address of a Dask scheduler, whose workers then make the fits. It needs the `dask` extra.
+    checkpoint
+        A folder that keeps the fits for later runs, so that more codes or sizes cost only the new fits. A fit
+        is reused only for the same rows, settings and library versions. Fits are stored as pickles, so use
+        only a folder that you trust.
+    name
+        What the report calls the data.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> corners = [[0, 0], [0, 2], [2, 2], [2, 0]]  # no line parts the two classes
+    >>> X, y = bk.gaussian_clusters(centers=corners, labels=["a", "b", "a", "b"], rows=30)
+    >>> small = {"folds": 4, "hidden": [6], "network_hidden": [6], "training_shares": []}
+    >>> report = bk.compare(X, y, codes=["one_per_class"], **small)
+    >>> errors = {row.model: row.error for row in report.rows}
+    >>> errors["PND"] < 0.1 < errors["PLD"]
+    True
+    >>> report.orderings[0].claim, report.orderings[0].outcome
+    ('PND beats PLD', 'holds')
     """
     risk = risk_of(confidence_level)
     check_whole("folds", folds, 2, MOST_SPLITS)

@@ -23,11 +23,44 @@ def gaussian_clusters(
     labels: Sequence[Label] | None = None,
     random_state: int | np.random.Generator | None = 0,
 ) -> tuple[NDArray[np.float64], Array]:
-    """X and y, with `rows` rows from each cluster.
+    """Draw a data set in which each class is one or more Gaussian clusters, as Masulli and Valentini did.
 
-    By default each class has `clusters` centres, uniform in [-1, 1]^features, with random covariances whose
-    standard deviations are about `spread`. Or assign them: `centers` (one row for each cluster),
-    `covariances` (one matrix, or one for each cluster) and `labels` (each cluster's class).
+    Parameters
+    ----------
+    classes
+        The number of classes.
+    clusters
+        The number of clusters in each class. Their centres are uniform between -1 and 1 in each feature.
+    features
+        The number of features.
+    rows
+        The number of rows from each cluster.
+    spread
+        The typical standard deviation of a cluster, whose covariance is random.
+    centers
+        Your own centres, as clusters × features. They take the place of `classes`, `clusters` and `features`.
+    covariances
+        Your own covariance matrix, or one for each cluster. It takes the place of `spread`.
+    labels
+        The class of each cluster. Without it, each of your own centres is a class.
+    random_state
+        A seed or a numpy generator.
+
+    Returns
+    -------
+    X : ndarray
+        Rows × features, one cluster after another.
+    y : ndarray
+        The class of each row.
+
+    Examples
+    --------
+    >>> import boundkit as bk
+    >>> X, y = bk.gaussian_clusters(4, clusters=2, rows=30)
+    >>> X.shape
+    (240, 3)
+    >>> bk.gaussian_clusters(centers=[[0, 0], [5, 0], [9, 0]], labels=["a", "b", "a"], rows=2)[1].tolist()
+    ['a', 'a', 'b', 'b', 'a', 'a']
     """
     for name, value in {"classes": classes, "clusters": clusters, "features": features, "rows": rows}.items():
         check_whole(name, value, 1)
