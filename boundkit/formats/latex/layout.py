@@ -16,7 +16,10 @@ _TOKEN = re.compile(r"\\(?:left|right)\b\s*(?:\\[A-Za-z]+|\\.|.)|\\[A-Za-z]+|\\.
 _UNPRINTED = re.compile(r"\\(?:left|right|frac|math[a-z]+|text|operatorname|allowbreak)\b|[{}^_]")
 _OPENS, _CLOSES = re.compile(r"\{|\\(begin|left)\b"), re.compile(r"\}|\\(end|right)\b")
 _OPERATOR = re.compile(r"(\{\})?([-+=<>]|\\(leq?|geq?|ne|wedge|vee|cdot|mid|sim|in))")
-_AWAITS_MORE = re.compile(r"(\\(math[a-z]+|lfloor|lceil|langle|nabla)|\\Bigl\S+|\([^()\s]*|\(\S*\),)$")
+_AWAITS_MORE = re.compile(  # a font, a bracket that is open, or a sign such as a sum's
+    r"(\\(math[a-z]+|lfloor|lceil|langle|nabla)|\\Bigl\S+|\([^()\s]*|\(\S*\),"
+    r"|^[(\[]?\\(sum|prod|int|sup|inf|max|min|lim)_.*\})$"
+)
 _ENDS_A_BRACKET = re.compile(r"\\(Bigr|rfloor|rceil|rangle)")
 
 
@@ -90,7 +93,8 @@ def _words(math: str) -> list[str]:
 
 def _breakable(math: str, style: str = "") -> str:
     """TeX breaks after an operator, but not in a product, a stretched bracket or a fraction."""
-    words, run = [], 0
+    words: list[str] = []
+    run = 0  # characters since the last operator
     for word in _words(math):
         if length(word) > LINE:
             word = _opened(word, style)

@@ -186,7 +186,7 @@ class Writer:
     def chain(self, derivation: Derivation) -> tuple[str, list[tuple[str, str]]]:
         """The start; and each step's relation and side, with what is said of it."""
 
-        def side(given: Formula) -> str:
+        def side(given: Term) -> str:
             return self.math(derivation.as_given.get(given, given))
 
         return side(derivation.start), [
