@@ -111,6 +111,11 @@ class Reduction(ClassifierMixin, BaseEstimator):
     def _rows(self, X: Rows, reset: bool = False) -> Rows:
         """Check X's shape and column names, and no more: it may hold whatever the base learner reads."""
         if not reset:
+            # scikit-learn's checks take longer than the prediction of one row, and would pass this.
+            plain = type(X) is np.ndarray and X.size and X.shape[1:] == (getattr(self, "n_features_in_", -1),)
+            fitted = self.__sklearn_is_fitted__()
+            if plain and fitted and not (self._precomputed or hasattr(self, "feature_names_in_")):
+                return X
             check_is_fitted(self)
         X = check_array(X, accept_sparse="csr", input_name="X") if self._precomputed else as_rows(X)
         flat = len(X.shape) < 2 and getattr(X, "dtype", np.dtype("O")).kind in "biufc" and not is_frame(X)

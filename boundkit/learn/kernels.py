@@ -1,9 +1,11 @@
 """Support vector machines with the RBF kernel, scored by matrix products."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from boundkit.arrays import Floats, Integers, distinct_rows, row_products
 from boundkit.learn.learners import Learner, own_name
@@ -19,6 +21,7 @@ _LEAST_EXPONENT = {8: -600.0, 4: -60.0}
 _MOST_SINGLE_ERROR = 0.04
 _MOST_SINGLE_MASS = 1e30
 _KERNELS_IN_CACHE = 2**16
+_EPSILON = float(np.finfo(float).eps)
 
 Multiply = Callable[[Floats, Floats], Floats]
 
@@ -73,13 +76,29 @@ class Expansion:
         """rows × columns, each row rounded as it would be alone."""
         return self._double_sums(*self._lengthened(X), row_products).T
 
+    def clear_sums(self, X: Floats) -> Floats:
+        """rows × columns, with 0 where rounding could change the sign. For a few rows, in few calls."""
+        (points, reach), (vectors, coefficients) = self._lengthened(X), self._whole
+        exponents = np.maximum(points @ vectors, _LEAST_EXPONENT[8])
+        sums = (coefficients @ np.exp(exponents, out=exponents).T).T + self.intercepts
+        return sums * (np.abs(sums) > self._double_errors(reach))
+
+    @cached_property
+    def _whole(self) -> tuple[Floats, sparse.csr_array]:
+        """The parts side by side: their lengthened vectors, and columns × vectors of coefficients."""
+        placing = sparse.eye_array(len(self.intercepts), format="csc")
+        tables = [placing[:, part.columns] @ sparse.csr_array(part.coefficients.T) for part in self.parts]
+        return np.hstack([part.vectors for part in self.parts]), sparse.hstack(tables, format="csr")
+
+    def _double_errors(self, reach: float) -> Floats:
+        # Any way of computing a sum errs by the rounding of its exponents and of its additions.
+        roundings = (len(self.centre) + 2) * reach + self.size + 8
+        return 4 * _EPSILON * roundings * (self.masses + np.abs(self.intercepts))
+
     def estimates(self, X: Floats) -> Estimates:
         points, reach = self._lengthened(X)
-        # Any way of computing a sum errs by the rounding of its exponents and of its additions.
-        roundings = points.shape[1] * reach + self.size + 8
-        errors = 4 * np.finfo(float).eps * roundings * (self.masses + np.abs(self.intercepts))
         sums, more = self._single_sums(points, reach) or (self._double_sums(points, reach, np.matmul), 0)
-        errors = errors[:, None] + more
+        errors = self._double_errors(reach)[:, None] + more
         return Estimates(sums / errors, errors)
 
     def _lengthened(self, X: Floats) -> tuple[Floats, float]:
@@ -153,6 +172,9 @@ class SharedKernelScorer(Scorer):
 
     def block_scores(self, X: Rows) -> Floats:
         return self.sign * self.expansion.sums(self.prepare(X))
+
+    def clear_scores(self, X: Rows) -> Floats:
+        return self.sign * self.expansion.clear_sums(self.prepare(X))
 
     def screen(self, X: Rows) -> Iterator[Estimates]:
         for start in range(0, X.shape[0], self.block_rows):

@@ -107,6 +107,10 @@ class Scorer:
         """Numbers with the signs of `column`, which may be cheaper."""
         return self.column(index, X)
 
+    def clear_scores(self, X: Rows) -> Floats:
+        """For a few rows, rows × columns of numbers with the signs of the scores, or 0 where in doubt."""
+        return self.block_scores(X)
+
     def probabilities(self, X: Rows) -> Floats:
         """rows × columns: the probability of the side that a positive score stands for."""
         if not hasattr(self.learners[0], "decision_function"):

@@ -1,11 +1,12 @@
 """Settling most rows from quick estimates of their scores, where rounding cannot change the answer."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.arrays import Booleans, Integers
+from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.learn.plain_scorer import Scorer
 from boundkit.learn.rows import Rows, in_blocks, take, width
 from boundkit.reductions.designs import Code
@@ -22,7 +23,7 @@ def screening_rows(scorer: Scorer, X: Rows) -> int:
 
 def settle(winners: Integers, decide: Callable[[Rows], Integers], X: Rows, size: int) -> Integers:
     """Fill in the undecided rows, `size` at a time."""
-    undecided = np.flatnonzero(winners == UNDECIDED)
+    (undecided,) = (winners == UNDECIDED).nonzero()
     if len(undecided):
         winners[undecided] = in_blocks(lambda rows: decide(take(X, rows)), undecided, size)
     return winners
@@ -34,6 +35,20 @@ def _only_class(marked: Booleans) -> Integers:
     flags = marked.view(np.uint8)
     last = (flags * numbers[:, None]).max(axis=0).astype(np.intp)
     return np.where(flags.sum(axis=0, dtype=numbers.dtype) == 1, last, UNDECIDED)
+
+
+@lru_cache(maxsize=8)
+def _own_matches(k: int) -> tuple[Integers, Floats]:
+    """classes × rivals: the column of each match, and the sign of a win."""
+    rivals = ~np.eye(k, dtype=bool)
+    return pair_columns(k)[rivals].reshape(k, -1), (1 - 2 * np.tri(k))[rivals].reshape(k, -1)
+
+
+def unbeaten_in_few(scorer: Scorer, k: int, X: Rows) -> Integers:
+    """The class that clearly wins all its matches, where there is one. For a few rows, in few calls."""
+    columns, signs = _own_matches(k)
+    narrowest = (scorer.clear_scores(X).take(columns, axis=1) * signs).min(axis=2)
+    return np.where(narrowest.max(axis=1) > 0, narrowest.argmax(axis=1), UNDECIDED)
 
 
 class ClearMatches:

@@ -12,7 +12,7 @@ from boundkit.arrays import Booleans, Floats, Integers
 from boundkit.errors import InputError
 from boundkit.learn.plain_scorer import GRID, SCORES_AT_ONCE, Scorer
 from boundkit.learn.rows import Rows, in_blocks, row_draws, take, width
-from boundkit.learn.screening import UNDECIDED, ClearMatches, screening_rows, settle
+from boundkit.learn.screening import UNDECIDED, ClearMatches, screening_rows, settle, unbeaten_in_few
 from boundkit.reductions.outcomes import Judge, Outcomes, pair_columns, pairs
 from boundkit.reductions.schemes import Scheme, is_shipped, make_scheme
 
@@ -21,6 +21,7 @@ _DRAW_SCORE = GRID / 2
 _ENTRIES_PLAYED_AT_ONCE = 2**22
 # Between these numbers of rows, calling each learner once costs less than calling it thrice on fewer rows.
 _FEW_ROWS, _MANY_ROWS = 4, 2000
+_ROWS_WORTH_NO_SCREEN = 8
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Tournament:
         k, size = self.scheme.k, SCORES_AT_ONCE // max(self.scorer.columns, width(X))
         if not is_shipped(self.scheme):
             winners = np.full(X.shape[0], UNDECIDED)
+        elif self.scorer.shares_work and X.shape[0] <= _ROWS_WORTH_NO_SCREEN:
+            winners = unbeaten_in_few(self.scorer, k, X)
         elif self.scorer.shares_work:
             winners = in_blocks(self._screened, X, screening_rows(self.scorer, X))
             size //= 8

@@ -221,3 +221,14 @@ def test_a_kernel_estimate_is_within_its_stated_error(code, gamma, C, spread, cl
     (estimates,) = model._scorer.screen(rows)
     misses = np.abs(estimates.values * estimates.units - model.column_scores(rows).T)
     assert (misses <= estimates.units).all()
+
+
+@pytest.mark.parametrize("base", [RidgeClassifier(), SVC(gamma=0.3), SVC(gamma=200)], ids=str)
+@pytest.mark.parametrize("scheme", ["max_win", "randomized_adag"])
+@pytest.mark.parametrize("k", [2, 6])
+def test_a_few_rows_get_the_classes_that_they_get_among_many(base, scheme, k, clouds):
+    X, y, X_new = clouds(k=k, test_rows=60)
+    model = PairwiseClassifier(base, scheme, random_state=0).fit(X, y)
+    rows = np.vstack([X_new, 1e50 * X_new[:3]])
+    in_threes = np.concatenate([model.predict(few) for few in np.split(rows, 21)])
+    assert np.array_equal(in_threes, model.predict(rows))
