@@ -65,11 +65,12 @@ def chained(steps: int, relation: str = "x{} <= x{}", by: object = ARITHMETIC) -
 
 
 def nested(steps: int) -> Certificate:
-    """The second of each two cases is split again."""
-    splits = [{"rule": "cases", "condition": f"x < {k}", "otherwise": f"x >= {k}"} for k in range(steps // 2)]
-    return _certificate(
-        "x**2 + 1 > 0", [], {"x": "0"}, [*(s for x in splits for s in (x, ARITHMETIC)), ARITHMETIC]
-    )
+    """The second of each two cases gains a fact, and is split again."""
+    proof: list[object] = []
+    for k in range(steps // 5):
+        split = {"rule": "cases", "condition": f"x < {k}", "otherwise": f"x >= {k}"}
+        proof += [split, ARITHMETIC, {"rule": "have", "fact": f"x + 1 > {k}"}, DEFINED, ARITHMETIC]
+    return _certificate("x**2 + 1 > 0", [], {"x": "0"}, [*proof, ARITHMETIC])
 
 
 SHAPES: dict[str, Callable[[int], Certificate]] = {

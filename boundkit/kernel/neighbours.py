@@ -24,7 +24,7 @@ def selections(facts: tuple[Term, ...], statement: Term) -> Iterator[tuple[Term,
 
 def _nearest(facts: tuple[Term, ...], statement: Term, size: int) -> tuple[Term, ...]:
     """The last fact, and the first and last few with each name of the statement; then with their names."""
-    indexes, few = list(map(_by_name, batched(facts, _BLOCK, strict=False))), size // 8
+    indexes, few = _indexes(facts), size // 8
     found, names, seen = {facts[-1]: None}, sorted(statement.free), set(statement.free)
     for place, name in enumerate(names):
         if place >= len(statement.free) and len(found) >= size:
@@ -37,6 +37,11 @@ def _nearest(facts: tuple[Term, ...], statement: Term, size: int) -> tuple[Term,
             names += sorted(fact.free - seen)
             seen |= fact.free
     return tuple(found)
+
+
+@lru_cache(maxsize=4)
+def _indexes(facts: tuple[Term, ...]) -> list[dict[str, list[Term]]]:
+    return list(map(_by_name, batched(facts, _BLOCK, strict=False)))
 
 
 @lru_cache(maxsize=1024)
