@@ -17,8 +17,8 @@ import boundkit as bk
 from benchmarks.harness import Case, command, data_file
 from boundkit import testing
 from boundkit.empirical.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, LEARNERS, split
-from boundkit.empirical.labels import distinct_labels
 from boundkit.formats.tables import load_default_dataset, read_dataset
+from boundkit.learn.labels import distinct_labels
 from boundkit.reductions import SCHEME_NAMES, Law, all_tournaments, make_scheme
 
 
@@ -106,6 +106,7 @@ def cases():
     for size, arguments in [
         ("small", (None,)),
         ("usual", ("letter.csv.gz", "--train-rows", 16000)),
+        ("usual", ("letter.csv.gz", "--learner", "svm")),
         ("10x", ("leaf_margin.csv.gz",)),
     ]:
         name = " ".join(str(part) for part in ("boundkit audit", *arguments) if part)

@@ -12,10 +12,9 @@ from typing import Literal
 
 import psutil
 
-Work = Callable[[], object]
+from benchmarks.timing import median_seconds
 
-_ENOUGH_SECONDS = 1.0
-_MOST_RUNS = 200
+Work = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Case:
 
     name: str  # the function or command, and what it is given
     size: Literal["small", "usual", "10x"]
-    prepare: Callable[[], Work | tuple[Work, Work]]
+    prepare: Callable[[], Work | tuple[Work, Work | TimedElsewhere]]
     peer: str | None = None
     warm_up: bool = True  # one untimed run first; turn it off for work that takes many seconds
 
@@ -35,15 +34,23 @@ class Measurement:
     peak_bytes: int
 
 
-class NoData(Exception):
-    """The case needs a data set that was not supplied, and is skipped."""
+@dataclass(frozen=True)
+class TimedElsewhere:
+    """A peer's work that another interpreter has timed."""
+
+    seconds: float
+    remark: str
+
+
+class Unavailable(Exception):
+    """The case needs a data set or a peer that was not supplied, and is skipped."""
 
 
 def data_file(name: str) -> Path:
     """A file in the folder given to `run.py --data`."""
     path = Path(os.environ.get("BOUNDKIT_BENCHMARK_DATA", ""), name)
     if not path.is_file():
-        raise NoData(name)
+        raise Unavailable(f"--data has no {name}")
     return path
 
 
@@ -63,12 +70,7 @@ def command(*arguments: object, status: tuple[int, ...] = (0,)) -> Work:
 def measure(work: Work, warm_up: bool) -> Measurement:
     """The median time of a second's worth of runs, and how far the first run raised resident memory."""
     first = _watched(work)
-    times = [] if warm_up else [first.seconds]
-    while not times or (sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return Measurement(sorted(times)[len(times) // 2], first.peak_bytes)
+    return Measurement(median_seconds(work, [] if warm_up else [first.seconds]), first.peak_bytes)
 
 
 def _resident_bytes() -> int:

@@ -1,7 +1,12 @@
-"""The estimators beside scikit-learn's own."""
+"""The estimators beside scikit-learn's own, and their predictions beside those of faster libraries."""
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,13 +21,17 @@ from sklearn.tree import DecisionTreeClassifier
 
 import boundkit as bk
 from benchmarks.datasets import Split, shared_split
-from benchmarks.harness import Case, Work, data_file
+from benchmarks.harness import Case, TimedElsewhere, Unavailable, Work, data_file
+from benchmarks.prediction_peers import MODELS, PEERS, multiclass_model
 from boundkit.reductions import SCHEME_NAMES
 from boundkit.reductions.designs import make_code
 
 OVO, ECOC = "OneVsOneClassifier", "OutputCodeClassifier"
 LOGISTIC = LogisticRegression(max_iter=1000)
 PLATT = SVC(gamma=2.5, C=10)
+PEER_ROWS = {"small": 1, "usual": 4_000, "10x": 40_000}
+# Peers round to float32, or solve the problem in their own way, and so may part on a row that is nearly tied.
+LEAST_AGREEMENT = 0.99
 
 
 def split(name: str, classes: int | None = None) -> Split:
@@ -101,6 +110,68 @@ def kernel_cases() -> list[Case]:
             *("usual", "SVC", predicting, pairwise(base, scheme)[0], SVC(**base.get_params()), name, None, k),
         )
         for scheme, base, name, k in rows
+    ]
+
+
+@cache
+def trained(model: str, name: str) -> tuple[Any, Any]:
+    """Our classifier, once it is seen to agree with scikit-learn's; and that one's predictions."""
+    data = split(name)
+    ours = bk.PairwiseClassifier(MODELS[model]).fit(data.X, data.y)
+    theirs = multiclass_model(MODELS[model]).fit(data.X, data.y)
+    expected = theirs.predict(data.X_test)
+    if isinstance(theirs, SVC):
+        # The peers give tied votes to the first class, as an SVC does by default. We go by the scores.
+        theirs.set_params(decision_function_shape="ovr", break_ties=True)
+    agreement("boundkit", ours.predict(data.X_test), theirs.predict(data.X_test))
+    return ours, expected
+
+
+def agreement(who: str, labels: Any, expected: Any) -> float:
+    if (share := np.mean(expected == labels)) < LEAST_AGREEMENT:
+        raise RuntimeError(f"{who} agrees with scikit-learn on only {share:.1%} of the rows")
+    return share
+
+
+@cache
+def peers_result(peer: str, model: str, name: str) -> dict[str, Any]:
+    data, file = split(name), Path("rows.npz").absolute()
+    np.savez(file, X=data.X, y=data.y, X_test=data.X_test, counts=list(PEER_ROWS.values()))
+    python = os.environ.get("BOUNDKIT_BENCHMARK_PEER_PYTHON", sys.executable)
+    arguments = [
+        python,
+        "-W",
+        "ignore::FutureWarning",
+        "-m",
+        "benchmarks.prediction_peers",
+        peer,
+        model,
+        file,
+    ]
+    done = subprocess.run(arguments, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def beside_peer(peer: str, model: str, name: str, rows: int) -> tuple[Work, TimedElsewhere]:
+    result = peers_result(peer, model, name)
+    if "missing" in result:
+        raise Unavailable(f"{result['missing']} is not installed; --peer-python names another interpreter")
+    (ours, expected), X = trained(model, name), split(name).X_test
+    remark = f"{agreement(peer, result['labels'], expected):.2%} as scikit-learn"
+    work = partial(ours.predict, np.resize(X, (rows, X.shape[1])))
+    return work, TimedElsewhere(result["seconds"][str(rows)], remark)
+
+
+def peer_cases() -> list[Case]:
+    return [
+        Case(
+            f"PairwiseClassifier.predict, {model}, {name}, {rows:,} rows, beside {peer}",
+            *(size, partial(beside_peer, peer, model, name, rows), peer),
+        )
+        for model in MODELS
+        for name in ("letter", "pendigits")
+        for size, rows in PEER_ROWS.items()
+        for peer in PEERS
     ]
 
 
@@ -188,4 +259,5 @@ def pairwise_fit_cases() -> list[Case]:
 
 
 def cases() -> list[Case]:
-    return linear_cases() + kernel_cases() + other_base_cases() + code_cases() + pairwise_fit_cases()
+    predictions = linear_cases() + kernel_cases() + peer_cases() + other_base_cases()
+    return predictions + code_cases() + pairwise_fit_cases()
