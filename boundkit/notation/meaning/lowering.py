@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from boundkit.errors import InputError
-from boundkit.kernel.language import terms
+from boundkit.kernel.language import declarations, terms
 from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.sorts import check_form, is_plainly_integer
@@ -171,13 +171,8 @@ class Lowering:
         return Term("call", *args, name=name) if args else terms.variable(name)
 
     def is_vector(self, term: Term) -> bool:
-        if term.op == "Gradient":
-            return self.is_vector(term.args[1])
-        if term.op in ("+", "*", "neg", "Piecewise"):
-            return any(map(self.is_vector, term.args))
-        if term.op in ("/", "Sum", "Expectation"):
-            return self.is_vector(term.args[0])
-        return term.name in self.declared["vectors"]
+        vectors = self.declared["vectors"]
+        return bool(vectors) and declarations.Names((), {"vectors": vectors}).is_vector(term)
 
     def opaque(self, phrase: Term, varying: Iterable[Term] = ()) -> Term:
         """An unknown function of its largest parts that have no bound letter, and none of `varying`."""

@@ -5,81 +5,31 @@ A series has six terms, and an extreme over the reals is one over a few values.
 """
 
 import math
-import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import elementary
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.phrases import rewritten
+from boundkit.prover.floats import FOLDS, Code, Value, integral, is_close, operation, whole
 
-type Value = Any  # a float, a complex number or a truth value
 type Key = tuple[Any, ...]  # a name, and then its arguments and the outcome
 type Scope = dict[str, Value]  # the bound letters, and the outcome
-type Code = Callable[[Point, Scope], Value]
 
-NO_VALUE = (ArithmeticError, ValueError, TypeError)
+NO_VALUE = (ArithmeticError, ValueError, TypeError, Rejected)
 OUTCOME, HOLE = " outcome", "hole"
 CHANCES = (0.5, 0.3, 0.2)
 MOST_TERMS = 80
 _WINDOW = 5  # the indices that stand for all of an endless range
 _PROBES = 4
-_GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))
-_TOLERANCE, _GRID = 1e-8, 1e7
+_GRID = 1e7
 _MEANS = frozenset({"Expectation", "VectorExpectation", "Probability", "Variance", "Covariance"})
-_LAZY = frozenset({"And", "Or", "Implies", "Piecewise", "ITE", "Occurs"})
+_LAZY = frozenset({"And", "Or", "Implies", "Occurs"})
 _UNEVEN = frozenset({"Max", "Min", "Supremum", "Infimum", "floor", "ceiling", "Size", "Members", "Gradient"})
-
-
-def _binomial(n: float, k: float) -> float:
-    return float(math.comb(_whole(n), _whole(k))) if k >= 0 else 0.0
-
-
-def _whole(x: float) -> int:
-    if x != round(x) or abs(x) > 10_000:
-        raise ValueError
-    return round(x)
-
-
-def is_close(left: Value, right: Value) -> bool:
-    return bool(abs(left - right) <= _TOLERANCE * (abs(left) + abs(right)) + 1e-11)
-
-
-_PLAIN: dict[str, Callable[..., Value]] = {
-    **dict.fromkeys(("+", "VectorAdd"), lambda *parts: sum(parts)),
-    **dict.fromkeys(("*", "Scaled"), lambda *parts: math.prod(parts)),
-    **dict.fromkeys(("Abs", "Norm"), abs),
-    **{op: getattr(math, op) for op in ("sqrt", "exp", "log", "sin", "cos", "tan", "atan", "erf", "gamma")},
-    "neg": operator.neg,
-    "/": operator.truediv,
-    "**": math.pow,
-    "E": lambda: math.e,
-    "pi": lambda: math.pi,
-    "floor": lambda x: math.floor(x + 1e-12),
-    "Max": lambda *parts: max(parts),
-    "Min": lambda *parts: min(parts),
-    "factorial": lambda n: float(math.factorial(_whole(n))),
-    "binomial": _binomial,
-    "harmonic": lambda n, p=1: sum(k**-p for k in range(1, _whole(n) + 1)),
-    "Inner": lambda u, v: (u * v.conjugate()).real,
-    "Eq": is_close,
-    "Ne": lambda a, b: not is_close(a, b),
-    "<=": lambda a, b: a < b or is_close(a, b),
-    ">=": lambda a, b: a > b or is_close(a, b),
-    "<": lambda a, b: a < b and not is_close(a, b),
-    ">": lambda a, b: a > b and not is_close(a, b),
-    "Not": operator.not_,
-    "Equivalent": operator.eq,
-    "Size": lambda _: 2.0,
-}
-_OF_TWO = {_PLAIN["+"]: operator.add, _PLAIN["*"]: operator.mul}
-_JOINS: dict[str, Callable[..., Value]] = {
-    "Sum": sum, "VectorSum": sum, "Product": math.prod, "ForAll": all, "Exists": any,
-    "Supremum": max, "Infimum": min, "SupremumReal": max, "InfimumReal": min,
-}  # fmt: skip
 
 
 @dataclass
@@ -155,8 +105,8 @@ class Point:
         if name := terms.set_of(binder):
             places = [self.drawn((name, "element", k), Term("whole", name=name)) for k in range(2)]
         else:
-            low = 0 if terms.is_infinite(limits[0]) else _whole(self.value(limits[0], scope))
-            high = low + _WINDOW if terms.is_infinite(limits[1]) else _whole(self.value(limits[1], scope))
+            low = 0 if terms.is_infinite(limits[0]) else whole(self.value(limits[0], scope))
+            high = low + _WINDOW if terms.is_infinite(limits[1]) else whole(self.value(limits[1], scope))
             if high - low > MOST_TERMS:
                 raise OverflowError
             places = list(range(low, high + 1))
@@ -172,16 +122,15 @@ class Point:
             (where, body), x = args[0].args, args[1]
             probes = [scope | {x.name: self.drawn(("probe", _stem(x), k), x)} for k in range(_PROBES)]
             allowed = [inner for inner in probes if self.value(where, inner)] or probes
-            return _JOINS[op]([self.value(body, inner) for inner in allowed])
+            return FOLDS[op.removesuffix("Real")]([self.value(body, inner) for inner in allowed])
         if op == "Integral" and args[0].op == "AsFunction" and not any(map(terms.is_infinite, args)):
             self.is_faithful = False
             (body, x), (low, high) = args[0].args, (self.value(end, scope) for end in args[1:])
-            values = [w * self.value(body, scope | {x.name: low + (high - low) * at}) for at, w in _GAUSS]
-            return (high - low) * sum(values)
-        if op in _JOINS:
+            return integral(lambda at: self.value(body, scope | {x.name: at}), low, high)
+        if op in FOLDS:
             self.is_faithful &= op in terms.QUANTIFIERS or not any(map(terms.is_infinite, args))
             code = _compiled(args[0])
-            return _JOINS[op]([code(self, inner) for inner in self.instances(term, scope)])
+            return FOLDS[op]([code(self, inner) for inner in self.instances(term, scope)])
         if op in _MEANS:
             return self._mean(term, scope)
         if op == "Gradient" and args[0].name in self.shapes:
@@ -246,8 +195,6 @@ def _stem(letter: Term) -> str:
 def _compiled(term: Term) -> Code:
     """A term is worked out at many points, and its edits share most of its parts."""
     op = term.op
-    if op == "number":
-        return _constant(term)
     if op == HOLE:
         return _filled
     if op == "whole":
@@ -256,8 +203,8 @@ def _compiled(term: Term) -> Code:
         return _letter(term)
     if term.name:
         return _remembered(term, _applied(term))
-    if op in _PLAIN:
-        return _remembered(term, _operation(_PLAIN[op], list(map(_compiled, term.args))))
+    if op not in _LAZY and (code := operation(term, _compiled)):
+        return _remembered(term, code)
     parts = list(map(_compiled, term.args)) if op in _LAZY else []
     match op:
         case "And" | "Or":
@@ -265,22 +212,17 @@ def _compiled(term: Term) -> Code:
             return lambda point, scope: join(part(point, scope) for part in parts)
         case "Implies":
             return lambda point, scope: not parts[0](point, scope) or parts[1](point, scope)
-        case "Piecewise" | "ITE":
-            return lambda point, scope: parts[1 if parts[0](point, scope) else 2](point, scope)
+        case "Size":
+            return lambda *_: 2.0
         case "Occurs":
             return lambda point, scope: parts[0](point, scope) > 0.5
-    if op not in _JOINS and op not in _MEANS and (plain := elementary(term)) is not term:
+    if op not in _MEANS and (plain := elementary(term)) is not term:
         return _compiled(plain)
     return _compound(term)
 
 
 def _filled(point: Point, scope: Scope) -> Value:
     return point.factor * _compiled(point.filling)(point, scope)
-
-
-def _constant(term: Term) -> Code:
-    top, bottom = term.value.as_integer_ratio()
-    return lambda _point, _scope: top / bottom  # which may overflow
 
 
 def _letter(term: Term) -> Code:
@@ -304,16 +246,6 @@ def _applied(term: Term) -> Code:
         return point.drawn((*key, scope.get(OUTCOME, 0)) if name in point.random else key, term)
 
     return code
-
-
-def _operation(function: Callable[..., Value], parts: list[Code]) -> Code:
-    match parts:
-        case [only]:
-            return lambda point, scope: function(only(point, scope))
-        case [first, second]:
-            function = _OF_TWO.get(function, function)
-            return lambda point, scope: function(first(point, scope), second(point, scope))
-    return lambda point, scope: function(*[part(point, scope) for part in parts])
 
 
 def _remembered(term: Term, code: Code) -> Code:

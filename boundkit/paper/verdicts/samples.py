@@ -8,7 +8,8 @@ from random import Random
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.question import Question
-from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, Value, steepness_of
+from boundkit.paper.verdicts.floats import NO_VALUE, Budget, Key, Point, Scope, steepness_of
+from boundkit.prover.floats import Value
 
 POINTS = 14
 _SWEEPS = 7

@@ -20,7 +20,6 @@ class Side:
     phrase: Term | LatexError  # the error says why it could not be read
     tex: str  # as it was typed, with the author's macros written out
     guess: str = ""  # why the reading is likely but not certain; nothing may be refuted on it
-    guess_start: int = 0
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ def _side(nodes: list[Node], reader: Reader, *, is_set: bool) -> Side:
         phrase, guess = reader.side(nodes, is_set=is_set)
     except LatexError as error:
         return Side(error.with_traceback(None), typed(nodes))
-    return Side(phrase, typed(nodes), str(guess or ""), guess.position if guess else 0)
+    return Side(phrase, typed(nodes), str(guess or ""))
 
 
 def _sign(step: Step, op: str, reader: Reader) -> Sign:

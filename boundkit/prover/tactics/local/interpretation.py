@@ -5,20 +5,16 @@ import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from flint import fmpq
-
-from boundkit.kernel.faults import Rejected, Undefined, require
+from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
-from boundkit.kernel.language.operators import OPERATORS, elementary
+from boundkit.kernel.language.operators import elementary
 from boundkit.kernel.language.terms import Lambda, Term
-from boundkit.kernel.values import EXACT, in_balls
+from boundkit.prover.floats import FOLDS, Code, integral, operation
 
 type Bound = Mapping[str, Any]
-type Code = Callable[[Interpretation, Bound], Any]  # gives the value of one term
 type Slot = tuple[str, int]  # a name with the place of an argument
 type Coin = tuple[str, tuple[int, ...] | None]
 ROWS = (0, 1)  # of a fair coin
@@ -29,27 +25,8 @@ FAR = 77.0  # stands for all the arguments that a table does not list
 _PROBES = (0.5, -1.5, 2.0)
 _ALL = (-terms.INFINITY, terms.INFINITY)
 _MOST_PROBES, _MOST_TERMS, _MOST_COINS = 6, 200, 6
-_TOLERANCE, _STEP = 1e-9, 1e-3
+_STEP = 1e-3
 _STEPS = (_STEP, 2 * _STEP)
-_GAUSS = ((0.5 - 0.15**0.5, 5 / 18), (0.5, 8 / 18), (0.5 + 0.15**0.5, 5 / 18))
-SIGNS = {"<": {-1}, "<=": {-1, 0}, "Eq": {0}, ">=": {0, 1}, ">": {1}, "Ne": {-1, 1}}
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": lambda *parts: sum(parts), "*": lambda *parts: math.prod(parts), "neg": operator.neg,
-    "/": operator.truediv, "**": math.pow, "sqrt": math.sqrt, "exp": math.exp, "log": math.log, "Abs": abs,
-    "Max": lambda *parts: max(parts), "Min": lambda *parts: min(parts),
-    "floor": lambda x: math.floor(x + _TOLERANCE), "gamma": math.gamma,
-    "factorial": lambda n: math.gamma(n + 1),
-    "And": lambda *parts: all(parts), "Or": lambda *parts: any(parts), "Not": operator.not_,
-    "Implies": operator.le, "Equivalent": operator.eq,
-}  # fmt: skip
-# A proof's vectors, in one dimension.
-_AS_NUMBERS = {"VectorAdd": "+", "Scaled": "*", "Inner": "*", "Norm": "Abs"}
-_FUNCTIONS |= {op: _FUNCTIONS[plain] for op, plain in _AS_NUMBERS.items()}
-_OF_TWO = {"+": operator.add, "*": operator.mul}
-_FOLDS: dict[str, Callable[..., Any]] = {
-    "Sum": sum, "VectorSum": sum, "Product": math.prod,
-    "ForAll": all, "Exists": any, "Supremum": max, "Infimum": min
-}  # fmt: skip
 
 
 class Cell(NamedTuple):
@@ -176,11 +153,9 @@ class Interpretation:
         match term.op, term.args:
             case (("SupremumReal" | "InfimumReal"), (where, _)):
                 allowed = (x for x in self.places(term, bound) if self.value(where.args[0], x))
-                return _FOLDS[term.op.removesuffix("Real")](self.value(where.args[1], x) for x in allowed)
-            case op, (body, *_) if op.removesuffix("Real") in _FOLDS:
-                return _FOLDS[op.removesuffix("Real")](
-                    [self.value(body, x) for x in self.places(term, bound)]
-                )
+                return FOLDS[term.op.removesuffix("Real")](self.value(where.args[1], x) for x in allowed)
+            case op, (body, *_) if op.removesuffix("Real") in FOLDS:
+                return FOLDS[op.removesuffix("Real")]([self.value(body, x) for x in self.places(term, bound)])
             case (("MeanOf" | "VectorMean" | "AlmostAll"), (function,)):
                 values = self.outcomes(lambda outcome: self.at(function, bound, outcome))
                 return all(x for _, x in values) if term.is_statement else sum(p * x for p, x in values)
@@ -202,12 +177,8 @@ class Interpretation:
                 return round((8 * near - far) / (12 * _STEP), 10)
             case "Integral", (function, *ends) if not any(map(terms.is_infinite, ends)):
                 (low, high), self.is_rough = (self.value(end, bound) for end in ends), True
-                return (high - low) * sum(
-                    w * self.at(function, bound, low + (high - low) * x) for x, w in _GAUSS
-                )
-            case op, args if op in EXACT or (op in OPERATORS and OPERATORS[op].ball):
-                return _by_the_kernel(op, [self.value(arg, bound) for arg in args])
-        if term.op not in OPERATORS or elementary(term) is term:
+                return integral(partial(self.at, function, bound), low, high)
+        if elementary(term) is term:
             raise Rejected(f"{term.op} has no value here")
         return self.value(elementary(term), bound)
 
@@ -215,31 +186,9 @@ class Interpretation:
 @lru_cache(maxsize=1 << 14)
 def _compiled(term: Term) -> Code:
     """A search for a model evaluates each term hundreds of times."""
-    op = term.op
-    if op == "number":
-        return _number(term)
-    if not (term.name or op in _FUNCTIONS or op in SIGNS or op in terms.CHOICES):
-        return partial(_compound, term)
-    codes = [_compiled(arg) for arg in term.args]
     if term.name:
-        return _symbol(term, codes)
-    if op in terms.CHOICES:
-        return lambda model, bound: codes[1 if codes[0](model, bound) else 2](model, bound)
-    function: Callable[..., Any] = partial(_compares, SIGNS[op]) if op in SIGNS else _FUNCTIONS[op]
-    match codes:
-        case [only]:
-            return lambda model, bound: function(only(model, bound))
-        case [left, right]:
-            function = _OF_TWO.get(_AS_NUMBERS.get(op, op), function)
-            return lambda model, bound: function(left(model, bound), right(model, bound))
-    return lambda model, bound: function(*[code(model, bound) for code in codes])
-
-
-def _number(term: Term) -> Code:
-    with suppress(OverflowError):
-        value = float(term.value)
-        return lambda *_: value
-    return lambda *_: float(term.value)  # it may stand in a branch that is not taken
+        return _symbol(term, [_compiled(arg) for arg in term.args])
+    return operation(term, _compiled) or partial(_compound, term)
 
 
 def _symbol(term: Term, arguments: list[Code]) -> Code:
@@ -265,19 +214,6 @@ def _compound(term: Term, model: Interpretation, bound: Bound) -> Any:
     if term not in model.closed:
         model.closed[term] = model.compound(term, {})
     return model.closed[term]
-
-
-def _compares(signs: set[int], left: float, right: float) -> bool:
-    is_equal = math.isclose(left, right, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE / 100)
-    return (0 if is_equal else 1 if left > right else -1) in signs
-
-
-def _by_the_kernel(op: str, args: list[float]) -> float:
-    exact = [fmpq(*x.as_integer_ratio()) for x in args]
-    try:
-        return float(EXACT[op](*exact) if op in EXACT else in_balls(OPERATORS[op].ball, *exact))
-    except Undefined as error:
-        raise ValueError(error) from None
 
 
 def _stem(name: str) -> str:

@@ -13,7 +13,7 @@ from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics.draft import Clock, negation
-from boundkit.prover.tactics.local.interpretation import SIGNS, UNDEFINED, Bound, Cell, Interpretation
+from boundkit.prover.tactics.local.interpretation import UNDEFINED, Bound, Cell, Interpretation
 from boundkit.prover.tactics.local.names import Names
 
 _PASSES, _CELLS_TRIED, _SECANT_STEPS = 5, 5, 8
@@ -102,7 +102,7 @@ class Model(Interpretation):
                 self.is_rough |= law.op == "Normal"
                 for parameter, value in zip(law.args, wanted, strict=True):
                     yield _Instance(terms.relation(parameter, "Eq", value), bound)
-            case "Not", (denied,) if denied.op in (*SIGNS, "And", "Or", "Not"):
+            case "Not", (denied,) if denied.op in (*terms.RELATIONS, "And", "Or", "Not"):
                 yield from self.instances(negation(denied), bound)
             case _:
                 yield _Instance(statement, bound)
@@ -173,7 +173,7 @@ class Model(Interpretation):
             yield from choices
             return
         op, start, is_whole = instance.statement.op, self.cells[cell], self.is_integer(cell)
-        root = self.root(instance, cell) if op in SIGNS and op != "Ne" else None
+        root = self.root(instance, cell) if op in terms.RELATIONS and op != "Ne" else None
         if root is not None and op == "Eq":
             yield round(root) if is_whole else root
         elif root is not None:
