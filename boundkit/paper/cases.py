@@ -62,7 +62,7 @@ def _unseen_links(last: Formula | None, seen: dict[Formula, Formula]) -> Iterato
 
 def _copy(formula: Formula, letters: frozenset[str], previous: Formula | None) -> tuple[Formula, str]:
     context = _narrowed(formula.context, letters | _letters_in(formula.phrase))
-    copy = replace(formula, start=0, context=context, previous=None)
+    copy = replace(formula, start=0, context=context, previous=None, original=None)
     digest, copy.previous = _hashed(_described(copy)), previous
     return copy, digest
 

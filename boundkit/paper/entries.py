@@ -30,8 +30,12 @@ def entries_of(
 ) -> tuple[Entry, ...]:
     """Each display has one. An inline formula has one if it was judged, or if a step used it."""
     used = {formula for judgement in judgements.values() for formula in judgement.uses if formula.start >= 0}
-    formulas, originals = _with_cited(formulas, used)
+    originals = {formula: formula.original for formula in used if formula.original}
     used.update(originals.values())
+    formulas = list(formulas)
+    in_words = (x for x in used.difference(formulas) if x.role is Role.CITED and not x.original)
+    for formula in sorted(in_words, key=lambda x: (x.start, str(x.phrase))):
+        insort(formulas, formula, key=lambda x: x.start)
     listed = [
         formula
         for formula in formulas
@@ -41,24 +45,14 @@ def entries_of(
         formula: Use(*source.place(formula.start), str(_label(formula, judgements)), number)
         for number, formula in enumerate(listed)
     }
-    uses |= {x: replace(uses[original], label=str(x.role)) for x, original in originals.items()}
+    uses |= {
+        x: replace(uses[original], label=str(x.role)) for x, original in originals.items() if original in uses
+    }
     read = cache(_reading)
     return tuple(
         _step(x, judgements[x], uses, read) if x in judgements else _given(x, uses[x], read(x))
         for x in listed
     )
-
-
-def _with_cited(formulas: list[Formula], used: set[Formula]) -> tuple[list[Formula], dict[Formula, Formula]]:
-    """A used formula may be a fact in words, which is added, or a copy, whose original is found."""
-    whole, originals = list(formulas), dict[Formula, Formula]()
-    known = {(x.start, x.phrase): x for x in formulas}
-    cited = (x for x in used.difference(formulas) if x.role is Role.CITED)
-    for formula in sorted(cited, key=lambda x: (x.start, str(x.phrase))):
-        originals[formula] = known.setdefault((formula.start, formula.phrase), formula)
-        if originals[formula] is formula:
-            insort(whole, formula, key=lambda x: x.start)
-    return whole, originals
 
 
 def _label(formula: Formula, judgements: dict[Formula, Judgement]) -> Label | Role:
@@ -125,15 +119,9 @@ def _assumptions(judgement: Judgement, question: Question, read: _Read) -> list[
     stated = list(question.premises)
     if any(used.role is not Role.HYPOTHESIS for used in judgement.uses):
         stated = [read(used) for used in judgement.uses if used.role is Role.HYPOTHESIS]
-        stated += filter(_is_sign_of_step_size, question.premises)
     ranges = (fact for fact in question.facts if all(not side.args for side in fact.args))
     given = [*filter(None, stated)]
     return [*given, *(x for x in (*ranges, *judgement.presupposed) if not is_evident(x, given))]
-
-
-def _is_sign_of_step_size(premise: Term | None) -> bool:
-    """An update rule is taken to say so, though no formula does."""
-    return premise is not None and bool(re.fullmatch(r"eta(?:\[[^][]*\])? >= 0", premise.text))
 
 
 def _counterexample(verdict: Verdict, reason: str, step: Term) -> tuple[str, dict[str, str]]:

@@ -36,6 +36,7 @@ class Rule:
     points: frozenset[str] | None = None  # if it is said of a minimiser: the letters for its rivals
     slope_in: str = ""  # if it is a derivative that was worked out from a definition: its letter
     twins: tuple[tuple[str, str], ...] = ()  # a new general letter, and the one that was written for it
+    is_presupposed: bool = False  # no formula says it, but it goes without saying beside its premise
 
     @cached_property
     def context(self) -> Context:
@@ -149,7 +150,9 @@ def _consequences(rule: Rule) -> Iterator[Rule]:
     for phrase, points, guards in optimality(rule.phrase, rule.context):
         guards = (*rule.guards, *(guard for guard in guards if guard is not TRUE))
         yield Rule(rule.premise, phrase, rule.general | points, guards, points)
-    yield from (replace(rule, phrase=phrase) for phrase in signs(rule.phrase, rule.context))
+    yield from (
+        replace(rule, phrase=phrase, is_presupposed=True) for phrase in signs(rule.phrase, rule.context)
+    )
     if not rule.is_asserted and is_in_simplex(rule.phrase, rule.context):
         yield replace(rule, phrase=Term("distribution", rule.phrase.args[0]))
     subject = rule.phrase.args[0] if rule.is_definition else TRUE

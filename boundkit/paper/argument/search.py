@@ -43,7 +43,7 @@ class Argument:
     verdict: Verdict
     uses: tuple[Premise, ...] = ()
     instances: tuple[Term, ...] = ()  # the phrases of `uses`, as they were used
-    presupposed: tuple[Term, ...] = ()  # in the kernel's terms; they are among the question's facts
+    presupposed: tuple[Term, ...] = ()  # in the kernel's terms; they are among the question's assumptions
     tried: tuple[Argument, ...] = ()  # if it is not proved: each attempt, with all that was offered to it
     misleads: bool = False  # its question takes for a constant what depends on a bound letter
 
@@ -168,10 +168,10 @@ class _Search:
         verdict = Verdict(
             Status.UNKNOWN, question.claim.text, texts, question.integers, _NOTHING, cause=Cause.NOT_FOUND
         )
-        offered = (
-            offer.instance for offer, read in zip(plan.offers, question.premises, strict=False) if read
-        )
-        return _using(Argument(question, verdict, presupposed=tuple(granted)), [*goal.rewrites, *offered])
+        offered = [(offer.instance, x) for offer, x in zip(plan.offers, question.premises, strict=False) if x]
+        unsaid = [x for instance, x in offered if instance.rule.is_presupposed]
+        posed = Argument(question, verdict, presupposed=(*unsaid, *granted))
+        return _using(posed, [*goal.rewrites, *(instance for instance, _ in offered)])
 
     def _needed_before(
         self, goal: Goal, given: list[Term], question: Question, lacking: list[Term]

@@ -35,6 +35,7 @@ class Formula:
     note: str = ""  # why it was not read, or why it is no claim
     doubts: tuple[str, ...] = ()  # why it may be false on purpose, or rest on words that were not read
     previous: Formula | None = field(default=None, repr=False)  # the link before it in its chain
+    original: Formula | None = field(default=None, repr=False)  # the hypothesis that this copy cites
 
 
 def earlier_links(formula: Formula) -> Iterator[Formula]:

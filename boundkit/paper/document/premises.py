@@ -351,4 +351,4 @@ def _taken_for_granted(phrase: Term, step: Formula) -> Formula:
 
 def _unestablished(fact: Fact) -> tuple[Formula, ...]:
     """Copies that are never judged, so that what uses them follows at best."""
-    return tuple(x if x.role in ASSERTED else replace(x, role=Role.CITED) for x in fact.sources)
+    return tuple(x if x.role in ASSERTED else replace(x, role=Role.CITED, original=x) for x in fact.sources)
