@@ -14,7 +14,7 @@ from boundkit.status import Cause, Status
 
 class Asker:
     def __init__(self) -> None:
-        self.lost = 0  # questions on which the prover's process died, which may be by chance
+        self.lost = 0  # questions on which the prover's process died or was starved, which may be by chance
         self._answers: dict[tuple[object, ...], Verdict] = {}
 
     def ask(self, question: Question, seconds: float, effort: Effort = Effort.FULL) -> Verdict:
@@ -30,7 +30,7 @@ class Asker:
             verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)
         except InputError as error:
             verdict = Verdict(Status.UNKNOWN, claim, assuming, reason=str(error))
-        if verdict.cause is Cause.FAULT and not verdict.cpu_seconds:
+        if verdict.cause in (Cause.FAULT, Cause.TIME_LIMIT) and not verdict.cpu_seconds:
             self.lost += 1
         else:
             self._answers[key] = verdict

@@ -32,7 +32,10 @@ _idle: list[_Worker] = []
 
 
 def ask(request: dict[str, Any], seconds: float) -> dict[str, Any]:
-    """Have a worker answer within `seconds` of its CPU time. Otherwise `cause` and `reason` say why not."""
+    """Have a worker answer within `seconds` of its CPU time. Otherwise `cause` and `reason` say why not.
+
+    A reply has no `cpu_seconds` if the worker died or was starved, so that asking again may give another.
+    """
     message = json.dumps(request | {"seconds": seconds}).encode() + b"\n"
     worker, reusable = _take(), False
     try:
@@ -122,7 +125,8 @@ class _Worker:
                 return too_large.reply
             cpu_deadline = min(cpu_deadline, cpu_seconds + seconds + GRACE_SECONDS)
             if cpu_seconds > cpu_deadline:
-                break
+                self.cpu_seconds = math.inf  # it is stuck, and of no more use
+                return Undecided.out_of_time(seconds).reply | {"cpu_seconds": seconds + GRACE_SECONDS}
         return Undecided.out_of_time(seconds).reply
 
     def _usage(self) -> tuple[int, float]:

@@ -13,7 +13,9 @@ import psutil
 import pytest
 
 import boundkit as bk
-from boundkit.paper import cache, jobs
+from boundkit.kernel.language.claims import read_claim
+from boundkit.notation.meaning.question import Question
+from boundkit.paper import asking, cache, jobs
 from boundkit.paper.cache import Cache
 from boundkit.prover import pool
 from boundkit.prover.undecided import Undecided
@@ -220,3 +222,11 @@ def test_a_signal_ends_the_run_and_its_provers_in_silence(tmp_path, sign):
         out, err = run.communicate(timeout=60)
     assert (run.returncode, out, err.strip()) == (128 + sign, b"", b"")
     assert not psutil.wait_procs(provers, timeout=30)[1]
+
+
+@pytest.mark.parametrize(("cpu_seconds", "lost"), [(0.0, 1), (1.0, 0)])
+def test_a_question_that_got_no_cpu_time_is_not_settled(monkeypatch, cpu_seconds, lost):
+    late = bk.Verdict(bk.Status.UNKNOWN, "x**2 >= 0", cpu_seconds=cpu_seconds, cause=Cause.TIME_LIMIT)
+    monkeypatch.setattr(asking, "decide", lambda *_, **__: late)
+    (asker := asking.Asker()).ask(Question(read_claim(late.claim)), 1)
+    assert asker.lost == lost
