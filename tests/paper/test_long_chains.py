@@ -50,6 +50,12 @@ def test_what_follows_from_them(names, body, end, label):
     assert last_step(rf"{defined(names, body=body)} Then \[ {names[-1]} {end} \]").label == label
 
 
+@pytest.mark.parametrize("names", [LETTERS, ENTRIES, ENTRIES[:2]], ids=["letters", "entries", "two"])
+def test_a_sign_that_goes_without_saying_at_their_start_gives_no_false_alarm(names):
+    doubled = " ".join(f"Let ${new} = {old} + {old}$." for old, new in pairwise(names))
+    assert last_step(rf"{doubled} Then \[ {names[-1]} + 1 > 0. \]").label in ("conditional", "unknown")
+
+
 @pytest.mark.parametrize("names", [LETTERS, ENTRIES], ids=["letters", "entries"])
 def test_hypotheses(names):
     supposed = [rf"Suppose that ${a} \le {b}$." for a, b in pairwise(names)]

@@ -86,6 +86,23 @@ def ranged(question: Question) -> frozenset[str]:
     return frozenset(found - {""})
 
 
+def _sources(question: Question) -> Iterator[Term]:
+    """The letters and listed entries that its defined names come down to, unless the paper limits them."""
+    parts = [x for whole in filter(None, question.premises) for x in terms.conjuncts(whole)]
+    values = {x.args[0]: x.args[1] for x in parts if x.op == "Eq" and x.args[0].name}
+    limited = frozenset[str]().union(*(x.free for x in parts if x.op != "Eq" or x.args[0] not in values))
+    others = limited.union(question.random, question.vectors, question.events, question.unknown)
+    reached = [x for x in terms.subterms(question.claim) if x in values]
+    seen = set(reached)
+    for x in (x for x in reached if x.name not in others):
+        if x in values:
+            new = [y for y in terms.subterms(values[x], under_binders=False) if y.name and y not in seen]
+            seen.update(new)
+            reached += new
+        elif x.op in ("variable", "entry") and all(index.op == "number" for index in x.args):
+            yield x
+
+
 def asserted(premise: Term) -> Iterator[Term]:
     """What it says, without its quantifiers and guards."""
     if premise.op in ("And", "Implies", "ForAll", "ForAllReal"):
@@ -127,7 +144,8 @@ class Conditions:
         question = self.question
         others = question.claim.free.difference(question.random, question.vectors)
         calls = (x for x in terms.subterms(question.claim) if x.op == "call" and x.name in others)
-        return Condition((*self.usual.limits, *(terms.relation(x, ">=", 0) for x in calls)))
+        signs = (terms.relation(x, ">=", 0) for x in (*calls, *_sources(question)))
+        return Condition((*self.usual.limits, *signs))
 
     @property
     def plausible(self) -> Condition:
