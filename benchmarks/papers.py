@@ -16,12 +16,16 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
+from functools import partial
+from itertools import product
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import boundkit as bk
+from benchmarks.harness import Case, Work, command
 from benchmarks.papers_slips import Slip, slip_in
+from benchmarks.provers import LENGTHS
 from boundkit.paper.api import read_source
 from boundkit.paper.cache import Cache, cache_folder
 from boundkit.paper.document.formulas import ASSERTED, Formula
@@ -195,6 +199,41 @@ def run_slips(papers: list[Path], rounds: int, seed: int, timeout: float, jobs: 
         for _ in range(rounds):
             planted += plant(paper, original, places, dice, jobs)
     print_slips(planted)
+
+
+def _definitions(count: int) -> str:
+    defined = " ".join(f"Define $a_{{{i + 1}}} = a_{{{i}}} + 1$." for i in range(count))
+    return rf"Let $x > 0$ and let $a_0 = x$. {defined} Then \[ a_{{{count}}} = x + {count}. \]"
+
+
+def _links(count: int) -> str:
+    rows = r" \\ ".join(rf"&\le {i + 2} x" for i in range(count))
+    return rf"Let $x > 0$. Then \begin{{align}} x {rows} \end{{align}}"
+
+
+def _checking(tex: str) -> Work:
+    def run() -> None:
+        if (report := bk.check_latex(tex, cache=False)).status != "proved":
+            raise RuntimeError(report.summary)
+
+    return run
+
+
+def _check_command(tex: str) -> Work:
+    Path("paper.tex").write_text(tex, encoding="utf-8")
+    return command("check", "paper.tex", "--no-cache")
+
+
+def cases() -> list[Case]:
+    """For `python -m benchmarks.run papers`."""
+    papers = {"chained definitions": _definitions, "links of one align": _links}
+    ways = {"check_latex": _checking, "boundkit check": _check_command}
+    return [
+        Case(f"{way}, {count} {title}", size, partial(work, paper(count)), warm_up=False)
+        for (title, paper), (count, size), (way, work) in product(
+            papers.items(), LENGTHS.items(), ways.items()
+        )
+    ]
 
 
 def main() -> int:

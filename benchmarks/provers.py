@@ -18,6 +18,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import count, product
 from pathlib import Path
+from random import Random
 from typing import Any, Literal, NamedTuple
 
 import boundkit as bk
@@ -31,6 +32,7 @@ DECLARATIONS = ("integers", "functions", "random", "events", "vectors", "sets")
 CALCULUS = re.compile(
     r"\b(?:Integral|Derivative|Limit|Supremum|Infimum|Piecewise|a?tan|sin|cos|erf|gamma|kl)\("
 )
+LENGTHS: dict[int, Literal["small", "usual", "10x"]] = {10: "small", 100: "usual", 1000: "10x"}
 Claim = dict[str, Any]
 
 
@@ -186,6 +188,24 @@ def _theory_cases() -> Iterator[Case]:
         yield Case(f"boundkit prove, {title.format(terms)}", size, partial(command, "prove", *typed))
 
 
+def _chain_cases() -> Iterator[Case]:
+    """Each claim has `{n}` for the number of links, and each link `{i}` and `{j}` for its ends."""
+    chains = [
+        ("a chain of {n} inequalities", "{x}_0 < {x}_{n}", "{x}_{i} < {x}_{j}"),
+        ("a false claim from a chain of {n}", "{x}_0 + 1 < {x}_{n}", "{x}_{i} < {x}_{j}"),
+        ("a chain of {n} equations", "Eq({x}[{n}], {x}[0] + {n})", "Eq({x}[{j}], {x}[{i}] + 1)"),
+        ("exp at the end of a chain of {n}", "exp({x}_0) <= exp({x}_{n})", "{x}_{i} <= {x}_{j}"),
+        ("{n} idle assumptions", "exp({x}) >= 1 + {x}", "{x}_{i} > {i}"),
+    ]
+    for (title, claim, link), (n, size) in product(chains, LENGTHS.items()):
+        links = [link.format(x="{x}", i=i, j=i + 1) for i in Random(0).sample(range(n), n)]
+        texts = [claim.format(x="{x}", n=n), *links]
+        yield Case(f"prove, {title.format(n=n)}", size, partial(_proving, *texts))
+        words = [texts[0].format(x="x"), *(f"--assume={text.format(x='x')}" for text in links)]
+        typed = partial(command, "prove", *words, status=(0, 1))
+        yield Case(f"boundkit prove, {title.format(n=n)}", size, typed)
+
+
 def _rechecking(proving: Work) -> Work:
     """The worker is stopped before each run, so the time includes starting one."""
     from boundkit.prover.pool import stop_workers
@@ -229,6 +249,7 @@ def cases() -> list[Case]:
         Case("prove, Hoeffding's bound on a binomial tail", "10x", lambda: hoeffding),
         Case("prove, false only past 2,000,000 terms", "10x", lambda: long_sum),
         *_theory_cases(),
+        *_chain_cases(),
         Case("recheck in a new worker, a tangent bound", "small", lambda: _rechecking(tangent)),
         Case("recheck in a new worker, Hoeffding's bound", "10x", lambda: _rechecking(hoeffding)),
         Case("boundkit prove, a tangent bound", "small", lambda: command("prove", "exp(x) >= 1 + x")),

@@ -96,7 +96,7 @@ class Verdict(ShownAsLatex):
     >>> verdict.status, verdict.counterexample
     ('refuted', {'x': 0})
     >>> bk.prove("x/x = 1").reason
-    'the claim is undefined at x = 0...'
+    'the claim is undefined at x = 0: 0/0 divides by zero'
     """
 
     status: Status

@@ -98,6 +98,12 @@ CHAINS = {
         chain("Expectation(x{i}) <= Expectation(x{j})"),
         {"random": LETTERS},
     ),
+    "almost sure": (
+        "Expectation(x0) <= Expectation(x40)",
+        "Expectation(x0) < Expectation(x40)",
+        chain("x{i} <= x{j}"),
+        {"random": LETTERS},
+    ),
     "norms": (
         "Norm(x0) < Norm(x40)",
         "Norm(x0) + 1 < Norm(x40)",

@@ -50,12 +50,12 @@ class _Bounds:
 
 
 class Elimination:
-    """`declared` has the names that stand for no plain number."""
+    """`kinds` has the names that are declared. A row with a random variable holds at each outcome."""
 
-    def __init__(
-        self, claim: Term, assumptions: Sequence[Term], integers: frozenset[str], declared: Set[str]
-    ) -> None:
-        self.integers, self.declared = integers, declared
+    def __init__(self, claim: Term, assumptions: Sequence[Term], kinds: Mapping[str, frozenset[str]]) -> None:
+        self.integers = kinds["integers"]
+        self.declared = frozenset[str]().union(*(kinds[kind] for kind in kinds if kind != "integers"))
+        self.random = kinds.get("random", frozenset()).difference(kinds.get("vectors", ()))
         self.rows: dict[object, Row] = {}  # those that are left, by all of them but a constant number
         self.eliminated: dict[Term, list[Row]] = {}  # in order, each with the rows that it then had
         self.is_exact = True  # whether each point of the rows that are left extends to all of them
@@ -63,7 +63,7 @@ class Elimination:
         self._made = [row for rows in self.given.values() for row in rows]  # each after its parents
         self._about = defaultdict[str, list[Term]](list)
         for fact in (fact for whole in assumptions for fact in terms.conjuncts(whole)):
-            if fact.free and fact.free.isdisjoint(declared):
+            if fact.free and fact.free.isdisjoint(self.declared):
                 self._about[min(fact.free)].append(fact)
         self._contexts: dict[frozenset[str], Context] = {}
         unread = [claim, *(whole for whole in assumptions if whole not in self.given)]
@@ -75,7 +75,7 @@ class Elimination:
     def _read(self, claim: Term, assumptions: Sequence[Term]) -> dict[Term, list[Row]]:
         uses = Counter(name for whole in assumptions for fact in terms.conjuncts(whole) for name in fact.free)
         uses.update(dict.fromkeys(claim.free, 2))
-        given, defined = {}, set[Term]()
+        given, defined = dict[Term, list[Row]](), set[Term]()
         for whole in assumptions:
             with suppress(Rejected):
                 rows = [row_of(fact, uses, self.integers) for fact in terms.conjuncts(whole)]
@@ -87,8 +87,9 @@ class Elimination:
         return given
 
     def _is_number(self, term: Term) -> bool:
-        is_measure = _MEASURES.get(term.op) == len(term.args)
-        return is_measure or (term.free.isdisjoint(self.declared) and term.ops.isdisjoint(terms.BINDERS))
+        if _MEASURES.get(term.op) == len(term.args) or (term.name in self.random and _is_listed(term)):
+            return True
+        return term.free.isdisjoint(self.declared) and term.ops.isdisjoint(terms.BINDERS)
 
     def _links(self, unread: list[Term]) -> list[Term]:
         """The unknowns whose symbols stand nowhere but in them."""
@@ -162,7 +163,9 @@ class Elimination:
         self.eliminated[x] = rows = [row for side in bounds for row in side]
         if x.name in self.integers and (bounds.equations or (bounds.lower and bounds.upper)):
             self.is_exact &= all(row.is_whole(self.integers) and abs(row.form[x].scale) == 1 for row in rows)
-        self.is_exact &= _is_listed(x)
+        self.is_exact &= _is_listed(x) and not any(
+            y.name in self.random for row in rows for y in row.unknowns
+        )
         for row in rows:
             self._remove(row)
         if bounds.equations:

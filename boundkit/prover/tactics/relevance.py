@@ -16,13 +16,13 @@ from boundkit.kernel.context import Context, clusters
 from boundkit.kernel.faults import require
 from boundkit.kernel.fields import as_any
 from boundkit.kernel.finite_laws import Law, LawEvaluator
+from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, OutOfTime, Proof
 from boundkit.prover.tactics.elimination import Elimination
-from boundkit.prover.tactics.linear_facts import Row
 from boundkit.prover.tactics.point_search import PointSearch
 from boundkit.prover.tactics.sampling import default_key
 from boundkit.prover.tactics.strategy import Search
@@ -38,9 +38,7 @@ _ARITHMETIC = [{"rule": "defined"}, {"rule": "arithmetic"}]
 
 def solve(problem: Found, decide: Callable[[Found], Found], *, drops_needless: bool = False) -> Found:
     """`decide` gives a problem with its verdict. With `drops_needless`, a proof has only what it uses."""
-    claim, *assumptions = statements_of(problem)
-    count = sum(len(terms.conjuncts(whole)) for whole in assumptions)
-    if count <= MOST_IGNORED or count - (parts := _Parts(problem, claim, assumptions)).size <= MOST_IGNORED:
+    if (parts := _worthwhile_parts(problem)) is None:
         return decide(problem)
     try:
         found = decide(parts.core)
@@ -54,12 +52,23 @@ def solve(problem: Found, decide: Callable[[Found], Found], *, drops_needless: b
             return solve(problem | {"assuming": used}, decide, drops_needless=True)
         if len(found["assuming"]) < len(parts.core["assuming"]):
             return decide(problem)
-    whole = problem | {"verdict": found["verdict"], "steps": parts.proof(found["steps"]) if is_proved else []}
     with suppress(OutOfTime, *DEAD_ENDS):
-        return whole | parts.point(found)
-    if is_proved and examples.is_satisfiable(certificate.first_goal(problem, dimension=1)):
-        return whole | {"point": None, "point_steps": []}
+        steps = parts.proof(found["steps"]) if is_proved else []
+        whole = problem | {"verdict": found["verdict"], "steps": steps}
+        with suppress(OutOfTime, *DEAD_ENDS):
+            return whole | parts.point(found)
+        if is_proved and examples.is_satisfiable(certificate.first_goal(problem, dimension=1)):
+            return whole | {"point": None, "point_steps": []}
     return decide(problem)
+
+
+def _worthwhile_parts(problem: Found) -> _Parts | None:
+    claim, *assumptions = statements_of(problem)
+    most = sum(len(terms.conjuncts(whole)) for whole in assumptions) - MOST_IGNORED
+    with suppress(OutOfTime, *DEAD_ENDS), Clock.share(0.6):
+        if most > 0 and (parts := _Parts(problem, claim, assumptions)).size < most:
+            return parts
+    return None
 
 
 class _Parts:
@@ -67,8 +76,7 @@ class _Parts:
         self.problem, self.claim = problem, claim
         self.texts = dict(zip(assumptions, problem["assuming"], strict=True))
         self.kinds = {kind: frozenset(problem[kind]) for kind in KINDS if kind in problem}
-        self.declared = frozenset[str]().union(*(self.kinds[x] for x in self.kinds if x != "integers"))
-        self.elimination = Elimination(claim, assumptions, self.kinds["integers"], self.declared)
+        self.elimination = Elimination(claim, assumptions, self.kinds)
         left = dict.fromkeys(self.elimination.rows.values())
         kept = [x for x in self.texts if all(row in left for row in self.elimination.given.get(x, ()))]
         intact = {row for whole in kept for row in self.elimination.given.get(whole, ())}
@@ -99,10 +107,18 @@ class _Parts:
 
     def proof(self, steps: Proof) -> Proof:
         """Each lemma is checked with its own few assumptions, and the others are only looked up."""
-        rows: list[Row] = [self.rows[fact] for fact in self.near if fact in self.rows]
-        links = (self.part(fact, premises) for fact, premises in self.elimination.lemmas(rows))
-        lemmas = (step for link in links for step in _as_lemma(link, _ARITHMETIC))
-        return [*lemmas, *_as_lemma(self.core, steps), *_ARITHMETIC]
+        rows = [self.rows[fact] for fact in self.near if fact in self.rows]
+        found: Proof = []
+        for fact, premises in self.elimination.lemmas(rows):
+            Clock.check()
+            link = certificate.first_goal(self.part(fact, premises))
+            outcome = terms.fresh_variable("ω", link.names)
+            own = [{"rule": "outcome", "variable": outcome.text}] * (
+                link.claim.op == "AlmostAll"
+            ) + _ARITHMETIC
+            certificate.run(link, own)
+            found += _as_lemma(link, own)
+        return [*found, *_as_lemma(certificate.first_goal(self.core), steps), *_ARITHMETIC]
 
     def point(self, found: Found) -> Found:
         """Raises `Rejected` unless the kernel accepts it."""
@@ -117,27 +133,30 @@ class _Parts:
 
         for facts in self.idle:
             meet(facts)
-        families = {x.name for x in self.elimination.eliminated if x.op == "entry"}
+        families = {x.name for x in self.elimination.eliminated if x.op == "entry"} - self.elimination.random
         entries = [x for x in terms.subterms(Term("And", self.claim, *self.texts)) if x.name in families]
         fixed = [x for x in (*self.elimination.fixed, *entries) if x not in self.elimination.eliminated]
         values = dict(self._values(list(dict.fromkeys(fixed)), point, law, dimension)) if fixed else {}
         point = {key: value for key, value in point.items() if _symbol(key).name not in families}
         point |= {x.text: value.term.text for x, value in values.items() if x.name in families}
         for x, value in self.elimination.extended(values).items():
-            if x.name:
+            if x.name in self.elimination.random:
+                law.append({"chances": ["1"], "values": {x.text: [value.term.text]}})
+            elif x.name:
                 point[x.text] = value.term.text
             else:
                 meet([relation(x, "Eq", value.term)])
         whole = PointSearch(self.problem, Search, is_example=found["verdict"] == "proved")
-        return whole.checked(dimension, (point, law))
+        return whole.checked(dimension, (dict(sorted(point.items())), law))
 
     def _values(
         self, numbers: list[Term], point: Found, tables: list[Found], dimension: int
     ) -> Iterator[tuple[Term, Rational]]:
-        """A letter or a family that no fact is left of is given the value 0."""
-        claim = terms.conjunction(*(relation(x, "<", 0) for x in numbers))
+        """A letter or a family that no fact is left of gets the value 0, and a random variable its mean."""
+        fixed = (Term("Expectation", x) if x.name in self.elimination.random else x for x in numbers)
+        claim = terms.conjunction(*(relation(x, "<", 0) for x in fixed))
         by_formulas = {x.name for x in map(_symbol, point) if any(index.name for index in x.args)}
-        plain = claim.free - by_formulas - self.declared
+        plain = claim.free - by_formulas - self.elimination.declared
         for x in (x for x in terms.subterms(claim) if x.name in plain):
             point.setdefault(default_key(x) if x.args else x.text, "0")
         goal = certificate.first_goal(self.part(claim, ()), dimension=dimension)
@@ -159,8 +178,7 @@ def _names(statements: Iterable[Term]) -> frozenset[str]:
     return frozenset(name for statement in statements for name, _ in statement.symbols)
 
 
-def _as_lemma(problem: Found, steps: Proof) -> Proof:
-    goal = certificate.first_goal(problem)
+def _as_lemma(goal: Goal, steps: Proof) -> Proof:
     lemma = {
         "rule": "lemma",
         "claim": goal.claim.source,
