@@ -131,7 +131,7 @@ def audit_dataset(
     if train_rows is not None and test_size != DEFAULT_TEST_SIZE:
         raise InputError("give train_rows or test_size, not both")
     designs = [codes] if isinstance(codes, str) else [] if codes is None else list(codes)
-    if automatic := designs == ["auto"]:
+    if automatic := len(designs) == 1 and str(designs[0]) == "auto":
         designs = list(DEFAULT_CODES)
     matrices = {design: make_code(design, len(classes), seed) for design in designs}
     for matrix in matrices.values():
