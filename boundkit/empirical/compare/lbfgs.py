@@ -46,9 +46,8 @@ def minimise(objective: Objective, start: Array, steps: int, tolerance: float) -
         lengths = np.where(lower, 1, lengths / 3)
         going = (taken[live] < steps) & (lengths > _SHORTEST_STEP) & (np.abs(slopes).max(axis=1) > tolerance)
         if not going.all():
-            live, values, slopes, scales, lengths = (
-                x[going] for x in (live, values, slopes, scales, lengths)
-            )
+            live, values, slopes = live[going], values[going], slopes[going]
+            scales, lengths = scales[going], lengths[going]
             history = deque(((s[going], y[going], r[going]) for s, y, r in history), maxlen=_MEMORY)
     return found
 
