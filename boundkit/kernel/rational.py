@@ -159,7 +159,7 @@ def _reading_order(power: tuple[Term, int]) -> tuple[int, str]:
     return power[0].depth, power[0].text
 
 
-def _expand(products: list[tuple[int, dict[Polynomial, int]]]) -> tuple[tuple[Term, ...], fmpz_mpoly]:
+def _expand(products: list[tuple[int, Mapping[Polynomial, int]]]) -> tuple[tuple[Term, ...], fmpz_mpoly]:
     used = {p for _, factors in products for p, power in factors.items() if power}
     atoms = tuple(_ordered(atom for p in used for atom in atoms_of(p)))
     ring = _ring(len(atoms))

@@ -56,7 +56,8 @@ Formula = Literal | Junction
 
 
 # A formula that was made lately is given out again, so that what has been found about it is remembered.
-literal, _junction = (lru_cache(maxsize=_CACHED)(kind) for kind in (Literal, Junction))
+literal = lru_cache(maxsize=_CACHED)(Literal)
+_junction = lru_cache(maxsize=_CACHED)(Junction)
 
 
 def sign_is(value: Rational, op: str) -> Literal:
@@ -121,9 +122,10 @@ def _has_small_solution(whole: Junction, integers: frozenset[Term]) -> bool:
             if len(untried) == len(atoms):
                 return True
             untried.append(iter(_SMALL_INTEGERS if atoms[len(untried)] in integers else _SMALL))
+        value = None
         while untried and (value := next(untried[-1], None)) is None:
             untried.pop()
-        if not untried:
+        if value is None:
             break
         values[atoms[len(untried) - 1]] = value
     return False
@@ -132,13 +134,14 @@ def _has_small_solution(whole: Junction, integers: frozenset[Term]) -> bool:
 def _holds(formula: Formula, values: Mapping[Term, Number]) -> bool:
     if isinstance(formula, Junction):
         return (all if formula.op == "and" else any)(_holds(part, values) for part in formula.parts)
-    sign = formula.value.scale.numerator
+    sign: Number = formula.value.scale.numerator
     for p, power in formula.value.factors.items():
-        value = 0
+        value: Number = 0
         for monomial, coefficient in p:
+            part: Number = coefficient
             for atom, exponent in monomial:
-                coefficient *= values[atom] ** exponent
-            value += coefficient
+                part *= values[atom] ** exponent
+            value += part
         if power < 0 and not value:
             return False
         sign *= value if power % 2 else value * value

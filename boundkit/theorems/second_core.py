@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+lazy from multiprocessing import current_process
 
 lazy from joblib import cpu_count
 lazy from joblib.externals.loky import ProcessPoolExecutor
 
-from boundkit.processes import ending_with_us
+from boundkit.processes import ending_with_us, tidy_termination
 
 
 def shared[Job, Done](
@@ -23,8 +24,8 @@ def shared[Job, Done](
             done[place] = do(job)
             advance()
 
-    if cpu_count() > 1:
-        with ThreadPoolExecutor(1) as thread, _other_process() as process:
+    if cpu_count() > 1 and not current_process().daemon:  # a daemon may have no children
+        with tidy_termination(), ThreadPoolExecutor(1) as thread, _other_process() as process:
             theirs = thread.submit(drain, waiting.pop, lambda job: process.submit(work, job).result())
             drain(waiting.popleft, work)
             theirs.exception()  # waits for it

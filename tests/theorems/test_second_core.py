@@ -1,5 +1,6 @@
 """Sharing jobs with a second process."""
 
+import multiprocessing
 import os
 import time
 from functools import partial
@@ -49,6 +50,12 @@ def test_what_fails_in_the_other_process_is_done_here(cores, tmp_path, mishap):
     cores(2)
     done = shared(partial(worker(mishap), folder=tmp_path, home=os.getpid()), "abc")
     assert done == [(job, os.getpid()) for job in "abc"]
+
+
+def test_a_daemon_does_all_the_work_itself(cores, monkeypatch):
+    cores(2)
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert shared(lambda _: os.getpid(), "ab") == [os.getpid()] * 2
 
 
 @pytest.mark.parametrize("count", [1, 2])
