@@ -26,6 +26,8 @@ from boundkit.theorems.report import ResultReport, VerifyReport
 from boundkit.theorems.results import Result
 from boundkit.theorems.second_core import shared
 
+# The longest result, and one whose lemmas it uses. In their turn they would leave one process working alone.
+_FIRST = ("pairing-lower", "pairing-upper")
 type Target = str | PathLike[str] | Result
 
 
@@ -73,7 +75,9 @@ def verify(
         if loaded:
             reports = [_established(target, result, certify, advance) for target, result in loaded]
         else:
-            reports = shared(partial(_shipped, certify=certify), ids, advance)
+            order = sorted(ids, key=lambda name: name not in _FIRST)
+            done = shared(partial(_shipped, certify=certify), order, advance)
+            reports = [done[order.index(name)] for name in ids]
     if certificates is not None:
         _write_certificates(reports, certificates)
     return VerifyReport(tuple(reports), lean_report)

@@ -101,13 +101,14 @@ def conclude(
 
 
 def lemmas_behind(data: certificate.Data) -> dict[int, certificate.Data]:
+    """In an order that does not depend on what else this process has proved, as their numbers do."""
     found, waiting = {}, [data]
     while waiting:
         for step in waiting.pop()["steps"]:
             if step["rule"] == "use" and step["lemma"] not in found:
                 found[step["lemma"]] = _lemmas[step["lemma"]]
                 waiting.append(found[step["lemma"]])
-    return dict(sorted(found.items()))
+    return found
 
 
 def with_usual_operators(term: Term) -> Term:
@@ -137,7 +138,7 @@ def export(claim: Term, hypotheses: Sequence[Term], use: Use) -> dict[str, objec
     if (usual := with_usual_operators(claim)) is not claim and not any("Sum" in h.ops for h in hypotheses):
         with suppress(Rejected):
             data, _ = conclude(usual, hypotheses, use)
-    lemmas = lemmas_behind(data)
+    lemmas = dict(sorted(lemmas_behind(data).items()))
     mentioned = list(_terms_in([data["claim"], data["assuming"], data["steps"], *reversed(lemmas.values())]))
     definitions = [_definitions[name] for name in _library.definitions_for(mentioned)]
     uses = [use for term in (*mentioned, *_terms_in(definitions)) for use in sorted(term.symbols)]
