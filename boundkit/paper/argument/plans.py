@@ -10,7 +10,7 @@ from boundkit.paper.argument.chance.restating import restated
 from boundkit.paper.argument.constants import with_constants
 from boundkit.paper.argument.goals import Goal
 from boundkit.paper.argument.parts import inner_goals, ranking
-from boundkit.paper.argument.rules import Knowledge, Rule
+from boundkit.paper.argument.rules import Instance, Knowledge, Rule
 from boundkit.paper.argument.selection import Offer, chained, defining, limiting, touching
 from boundkit.paper.argument.shapes import atoms, lonely_letters
 
@@ -22,6 +22,7 @@ class Plan(NamedTuple):
     goal: Goal
     offers: tuple[Offer, ...]
     start: Term | None = None  # for an induction: that the last index is not before the first
+    paid: tuple[Instance, ...] = ()  # what the debts of its outer goals were proved from
 
 
 class Planner:

@@ -84,7 +84,7 @@ class _Search:
         plain = self.posed(first)
         tried: dict[Question, Argument] = {}
         hopeful: list[tuple[Plan, Argument]] = []
-        for plan in self.planner.plans(goal):
+        for plan in filter(None, map(self.with_debts_paid, self.planner.plans(goal))):
             with suppress(InputError):
                 found = plain if plan.goal is goal and plan == first else self.posed(plan)
                 if found.question in tried:
@@ -128,6 +128,20 @@ class _Search:
             found = replace(self, timeout=_SHARE_WITH_PREMISES * self.timeout).settled(plan, posed, effort)
         return found if found.verdict.status is Status.PROVED else None
 
+    def with_debts_paid(self, plan: Plan) -> Plan | None:
+        """None if an outer goal's are not proved, since its own goal then says nothing of the step."""
+        used: list[Instance] = []
+        for owed in map(self.planner.plain, plan.goal.outer):
+            try:
+                posed = self.posed(owed)
+            except InputError:
+                return None
+            verdict = self.asker.ask(posed.question, self.timeout, Effort.GLANCE)
+            if verdict.status is not Status.PROVED:
+                return None
+            used += _needed(owed, replace(posed, verdict=verdict))
+        return plan._replace(paid=tuple(used))
+
     def without_idle_laws(self, plan: Plan, posed: Argument) -> tuple[Plan, Argument]:
         """A named law leads the prover to work out means that Jensen's or Markov's inequality compares."""
         read = zip(plan.offers, posed.question.premises, strict=False)
@@ -143,7 +157,7 @@ class _Search:
         found = self.settled(plan, posed, Effort.GLANCE)
         if not plan.offers or found.verdict.status is Status.PROVED or found.verdict.cause not in _HINDERED:
             return found
-        bare = Plan(plan.goal, tuple(filter(_is_range, plan.offers)))
+        bare = plan._replace(offers=tuple(filter(_is_range, plan.offers)), start=None)
         other = self.settled(bare, self.posed(bare), Effort.GLANCE)
         return other if other.verdict.status is Status.PROVED else found
 
@@ -195,14 +209,7 @@ class _Search:
         found = replace(posed, verdict=verdict)
         if verdict.status is not Status.PROVED:
             return found
-        used = [*plan.goal.rewrites, *_needed(plan, found)]
-        for owed in plan.goal.outer:
-            other = self.planner.plain(owed)
-            paid = self.posed(other)
-            paid = replace(paid, verdict=self.asker.ask(paid.question, self.timeout, Effort.GLANCE))
-            if paid.verdict.status is not Status.PROVED:
-                return posed
-            used += _needed(other, paid)
+        used = [*plan.goal.rewrites, *_needed(plan, found), *plan.paid]
         if theorems := catalogue.used_in(verdict.certificate or {}):
             found = replace(
                 found, verdict=replace(verdict, reason=f"by the catalogue's {', '.join(theorems)}")
