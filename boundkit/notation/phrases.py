@@ -51,11 +51,13 @@ BINDERS = frozenset(
 MEANS = frozenset({"mean", "chance", "variance", "covariance", "mean over", "chance over"})
 DERIVATIVES = frozenset({"derivative", "partial", "gradient", "hessian"})
 # What sentences say. Each takes its subjects; lipschitz, smooth and strongly convex also take a constant.
-# A distribution is a function or a family that is not negative and sums to 1.
+# A distribution is a function or a family that is not negative and sums to 1; it may take its domain.
 PROPERTIES = frozenset(
     {"convex", "concave", "increasing", "decreasing", "lipschitz", "smooth", "symmetric"}
     | {"strongly convex", "independent", "identically distributed", "distribution"}
 )
+# How the lower end compares with a member, and a member with the upper end.
+INTERVALS = {"(,)": ("<", "<"), "[,)": ("<=", "<"), "(,]": ("<", "<="), "[,]": ("<=", "<=")}
 OTHER_RELATIONS = frozenset(
     r"\in \notin \ni \equiv \approx \sim \simeq \cong \asymp \propto \lesssim \gtrsim \ll \gg \preceq "  # noqa: SIM905
     r"\succeq \prec \succ \subset \subseteq \supset \supseteq \subsetneq \to \gets \perp".split()

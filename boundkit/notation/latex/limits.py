@@ -1,6 +1,7 @@
 """The kernel's limits for a sum, an integral or a limit whose range is written in full."""
 
 from boundkit.kernel.language import terms
+from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import INFINITY, ONE, Term
 from boundkit.notation.phrases import Binder
 lazy from boundkit.notation.latex.translation import Translation
@@ -44,7 +45,7 @@ def _limits(translation: Translation, op: str, letter: Term, said: Term) -> list
     if said.op == r"\in" and ends[0].op == "[,]" and len(ends[0].args) == 1:
         return [ONE, translation.term(ends[0].args[0])]
     if said.op in (">=", ">") and ends[0].op == "number":
-        return [_shifted(ends[0], said.op == ">"), INFINITY]
+        return [_nearest(ends[0], said, 1), INFINITY]
     return list(map(translation.term, ends)) if said.op == "range" else []
 
 
@@ -54,11 +55,15 @@ def _ascending(translation: Translation, letters: tuple[Term, ...], links: list[
         *letters
     ]:
         return []
-    last = _shifted(translation.term(links[-1].args[1]), -(links[-1].op == "<"))
-    return [[_shifted(translation.term(link.args[0]), link.op == "<"), last] for link in links[:-1]]
+    last = _nearest(translation.term(links[-1].args[1]), links[-1], -1)
+    return [[_nearest(translation.term(link.args[0]), link, 1), last] for link in links[:-1]]
 
 
-def _shifted(limit: Term, step: int) -> Term:
-    if limit is INFINITY:
+def _nearest(limit: Term, link: Term, inwards: int) -> Term:
+    """The integer nearest to the limit that meets the link. The letters of a limit are integers."""
+    if terms.is_infinite(limit):
         return limit
-    return terms.number(limit.value + step) if limit.op == "number" else limit + int(step)
+    step = 0 if "=" in link.op else inwards
+    if not is_plainly_integer(limit, limit.free):
+        limit = Term("floor" if bool(step) == (inwards > 0) else "ceiling", limit)
+    return terms.number(limit.value + step) if limit.op == "number" else limit + step

@@ -234,8 +234,8 @@ def _range_of(lowering: Lowering, op: str, letter: Term, own: list[Term]) -> tup
     low, high = (_ends(letter, own, side) for side in (0, 1))
     counts = letter.name in lowering.survey.integers or (op in _ADDING and low and not high[1:])
     if counts and low and (high or op in terms.QUANTIFIERS or _is_only_limit(own, low)):
-        ends = [_strictly(low[0], 1), _strictly(high[0], -1) if high else INFINITY]
-        if limits := _limits(lowering, op, Term("range", *ends)):
+        last = _last_within(lowering, *high[0], -1) if high else INFINITY
+        if limits := _unless_endless(op, _last_within(lowering, *low[0], 1), last):
             return limits, [part for part in own if part not in (low[0][0], high and high[0][0])]
     is_placed = any(part.op in ("range", r"\in") and part.args[0] is letter for part in own)
     usual = lowering.survey.ranges.get(stem_of(letter)) or _range_beside(lowering, letter, own)
@@ -281,7 +281,10 @@ def _limits(lowering: Lowering, op: str, within: Term) -> Limits:
     if ends is None:
         named = ranges.named_set(lowering, *within.args)
         return (Term("Members", named),) * 2 if named else ()
-    low, high = lowering.count(ends[0], "ceiling"), lowering.count(ends[1])
+    return _unless_endless(op, lowering.count(ends[0], "ceiling"), lowering.count(ends[1]))
+
+
+def _unless_endless(op: str, low: Term, high: Term) -> Limits:
     is_endless = terms.is_infinite(low) or (op == "Product" and terms.is_infinite(high))
     return () if is_endless and op in _ADDING else (low, high)
 
@@ -303,19 +306,11 @@ def _is_only_limit(conditions: list[Term], low: list[tuple[Term, Term]]) -> bool
     return not low[0][1].free and len(low) == 1 and bool(conditions)
 
 
-def _strictly(end: tuple[Term, Term], step: int) -> Term:
-    condition, limit = end
-    if "=" in condition.op:
-        return limit
-    return terms.folded(
-        "+",
-        Term("floor" if step > 0 else "ceiling", limit) if _may_be_broken(limit) else limit,
-        terms.number(step),
-    )
-
-
-def _may_be_broken(limit: Term) -> bool:
-    return not limit.ops <= {"variable", "number", "+", "neg"} or limit.value.denominator > 1
+def _last_within(lowering: Lowering, condition: Term, limit: Term, inwards: int) -> Term:
+    """The integer nearest to the limit that meets the condition. `inwards` is 1 from a lower limit, or -1."""
+    is_strict = "=" not in condition.op and not terms.is_infinite(limit)
+    end = lowering.count(limit, "floor" if is_strict == (inwards > 0) else "ceiling", is_threshold=True)
+    return terms.folded("+", end, terms.number(inwards)) if is_strict else end
 
 
 def _claim_text_binder(lowering: Lowering, phrase: Term) -> Term:

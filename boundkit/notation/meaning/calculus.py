@@ -2,17 +2,16 @@
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS
-from boundkit.kernel.language.terms import TRUE, ZERO, Term, relation
+from boundkit.kernel.language.terms import FALSE, TRUE, ZERO, Term, relation
 from boundkit.notation.meaning import ranges
 from boundkit.notation.meaning.binders import over, with_dependence
+from boundkit.notation.meaning.habits import is_length_letter, is_measure_letter
 from boundkit.notation.meaning.linear.gradients import Calculus
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.sorts import ARRAYS
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import Binder, binder_of, letter_of
+from boundkit.notation.phrases import Binder, binder_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
-
-_MEASURES = ("mu", "nu", "pi", "rho")
 
 
 def _is_formula_in(body: Term, letter: Term) -> bool:
@@ -40,7 +39,8 @@ def _integral(lowering: Lowering, phrase: Term) -> Term:
         return lowering.opaque(phrase)
     binder = binder._replace(body=with_dependence(lowering, binder))
     _, (letter,), condition, body = binder
-    is_definite = condition.op == "between" and _is_plain(lowering, binder)
+    is_variable = is_length_letter(letter.name) or (letter.name in body.free and "_" not in letter.name)
+    is_definite = condition.op == "between" and is_variable and _is_plain(lowering, binder)
     if is_definite and (_is_formula_in(body, letter) or "derivative" in body.ops):
         ends = [_end(lowering, end) for end in condition.args[1:]]
         return Term("Integral", _function(lowering, body, letter), *ends)
@@ -50,23 +50,42 @@ def _integral(lowering: Lowering, phrase: Term) -> Term:
     return _weighted_sum(lowering, binder, domain)
 
 
+def _order(lowering: Lowering, low: Term, high: Term) -> Term:
+    """That an integral from `low` to `high` runs forwards."""
+    if low is -terms.INFINITY or high is terms.INFINITY:
+        return TRUE
+    if terms.is_infinite(low) or terms.is_infinite(high):
+        return FALSE
+    first, last = map(lowering.number, (low, high))
+    if first.op == last.op == "number":
+        return TRUE if first.value <= last.value else FALSE
+    if (order := relation(last, ">=", first)).free:
+        lowering.orders[order] = None
+    return order
+
+
 def _weighted_sum(lowering: Lowering, binder: Binder, domain: Term) -> Term:
-    """An integral that exists is linear and monotone, as a sum with unknown positive weights is."""
+    """An integral is linear, as a sum with unknown weights is, and monotone if it runs forwards."""
     (letter,) = binder.letters
-    use = (domain, letter.name * (domain is TRUE), lowering.sort(letter))
+    is_length, has_limits = is_length_letter(letter.name), domain.op == "between"
+    use = (domain, letter.name * (domain is TRUE or not is_length), lowering.sort(letter))
     points = ranges.new_set(lowering, use, f"range of {public_name(letter.name)}")
     limits = (Term("Members", points),) * 2
 
+    order = _order(lowering, *domain.args) if has_limits else TRUE
+    may_fall = has_limits and not is_length and not is_measure_letter(letter.name)
+    is_wide = is_length and order is TRUE and len({*domain.args}) == len(domain.args)
+
     def weighted(variable: Term) -> Term:
         weight = lowering.unknown_of(f"d({points.name})", [variable])
-        lowering.fact(relation(weight, ">", 0))
-        if binder.condition.op == "between":
-            lowering.fact(lowering.statement(binder.condition))
+        facts = [] if may_fall else [relation(weight, ">" if is_wide else ">=", 0)]
+        facts += [lowering.statement(binder.condition)] if has_limits and is_length else []
+        for fact in facts if order is not FALSE else ():
+            lowering.fact(fact, provided=order)
         return weight * lowering.term(binder.body)
 
     total, point = over(lowering, letter, limits, weighted)
-    is_length = letter.name.islower() and letter_of(letter.name) not in _MEASURES  # and not dW_t or dF
-    if is_length and domain.op == "between" and not any(map(terms.is_infinite, domain.args)):
+    if is_length and has_limits and not any(map(terms.is_infinite, domain.args)):
         low, high = map(lowering.number, domain.args)
         length = Term("Sum", lowering.unknown_of(f"d({points.name})", [point]), point, *limits)
         lowering.fact(relation(length, "Eq", high - low))

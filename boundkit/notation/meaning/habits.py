@@ -73,6 +73,16 @@ def is_often_applied(name: str) -> bool:
     return letter_of(name) in _words("g h H phi varphi psi Psi sigma ell")
 
 
+def is_measure_letter(name: str) -> bool:
+    """Of a differential. A measure or a distribution function never falls, as a path W_t may."""
+    return letter_of(name) in _words("mu nu pi rho F G P Q")
+
+
+def is_length_letter(name: str) -> bool:
+    """Whether its differential is that of a plain variable, whose name does not matter."""
+    return name.islower() and not is_measure_letter(name)
+
+
 def is_signal_letter(name: str) -> bool:
     """Whether x(t + 1) is more like a value than like a product."""
     return letter_of(name) in _words("p q r s x y z T N theta")
@@ -137,8 +147,15 @@ def is_dimension(name: str) -> bool:
 
 
 def is_exponent(index: Term) -> bool:
-    """Whether a norm's subscript may be the p of a p-norm, which is no norm below 1."""
-    return not index.free.isdisjoint(("p", "q", "r", "s", r"\alpha")) or not index.free
+    """Whether a norm's subscript looks like the p of a p-norm, which is no norm below 1."""
+    return not index.free.isdisjoint(("p", "q", "r", "s", r"\alpha")) or not index.free or index.op == "/"
+
+
+def lebesgue_exponent(space: Term) -> Term | None:
+    r"""The p of \ell_p, L^p and L_p(\mu)."""
+    space = space.args[0] if space.op == "apply" else space
+    is_scripted = space.op in ("subscript", "superscript", "**") and len(space.args) == 2
+    return space.args[1] if is_scripted and letter_of(space.args[0].name) in ("ell", "L") else None
 
 
 def is_star(index: Term) -> bool:

@@ -100,11 +100,8 @@ def _named(lowering: Lowering, phrase: Term, layers: list[Term]) -> Term:
     for kind in filter(kinds.get, kinds):
         lowering.declared[kind].add(name)
     # The kernel does not know that x_i is a part of x, or that f(x) is a value of the f in L(f).
-    if (layers and layers[0].args[0] in lowering.survey.bare) or sort in (
-        Sort.OTHER,
-        Sort.SET,
-        Sort.FUNCTION,
-    ):
+    is_coded = sort in (Sort.OTHER, Sort.SET, Sort.FUNCTION) or (sort is Sort.EVENT and is_call)
+    if is_coded or (layers and layers[0].args[0] in lowering.survey.bare):
         lowering.unknown_names.add(name)
     if is_call and said.random:
         lowering.declared["random"].add(OUTCOME.name)

@@ -22,7 +22,7 @@ from boundkit.notation.meaning.names import Names, public_name
 from boundkit.notation.meaning.question import Question
 from boundkit.notation.meaning.settling import doubts_about
 from boundkit.notation.meaning.sorts import ARRAYS, inside, sort_of
-from boundkit.notation.meaning.survey import Survey, whole_parts
+from boundkit.notation.meaning.survey import Survey, counting_parts, is_count_letter
 from boundkit.notation.meaning.symbols import Context, Sort
 
 type Handler = Callable[[Lowering, Term], Term]
@@ -62,6 +62,7 @@ class Lowering:
         self.unknown_names: set[str] = set()
         self.orders_of_growth = 0
         self.lengths: dict[Length, frozenset[str]] = {}  # the norms met so far, with their bound letters
+        self.orders: dict[Term, None] = {}
         self._closings: list[Callable[[Term], Term]] = []
         self._facts: dict[Term, None] = {}
         self._doubts: dict[str, None] = {}
@@ -80,6 +81,7 @@ class Lowering:
             **{kind: tuple(sorted(self.declared[kind] & names)) for kind in KINDS},
             unknown=frozenset(self.unknown_names & names),
             doubts=tuple(self._doubts),
+            orders=tuple(x for x in self.orders if x.free <= names),
             spellings=tuple(pair for pair in self.spellings.items() if pair[0] in names),
         )
 
@@ -124,24 +126,35 @@ class Lowering:
             raise InputError(f"a {self.sort(phrase)} stands where there should be a {sort}")
         return self.unknown(f"as a {sort}", [phrase], sort)
 
-    def count(self, phrase: Term, rounding: str = "floor") -> Term:
-        """An integer. What it is made of is taken to be whole, unless the text says that it is real."""
+    def count(self, phrase: Term, rounding: str = "floor", *, is_threshold: bool = False) -> Term:
+        """An integer. What it is made of is taken to be whole, unless the text says that it is real.
+
+        A threshold, such as the f(x) of k < f(x), may be any number, so only its spelling shows a count.
+        """
         if terms.is_infinite(phrase):
             return phrase
         term = self.number(phrase)
-        for part in whole_parts(term):
-            if part.op in ("entry", "call") and part.name not in self.declared["vectors"]:
+        for part in counting_parts(term):
+            is_open = part.op in ("entry", "call") and not (self.is_vector(part) or self._is_real(part.name))
+            if is_open and (is_count_letter(part) or not is_threshold):
                 self.declared["integers"].add(part.name)
-        return term if self.is_integer(term) else Term(rounding, term)
+        if self.is_integer(term):
+            return term
+        if not all(map(self._is_real, term.free)):
+            self.doubt(f"{term.text} may be meant to be an integer")
+        return Term(rounding, term)
+
+    def _is_real(self, name: str) -> bool:
+        return self.context.of(self.spellings.get(name, name)).integer is False
 
     def is_integer(self, term: Term) -> bool:
         return is_plainly_integer(term, self.declared["integers"] | self.declared["indices"])
 
-    def fact(self, statement: Term) -> None:
-        """It holds for all values of the letters that are bound here."""
+    def fact(self, statement: Term, provided: Term = terms.TRUE) -> None:
+        """It holds for all values of the letters that are bound here, on which `provided` does not depend."""
         for close in reversed(self._closings):
             statement = close(statement)
-        self._facts[statement] = None
+        self._facts[statement if provided is terms.TRUE else Term("Implies", provided, statement)] = None
 
     def doubt(self, why: str) -> None:
         self._doubts[why] = None

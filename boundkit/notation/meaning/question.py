@@ -19,6 +19,7 @@ class Question:
     # These two bear on counterexamples alone. A proof holds on every reading that they leave open.
     unknown: frozenset[str] = frozenset()  # the names that stand for parts with no theory
     doubts: tuple[str, ...] = ()  # where the reading allows more than the author may mean
+    orders: tuple[Term, ...] = ()  # that the limits of an integral are in order, which is not assumed
     spellings: tuple[tuple[str, str], ...] = ()  # each name with the letter that it comes from
 
     @property

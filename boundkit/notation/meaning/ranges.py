@@ -5,14 +5,12 @@ from boundkit.kernel.language.terms import INFINITY, ONE, TRUE, ZERO, Term, rela
 from boundkit.notation.meaning.habits import is_variant
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.symbols import Sort
-from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, letter_of
+from boundkit.notation.phrases import DRESSINGS, INTERVALS, binder_of, font_of, head_of, letter_of
 lazy from boundkit.notation.meaning.lowering import Lowering
 
-_INTERVALS = {"(,)": ("<", "<"), "[,)": ("<=", "<"), "(,]": ("<", "<="), "[,]": ("<=", "<=")}
 
-
-def integer_limits(lowering: Lowering, group: Term) -> tuple[Term, Term] | None:
-    r"""Those of [n], {0, ..., n} and \mathbb{N}."""
+def integer_run(group: Term) -> tuple[Term, Term] | None:
+    """The ends of [n] and of {0, ..., n}."""
     inside = group.args[0] if group.op == "{,}" and len(group.args) == 1 else group
     if group.op == "[,]" and len(group.args) == 1:
         return ONE, group.args[0]
@@ -20,10 +18,15 @@ def integer_limits(lowering: Lowering, group: Term) -> tuple[Term, Term] | None:
         _, letters, condition, body = binder_of(inside)
         if letters == (body,) and condition.op == "range":
             return condition.args[1], condition.args[2]
+    return None
+
+
+def integer_limits(lowering: Lowering, group: Term) -> tuple[Term, Term] | None:
+    r"""Those of a run, and of \mathbb{N}."""
     if (system := _number_system(group)) in ("N", "Z"):
         least = _least(lowering, group, system)
         return -INFINITY if least is None else ONE if least == "<" else ZERO, INFINITY
-    return None
+    return integer_run(group)
 
 
 def spelled_out(lowering: Lowering, element: Term, group: Term) -> Term | None:
@@ -41,8 +44,8 @@ def spelled_out(lowering: Lowering, element: Term, group: Term) -> Term | None:
         return Term("range", element, *limits)
     if _number_system(group) == "R":
         return relation(0, least, element) if (least := _least(lowering, group, "R+")) else TRUE
-    if group.op in _INTERVALS and len(group.args) == 2:
-        (low, high), (above, below) = group.args, _INTERVALS[group.op]
+    if group.op in INTERVALS and len(group.args) == 2:
+        (low, high), (above, below) = group.args, INTERVALS[group.op]
         ends = [Term(above, low, element), Term(below, element, high)]
         return terms.conjunction(*(end for end in ends if not any(map(terms.is_infinite, end.args))))
     if values := listed_values(group):

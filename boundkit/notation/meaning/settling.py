@@ -146,7 +146,8 @@ class _Settler(Calls):
 
     def _is_identity(self, matrix: Term) -> bool:
         """Its subscript is kept where a trace may need it."""
-        is_defined = self.context.of(phrases.head_of(matrix).name).made_of
+        said = self.context.of(phrases.head_of(matrix).name)
+        is_defined = said.made_of or said.unusual
         return self.sort(matrix) is MATRIX and not (is_defined or (matrix.args and "trace" in self.ops))
 
     def _binder(self, part: Term) -> Term:

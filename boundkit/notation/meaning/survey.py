@@ -8,9 +8,11 @@ from boundkit.kernel.language.terms import ZERO, Term
 from boundkit.notation import phrases
 from boundkit.notation.meaning.sorts import SCRIPTS
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import DRESSINGS, binder_of, head_of, letter_of
+from boundkit.notation.phrases import DRESSINGS, INTERVALS, binder_of, head_of, letter_of
 
 INDEX_LETTERS = frozenset("ijklmnrstdKMNT") | {"ell"}
+_RADII_AND_TIMES = frozenset("rst")
+_SCALES = _RADII_AND_TIMES | frozenset("dKMT")
 _REAL_LETTERS = frozenset({"x", "z", r"\alpha", r"\beta", r"\gamma", r"\lambda", r"\nu"})
 _COUNTED = ("range", "factorial", "binomial", "harmonic")
 
@@ -31,6 +33,7 @@ class Survey:
         }
         limiting = (x for x in parts if x.op in ("range", r"\in", "Eq", "<", "<=", ">", ">="))
         self.limited = {side for part in limiting for side in part.args}
+        self.exceeded = {x.name for x, op, limit in _limits(parts) if op == "<" and limit.name in self.free}
         self.layers_on_bound = {_layer(part) for part in dressed if head_of(part).name in self.bound}
         self.ranges: dict[str, set[Term]] = defaultdict(set)
         for binder in binders:
@@ -57,12 +60,8 @@ class Survey:
         counts = [arg for part in parts if part.op in _COUNTED for arg in part.args]
         counts += [part.args[0] for part in parts if part.op == "[,]" and len(part.args) == 1]
         indices = [arg for part in parts if part.op in SCRIPTS for arg in part.args[1:]]
-        found |= {x.name for count in counts for x in whole_parts(count) if x.op == "variable"}
-        # A radius or a time is said to be positive, and the top of a binomial may be real.
-        positive = {
-            x.args[x.op == "<"].name for x in parts if x.op in ("<", ">") and x.args[x.op == ">"] is ZERO
-        }
-        real = (positive & set("rst")) - found
+        found |= {x.name for count in counts for x in counting_parts(count) if x.op == "variable"}
+        real = (_scales(parts, indices, context) | _fractions(parts)) - found
         real |= {x.args[0].name for x in parts if x.op == "binomial"} & _REAL_LETTERS
         found |= {
             x.name
@@ -90,6 +89,38 @@ class Survey:
         return index.name in self.integers or (index.op == "number" and index.value.denominator == 1)
 
 
+def _limits(parts: list[Term]) -> Iterator[tuple[Term, str, Term]]:
+    """Each comparison and each end of an interval, with the smaller side first."""
+    for part in parts:
+        if part.op in ("<", "<=", ">", ">="):
+            small, large = part.args[:: 1 if part.op[0] == "<" else -1]
+            yield small, part.op.replace(">", "<"), large
+        elif part.op == r"\in" and part.args[1].op in INTERVALS and len(part.args[1].args) == 2:
+            element, interval = part.args
+            yield interval.args[0], INTERVALS[interval.op][0], element
+            yield element, INTERVALS[interval.op][1], interval.args[1]
+
+
+def _fractions(parts: list[Term]) -> set[str]:
+    """Nobody counts with a letter that is at most 1."""
+    return {x.name for x, _, limit in _limits(parts) if limit.op == "number" and 0 < limit.value <= 1}
+
+
+def _scales(parts: list[Term], indices: list[Term], context: Context) -> set[str]:
+    """The subscripts that the text treats as a radius, a time or a bound, and not as a round."""
+    from_zero = [(op, x.name) for limit, op, x in _limits(parts) if limit is ZERO]
+    found = {name for op, name in from_zero if op == "<"}
+    found |= {
+        x.args[0].name for x in parts if x.op == r"\in" and x.args[1].op in INTERVALS and x.args[1].args[1:]
+    }
+    found |= {name for name in _RADII_AND_TIMES if context.of(name).made_of is not None}
+    found &= _RADII_AND_TIMES
+    if not any(index.op == "+" for index in indices):  # rounds may start at 0 too, but one follows another
+        factors = {x.name for part in parts if part.op == "*" for x in part.args} & _SCALES
+        found |= factors.intersection(name for _, name in from_zero)
+    return found
+
+
 def _twins(sums: list[phrases.Binder]) -> dict[str, str]:
     """Of letters with no range: the d for e, if d is a subscript of each letter that e is one of."""
     families: dict[str, set[Term]] = defaultdict(set)
@@ -112,6 +143,17 @@ def whole_parts(count: Term) -> Iterator[Term]:
             yield from whole_parts(arg)
     elif count.op != "number":
         yield count
+
+
+def counting_parts(count: Term) -> list[Term]:
+    """Those of its `whole_parts` that the count shows to be integers; not the ε of εn or the α of n**α."""
+    products = ({*whole_parts(part)} for part in terms.subterms(count) if part.op in ("*", "**"))
+    shares = {x for factors in products if len(factors) > 1 for x in factors if not is_count_letter(x)}
+    return [x for x in whole_parts(count) if x not in shares]
+
+
+def is_count_letter(part: Term) -> bool:
+    return letter_of(head_of(part).name) in INDEX_LETTERS - _RADII_AND_TIMES
 
 
 def _layer(dressed: Term) -> tuple[str, int]:

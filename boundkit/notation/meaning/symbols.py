@@ -35,7 +35,8 @@ class Symbol:
     fully_stated: bool = False  # the user gives it a range, or the text says "for all real x"
     called: bool | None = None  # it is applied to arguments nearby; False where it only stands in arithmetic
     arbitrary: bool = False  # it stands for any value: "for all x", "let X be a random variable"
-    unusual: bool = False  # words say that H is not Shannon's entropy, or that p(y | x) is a chain's kernel
+    unusual: bool = False  # words say that H is not Shannon's, I no identity, or p(y | x) a chain's kernel
+    functional: bool = False  # it is a function, a density or a random variable, whose norms are integrals
     described: bool = False  # words or formulas that were not read may narrow it or fix it
 
 

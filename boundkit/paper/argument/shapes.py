@@ -7,7 +7,7 @@ from functools import lru_cache
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.notation import phrases
-from boundkit.notation.meaning.habits import without_bold
+from boundkit.notation.meaning.habits import is_length_letter, without_bold
 from boundkit.notation.meaning.sorts import inside, sort_of
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DRESSINGS, Binder, binder_of, head_of
@@ -37,6 +37,8 @@ def _canonical(phrase: Term, context: Context, bound: tuple[str, ...]) -> str:
         binder = binder_of(phrase)
         names, within = (*(letter.name for letter in binder.letters), *bound), inside(binder, context)
         parts = [_canonical(part, within, names) for part in (binder.condition, binder.body)]
+        if phrase.op == "integral":  # the μ of dμ says which integral it is
+            parts += [x.name for x in binder.letters if not is_length_letter(x.name)]
         return f"{phrase.op}{len(binder.letters)}({','.join(parts)})"
     parts = [_canonical(arg, context, bound) for arg in phrase.args]
     is_symmetric = phrase.op == "inner" and [sort_of(x, context) for x in phrase.args] == [Sort.VECTOR] * 2

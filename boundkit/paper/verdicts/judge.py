@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from boundkit.errors import InputError
@@ -61,6 +61,11 @@ def _main_part(question: Question) -> Question:
     """A rewritten step comes with the conditions of its rewrites."""
     claim, *conditions = terms.conjuncts(question.claim)
     return replace(question, claim=claim, facts=(*question.facts, *conditions))
+
+
+def _is_faithful(argument: Argument) -> bool:
+    """Whether a condition on its question is one on the step."""
+    return not (argument.misleads or has_constants(argument.question))
 
 
 class Miss(NamedTuple):
@@ -224,16 +229,22 @@ class Inquiry:
         return weakest, proof(weakest)
 
     def _conditional(self) -> Judgement | None:
-        if self.grounds.subject() or is_range(self.grounds.claim):  # the condition would be the step itself
-            return None
+        is_about_a_letter = self.grounds.subject() or is_range(self.grounds.claim)
+        tried = (self.argument, *self.argument.tried)
+        in_order = (
+            (argument, Conditions(argument.question, self.defined), Condition(argument.question.orders))
+            for argument in {x.question: x for x in tried if x.question.orders and _is_faithful(x)}.values()
+        )
         hopeful = (
             (argument, conditions, condition)
-            for argument, samples in self._attempts
-            if not (argument.misleads or has_constants(argument.question))
+            for argument, samples in (() if is_about_a_letter else self._attempts)  # it is its own condition
+            if _is_faithful(argument)
             for conditions in [Conditions(argument.question, self.defined)]
             for condition in islice(self._borne_out(conditions, samples), 1 if self.grounds.gap else 2)
         )
-        for argument, conditions, condition in islice(hopeful, _MOST_CONDITIONS):
+        for argument, conditions, condition in chain(
+            *(islice(x, _MOST_CONDITIONS) for x in (in_order, hopeful))
+        ):
             if found := self._weakest(conditions, condition):
                 weakest, verdict = found
                 label = Label.CONDITIONAL if weakest.words else Label.PROVED
@@ -327,7 +338,7 @@ class Inquiry:
         doubts = set(whole.doubts).difference(self.argument.question.doubts)
         if whole.random and (doubts or given.free & whole.unknown) and not miss:
             return None  # a premise that has no theory may limit the law
-        if whole.vectors and hides_a_limit(self.formula, self.premises) and not miss:
+        if not miss and hides_a_limit(self.formula, self.premises):
             return None
         if (found := self._counterexample_under(whole)) is not None:
             return found, found.reason

@@ -13,6 +13,7 @@ from boundkit.kernel.language.terms import ONE, TRUE, Term, relation
 from boundkit.notation import phrases
 from boundkit.notation.meaning.chance.spelling import places
 from boundkit.notation.meaning.habits import is_variant
+from boundkit.notation.meaning.ranges import integer_run
 from boundkit.notation.phrases import DRESSINGS, Binder, font_of, head_of, letter_of, members
 
 _VARIABLE = re.compile(r"(?:\\(?:wide)?(?:hat|tilde)\{[A-Z]\}|[A-Z])'*(?:\^\{[a-z]\})?")
@@ -54,8 +55,9 @@ def with_masses(wholes: list[Term]) -> tuple[list[Term], list[Term]]:
             return terms.rebuild(premise, spelled_out)
         if premise.op != "distribution":
             return premise
-        laws = (law for arg in premise.args for law in members(arg))
-        return terms.conjunction(*dict.fromkeys(x for law in laws for x in _said_of(law, wholes)))
+        laws, *domain = premise.args
+        said = (x for law in members(laws) for x in _said_of(law, wholes, *domain))
+        return terms.conjunction(*dict.fromkeys(said))
 
     premises = (spelled_out(x) if "distribution" in x.ops else x for x in wholes[1:])
     return [wholes[0], *premises], list(dict.fromkeys(facts))
@@ -147,7 +149,7 @@ def _of_joint(place: Place, named: dict[Term, Mass]) -> Iterator[Term]:
             yield _closed(Term("Eq", value, first.at(values) * second.at(values)), binders)
 
 
-def _said_of(law: Term, wholes: Sequence[Term]) -> Iterator[Term]:
+def _said_of(law: Term, wholes: Sequence[Term], domain: Term = TRUE) -> Iterator[Term]:
     values = _values([law], wholes)
     totals = []
     for value, binders in values:
@@ -161,9 +163,8 @@ def _said_of(law: Term, wholes: Sequence[Term]) -> Iterator[Term]:
         if totals:
             yield _closed(relation(value, "<=", 1), binders)
     counts = (x for _, sums, _ in totals for binder in sums for x in terms.conjuncts(binder.condition))
-    if (
-        len({x.args[-1] for x in counts if x.op == "range" or x.args[-1].op == "[,]"}) < 2
-    ):  # else one is a part
+    runs = {x.args[1:] if x.op == "range" else integer_run(x.args[-1]) for x in counts if x is not TRUE}
+    if len({*runs, integer_run(domain)} - {None}) < 2:  # else one is a part
         yield from (_closed(Term("Eq", _summed(value, sums), ONE), outer) for value, sums, outer in totals)
 
 

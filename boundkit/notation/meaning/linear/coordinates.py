@@ -35,6 +35,24 @@ def summands(lowering: Lowering, vector: Term) -> Iterator[Term]:
         yield vector
 
 
+def dimension(lowering: Lowering, vector: Term) -> Term | None:
+    """The one that the text gives it. That of f(x) or of x_{1:t} is not that of x, but a gradient's is."""
+    sizes = set()
+    for part in summands(lowering, vector):
+        if part.op == "apply" and part.args[0].op == "gradient" and len(part.args) == 2:
+            sizes.add(None if part.args[0].args[1:] else dimension(lowering, part.args[1]))
+        elif ":" not in part.ops:
+            sizes.add(lowering.context.of(key(part)).size)
+    sizes.discard(None)
+    return sizes.pop() if len(sizes) == 1 else None
+
+
+def may_be_function(lowering: Lowering, vector: Term) -> bool:
+    """Then its norms may be integrals, which are not in the order that sums over coordinates are in."""
+    said = (lowering.context.of(phrases.head_of(x).name) for x in summands(lowering, vector) if key(x))
+    return any((x.functional or x.gives is NUMBER) and not (x.stated and x.sort is VECTOR) for x in said)
+
+
 def _axes(lowering: Lowering, *vectors: Term) -> tuple[Binder, list[Term]] | None:
     """The one way in which the claim runs over the coordinates of any of them, and their entries there."""
     whole = {part for vector in vectors for part in summands(lowering, vector)}
@@ -55,7 +73,7 @@ def _axes(lowering: Lowering, *vectors: Term) -> tuple[Binder, list[Term]] | Non
     (axes,) = ways.values()
     (index,) = axes.letters
     sizes = {lowering.context.of(key(x)).size for x in spelled} - {None}
-    if index.name in Term("list", *vectors).free or not _covers(axes, sizes):
+    if index.name in Term("list", *vectors).free or not _covers(lowering, axes, sizes):
         return None
     entries = [_entry(lowering, vector, index, spelled) for vector in vectors]
     return (axes, [*filter(None, entries)]) if all(entries) else None
@@ -69,7 +87,7 @@ def _is_entry(entry: Term, vector: Term) -> bool:
     return bool(key(vector)) and owner in (vector, plain)
 
 
-def _covers(axes: Binder, sizes: set[Term | None]) -> bool:
+def _covers(lowering: Lowering, axes: Binder, sizes: set[Term | None]) -> bool:
     """Whether it runs over all coordinates, and not just the first few."""
     condition = axes.condition
     if condition is TRUE:
@@ -80,7 +98,9 @@ def _covers(axes: Binder, sizes: set[Term | None]) -> bool:
         last = condition.args[1].args[0]
     else:
         return False
-    return sizes == {last} if sizes else habits.is_dimension(last.name)
+    if sizes:
+        return sizes == {last}
+    return habits.is_dimension(last.name) and last.name not in lowering.survey.exceeded
 
 
 def _entry(lowering: Lowering, vector: Term, index: Term, spelled: dict[Term, Term]) -> Term | None:

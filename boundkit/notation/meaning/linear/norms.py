@@ -12,7 +12,7 @@ from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.notation.meaning import binders, habits
 from boundkit.notation.meaning.linear import coordinates
 from boundkit.notation.meaning.linear.products import ENTRYWISE, Products, value_of
-from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, key, values_of
+from boundkit.notation.meaning.sorts import ARRAYS, MATRIX, NUMBER, VECTOR, is_row, values_of
 from boundkit.notation.meaning.symbols import Sort
 from boundkit.notation.phrases import binder_of
 lazy from boundkit.notation.meaning.lowering import Handler, Lowering
@@ -47,22 +47,32 @@ def _kind(lowering: Lowering, array: Term, index: list[Term]) -> str:
 def _norm(lowering: Lowering, phrase: Term) -> Term:
     array, *index = phrase.args
     sort, kind = lowering.sort(array), _kind(lowering, array, index)
-    if sort not in ARRAYS or kind == "0" or (index and (value_of(index[0]) or 1) < 1):
+    power = (habits.lebesgue_exponent(index[0]) or index[0]) if index else ONE
+    size = value_of(power)
+    if sort not in ARRAYS or (size is not None and size < 1):
         value = lowering.opaque(phrase)
         lowering.fact(relation(value, ">=", 0))
         return value
     if sort is VECTOR and (spelled := coordinates.of_norm(lowering, array, kind)):
         return lowering.term(spelled)
     codes = tuple(map(lowering.term, index)) if kind == "index" else ()
-    is_exponent = kind == "index" and habits.is_exponent(index[0])
+    is_exponent = kind == "index" and size is None and _may_be_exponent(lowering, power)
+    guard = relation(lowering.term(power), ">=", 1) if is_exponent else None
     length = _length(lowering, Length(kind, sort, codes, lowering.vector(array), ONE, array, is_exponent))
     for fact in (
         *_of_one(lowering, length),
         *_with_others(lowering, length),
         *_of_entrywise(lowering, length),
     ):
-        lowering.fact(Term("Implies", relation(codes[0], ">=", 1), fact) if is_exponent else fact)
+        lowering.fact(Term("Implies", guard, fact) if guard else fact)
     return length.value
+
+
+def _may_be_exponent(lowering: Lowering, index: Term) -> bool:
+    """Any letter that is said to be a number may be, unless it counts the rounds."""
+    said = (lowering.context.of(name) for name in index.free - lowering.survey.integers)
+    is_number = any(x.stated and x.sort is NUMBER for x in said) and lowering.sort(index) is NUMBER
+    return not terms.is_infinite(index) and (is_number or habits.is_exponent(index))
 
 
 def _is_dual(part: Term) -> bool:
@@ -198,10 +208,10 @@ def _of_two(lowering: Lowering, a: Length, b: Length) -> Iterator[Term]:
         (p,), (q,) = a.subscript, b.subscript
         conjugate = terms.conjunction(relation(p, ">", 1), relation(p + q, "Eq", p * q))
         yield from (Term("Implies", conjugate, fact) for fact in holder)
-    if (a.sort, a.kind, b.kind) in _AT_MOST and _cancel(lowering, a.vector, b.vector):
+    is_ordered = (a.sort, a.kind, b.kind) in _AT_MOST and _cancel(lowering, a.vector, b.vector)
+    if is_ordered and not (a.sort is VECTOR and coordinates.may_be_function(lowering, a.phrase)):
         yield relation(a.value, "<=", b.value)
-        sizes = {lowering.context.of(key(part)).size for part in terms.subterms(a.phrase)} - {None}
-        if a.sort is VECTOR and len(sizes) == 1 and (size := sizes.pop()) and "*" not in a.phrase.ops:
+        if a.sort is VECTOR and (size := coordinates.dimension(lowering, a.phrase)):
             size = lowering.number(size)
             yield relation(b.value, "<=", (Term("sqrt", size) if "2" in (a.kind, b.kind) else size) * a.value)
 

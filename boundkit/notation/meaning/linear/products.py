@@ -319,7 +319,10 @@ class Products:
         return whole.ops.isdisjoint(phrases.MEANS) and not any(self.context.of(x).random for x in whole.free)
 
     def _is_identity(self, matrix: Term) -> bool:
-        return matrix is IDENTITY or (habits.is_identity(key(matrix)) and self.sort(matrix) is MATRIX)
+        if not habits.is_identity(key(matrix)):
+            return matrix is IDENTITY
+        said = self.context.of(phrases.head_of(matrix).name)
+        return self.sort(matrix) is MATRIX and not (said.made_of or said.unusual)
 
     def _shapes(self, word: Word) -> str:
         return "".join("m" if self.sort(x) is MATRIX else "cr"[is_row(x, self.context)] for x in word)
