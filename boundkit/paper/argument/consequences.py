@@ -65,6 +65,12 @@ def is_in_simplex(statement: Term, context: Context) -> bool:
     return head_of(group).name == r"\Delta" and context.of(r"\Delta").made_of is None
 
 
+def vertices(simplex: Term) -> list[Term]:
+    r"""The [K] of \Delta_K and of \Delta([K]), if it shows one."""
+    size = simplex.args[-1]
+    return [Term("[,]", size)] if simplex.op in SCRIPTS and size.name else [size] * (size.op == "[,]")
+
+
 def optimality(statement: Term, context: Context) -> Iterator[Consequence]:
     r"""From x = \arg\min f, or x \in \arg\min f: x is in the range, and no other point does better."""
     if statement.op not in ("Eq", r"\in") or statement.args[1].op not in _EXTREMES:

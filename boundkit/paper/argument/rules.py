@@ -15,7 +15,7 @@ from boundkit.notation.meaning.sorts import SCRIPTS, key, sort_of
 from boundkit.notation.meaning.survey import Survey
 from boundkit.notation.meaning.symbols import Context, Sort
 from boundkit.notation.phrases import DERIVATIVES, DRESSINGS, Binder, binder_of, font_of, head_of
-from boundkit.paper.argument.consequences import gradients, is_in_simplex, optimality, signs, slopes
+from boundkit.paper.argument.consequences import gradients, is_in_simplex, optimality, signs, slopes, vertices
 from boundkit.paper.argument.matching import Values, instantiated, is_expression, matches
 from boundkit.paper.argument.places import Scope, drawn_letters
 from boundkit.paper.argument.shapes import inner_parts, is_atom, is_named, same
@@ -154,7 +154,7 @@ def _consequences(rule: Rule) -> Iterator[Rule]:
         replace(rule, phrase=phrase, is_presupposed=True) for phrase in signs(rule.phrase, rule.context)
     )
     if not rule.is_asserted and is_in_simplex(rule.phrase, rule.context):
-        yield replace(rule, phrase=Term("distribution", rule.phrase.args[0]))
+        yield replace(rule, phrase=Term("distribution", rule.phrase.args[0], *vertices(rule.phrase.args[1])))
     subject = rule.phrase.args[0] if rule.is_definition else TRUE
     if subject.op == "apply" and len(subject.args) == 2 and (letter := subject.args[1]).name in rule.general:
         is_real = sort_of(letter, rule.context) is Sort.NUMBER and letter.name not in rule.integers
@@ -184,6 +184,8 @@ def _split(premise: Premise, phrase: Term, general: frozenset[str], guards: Sequ
         if all(names.isdisjoint(guard.free) for guard in guards):
             yield from _split(premise, body, general | names, (*guards, condition))
             return
+    if phrase.op == "Eq" and r"\pm" in phrase.args[1].ops:  # two letters that are ±1 need not be equal
+        phrase = Term(r"\in", phrase.args[0], Term("{,}", phrase.args[1]))
     kept = tuple(dict.fromkeys(x for guard in guards for x in terms.conjuncts(guard) if x is not TRUE))
     yield Rule(premise, phrase, general & phrase.free.union(*(guard.free for guard in kept)), kept)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
+from boundkit.notation.meaning.habits import is_identity, lebesgue_exponent
 from boundkit.notation.meaning.sorts import (
     EVENT,
     FUNCTION,
@@ -20,9 +21,10 @@ from boundkit.notation.meaning.sorts import (
     values_of,
 )
 from boundkit.notation.meaning.symbols import Context, Sort
-from boundkit.notation.phrases import PROPERTIES, Binder, binder_of, font_of, head_of, letter_of
+from boundkit.notation.phrases import INTERVALS, Binder, binder_of, font_of, head_of, letter_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.moods import FOR
+from boundkit.paper.document.qualifiers import SLOT, has_ends, is_of_subject, is_qualified, is_restricted
 from boundkit.paper.document.sentences import Slot
 
 type Saying = Callable[[Term, Sequence[Term]], Term]  # of a subject and the formulas among the words
@@ -59,6 +61,7 @@ _COUNT = re.compile(
     r"|(?:number|size) of (?:the )?(?:\w+ )?(?:samples?|examples|points|rounds|steps|arms|terms|classes"
     r"|iterations|trials|layers|experts|observations))\b(?! until| before| that| wh| on| in wh)"
 )
+_FUNCTIONAL = re.compile(r"\b(?:densit(?:y|ies)|pdfs?|functions?|random variables?)\b")
 _OF_A_WHOLE = re.compile(r"\b(?:dimension|size|length|constant|set|class|space)\b")
 _DRAWN = re.compile(r"\b(?:drawn?|sampled?|distributed|noise|gaussian|normal|uniformly|bernoulli|poisson)\b")
 _OF_MATRICES = re.compile(
@@ -72,6 +75,7 @@ _NOT_FULLY = re.compile(
     r"|or\b(?! more)|possibly|may\b|locally|coordinate|in (?:its|each|the (?:first|second))|respect"
     r"|quasi|log-)"
 )
+_OF_IDENTITY = re.compile(r"\b(?:identity|unit)\b")
 _IDLE = re.compile(
     r"\b(?:an?|any|all|each|every|some|two|three|be|is|are|to|which|and|also|both|now|that|arbitrary|general"
     r"|given|real-valued|valued|mutually|jointly|finite|non-?empty|discrete|parameters?|variables?|values?"
@@ -96,9 +100,8 @@ _MAIN_CLAUSE = re.compile(r", the (?:(?!that|which|wh(?:ose|ere))[^,.;])* (?:is|
 _PREPOSITION = re.compile(
     r"\b(?:of|in|on|over|from|with|to|by|at|between|that|which|whose|under|taking|they|consider)\b"
 )
-_SLOT = r"§(\d+)"
 _RESTRICTED = re.compile(r"(?:(?:for|at|in|on) which|(?:such )?that) [a-z][^,.]*,")  # in words alone
-_DEPENDS = re.compile(rf"(?<!not )\bdepend(?:s|ing)? on {_SLOT}")
+_DEPENDS = re.compile(rf"(?<!not )\bdepend(?:s|ing)? on {SLOT}")
 # The mark stands before the words that would be read.
 _OF_ANOTHER = re.compile(
     r"\b(?:with|ha(?:s|ve|ving)|on|whose) (?:an? )?(?:strictly )?«(?:§\d+ ?- ?)?(?:non-?)?"
@@ -108,7 +111,10 @@ _OF_ANOTHER = re.compile(
     r"|\b(?:sum|function|average|product|combination)s? of (?:\S+ )?«"
     r"|\b(?:mean|expectation|variance|norm|eigenvalue|gradient)s? «in\b"
     r"|\bwith (?:an? )?«\S+ ?(?:mean )?(?:noise|errors?|increments)\b"
-    r"|«(?:positive|negative) (?:example|class|instance|gradient|log|entropy|direction|of)"
+    r"|«(?:non-?\w+|negative) (?:mean|expectation)|\bsub-? ?gaussian.*«variance"
+    r"|«(?:positive|negative) (?:example|sample|label|class|instance|gradient|log|entropy|direction|of\b"
+    r"|part\b|binomial)|\b(?:false|true) «"
+    r"|«(?:non-?)?(?:positive|negative|zero) (?:on average|in expectation|with probability(?! one)|near\b)"
 )
 
 
@@ -120,14 +126,10 @@ def _between(op: str) -> Saying:
     return lambda x, given: Term(op, x, *given)
 
 
-def _has_ends(domain: Term) -> bool:
-    return not domain.ops.isdisjoint(_INTERVALS) or any("+" in name for name in domain.free)
-
-
 def _property(op: str) -> Saying:
     def say(subject: Term, given: Sequence[Term]) -> Term:
         # The kernel's properties hold everywhere, and not on an interval alone.
-        if subject.op == ":" and subject.args[1].op == r"\to" and not _has_ends(subject.args[1].args[0]):
+        if subject.op == ":" and subject.args[1].op == r"\to" and not has_ends(subject.args[1].args[0]):
             subject = subject.args[0]
         return Term(op, head_of(subject) if subject.op == "apply" else subject, *given)
 
@@ -179,28 +181,29 @@ _SAYINGS: dict[str, Saying] = {
     r"unit(?:-norm)?(?= (?:eigen)?vector)|unit[- ](?:length|norm)$": lambda x, _: Term(
         "Eq", Term("norm", x), ONE
     ),
-    rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?in {_SLOT}": _between(r"\in"),
-    rf"{_SLOT} ?- ?lipschitz(?: continuous)?": _property("lipschitz"),
-    rf"{_SLOT} ?- ?smooth": _property("smooth"),
+    rf"(?:(?:tak\w+ |with )?values |bounded |supported |lies? )?(?:with)?in {SLOT}": _between(r"\in"),
+    rf"{SLOT} ?- ?lipschitz(?: continuous)?": _property("lipschitz"),
+    rf"{SLOT} ?- ?smooth": _property("smooth"),
     # Its last words are left: a counterexample meets it only at the points that the step shows.
-    rf"{_SLOT} ?- ?(?=strongly convex(?!.*\b(?:w\.? ?r\.? ?t|norm|relative)))": _property("strongly convex"),
+    rf"{SLOT} ?- ?(?=strongly convex(?!.*\b(?:w\.? ?r\.? ?t|norm|relative)))": _property("strongly convex"),
     r"(?<!§ )(?<![\w-])convex(?! (?:sub)?set| hull| comb)": _property("convex"),
     r"(?<![\w-])concave": _property("concave"),
     r"non-?decreasing|(?<![\w-])(?:monotonically )?increasing": _property("increasing"),
     r"non-?increasing|(?<![\w-])(?:monotonically )?decreasing": _property("decreasing"),
-    rf"^(?=(?:be|is|denotes?) (?:an?|the|any) (?:unique |global )*minimi[sz]er of {_SLOT}\W*$)": _minimiser,
+    rf"^(?=(?:be|is|denotes?) (?:an?|the|any) (?:unique |global )*minimi[sz]er of {SLOT}\W*$)": _minimiser,
     r"symmetric(?=.*matri)|(?=(?:psd|positive[ -](?:semi-? ?)?definite) matri)": _property("symmetric"),
     r"(?<![\w-])(?:orthogonal|rotation)(?= matri)": _orthonormal(rows=True),
     r"orthonormal(?= matri| columns)": _orthonormal(rows=False),
     r"(?:zero[- ]mean|mean[- ]zero|cent(?:er|r)ed)(?! at)": _mean("mean", _E, ZERO),
-    rf"(?:finite )?(?:mean|expectation) {_SLOT}": _mean("mean", _E),
-    rf"(?<!proxy )variance {_SLOT}": _mean("variance", r"\mathrm{Var}"),
+    rf"(?:finite )?(?:mean|expectation) {SLOT}": _mean("mean", _E),
+    rf"(?<!proxy )variance {SLOT}": _mean("variance", r"\mathrm{Var}"),
     r"standard (?:normal|gaussian)s?(?! vector| matri| random (?:vector|matri))": _law(_STANDARD),
     r"rademacher(?= (?:random )?variables?| r\.v|$)": _law(terms.variable("Rademacher")),
-    rf"(?:follow\w+ (?:an?|the)|distributed as|drawn from|sampled from) {_SLOT}(?: distribution)?": _law(),
-    rf"independent of {_SLOT}": _between(r"\perp"),
+    rf"(?:follow\w+ (?:an?|the)|distributed as|drawn from|sampled from) {SLOT}(?: distribution)?": _law(),
+    rf"independent of {SLOT}": _between(r"\perp"),
     r"^(?:be |is |are )?(?:an? |any |two )?"
-    r"(?:probability (?:distribution|vector|mass function)|distribution)s?\b": _property("distribution"),
+    r"(?:probability (?:distribution|vector|mass function)|distribution)s?\b"
+    rf"(?=(?: (?:on|over) {SLOT})?)": _property("distribution"),
 }
 _JOINTLY = {
     r"(?:independent and identically distributed|i\.? ?i\.? ?d\b\.?)": (
@@ -209,7 +212,6 @@ _JOINTLY = {
     ),
     r"independent(?:ly)?\b(?! of| from)": ("independent",),
 }
-_INTERVALS = ("[,]", "(,)", "[,)", "(,]")
 _OF_CHANCE = ("mean", "variance", r"\sim", r"\perp")
 _NUMBER_SYSTEMS: dict[str, dict[str, Any]] = {
     "R": {"sort": NUMBER, "integer": False},
@@ -287,24 +289,29 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
     ]
     whole = _bare(lefts[0]) if len(lefts) == 1 else Term("list", *map(_bare, lefts))
     if not _NOT_FULLY.search(f"{group[0].noun} {after}".removeprefix("given")):
-        words = _read_sayings(words, whole, later, said)
+        words = _read_sayings(words, whole, group[-1], later, said)
     is_tuple = bool(
         re.search(r"\b(?:set|collection) of (?:\w+ )?(?:parameters|weights)", f"{group[0].noun} {after}")
     )
     for part in () if is_tuple else (before, after):
         head = _PREPOSITION.split(re.sub(r"(?<=^)to |\bsequence of", "", part))[0]
-        head = re.sub(_SLOT, lambda x: "§×" if _is_shape(later[int(x[1])]) else "", head).removesuffix("and")
+        head = re.sub(SLOT, lambda x: "§×" if _is_shape(later[int(x[1])]) else "", head).removesuffix("and")
         for pattern, fields in _NOUN_TABLE:
-            if found := pattern.search(head):
+            if (found := pattern.search(head)) and not (_narrows(fields) and is_qualified(found)):
                 said.fields |= fields
                 words = words.replace(found[0].strip(), " ", 1)
                 break
     for pattern, fields in _ADJECTIVE_TABLE:
-        words, found_some = pattern.subn(" ", words)
-        said.fields |= fields if found_some else {}
-    if _COUNT.search(f"{group[0].noun} {after}") and not said.fields.get("random"):
+        if (found := pattern.search(words)) and (is_of_subject(found) or not _narrows(fields)):
+            said.fields, words = said.fields | fields, pattern.sub(" ", words)
+    if _FUNCTIONAL.search(_PREPOSITION.split(f"{before} {after.removeprefix('to ')}")[0]):
+        said.fields["functional"] = True
+    if _is_count(group[0].noun, after) and not said.fields.get("random"):
         said.fields, said.counts, words = said.fields | _WHOLE, True, ""
     is_capital = all(letter_of(head_of(x).name)[:1].isupper() for x in shapes.subjects(whole))
+    is_another = said.definite and said.fields.get("sort") is MATRIX and not _OF_IDENTITY.search(after)
+    if is_another and predicated and is_identity(head_of(whole).name):
+        said.fields["unusual"] = True
     is_drawn = not whole.free.isdisjoint("XYZ") or "random" in said.fields  # as a symmetric law is
     if is_capital and not is_drawn and "sort" not in said.fields and _OF_MATRICES.search(words):
         said.fields["sort"] = MATRIX
@@ -316,10 +323,22 @@ def described(group: Sequence[Slot], later: Sequence[Slot], *, supposed: bool) -
         del said.fields["random"]
     is_whole = any(font_of(x) == "mathcal" or x in "XYZ" for x in whole.free) or _OF_A_WHOLE.search(after)
     if (said.definite or "minimi" in after) and predicated and not is_whole:
-        own = Term("list", *(x for number in re.findall(_SLOT, after) for x in later[int(number)].sides)).free
+        own = Term("list", *(x for number in re.findall(SLOT, after) for x in later[int(number)].sides)).free
         said.fields |= {"tied_to": own - whole.free} if own - whole.free else {}
     said.unread |= bool(_IDLE.sub("", words).replace("the", "").strip())
     return said
+
+
+def _narrows(fields: dict[str, Any]) -> bool:
+    """Whether they let more be proved than can be of any random real number."""
+    return bool(fields.get("integer")) or fields.get("random") is False
+
+
+def _is_count(noun: str, after: str) -> bool:
+    """The words before a formula are about it only from their last preposition on."""
+    if found := _COUNT.search(noun):
+        found = _COUNT.search(_PREPOSITION.split(noun[: found.start()])[-1] + noun[found.start() :])
+    return any(x and is_of_subject(x) for x in (found, _COUNT.search(after)))
 
 
 def _by_shape(words: str, slot: Slot) -> str:
@@ -347,7 +366,7 @@ def _words_after(slot: Slot, later: Sequence[Slot]) -> str:
     return words[: end.start() if end else None].strip()
 
 
-def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Description) -> str:
+def _read_sayings(words: str, whole: Term, slot: Slot, later: Sequence[Slot], said: Description) -> str:
     """Gives the words that are left."""
     for pattern, saying in _SAYING_TABLE:
         if not (found := pattern.search(words)) or " of " in f" {words[: found.start()]}".replace(
@@ -358,9 +377,7 @@ def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Descript
         is_of_function = "function" in words and saying(whole, given or [ZERO]).op in (*shapes.ORDERS, r"\in")
         if _is_of_another(found):
             continue
-        where = re.match(rf"(?: \w+){{0,2}} (?:on|over|in) {_SLOT}", words[found.end() :])
-        is_local = where and any(x.op in _INTERVALS and x.args[1:] for x in later[int(where[1])].sides)
-        if is_local and saying(whole, given or [ZERO]).op in PROPERTIES:  # the kernel's hold everywhere
+        if is_restricted(saying(whole, given or [ZERO]), whole, slot, later):
             continue
         if len(given) == len(list(filter(None, found.groups()))) and not is_of_function:
             phrases = _of_each(whole, lambda x, say=saying, given=given: say(x, given))  # type: ignore[misc]
@@ -384,7 +401,8 @@ def _read_sayings(words: str, whole: Term, later: Sequence[Slot], said: Descript
 
 def _is_of_another(found: re.Match[str]) -> bool:
     """As in "with positive variance", "has a convex domain" and "the negative gradient"."""
-    return bool(_OF_ANOTHER.search(f"{found.string[: found.start()]}«{found.string[found.start() :]}"))
+    marked = f"{found.string[: found.start()]}«{found.string[found.start() :]}"
+    return bool(_OF_ANOTHER.search(marked)) or is_qualified(found)
 
 
 def member_of(group: Term, context: Context) -> dict[str, Any]:
@@ -392,15 +410,18 @@ def member_of(group: Term, context: Context) -> dict[str, Any]:
     head = head_of(group)
     if font_of(head.name) == "mathbb" and group.op != "apply":
         fields = _NUMBER_SYSTEMS.get(letter_of(head.name), {"sort": OTHER})
-        is_residue = group.op == "subscript" and group.args[1].op not in (*shapes.ORDERS, "number")
-        return {"sort": OTHER} if is_residue else fields
+        is_residue = group.op == "subscript" and group.args[1].op not in shapes.ORDERS
+        is_residue = is_residue and (group.args[1].op != "number" or group.args[1].value > 1)
+        return {"sort": OTHER} if is_residue or group.op == "apply[]" else fields
+    if lebesgue_exponent(group) and r"\ell" not in group.free:
+        return {"functional": True}
     if group.op == "**":
         base, size = group.args
         if member_of(base, context).get("sort") is OTHER or base.op == "number":
             return {"sort": OTHER}
         is_square = letter_of(head_of(base).name) == "S" and font_of(head_of(base).name) == "mathbb"
         return {"sort": MATRIX} if r"\times" in size.ops or is_square else {"sort": VECTOR, "size": size}
-    if group.op in _INTERVALS:
+    if group.op in INTERVALS:
         return _WHOLE if len(group.args) == 1 else {"sort": NUMBER, "integer": False}
     if group.op == "{,}":
         counted = [binder_of(x).body if x.op == "sequence" else x for x in group.args]
@@ -409,7 +430,9 @@ def member_of(group: Term, context: Context) -> dict[str, Any]:
         ):
             return _WHOLE
     if group.op in (r"\cup", r"\setminus", r"\cap"):
-        return member_of(group.args[0], context)
+        first, *others = (member_of(x, context) for x in group.args)
+        is_widened = group.op == r"\cup" and not all(x.get("integer") for x in others)
+        return {x: value for x, value in first.items() if not (is_widened and x == "integer" and value)}
     if re.fullmatch("M|Mat|GL|SL|SO|SU|O|Sym", letter_of(head.name)) and group is not head:
         return {"sort": MATRIX}
     held = VECTOR if group.op == r"\times" else values_of(group, context)

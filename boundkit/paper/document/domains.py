@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 
 from boundkit.kernel.language.terms import Term
-from boundkit.notation.phrases import binder_of, head_of, parts_of
+from boundkit.notation.phrases import INTERVALS, binder_of, head_of, parts_of
 from boundkit.paper.document import shapes
 from boundkit.paper.document.scopes import Scopes
 from boundkit.paper.document.sentences import Slot
 
 _SPACES = (r"\mathbb{R}", r"\mathcal{X}", r"\mathcal{Y}", r"\mathcal{Z}", r"\Omega")
-_INTERVALS = ("[,]", "(,)", "[,)", "(,]")
 _ON = re.compile(r"(?:^|\bdefined? |\bgiven |\bfunction )on(?: the (?:\w+ )?(?:interval|set))?$")
 
 
@@ -23,7 +22,7 @@ def is_whole_space(group: Term) -> bool:
 
 def _has_ends(group: Term) -> bool:
     is_half_line = any(name.startswith(_SPACES[0]) for name in group.free) and not is_whole_space(group)
-    return not group.ops.isdisjoint(_INTERVALS) or (is_half_line and group.op != r"\times")
+    return not group.ops.isdisjoint(INTERVALS) or (is_half_line and group.op != r"\times")
 
 
 def _descriptions(group: Term, scopes: Scopes) -> list[Term]:

@@ -10,6 +10,7 @@ from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.meaning.lowering import question_of
 from boundkit.notation.meaning.question import Question
+from boundkit.notation.phrases import OTHER_RELATIONS
 from boundkit.paper.argument.selection import bearing_on
 from boundkit.paper.document.formulas import GIVEN, Formula, Premise, Role, twins_of
 from boundkit.paper.verdicts.floats import Budget, Point
@@ -43,15 +44,28 @@ def setting_of(formula: Formula, premises: Sequence[Premise]) -> Question:
 
 
 def hides_a_limit(formula: Formula, premises: Sequence[Premise]) -> bool:
-    """Whether a hypothesis limits one of its vectors by a part with no theory, such as another norm."""
+    r"""Whether a part with no theory limits one of its letters, so that any point would pass for meeting it.
+
+    Such are x \perp y, x \in \{0, 1\}^n and x = \pm 1, and a vector's bound in another norm.
+    """
     phrase = formula.phrase or terms.FALSE
-    supposed = bearing_on(formula, [x for x in premises if all(y.role is Role.HYPOTHESIS for y in x.sources)])
+    supposed = bearing_on(formula, list(filter(_may_limit, premises)))
     whole = question_of(phrase, supposed, formula.context)
     vectors = {letter for name, letter in whole.spellings if name in whole.vectors} & phrase.free
     return any(
-        written.free & vectors and written.op in terms.RELATIONS and (not read or read.free & whole.unknown)
+        written.free & (phrase.free if _is_loose(written) else vectors)
         for written, read in zip(supposed, whole.premises, strict=False)
+        if (_is_loose(written) or written.op in terms.RELATIONS) and (not read or read.free & whole.unknown)
     )
+
+
+def _is_loose(statement: Term) -> bool:
+    return statement.op in OTHER_RELATIONS or r"\pm" in statement.ops
+
+
+def _may_limit(premise: Premise) -> bool:
+    roles = GIVEN if _is_loose(premise.phrase) else [Role.HYPOTHESIS]
+    return all(source.role in roles for source in premise.sources)
 
 
 def _index_ranges(given: list[Term], question: Question) -> list[Term]:
