@@ -144,7 +144,7 @@ def check_source(
                 judgements = label_all(document, judges)
             entries = entries_of(document.formulas, judgements, source)
             report = CheckReport(entries, tuple(source.notes), source.place(0).file)
-            if key:
+            if key and judges.is_lasting:
                 store.put(key, to_record(report))
     return replace(report, folder=source.folder)
 

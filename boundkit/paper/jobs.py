@@ -58,6 +58,7 @@ class Judges(AbstractContextManager):
         )
         self._cases, self._asker = Cases(), Asker()
         self._processes: Any = None
+        self.is_lasting = True  # no step has been lost to a fault, which another run may not have
 
     def __exit__(self, *_: object) -> None:
         if self._processes:
@@ -79,6 +80,7 @@ class Judges(AbstractContextManager):
                     premises = [x for x in self.document.premises(formula) if useless.isdisjoint(x.sources)]
                     case, digest, originals = self._cases.of(formula, premises)
                 except Exception as error:
+                    self.is_lasting = False
                     take(formula, _failure(error))
                     continue
                 if record := self.store.get(key := key_of(digest, vars(self.options))):
@@ -92,6 +94,7 @@ class Judges(AbstractContextManager):
             # loky replaces a process that has grown, between two batches. No work is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             for key, (record, is_lasting) in self._answers(tasks()):
+                self.is_lasting &= is_lasting
                 if is_lasting:
                     self.store.put(key, record)
                 for formula, originals in waiting.pop(key):

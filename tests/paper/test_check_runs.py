@@ -15,7 +15,7 @@ import pytest
 import boundkit as bk
 from boundkit.kernel.language.claims import read_claim
 from boundkit.notation.meaning.question import Question
-from boundkit.paper import asking, cache, jobs
+from boundkit.paper import asking, cache, cases, jobs
 from boundkit.paper.cache import Cache
 from boundkit.prover import pool
 from boundkit.prover.undecided import Undecided
@@ -122,7 +122,15 @@ def test_a_step_on_which_the_prover_died_is_judged_again(folder, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(pool, "ask", lambda *_: Undecided(Cause.FAULT, "the prover stopped").reply)
         assert check().status == "unknown"
-    assert [step.label for step in check(PAPER + " More words.")] == ["proved", "refuted", "proved"]
+    assert [step.label for step in check()] == ["proved", "refuted", "proved"]
+
+
+@pytest.mark.parametrize(("owner", "name"), [(jobs, "judge"), (cases.Cases, "of")])
+def test_a_step_on_which_the_checker_failed_is_judged_again(folder, monkeypatch, owner, name):
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, name, lambda *_: 1 / 0)
+        assert {step.label for step in check()} == {"unread"}
+    assert [step.label for step in check()] == ["proved", "refuted", "proved"]
 
 
 def test_a_change_of_an_input_or_an_option_is_seen(folder, tmp_path):
