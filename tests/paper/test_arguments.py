@@ -2,7 +2,6 @@
 
 import pytest
 
-from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.syntax.formula import phrase_of
 from boundkit.notation.meaning.inference import inferred
 from boundkit.notation.meaning.settling import settled
@@ -156,12 +155,6 @@ def test_values_are_presupposed_where_the_step_does_not_turn_on_them(step, condi
     assert (found.verdict.status == "proved") == bool(conditions)
     assert not conditions or {x.text for x in found.presupposed} <= set(conditions)
     assert used(*setting(step), where_defined=True) == []
-
-
-def test_extra_phrases_are_assumed():
-    formula, premises = setting(r"c^2 \ge c")
-    assert used(formula, premises) is None
-    assert used(formula, premises, extra=[Term(">=", phrase_of("c"), phrase_of("1"))]) == []
 
 
 def test_a_theorem_of_the_catalogue_is_named():

@@ -26,19 +26,14 @@ class Plan(NamedTuple):
 
 
 class Planner:
-    def __init__(self, known: Knowledge, extra: Sequence[Term]) -> None:
-        self.known, self.extra = known, extra
+    def __init__(self, known: Knowledge) -> None:
+        self.known = known
         self.equations = rewriting.equations_of(known.rules)
         self.definitions = [x for x in self.equations if not x.rule.is_asserted]
 
     def plain(self, goal: Goal) -> Plan:
         """With nothing but the hypotheses on its letters."""
-        return Plan(
-            goal, tuple(limiting(self.known.rules, [goal.phrase, *self.extra], goal.scope, self.known))
-        )
-
-    def extra_for(self, goal: Goal) -> list[Term]:
-        return [phrase for phrase in self.extra if phrase.free.isdisjoint(goal.scope.bound)]
+        return Plan(goal, tuple(limiting(self.known.rules, [goal.phrase], goal.scope, self.known)))
 
     def hides_a_dependence(self, goal: Goal) -> bool:
         return rewriting.with_dependence_shown(goal, self.equations, self.known) is not goal
@@ -88,7 +83,7 @@ class Planner:
         yield rewriting.unfolded([goal, *inner_goals(goal)][-1], self.definitions, self.known)
 
     def _with(self, goal: Goal, offers: Sequence[Offer]) -> Plan:
-        targets = [goal.phrase, *self.extra, *(offer.phrase for offer in offers)]
+        targets = [goal.phrase, *(offer.phrase for offer in offers)]
         limits = limiting(self.known.rules, targets, goal.scope, self.known)
         guards = [*goal.debts, *(guard for offer in offers for guard in offer.instance.guards)]
         values = defining(self.known.rules, guards, goal.scope, self.known)
@@ -98,7 +93,7 @@ class Planner:
         return Plan(goal, tuple({offer.phrase: offer for offer in (*offers, *values, *limits)}.values()))
 
     def _is_hopeful(self, plan: Plan) -> bool:
-        given = (*(offer.phrase for offer in plan.offers), *plan.goal.scope.conditions, *self.extra)
+        given = (*(offer.phrase for offer in plan.offers), *plan.goal.scope.conditions)
         if any(x.phrase.op == "Eq" and x.phrase.args[1].text == "0" for x in plan.offers):
             return True  # a factor that vanishes takes the others with it
         return not lonely_letters(plan.goal.claim).difference(*(phrase.free for phrase in given))

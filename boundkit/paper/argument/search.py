@@ -55,7 +55,6 @@ def argue(
     timeout: float,
     *,
     claim: Term | None = None,
-    extra: Sequence[Term] = (),
     where_defined: bool = False,
     effort: Effort = Effort.PROOF,
 ) -> Argument:
@@ -66,7 +65,7 @@ def argue(
     # One slip in a chain spoils two links, and neither may follow from the other.
     links = {link for link in earlier_links(formula) if link.role is not Role.DEFINITION}
     usable = [x for x in premises if x.certain and links.isdisjoint(x.sources)]
-    planner = Planner(Knowledge(usable, premises, claim, formula.context), extra)
+    planner = Planner(Knowledge(usable, premises, claim, formula.context))
     search = _Search(formula, planner, asker, timeout, where_defined)
     return search.run(Goal(claim, Scope(formula.context)), effort)
 
@@ -164,11 +163,7 @@ class _Search:
     def posed(self, plan: Plan) -> Argument:
         """With the values that are presupposed, and as yet no verdict."""
         goal = plan.goal
-        given = [
-            *(offer.phrase for offer in plan.offers),
-            *goal.scope.conditions,
-            *self.planner.extra_for(goal),
-        ]
+        given = [*(offer.phrase for offer in plan.offers), *goal.scope.conditions]
         question = question_of(goal.phrase, [*given, *filter(None, [plan.start])], goal.scope.context)
         read, start = question.premises[: len(given)], question.premises[len(given) :]
         question = replace(question, premises=tuple(x if x and _is_askable(x) else None for x in read))
