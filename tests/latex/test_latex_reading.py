@@ -193,3 +193,10 @@ def test_any_text_is_read_or_refused(text):
 def test_no_tail_is_dropped(latex, piece):
     with contextlib.suppress(InputError):
         assert "zeta" in read_formula(rf"{latex} {piece} \zeta").text
+
+
+def test_names_are_declared_as_for_a_paper():
+    formula = "u(n - 1) + v(n - 1)"
+    assert parse_latex(formula, functions="u, v") == parse_latex(formula, functions=["u", "v"])
+    with pytest.raises(InputError, match="A is declared both a random variable and an event"):
+        parse_latex(r"\Pr[A]", random="A", events="A")

@@ -1,15 +1,23 @@
-"""What the caller of `parse_latex` says of the names in a formula."""
+"""What a caller says of the names in a formula."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from boundkit.errors import InputError
-from boundkit.kernel.language import claims
+from boundkit.kernel.language import claims, terms
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.reading.problem import listed
 from boundkit.notation.latex.syntax.formula import phrase_of
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.symbols import Sort, Symbol
+
+_CLASHES = {
+    ("function", "variable"): "a function and a variable",
+    ("random", "event"): "a random variable and an event",
+    ("set", "vector"): "a set and a vector",
+    ("set", "function"): "a set and a function",
+}
 
 
 @dataclass(frozen=True)
@@ -26,12 +34,9 @@ class Declarations:
 
     @classmethod
     def of(cls, log_base: int | str | None = None, **names: Iterable[str]) -> Declarations:
-        made = cls(log_base=_base(log_base), **{kind: _names(given) for kind, given in names.items()})
-        if both := made.functions & made.variables:
-            raise InputError(f"{min(both)} is declared both a function and a variable")
-        if both := made.sets & (made.vectors | made.functions):
-            raise InputError(f"{min(both)} is declared both a set and a vector or a function")
-        return made
+        declared = {kind: frozenset(names_in(given)) for kind, given in names.items()}
+        refuse_clashes({kind.removesuffix("s"): found for kind, found in declared.items()})
+        return cls(log_base=None if log_base is None else base_of(log_base), **declared)
 
     @property
     def names(self) -> frozenset[str]:
@@ -47,26 +52,31 @@ class Declarations:
         return Symbol(described=name in self.random)
 
 
-def _names(given: Iterable[str]) -> frozenset[str]:
-    r"""As a caller gives them: `w`, `UB`, `phi`, `\phi`, `\hat{R}` or `D'`."""
-    return frozenset(map(_name, [given] if isinstance(given, str) else map(str, given)))
+def names_in(given: object) -> list[str]:
+    r"""Names as a caller gives them: `w`, `UB`, `phi`, `\phi`, `\hat{R}` or `D'`."""
+    return [name_of(word) for part in listed(given) for word in str(part).replace(",", " ").split()]
 
 
-def _name(given: str) -> str:
-    if re.fullmatch(r"[A-Za-z]\w*", given, re.ASCII):
-        return given
+def name_of(word: str) -> str:
+    if re.fullmatch(r"[A-Za-z]\w*", word, re.ASCII):
+        return word
     try:
-        spelling = phrase_of(given).name
+        phrase = phrase_of(word)
     except InputError:
-        spelling = ""
-    if not spelling:
-        raise InputError(f"{given!r} cannot be declared: it is not a name")
-    return public_name(spelling)
+        phrase = terms.ZERO
+    if not phrase.name and not re.fullmatch(r"\\[A-Za-z]+", word):
+        raise InputError(f"{word!r} cannot be declared: it is not a name")
+    return public_name(phrase.name or word)
 
 
-def _base(base: int | str | None) -> Term | None:
-    if base is None:
-        return None
+def refuse_clashes(declared: Mapping[str, Iterable[str]]) -> None:
+    """`declared` has the names of each kind, such as `function`."""
+    for (one, other), kinds in _CLASHES.items():
+        if both := set(declared.get(one, ())).intersection(declared.get(other, ())):
+            raise InputError(f"{min(both)} is declared both {kinds}")
+
+
+def base_of(base: int | str) -> Term:
     term = Term("E") if base == "e" else claims.read_expression(str(base))
     if term.op == "number" and (term.value <= 0 or term.value == 1):
         raise InputError(f"{base} cannot be the base of logarithms")

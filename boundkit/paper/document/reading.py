@@ -7,6 +7,7 @@ from itertools import repeat
 
 from boundkit.errors import InputError
 from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.notation.latex.declarations import names_in
 from boundkit.notation.latex.syntax.chains import Chain, Side
 from boundkit.notation.latex.syntax.lexicon import Lexicon
 from boundkit.notation.meaning.habits import CONSTANTS
@@ -24,7 +25,7 @@ from boundkit.paper.document.outline import Outline
 from boundkit.paper.document.premises import Record, counts_in
 from boundkit.paper.document.scopes import Scopes, Standing
 from boundkit.paper.document.sentences import Part, Sentence, Slot, parts_in
-from boundkit.paper.document.settings import Settings, command_of, declared_names, names_in
+from boundkit.paper.document.settings import Settings, command_of, declared_names
 from boundkit.paper.document.stating import Link, Stater, Terms
 from boundkit.paper.tex.pieces import Directive, Mark, Marking, Math
 from boundkit.paper.tex.source import Source

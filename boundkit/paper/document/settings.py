@@ -6,15 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from boundkit.errors import InputError
-from boundkit.kernel.language import claims, terms
+from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import Vocabulary, read_claim
 from boundkit.kernel.language.operators import WORDS
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.reading.problem import Givens, listed
 from boundkit.notation import phrases
+from boundkit.notation.latex.declarations import base_of, name_of, names_in, refuse_clashes
 from boundkit.notation.latex.macros import Macros
 from boundkit.notation.latex.syntax.chains import Chain
-from boundkit.notation.latex.syntax.formula import phrase_of, read_math
+from boundkit.notation.latex.syntax.formula import read_math
 from boundkit.notation.latex.syntax.lexicon import Lexicon
 from boundkit.notation.meaning.names import public_name
 from boundkit.notation.meaning.symbols import Sort, Symbol
@@ -38,12 +39,6 @@ _DECLARATIONS: dict[str, dict[str, Any]] = {
     "vector": {"sort": Sort.VECTOR},
     "set": {"sort": Sort.SET},
 }
-_CLASHES = {
-    ("function", "variable"): "a function and a variable",
-    ("random", "event"): "a random variable and an event",
-    ("set", "vector"): "a set and a vector",
-    ("set", "function"): "a set and a function",
-}
 
 
 def command_of(directive: Directive) -> tuple[str, str]:
@@ -51,33 +46,10 @@ def command_of(directive: Directive) -> tuple[str, str]:
     return word.lower(), rest
 
 
-def names_in(given: object) -> list[str]:
-    r"""Names as a caller gives them: `w`, `UB`, `phi`, `\phi`, `\hat{R}` or `D'`."""
-    return [_name(word) for part in listed(given) for word in str(part).replace(",", " ").split()]
-
-
-def _name(word: str) -> str:
-    if re.fullmatch(r"[A-Za-z]\w*", word, re.ASCII):
-        return word
-    try:
-        phrase = phrase_of(word)
-    except InputError:
-        phrase = terms.ZERO
-    if not phrase.name and not re.fullmatch(r"\\[A-Za-z]+", word):
-        raise InputError(f"{word!r} cannot be declared: it is not a name")
-    return public_name(phrase.name or word)
-
-
 def _declared_by(options: Options) -> dict[str, list[str]]:
     given = {"variable": options.variables, "function": options.functions, "random": options.random}
     given |= {"event": options.events, "vector": options.vectors, "set": options.sets}
     return {word: names_in(names) for word, names in given.items()} | {"integer": names_in(options.integers)}
-
-
-def _refuse_clashes(declared: dict[str, list[str]]) -> None:
-    for (one, other), kinds in _CLASHES.items():
-        if both := set(declared[one]).intersection(declared[other]):
-            raise InputError(f"{min(both)} is declared both {kinds}")
 
 
 def declared_names(options: Options, directives: Iterable[Directive]) -> frozenset[str]:
@@ -87,13 +59,6 @@ def declared_names(options: Options, directives: Iterable[Directive]) -> frozens
         if word.removesuffix("s") in _DECLARATIONS:
             found += re.findall(r"(?<![\\{])\b[A-Za-z]\w*", rest)
     return frozenset(found)
-
-
-def _log_base(base: int | str) -> Term:
-    term = Term("E") if base == "e" else claims.read_expression(str(base))
-    if term.op == "number" and (term.value <= 0 or term.value == 1):
-        raise InputError(f"{base} cannot be the base of logarithms")
-    return term
 
 
 def _at_commas(text: str) -> list[str]:
@@ -111,12 +76,12 @@ def _at_commas(text: str) -> list[str]:
 class Settings:
     def __init__(self, options: Options, spellings: Iterable[str], lexicon: Lexicon, macros: Macros) -> None:
         self.lexicon, self.macros = lexicon, macros
-        self.log_base = None if options.log_base is None else _log_base(options.log_base)
+        self.log_base = None if options.log_base is None else base_of(options.log_base)
         self._spellings = {public_name(x): x for x in sorted(spellings, key=lambda x: (-len(x), x))}
         self.declared: dict[str, dict[str, Any]] = {}  # by public name
         self.assumed: set[str] = set()  # the spellings in the user's assumptions
         by_options = _declared_by(options)
-        _refuse_clashes(by_options)
+        refuse_clashes(by_options)
         for word, names in by_options.items():
             self.declare(word, names)
         assumptions, integers = listed(options.assuming), listed(options.integers)
@@ -154,7 +119,7 @@ class Settings:
 
     def obey(self, word: str, rest: str) -> None:
         if word == "log-base":
-            self.log_base = _log_base(rest)
+            self.log_base = base_of(rest)
         elif word == "forget":
             self.declared = {x: fields for x, fields in self.declared.items() if x not in names_in(rest)}
         elif word == "reset":  # what only settles the notation stays
@@ -177,7 +142,7 @@ class Settings:
         text, sharing, found = text.strip().strip("$"), list[Term](), list[Term]()
         for item in _at_commas(text):
             if re.fullmatch(r"\\?[^\W\d]\w*", item):
-                sharing.append(terms.variable(self.spelling(_name(item))))
+                sharing.append(terms.variable(self.spelling(name_of(item))))
                 continue
             links = self._links(item)
             if sharing and len(links) != 1:
