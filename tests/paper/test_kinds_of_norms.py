@@ -30,6 +30,7 @@ def triangle(index):
         r"Let $X$ be a random variable. Then \[ \|X\|_2 \le \|X\|_1. \]",
         r"Let $f : [0,1] \to \mathbb{R}$. Then \[ \|f\|_\infty \le \|f\|_1. \]",
         r"Let $f, g \in L^2([0,1])$. Then \[ \|f - g\|_\infty \le \|f - g\|_2. \]",
+        r"Let $u : [0,1] \to \mathbb{R}$. Then \[ \|u\|_2 \le \|u\|_1. \]",
         r"Let $p, q$ be densities. Then \[ \|p - q\|_2 \le \|p - q\|_1. \]",
     ],
 )
@@ -45,6 +46,7 @@ def test_a_false_step_is_not_proved(paper):
         VECTORS + r"Let $\beta \ge 1$. " + triangle(r"\beta"),
         VECTORS + r"Let $p \ge 1$. " + triangle(r"\ell_p"),
         VECTORS + triangle("t"),
+        r"Let $p : [k] \to \mathbb{R}$. Then \[ \|p\|_2 \le \|p\|_1. \]",
         r"Let $x$ be a random vector in $\mathbb{R}^d$. Then \[ \|x\|_2 \le \|x\|_1. \]",
     ],
 )

@@ -113,11 +113,11 @@ def _scales(parts: list[Term], indices: list[Term], context: Context) -> set[str
     found |= {
         x.args[0].name for x in parts if x.op == r"\in" and x.args[1].op in INTERVALS and x.args[1].args[1:]
     }
-    found |= {name for name in _RADII_AND_TIMES if context.of(name).made_of is not None}
     found &= _RADII_AND_TIMES
     if not any(index.op == "+" for index in indices):  # rounds may start at 0 too, but one follows another
         factors = {x.name for part in parts if part.op == "*" for x in part.args} & _SCALES
-        found |= factors.intersection(name for _, name in from_zero)
+        defined = {name for name in _RADII_AND_TIMES if context.of(name).made_of is not None}
+        found |= factors & defined.union(name for _, name in from_zero)
     return found
 
 

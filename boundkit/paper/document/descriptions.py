@@ -9,6 +9,7 @@ from typing import Any
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term
 from boundkit.notation.meaning.habits import is_identity, lebesgue_exponent
+from boundkit.notation.meaning.ranges import integer_run
 from boundkit.notation.meaning.sorts import (
     EVENT,
     FUNCTION,
@@ -457,7 +458,7 @@ def declared_by(link: Term, context: Context) -> list[tuple[Term, dict[str, Any]
         fields = {"sort": SET, "gives": member_of(right, context).get("sort")}
     elif link.op == ":" and right.op in (r"\to", "mapsto"):
         values: Sort | None = member_of(right.args[-1], context).get("sort")
-        fields = {"sort": FUNCTION, "gives": values}
+        fields = {"sort": FUNCTION, "gives": values, "functional": integer_run(right.args[0]) is None}
     elif link.op in (r"\succeq", r"\succ"):
         fields = {"sort": MATRIX}
     elif link.op == r"\sim":

@@ -49,8 +49,14 @@ def dimension(lowering: Lowering, vector: Term) -> Term | None:
 
 def may_be_function(lowering: Lowering, vector: Term) -> bool:
     """Then its norms may be integrals, which are not in the order that sums over coordinates are in."""
-    said = (lowering.context.of(phrases.head_of(x).name) for x in summands(lowering, vector) if key(x))
-    return any((x.functional or x.gives is NUMBER) and not (x.stated and x.sort is VECTOR) for x in said)
+    for name in (phrases.head_of(x).name for x in summands(lowering, vector) if key(x)):
+        said = lowering.context.of(name)
+        is_usual = habits.is_function_letter(name) or habits.is_often_applied(name)  # p(i) may be an entry
+        if (said.functional or (is_usual and said.gives is NUMBER)) and not (
+            said.stated and said.sort is VECTOR
+        ):
+            return True
+    return False
 
 
 def _axes(lowering: Lowering, *vectors: Term) -> tuple[Binder, list[Term]] | None:
