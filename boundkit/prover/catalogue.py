@@ -4,6 +4,7 @@
 """
 
 import json
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,19 +28,21 @@ def names() -> list[str]:
 
 
 def used_in(certificate: dict[str, Any]) -> list[str]:
-    """The theorems that a proof takes as lemmas, less those that only they need.
+    """The theorems that a proof takes as lemmas, less those that only they need."""
+    return list(dict.fromkeys(places_in(certificate.get("steps", ())).values()))
 
-    A lemma's letters may have been renamed, so it is known by the rules of its steps.
-    """
-    rules, found, place = [step["rule"] for step in certificate.get("steps", ())], [], 0
+
+def places_in(steps: Iterable[Mapping[str, Any]]) -> dict[int, str]:
+    """Each step that takes a theorem as its lemma. Letters may be renamed, so it is known by its rules."""
+    rules, found, place = [step["rule"] for step in steps], {}, 0
     while "lemma" in rules[place:]:
         place = rules.index("lemma", place) + 1
         for name, own in _rules().items():
             if rules[place : place + len(own)] == own:
-                found.append(name)
+                found[place - 1] = name
                 place += len(own)
                 break
-    return list(dict.fromkeys(found))
+    return found
 
 
 @cache

@@ -16,6 +16,7 @@ from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.probability import ALL_MEANS
 from boundkit.kernel.language.spaces import PROPERTIES
 from boundkit.kernel.language.terms import Term
+from boundkit.prover import catalogue
 from boundkit.prover.law_tables import falsity, tables_of
 from boundkit.prover.sentences import AT_EACH_POINT, CLOSINGS, LIMIT_LEMMAS, PRINCIPLES, SENTENCES
 from boundkit.prover.written_form import WrittenForm, balanced, outcomes_in
@@ -42,7 +43,7 @@ def report(certificate: dict[str, Any], checked: Checked) -> dict[str, Any]:
     reason = falsity(point_texts(certificate), tables_of(certificate), dimension) if refuted else caveat
     lines: list[Line] = [(0, "point", [f"The claim is {reason}."])] if refuted else []
     if inferences := checked.at_point if refuted else checked.proof:
-        lines += _without_repeats(_tell(_with_sources(inferences, certificate), 0)) or [
+        lines += _without_repeats(_tell(_with_sources(_with_theorems(inferences), certificate), 0)) or [
             _by_the_facts(inferences[0].goal, 0)
         ]
     form = _form(certificate, inferences, lines)
@@ -144,6 +145,15 @@ def _form(certificate: Mapping[str, Any], inferences: list[Inference], lines: li
     return WrittenForm(certificate, named | outcomes_in(shown))
 
 
+def _with_theorems(inferences: list[Inference]) -> list[Inference]:
+    """A step that takes a stored theorem as its lemma has that one's name as its `theorem`."""
+    names = catalogue.places_in(found.step for found in inferences)
+    return [
+        replace(found, step={**found.step, "theorem": names[place]}) if place in names else found
+        for place, found in enumerate(inferences)
+    ]
+
+
 def _with_sources(inferences: list[Inference], certificate: Mapping[str, Any]) -> Iterator[Inference]:
     """Each instance of an assumption such as Convex(f) has that as its `source`."""
     sources: dict[str, Term] = {}
@@ -220,7 +230,8 @@ def _below(lines: list[Line], place: int) -> Iterator[Line]:
 def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> list[Line]:
     """The lines for a step that goes on with its last subgoal, and for the subgoals before that one."""
     rule, goal, (*sides, rest) = found.step["rule"], found.goal, found.subgoals
-    if rule == "lemma" and not found.step["values"]:
+    is_stored = "theorem" in found.step
+    if rule == "lemma" and not found.step["values"] and not is_stored:
         # Such a lemma only sets some facts aside, so its proof can stand in its place.
         if sides[0].claim is goal.claim:
             proof, premises = _tell(inferences, depth), _tell(inferences, depth)
@@ -241,6 +252,8 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
     for place, side in enumerate(sides):
         outer, label = (None, "Lemma") if rule == "lemma" and not place else (goal, "")
         proof = _subproof(inferences, depth + 1, outer, side, label)
+        if is_stored and not place:  # it is stated, and its proof is left to the certificate
+            proof = _statement_of(side, depth + 1)
         is_aside = rule in AT_EACH_POINT or (rule == "lemma" and place == 1)  # a lemma's assumptions
         proofs += [] if is_aside and _is_routine(proof) else proof
     if rule == "have" and is_existence(rest.latest) and _is_routine(proofs):
@@ -260,6 +273,12 @@ def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> l
     if rule == "lemma":
         sentence, fields = _with_functions(sentence, fields, sides[0].claim)
     return [(depth, rule, _say(sentence, **fields)), *proofs]
+
+
+def _statement_of(theorem: Goal, depth: int) -> list[Line]:
+    facts = [fact for fact in theorem.assumed if not is_existence(fact)]
+    words = "It says that {claim}" + (", where {facts}." if facts else ".")
+    return [(depth, "goal", _say(words, claim=theorem.claim, facts=terms.conjunction(*facts)))]
 
 
 def _from_facts(lemma: Goal, proof: list[Line], depth: int) -> list[Line]:
@@ -286,6 +305,10 @@ def _sentence(found: Inference, is_routine: bool) -> str:
         case "classical":
             return sentence.replace(
                 "NAME", f"{'By' if step['name'][:3] == 'the' else 'Since'} {step['name']}"
+            )
+        case "lemma" if "theorem" in step:
+            return sentence.replace(
+                "lemma that follows", f"theorem {step['theorem']}, proved in the certificate"
             )
         case "use":
             return sentence.replace("NUMBER", str(step["lemma"]))
