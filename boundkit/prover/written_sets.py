@@ -76,9 +76,9 @@ class WrittenSets:
     def _over_finite(self, binder: Term, body: Term, h: Term, group: Term) -> Term:
         """Unless the body looks at the place of an element in the list."""
         if (element := self.sets.element(group.name, h)) is not h:
-            if h.name in _replaced(body, element, ZERO).free:
+            if h.name in terms.replaced(body, {element: ZERO}).free:
                 return binder
-            body = _replaced(body, element, h)
+            body = terms.replaced(body, {element: h})
         elif _counts_with(h, body):
             return binder
         return Term(binder.op, body, h, *[Term("Members", group)] * 2)
@@ -110,9 +110,3 @@ def _counts_with(h: Term, term: Term) -> bool:
     return term is h or any(
         _counts_with(h, x) for x in parts if h.name in x.free and not (allowed and x is h)
     )
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    if term is old:
-        return new
-    return terms.rebuild(term, lambda arg: _replaced(arg, old, new)) if old.free <= term.free else term

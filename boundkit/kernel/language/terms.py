@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from boundkit.kernel.language.writing import write
 
-RELATIONS = frozenset({"<=", "<", ">=", ">", "Eq", "Ne"})
+INEQUALITIES = ("<", "<=", ">", ">=")
+RELATIONS = frozenset({*INEQUALITIES, "Eq", "Ne"})
 CONNECTIVES = frozenset({"And", "Or", "Not", "Implies"})
 # A binder's arguments are (body, index, low, high) over the integers, and (body, variable) over the reals.
 OVER_REALS = frozenset({"ForAllReal", "ExistsReal"})
@@ -201,6 +202,11 @@ def is_indicator(term: Term) -> bool:
     return term.op == "Piecewise" and term.args[1:] == (ONE, ZERO)
 
 
+def ordered(inequality: Term) -> tuple[Term, ...]:
+    """Its two sides, the smaller first."""
+    return inequality.args if inequality.op[0] == "<" else inequality.args[::-1]
+
+
 def conjunction(*parts: Term) -> Term:
     return _join("And", parts, TRUE)
 
@@ -277,6 +283,11 @@ def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
         return term
     args = tuple([change(arg) for arg in term.args])
     return term if args == term.args else Term(term.op, *args, name=term.name, indices=term.indices)
+
+
+def replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
+    """With these parts replaced as they are spelled, outermost first. Unlike `substitute`, it may capture."""
+    return parts.get(term) or rebuild(term, lambda arg: replaced(arg, parts))
 
 
 class Lambda(NamedTuple):

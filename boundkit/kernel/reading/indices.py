@@ -183,7 +183,7 @@ def _sorted_guards(
     """The least and the greatest values that the guards allow the index, and the guards of other forms."""
     lows, highs, others = [], [], []
     for guard in guards:
-        if guard.op not in ("<", "<=", ">", ">="):
+        if guard.op not in terms.INEQUALITIES:
             others.append(guard)
             continue
         small, large = guard.args if guard.op[0] == "<" else reversed(guard.args)

@@ -11,7 +11,7 @@ from boundkit.notation.meaning.sorts import CALLS, SCRIPTS
 from boundkit.notation.phrases import DRESSINGS, binder_of, font_of, head_of, letter_of
 
 BEST = ("argmin", "argmax")
-ORDERS = ("<", "<=", ">", ">=")
+ORDERS = terms.INEQUALITIES
 MEMBERSHIPS = (r"\in", r"\subset", r"\subseteq", r"\sim", "range", ":")
 RUNNING = frozenset({"i", "j", "k", "t", "s", "l", r"\ell", r"\tau"})
 GROUPS = ("list", "(,)", "versus", "given", "semicolon")
@@ -56,7 +56,7 @@ def is_plain(phrase: Term) -> bool:
 def limits(phrase: Term) -> tuple[tuple[Term, bool, Term], ...]:
     """Each name that it limits, whether from below, and by what."""
     if phrase.op in ORDERS:
-        low, high = phrase.args[:: 1 if phrase.op[0] == "<" else -1]
+        low, high = terms.ordered(phrase)
         return (*((x, True, low) for x in subjects(high)), *((x, False, high) for x in subjects(low)))
     if phrase.op in (r"\in", "range") and len(ends := phrase.args[1:] + phrase.args[1].args) > 0:
         low, high = ends[-2:] if len(ends) in (2, 3) and phrase.op == r"\in" else (ends[0], ends[0])

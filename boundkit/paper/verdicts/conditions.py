@@ -75,8 +75,8 @@ def ranged(question: Question) -> frozenset[str]:
     """The names that the paper limits or defines. b < x gives no range to b."""
     found = set[str]()
     for part in (x for premise in filter(None, question.premises) for x in asserted(premise)):
-        if part.op in ("<", "<=", ">", ">="):
-            small, large = part.args if part.op[0] == "<" else part.args[::-1]
+        if part.op in terms.INEQUALITIES:
+            small, large = terms.ordered(part)
             found |= (
                 {large.name} if small.free and large.free else (part.free if len(part.free) == 1 else set())
             )

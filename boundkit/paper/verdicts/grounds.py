@@ -177,7 +177,7 @@ class Grounds:
 
     def _is_parted(self, bound: Term) -> bool:
         """Whether one number lies between its sides at all the points, as 1 does in P(A) <= exp(t**2)."""
-        small, large = bound.args if bound.op[0] == "<" else bound.args[::-1]
+        small, large = terms.ordered(bound)
         points = [point for point in self.samples if point.holds(bound)]
         try:
             return max(x.value(small, {}) for x in points) <= min(x.value(large, {}) for x in points)

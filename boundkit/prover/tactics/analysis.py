@@ -12,6 +12,7 @@ from boundkit.kernel.calculus import derivative, smooth
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
+from boundkit.kernel.limits import approach
 from boundkit.kernel.rational import Rational, product_of
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, Tactic
@@ -201,16 +202,12 @@ class Curve:
         points = samples(draft.goal)[:8]
         return not terms.is_infinite(anchor) and any(value_at(self.at(anchor), p) is not None for p in points)
 
-    def approach(self, anchor: Term, side: int, u: Term) -> Term:
-        """A sequence that tends to the anchor from the given side."""
-        return -side * u if terms.is_infinite(anchor) else anchor + side / u
-
     def holds_at(self, draft: Draft, anchor: Term, side: int) -> bool:
         if self.is_regular(draft, anchor):
             return plausible(draft.goal, relation(self.at(anchor), ">=", 0))
         with suppress(Rejected):
             u = draft.fresh("u")
-            value = limits.limit(draft.goal.context, self.near(self.approach(anchor, side, u)), u.name)
+            value = limits.limit(draft.goal.context, self.near(approach(anchor, side, u)), u.name)
             return plausible(draft.goal, relation(value, ">=", 0))
         return False
 
@@ -235,7 +232,7 @@ class Curve:
             start = self.x - side if terms.is_infinite(anchor) else (self.x + anchor) / 2
             self.compare(self.x, start, side, True, slope, draft)
         u = draft.fresh("u")
-        near = self.approach(anchor, side, u)
+        near = approach(anchor, side, u)
         first = -side * start if terms.is_infinite(anchor) else side / (start - anchor)
         each = draft.by(lambda d: self.compare(start, near, side, False, slope, d).arithmetic())
         draft.step("limit", each, term=self.at(start) - self.near(near), index=u, start=first, compare=">=")

@@ -82,7 +82,7 @@ def _bounds(draft: Draft, family: str) -> list[Term]:
     """What the entries, or their sizes, are compared with. Variables first: 0 is seldom the worst."""
     found = []
     for fact in (fact for fact in draft.goal.assumed if fact.op == "ForAll" and family in fact.free):
-        for part in (part for part in terms.subterms(fact) if part.op in shapes.INEQUALITIES):
+        for part in (part for part in terms.subterms(fact) if part.op in terms.INEQUALITIES):
             for side, other in itertools.permutations(part.args):
                 entry = side.args[0] if side.op == "Abs" else side
                 if entry.name == family and "entry" not in other.ops and other.free <= fact.free:

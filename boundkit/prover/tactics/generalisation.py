@@ -88,8 +88,8 @@ def plain_limits(draft: Draft) -> Proof:
 
 
 def _both_limits(fact: Term) -> list[Term]:
-    if fact.op in shapes.INEQUALITIES:
-        small, large = fact.args if fact.op[0] == "<" else fact.args[::-1]
+    if fact.op in terms.INEQUALITIES:
+        small, large = terms.ordered(fact)
         if small.op == "Abs":
             op = fact.op.replace(">", "<")
             return [relation(-large, op, small.args[0]), relation(small.args[0], op, large)]

@@ -19,7 +19,6 @@ from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.prover.tactics import analysis, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.sampling import confirmed, first_of_tail, plausible, samples, value_at
-from boundkit.prover.tactics.shapes import INEQUALITIES
 
 MAX_INSTANCES = 12
 BOUND_DEPTH = 6
@@ -146,7 +145,7 @@ def apply_any(given: Sequence[Lemma], draft: Draft) -> Proof:
     cancelled = [
         partial(_with_only, lemma, values, partial(logic.cancel, fact, atom))
         for lemma, values, fact in added
-        for atom in (draft.gap_of(fact).atoms if fact.op in (*INEQUALITIES, "Eq") else ())
+        for atom in (draft.gap_of(fact).atoms if fact.op in (*terms.INEQUALITIES, "Eq") else ())
         if atom.op != "variable" and atom.free and atom in shapes.all_atoms(draft.goal.context, draft.gap)
     ]
     return draft.first([*alone[:4], lambda _: rest.arithmetic(), *cancelled])
@@ -294,7 +293,7 @@ def inverses(draft: Draft) -> Proof:
     """Take the log of an assumption between two products, or the exp of one between logs."""
     for fact in draft.goal.assumed:
         if (
-            fact.op not in INEQUALITIES
+            fact.op not in terms.INEQUALITIES
             or fact in draft.search.spent
             or is_simple(fact)
             or fact.ops & shapes.DISCRETE

@@ -1,7 +1,7 @@
 """Tactics that reshape a goal without mathematics of their own: connectives, equations and cases."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import partial
 
@@ -14,9 +14,18 @@ from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.sampling import plausible, signs_seen
-from boundkit.prover.tactics.shapes import DISCRETE, INEQUALITIES, limits_of
+from boundkit.prover.tactics.shapes import DISCRETE, limits_of
 
 MAX_VALUES = 8
+COMPOUND = ("And", "ForAll", "ITE", "ForAllReal")
+
+
+def in_parts(draft: Draft) -> Proof:
+    """Hand the parts of a compound claim, or its body at a new variable, back to the search."""
+    claim = draft.goal.claim
+    if claim.op == "ForAllReal":
+        return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(draft.search)
+    return draft.finish("split", draft.search)
 
 
 def connectives(draft: Draft) -> Proof:
@@ -100,16 +109,15 @@ def few_values(draft: Draft) -> Proof:
 
 
 def zero_bases(draft: Draft) -> Proof:
-    """A power is simpler once its base is known to be zero or not."""
-    for part in terms.subterms(draft.gap.term):
-        if (
-            part.op == "**"
-            and part.args[1].free
-            and part.args[0].free
-            and part.args[0].free <= draft.goal.names
-        ):
-            base = part.args[0]
-            if is_simple(base) and not (draft.knows(base, "Ne") or draft.knows(base, "Eq")):
+    return on_a_base(draft.gap.term, draft.goal.names, draft)
+
+
+def on_a_base(whole: Term, names: Set[str], draft: Draft) -> Proof:
+    """A power is simpler once its base, in these names, is known to be zero or not."""
+    for part in terms.subterms(whole):
+        if part.op == "**" and part.args[1].free and is_simple(base := part.args[0]):
+            is_outside = base.free and base.free <= names
+            if is_outside and not (draft.knows(base, "Ne") or draft.knows(base, "Eq")):
                 return draft.cases(relation(base, "Eq", 0), draft.search, draft.search)
     raise Rejected("no base may be zero")
 
@@ -190,7 +198,7 @@ def assumptions(draft: Draft) -> Proof:
     return draft.first(
         partial(cancel, fact, atom)
         for fact in draft.goal.assumed
-        if fact.op in (*INEQUALITIES, "Eq") and not is_simple(fact) and fact not in draft.search.spent
+        if fact.op in (*terms.INEQUALITIES, "Eq") and not is_simple(fact) and fact not in draft.search.spent
         for atom in draft.gap.atoms
         if atom.free and atom.op != "variable" and atom in draft.gap_of(fact).atoms
     )
@@ -204,7 +212,7 @@ def multipliers(draft: Draft) -> Proof:
     options = (
         partial(_less_multiple, c, fact)
         for fact in goal.assumed
-        if fact.op in INEQUALITIES and not is_simple(fact) and fact not in draft.search.spent
+        if fact.op in terms.INEQUALITIES and not is_simple(fact) and fact not in draft.search.spent
         for c in _multipliers(draft.gap, draft.gap_of(fact))
         if plausible(without, relation((draft.gap - c * draft.gap_of(fact)).term, ">=", 0))
         and plausible(without, relation(c.term, ">=", 0))

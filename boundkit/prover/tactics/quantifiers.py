@@ -12,7 +12,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import generalisation, shapes
+from boundkit.prover.tactics import generalisation, logic, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, Proof
 
 MAX_INSTANCES = 130
@@ -33,7 +33,7 @@ def obtain_all(draft: Draft) -> None:
 def quantified_claim(draft: Draft) -> Proof:
     claim = draft.goal.claim
     if claim.op == "ForAllReal":
-        return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(draft.search)
+        return logic.in_parts(draft)
     if claim.op in ("Exists", "ExistsReal"):
         guesses = (partial(_with_witness, value) for value in itertools.islice(_witnesses(draft), 24))
         return draft.first(itertools.chain([_at_best_index], guesses))

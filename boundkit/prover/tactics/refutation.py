@@ -16,7 +16,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.prover.tactics.draft import Clock, OutOfTime, negation
 from boundkit.prover.tactics.sampling import Sample, Space, grid, simplest_between, value_at
-from boundkit.prover.tactics.shapes import BIG, INEQUALITIES, ROUNDING, is_transcendental
+from boundkit.prover.tactics.shapes import BIG, ROUNDING, is_transcendental
 
 WORK, LONG_WORK = 20_000, 400_000
 _MOST_SIMPLIFIED = 50  # variables; each trial evaluates all the assumptions
@@ -115,7 +115,9 @@ class Hunt:
         found, work = math.inf, LONG_WORK if length > 130 else WORK
         for part in terms.conjuncts(self.claim):
             left, right = (
-                (value_at(s, point, work) for s in part.args) if part.op in INEQUALITIES else (None, None)
+                (value_at(s, point, work) for s in part.args)
+                if part.op in terms.INEQUALITIES
+                else (None, None)
             )
             if left is None or right is None or not (left < right or left > right):
                 return -1 if self.refutes(point) else found

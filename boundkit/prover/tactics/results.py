@@ -18,7 +18,7 @@ from boundkit.kernel.language.claims import Vocabulary
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.kernel.language.vectors import gradient_name
-from boundkit.prover.tactics import lemmas
+from boundkit.prover.tactics import lemmas, shapes
 from boundkit.prover.tactics.draft import Draft
 from boundkit.prover.tactics.probability.instances import with_instance
 
@@ -129,7 +129,7 @@ def _renamed(data: Any, old: str, new: str, is_step: bool = True) -> Any:
 
 
 def _means(statement: Term) -> list[Term]:
-    return [part for part in terms.subterms(statement, under_binders=False) if part.op == "MeanOf"][::-1]
+    return shapes.visible(statement, ops=["MeanOf"])[::-1]
 
 
 def _match(draft: Draft, pattern: Term, term: Term, values: Values, bound: dict[str, Term]) -> Values | None:

@@ -22,9 +22,7 @@ from boundkit.prover.tactics.telescoping import is_rational_in, telescope
 
 
 def infinite_sums(statement: Term) -> list[Term]:
-    return [
-        t for t in terms.subterms(statement, under_binders=False) if t.op == "Sum" and t.args[3] is INFINITY
-    ]
+    return [whole for whole in shapes.visible(statement, ops=["Sum"]) if whole.args[3] is INFINITY]
 
 
 def divergent(draft: Draft) -> list[Term]:
@@ -47,16 +45,7 @@ def converge(whole: Term, draft: Draft) -> Proof:
     by_bound = partial(_by_bound, whole)
     if whole.args[2].free and "factorial" in whole.ops:  # the value of such a tail holds a finite sum
         return draft.first([by_bound, by_value])
-    return draft.first([by_value, partial(_special_values, whole), by_bound])
-
-
-def _special_values(whole: Term, draft: Draft) -> Proof:
-    for part in terms.subterms(whole):
-        if part.op == "**" and part.args[1].free and is_simple(base := part.args[0]):
-            outside = base.free and base.free <= whole.free
-            if outside and not (draft.knows(base, "Ne") or draft.knows(base, "Eq")):
-                return draft.cases(relation(base, "Eq", 0), draft.search, draft.search)
-    raise Rejected("no base may be zero")
+    return draft.first([by_value, partial(logic.on_a_base, whole, whole.free), by_bound])
 
 
 class _Standard(NamedTuple):
@@ -176,7 +165,7 @@ def _by_bound(whole: Term, draft: Draft) -> Proof:
     """Terms that are not negative add up if the partial sums keep below the claim's bound, or a large one."""
     claim, u = draft.goal.claim, draft.fresh("u", whole)
     bounds = []
-    if claim.op in shapes.INEQUALITIES and (line := shapes.linear_in(draft.gap, draft.normal(whole).term)):
+    if claim.op in terms.INEQUALITIES and (line := shapes.linear_in(draft.gap, draft.normal(whole).term)):
         bound = (-line[1] / line[0]).term
         if draft.algebra.has_sign(line[0], "<") and not infinite_sums(bound):
             bounds += [bound] if draft.op == ">=" else [bound - Fraction(1, 10**k) for k in (2, 5)]

@@ -1,7 +1,7 @@
 """Looking at normal forms and at contexts: coefficients, kinds of atoms, the limits of a variable."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +18,6 @@ from boundkit.kernel.rational import Monomial, Rational, product, product_of, to
 BIG = frozenset({"Sum", "Product"})
 DISCRETE = BIG | {"factorial", "inverse_factorial", "binomial", "harmonic"}
 ROUNDING = frozenset({"floor", "ceiling"})
-INEQUALITIES = ("<", "<=", ">", ">=")
 
 
 def is_transcendental(term: Term) -> bool:
@@ -101,6 +100,13 @@ def fixed_part(value: Rational, x: Term) -> Rational:
     return Rational(value.scale, fixed)
 
 
+def visible(*wholes: Term, ops: Collection[str] | None = None) -> list[Term]:
+    """Their distinct parts outside binders and branches, inner ones first, and of the kinds in `ops`."""
+    having = (whole for whole in wholes if ops is None or not whole.ops.isdisjoint(ops))
+    parts = (part for whole in having for part in terms.subterms(whole, under_binders=False))
+    return list(dict.fromkeys(part for part in parts if ops is None or part.op in ops))
+
+
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace subterms, outermost first."""
     if term in values:
@@ -129,7 +135,7 @@ class Limit(NamedTuple):
 
 def limit_from(context: Context, fact: Term, x: Term) -> tuple[int, Limit] | None:
     """(-1, lower limit) or (1, upper limit), if the fact is no more than that about x."""
-    if fact.op not in INEQUALITIES or x.name not in fact.free:
+    if fact.op not in terms.INEQUALITIES or x.name not in fact.free:
         return None
     algebra, strict = context.algebra, len(fact.op) == 1
     value = algebra.normal(rules.gap(fact)[0])

@@ -34,8 +34,7 @@ def tactics_for(ops: frozenset[str]) -> list[Tactic]:
 
 
 def _visible(draft: Draft) -> list[Term]:
-    whole = Term("And", draft.goal.claim, *draft.goal.context.facts)
-    return list(dict.fromkeys(terms.subterms(whole, under_binders=False)))
+    return shapes.visible(draft.goal.claim, *draft.goal.context.facts)
 
 
 def divergences(draft: Draft) -> Proof:
@@ -137,7 +136,7 @@ def _uses(found: list[Term], draft: Draft) -> Iterator[Tactic]:
     parts, claim = _visible(draft), draft.goal.claim
     for inverse in found:
         atom = draft.normal(inverse).term
-        root = shapes.root_in(draft.gap, atom) if claim.op in (*shapes.INEQUALITIES, "Eq") else None
+        root = shapes.root_in(draft.gap, atom) if claim.op in (*terms.INEQUALITIES, "Eq") else None
         if root and inverse.op == "BinomialLimit" and inverse.args[0] is not terms.ZERO:
             yield partial(_by_chernoff, inverse, atom)
         beside = (part.args for part in parts if part.op in terms.RELATIONS and inverse in part.args)

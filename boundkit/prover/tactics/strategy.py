@@ -234,7 +234,7 @@ class Search:
         if logic.substituted(draft):
             return draft.close(self)
         require(plausible(draft.goal), "it is false")
-        if draft.goal.claim.op not in (*shapes.INEQUALITIES, "Eq"):
+        if draft.goal.claim.op not in (*terms.INEQUALITIES, "Eq"):
             return draft.first(
                 [logic.connectives, Draft.arithmetic, quantifiers.quantified_claim, *self._general(draft)]
             )

@@ -111,7 +111,7 @@ def term_by_term(draft: Draft) -> Proof:
 def _hypotheses(draft: Draft, like: Term) -> Iterator[Term]:
     """Assumptions that compare sums over the same range with something else."""
     for fact in draft.goal.assumed:
-        if fact.op in (*shapes.INEQUALITIES, "Eq") and "Sum" in fact.ops and fact not in draft.search.spent:
+        if fact.op in (*terms.INEQUALITIES, "Eq") and "Sum" in fact.ops and fact not in draft.search.spent:
             atoms = ranges.finite_sums(draft, draft.gap_of(fact))
             if atoms and all(atom.args[2:] == like.args[2:] for atom in atoms):
                 yield fact
@@ -199,8 +199,8 @@ def _guess_sum(context: Context, whole: Term) -> Term:
 def root_mean_square(draft: Draft) -> Proof:
     """To bound a mean of square roots or absolute values y by c, use y <= y**2/(2*c) + c/2."""
     claim = draft.goal.claim
-    require(claim.op in shapes.INEQUALITIES, "not an inequality")
-    mean, c = claim.args if claim.op[0] == "<" else claim.args[::-1]
+    require(claim.op in terms.INEQUALITIES, "not an inequality")
+    mean, c = terms.ordered(claim)
     require(not c.ops & BIG and draft.knows(c, ">"), "no bound on a mean")
     for atom in (part for part in terms.subterms(mean, under_binders=False) if part.op == "Sum"):
         k = draft.fresh("k", atom)

@@ -27,10 +27,9 @@ SPECIAL = frozenset({"erf", "gamma"})
 type Method = Callable[[Draft, Piece], Equations]
 
 
-def visible(*statements: Term) -> list[Term]:
+def operations_in(*statements: Term) -> list[Term]:
     """The integrals, limits and derivatives that stand under no binder, inner ones first."""
-    parts = terms.subterms(Term("And", *statements), under_binders=False)
-    return [part for part in parts if part.op in terms.OF_FUNCTIONS]
+    return shapes.visible(*statements, ops=terms.OF_FUNCTIONS)
 
 
 def is_plain(term: Term) -> bool:
@@ -119,7 +118,7 @@ def _or_left(whole: Term, method: Method, draft: Draft, piece: Piece) -> Equatio
 
 
 def by_any(draft: Draft, piece: Piece) -> Equations:
-    if any(piece.x.name in part.free for part in visible(piece.integrand)):
+    if any(piece.x.name in part.free for part in operations_in(piece.integrand)):
         return _from_inside(draft, piece)
     require(not has_unknowns(piece), "it has an unknown function in it")
     methods = (integration.by_primitive, by_table, _by_guesses, _by_summands, _by_halves)

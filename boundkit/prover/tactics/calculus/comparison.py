@@ -18,7 +18,7 @@ from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import ranges, shapes
 from boundkit.prover.tactics.calculus import closed_forms, envelopes, pointwise
-from boundkit.prover.tactics.calculus.closed_forms import Method, is_plain, settled, visible
+from boundkit.prover.tactics.calculus.closed_forms import Method, is_plain, operations_in, settled
 from boundkit.prover.tactics.calculus.substitution import by_substitution, inner_functions, kept
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof, Tactic, in_half_the_time
 from boundkit.prover.tactics.probability.laws.integration import Piece
@@ -35,7 +35,7 @@ SLIVER, FAR = Fraction(1, 2**14), 40
 
 
 def integrals_in(*statements: Term) -> list[Term]:
-    return [term for term in visible(*statements) if term.op == "Integral"]
+    return [term for term in operations_in(*statements) if term.op == "Integral"]
 
 
 def _coefficients(draft: Draft) -> dict[Term, Rational]:

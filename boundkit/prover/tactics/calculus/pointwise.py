@@ -9,7 +9,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics import generalisation, quantifiers, shapes
-from boundkit.prover.tactics.calculus.closed_forms import is_plain, visible
+from boundkit.prover.tactics.calculus.closed_forms import is_plain, operations_in
 from boundkit.prover.tactics.draft import Clock, Draft, Proof
 
 MAX_PLACES = 4
@@ -95,4 +95,4 @@ def show(draft: Draft) -> Proof:
         return by_instances(case)
     require(shapes.is_transcendental(claim), "it is false, or needs more than algebra")
     atoms = [a for a in shapes.all_atoms(draft.goal.context, draft.gap) if a.op in ("Integral", "call")]
-    return generalisation.generalise(draft.spend(*visible(claim)), atoms)
+    return generalisation.generalise(draft.spend(*operations_in(claim)), atoms)

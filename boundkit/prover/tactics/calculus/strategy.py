@@ -10,7 +10,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import families, logic, shapes
 from boundkit.prover.tactics.calculus import closed_forms
-from boundkit.prover.tactics.calculus.closed_forms import Method, is_plain, visible
+from boundkit.prover.tactics.calculus.closed_forms import Method, is_plain, operations_in
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, in_half_the_time, negation
 from boundkit.prover.tactics.probability.laws.kinks import Undecided
 from boundkit.prover.tactics.sampling import plausible
@@ -23,10 +23,8 @@ def solve(draft: Draft) -> Proof:
     claim = draft.goal.claim
     if is_plain(claim):
         return _with_assumed_values(draft)
-    if claim.op == "ForAllReal":
-        return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(draft.search)
-    if claim.op in ("And", "ForAll", "ITE"):
-        return draft.finish("split", draft.search)
+    if claim.op in logic.COMPOUND:
+        return logic.in_parts(draft)
     # A step names a term by its text, and finds it in the claim only if that reads back as the same.
     plain = negation(claim.args[0]) if claim.op == "Not" else as_statement(claim.text)
     if plain is not claim:
@@ -69,12 +67,12 @@ def _with_values(draft: Draft) -> Proof:
     claim = draft.goal.claim
     if claim.op == "Eq" and claim.args[0] is claim.args[1] and claim.args[0].op in terms.OF_FUNCTIONS:
         return _exists(claim.args[0], draft)
-    rough, values = draft.copy(), _values(draft, visible(claim))
+    rough, values = draft.copy(), _values(draft, operations_in(claim))
     is_special = any(value.ops & closed_forms.SPECIAL - claim.ops for value in values.values())
-    if is_special and claim.free and claim.op in shapes.INEQUALITIES:
+    if is_special and claim.free and claim.op in terms.INEQUALITIES:
         with suppress(*DEAD_ENDS):
             return in_half_the_time(
-                partial(_put_in, _values(rough, visible(claim), closed_forms.if_elementary)), rough
+                partial(_put_in, _values(rough, operations_in(claim), closed_forms.if_elementary)), rough
             )
     return _put_in(values, draft)
 
@@ -103,17 +101,17 @@ def _with_assumed_values(draft: Draft) -> Proof:
     """Go on with assumptions in which closed forms have taken the place of their terms."""
     assumed = [fact for fact in draft.goal.assumed if fact.op in terms.RELATIONS]
     plain = [fact for fact in draft.goal.assumed if is_plain(fact)]
-    require(bool(visible(*assumed)), "nothing is assumed of them")
+    require(bool(operations_in(*assumed)), "nothing is assumed of them")
     require(
         not plausible(Goal.start(draft.goal.claim, plain, draft.goal.context.integers)), "they are not needed"
     )
     values = {}
     for term in (
-        term for term in visible(*assumed) if "call" not in term.ops and term not in draft.search.spent
+        term for term in operations_in(*assumed) if "call" not in term.ops and term not in draft.search.spent
     ):
         with suppress(*DEAD_ENDS):
             values[term] = closed_forms.worked_out(draft, term)
     require(bool(values), "no assumption has a closed form in it")
-    draft.spend(*visible(*assumed))
+    draft.spend(*operations_in(*assumed))
     facts = [fact for fact in (shapes.replaced(f, values) for f in draft.goal.assumed) if is_plain(fact)]
     return draft.defined().restart(draft.goal.claim, facts, {}, draft.search)

@@ -10,10 +10,10 @@ from boundkit.kernel.language.terms import Term
 from boundkit.prover.tactics import ranges, shapes, termwise, unknowns
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.finite_sums import members, products, reshaping
-from boundkit.prover.tactics.shapes import BIG, INEQUALITIES
+from boundkit.prover.tactics.shapes import BIG
 lazy from boundkit.prover.tactics.finite_sums import weights
 
-_COMPARISONS = (*INEQUALITIES, "Eq")
+_COMPARISONS = (*terms.INEQUALITIES, "Eq")
 
 
 def solve(draft: Draft) -> Proof:

@@ -85,7 +85,7 @@ class _Tangent:
     def units(self, inside: Context) -> list[Rational]:
         """The weights are small multiples of these."""
         normal, sizes = inside.algebra.normal, [budget.size for budget in self.budgets if budget.size.scale]
-        about = (f for f in inside.facts if f.op in shapes.INEQUALITIES and self.k.name in f.free)
+        about = (f for f in inside.facts if f.op in terms.INEQUALITIES and self.k.name in f.free)
         sides = (side for fact in about if "entry" in fact.ops for side in fact.args)
         limits = [normal(side) for side in sides if self.k.name not in side.free and side is not terms.ZERO]
         pieces = [self.rest, *self.rest.summands()[:3]]

@@ -17,7 +17,7 @@ from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Pr
 from boundkit.prover.tactics.local import linear, parts
 from boundkit.prover.tactics.local.closing import closed
 from boundkit.prover.tactics.local.linear import COMPARISONS
-from boundkit.prover.tactics.local.matching import instantiate, is_endless, visible
+from boundkit.prover.tactics.local.matching import instantiate, is_endless, top_down
 from boundkit.prover.tactics.local.trials import Impression, impression
 from boundkit.prover.tactics.probability import pointwise
 from boundkit.prover.tactics.strategy import Search
@@ -38,10 +38,8 @@ class Descent(Search):
         draft, claim = Draft(goal, self), goal.claim
         if claim.text in goal.context.texts:
             return draft.arithmetic(0)
-        if claim.op in ("And", "ForAll", "ITE"):
-            return draft.finish("split", self)
-        if claim.op == "ForAllReal":
-            return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(self)
+        if claim.op in logic.COMPOUND:
+            return logic.in_parts(draft)
         if claim.op == "AlmostAll":
             return draft.first(itertools.chain([_at_an_outcome], _given(draft)))
         seems = impression(goal, self.random, self.events)
@@ -92,19 +90,19 @@ def _given(draft: Draft) -> Iterator[Tactic]:
 
 
 def _extremes(draft: Draft) -> list[Term]:
-    return [part for part in visible(draft.goal.claim) if part.op in terms.EXTREMES]
+    return [part for part in top_down(draft.goal.claim) if part.op in terms.EXTREMES]
 
 
 def _exponents(claim: Term) -> Iterator[Sequence[Term]]:
     """For each condition in it between two exps or two logs, the numbers whose exps compare as they do."""
-    for part in visible(claim)[1:]:
+    for part in top_down(claim)[1:]:
         if part.op in terms.RELATIONS and (ops := {side.op for side in part.args}) in ({"exp"}, {"log"}):
             yield [side.args[0] for side in part.args] if "exp" in ops else part.args
 
 
 def _moves(draft: Draft) -> Iterator[Tactic]:
     claim = draft.goal.claim
-    if any(part.op in ("Exists", "ForAll") for part in visible(claim)):  # as in a union bound
+    if any(part.op in ("Exists", "ForAll") for part in top_down(claim)):  # as in a union bound
         yield pointwise.at_outcome
     if any(map(is_endless, draft.goal.assumed)):
         yield recurrences.by_induction
@@ -123,11 +121,11 @@ def _moves(draft: Draft) -> Iterator[Tactic]:
     yield linear.means_of_sums
     if draft.op == "Eq" and _extremes(draft):
         yield lambda rest: rest.finish("split", rest.search.deeper)
-    if any(part.op == "Piecewise" for part in visible(claim)):
+    if any(part.op == "Piecewise" for part in top_down(claim)):
         yield quantifiers.choices
-    if any(part.op == "Abs" and any(map(linear.range_of, visible(part))) for part in visible(claim)):
+    if any(part.op == "Abs" and any(map(linear.range_of, top_down(part))) for part in top_down(claim)):
         yield logic.absolute_values
-    if sums := [part for part in visible(claim) if part.op in shapes.BIG]:
+    if sums := [part for part in top_down(claim) if part.op in shapes.BIG]:
         yield from [ranges.overlaps] * (len({part.args[2:] for part in sums}) > 1)
         yield termwise.differences
 
@@ -135,7 +133,7 @@ def _moves(draft: Draft) -> Iterator[Tactic]:
 def _taken_branches(draft: Draft) -> Proof:
     """A normal form takes a branch only by simple facts."""
     before = draft.goal
-    for choice in (part for part in visible(before.claim) if part.op == "Piecewise"):
+    for choice in (part for part in top_down(before.claim) if part.op == "Piecewise"):
         if "call" in choice.args[0].ops and before.context.entails(choice.args[0]):
             draft.step("branch", choice=choice, taken=True).step("rewrite", old=choice, new=choice.args[1])
     require(draft.goal is not before, "no branch is known to be taken")
@@ -156,7 +154,7 @@ def _by_each_value(extreme: Term, draft: Draft) -> Proof:
 def _rewritings(draft: Draft) -> Iterator[Tactic]:
     """By the equations with a side in the claim: first all that define a name together, and then each."""
     own = {
-        draft.normal(part).term: part for part in visible(draft.goal.claim) if part.name or parts.head(part)
+        draft.normal(part).term: part for part in top_down(draft.goal.claim) if part.name or parts.head(part)
     }
     found = [
         (fact, own[key], new)

@@ -16,13 +16,13 @@ from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.local.closing import closed
-from boundkit.prover.tactics.local.matching import visible
+from boundkit.prover.tactics.local.matching import top_down
 from boundkit.prover.tactics.probability.forms import is_at_outcome
 from boundkit.prover.tactics.vectors import forms
 
 type Multiples = list[tuple[Term, Term]]
 type Range = tuple[str, *tuple[Term, ...]]
-COMPARISONS = (*shapes.INEQUALITIES, "Eq")
+COMPARISONS = (*terms.INEQUALITIES, "Eq")
 _MOST_CUT, _MOST_MEANS = 3, 8
 _MANY_VECTORS = frozenset({"VectorSum", "VectorMean"})
 
@@ -70,16 +70,16 @@ def _over(draft: Draft, statement: Term, chosen: Range) -> tuple[Multiples, Term
 
 
 def moves(draft: Draft) -> Iterator[Tactic]:
-    for chosen in dict.fromkeys(filter(None, map(range_of, visible(draft.goal.claim)))):
+    for chosen in dict.fromkeys(filter(None, map(range_of, top_down(draft.goal.claim)))):
         pairs, rest = _over(draft, draft.goal.claim, chosen)
         if not pairs or chosen[0] == "MeanGiven" or (chosen[0] == "MeanOf" and is_at_outcome(rest)):
             continue
-        is_alone = not any(range_of(part) for part in visible(rest))
+        is_alone = not any(range_of(part) for part in top_down(rest))
         facts = [
             fact
             for fact in draft.goal.context.facts
             if fact.op in (COMPARISONS if draft.op != "Eq" else ["Eq"]) and not is_existence(fact)
-            if chosen in map(range_of, visible(fact))
+            if chosen in map(range_of, top_down(fact))
         ]
         yield from [partial(_inside, pairs, rest)] * is_alone
         yield from [partial(_with_facts, facts, chosen)] * bool(facts)
@@ -145,7 +145,7 @@ def _inside(pairs: Multiples, rest: Term, draft: Draft) -> Proof:
 
 def with_average(draft: Draft, statement: Term, outcome: Term) -> Draft:
     """With the fact that a relation between conditional means holds almost surely."""
-    first = next((part for part in visible(statement) if part.op == "MeanGiven"), None)
+    first = next((part for part in top_down(statement) if part.op == "MeanGiven"), None)
     if first is None:
         raise Rejected("it has no conditional mean")
     pairs, rest = _over(draft, statement, (first.op, *first.args[1:]))
@@ -161,7 +161,7 @@ def aligned(draft: Draft) -> Proof:
     own, others = (
         [
             part
-            for part in visible(whole)
+            for part in top_down(whole)
             if part.op in (*shapes.BIG, "VectorSum") and part.args[3] is not terms.INFINITY
         ]
         for whole in (draft.goal.claim, Term("And", *facts))
@@ -180,7 +180,7 @@ def aligned(draft: Draft) -> Proof:
 
 def exchanges(draft: Draft) -> Iterator[Tactic]:
     """Make a sum the inner one, where the claim has other sums or means of its inner range."""
-    parts = [part for part in visible(draft.goal.claim) if range_of(part)]
+    parts = [part for part in top_down(draft.goal.claim) if range_of(part)]
     for chosen in dict.fromkeys(filter(None, map(range_of, parts))):
         for part in (part for part in parts if part.op == "Sum"):
             k = draft.fresh(part.args[1].name, part)
@@ -211,7 +211,7 @@ def _exchanged(part: Term, k: Term, pairs: Multiples, rest: Term, draft: Draft) 
 def split_means(draft: Draft) -> Proof:
     """With the fact that each mean is a combination of the means of its unlike terms, where those exist."""
     x, before = draft.fresh("ω"), draft.goal
-    pending = [part for part in visible(draft.goal.claim) if part.op == "MeanOf"]
+    pending = [part for part in top_down(draft.goal.claim) if part.op == "MeanOf"]
     for part in itertools.islice(pending, _MOST_MEANS):
         body = terms.instance(part.args[0], x)
         kinds = shapes.varying_parts(draft.normal(body), lambda term: x.name in term.free)
@@ -224,7 +224,7 @@ def split_means(draft: Draft) -> Proof:
             with suppress(Rejected):
                 draft.goal.context.require_defined(*(mean(kind, x) for kind in kinds))
                 draft.step("average", draft.search.aside, outcome=x, compare="Eq", given=None, **fields)
-                pending += [new for new in visible(body) if new.op == "MeanOf" and new not in pending]
+                pending += [new for new in top_down(body) if new.op == "MeanOf" and new not in pending]
     require(draft.goal is not before, "no mean splits")
     return closed(draft)
 
@@ -234,7 +234,7 @@ def means_of_sums(draft: Draft) -> Proof:
     facts = [fact for fact in draft.goal.assumed if fact.op == "ForAll" and not is_existence(fact)]
     require(any("MeanOf" in fact.ops for fact in facts), "nothing is known of each mean")
     x = draft.fresh("ω")
-    for part in (part for part in visible(draft.goal.claim) if part.op == "MeanOf"):
+    for part in (part for part in top_down(draft.goal.claim) if part.op == "MeanOf"):
         pairs, rest = parted(terms.instance(part.args[0], x), lambda term: term.op == "Sum")
         if pairs and all(x.name not in c.free for c, _ in pairs):
             each = [

@@ -16,7 +16,7 @@ UNIVERSAL = ("ForAll", "ForAllReal")
 _MOST_INSTANCES, _ROUNDS = 24, 5
 
 
-def visible(term: Term) -> list[Term]:
+def top_down(term: Term) -> list[Term]:
     """Its parts outside binders and branches, outer ones first."""
     return [*terms.subterms(term, under_binders=False)][::-1]
 

@@ -135,7 +135,7 @@ def _surely(draft: Draft) -> Proof:
 
 def linear_in_means(scope: Scope, statement: Term) -> dict[Term, Rational] | None:
     """The gap of a relation as multiples of the terms under its means, if it is linear in them."""
-    if statement.op not in (*shapes.INEQUALITIES, "Eq"):
+    if statement.op not in (*terms.INEQUALITIES, "Eq"):
         return None
     gap = scope.draft.gap_of(statement)
     groups = shapes.grouped(gap, lambda atom: scope.owns(atom) and atom not in gap.denominator.atoms)

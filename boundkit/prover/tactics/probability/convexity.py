@@ -135,7 +135,7 @@ def slope_of(function: Term, y: Term) -> Term:
 def _steps(scope: Scope, inner: Term, function: Term, y: Term, bodies: list[Term]) -> Iterator[Line]:
     """Markov's inequality for a function that does not fall: on an event it is past its value at the edge."""
     for flag in filter(terms.is_indicator, bodies):
-        if flag.args[0].op in shapes.INEQUALITIES:
+        if flag.args[0].op in terms.INEQUALITIES:
             edge = shapes.root_in(scope.normal(shapes.replaced(rules.gap(flag.args[0])[0], {inner: y})), y)
             if edge and not scope.varies(edge.term):
                 level = substitute(function, {y.name: edge.term})

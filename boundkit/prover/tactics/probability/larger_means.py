@@ -18,7 +18,7 @@ from boundkit.prover.tactics.probability.examples import counterexamples
 def _unlikely_events(scope: Scope) -> Iterator[tuple[Term, Term, Rational]]:
     """Each probability of the claim with the event that must be unlikely, and the weight that it has."""
     draft = scope.draft
-    require(draft.goal.claim.op in shapes.INEQUALITIES, "it is no inequality")
+    require(draft.goal.claim.op in terms.INEQUALITIES, "it is no inequality")
     for atom in (
         atom for atom in draft.gap.atoms if atom.op == "MeanOf" and terms.is_indicator(scope.body(atom))
     ):
@@ -54,7 +54,7 @@ def chebyshev(draft: Draft) -> Proof:
     """Markov's inequality for a deviation or its square, where the claim has no such mean yet."""
 
     def attempt(atom: Term, event: Term, weight: Rational, power: int, rest: Draft) -> Proof:
-        small, large = event.args if event.op[0] == "<" else event.args[::-1]
+        small, large = terms.ordered(event)
         scope = Scope(rest)
         require(
             scope.varies(large) and not scope.varies(small) and rest.knows(small, ">", effort=1), "no tail"
@@ -67,7 +67,7 @@ def chebyshev(draft: Draft) -> Proof:
         require(scope.has_mean(moment), "it may have no mean")
         return _onward(_with_bound(scope, atom, event, weight, (1 / small**power, moment)))
 
-    tails = [found for found in _unlikely_events(Scope(draft)) if found[1].op in shapes.INEQUALITIES]
+    tails = [found for found in _unlikely_events(Scope(draft)) if found[1].op in terms.INEQUALITIES]
     return draft.first(partial(attempt, *found, power) for found in tails for power in (2, 1))
 
 

@@ -228,7 +228,7 @@ class _Cells:
         for fact in (f for f in context.facts if scope.varies(f) and forms.random_names(f) <= names):
             if fact.op == "Or" and all(part.op == "Eq" for part in fact.args):
                 yield terms.multiply(*(rules.gap(part)[0] for part in fact.args)), "Eq"
-            if fact.op not in (*shapes.INEQUALITIES, "Eq"):
+            if fact.op not in (*terms.INEQUALITIES, "Eq"):
                 continue
             gap, op = rules.gap(fact)
             yield self.within(cell, gap), op

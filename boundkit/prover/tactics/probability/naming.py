@@ -52,10 +52,6 @@ def _shape(part: Part) -> Term:
     return terms.substitute(term, places | {outcome.name: _PLACE})
 
 
-def _replaced(term: Term, names: dict[Term, Term]) -> Term:
-    return names.get(term) or terms.rebuild(term, lambda arg: _replaced(arg, names))
-
-
 def is_promising(goal: Goal) -> bool:
     """Whether the two sides have the same such parts, and no law would be lost with them."""
     if goal.claim.op not in terms.RELATIONS or any(x.ops & _OF_LAWS for x in goal.context.facts):
@@ -86,7 +82,7 @@ def with_parts_named(draft: Draft) -> Proof:
     def general(statement: Term) -> Term:
         known = ((part, heads.get(_shape(part))) for part in _parts(statement, logged))
         names = {term: Term("call", *at, name=x.name, indices=x.indices) for (term, at), x in known if x}
-        return _replaced(statement, names)
+        return terms.replaced(statement, names)
 
     claim = general(goal.claim)
     hidden = forms.random_names(goal.claim) - forms.random_names(claim)

@@ -232,7 +232,7 @@ class Reduction:
 
 def _without_extremes(test: Term) -> Term:
     """Max(x, y) <= t is that both are, and so on."""
-    for place, side in enumerate(test.args) if test.op in shapes.INEQUALITIES else ():
+    for place, side in enumerate(test.args) if test.op in terms.INEQUALITIES else ():
         if side.op in ("Max", "Min"):
             are_all = (side.op == "Max") == ((place == 0) == (test.op[0] == "<"))
             return Term(

@@ -10,7 +10,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.probability import almost_all
 from boundkit.kernel.language.terms import Term
-from boundkit.prover.tactics import logic, quantifiers, shapes
+from boundkit.prover.tactics import logic, quantifiers
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.probability import (
     abstraction,
@@ -43,10 +43,8 @@ class RandomSearch(Search):
         draft = Draft(goal, self)
         if claim.text in goal.context.texts:
             return draft.arithmetic(0)
-        if claim.op in ("And", "ForAll", "ITE"):
-            return draft.finish("split", self)
-        if claim.op == "ForAllReal":
-            return draft.step("introduce", variable=draft.fresh(claim.args[1].name)).close(self)
+        if claim.op in logic.COMPOUND:
+            return logic.in_parts(draft)
         instantiate(draft)
         if claim.op == "Eq" and is_existence(claim):
             return existence.show(draft)
@@ -84,7 +82,7 @@ class RandomSearch(Search):
             yield concentration.by_shares
         yield lambda draft: averaging.directly(Scope(draft))
         yield from (larger_means.union_bound, concentration.tail_bounds) if self.depth > 0 else ()
-        if self.depth > 0 and claim.op in shapes.INEQUALITIES:
+        if self.depth > 0 and claim.op in terms.INEQUALITIES:
             yield concentration.by_hoeffdings_lemma
             yield partial(larger_means.about_another_centre, at_zero=True)
         yield partial(_by_means, [None])

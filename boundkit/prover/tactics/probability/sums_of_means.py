@@ -20,7 +20,7 @@ from boundkit.prover.tactics.probability.reduction import Reduction
 
 def by_values(reduction: Reduction, draft: Draft) -> Proof:
     """Put the values of the means into the claim, within its sums too, and go on with other tactics."""
-    require(draft.goal.claim.op in (*shapes.INEQUALITIES, "Eq"), "it is no relation")
+    require(draft.goal.claim.op in (*terms.INEQUALITIES, "Eq"), "it is no relation")
     before = draft.gap.term
     _put_in(draft, reduction.values)
     for whole in _bigs(draft):
@@ -137,7 +137,7 @@ def _with_assumed_bound(whole: Term, draft: Draft) -> Proof:
         other = _compared(rest, whole, op, bound, k)
         return logic.rewrite(rest, whole, rest.normal(other)).close()
 
-    gaps = (each.gap_of(f) for f in forms.hypotheses(each.goal.context, term) if f.op in shapes.INEQUALITIES)
+    gaps = (each.gap_of(f) for f in forms.hypotheses(each.goal.context, term) if f.op in terms.INEQUALITIES)
     roots = (shapes.root_in(gap, means[0]) for gap in gaps if list(forms.means_in(gap.term)) == means)
     bounds = [shapes.replaced(draft.normal(term).term, {means[0]: root.term}) for root in roots if root]
     return draft.first(partial(attempt, bound) for bound in bounds[:3])

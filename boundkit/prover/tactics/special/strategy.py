@@ -2,13 +2,14 @@
 
 from boundkit.kernel.context import is_simple
 from boundkit.kernel.faults import require
+from boundkit.kernel.language import terms
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
 from boundkit.prover.tactics.special import angles, gamma, slopes
 
 
 def solve(draft: Draft) -> Proof:
-    require(draft.goal.claim.op in (*shapes.INEQUALITIES, "Eq"), "it has no gap")
+    require(draft.goal.claim.op in (*terms.INEQUALITIES, "Eq"), "it has no gap")
     return draft.first([slopes.lipschitz, *gamma.tactics(draft), *angles.tactics(draft), contraposition])
 
 
@@ -17,7 +18,7 @@ def contraposition(draft: Draft) -> Proof:
     goal = draft.goal
     hard = [fact for fact in goal.assumed if shapes.is_transcendental(fact)]
     require(is_simple(goal.claim) and draft.op != "Eq" and draft.search.depth > 0, "the claim is not plain")
-    require(len(hard) == 1 and hard[0].op in shapes.INEQUALITIES, "not one such assumption")
+    require(len(hard) == 1 and hard[0].op in terms.INEQUALITIES, "not one such assumption")
     others = [*(fact for fact in goal.assumed if fact is not hard[0]), negation(goal.claim)]
 
     def absurd(case: Draft) -> Proof:

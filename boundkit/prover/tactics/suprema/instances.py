@@ -6,7 +6,7 @@ from boundkit.kernel import suprema
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-from boundkit.prover.tactics import quantifiers
+from boundkit.prover.tactics import quantifiers, shapes
 from boundkit.prover.tactics.draft import Draft
 from boundkit.prover.tactics.quantifiers import Hint
 
@@ -15,9 +15,7 @@ _ROUNDS, _MOST_HINTS = 5, 200
 
 def extremes_in(*wholes: Term) -> list[Term]:
     """Those outside all binders."""
-    having = (whole for whole in wholes if whole.ops & terms.EXTREMES)
-    parts = (part for whole in having for part in terms.subterms(whole, under_binders=False))
-    return list(dict.fromkeys(part for part in parts if part.op in terms.EXTREMES))
+    return shapes.visible(*wholes, ops=terms.EXTREMES)
 
 
 def is_finite(extreme: Term) -> bool:

@@ -19,11 +19,10 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import logic, quantifiers, shapes, unknowns
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, Solver, Tactic, negation
 from boundkit.prover.tactics.roots import roots
-from boundkit.prover.tactics.shapes import INEQUALITIES
 from boundkit.prover.tactics.suprema.instances import extremes_in, is_finite, with_attained, with_instances
 from boundkit.prover.tactics.suprema.places import MOST_TRIES, Parameter
 
-_COMPARISONS = (*INEQUALITIES, "Eq")
+_COMPARISONS = (*terms.INEQUALITIES, "Eq")
 _MOST_PRUNED = 12  # leaving out the needless ones of more instances would take longer than the proof
 
 
@@ -34,7 +33,7 @@ def solve(draft: Draft) -> Proof:
     if claim.op in ("And", "ForAll", "ForAllReal", "ITE"):
         require(bool(claim.ops & terms.EXTREMES), "each part gets its turn")
         return _each(draft)
-    if claim.op == "Not" and claim.args[0].op in INEQUALITIES:
+    if claim.op == "Not" and claim.args[0].op in terms.INEQUALITIES:
         return draft.have(negation(claim.args[0]), draft.search).arithmetic(0)
     require(draft.search.depth >= 0, "it is too deep")
     quantifiers.obtain_all(draft)
@@ -259,7 +258,7 @@ def _in_the_limit(extreme: Term, draft: Draft) -> Proof:
 
 def _lower_bounds(draft: Draft, finite: bool = False) -> dict[Term, Term]:
     """The assumptions that say that a supremum is large, each with that."""
-    facts = (f for f in draft.goal.assumed if f.op in INEQUALITIES and f not in draft.search.spent)
+    facts = (f for f in draft.goal.assumed if f.op in terms.INEQUALITIES and f not in draft.search.spent)
     pairs = ((f, e) for f in facts for e in extremes_in(f) if is_finite(e) == finite)
     return {f: e for f, e in pairs if e not in draft.search.spent and _direction(draft, f, e) > 0}
 

@@ -65,7 +65,7 @@ class Elimination:
         self.known: dict[Term, Row | None] = {}  # about the numbers
         self.early: dict[Term, list[Row]] = {}
         self.claim = self.as_one_number() if is_one_number else self.as_numbers(draft.goal.claim)
-        for condition in (c for part in forms.visible([draft.goal.claim]) for c in domain(part) if c.free):
+        for condition in (c for part in shapes.visible(draft.goal.claim) for c in domain(part) if c.free):
             self.known[self.as_numbers(condition)] = None  # the claim is defined
 
     @property

@@ -17,7 +17,7 @@ from boundkit.prover.tactics.vectors.rows import Row
 
 
 def closed_forms(draft: Draft, statements: Iterable[Term]) -> Iterator[Row]:
-    for extreme in (part for part in forms.visible(statements) if part.op in terms.REAL_EXTREMES):
+    for extreme in (part for part in shapes.visible(*statements) if part.op in terms.REAL_EXTREMES):
         with suppress(Rejected):
             yield _closed_form(draft, extreme)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from boundkit.kernel.evaluation import shift
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term
+from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.probability.forms import is_draw
 
 MEANS = frozenset({"VectorMean", "VectorMeanGiven"})
@@ -14,13 +15,8 @@ TOTALS = MEANS | {"VectorSum", "MeanOf"}
 OPS = VECTORS | {"Inner", "Norm"}
 
 
-def visible(wholes: Iterable[Term]) -> list[Term]:
-    """The subterms outside binders."""
-    return list(terms.subterms(Term("And", TRUE, *wholes), under_binders=False))
-
-
 def written_vectors(wholes: Iterable[Term], ops: tuple[str, ...] = ("Norm", "Inner")) -> list[Term]:
-    return list(dict.fromkeys(arg for part in visible(wholes) if part.op in ops for arg in part.args))
+    return list(dict.fromkeys(arg for part in shapes.visible(*wholes, ops=ops) for arg in part.args))
 
 
 def leaves(vector: Term) -> Iterator[Term]:

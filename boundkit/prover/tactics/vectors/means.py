@@ -12,6 +12,7 @@ from boundkit.kernel.language.spaces import ORIGIN, difference
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
 from boundkit.kernel.outcomes import facts_at
 from boundkit.kernel.rational import Rational
+from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, Tactic
 from boundkit.prover.tactics.probability import forms as random_forms
 from boundkit.prover.tactics.probability import independence
@@ -117,7 +118,7 @@ class Mean(Total):
 
     def at_the_centre(self, bodies: Sequence[Term]) -> Iterator[Term]:
         names = forms.vector_names([*bodies, *self.inside.goal.context.facts])
-        for call in (p for p in forms.visible(bodies) if p.op == "call" and not random_forms.is_draw(p)):
+        for call in (p for p in shapes.visible(*bodies) if p.op == "call" and not random_forms.is_draw(p)):
             *indices, point = call.args
             centre = (vector_mean if point.op in forms.VECTORS or point.name in names else mean)(
                 point, self.place
@@ -202,7 +203,7 @@ def with_variances(draft: Draft) -> Draft:
     centred = [True] * any(map(_speaks_of_zero_means, terms.subterms(Term("And", *draft.goal.assumed)))) + [
         False
     ]
-    plain = (part for part in forms.visible([draft.goal.claim]) if part.op == "MeanOf")
+    plain = (part for part in shapes.visible(draft.goal.claim) if part.op == "MeanOf")
     parts = (part for whole in plain for part in terms.subterms(terms.instance(whole.args[0], outcome)))
     for whole in (p for p in parts if p.op == "VectorSum" and p.free - draft.goal.names == outcome.free):
         if whole not in draft.search.spent and is_anything_independent(draft):

@@ -49,7 +49,7 @@ class Offer:
         self.facts = [row for row in found if not forms.is_equation(row.statement, names)]
         gaps = [Term("Norm", difference(*row.statement.args)) for row in self.equations]
         self.given = [*seeds, *(row.statement for row in self.facts if row.is_given)]
-        self.parts = forms.visible([*self.given, *gaps, *(row.statement for row in self.facts)])
+        self.parts = shapes.visible(*self.given, *gaps, *(row.statement for row in self.facts))
         written = forms.written_vectors(self.parts)
         self.atoms = geometry.atoms(draft, written)
         first = geometry.directions(draft, written)[:MOST_VECTORS]
@@ -78,8 +78,8 @@ class Offer:
         vectors = forms.written_vectors(self.given, ("Norm",)) if self.level > 0 else []
         vectors += forms.written_vectors(self.given) + self.vectors if self.level > 1 else []
         return [
-            *(p for p in forms.visible(self.seeds[: 1 + 5 * self.level]) if p.op in ("call", "MeanOf")),
-            *(part for part in forms.visible(self.seeds[:1]) if part.op == "Inner"),
+            *(p for p in shapes.visible(*self.seeds[: 1 + 5 * self.level]) if p.op in ("call", "MeanOf")),
+            *(part for part in shapes.visible(*self.seeds[:1]) if part.op == "Inner"),
             *(Term("Norm", u) for u in geometry.directions(self.draft, vectors)[:MOST_NORMS]),
             *(whole for inside in self.inner for whole in inside.mean_sizes()),
             *(whole for inside in self.inner for *_, products in inside.pairs() for whole in products),
@@ -96,13 +96,13 @@ class Offer:
         yield from geometry.cauchy_schwarz(norms, self.vectors + multiples)
         sized = geometry.directions(self.draft, [*norms, *forms.written_vectors(self.given, ("Norm",))])
         yield from geometry.polygons(self.draft, list(filter(self.is_new, sized)), self.vectors)
-        if self.seeds[0].op in shapes.INEQUALITIES and not self.within:
+        if self.seeds[0].op in terms.INEQUALITIES and not self.within:
             yield from geometry.completed_squares(self.draft, self.draft.gap_of(self.seeds[0]))
         if self.level > 0:
             yield from geometry.small_squares(self.vectors[:MOST_PAIRED], 2)
         if self.level > 1:
             yield from geometry.small_squares(self.atoms[: MOST_PAIRED // 2], 3)
-            yield from geometry.residuals([p for p in forms.visible(self.seeds[:1]) if p.op == "Inner"])
+            yield from geometry.residuals([p for p in shapes.visible(*self.seeds[:1]) if p.op == "Inner"])
         for inside in self.inner:
             yield from inside.rows(norms)
 
@@ -127,7 +127,7 @@ class Inside:
 
     @property
     def sizes(self) -> list[Term]:
-        return [p for p in forms.visible(self.offer.given) if p.op == "Norm" and self.total.varies(p)][:3]
+        return [p for p in shapes.visible(*self.offer.given) if p.op == "Norm" and self.total.varies(p)][:3]
 
     def mean_sizes(self) -> Iterator[Term]:
         """The total of the first norm that varies."""
@@ -147,8 +147,8 @@ class Inside:
     def pairs(self) -> Iterator[tuple[Term, Term, list[Term]]]:
         """Two vectors that vary, with the totals that Cauchy-Schwarz relates: of u·u, u·v and v·v."""
         total, claim = self.total, self.outer.seeds[:1]
-        bases = (part.args[0] for part in forms.visible(claim) if part.op in ("sqrt", "**"))
-        if self.outer.level > 0 and any(map(total.owns, forms.visible(bases))):
+        bases = (part.args[0] for part in shapes.visible(*claim) if part.op in ("sqrt", "**"))
+        if self.outer.level > 0 and any(map(total.owns, shapes.visible(*bases))):
             vectors = filter(total.varies, forms.written_vectors(map(total.body, self.wholes)))
             for u, v in itertools.combinations(itertools.islice(vectors, 3), 2):
                 products = [total.of(Term("Inner", *pair)) for pair in ((u, u), (u, v), (v, v))]
@@ -164,7 +164,7 @@ class Inside:
                 links.append(total.link(vector, whole))
         yield from links
         products = (whole for *_, three in self.pairs() for whole in three)
-        for whole in forms.visible([*wholes, *products, *(row.statement for row in links)]):
+        for whole in shapes.visible(*wholes, *products, *(row.statement for row in links)):
             yield from total.split(whole) if total.owns(whole) and whole.op not in forms.VECTORS else ()
         inner = itertools.chain(self.offer.rows(norms), self.spreads(norms))
         yield from total.rows(inner, total.weights([total.body(whole) for whole in wholes]))
@@ -175,7 +175,7 @@ class Inside:
         for u, v, (first, mixed, second) in self.pairs():
             yield geometry.square(forms.moved(Term("Scaled", second, u), (-mixed, v)))
             yield geometry.square(forms.moved(Term("Scaled", first, v), (-mixed, u)))
-        yield from rows.markov(filter(terms.is_indicator, forms.visible(self.offer.given)))
+        yield from rows.markov(filter(terms.is_indicator, shapes.visible(*self.offer.given)))
         centres = [*(Term("Norm", vector) for vector in norms), *self.mean_sizes()]
         centres += [whole for whole in self.wholes if "Norm" in whole.ops and "**" not in whole.ops]
         scales = dict.fromkeys((terms.ONE, total.size))

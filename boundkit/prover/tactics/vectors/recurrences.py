@@ -8,7 +8,6 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.vectors import forms
 
 
 def by_induction(draft: Draft) -> Proof:
@@ -49,7 +48,7 @@ def with_like_ranges(draft: Draft) -> Draft:
 
 
 def _ranged(draft: Draft) -> list[Term]:
-    parts = forms.visible([draft.goal.claim])
+    parts = shapes.visible(draft.goal.claim)
     return [p for p in parts if p.op in ("Sum", "Product", "VectorSum") and p.args[3] is not terms.INFINITY]
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import almost_all
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 
 _A, _B = terms.variable("a"), terms.variable("b")
@@ -39,7 +38,7 @@ def classical(statement: Term, name: str, **values: Term) -> Row:
 
 def consequences(row: Row) -> Iterator[Row]:
     """What is linear in inner products or in values: the two sides of an Abs, and squares of norms."""
-    if row.statement.op not in (*shapes.INEQUALITIES, "Eq"):
+    if row.statement.op not in (*terms.INEQUALITIES, "Eq"):
         return
     op, sides = row.statement.op, row.statement.args
     for small, large in {"<": [sides], ">": [sides[::-1]], "E": [sides, sides[::-1]]}[op[0]]:

@@ -25,10 +25,8 @@ def solve(draft: Draft) -> Proof:
     require(has_gradients or not whole.ops.isdisjoint(forms.OPS), "the scalar tactics will do")
     if goal.claim.text in goal.context.texts:
         return draft.arithmetic(0)
-    if goal.claim.op in ("And", "ForAll", "ITE"):
-        return draft.finish("split", draft.search)
-    if goal.claim.op == "ForAllReal":
-        return quantifiers.quantified_claim(draft)
+    if goal.claim.op in logic.COMPOUND:
+        return logic.in_parts(draft)
     quantifiers.obtain_all(draft)
     claim = goal.claim.args[0].args[0] if goal.claim.op == "AlmostAll" else goal.claim
     require(
@@ -38,7 +36,7 @@ def solve(draft: Draft) -> Proof:
     for row in extremes.closed_forms(draft, [claim]) if claim is goal.claim else ():
         if row.statement.args[0] not in draft.search.spent:
             draft = row.add(draft.spend(row.statement.args[0]))
-    groups = [part.args[2] for part in forms.visible([claim]) if part.op in CONDITIONAL_MEANS]
+    groups = [part.args[2] for part in shapes.visible(claim) if part.op in CONDITIONAL_MEANS]
     if claim is not goal.claim:
         require(bool(groups), "one outcome will do")
         return by_elimination(draft.defined(), list(dict.fromkeys(groups)))
@@ -51,7 +49,7 @@ def solve(draft: Draft) -> Proof:
         return geometry.at_distance_0(draft)
     if "MeanOf" in claim.ops:
         draft = means.with_variances(draft)
-    for extreme in (part for part in forms.visible([claim]) if part.op in terms.EXTREMES):
+    for extreme in (part for part in shapes.visible(claim) if part.op in terms.EXTREMES):
         draft.step("supremum_bounds", term=extreme)
     tactics: list[Tactic] = [partial(by_elimination, levels=range(1)), recurrences.by_induction]
     has_recurrence = any(map(forms.is_recurrence, goal.assumed))
@@ -72,7 +70,7 @@ def by_elimination(draft: Draft, groups: Sequence[Term] = (), levels: range = ra
         return rest.step("outcome", variable=conditional[0].place).defined() if groups else rest
 
     norms = forms.written_vectors([draft.goal.claim], ("Norm",))
-    is_one_number = len(norms) > offers.MOST_NORMS and draft.goal.claim.op in shapes.INEQUALITIES
+    is_one_number = len(norms) > offers.MOST_NORMS and draft.goal.claim.op in terms.INEQUALITIES
     elimination = Elimination(place := start([]), is_one_number)
     for level in levels[: max(1, draft.search.depth - 2)]:
         offer = offers.Offer(place, [place.goal.claim], level, conditional=conditional)

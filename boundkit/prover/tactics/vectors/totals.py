@@ -80,7 +80,7 @@ class Total(ABC):
 
     def rows(self, inner: Iterator[Row], weights: Sequence[Rational]) -> Iterator[Row]:
         positive = [weight for weight in weights if self.inside.knows(weight, ">=")]
-        for row in (row for row in inner if row.statement.op in (*shapes.INEQUALITIES, "Eq")):
+        for row in (row for row in inner if row.statement.op in (*terms.INEQUALITIES, "Eq")):
             op = "Eq" if row.statement.op == "Eq" else ">="
             for weight in weights if op == "Eq" else positive:
                 with suppress(Rejected):

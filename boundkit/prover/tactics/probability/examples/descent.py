@@ -33,7 +33,7 @@ class Descent(Repairer):
         self.edges = [
             part
             for part in terms.subterms(whole)
-            if part.op in ("<", "<=", ">", ">=")
+            if part.op in terms.INEQUALITIES
             and part is not self.claim
             and part.free <= layout.unknowns.keys()
             and not part.free <= {self.layout.named.get(place) for place in range(len(layout.plan.blocks))}

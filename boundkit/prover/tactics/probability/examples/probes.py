@@ -14,7 +14,7 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, TRUE, ZERO, Term, relation, substitute
 from boundkit.kernel.rational import product_of, total
-from boundkit.prover.tactics import quantifiers, shapes
+from boundkit.prover.tactics import quantifiers
 from boundkit.prover.tactics.draft import Clock, negation
 from boundkit.prover.tactics.sampling import as_number, rational, value_at
 
@@ -121,7 +121,7 @@ def _limits(statement: Term) -> Iterator[Term]:
             inner = part.args[0].args[0]
             yield from _limits(terms.conjunction(*terms.within(inner, -part.args[1], part.args[1])))
             continue
-        if part.op in shapes.INEQUALITIES and part.free and part.ops.isdisjoint({"MeanOf", *terms.BINDERS}):
+        if part.op in terms.INEQUALITIES and part.free and part.ops.isdisjoint({"MeanOf", *terms.BINDERS}):
             with suppress(Rejected):
                 part = _leading(*rules.gap(part))
         yield part

@@ -37,7 +37,7 @@ def may_apply(goal: Goal) -> bool:
     """
     chances = [part for part in forms.means_in(goal.claim) if terms.is_indicator(part.args[0].args[0])]
     whole = terms.conjunction(goal.claim, *goal.assumed)
-    if goal.claim.op not in shapes.INEQUALITIES or len(chances) != 1:
+    if goal.claim.op not in terms.INEQUALITIES or len(chances) != 1:
         return False
     if not shapes.replaced(goal.claim, {chances[0]: ONE}).free and "IndependentEntries" in whole.ops:
         return True
@@ -57,7 +57,7 @@ def by_shares(draft: Draft) -> Proof:
     is_one_union = (
         len(forms.means_in(claim)) == 1 and claim.ops & {"Exists", "ForAll"} and "Sum" not in claim.ops
     )
-    require(claim.op in shapes.INEQUALITIES and bool(is_one_union), "it is no union")
+    require(claim.op in terms.INEQUALITIES and bool(is_one_union), "it is no union")
 
     def united(event: Term, bound: Term, rest: Draft) -> Proof:
         require(event.op == "Exists", "it is no union")
@@ -121,8 +121,8 @@ def _alternatives(draft: Draft, event: Term) -> list[Term]:
     if event.op == "Or":
         return list(event.args)
     scope = Scope(draft)
-    require(event.op in shapes.INEQUALITIES, "it is no tail")
-    small, large = event.args if event.op[0] == "<" else event.args[::-1]
+    require(event.op in terms.INEQUALITIES, "it is no tail")
+    small, large = terms.ordered(event)
     if large.op == "**" and large.args[1].value == 2 and scope.varies(large) and not scope.varies(small):
         return [relation(sign * large.args[0], ">=", Term("sqrt", small)) for sign in (1, -1)]
     sizes = [part for part in forms.outside_binders(large) if part.op == "Abs" and scope.varies(part)]

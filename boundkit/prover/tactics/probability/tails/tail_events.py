@@ -27,7 +27,7 @@ class Tail:
     """
 
     def __init__(self, draft: Draft, event: Term, is_trial: bool = False) -> None:
-        require(event.op in shapes.INEQUALITIES, "it is no tail")
+        require(event.op in terms.INEQUALITIES, "it is no tail")
         self.draft, self.event, self.is_trial = draft, event, is_trial
         self._reasons: list[Callable[[Draft], object]] = []  # each adds a fact that the last estimate used
         self.outcome, self.index = draft.fresh("ω"), draft.fresh("i", event)
@@ -238,8 +238,8 @@ def _limiting(fact: Term) -> Iterator[Term]:
             sorted((part.args[1] for part in fact.args), key=lambda end: end.value),
         )
         yield from terms.within(x, ends[0], ends[-1])
-    elif fact.op in shapes.INEQUALITIES:
-        small, large = fact.args if fact.op[0] == "<" else fact.args[::-1]
+    elif fact.op in terms.INEQUALITIES:
+        small, large = terms.ordered(fact)
         yield from terms.within(small.args[0], -large, large) if small.op == "Abs" else [fact]
 
 
@@ -252,7 +252,7 @@ def _direction(draft: Draft, weight: Rational, op: str) -> str:
 
 def _assumed(draft: Draft, atom: Term, op: str) -> Term | None:
     """What a fact says that a mean or a sum is `op`. An equation comes first."""
-    facts = (f for f in draft.goal.context.facts if f.op in (*shapes.INEQUALITIES, "Eq") and atom.op in f.ops)
+    facts = (f for f in draft.goal.context.facts if f.op in (*terms.INEQUALITIES, "Eq") and atom.op in f.ops)
     for fact in sorted(facts, key=lambda found: found.op != "Eq"):
         line = shapes.linear_in(draft.gap_of(fact), atom)
         is_plain = line and _root(line).ops.isdisjoint(("MeanOf", "Sum"))
