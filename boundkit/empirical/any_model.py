@@ -11,7 +11,7 @@ from boundkit.arrays import Array, Integers, Rows
 from boundkit.empirical.models import require_fitted, unwrap
 from boundkit.empirical.numerals import counted
 from boundkit.empirical.predictions import Predictions, plain_array, read_predictions
-from boundkit.errors import InputError
+from boundkit.errors import ArgumentNeeded, InputError
 from boundkit.learn.labels import distinct_labels, named, require_pairing
 from boundkit.learn.learners import Learner
 
@@ -30,9 +30,7 @@ def predictions_of(model: Learner, X: Rows, y: ArrayLike, *, with_scores: bool) 
         raise InputError(f"cannot audit this {type(model).__name__}: it predicts several labels for a row")
     try:
         found = read_predictions(truth, output, classes, names=("y", _OUTPUT))
-    except InputError as error:
-        if "threshold=" not in str(error) and "classes=" not in str(error):
-            raise
+    except ArgumentNeeded as error:
         raise InputError(
             f"{error}. That option is risk_bound's and audit_outputs'; audit takes a function that returns "
             "labels, such as lambda X: model.predict(X) > 0.5"

@@ -15,7 +15,7 @@ from boundkit.arguments import listed
 from boundkit.arrays import Array, Integers, Rows, first_place
 from boundkit.empirical.numerals import counted
 from boundkit.empirical.tournaments import blocks
-from boundkit.errors import InputError
+from boundkit.errors import ArgumentNeeded, InputError, Keyword
 from boundkit.learn.labels import Label, as_labels, distinct_labels, named, require_same_order
 
 _CACHED_CELLS = 2**18  # scores are read twice, so a block should stay in the processor's cache
@@ -95,11 +95,8 @@ def one_label_a_row(y: Rows, classes: Iterable[Label] | None, name: str) -> Rows
 
 
 def _predicted_labels(table: Array, name: str) -> tuple[list[Label], Integers]:
-    try:
-        return distinct_labels(table, name)
-    except InputError as error:
-        advice = "leaving such rows out would bias the limit, so give them a label that is never right"
-        raise InputError(str(error).replace("drop such rows", advice)) from None
+    advice = "leaving such rows out would bias the limit, so give them a label that is never right"
+    return distinct_labels(table, name, if_missing=advice)
 
 
 def _by_place(labels: list[Label], known: list[Label] | None, name: str) -> tuple[list[Label], list[str]]:
@@ -255,10 +252,11 @@ def _column_classes(
         )
     numbers: list[Label] = [False, True] if width == 2 and labels[-1] is True else list(range(width))
     if strays := sorted(set(labels) - set(numbers)):
-        raise InputError(
-            f"say which class each of the {width} columns of {name} stands for, with classes= (in "
-            f"scikit-learn, model.classes_): {named(strays)} cannot be read as a column's number. If the "
-            "model never saw that, list the classes that it did"
+        raise ArgumentNeeded(
+            f"say which class each of the {width} columns of {name} stands for, with ",
+            Keyword("classes"),
+            f" (in scikit-learn, model.classes_): {named(strays)} cannot be read as a column's number. "
+            "If the model never saw that, list the classes that it did",
         )
     return numbers
 
@@ -271,9 +269,10 @@ def _true_labels(
     if table.ndim == 1:
         labels, places = distinct_labels(table, name)
         if _has_fractions(np.array(labels), known):
-            raise InputError(
+            raise ArgumentNeeded(
                 f"{name} holds fractions, which look like scores or a continuous target; the true labels "
-                "come first, and if these are classes, list them in classes="
+                "come first, and if these are classes, list them in ",
+                Keyword("classes"),
             )
         return labels, places
     marks, other_headings = as_scores(table, name), _headings(y_pred) if predicted.ndim == 2 else []
@@ -310,9 +309,10 @@ def _two_classes(known: list[Label] | None, labels: list[Label], name: str) -> l
     usual: list[list[Label]] = [[False, True] if isinstance(labels[0], bool) else [0, 1], [-1, 1]]
     pair = known or next((pair for pair in usual if set(labels) <= set(pair)), None)
     if pair is None or len(pair) != 2:
-        raise InputError(
-            f"{name} holds one score a row, which can only choose between two classes: give them as "
-            f"classes=[low, high]. For more classes pass labels, or rows × classes of scores"
+        raise ArgumentNeeded(
+            f"{name} holds one score a row, which can only choose between two classes: give them as ",
+            Keyword("classes", ("low", "high")),
+            ". For more classes pass labels, or rows × classes of scores",
         )
     return pair
 
@@ -322,9 +322,12 @@ def _above(scores: Array, threshold: float | None, name: str) -> tuple[Integers,
     if place := first_place(scores != scores):
         raise InputError(f"{name}[{place[0]}] is nan, not a score")
     if threshold is None and not scores.min() < 0 < scores.max():
-        raise InputError(
-            f"all the scores in {name} have one sign: pass threshold=0.5 if they are probabilities, "
-            "or threshold=0 if they are signed scores"
+        raise ArgumentNeeded(
+            f"all the scores in {name} have one sign: pass ",
+            Keyword("threshold", ("0.5",)),
+            " if they are probabilities, or ",
+            Keyword("threshold", ("0",)),
+            " if they are signed scores",
         )
     return (scores > (threshold or 0)).astype(np.intp), threshold or 0
 

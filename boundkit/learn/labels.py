@@ -14,9 +14,10 @@ from boundkit.reductions.codes import Code, as_code
 Label = str | int | float | bool
 
 _NEEDS_ROWS = "errors are measured class by class, so each needs a held-out row"
+_DROP_THEM = "drop such rows"
 
 
-def check_labels(y: ArrayLike, name: str = "y") -> None:
+def check_labels(y: ArrayLike, name: str = "y", if_missing: str = _DROP_THEM) -> None:
     """Refuse what numpy would turn into a class: it drops a mask, and spells NaN or 1 beside text as text."""
     values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if not values.ndim or (values.ndim > 1 and values.shape[1] != 1):
@@ -27,7 +28,7 @@ def check_labels(y: ArrayLike, name: str = "y") -> None:
         missing = missing | y.mask
     if place := first_place(missing):
         raise InputError(
-            f"{name} has missing labels (NaN, None or masked), the first in row {place[0]}; drop such rows"
+            f"{name} has missing labels (NaN, None or masked), the first in row {place[0]}; {if_missing}"
         )
     if values.dtype == object and len({issubclass(kind, str) for kind in set(map(type, values.flat))}) > 1:
         raise InputError(f"{name} mixes text with numbers")
@@ -87,9 +88,11 @@ def named(labels: Sequence[Label]) -> str:
     return f"class{'es' * (len(labels) > 1)} {listed([repr(label) for label in labels], most=8)}"
 
 
-def distinct_labels(y: ArrayLike, name: str = "y") -> tuple[list[Label], Integers]:
+def distinct_labels(
+    y: ArrayLike, name: str = "y", if_missing: str = _DROP_THEM
+) -> tuple[list[Label], Integers]:
     """The sorted labels in `y`, and each row's place among them."""
-    check_labels(y, name)
+    check_labels(y, name, if_missing)
     values = np.asarray(y)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]

@@ -96,6 +96,8 @@ def test_one_score_a_page_and_its_output_check(cli, tmp_path):
         ("label,pred\n1,1\n2,\n", "line 3, column 'pred' has no label"),
         ("label,pred\ncat,0\ndog,1\n", "text and the other numbers"),
         ("label,score\n0,0.2\n1,0.7\n", "--threshold 0.5"),
+        ("label,score\nham,-0.2\nspam,0.7\n", "as --classes low,high."),
+        ("label,0,1\nclasses=a  b,1,0\nc,0,1\n", "'classes=a  b'"),
         ("label,cat,dog\ncat,1,0\ndog,NaN,1\n", "line 3, column 'cat' has no score"),
         ("label,width,height\ncat,1,0\ndog,2,1\n", "not named after"),
         ("label,pred\na,a\nb,b\nTotal,2\n", "totals row"),

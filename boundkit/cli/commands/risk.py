@@ -8,7 +8,7 @@ import typer
 
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, plain, print_json, print_text
-from boundkit.errors import InputError
+from boundkit.errors import ArgumentNeeded, InputError, Keyword
 from boundkit.files import PAGE, check_output
 lazy from boundkit.empirical.confidence import risk_of
 lazy from boundkit.empirical.risk import risk_bound
@@ -85,8 +85,8 @@ def command(
             given.y_true, given.y_pred, confidence_level, classes=given.classes, threshold=threshold
         )
     except InputError as error:
-        cause = str(error).replace("classes=", "--classes ").replace("threshold=", "--threshold ")
-        raise InputError(f"{file.name} ({given.origin}): {cause.replace('  ', ' ')}") from error
+        cause = error.worded(Keyword.as_option) if isinstance(error, ArgumentNeeded) else error
+        raise InputError(f"{file.name} ({given.origin}): {cause}") from error
     print(plain(f"note: {file.name}: {given.origin}"), file=sys.stderr)
     if html:
         write_page(risk, html)
