@@ -47,6 +47,8 @@ class Cause(StrEnum):
     ----------
     NOT_FOUND
         No method gave a proof or a counterexample.
+    SEEMS_FALSE
+        A quick question of `check` was given up, as its claim looked false in floats.
     TIME_LIMIT
         The time ran out.
     TOO_LARGE
@@ -74,6 +76,7 @@ class Cause(StrEnum):
     """
 
     NOT_FOUND = "not found"
+    SEEMS_FALSE = "seems false"
     TIME_LIMIT = "time limit"
     TOO_LARGE = "too large"
     UNDEFINED = "undefined"

@@ -7,7 +7,8 @@ from boundkit.kernel.reading.problem import Givens
 from boundkit.notation.meaning.question import Question
 from boundkit.paper.hopeless import is_hopeless
 from boundkit.prover.api import decide
-from boundkit.prover.effort import SEEMS_FALSE, Effort
+from boundkit.prover.effort import Effort
+from boundkit.prover.undecided import Undecided
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
@@ -24,7 +25,8 @@ class Asker:
         if key in self._answers:
             return self._answers[key]
         if effort in (Effort.GLANCE, Effort.PROOF) and is_hopeless(question.claim, question.assumptions):
-            return Verdict(Status.UNKNOWN, claim, assuming, reason=SEEMS_FALSE, cause=Cause.NOT_FOUND)
+            doubt = Undecided.seems_false()
+            return Verdict(Status.UNKNOWN, claim, assuming, reason=str(doubt), cause=doubt.cause)
         declared = {kind: list(map(write_name, getattr(question, kind))) for kind in KINDS}
         try:
             verdict = decide(Givens(assuming, **declared).problem(claim), seconds, effort=effort)

@@ -2,9 +2,6 @@
 
 from enum import StrEnum
 
-# The reason of a quick verdict that more time would not change.
-SEEMS_FALSE = "no proof was found, and it seems false at a point"
-
 
 class Effort(StrEnum):
     GLANCE = "glance"  # a proof, if one is in plain sight

@@ -21,7 +21,7 @@ from boundkit.paper.asking import Asker
 from boundkit.paper.document.formulas import ASSERTED, Formula, Premise, Role, earlier_links
 from boundkit.paper.verdicts.samples import Samples
 from boundkit.prover import catalogue
-from boundkit.prover.effort import SEEMS_FALSE, Effort
+from boundkit.prover.effort import Effort
 from boundkit.prover.verdict import Verdict
 from boundkit.status import Cause, Status
 
@@ -30,7 +30,13 @@ _MOST_QUESTIONS = 6
 _SHARE_OF_GLANCES, _SHARE_WITH_PREMISES = 0.1, 0.3
 _MOST_FOR_A_LONG_LOOK = 7  # assumptions, unless it stands alone
 _HINDERED = (None, Cause.CONTRADICTORY, Cause.MAYBE_CONTRADICTORY, Cause.AMBIGUOUS)
-_OPEN = (Cause.NOT_FOUND, Cause.TIME_LIMIT, Cause.MAYBE_UNDEFINED, Cause.MAYBE_CONTRADICTORY)
+_OPEN = (
+    Cause.NOT_FOUND,
+    Cause.SEEMS_FALSE,
+    Cause.TIME_LIMIT,
+    Cause.MAYBE_UNDEFINED,
+    Cause.MAYBE_CONTRADICTORY,
+)
 _LAWS = frozenset({"Independent", "Distributed"})
 _NOTHING = "it does not follow from the premises that were found for it"
 
@@ -90,7 +96,7 @@ class _Search:
                     continue
                 found = self.glanced(plan, found)
                 has_law = any("Distributed" in x.ops for x in found.question.assumptions)  # no model fits it
-                hopeful += [(plan, found)] * (found.verdict.reason != SEEMS_FALSE or has_law)
+                hopeful += [(plan, found)] * (found.verdict.cause is not Cause.SEEMS_FALSE or has_law)
                 if found.verdict.status is Status.PROVED:
                     return found
                 tried[found.question] = found
@@ -118,7 +124,7 @@ class _Search:
         if not (plan := self.planner.chain(goal)) or (posed := self.posed(plan)).question in tried:
             return None
         found = self.settled(plan, posed, Effort.GLANCE)
-        is_open = found.verdict.cause is Cause.NOT_FOUND and found.verdict.reason != SEEMS_FALSE
+        is_open = found.verdict.cause is Cause.NOT_FOUND
         if (
             is_open
             and effort is Effort.PROOF
@@ -147,7 +153,7 @@ class _Search:
         bare = plan._replace(offers=tuple(offer for offer, x in read if not (x and x.ops & _LAWS)))
         if bare != plan and posed.question.claim.op != "Eq":
             other = self.settled(bare, self.posed(bare), Effort.GLANCE)
-            if other.verdict.reason != SEEMS_FALSE:
+            if other.verdict.cause is not Cause.SEEMS_FALSE:
                 return bare, other
         return plan, posed
 
@@ -272,7 +278,8 @@ def _deserves_time(found: Argument) -> bool:
             return "Norm" in claim.ops and claim.op in terms.RELATIONS - {"Eq"}
         is_level = claim.op in terms.RELATIONS and claim.args[0].free == claim.args[1].free
         if is_level and (claim.op != "Eq" or any(x.ops & _LAWS for x in question.assumptions)):
-            return found.verdict.reason != SEEMS_FALSE  # as in Jensen's inequality, or a mean that is 0
+            # As in Jensen's inequality, or a mean that is 0.
+            return found.verdict.cause is not Cause.SEEMS_FALSE
         return claim.op == "Eq" and any(x.op == "Expectation" and x.args[1:] for x in terms.subterms(claim))
     has_law = any(part.ops & _LAWS for part in question.assumptions)
     has_calculus = not question.claim.ops.isdisjoint({"oo", *terms.OF_FUNCTIONS, *terms.REAL_EXTREMES})

@@ -12,7 +12,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language.probability import LAWS
 from boundkit.kernel.language.terms import FALSE, Term, subterms
 from boundkit.kernel.language.vectors import gradient_name
-from boundkit.prover.effort import SEEMS_FALSE, Effort
+from boundkit.prover.effort import Effort
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof
 from boundkit.prover.tactics.local import needs
 from boundkit.prover.tactics.local.descent import DEPTH, Descent
@@ -106,7 +106,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
     if seems is Impression.NONE:  # most of these are false too, and a larger model costs less than a descent
         seems = impression(goal, descent.random, descent.events, 2, patience=4)
     if seems is Impression.FALSE or (seems is Impression.ROUGHLY_FALSE and effort is Effort.GLANCE):
-        raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
+        raise Undecided.seems_false()
     if seems is not Impression.TRUE and goal.context.entails(FALSE):
         raise Undecided(Cause.CONTRADICTORY, "the assumptions are contradictory: no point satisfies them")
     # An equation that holds in a model is worth more time.
@@ -119,7 +119,7 @@ def _proof(goal: Goal, descent: Descent, effort: Effort, thorough: Search) -> Pr
         with suppress(OutOfTime), Clock.at_most(2 * GLANCE_SECONDS):
             seems = impression(goal, descent.random, descent.events, 6, patience=3)
         if seems is Impression.FALSE:
-            raise Undecided(Cause.NOT_FOUND, SEEMS_FALSE)
+            raise Undecided.seems_false()
         is_special = seems is not Impression.TRUE and _is_beyond_models(goal)
         is_special |= seems is Impression.TRUE and "VectorMeanGiven" in goal.claim.ops  # no descent opens it
         seconds = Clock.left() * _SHARE if seems is Impression.TRUE or is_special else DOUBTFUL_SECONDS
