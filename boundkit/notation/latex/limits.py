@@ -3,7 +3,8 @@
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import INFINITY, ONE, Term
-from boundkit.notation.phrases import Binder
+from boundkit.notation.meaning.survey import INDEX_LETTERS
+from boundkit.notation.phrases import Binder, letter_of
 lazy from boundkit.notation.latex.translation import Translation
 
 _EXTREMES = ("sup", "inf", "max", "min")
@@ -60,10 +61,10 @@ def _ascending(translation: Translation, letters: tuple[Term, ...], links: list[
 
 
 def _nearest(limit: Term, link: Term, inwards: int) -> Term:
-    """The integer nearest to the limit that meets the link. The letters of a limit are integers."""
+    """The integer nearest to the limit that meets the link. Only the usual letters are integers."""
     if terms.is_infinite(limit):
         return limit
     step = 0 if "=" in link.op else inwards
-    if not is_plainly_integer(limit, limit.free):
+    if not is_plainly_integer(limit, {name for name in limit.free if letter_of(name) in INDEX_LETTERS}):
         limit = Term("floor" if bool(step) == (inwards > 0) else "ceiling", limit)
     return terms.number(limit.value + step) if limit.op == "number" else limit + step

@@ -6,8 +6,8 @@ from functools import cache
 
 from boundkit.kernel.language.terms import Term
 from boundkit.notation.latex.names import LETTER_COMMANDS
-from boundkit.notation.meaning.symbols import Customs, Sort
-from boundkit.notation.phrases import font_of, letter_of
+from boundkit.notation.meaning.symbols import Context, Customs, Sort
+from boundkit.notation.phrases import font_of, head_of, letter_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -140,6 +140,13 @@ def is_time(index: Term) -> bool:
 def is_identity(name: str) -> bool:
     """Of a matrix."""
     return letter_of(name) in ("I", "Id") and not re.search(r"['^]|hat|tilde|bar|__", name)
+
+
+def is_identity_in(context: Context, matrix: Term) -> bool:
+    """Unless the text makes it another matrix, or its subscript is a set, as in a projection."""
+    said = context.of(head_of(matrix).name)
+    is_restricted = any(context.of(x.name).sort is Sort.SET for x in matrix.args[1:] if x.name)
+    return not (said.made_of or said.unusual or is_restricted)
 
 
 def is_dimension(name: str) -> bool:

@@ -89,6 +89,8 @@ def doubts_about(phrase: Term, context: Context) -> list[str]:
     is_open = "i" in phrase.free and ("i", Use.COUNT) not in uses and not (unit.stated or unit.declared)
     if phrase.op == "Eq" and ("i", Use.BARE) in uses and (unit.sort is None or is_open):
         doubts.append("i may be the imaginary unit")
+    if phrase.op in ("Eq", "Ne") and context.customs.modular:
+        doubts.append("its arithmetic may be that of a finite field")
     return list(dict.fromkeys(doubts))
 
 
@@ -146,9 +148,8 @@ class _Settler(Calls):
 
     def _is_identity(self, matrix: Term) -> bool:
         """Its subscript is kept where a trace may need it."""
-        said = self.context.of(phrases.head_of(matrix).name)
-        is_defined = said.made_of or said.unusual
-        return self.sort(matrix) is MATRIX and not (is_defined or (matrix.args and "trace" in self.ops))
+        is_usual = self.sort(matrix) is MATRIX and habits.is_identity_in(self.context, matrix)
+        return is_usual and not (matrix.args and "trace" in self.ops)
 
     def _binder(self, part: Term) -> Term:
         binder, outer = binder_of(part), (self.context, self.bound)

@@ -49,6 +49,7 @@ class Customs:
     doubtful_bases: tuple[str, ...] = ()  # the text names these, and they are not one number
     with_zero: frozenset[str] = frozenset()  # N or R+, if the text says that they hold 0
     any_norm: bool = False  # plain double bars may be a norm that is not Euclidean
+    modular: bool = False  # arithmetic may be that of a finite field
     own_gamma: bool = False  # \Gamma is not Euler's
 
 

@@ -1,4 +1,4 @@
-"""What a paper settles once, in words: the base of its logarithms, its norm, and whether 0 is in ℕ."""
+"""What a paper settles once, in words: its logarithms' base, its norm, its field, and whether 0 is in ℕ."""
 
 import re
 from collections.abc import Sequence
@@ -62,6 +62,10 @@ _SOME_NORM = re.compile(
     r"\b(?:any|arbitrary|general|dual|an?|some) (?:semi-?)?norm\b(?! (?:of|bound|constraint))|\bbanach"
     r"|\bnormed\b|\|\| (?:cdot|\.) \|\| (?:\$|_ \{ (?:\*|star)|:?=)|\|\| \S+ \|\| (?::=|\$ (?:denote|stand))"
 )
+_MODULAR = re.compile(
+    r"\b(?:work(?:ing)?|arithmetic|operations|computations?|additions?)\b[\w ]{0,30} (?:mod(?:ulo)?\b"
+    r"|(?:in|over) (?:the |a )?(?:finite field|(?:field )?\$ (?:[fz] _|g ?f \()))"
+)
 _THROUGHOUT = re.compile(
     r"throughout|always|from now on|henceforth|\b(?:this|these) (?:book|notes|paper|work)"
 )
@@ -80,7 +84,11 @@ def customs_in(pieces: Sequence[Piece]) -> list[Customs]:
     is_settled = any(of_norms[:2]) or any(_THROUGHOUT.search(x) for clauses in of_norms for x in clauses)
     is_book = len(texts) > _MOST_SECTIONS or any(isinstance(x, Mark) and x.name == "chapter" for x in pieces)
     is_everywhere = is_settled or (any(of_norms) and not is_book)
-    return [replace(whole, any_norm=is_everywhere or bool(clauses)) for clauses in of_norms]
+    modular = [bool(_MODULAR.search(text.lower())) for text in texts]
+    return [
+        replace(whole, any_norm=is_everywhere or bool(clauses), modular=is_modular or modular[0])
+        for clauses, is_modular in zip(of_norms, modular, strict=True)
+    ]
 
 
 def chapters[T](parts: Sequence[T]) -> list[list[T]]:

@@ -105,7 +105,7 @@ _RESTRICTED = re.compile(r"(?:(?:for|at|in|on) which|(?:such )?that) [a-z][^,.]*
 _DEPENDS = re.compile(rf"(?<!not )\bdepend(?:s|ing)? on {SLOT}")
 # The mark stands before the words that would be read.
 _OF_ANOTHER = re.compile(
-    r"\b(?:with|ha(?:s|ve|ving)|on|whose) (?:an? )?(?:strictly )?«(?:§\d+ ?- ?)?(?:non-?)?"
+    r"\b(?:with|ha(?:s|ve|ving)|on|over|whose) (?:an? |the )?(?:strictly )?«(?:§\d+ ?- ?)?(?:non-?)?"
     r"(?:positive|negative|zero(?![- ]mean)|(?:in|de)creasing|convex|concave|lipschitz|smooth|independent)"
     r"(?! (?:values|entries|mean|expectation))"
     r"|\b(?:eventually|piecewise|sample|empirical|log|high) «(?!i\.? ?i|independent|in |draw|sampl|distrib)"
@@ -204,6 +204,7 @@ _SAYINGS: dict[str, Saying] = {
     rf"independent of {SLOT}": _between(r"\perp"),
     r"^(?:be |is |are )?(?:an? |any |two )?"
     r"(?:probability (?:distribution|vector|mass function)|distribution)s?\b"
+    r"(?! (?:on|over) (?:the |an? )?(?:[\w-]+ )?(?:integers|natural|real|countabl|infinite))"
     rf"(?=(?: (?:on|over) {SLOT})?)": _property("distribution"),
 }
 _JOINTLY = {

@@ -321,8 +321,7 @@ class Products:
     def _is_identity(self, matrix: Term) -> bool:
         if not habits.is_identity(key(matrix)):
             return matrix is IDENTITY
-        said = self.context.of(phrases.head_of(matrix).name)
-        return self.sort(matrix) is MATRIX and not (said.made_of or said.unusual)
+        return self.sort(matrix) is MATRIX and habits.is_identity_in(self.context, matrix)
 
     def _shapes(self, word: Word) -> str:
         return "".join("m" if self.sort(x) is MATRIX else "cr"[is_row(x, self.context)] for x in word)
