@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Any
 
 from boundkit.kernel.certificate import Checked, Inference, unfolding
+from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.fields import as_any
 from boundkit.kernel.goals import Goal
@@ -174,6 +175,7 @@ def _with_sources(inferences: list[Inference], certificate: Mapping[str, Any]) -
 def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
     """The lines for one goal, taking its steps from the front of `inferences`."""
     lines: list[Line] = []
+    said: set[tuple[Part | int, ...]] = set()
     for found in inferences:
         rule, goal = found.step["rule"], found.goal
         if rule in ("defined", "outcome"):
@@ -196,9 +198,16 @@ def _tell(inferences: Iterator[Inference], depth: int) -> list[Line]:
             and lines
             and _is_guarded_instance(lines[-1], depth, found.step["choice"])
         ):
+            said.discard(_key(lines[-1]))
             told = [(depth, "instance", [*lines.pop()[2][:-2], *told[0][2][-2:]])]
-        lines += [] if told and told[0] in lines else told
+        if told and _key(told[0]) not in said:
+            lines += told
+            said.update(map(_key, told))
     return lines
+
+
+def _key(line: Line) -> tuple[Part | int, ...]:
+    return line[0], line[1], *line[2]
 
 
 def _is_guarded_instance(line: Line, depth: int, choice: str) -> bool:
@@ -224,7 +233,9 @@ def _without_repeats(lines: list[Line]) -> list[Line]:
 
 
 def _below(lines: list[Line], place: int) -> Iterator[Line]:
-    return takewhile(lambda line: line[0] > lines[place][0], islice(lines, place + 1, None))
+    return takewhile(
+        lambda line: line[0] > lines[place][0], map(lines.__getitem__, range(place + 1, len(lines)))
+    )
 
 
 def _advance(found: Inference, inferences: Iterator[Inference], depth: int) -> list[Line]:
@@ -367,9 +378,16 @@ def _is_for_each(found: Inference) -> bool:
 def _is_known(goal: Goal) -> bool:
     """Whether each part of the claim is a fact already, or compares 0 with itself."""
     return all(
-        part.text in goal.context.texts or (part.op in ("<=", "Eq", ">=") and set(part.args) == {terms.ZERO})
+        part in goal.context.facts
+        or part.text in _near(goal, part).texts
+        or (part.op in ("<=", "Eq", ">=") and set(part.args) == {terms.ZERO})
         for part in terms.conjuncts(goal.claim)
     )
+
+
+def _near(goal: Goal, statement: Term) -> Context:
+    """Of many facts only a few, so that a long proof is told in time in step with its length."""
+    return next(goal.context.narrowed(statement), goal.context)
 
 
 def _shown(statement: Term, goal: Goal) -> Term:
@@ -377,7 +395,7 @@ def _shown(statement: Term, goal: Goal) -> Term:
 
     def tidy(side: Term) -> Term:
         with suppress(Rejected):
-            normal = goal.context.algebra.normal(side).term
+            normal = _near(goal, statement).algebra.normal(side).term
             return normal if len(normal.text) < 0.7 * len(side.text) else side
         return side
 
@@ -398,7 +416,9 @@ def _labels(found: Inference) -> list[str]:
 def _subproof(
     inferences: Iterator[Inference], depth: int, outer: Goal | None, goal: Goal, label: str
 ) -> list[Line]:
-    new = [fact for fact in goal.assumed if outer is None or fact not in outer.assumed]
+    old = outer.assumed if outer else ()
+    shared = len(old) if goal.assumed[: len(old)] == old else 0
+    new = [fact for fact in goal.assumed[shared:] if fact not in old]
     if not new and not label:
         return _tell(inferences, depth)
     lines = (proof := _tell(inferences, depth + 1)) or [_by_the_facts(goal, depth + 1)]
