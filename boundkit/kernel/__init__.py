@@ -30,7 +30,7 @@ Read the folder in this order:
     special_forms, inverses             the normal forms of sin, cos and gamma; KlInverse and BinomialLimit
     gram, suprema   the normal forms of vectors and of suprema, and where a supremum exists
     congruence      what z3 is told of functions and sums; smt is the one door to it
-    context, goals  what is known, what is defined, and what is left to prove
+    context, goals  what is known, what is defined, and what is left to prove; neighbours picks a few facts
     outcomes, integrability             what holds almost surely, what a term depends on, which means exist
     calculus, limits, integrals, boxes  derivatives, limits, where an integral exists, branch and bound
     expansions, quadrature              what limits are read from; integrals in balls

@@ -1,6 +1,6 @@
 """The rules of inference, one file for each theory. Each takes a goal and returns the goals that replace it.
 
-docs/certificates.md states each rule. Certificates depend on them: add rules, and never change one.
+Each rule's docstring states it. Certificates depend on them: add rules, and never change one.
 """
 
 from boundkit.kernel.rules import (

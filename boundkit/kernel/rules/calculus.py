@@ -35,7 +35,13 @@ def monotone(
     end: Expression,
     slope: Annotated[str, choice("<", "<=", ">=", ">")],
 ) -> list[Goal]:
-    """The mean value theorem."""
+    """The mean value theorem.
+
+    - Needs: `start <= end` (`<` for a strict slope); the function is defined from one to the other, and
+      varies only through arithmetic, `exp`, `log`, `Abs`, their shorthands and finite sums of fixed length; a
+      power whose exponent varies has a positive base.
+    - Leaves: the derivative is `slope` 0 strictly between them; go on with f(end) `slope` f(start).
+    """
     t, f, a, b = variable, function, start, end
     require(t.name not in goal.names | a.free | b.free, f"{t} is not a new variable")
     goal.context.require_defined(a, b)
@@ -54,7 +60,11 @@ def limit(
     start: Expression,
     compare: Annotated[str, choice("<=", "Eq", ">=")],
 ) -> list[Goal]:
-    """What holds of each term of a sequence, with <=, >= or Eq, holds of its limit."""
+    """What holds of each term of a sequence, with <=, >= or Eq, holds of its limit.
+
+    - Needs: `compare` is `<=`, `Eq` or `>=`; the kernel finds the term's finite limit from an expansion.
+    - Leaves: term `compare` 0 for each integer index from `start`; go on with the limit `compare` 0.
+    """
     goal.context.require_defined(start)
     each = goal.with_integer(index, start, INFINITY).showing(relation(term, compare, 0))
     return [each, goal.knowing(relation(limits.limit(goal.context, term, index.name), compare, 0))]
@@ -68,7 +78,12 @@ def series(
     partial: Expression,
     compare: Annotated[str, choice("<=", "Eq")],
 ) -> list[Goal]:
-    """A series converges if its partial sums equal a convergent sequence, or rise and stay below one."""
+    """A series converges if its partial sums equal a convergent sequence, or rise and stay below one.
+
+    - Needs: `compare` is `<=` or `Eq`; `partial` has a finite limit.
+    - Leaves: for `<=`, that no term is negative; each partial sum `compare` `partial`; go on with the series
+      `compare` the limit.
+    """
     require(term.op == "Sum" and term.args[3] is INFINITY, f"{term} is not an infinite sum")
     require(index.name not in term.free, f"{index} is not a new variable")
     require_terms(goal.context, term)
@@ -94,7 +109,11 @@ def _near(goal: Goal, term: Term, op: str, x: Term, radius: Term, *formulas: Ter
 
 @rule
 def differentiate(goal: Goal, term: Expression) -> list[Goal]:
-    """A derivative exists and has its formula, where that formula is defined."""
+    """A derivative exists and has its formula, where that formula is defined.
+
+    - Needs: the derivative's formula is defined.
+    - Gives: the derivative equals it.
+    """
     require(term.op == "DerivativeAt", f"{term} is no DerivativeAt")
     goal.context.require_defined(formula := differentiated(term, goal.context.integers))
     return [goal.knowing(relation(term, "Eq", formula))]
@@ -104,7 +123,11 @@ def differentiate(goal: Goal, term: Expression) -> list[Goal]:
 def difference_quotient(
     goal: Goal, term: Expression, variable: Variable, radius: Expression, formula: Expression
 ) -> list[Goal]:
-    """If a function equals a formula all round a point, its derivative is the limit of their slopes."""
+    """If a function equals a formula all round a point, its derivative is the limit of their slopes.
+
+    - Needs: the function equals `formula` within `radius` of the point.
+    - Gives: the derivative is the limit of the formula's difference quotients.
+    """
     x, (function, at) = variable, _near(goal, term, "DerivativeAt", variable, radius, formula)
     goal.context.require_defined(at)
     quotient = (formula - substitute(formula, {x.name: at})) / (x - at)
@@ -116,7 +139,12 @@ def difference_quotient(
 
 @rule
 def limit_value(goal: Goal, term: Expression) -> list[Goal]:
-    """A limit exists and is the constant of its term's expansions, if they have the same on each side."""
+    """A limit exists and is the constant of its term's expansions, if they have the same on each side.
+
+    - Needs: the term is defined near the point; on each side it has no value, or an expansion with the same
+      constant.
+    - Gives: the limit is that constant.
+    """
     require(term.op == "Limit", f"{term} is no Limit")
     return [goal.knowing(relation(term, "Eq", limits.value(goal.context, term)))]
 
@@ -128,6 +156,10 @@ def squeeze(
     """A term that lies between two others has their common limit.
 
     That is shown within the radius of the point, or beyond it for oo, on each side that may have values.
+
+    - Needs: the term lies between `low` and `high` within `radius` of the point, or beyond it for `oo`; they
+      have the same limit.
+    - Gives: the term has that limit.
     """
     x, (function, point) = variable, _near(goal, term, "Limit", variable, radius, low, high)
     u = terms.fresh_variable("u", goal.names.union(x.free, term.free, low.free, high.free))
@@ -149,6 +181,11 @@ def squeeze(
 
 @rule
 def boxes(goal: Goal, ranges: Annotated[dict[str, object], plain(dict)]) -> list[Goal]:
+    """Branch and bound over a box, in ball arithmetic.
+
+    - Needs: the facts keep each variable in its range, and balls show the claim on each piece of that box.
+    - Leaves: nothing.
+    """
     box = {}
     for name, pair in ranges.items():
         x, ends = as_variable(name), [as_expression(end) for end in of_type(pair, list)]

@@ -28,11 +28,24 @@ from boundkit.kernel.signs import EFFORTS
 
 @rule
 def defined(goal: Goal) -> list[Goal]:
+    """A claim must have a value before it is proved.
+
+    - Needs: the claim is defined. At the start, and in a `have`, `lemma` or `monotone`, this comes before any
+      rule that works on the claim; but `split` and `introduce` may leave it to the parts of an `And`, `ITE`
+      or `ForAll`.
+    - Leaves: the claim.
+    """
     return [goal.showing(goal.claim)]
 
 
 @rule
 def arithmetic(goal: Goal) -> list[Goal]:
+    """Close a goal about numbers.
+
+    - Needs: the claim follows by normal forms, balls or z3, with each function as an unknown that obeys its
+      basic facts.
+    - Leaves: nothing.
+    """
     require(goal.context.entails(goal.claim, len(EFFORTS) - 1), f"{goal.claim} does not follow by arithmetic")
     return []
 
@@ -47,6 +60,12 @@ def _with_limits_closed(term: Term) -> Term:
 
 @rule
 def congruence(goal: Goal) -> list[Goal]:
+    """Close a goal with unknown functions.
+
+    - Needs: each part of the claim is a fact, or z3 derives it from the facts without quantifiers, knowing
+      that equal arguments give equal values and that finite sums are linear.
+    - Leaves: nothing.
+    """
     claim = goal.claim
     wanted = [*map(_with_limits_closed, goal.context.lacking(claim))]
 
@@ -65,12 +84,20 @@ def congruence(goal: Goal) -> list[Goal]:
 
 @rule
 def have(goal: Goal, fact: Statement) -> list[Goal]:
-    """The fact's own proof has to show that it is defined."""
+    """The fact's own proof has to show that it is defined.
+
+    - Leaves: the fact; go on.
+    """
     return [replace(goal, claim=fact, defined=False), goal.knowing(fact)]
 
 
 @rule
 def cases(goal: Goal, condition: Statement, otherwise: Statement) -> list[Goal]:
+    """Proof by two cases.
+
+    - Needs: one of them holds.
+    - Leaves: the claim given each.
+    """
     goal.context.require_defined(condition, otherwise)
     if otherwise is not Term("Not", condition):
         goal.context.require(Term("Or", condition, otherwise), "a split into cases")
@@ -89,6 +116,12 @@ def opening(goal: Goal) -> Term:
 
 @rule
 def split(goal: Goal) -> list[Goal]:
+    """Take a compound claim apart.
+
+    - Needs: the claim is `And`, `Eq`, `Implies`, `ITE`, or `ForAll` over integers.
+    - Leaves: its parts; `<=` and `>=`; the conclusion given the premise; each branch given its case; the body
+      at a new integer.
+    """
     claim = opening(goal)
     if claim.op == "ForAll":
         index = terms.fresh_variable(claim.args[1].name, goal.names)
@@ -119,7 +152,12 @@ def known(goal: Goal, fact: Term, kind: str) -> Term:
 
 @rule
 def branch(goal: Goal, choice: Annotated[Term, as_any], taken: Annotated[bool, plain(bool)]) -> list[Goal]:
-    """A Piecewise equals the branch that is taken, and so does the statement ITE, if that is a fact."""
+    """A Piecewise equals the branch that is taken, and so does the statement ITE, if that is a fact.
+
+    - Needs: the choice is a `Piecewise`, or an `ITE` that is a fact; its condition holds if `taken`, and else
+      fails.
+    - Leaves: go on: it is that branch.
+    """
     require(choice.op in terms.CHOICES, f"{choice} has no branches")
     if choice.op == "ITE":
         choice = known(goal, choice, "ITE")
@@ -144,7 +182,12 @@ _MULTIPLES = list_of(pair_of(as_expression, as_statement, "each of the facts is 
 def combine(
     goal: Goal, rest: Statement, times: Expression, facts: Annotated[list[tuple[Term, Term]], _MULTIPLES]
 ) -> list[Goal]:
-    """The claim's gap is `times` the gap of `rest`, plus multiples of the gaps of known facts."""
+    """The claim's gap is `times` the gap of `rest`, plus multiples of the gaps of known facts.
+
+    - Needs: the claim's gap (large side minus small) is `times` that of `rest` plus multiples of those of
+      facts, with the right signs.
+    - Leaves: `rest`.
+    """
     context, left, parts = goal.context, goal.showing(rest), [(times, rest), *facts]
     for _, fact in facts:
         context.require_defined(fact)
@@ -170,12 +213,22 @@ def combine(
 
 @rule
 def logs(goal: Goal) -> list[Goal]:
+    """Take logarithms of both sides.
+
+    - Needs: both sides are positive.
+    - Leaves: the same relation between their logs.
+    """
     require(goal.claim.op in terms.RELATIONS, f"{goal.claim} has no sides")
     return [goal.showing(Term(goal.claim.op, *(Term("log", side) for side in goal.claim.args)))]
 
 
 @rule
 def rewrite(goal: Goal, old: Expression, new: Expression) -> list[Goal]:
+    """Put equals for equals.
+
+    - Needs: they are equal.
+    - Leaves: the claim with `new` for `old`, outside sums and products.
+    """
     goal.context.require_defined(old, new)
     goal.context.require(relation(old, "Eq", new), "rewriting")
 
@@ -187,6 +240,12 @@ def rewrite(goal: Goal, old: Expression, new: Expression) -> list[Goal]:
 
 @rule
 def substitute_(goal: Goal, variable: Variable, value: Expression) -> list[Goal]:
+    """Eliminate a variable.
+
+    - Needs: they are equal; the value does not hold the variable; for an integer, the value is an integer
+      without any facts.
+    - Leaves: the goal with the value in the variable's place.
+    """
     x, new = variable, value
     require(x.name not in new.free, f"{new} mentions {x}")
     goal.context.require_defined(new)
@@ -209,7 +268,13 @@ def induction(
     otherwise: Statement,
     smaller: Annotated[list[dict[str, Term]], list_of(as_values)],
 ) -> list[Goal]:
-    """If the claim failed where the assumptions hold, it would fail at a point of least measure."""
+    """If the claim failed where the assumptions hold, it would fail at a point of least measure.
+
+    - Needs: the measure is an integer >= 0; `when` or `otherwise` holds; `smaller` gives integers integer
+      values.
+    - Leaves: the claim given `otherwise`; given `when`, that each substitution in `smaller` keeps the
+      assumptions and lowers the measure; the claim given `when` and the claim at each substitution.
+    """
     instantiate(goal.context, ["measure"], {"measure": measure})
     goal.context.require(relation(measure, ">=", 0), "an induction")
     step, base = cases(goal, when, otherwise)

@@ -78,7 +78,13 @@ def _equal(goal: Goal, term: Term, other: Term) -> Goal:
 
 @rule
 def antiderivative(goal: Goal, term: Expression, variable: Variable, primitive: Expression) -> list[Goal]:
-    """The fundamental theorem of calculus, with a limit at each end where the primitive has no value."""
+    """The fundamental theorem of calculus, with a limit at each end where the primitive has no value.
+
+    - Needs: the ends are in order; the primitive is defined strictly between them, and varies as for
+      `monotone`; at each end it is defined, or the kernel finds its finite limit and the ends differ.
+    - Leaves: the integrand is its derivative strictly between the ends; go on: the integral is the difference
+      at the ends.
+    """
     inside, integrand = _inside(goal, term, variable, primitive)
     function = smooth(primitive, variable.name)
     slope = derivative(function, variable.name)
@@ -92,7 +98,11 @@ def antiderivative(goal: Goal, term: Expression, variable: Variable, primitive: 
 
 @rule
 def cut_integral(goal: Goal, term: Expression, at: Expression) -> list[Goal]:
-    """An integral exists if and only if its two parts do, and it is then their sum."""
+    """An integral exists if and only if its two parts do, and it is then their sum.
+
+    - Needs: `at` is between the ends; the integral is defined, or both its parts are.
+    - Leaves: go on: it is the sum of its parts.
+    """
     function, low, high = _parts(term)
     parts = Term("Integral", function, low, at) + Term("Integral", function, at, high)
     require_order(goal.context, low, "<=", at)
@@ -102,7 +112,11 @@ def cut_integral(goal: Goal, term: Expression, at: Expression) -> list[Goal]:
 
 @rule
 def reverse_integral(goal: Goal, term: Expression) -> list[Goal]:
-    """Exchanging two finite ends changes the sign."""
+    """Exchanging two finite ends changes the sign.
+
+    - Needs: finite ends; the integral exists in one order.
+    - Gives: it is minus the integral with its ends exchanged.
+    """
     function, low, high = _parts(term)
     goal.context.require_defined(low, high)
     return [_equal(goal, term, -Term("Integral", function, high, low))]
@@ -117,7 +131,13 @@ def change_variable(
     value: Expression,
     slope: Annotated[str, choice("<", ">")],
 ) -> list[Goal]:
-    """Substitution. Between the ends of `other`, `value` rises or falls across the interval of `term`."""
+    """Substitution. Between the ends of `other`, `value` rises or falls across the interval of `term`.
+
+    - Needs: between the ends of `other`, `value` has a derivative of the sign `slope` and runs from one end
+      of `term` to the other; the integrand of `other` is that of `term` at `value`, times the size of that
+      derivative; one of the two exists.
+    - Gives: they are equal.
+    """
     (function, *ends), t, sign = _parts(term), variable, 1 if slope == ">" else -1
     inside, integrand = _inside(goal, other, t, value, term)
     require(t.name not in term.free, f"{t} is not a new variable")
@@ -138,13 +158,24 @@ def change_variable(
 
 @rule
 def known_integral(goal: Goal, name: Name, values: Values) -> list[Goal]:
+    """An integral whose value is taken on trust.
+
+    - Needs: the parameters are in range.
+    - Gives: the value of the gamma integral, the beta integral, Dirichlet's integral or the Fourier transform
+      of a Gaussian.
+    """
     claim, assuming, _ = KNOWN[one_of(name, KNOWN)]
     return lemma(goal, as_statement(claim), list(map(as_statement, assuming)), [], {**values})[1:]
 
 
 @rule
 def continuous_integrand(goal: Goal, term: Expression, variable: Variable) -> list[Goal]:
-    """An integral exists if its integrand is continuous between the ends, and small enough towards each."""
+    """An integral exists if its integrand is continuous between the ends, and small enough towards each.
+
+    - Needs: the integrand is made of continuous operators and is defined between the ends; at each end it is
+      defined too, or is O(1/(u log(u)²)) once that end is moved to u = oo.
+    - Gives: the integral exists.
+    """
     inside, integrand = _inside(goal, term, variable)
     require_tame_ends(goal.context, term, variable)
     return [replace(inside, claim=exists(continuous(integrand, variable.name))), goal.knowing(exists(term))]
@@ -158,7 +189,11 @@ def monotone_integrand(
     later: Variable,
     compare: Annotated[str, choice("<=", ">=")],
 ) -> list[Goal]:
-    """A function that is monotone on a closed interval has an integral over it."""
+    """A function that is monotone on a closed interval has an integral over it.
+
+    - Needs: the integrand is monotone on the closed interval.
+    - Gives: the integral exists.
+    """
     (function, low, high), x, y = _parts(term), variable, later
     require(x is not y and (x.free | y.free).isdisjoint(goal.names | term.free), "the variables are not new")
     goal.context.require_defined(low, high)
@@ -173,6 +208,10 @@ def bounded_integrand(goal: Goal, term: Expression, variable: Variable, bound: E
     """An integral exists if the integrand is measurable, and its size is at most something that has one.
 
     Each operator is measurable, and so is each unknown function that has an integral.
+
+    - Needs: the integrand's size is at most `bound`; that has an integral, and so has each unknown function
+      in the integrand.
+    - Gives: the integral exists.
     """
     inside, integrand = _inside(goal, term, variable, bound)
     unknown = _unknown_parts(integrand, variable.name)
@@ -199,7 +238,12 @@ def pointwise(
     compare: Comparison,
     parts: Multiples,
 ) -> list[Goal]:
-    """Integrals are linear and monotone. An equation also shows that the integral exists."""
+    """Integrals are linear and monotone. An equation also shows that the integral exists.
+
+    - Needs: the ends are in order, and differ if `compare` is strict; for each pair `[c, f]`, c is constant
+      and the integral of f is defined; so is `term`, unless `compare` is `Eq`.
+    - Leaves: the integrand `compare` Σ c·f strictly between the ends; go on with the same of the integrals.
+    """
     inside, integrand = _inside(goal, term, variable, *(f for _, f in parts))
     require(all(variable.name not in c.free for c, _ in parts), "a part is [constant, integrand]")
     if compare in ("<", ">"):

@@ -1,4 +1,8 @@
-"""What the named laws mean: the mean of g(X) is the sum or the integral of g against the law's weight."""
+"""What the named laws mean: the mean of g(X) is the sum or the integral of g against the law's weight.
+
+That is the law's *total* of g. In each rule `fact` is a known `HasLaw` of X, and `term` is g, as a formula in
+`variable`.
+"""
 
 from dataclasses import replace
 
@@ -52,7 +56,10 @@ def on_support(goal: Goal, law: Term, x: Term, claim: Term) -> Goal:
 
 @rule
 def law_domain(goal: Goal, fact: Statement) -> list[Goal]:
-    """Facts are defined, so the parameters of a law that stands in one are allowed."""
+    """Facts are defined, so the parameters of a law that stands in one are allowed.
+
+    - Leaves: go on with what the law needs of its parameters.
+    """
     return [goal.knowing(*domain(known(goal, fact, "HasLaw").args[1]))]
 
 
@@ -60,7 +67,11 @@ def law_domain(goal: Goal, fact: Statement) -> list[Goal]:
 def law_mean(
     goal: Goal, fact: Statement, outcome: Variable, variable: Variable, term: Expression
 ) -> list[Goal]:
-    """Where a mean exists, its series or integral converges absolutely, since the weight is positive."""
+    """Where a mean exists, its series or integral converges absolutely, since the weight is positive.
+
+    - Needs: the total of g is defined if the law is finite, and otherwise the mean of g(X) is.
+    - Leaves: go on: that mean is the total of g.
+    """
     law, whole = _mean_of(goal, fact, outcome, variable, term)
     value = weighted(law, variable, term)
     goal.context.require_defined(value if is_finite(law) else whole)
@@ -71,7 +82,11 @@ def law_mean(
 def law_dominated(
     goal: Goal, fact: Statement, outcome: Variable, variable: Variable, term: Expression, bound: Expression
 ) -> list[Goal]:
-    """A mean exists if its series or integral converges absolutely."""
+    """A mean exists if its series or integral converges absolutely.
+
+    - Needs: the total of the bound is defined.
+    - Leaves: Abs(g) <= bound on the support; go on: the mean of g(X) exists.
+    """
     _require_new(goal, outcome, variable, bound)
     law, whole = _mean_of(goal, fact, outcome, variable, term)
     goal.context.require_defined(weighted(law, variable, bound))
@@ -93,6 +108,10 @@ def law_frozen(
     """Fubini's theorem: in a mean over two independent variables, the fact's may be held fixed at first.
 
     The term has `variable` for the fact's variable, and `second` for the `other`.
+
+    - Needs: the mean of g(X, other) is defined, where `second` stands for `other` in g.
+    - Leaves: X and `other` are independent; for each x in the support, the mean of g(x, other) is value(x);
+      go on: the mean of g(X, other) is that of value(X).
     """
     law, outer = _mean_of(goal, fact, outcome, variable, value)
     _require_new(goal, outcome, second, variable, term)
@@ -120,7 +139,11 @@ def _claimed(goal: Goal, outcome: Term, variable: Term) -> tuple[Term, Term]:
 
 @rule
 def law_by_masses(goal: Goal, outcome: Variable, variable: Variable) -> list[Goal]:
-    """The weights add up to 1, so they leave no room for other values."""
+    """The weights add up to 1, so they leave no room for other values.
+
+    - Needs: the claim is a defined `HasLaw`, of a discrete law.
+    - Leaves: each integer between the law's ends has its mass as its probability.
+    """
     value, law = _claimed(goal, outcome, variable)
     require(LAWS[law.op].is_discrete, f"{law} has no masses")
     mass = mean(terms.indicator(relation(value, "Eq", variable)), outcome)
@@ -129,7 +152,11 @@ def law_by_masses(goal: Goal, outcome: Variable, variable: Variable) -> list[Goa
 
 @rule
 def law_by_transform(goal: Goal, outcome: Variable, variable: Variable) -> list[Goal]:
-    """The means of exp(s*X) for s in an open interval determine the law of X. Here it is s < 0."""
+    """The means of exp(s*X) for s in an open interval determine the law of X. Here it is s < 0.
+
+    - Needs: the claim is a defined `HasLaw`.
+    - Leaves: for each s < 0, the mean of exp(s·X) is the total of exp(s·x).
+    """
     value, law = _claimed(goal, outcome, variable)
     x = terms.fresh_variable("x", goal.names | variable.free)
     own, wanted = mean(Term("exp", variable * value), outcome), weighted(law, x, Term("exp", variable * x))

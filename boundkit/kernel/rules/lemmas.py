@@ -43,7 +43,13 @@ _CHANGES_A_LIMIT = "a function's value may change the points along which a limit
 def lemma(
     goal: Goal, claim: Statement, assuming: Statements, integers: Names, values: ValuesAndFunctions
 ) -> list[Goal]:
-    """Prove a general statement, and show its assumptions at some values; its claim is then a fact there."""
+    """Prove a general statement, and show its assumptions at some values; its claim is then a fact there.
+
+    - Needs: integers get integer values; a name with no value stands for itself. A function or family whose
+      arguments are plainly defined may get a formula; unless that is defined everywhere, the claim must be
+      defined with it.
+    - Leaves: the lemma, from its own assumptions alone; those assumptions at the values; go on.
+    """
     general = Goal.start(claim, assuming, integers)
     whole = general.context.integers & _given(general, values)
     functions = {name for name, value in values.items() if isinstance(value, Lambda)}
@@ -64,6 +70,11 @@ def lemma(
 
 @rule
 def classical(goal: Goal, name: Name, values: Values) -> list[Goal]:
+    """A statement that is taken on trust, at some values.
+
+    - Needs: as for `lemma`.
+    - Leaves: the assumptions at the values; go on.
+    """
     claim, assuming, integers = CLASSICAL[one_of(name, CLASSICAL)]
     return lemma(goal, as_statement(claim), list(map(as_statement, assuming)), list(integers), {**values})[1:]
 
@@ -75,7 +86,13 @@ def use(
     lemma: Annotated[int, plain(int)],
     values: ValuesAndFunctions,
 ) -> list[Goal]:
-    """A lemma of the library, where its assumptions are facts. Functions and families may get values."""
+    """A lemma of the library, where its assumptions are facts. Functions and families may get values.
+
+    - Needs: as for `lemma`, but a function or family may get a formula, unless it stands in an assumption
+      that may be undefined; the lemma's assumptions at the values are facts as they stand. Constants are
+      folded, so that (t + 1) − 1 is t.
+    - Leaves: go on.
+    """
     require(0 <= lemma < len(library.lemmas), f"lemma {lemma} has not been proved")
     general = library.lemmas[lemma]
     functions = {name for name, value in values.items() if isinstance(value, Lambda)}
@@ -115,7 +132,11 @@ def _given(general: Goal, values: terms.Values) -> frozenset[str]:
 
 @rule
 def define(goal: Goal, library: Library, name: Name) -> list[Goal]:
-    """Some function meets a definition, so a name of which nothing is known may stand for it."""
+    """Some function meets a definition, so a name of which nothing is known may stand for it.
+
+    - Needs: nothing mentions the name.
+    - Leaves: go on with its definition.
+    """
     require(name in library.definitions, f"{name} has no definition")
     require(not goal.mentions(name), f"{name} is not new")
     return [goal.assuming(library.definition_among(name, goal.context.integers))]

@@ -1,4 +1,7 @@
-"""Means, conditional means and independence. With `given` a group, a rule's means are given that."""
+"""Means, conditional means and independence. With `given` a group, a rule's means are given that.
+
+What depends on the outcome is shown, and then known, almost surely.
+"""
 
 from dataclasses import replace
 from typing import Annotated
@@ -53,7 +56,12 @@ def _showing_first(goal: Goal, claim: Term, consequence: Term, outcome: Term) ->
 
 @rule
 def outcome(goal: Goal, variable: Variable) -> list[Goal]:
-    """What follows at each outcome from what holds almost surely, holds almost surely."""
+    """What follows at each outcome from what holds almost surely, holds almost surely.
+
+    - Needs: the claim is an `AlmostAll`.
+    - Leaves: its body at the new outcome, given what is now known almost surely. No rule gives an instance at
+      an older outcome.
+    """
     require(goal.claim.op == "AlmostAll", "the claim is not about almost all outcomes")
     require_new(goal, variable)
     inside = goal.assuming(*facts_at(goal.context.facts, variable))
@@ -64,7 +72,11 @@ def outcome(goal: Goal, variable: Variable) -> list[Goal]:
 def average(
     goal: Goal, outcome: Variable, parts: Multiples, constant: Expression, compare: Comparison, given: Given
 ) -> list[Goal]:
-    """Means are linear and monotone, and a factor that is known comes out."""
+    """Means are linear and monotone, and a factor that is known comes out.
+
+    - Needs: for each pair `[c, t]`, t has a mean; each c, and the constant, is a function of what is given.
+    - Leaves: Σ c·t + constant `compare` 0; go on with the same of the means.
+    """
     require_new(goal, outcome, given)
     for factor in (constant, *(c for c, _ in parts)):
         require_known(goal, factor, outcome, given)
@@ -76,7 +88,11 @@ def average(
 
 @rule
 def average_sum(goal: Goal, outcome: Variable, term: Expression, given: Given) -> list[Goal]:
-    """The same for a sum whose limits are finite and not random."""
+    """The same for a sum whose limits are finite and not random.
+
+    - Needs: the term is a finite sum with a fixed range, whose terms have means.
+    - Leaves: go on: its mean is their sum.
+    """
     require_new(goal, outcome, given)
     require(term.op == "Sum" and term.args[3] is not terms.INFINITY, f"{term} is not a finite sum")
     body, index, *limits = term.args
@@ -89,7 +105,11 @@ def average_sum(goal: Goal, outcome: Variable, term: Expression, given: Given) -
 
 @rule
 def dominated(goal: Goal, outcome: Variable, term: Expression, bound: Expression) -> list[Goal]:
-    """A mean exists if the size of its term is at most something that has a mean."""
+    """A mean exists if the size of its term is at most something that has a mean.
+
+    - Needs: the bound has a mean.
+    - Leaves: Abs(term) <= bound; go on: the term has a mean.
+    """
     require_new(goal, outcome)
     goal.context.require_defined(mean(bound, outcome))
     return _showing_first(
@@ -99,7 +119,10 @@ def dominated(goal: Goal, outcome: Variable, term: Expression, bound: Expression
 
 @rule
 def vanishing(goal: Goal, outcome: Variable, term: Expression) -> list[Goal]:
-    """What is never negative and has no positive mean is 0."""
+    """What is never negative and has no positive mean is 0.
+
+    - Leaves: term >= 0, and its mean is at most 0; go on: it is 0.
+    """
     require_new(goal, outcome)
     claim = terms.conjunction(relation(term, ">=", 0), relation(mean(term, outcome), "<=", 0))
     return _showing_first(goal, claim, relation(term, "Eq", 0), outcome)
@@ -109,7 +132,11 @@ def vanishing(goal: Goal, outcome: Variable, term: Expression) -> list[Goal]:
 def tower(
     goal: Goal, outcome: Variable, factor: Expression, term: Expression, inner: Group, given: Given
 ) -> list[Goal]:
-    """Beside a factor that `inner` determines, the mean given `inner` may stand for the term."""
+    """Beside a factor that `inner` determines, the mean given `inner` may stand for the term.
+
+    - Needs: the factor, and what is given, are functions of `inner`; term and factor·term have means.
+    - Leaves: go on: in the mean of factor·term, the term's mean given `inner` may stand for it.
+    """
     require_new(goal, outcome, inner, given)
     require_known(goal, factor, outcome, inner)
     if given is not None:
@@ -123,7 +150,12 @@ def tower(
 
 @rule
 def product(goal: Goal, outcome: Variable, left: Expression, right: Expression, given: Given) -> list[Goal]:
-    """A factor that is independent of the rest, and of what is given, comes out as its mean."""
+    """A factor that is independent of the rest, and of what is given, comes out as its mean.
+
+    - Needs: both have means.
+    - Leaves: `left` is independent of `right` and what is given together; go on: its mean comes out of the
+      product's.
+    """
     apart = mean(left, outcome) * mean(right, outcome, given)
     return if_independent(goal, outcome, left, right, given, left * right, apart)
 
@@ -147,6 +179,10 @@ def grouping(
 
     The fact's members are numbered from 0, or else indexed. `place` is a formula in those `indices`, and says
     which of the claim's members, numbered or indexed alike, may use each one.
+
+    - Needs: the fact and the claim state independence; each member of the claim is a function of those of the
+      fact that the formula `place` gives it.
+    - Leaves: nothing.
     """
     fact, claim = known(goal, fact, fact.op), goal.claim
     require({fact.op, claim.op} <= {"AreIndependent", "IndependentEntries"}, "it is not about independence")

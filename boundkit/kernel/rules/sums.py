@@ -28,7 +28,13 @@ def termwise(
     compare: Comparison,
     potential: Expression,
 ) -> list[Goal]:
-    """Add up `c1*f1(k) + c2*f2(k) + ... <= potential(k + 1) - potential(k)` over k."""
+    """Add up `c1*f1(k) + c2*f2(k) + ... <= potential(k + 1) - potential(k)` over k.
+
+    - Needs: the range has no negative length, unless the potential G is 0; it is not empty, if `compare` is
+      strict.
+    - Leaves: Σ c·f(k) `compare` G(k+1) − G(k) for each k, over the pairs `[c, f]` in `sums`; go on with the
+      total.
+    """
     require(all(index.name not in c.free for c, _ in sums), "a sum is [constant, term]")
     added = terms.add(*(c * Term("Sum", f, index, low, high) for c, f in sums))
     # Read as one term, so that the index is not also the name of a family there.
@@ -61,6 +67,11 @@ def _parts(goal: Goal, term: Term) -> tuple[Term, ...]:
 
 @rule
 def cut_range(goal: Goal, term: Expression, after: Expression) -> list[Goal]:
+    """Cut a sum or a product in two.
+
+    - Needs: `low - 1 <= after <= high`.
+    - Leaves: go on: the sum or product is that of its two parts.
+    """
     body, index, low, high = _parts(goal, term)
     instantiate(goal.context, ["cut"], {"cut": after})
     goal.context.require(terms.conjunction(*terms.within(after, low - 1, high)), "cutting a range")
@@ -72,7 +83,11 @@ def cut_range(goal: Goal, term: Expression, after: Expression) -> list[Goal]:
 def reindex(
     goal: Goal, term: Expression, offset: Expression, reverse: Annotated[bool, plain(bool)]
 ) -> list[Goal]:
-    """Replace the index k by `offset + k`, or by `offset - k`."""
+    """Replace the index k by `offset + k`, or by `offset - k`.
+
+    - Needs: a reversed range is finite.
+    - Leaves: go on: it is the same with `offset + k`, or `offset - k`, for k.
+    """
     _, index, low, high = _parts(goal, term)
     instantiate(goal.context, ["offset"], {"offset": offset})
     k = terms.fresh_variable(index.name, term.free | offset.free)
@@ -87,7 +102,11 @@ def reindex(
 
 @rule
 def exchange(goal: Goal, term: Expression) -> list[Goal]:
-    """Exchange two finite sums, where neither range depends on the other's index."""
+    """Exchange two finite sums, where neither range depends on the other's index.
+
+    - Needs: a finite double sum with independent ranges.
+    - Leaves: go on: the order does not matter.
+    """
     inner, i, *outer_limits = _parts(goal, term)
     require(term.op == inner.op == "Sum", f"{term} is not a double sum")
     body, j, *inner_limits = inner.args
