@@ -1,5 +1,6 @@
-"""Worker processes that end with the process that started them."""
+"""Worker processes that end with the process that started them, and how a busy process is run."""
 
+import gc
 import os
 import signal
 import sys
@@ -19,6 +20,17 @@ def ending_with_us() -> dict[str, object]:
     configured = getattr(get_active_backend()[0], "backend_kwargs", {})
     theirs = configured.get("initializer"), configured.get("initargs", ())
     return {"initializer": _end_with, "initargs": (os.getpid(), *theirs)}
+
+
+@contextmanager
+def seldom_collecting(young_objects: int) -> Iterator[None]:
+    """Terms are many and have few cycles. Looking for garbage among them would take a seventh of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], young_objects))  # 0 has turned the collector off
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @contextmanager

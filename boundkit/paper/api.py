@@ -1,9 +1,8 @@
 """`check_latex`: a label for each step of a paper."""
 
-import gc
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from boundkit.paper.jobs import YOUNG_OBJECTS, Judges, job_count
 from boundkit.paper.records import from_record, to_record
 from boundkit.paper.report import CheckReport
 from boundkit.paper.tex.source import Source, read_text
+from boundkit.processes import seldom_collecting
 from boundkit.progress import progress
 from boundkit.prover.api import check_timeout
 lazy from boundkit.paper.document.reading import read_document
@@ -124,7 +124,7 @@ def _kept[T](given: T) -> T | tuple[str, ...]:
 def read_source(paper: str | os.PathLike[str]) -> Source:
     if isinstance(paper, str) and (paper.endswith(".tex") or not any(mark in paper for mark in "\\$\n")):
         paper = Path(paper)
-    with progress("reading the paper"), _few_collections():
+    with progress("reading the paper"), seldom_collecting(YOUNG_OBJECTS):
         return Source(paper) if isinstance(paper, str) else Source(read_text(Path(paper)), Path(paper))
 
 
@@ -135,7 +135,7 @@ def check_source(
     check_timeout(options.timeout)
     jobs = job_count(jobs)
     key = key_of(source.contents, vars(options)) if _is_plain(tuple(vars(options).values())) else ""
-    with closing(Cache(cache_folder() if cache else None)) as store, _few_collections():
+    with closing(Cache(cache_folder() if cache else None)) as store, seldom_collecting(YOUNG_OBJECTS):
         report: CheckReport | None = from_record(store.get(key))
         if report is None:
             with progress("reading the paper"):
@@ -147,16 +147,6 @@ def check_source(
             if key and judges.is_lasting:
                 store.put(key, to_record(report))
     return replace(report, folder=source.folder)
-
-
-@contextmanager
-def _few_collections() -> Iterator[None]:
-    before = gc.get_threshold()
-    gc.set_threshold(before[0] and max(before[0], YOUNG_OBJECTS))
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
 
 
 def _is_plain(value: object) -> bool:

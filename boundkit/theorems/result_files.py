@@ -1,7 +1,6 @@
 """Finding result files, loading them, and establishing their claims."""
 
 import difflib
-import gc
 import importlib
 import re
 import runpy
@@ -17,6 +16,7 @@ from pathlib import Path
 from boundkit import proofs
 from boundkit.errors import InputError
 from boundkit.files import CERTIFICATE, FilePath, check_folder
+from boundkit.processes import seldom_collecting
 from boundkit.progress import progress
 from boundkit.prover.api import write_certificate
 from boundkit.theorems.contents import result_ids
@@ -71,7 +71,7 @@ def verify(
         )
     lean_report = check_lean() if lean else None
     steps = sum(len(result.claims) for _, result in loaded) or len(ids)
-    with _seldom_collecting(), progress("Verifying", steps) as advance:
+    with seldom_collecting(2_000_000), progress("Verifying", steps) as advance:
         if loaded:
             reports = [_established(target, result, certify, advance) for target, result in loaded]
         else:
@@ -95,17 +95,6 @@ def _established(target: Target, result: Result, certify: bool, advance: Callabl
 def _shipped(id: str, certify: bool) -> ResultReport:
     [result] = load(id)
     return result.report([claim.establish(certify) for claim in result.claims])
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Proofs make many terms that stay. Looking for garbage among them would take a seventh of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(2_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _stem(id: str) -> str:
