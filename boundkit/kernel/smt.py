@@ -2,12 +2,15 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, lru_cache
 
 import z3
 
 _ONE_AT_A_TIME = threading.Lock()  # a context of z3's is not safe between threads
+_UNWATCHED_MILLISECONDS, _NO_TIMEOUT = 50, 2**32 - 1
 _QUICK_WORK, _QUICK_MILLISECONDS = 8_000, 200
 
 
@@ -47,17 +50,36 @@ def decide(problem: str, method: str, work: int, milliseconds: int) -> str:
 def run(script: str, work: int, milliseconds: int) -> str:
     """z3's answer to SMT-LIB text. `work` is its own count, which is the same on a slow machine.
 
-    Its timeout is by the wall clock, so a run that a busy machine starved is repeated with more time.
+    `milliseconds` are of CPU time, in case it stops counting. Its own timeout is by the wall clock, so that
+    only picks out the few long runs, which are begun again under a watch.
     """
-    timeout = milliseconds
-    while True:
-        wall, cpu = time.monotonic(), time.process_time()
-        with _ONE_AT_A_TIME:
-            answer = _ask(script, work, timeout)
-        timed_out = answer not in ("sat", "unsat") and 1000 * (time.monotonic() - wall) >= 0.9 * timeout
-        if not timed_out or 1000 * (time.process_time() - cpu) >= milliseconds / 2:
+    with _ONE_AT_A_TIME:
+        timeout, start = min(milliseconds, _UNWATCHED_MILLISECONDS), time.monotonic()
+        answer = _ask(script, work, timeout)
+        if answer in ("sat", "unsat") or 1000 * (time.monotonic() - start) < 0.9 * timeout:
             return answer
-        timeout *= 3
+        with _interrupted_after(milliseconds / 1000):
+            return _ask(script, work, _NO_TIMEOUT)
+
+
+@contextmanager
+def _interrupted_after(seconds: float) -> Iterator[None]:
+    deadline, done, late = time.process_time() + seconds, threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not done.wait(max(deadline - time.process_time(), 0.005)):
+            if time.process_time() >= deadline:
+                late.set()
+                interrupt()
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+        if late.is_set():
+            start_afresh()
 
 
 def _ask(script: str, work: int, timeout: int) -> str:

@@ -1,10 +1,12 @@
 """Whole certificates: points, assumptions, edits and malformed data."""
 
 import copy
+import itertools
 import random
 import re
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -212,18 +214,14 @@ def test_nothing_of_one_question_to_z3_reaches_the_next(ending):
         assert smt.run.__wrapped__(f"(declare-const x Real)(assert (< 0 x 1)){ask}", 10_000, 1000) == "sat"
 
 
-@pytest.mark.parametrize(("cpu_share", "expected"), [(0.1, "unsat"), (1, "unknown")])
-def test_z3_gets_more_time_only_when_it_was_starved(monkeypatch, cpu_share, expected):
-    spent = []
-
-    def ask(script, work, timeout):
-        spent.append(timeout / 1000)
-        return "unsat" if len(spent) > 1 else "unknown"
-
-    clock = SimpleNamespace(monotonic=lambda: sum(spent), process_time=lambda: cpu_share * sum(spent))
+@pytest.mark.parametrize(("pace", "is_stopped"), [(0, False), (1, True)])
+def test_z3_is_stopped_by_cpu_time_alone(monkeypatch, pace, is_stopped):
+    stopped, ticks = threading.Event(), itertools.count(step=pace)
+    clock = SimpleNamespace(monotonic=itertools.count().__next__, process_time=ticks.__next__)
     monkeypatch.setattr(smt, "time", clock)
-    monkeypatch.setattr(smt, "_ask", ask)
-    assert smt.run.__wrapped__("", 1000, 1000) == expected
+    monkeypatch.setattr(smt, "interrupt", stopped.set)
+    monkeypatch.setattr(smt, "_ask", lambda _, __, timeout: timeout > 1 and stopped.wait(0.1 + 60 * pace))
+    assert smt.run.__wrapped__("", 1000, 1) is is_stopped
 
 
 def test_the_kernel_needs_no_sympy_no_tactics_and_no_asserts():
