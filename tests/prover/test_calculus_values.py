@@ -14,7 +14,7 @@ from boundkit.kernel.evaluation import Evaluator
 from boundkit.kernel.faults import Rejected, Undefined
 from boundkit.kernel.fields import as_expression, as_statement
 from boundkit.kernel.goals import Goal
-from boundkit.prover.tactics.estimates import Estimator
+from boundkit.prover.tactics.points.estimates import Estimator
 
 LEAVES = ["x", "x", "x", "1/x", "1 + x", "1 - x", "2", "1/2"]
 SMOOTH = ["exp({})", "log({})", "sqrt({})", "atan({})", "erf({})", "tanh({})", "({})**2", "({})**(3/2)",

@@ -13,9 +13,9 @@ from boundkit.kernel.finite_laws import NO_LAW, Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.reading.problem import Givens
-from boundkit.prover.tactics import scans, undefined_points
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.point_search import PointSearch, Reach
+from boundkit.prover.tactics.points import scans, undefined
+from boundkit.prover.tactics.points.finder import PointSearch, Reach
 from boundkit.prover.tactics.probability.examples import probes
 from boundkit.prover.tactics.strategy import Search
 
@@ -248,4 +248,4 @@ def test_far_and_near_places_give_equations():
 )
 def test_an_undefined_point_is_told_in_the_claims_own_names(claim, assuming, words):
     goal, search = search_for(claim, assuming).goal(1), search_for(claim, assuming, is_example=True)
-    assert words in undefined_points.described(goal, search, Rejected())
+    assert words in undefined.described(goal, search, Rejected())

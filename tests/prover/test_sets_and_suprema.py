@@ -10,7 +10,7 @@ from boundkit.kernel.context import Context
 from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language.claims import read_claim, read_expression
 from boundkit.kernel.reading.problem import Givens
-from boundkit.prover.tactics.roots import roots
+from boundkit.prover.tactics.points.roots import roots
 from boundkit.prover.tactics.strategy import Search
 
 

@@ -16,7 +16,7 @@ from boundkit.kernel.limits import approach
 from boundkit.kernel.rational import Rational, product_of
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, Tactic
-from boundkit.prover.tactics.sampling import plausible, samples, sign_at, signs_seen, value_at
+from boundkit.prover.tactics.points.sampling import plausible, samples, sign_at, signs_seen, value_at
 from boundkit.prover.tactics.shapes import DISCRETE, is_transcendental, limits_of
 
 MAX_PLANS = 5

@@ -21,7 +21,7 @@ from boundkit.kernel.rational import Rational, total
 from boundkit.kernel.signs import SIGNS, Signs
 from boundkit.prover.tactics.draft import Clock
 from boundkit.prover.tactics.linear_facts import NOUGHT, UNIT, Row, combined, in_lowest_terms, row_of
-from boundkit.prover.tactics.sampling import rational, simplest_between, value_at
+from boundkit.prover.tactics.points.sampling import rational, simplest_between, value_at
 
 # The numbers that are made of random variables and vectors, by how many arguments they take unconditionally.
 _MEASURES = {"Expectation": 1, "Probability": 1, "Variance": 1, "Norm": 1, "Covariance": 2, "Inner": 2}

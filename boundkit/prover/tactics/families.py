@@ -9,9 +9,10 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import generalisation, ranges, shapes, termwise
+from boundkit.prover.tactics import generalisation, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Solver
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
+from boundkit.prover.tactics.sums import ranges, termwise
 
 
 def instances(draft: Draft) -> None:

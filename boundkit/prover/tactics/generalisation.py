@@ -10,7 +10,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Lambda, Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 from boundkit.prover.tactics.shapes import DISCRETE
 
 MAX_MONOMIALS, HIGH_DEGREE = 150, 10

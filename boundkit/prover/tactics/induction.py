@@ -11,18 +11,9 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Monomial, Rational
-from boundkit.prover.tactics import (
-    analysis,
-    families,
-    generalisation,
-    logic,
-    quantifiers,
-    ranges,
-    shapes,
-    sums,
-)
+from boundkit.prover.tactics import analysis, families, generalisation, logic, quantifiers, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
-from boundkit.prover.tactics.sampling import (
+from boundkit.prover.tactics.points.sampling import (
     first_of_tail,
     plausible,
     rational,
@@ -31,6 +22,7 @@ from boundkit.prover.tactics.sampling import (
     value_at,
 )
 from boundkit.prover.tactics.shapes import BIG, DISCRETE, limits_of
+from boundkit.prover.tactics.sums import closed_forms, ranges
 
 
 def counters(draft: Draft) -> list[Term]:
@@ -171,7 +163,7 @@ def _is_recursive(atom: Term, n: Term) -> bool:
 
 def _step(hypothesis: Term, n: Term, draft: Draft) -> Proof:
     if any(atom.op in BIG for atom in shapes.all_atoms(draft.goal.context, draft.gap)):
-        return sums.relate(draft, hypothesis, partial(_use_hypothesis, hypothesis, n))
+        return closed_forms.relate(draft, hypothesis, partial(_use_hypothesis, hypothesis, n))
     return _use_hypothesis(hypothesis, n, draft)
 
 

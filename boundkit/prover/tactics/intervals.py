@@ -12,7 +12,7 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.analysis import Curve, Form
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.sampling import (
+from boundkit.prover.tactics.points.sampling import (
     as_number,
     grid,
     rational,

@@ -18,7 +18,7 @@ from boundkit.kernel.language.operators import OPERATORS
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.prover.tactics import analysis, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.sampling import confirmed, first_of_tail, plausible, samples, value_at
+from boundkit.prover.tactics.points.sampling import confirmed, first_of_tail, plausible, samples, value_at
 
 MAX_INSTANCES = 12
 BOUND_DEPTH = 6

@@ -13,7 +13,7 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
-from boundkit.prover.tactics.sampling import plausible, signs_seen
+from boundkit.prover.tactics.points.sampling import plausible, signs_seen
 from boundkit.prover.tactics.shapes import DISCRETE, limits_of
 
 MAX_VALUES = 8

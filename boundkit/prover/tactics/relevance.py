@@ -23,8 +23,8 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, OutOfTime, Proof
 from boundkit.prover.tactics.elimination import Elimination
-from boundkit.prover.tactics.point_search import PointSearch
-from boundkit.prover.tactics.sampling import default_key
+from boundkit.prover.tactics.points.finder import PointSearch
+from boundkit.prover.tactics.points.sampling import default_key
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided
 from boundkit.prover.written_point import statements_of

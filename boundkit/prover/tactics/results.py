@@ -20,7 +20,7 @@ from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.kernel.language.vectors import gradient_name
 from boundkit.prover.tactics import lemmas, shapes
 from boundkit.prover.tactics.draft import Draft
-from boundkit.prover.tactics.probability.instances import with_instance
+from boundkit.prover.tactics.instantiation import with_instance
 
 type Values = dict[str, Term | Lambda]
 MAX_MATCHES = 6

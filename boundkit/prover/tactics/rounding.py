@@ -13,7 +13,7 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product_of
 from boundkit.prover.tactics import generalisation, logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 
 
 def _floors(draft: Draft) -> list[Term]:

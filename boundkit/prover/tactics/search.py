@@ -15,11 +15,13 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
 from boundkit.prover import tactics
 from boundkit.prover.effort import Effort
-from boundkit.prover.tactics import families, relevance, series, undefined_points
+from boundkit.prover.tactics import families, relevance
 from boundkit.prover.tactics.draft import Clock, Draft, OutOfTime
 from boundkit.prover.tactics.guided import Guide
-from boundkit.prover.tactics.point_search import PointSearch, Reach
+from boundkit.prover.tactics.points import undefined
+from boundkit.prover.tactics.points.finder import PointSearch, Reach
 from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.tactics.sums import series
 from boundkit.prover.undecided import Undecided
 from boundkit.status import Cause
 lazy from boundkit.prover.tactics.local import attempt as local
@@ -205,6 +207,6 @@ class _Attempt:
             why = "" if self.problem.get("vectors") or self.problem.get("sets") else f": {error}"
             self.obstacle = Undecided(Cause.MAYBE_UNDEFINED, f"the claim may be undefined{why}")
             concrete = self.counterexamples.goal(1)
-            if not self.random and (found := undefined_points.described(concrete, self.examples, error)):
+            if not self.random and (found := undefined.described(concrete, self.examples, error)):
                 raise _Hopeless(Cause.UNDEFINED, found) from None
             raise

@@ -10,10 +10,10 @@ from boundkit.kernel import limits
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import analysis, shapes, sums
+from boundkit.prover.tactics import analysis, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.induction import counters, induct
-from boundkit.prover.tactics.sampling import (
+from boundkit.prover.tactics.points.sampling import (
     as_number,
     first_of_tail,
     plausible,
@@ -24,6 +24,7 @@ from boundkit.prover.tactics.sampling import (
     value_at,
 )
 from boundkit.prover.tactics.shapes import DISCRETE, limits_of
+from boundkit.prover.tactics.sums import closed_forms
 
 
 def _sequences(draft: Draft) -> Iterator[analysis.Form]:
@@ -100,7 +101,7 @@ def with_tail(draft: Draft) -> Proof:
 
 def _tails(draft: Draft, form: analysis.Form, n: Term) -> Iterator[Tactic]:
     """The rest of a geometric series is like its last term, and of a slower one n or n*log(n) times that."""
-    drop = sums.increment(draft, form.value, n)
+    drop = closed_forms.increment(draft, form.value, n)
     # Balls lose sight of a very small drop far out.
     far = next((k for k in (3000, 100, 10) if sign_at(drop, {n.name: fmpq(k)}) == 1), 0)
     if not far:
@@ -117,7 +118,7 @@ def _tails(draft: Draft, form: analysis.Form, n: Term) -> Iterator[Tactic]:
 
 def _strengthened(form: analysis.Form, n: Term, tail: Term, draft: Draft) -> Proof:
     stronger = relation(form.value.term - tail, draft.op, 0)
-    step = substitute(tail, {n.name: n - 1}) - tail - sums.increment(draft, form.value, n)
+    step = substitute(tail, {n.name: n - 1}) - tail - closed_forms.increment(draft, form.value, n)
 
     def works(at: int) -> bool:
         point = {n.name: fmpq(at)}

@@ -8,7 +8,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import intervals, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.sampling import as_number, confirmed, first_of_tail, value_at
+from boundkit.prover.tactics.points.sampling import as_number, confirmed, first_of_tail, value_at
 
 
 def where_true(draft: Draft, statement: Term) -> Term | None:

@@ -14,7 +14,7 @@ from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.lemmas import Lemma
-from boundkit.prover.tactics.sampling import plausible, samples
+from boundkit.prover.tactics.points.sampling import plausible, samples
 lazy from boundkit.prover.tactics.special import strategy as special
 
 _LETTERS = {"KlInverse": ("q", "c"), "BinomialLimit": ("c", "m", "delta")}

@@ -15,22 +15,15 @@ from boundkit.prover.tactics import (
     families,
     generalisation,
     induction,
-    integrals,
     intervals,
     lemmas,
     logic,
     quantifiers,
-    ranges,
     rounding,
     sequences,
-    series,
     shapes,
     statistics,
-    stirling,
-    sums,
     symmetry,
-    termwise,
-    tilting,
 )
 from boundkit.prover.tactics.draft import (
     DEAD_ENDS,
@@ -42,8 +35,17 @@ from boundkit.prover.tactics.draft import (
     Tactic,
     in_half_the_time,
 )
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 from boundkit.prover.tactics.shapes import BIG, DISCRETE
+from boundkit.prover.tactics.sums import (
+    closed_forms,
+    integral_test,
+    ranges,
+    series,
+    stirling,
+    termwise,
+    tilting,
+)
 lazy from boundkit.prover.tactics.calculus import strategy as calculus
 lazy from boundkit.prover.tactics.finite_sums import strategy as finite_sums
 lazy from boundkit.prover.tactics.suprema import strategy as suprema
@@ -114,21 +116,21 @@ SUMS: list[Tactic] = [
     lemmas.sums_out_of_logs,
     termwise.root_mean_square,
     ranges.kinks,
-    sums.closed_forms,
+    closed_forms.closed_forms,
     termwise.inner_sums,
     tilting.tails,
-    integrals.integral_test,
+    integral_test.integral_test,
     stirling.estimate_terms,
     induction.induction,
     ranges.overlaps,
     series.as_harmonic,
     termwise.term_by_term,
     logic.zero_bases,
-    sums.as_factorials,
+    closed_forms.as_factorials,
     induction.later_starts,
     sequences.with_tail,
     series.below_series,
-    partial(integrals.integral_test, late=True),
+    partial(integral_test.integral_test, late=True),
     termwise.linearity,
     rounding.floors,
 ]

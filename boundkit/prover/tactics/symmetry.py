@@ -10,7 +10,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, substitute
 from boundkit.prover.tactics import generalisation, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 
 MAX_VARIABLES = 5
 # The value that one variable gets, and what the others then stand for.

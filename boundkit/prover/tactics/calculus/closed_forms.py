@@ -13,15 +13,16 @@ from boundkit.kernel.language.probability import exists
 from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
 from boundkit.kernel.limits import is_of_a_sequence
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import ranges, shapes
+from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.calculus import primitives
+from boundkit.prover.tactics.calculus.kinks import Undecided
 from boundkit.prover.tactics.calculus.substitution import by_straightening, by_table, kept
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, Proof
 from boundkit.prover.tactics.probability.laws import integration
 from boundkit.prover.tactics.probability.laws.equations import Equations, remainder
 from boundkit.prover.tactics.probability.laws.integration import Piece
-from boundkit.prover.tactics.probability.laws.kinks import Undecided
-from boundkit.prover.tactics.telescoping import telescope
+from boundkit.prover.tactics.sums import ranges
+from boundkit.prover.tactics.sums.telescoping import telescope
 
 SPECIAL = frozenset({"erf", "gamma"})
 type Method = Callable[[Draft, Piece], Equations]

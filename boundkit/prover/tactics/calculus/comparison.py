@@ -16,13 +16,12 @@ from boundkit.kernel.integrals import between, integral
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import ranges, shapes
+from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.calculus import closed_forms, envelopes, pointwise
 from boundkit.prover.tactics.calculus.closed_forms import Method, is_plain, operations_in, settled
 from boundkit.prover.tactics.calculus.substitution import by_substitution, inner_functions, kept
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof, Tactic, in_half_the_time
-from boundkit.prover.tactics.probability.laws.integration import Piece
-from boundkit.prover.tactics.sampling import (
+from boundkit.prover.tactics.points.sampling import (
     as_number,
     confirmed,
     plausible,
@@ -30,6 +29,8 @@ from boundkit.prover.tactics.sampling import (
     simplest_between,
     value_at,
 )
+from boundkit.prover.tactics.probability.laws.integration import Piece
+from boundkit.prover.tactics.sums import ranges
 
 SLIVER, FAR = Fraction(1, 2**14), 40
 

@@ -13,8 +13,8 @@ from boundkit.kernel.language.vectors import gradient_name
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.calculus import closed_forms, pointwise
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft
+from boundkit.prover.tactics.points.sampling import as_number, rational, simplest_between, value_at
 from boundkit.prover.tactics.probability.laws.integration import Piece
-from boundkit.prover.tactics.sampling import as_number, rational, simplest_between, value_at
 
 
 def finite_ends(piece: Piece) -> list[Term]:

@@ -11,9 +11,10 @@ from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product_of
-from boundkit.prover.tactics import integrals, shapes, telescoping
+from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.calculus import kinks
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.probability.laws import kinks
+from boundkit.prover.tactics.sums import integral_test, telescoping
 
 ROUNDS, MAX_GUESSES = 5, 20
 
@@ -106,7 +107,7 @@ def _guesses(context: Context, shape: Rational, x: Term) -> Iterator[Term]:
     for factor in below:
         yield from signed("log", factor.term)
     with suppress(Rejected):
-        yield from integrals.arcs(context.algebra, shape, x)
+        yield from integral_test.arcs(context.algebra, shape, x)
     for root in (atom for atom in shape.atoms if atom.op == "**" and atom.args[1].value * 2 == 1):
         rise = slope(context, root.args[0], x)
         bend = slope(context, rise.term, x)

@@ -11,9 +11,9 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import families, logic, shapes
 from boundkit.prover.tactics.calculus import closed_forms
 from boundkit.prover.tactics.calculus.closed_forms import Method, is_plain, operations_in
+from boundkit.prover.tactics.calculus.kinks import Undecided
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, in_half_the_time, negation
-from boundkit.prover.tactics.probability.laws.kinks import Undecided
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 lazy from boundkit.prover.tactics.calculus import comparison, existence
 
 MAX_ASSUMED = 24  # each split into cases adds one

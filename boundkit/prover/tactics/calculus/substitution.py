@@ -11,9 +11,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.limits import approach, limit
 from boundkit.kernel.rational import Rational
+from boundkit.prover.tactics.calculus import kinks
 from boundkit.prover.tactics.calculus.primitives import slope
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, Proof
-from boundkit.prover.tactics.probability.laws import kinks
 from boundkit.prover.tactics.probability.laws.equations import Equations
 from boundkit.prover.tactics.probability.laws.integration import Piece
 

@@ -7,8 +7,9 @@ from functools import partial
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import families, logic, quantifiers, ranges, shapes, unknowns
+from boundkit.prover.tactics import families, logic, quantifiers, shapes, unknowns
 from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.sums import ranges
 
 
 def is_of_sizes(draft: Draft, atom: Term) -> bool:

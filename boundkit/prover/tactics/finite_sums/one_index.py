@@ -8,9 +8,10 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, total
-from boundkit.prover.tactics import families, ranges, shapes, unknowns
+from boundkit.prover.tactics import families, shapes, unknowns
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
+from boundkit.prover.tactics.sums import ranges
 
 _DEPTH = 5
 

@@ -9,9 +9,10 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_claim, read_expression
 from boundkit.kernel.language.terms import ONE, Lambda, Term
-from boundkit.prover.tactics import logic, ranges, shapes, termwise, unknowns
+from boundkit.prover.tactics import logic, shapes, unknowns
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability.instances import with_instance
+from boundkit.prover.tactics.instantiation import with_instance
+from boundkit.prover.tactics.sums import ranges, termwise
 
 _EACH = "(i, low, high)"
 _U, _V, _W = (f"Sum({name}[i], {_EACH})" for name in "uvw")

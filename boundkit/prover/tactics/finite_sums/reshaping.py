@@ -7,9 +7,10 @@ from boundkit.kernel.atoms import is_root
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import logic, shapes, termwise
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.probability import pointwise
+from boundkit.prover.tactics.sums import termwise
 
 
 def squared(draft: Draft) -> Proof:

@@ -7,10 +7,11 @@ from functools import partial
 from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
-from boundkit.prover.tactics import ranges, shapes, termwise, unknowns
+from boundkit.prover.tactics import shapes, unknowns
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.finite_sums import members, products, reshaping
 from boundkit.prover.tactics.shapes import BIG
+from boundkit.prover.tactics.sums import ranges, termwise
 lazy from boundkit.prover.tactics.finite_sums import weights
 
 _COMPARISONS = (*terms.INEQUALITIES, "Eq")

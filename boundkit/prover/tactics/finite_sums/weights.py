@@ -22,10 +22,12 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, Term, relation
 from boundkit.kernel.rational import Rational, total
-from boundkit.prover.tactics import families, ranges, sampling, shapes, termwise, unknowns
+from boundkit.prover.tactics import families, shapes, unknowns
 from boundkit.prover.tactics.draft import Clock, Draft, Proof
-from boundkit.prover.tactics.estimates import Estimator
 from boundkit.prover.tactics.finite_sums.one_index import at_one_index
+from boundkit.prover.tactics.points import sampling
+from boundkit.prover.tactics.points.estimates import Estimator
+from boundkit.prover.tactics.sums import ranges, termwise
 
 _MULTIPLES = [Rational(Fraction(k)) for k in ("1", "-1", "1/2", "-1/2", "2", "-2", "1/3", "-1/3")]
 _MOST_BUDGETS, _MOST_UNITS, _MOST_SEEN, _MOST_TRIED = 6, 14, 40, 3

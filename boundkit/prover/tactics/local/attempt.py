@@ -21,7 +21,7 @@ from boundkit.prover.tactics.local.models import FAR_OUT, GENERAL, PLAIN, Model,
 from boundkit.prover.tactics.local.names import Names
 from boundkit.prover.tactics.local.trials import Impression, impression, is_calculus, is_equation
 from boundkit.prover.tactics.local.written_models import written
-from boundkit.prover.tactics.point_search import PointSearch, Reach
+from boundkit.prover.tactics.points.finder import PointSearch, Reach
 from boundkit.prover.tactics.probability.strategy import RandomSearch
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.undecided import Undecided

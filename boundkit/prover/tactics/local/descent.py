@@ -12,7 +12,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import logic, quantifiers, ranges, shapes, termwise
+from boundkit.prover.tactics import logic, quantifiers, shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime, Proof, Solver, Tactic
 from boundkit.prover.tactics.local import linear, parts
 from boundkit.prover.tactics.local.closing import closed
@@ -21,6 +21,7 @@ from boundkit.prover.tactics.local.matching import instantiate, is_endless, top_
 from boundkit.prover.tactics.local.trials import Impression, impression
 from boundkit.prover.tactics.probability import pointwise
 from boundkit.prover.tactics.strategy import Search
+from boundkit.prover.tactics.sums import ranges, termwise
 from boundkit.prover.tactics.vectors import recurrences
 
 DEPTH = 7

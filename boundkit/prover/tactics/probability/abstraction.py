@@ -11,8 +11,8 @@ from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Lambda, Term
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.points.sampling import plausible, solved_for, space_of, value_at
 from boundkit.prover.tactics.probability import forms
-from boundkit.prover.tactics.sampling import plausible, solved_for, space_of, value_at
 from boundkit.prover.tactics.strategy import Search
 
 _OPAQUE = forms.MEANS | terms.EXTREMES | {"Inner", "Norm"}

@@ -12,10 +12,10 @@ from boundkit.kernel.language.terms import Lambda, Term, indicator, relation
 from boundkit.kernel.rational import Rational
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
+from boundkit.prover.tactics.instantiation import with_instance
 from boundkit.prover.tactics.probability import forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
-from boundkit.prover.tactics.probability.instances import with_instance
 lazy from boundkit.prover.tactics.probability.reduction import Reduction  # each uses the other
 
 HIGHEST_POWER = 4

@@ -10,10 +10,10 @@ from boundkit.kernel.language.probability import mean as mean_of
 from boundkit.kernel.language.terms import ONE, TRUE, ZERO, Term, indicator, relation, substitute
 from boundkit.prover.tactics import shapes, unknowns
 from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.points.roots import roots
 from boundkit.prover.tactics.probability import convexity, forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Average, Scope
 from boundkit.prover.tactics.probability.tails import tail_theorems
-from boundkit.prover.tactics.roots import roots
 from boundkit.prover.tactics.suprema.instances import extremes_in, is_finite, with_attained
 from boundkit.prover.tactics.suprema.places import Parameter
 

@@ -11,9 +11,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import almost_all
 from boundkit.kernel.language.terms import Lambda, Term, relation
 from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.instantiation import with_instance
 from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.averaging import Scope
-from boundkit.prover.tactics.probability.instances import with_instance
 
 _COMPOUND = frozenset({"call", "Sum", "Product", "Norm", "Inner"}) | terms.EXTREMES
 _OF_LAWS = forms.INDEPENDENCE | {"HasLaw"}

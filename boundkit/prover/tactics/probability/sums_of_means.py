@@ -9,13 +9,14 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_claim, read_expression
 from boundkit.kernel.language.terms import Lambda, Term, relation
-from boundkit.prover.tactics import logic, shapes, termwise
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
+from boundkit.prover.tactics.instantiation import with_instance
 from boundkit.prover.tactics.probability import abstraction, forms, pointwise
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
-from boundkit.prover.tactics.probability.instances import with_instance
 from boundkit.prover.tactics.probability.reduction import Reduction
+from boundkit.prover.tactics.sums import termwise
 
 
 def by_values(reduction: Reduction, draft: Draft) -> Proof:

@@ -11,7 +11,7 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product_of, total
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic, negation
-from boundkit.prover.tactics.sampling import plausible, signs_seen
+from boundkit.prover.tactics.points.sampling import plausible, signs_seen
 from boundkit.prover.tactics.special.instances import Instance, atoms_of, by_bounds
 
 MOST_EXPANSIONS, MOST_TAYLOR_TERMS = 24, 5

@@ -10,7 +10,7 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, total
 from boundkit.prover.tactics import analysis, shapes
 from boundkit.prover.tactics.draft import Clock, Draft, Proof, Tactic, in_half_the_time
-from boundkit.prover.tactics.sampling import signs_seen
+from boundkit.prover.tactics.points.sampling import signs_seen
 from boundkit.prover.tactics.special.instances import Instance, atoms_of, by_bounds, survives
 
 MOST_SHIFT, MOST_CHORDS = 3, 3

@@ -11,7 +11,7 @@ from boundkit.kernel.rational import Rational
 from boundkit.kernel.rules.lemmas import CLASSICAL
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.sampling import confirmed, plausible
+from boundkit.prover.tactics.points.sampling import confirmed, plausible
 
 
 class Instance(NamedTuple):

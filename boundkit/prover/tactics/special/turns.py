@@ -11,7 +11,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, substitute
 from boundkit.prover.tactics.draft import Clock
-from boundkit.prover.tactics.sampling import value_at
+from boundkit.prover.tactics.points.sampling import value_at
 
 MOST_VARIABLES, MOST_POINTS = 3, 4
 _TWELFTHS = (6, 12, 3, 4, 2, 0, -6, -12, -3, 8, 9, 18, 24)

@@ -12,10 +12,11 @@ from boundkit.kernel.calculus import derivative, smooth
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, substitute
-from boundkit.prover.tactics import sampling, shapes
+from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft
+from boundkit.prover.tactics.points import sampling
+from boundkit.prover.tactics.points.roots import roots
 from boundkit.prover.tactics.probability.pointwise import split_sums
-from boundkit.prover.tactics.roots import roots
 
 _UNSAMPLED = terms.EXTREMES | {"AsFunction", "call"}
 MOST_TRIES = 4

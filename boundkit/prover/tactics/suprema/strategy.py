@@ -18,7 +18,7 @@ from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.prover.tactics import logic, quantifiers, shapes, unknowns
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof, Solver, Tactic, negation
-from boundkit.prover.tactics.roots import roots
+from boundkit.prover.tactics.points.roots import roots
 from boundkit.prover.tactics.suprema.instances import extremes_in, is_finite, with_attained, with_instances
 from boundkit.prover.tactics.suprema.places import MOST_TRIES, Parameter
 

@@ -23,7 +23,7 @@ from boundkit.kernel.rational import Monomial, Rational, common_factor, total
 from boundkit.kernel.signs import ANY_SIGN, Formula, Literal, sign_is
 from boundkit.prover.tactics import shapes
 from boundkit.prover.tactics.draft import Clock, Draft, Proof
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.tactics.vectors import forms, numerics
 from boundkit.prover.tactics.vectors.numerics import Point, value_of

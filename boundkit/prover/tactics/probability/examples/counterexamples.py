@@ -14,14 +14,15 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, ZERO, Lambda, Term
 from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics import draft, points
+from boundkit.prover.tactics import draft
 from boundkit.prover.tactics.draft import Clock, OutOfTime
+from boundkit.prover.tactics.points import completion
+from boundkit.prover.tactics.points.sampling import as_number
 from boundkit.prover.tactics.probability.examples.descent import Descent, size_of
 from boundkit.prover.tactics.probability.examples.layouts import Layout, plans
 from boundkit.prover.tactics.probability.examples.special_cases import Case, Problem
 from boundkit.prover.tactics.probability.examples.tabulation import Table, constant, keys_of, tables_of
 from boundkit.prover.tactics.probability.examples.trials import Budget, Spent, Trial
-from boundkit.prover.tactics.sampling import as_number
 
 type Candidate = tuple[dict[str, str], list[Table]]
 MOST_CANDIDATES = 2  # in a round: the search tries to prove each one that cannot be evaluated, which is slow
@@ -149,7 +150,7 @@ class Hunt:
         ground = trial.layout.ground
         fixed = {name: as_number(trial.at(terms.variable(name))) for name in ground.fixed}
         for name in (name for name in ground.roots if ground.family(name) not in ground.random):
-            fixed = points.completed(fixed, name, ground.roots[name])
+            fixed = completion.completed(fixed, name, ground.roots[name])
         values, formulas = self.problem.completed(case, fixed)
         listed = tables_of(trial, {**dict.fromkeys(ground.whole.free, ZERO), **values, **fixed})
         covered = {
@@ -157,11 +158,11 @@ class Hunt:
             *(formula.head.name for formula in formulas),
         }
         tables = listed + [constant(self.key(name)) for name in sorted(self.problem.random - covered)]
-        point = points.as_point(
+        point = completion.as_point(
             self.goal, values, formulas, needs_proof=bool(ground.infinite) or self.problem.has_series
         )
         if self.problem.endless and not (tables or self.problem.needs_proof or self.is_evaluated(point, [])):
-            point = points.as_point(self.goal, values, formulas, needs_proof=True)
+            point = completion.as_point(self.goal, values, formulas, needs_proof=True)
         if ground.infinite or not tables or (self.problem.needs_proof and not self.problem.is_opaque):
             yield point, self.padded(tables)
             return
@@ -170,7 +171,7 @@ class Hunt:
         elif found := next((t for t in (tables, self.padded(tables)) if self.is_evaluated(point, t)), None):
             yield point, found
         elif constants := self.as_formulas(tables):
-            yield points.as_point(self.goal, values, formulas + constants, needs_proof=True), []
+            yield completion.as_point(self.goal, values, formulas + constants, needs_proof=True), []
 
     def key(self, name: str) -> str:
         return write_name(name) + "[...]" * bool(self.problem.head(name).indices)

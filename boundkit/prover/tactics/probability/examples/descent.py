@@ -8,12 +8,12 @@ from flint import arb, fmpq
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
-from boundkit.prover.tactics import scans
+from boundkit.prover.tactics.points import scans
+from boundkit.prover.tactics.points.sampling import simplest_between
 from boundkit.prover.tactics.probability.examples.law_rows import ENDS
 from boundkit.prover.tactics.probability.examples.layouts import Layout, Unknown
 from boundkit.prover.tactics.probability.examples.repairs import TOLERANCE, Kept, Repairer
 from boundkit.prover.tactics.probability.examples.trials import Budget, Place, Trial
-from boundkit.prover.tactics.sampling import simplest_between
 
 _PLAIN = [fmpq(text) for text in ("0", "1", "-1", "2", "1/2", "-2", "3", "1/3", "2/3", "1/4", "3/4", "4")]
 _FACTORS = [fmpq(text) for text in ("4", "2", "2", "3/2", "5/4", "11/10")]

@@ -7,8 +7,8 @@ from flint import fmpq
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, substitute
-from boundkit.prover.tactics import points
-from boundkit.prover.tactics.sampling import as_number, value_at
+from boundkit.prover.tactics.points import completion
+from boundkit.prover.tactics.points.sampling import as_number, value_at
 
 
 def on_spheres(facts: Iterable[Term], random: Callable[[Term], bool]) -> Iterator[Term]:
@@ -64,7 +64,7 @@ def solved(statements: list[Term], may_go: Callable[[str, Term], bool]) -> tuple
     for place in range(1, len(statements)):
         fact = statements[place]
         equation = fact.args[0] if fact.op == "AlmostAll" else fact
-        if found := points.root_of(equation, (x for x in sorted(equation.free) if may_go(x, equation))):
+        if found := completion.root_of(equation, (x for x in sorted(equation.free) if may_go(x, equation))):
             name, root = found
             statements[place] = Term("AlmostAll", relation(root, "Eq", root))
             if root.ops <= {"number", "variable", "+", "*", "neg"}:  # it has a value

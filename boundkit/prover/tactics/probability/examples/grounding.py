@@ -14,9 +14,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import domain
 from boundkit.kernel.language.probability import LAWS, support
 from boundkit.kernel.language.terms import FALSE, ONE, TRUE, ZERO, Term, relation
-from boundkit.prover.tactics.points import Grounding
+from boundkit.prover.tactics.points.completion import Grounding
+from boundkit.prover.tactics.points.sampling import as_number, value_at
 from boundkit.prover.tactics.probability.examples import equations, probes
-from boundkit.prover.tactics.sampling import as_number, value_at
 
 FINITE_LAWS = ("Bernoulli", "Rademacher", "Binomial")
 

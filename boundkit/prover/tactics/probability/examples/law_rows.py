@@ -8,8 +8,8 @@ from flint import fmpq
 from boundkit.kernel.faults import require
 from boundkit.kernel.language.probability import LAWS
 from boundkit.kernel.language.terms import ONE, ZERO, Term, variable
+from boundkit.prover.tactics.points.sampling import as_number, rational, value_at
 from boundkit.prover.tactics.probability.examples.grounding import FINITE_LAWS, values_of
-from boundkit.prover.tactics.sampling import as_number, rational, value_at
 
 CELLS, ENDS, _FAR = 48, 0, fmpq(10**6)
 MAX_RATE = 16  # a Poisson law with a larger one has much of its mass beyond the cells

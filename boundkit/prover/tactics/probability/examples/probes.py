@@ -16,7 +16,7 @@ from boundkit.kernel.language.terms import FALSE, TRUE, ZERO, Term, relation, su
 from boundkit.kernel.rational import product_of, total
 from boundkit.prover.tactics import quantifiers
 from boundkit.prover.tactics.draft import Clock, negation
-from boundkit.prover.tactics.sampling import as_number, rational, value_at
+from boundkit.prover.tactics.points.sampling import as_number, rational, value_at
 
 _PLACES = [terms.number(Fraction(text)) for text in ("1", "-1", "1e9", "-1e9", "1e-6", "-1e-6")]
 _PAIRS = [(terms.number(a), terms.number(b)) for a, b in ((1, -1), (3, -1), (1, 1 + Fraction("1e-6")))]

@@ -10,10 +10,10 @@ from boundkit.kernel.finite_laws import BEYOND_VALUES
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import OPPOSITE
+from boundkit.prover.tactics.points.sampling import Range, Space, rational, simplest_between
 from boundkit.prover.tactics.probability.examples.grounding import FINITE_LAWS, values_of
 from boundkit.prover.tactics.probability.examples.layouts import Layout, Unknown
 from boundkit.prover.tactics.probability.examples.trials import Budget, Place, Trial
-from boundkit.prover.tactics.sampling import Range, Space, rational, simplest_between
 
 MAX_BITS = 90
 _NUDGE = fmpq(1, 2**100)

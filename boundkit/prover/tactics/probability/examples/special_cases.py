@@ -16,8 +16,10 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.elaboration import is_existence
 from boundkit.kernel.language.terms import FALSE, ONE, TRUE, ZERO, Lambda, Term, substitute
 from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics import functions, points, quantifiers, shapes
+from boundkit.prover.tactics import quantifiers, shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS
+from boundkit.prover.tactics.points import completion, functions
+from boundkit.prover.tactics.points.sampling import value_at, with_equal_entries
 from boundkit.prover.tactics.probability.examples import probes
 from boundkit.prover.tactics.probability.examples.grounding import (
     FINITE_LAWS,
@@ -27,7 +29,6 @@ from boundkit.prover.tactics.probability.examples.grounding import (
     without_outcomes,
 )
 from boundkit.prover.tactics.probability.examples.trials import Budget
-from boundkit.prover.tactics.sampling import value_at, with_equal_entries
 
 _LENGTHS = (1, 2, 3, 4, 0, 5, 6, 8, 12, 30, 100, 400, 1000, 10, 20, 50)
 _REACHES = (2, 3, 6)
@@ -44,7 +45,7 @@ class Problem:
     def __init__(self, goal: Goal, random: Set[str], events: Set[str]) -> None:
         self.goal, self.random, self.events = goal, frozenset(random), frozenset(events)
         self.roots: list[tuple[str, Term]] = []
-        while found := points.eliminated(goal):
+        while found := completion.eliminated(goal):
             self.roots.append(found[:2])
             goal = found[2]
         self.statements = [goal.claim, *goal.assumed, *(f for g in goal.assumed for f in probes.recentred(g))]
@@ -175,7 +176,9 @@ class Problem:
                 for f in facts
                 if not (is_existence(f) and f.ops & terms.REAL_EXTREMES and "MeanOf" in f.ops)
             ]
-        statements = [without_outcomes(points.cut(s, _SERIES_TERMS), self.random) for s in (claim, *facts)]
+        statements = [
+            without_outcomes(completion.cut(s, _SERIES_TERMS), self.random) for s in (claim, *facts)
+        ]
         if case.lengths is None:
             return self.levelled(statements)
         return grounded(statements, self.random, self.events, self.goal.context.integers, case.reach)
@@ -205,16 +208,20 @@ class Problem:
                 values[f"{stem}...]"] = ZERO
         bodies = terms.conjunction(*(formula.body for formula in case.formulas))
         coefficients = terms.conjunction(*(p for p in terms.subterms(bodies) if p.op == "entry"))
-        families = {f.head.name: f for f in points.with_families_as_functions(values, [], coefficients)[1]}
+        families = {
+            f.head.name: f for f in completion.with_families_as_functions(values, [], coefficients)[1]
+        }
         inside = dict.fromkeys(bodies.free - self.random, ZERO) | values | families
         formulas = [
-            Lambda(f.head, points.tidied(substitute(f.body, {x: inside[x] for x in f.free - self.random})))
+            Lambda(
+                f.head, completion.tidied(substitute(f.body, {x: inside[x] for x in f.free - self.random}))
+            )
             for f in case.formulas
         ]
         stems = tuple(f"{write_name(name)}[" for name in self.signatures)
         values = {x: value for x, value in values.items() if x in self.goal.names or x.startswith(stems)}
         for name, root in reversed(self.roots):
-            values = points.completed(values, name, root)
+            values = completion.completed(values, name, root)
         return values, formulas
 
 

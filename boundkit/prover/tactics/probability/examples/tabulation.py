@@ -7,7 +7,7 @@ from flint import fmpq
 
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics.points import tidied
+from boundkit.prover.tactics.points.completion import tidied
 from boundkit.prover.tactics.probability.examples.grounding import Ground
 from boundkit.prover.tactics.probability.examples.trials import Trial
 

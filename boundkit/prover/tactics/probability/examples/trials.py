@@ -15,11 +15,11 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, elementary
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import EXACT, Value, in_balls
-from boundkit.prover.tactics import scans
 from boundkit.prover.tactics.draft import Clock
+from boundkit.prover.tactics.points import scans
+from boundkit.prover.tactics.points.sampling import rational
 from boundkit.prover.tactics.probability.examples.law_rows import rows_of
 from boundkit.prover.tactics.probability.examples.layouts import Layout, Unknown
-from boundkit.prover.tactics.sampling import rational
 
 MAX_OUTCOMES = 25_000
 OPERATION = 8  # the work of one operation, where each of its rows counts 1

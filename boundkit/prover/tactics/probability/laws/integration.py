@@ -12,11 +12,12 @@ from boundkit.kernel.integrals import between
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational, product
-from boundkit.prover.tactics import integrals, shapes
+from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.calculus import kinks
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability.laws import kinks
 from boundkit.prover.tactics.probability.laws.equations import Equations
 from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm, by_shape, coefficients, reduced
+from boundkit.prover.tactics.sums import integral_test
 
 
 class Piece(NamedTuple):
@@ -156,7 +157,7 @@ class _Primitive:
     def add_other(self, polynomial: Rational, shape: Rational) -> None:
         try:
             self.parts.append(
-                integrals.antiderivative(self.context.algebra, (polynomial * shape).term, self.x)
+                integral_test.antiderivative(self.context.algebra, (polynomial * shape).term, self.x)
             )
         except Rejected as error:
             raise NoClosedForm(str(error)) from None

@@ -16,8 +16,8 @@ from boundkit.kernel.language.probability import exists
 from boundkit.kernel.language.terms import INFINITY, ONE, ZERO, Term, relation, substitute
 from boundkit.kernel.rational import Rational
 from boundkit.kernel.rules.laws import weighted
+from boundkit.prover.tactics.calculus import kinks
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability.laws import kinks
 from boundkit.prover.tactics.probability.laws.equations import Equations, claiming, remainder
 from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm, by_shape, reduced
 

@@ -17,10 +17,10 @@ from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational
 from boundkit.kernel.rules import laws
 from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.calculus.kinks import Undecided, follows
 from boundkit.prover.tactics.draft import Draft, Proof, Solver, negation
 from boundkit.prover.tactics.probability.laws import integration, law_sums
 from boundkit.prover.tactics.probability.laws.equations import Equations, claiming, remainder
-from boundkit.prover.tactics.probability.laws.kinks import Undecided, follows
 from boundkit.prover.tactics.probability.laws.polynomials import NoClosedForm
 
 MAX_SPLITS = 3

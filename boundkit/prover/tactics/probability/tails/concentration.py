@@ -13,16 +13,16 @@ from boundkit.kernel.language.probability import mean
 from boundkit.kernel.language.terms import ONE, Lambda, Term, indicator, relation, substitute
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic, negation
+from boundkit.prover.tactics.instantiation import with_instance
+from boundkit.prover.tactics.points.sampling import confirmed, plausible, samples
 from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.abstraction import limits_of
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.indices import instantiate
-from boundkit.prover.tactics.probability.instances import with_instance
 from boundkit.prover.tactics.probability.reduction import Reduction
 from boundkit.prover.tactics.probability.tails import tail_theorems
 from boundkit.prover.tactics.probability.tails.tail_events import Tail, averaged, by_inclusion
 from boundkit.prover.tactics.probability.tails.tail_theorems import Instance, Method
-from boundkit.prover.tactics.sampling import confirmed, plausible, samples
 from boundkit.prover.tactics.strategy import Search
 from boundkit.prover.tactics.unknowns import Numbers
 

@@ -15,10 +15,11 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import INFINITY, Term, relation, substitute
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import logic, ranges, shapes, sums
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.sampling import as_number, plausible, rational, value_at
-from boundkit.prover.tactics.telescoping import is_rational_in, telescope
+from boundkit.prover.tactics.points.sampling import as_number, plausible, rational, value_at
+from boundkit.prover.tactics.sums import closed_forms, ranges
+from boundkit.prover.tactics.sums.telescoping import is_rational_in, telescope
 
 
 def infinite_sums(statement: Term) -> list[Term]:
@@ -95,7 +96,7 @@ def with_value(whole: Term, draft: Draft) -> Draft:
     body, u = terms.instance(whole, k), draft.fresh("u", whole, k)
     if not algebra.normal(body).scale:
         return _from_partial_sums(whole, u, terms.ZERO, draft)
-    plain = sums.lowered(algebra, _without_falling_products(body, k))
+    plain = closed_forms.lowered(algebra, _without_falling_products(body, k))
     ratio = algebra.normal(substitute(plain, {k.name: k + 1})) / algebra.normal(plain)
     require(is_rational_in(ratio, k), "the terms are not hypergeometric")
     if (line := shapes.linear_in(ratio**-1, k)) and (start := Rational(1) - line[1] / line[0]).factors:
@@ -242,7 +243,7 @@ def as_harmonic(draft: Draft) -> Proof:
             row is atom or bool(ranges.nearby(case, atom, [row])),
             "the range is not that of a harmonic number",
         )
-        return finish(case) if row is atom else sums.eliminate(atom, [row], finish, case)
+        return finish(case) if row is atom else closed_forms.eliminate(atom, [row], finish, case)
 
     return draft.first(
         partial(attempt, atom, order) for atom in ranges.finite_sums(draft) for order in (1, 2)

@@ -14,9 +14,10 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import INFINITY, Lambda, Term, relation, substitute
 from boundkit.kernel.language.writing import write_name
-from boundkit.prover.tactics import functions, shapes
-from boundkit.prover.tactics.refutation import LONG_WORK, Hunt
-from boundkit.prover.tactics.sampling import (
+from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics.points import functions
+from boundkit.prover.tactics.points.refutation import LONG_WORK, Hunt
+from boundkit.prover.tactics.points.sampling import (
     Sample,
     Space,
     as_number,
@@ -25,7 +26,7 @@ from boundkit.prover.tactics.sampling import (
     value_at,
     with_equal_entries,
 )
-from boundkit.prover.tactics.scans import is_endless
+from boundkit.prover.tactics.points.scans import is_endless
 lazy from boundkit.prover.tactics.special import turns
 
 Values = dict[str, Term]

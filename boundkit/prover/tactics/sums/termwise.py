@@ -12,11 +12,12 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational, product_of, total
-from boundkit.prover.tactics import generalisation, ranges, shapes
+from boundkit.prover.tactics import generalisation, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
 from boundkit.prover.tactics.shapes import BIG
-from boundkit.prover.tactics.telescoping import telescope
+from boundkit.prover.tactics.sums import ranges
+from boundkit.prover.tactics.sums.telescoping import telescope
 
 
 def linear_parts(atom: Term, k: Term, algebra: Algebra) -> list[tuple[Rational, Rational]]:

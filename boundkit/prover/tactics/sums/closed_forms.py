@@ -10,10 +10,11 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import logic, ranges, shapes
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
 from boundkit.prover.tactics.shapes import BIG
-from boundkit.prover.tactics.telescoping import is_rational_in, telescope
+from boundkit.prover.tactics.sums import ranges
+from boundkit.prover.tactics.sums.telescoping import is_rational_in, telescope
 
 
 def increment(draft: Draft, value: Rational, n: Term) -> Term:

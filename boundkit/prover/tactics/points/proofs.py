@@ -4,9 +4,9 @@ from functools import partial
 
 from boundkit.kernel.faults import require
 from boundkit.kernel.language.terms import FALSE
-from boundkit.prover.tactics import scans
 from boundkit.prover.tactics.draft import Draft, Proof, negation
-from boundkit.prover.tactics.sampling import as_number
+from boundkit.prover.tactics.points import scans
+from boundkit.prover.tactics.points.sampling import as_number
 
 
 def solve(draft: Draft) -> Proof:

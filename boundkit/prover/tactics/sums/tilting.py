@@ -6,9 +6,10 @@ from functools import partial
 from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation
-from boundkit.prover.tactics import logic, ranges, shapes, sums
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, negation
-from boundkit.prover.tactics.sampling import plausible
+from boundkit.prover.tactics.points.sampling import plausible
+from boundkit.prover.tactics.sums import closed_forms, ranges
 
 
 def tails(draft: Draft) -> Proof:
@@ -34,7 +35,7 @@ def _scale(draft: Draft, atom: Term, k: Term, shape: Term) -> Term:
 
 def _binomial(atom: Term, draft: Draft) -> Proof:
     low, high = atom.args[2:]
-    n, odds = sums.binomial_shape(draft, atom)
+    n, odds = closed_forms.binomial_shape(draft, atom)
     x, (_, k) = odds.term, ranges.inside(draft, low, high, atom)
     scale = _scale(draft, atom, k, Term("binomial", n, k) * x**k)
     require(draft.knows(x, ">"), "the terms may be negative")

@@ -15,7 +15,7 @@ from boundkit.kernel.faults import Rejected
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.prover.tactics.draft import Clock, OutOfTime, negation
-from boundkit.prover.tactics.sampling import Sample, Space, grid, simplest_between, value_at
+from boundkit.prover.tactics.points.sampling import Sample, Space, grid, simplest_between, value_at
 from boundkit.prover.tactics.shapes import BIG, ROUNDING, is_transcendental
 
 WORK, LONG_WORK = 20_000, 400_000

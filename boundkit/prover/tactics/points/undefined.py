@@ -14,9 +14,9 @@ from boundkit.kernel.language.operators import domain
 from boundkit.kernel.language.terms import FALSE, TRUE, Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.prover.tactics import shapes
-from boundkit.prover.tactics.point_search import PointSearch
-from boundkit.prover.tactics.points import points
-from boundkit.prover.tactics.refutation import Hunt
+from boundkit.prover.tactics.points.completion import points
+from boundkit.prover.tactics.points.finder import PointSearch
+from boundkit.prover.tactics.points.refutation import Hunt
 lazy from boundkit.prover.tactics.probability.examples import counterexamples
 
 

@@ -12,9 +12,9 @@ from boundkit.kernel.finite_laws import Law
 from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import FALSE, Term
-from boundkit.prover.tactics import point_proofs
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, Draft, OutOfTime
-from boundkit.prover.tactics.points import points
+from boundkit.prover.tactics.points import proofs
+from boundkit.prover.tactics.points.completion import points
 from boundkit.prover.tactics.strategy import Search
 lazy from boundkit.prover.tactics.probability.examples import counterexamples
 
@@ -139,7 +139,7 @@ class PointSearch:
                 certificate.check_point(goal, wanted, point, [], law=law)
                 return found | {"point_steps": []}
             left = law.goal(*examples.closed_at(goal, wanted, point, drawn=law.names))
-            return found | {"point_steps": point_proofs.solve(Draft(left, self.search(5)))}
+            return found | {"point_steps": proofs.solve(Draft(left, self.search(5)))}
         except Rejected:
             self.unsettled = [pair for pair in self.unsettled if pair != (dimension, candidate)]
             raise

@@ -11,8 +11,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_expression
 from boundkit.kernel.language.sorts import is_plainly_integer
 from boundkit.kernel.language.terms import Lambda, Term, relation, substitute
-from boundkit.prover.tactics import quantifiers, scans, shapes
-from boundkit.prover.tactics.sampling import as_number, rational, value_at
+from boundkit.prover.tactics import quantifiers, shapes
+from boundkit.prover.tactics.points import scans
+from boundkit.prover.tactics.points.sampling import as_number, rational, value_at
 
 Values = dict[str, Term]
 Scalars = Callable[[Goal], Iterator[Values]]

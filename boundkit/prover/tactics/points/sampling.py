@@ -16,7 +16,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.language.writing import write_name
 from boundkit.kernel.values import Value
-from boundkit.prover.tactics.estimates import Estimator
+from boundkit.prover.tactics.points.estimates import Estimator
 
 PRECISION = 192
 Sample = dict[str, fmpq]

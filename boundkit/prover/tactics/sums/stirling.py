@@ -10,8 +10,9 @@ from boundkit.kernel.faults import Rejected, require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term, relation, substitute
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import generalisation, integrals, lemmas, ranges, shapes, starts
+from boundkit.prover.tactics import generalisation, lemmas, shapes, starts
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
+from boundkit.prover.tactics.sums import integral_test, ranges
 
 
 def estimate_terms(draft: Draft) -> Proof:
@@ -113,7 +114,7 @@ class _Estimate:
         each = draft.by(partial(generalisation.apart, self.each))
         draft.step("termwise", each, sums=pairs, potential=0, **fields)
         ranges.apply_equation(draft, kept)
-        by_integral = partial(generalisation.apart, partial(integrals.integral_test, late=True))
+        by_integral = partial(generalisation.apart, partial(integral_test.integral_test, late=True))
         return draft.first([by_integral, Draft.close])
 
     def each(self, draft: Draft) -> Proof:

@@ -14,8 +14,8 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.values import Value
 from boundkit.prover.tactics import quantifiers
-from boundkit.prover.tactics.estimates import Estimator
-from boundkit.prover.tactics.sampling import PRECISION, Sample
+from boundkit.prover.tactics.points.estimates import Estimator
+from boundkit.prover.tactics.points.sampling import PRECISION, Sample
 
 _SIZES = [fmpq(text) for text in ("1", "1/2", "2", "1/5", "5", "1/30", "30", "1/1000", "1000")]
 _FAR = fmpq(10) ** 12

@@ -15,9 +15,10 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import TRUE, Term, relation, substitute
 from boundkit.kernel.rational import Rational
-from boundkit.prover.tactics import generalisation, logic, ranges, shapes, starts
+from boundkit.prover.tactics import generalisation, logic, shapes, starts
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.sampling import samples, sign_at, value_at
+from boundkit.prover.tactics.points.sampling import samples, sign_at, value_at
+from boundkit.prover.tactics.sums import ranges
 
 # Term k is set beside the integral from k + shift to k + shift + 1, after some first terms are set apart.
 _SHIFTS = (Fraction(-1), Fraction(0), Fraction(-1, 2))

@@ -1,0 +1,1 @@
+"""Sums, products and series whose terms are formulas."""
