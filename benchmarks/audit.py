@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 import boundkit as bk
 from benchmarks.harness import Case, command, data_file
 from boundkit import testing
-from boundkit.empirical.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, LEARNERS, split
+from boundkit.empirical.audits.dataset_audit import DEFAULT_CODES, DEFAULT_TEST_SIZE, LEARNERS, split
 from boundkit.formats.tables import load_default_dataset, read_dataset
 from boundkit.learn.labels import distinct_labels
 from boundkit.reductions import SCHEME_NAMES, Law, all_tournaments, make_scheme

@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 import boundkit as bk
-from boundkit.empirical.copies import firsts, originals, shares_rows
+from boundkit.empirical.held_out.copies import firsts, originals, shares_rows
 from boundkit.formats.tables import read_dataset
 
 ROWS, RUNS = 600, 100

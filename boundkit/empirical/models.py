@@ -16,10 +16,10 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils.validation import check_is_fitted
 
 from boundkit.arrays import Booleans, Floats, Integers, Matrix
-from boundkit.empirical.code_audits import CodeSample
-from boundkit.empirical.decoded_codes import Coding, one_per_class
-from boundkit.empirical.report import Label
-from boundkit.empirical.scheme_audits import PairwiseSample
+from boundkit.empirical.audits.code_audits import CodeSample
+from boundkit.empirical.audits.decoded_codes import Coding, one_per_class
+from boundkit.empirical.audits.report import Label
+from boundkit.empirical.audits.scheme_audits import PairwiseSample
 from boundkit.empirical.tournaments import Tournaments, blocks, top_cycles
 from boundkit.errors import InputError
 from boundkit.learn.labels import as_labels, class_numbers, require_pairing

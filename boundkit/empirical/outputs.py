@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boundkit.arrays import Array, Floats, first_place
-from boundkit.empirical.report import Label
+from boundkit.empirical.audits.report import Label
 from boundkit.empirical.tournaments import blocks
 from boundkit.errors import InputError
 from boundkit.reductions import pairs

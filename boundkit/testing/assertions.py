@@ -16,9 +16,9 @@ from boundkit import bounds
 from boundkit.arguments import check_flag, check_whole
 from boundkit.arrays import Integers, Matrix, Rows
 from boundkit.bounds.open_problems import LossBound
+from boundkit.empirical.audits.report import Label
+from boundkit.empirical.audits.scheme_errors import exact_mistakes, play
 from boundkit.empirical.models import CodeModel, PairwiseModel, open_model
-from boundkit.empirical.report import Label
-from boundkit.empirical.scheme_errors import exact_mistakes, play
 from boundkit.empirical.tournaments import Tournaments, exact_rates
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner

@@ -25,7 +25,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import boundkit as bk
-from boundkit.empirical import code_audits, score_audits
+from boundkit.empirical.audits import code_audits, score_audits
 from boundkit.formats.pages import fragment
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

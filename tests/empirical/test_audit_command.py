@@ -10,8 +10,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import boundkit as bk
-from boundkit.empirical import dataset_audit
-from boundkit.empirical.dataset_audit import audit_dataset, split
+from boundkit.empirical.audits import dataset_audit
+from boundkit.empirical.audits.dataset_audit import audit_dataset, split
 from boundkit.reductions import SCHEME_NAMES
 
 LABELS = ["NA", "had", "hAd", "<b>x</b>", "R&D $5_a$", "[red]"]

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import boundkit as bk
-from boundkit.empirical.confidence import excess_p_values, fisher_p_values, log_wealths, upper_limit
+from boundkit.empirical.limits.confidence import excess_p_values, fisher_p_values, log_wealths, upper_limit
 from boundkit.reductions import Law, Outcomes, all_tournaments, make_scheme
 
 

@@ -19,10 +19,10 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import boundkit as bk
-from boundkit.empirical import copies
-from boundkit.empirical.copies import firsts, originals
-from boundkit.empirical.dataset_audit import split
-from boundkit.empirical.memory import remembers
+from boundkit.empirical.audits.dataset_audit import split
+from boundkit.empirical.held_out import copies
+from boundkit.empirical.held_out.copies import firsts, originals
+from boundkit.empirical.held_out.remembered_rows import remembers
 from boundkit.formats.pages import fragment
 
 ROWS = 300

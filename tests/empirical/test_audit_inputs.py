@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 import boundkit as bk
-from boundkit.empirical.dataset_audit import LEARNERS
+from boundkit.empirical.audits.dataset_audit import LEARNERS
 from boundkit.empirical.features import as_features, standardised
 
 X, y = load_iris(return_X_y=True)

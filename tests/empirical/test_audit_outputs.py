@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.empirical import paths, scheme_errors, tournaments
+from boundkit.empirical import tournaments
+from boundkit.empirical.audits import path_errors, scheme_errors
 from boundkit.reductions import SCHEME_NAMES, Law, Outcomes, all_tournaments, make_scheme
 from boundkit.rounding import Rounding, to_float
 
@@ -92,7 +93,7 @@ def test_a_violation_on_few_rows_is_listed_but_not_called_significant():
 
 
 def test_path_errors_from_a_sample_of_rows_are_near_the_whole(monkeypatch):
-    monkeypatch.setattr(paths, "MOST_WORK", 6 * 400)
+    monkeypatch.setattr(path_errors, "MOST_WORK", 6 * 400)
     pairs = audit_pairs(*middle_class_sample(500)).schemes["ddag"].evidence[0].pairs
     assert [pair.path_error for pair in pairs] == pytest.approx([0.2, 0.2], abs=0.03)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import boundkit as bk
-from boundkit.empirical.confidence import risk_of, upper_limit
+from boundkit.empirical.limits.confidence import risk_of, upper_limit
 from boundkit.empirical.numerals import at_most, between, in_full, percent
 from boundkit.formats.pages import fragment
 from boundkit.rounding import Rounding, spelled

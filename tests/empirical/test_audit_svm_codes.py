@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import SVC
 
 import boundkit as bk
-from boundkit.empirical import dataset_audit
+from boundkit.empirical.audits import dataset_audit
 from boundkit.learn.cascade import CascadeClassifier, pair_supports
 
 X, y = bk.gaussian_clusters(5, clusters=1, rows=120, spread=0.25)

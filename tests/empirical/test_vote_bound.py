@@ -29,9 +29,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import boundkit as bk
 from boundkit import testing
-from boundkit.empirical import votes
-from boundkit.empirical.bags import open_bags
-from boundkit.empirical.jitter import jittered_share
+from boundkit.empirical.held_out.jitter import jittered_share
+from boundkit.empirical.limits import votes
+from boundkit.empirical.limits.bags import open_bags
 
 ALL, LABELS = make_blobs(5500, 4, centers=4, cluster_std=2.5, random_state=1)
 X, y = ALL[:500], LABELS[:500]

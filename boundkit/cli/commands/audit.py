@@ -7,7 +7,7 @@ import typer
 from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, print_json, print_text
 from boundkit.files import PAGE, check_output
-lazy from boundkit.empirical.dataset_audit import DEFAULT_TEST_SIZE, audit_dataset
+lazy from boundkit.empirical.audits.dataset_audit import DEFAULT_TEST_SIZE, audit_dataset
 lazy from boundkit.formats.pages import write_page
 
 Learner = Annotated[

@@ -10,8 +10,8 @@ from boundkit.cli import options
 from boundkit.cli.output import JsonFlag, plain, print_json, print_text
 from boundkit.errors import ArgumentNeeded, InputError, Keyword
 from boundkit.files import PAGE, check_output
-lazy from boundkit.empirical.confidence import risk_of
-lazy from boundkit.empirical.risk import risk_bound
+lazy from boundkit.empirical.limits.confidence import risk_of
+lazy from boundkit.empirical.limits.risk import risk_bound
 lazy from boundkit.formats.pages import write_page
 lazy from boundkit.formats.tables.predictions import read_outputs
 

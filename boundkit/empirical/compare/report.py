@@ -5,10 +5,10 @@ from typing import Literal
 
 lazy import pandas as pd
 
+from boundkit.empirical.audits.report import Label
 from boundkit.empirical.compare.sections import outline
 from boundkit.empirical.outlines import Outline, as_text
 from boundkit.empirical.records import Json, json_fields
-from boundkit.empirical.report import Label
 from boundkit.notebooks import ShownAsHtml
 
 Outcome = Literal["holds", "reversed", "undecided"]

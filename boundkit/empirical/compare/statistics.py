@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.empirical.confidence import FLOAT_ERROR, upper_limit
+from boundkit.empirical.limits.confidence import FLOAT_ERROR, upper_limit
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from boundkit import bounds
 from boundkit.arguments import check_whole
 from boundkit.arrays import Integers
+from boundkit.empirical.audits.report import Label
 from boundkit.empirical.compare.checkpoints import open_workshop
 from boundkit.empirical.compare.entrants import ONE_PER_CLASS, Entrant, entrants
 from boundkit.empirical.compare.orderings import judge_orderings
@@ -20,10 +21,9 @@ from boundkit.empirical.compare.runners import open_runner
 from boundkit.empirical.compare.splits import splits
 from boundkit.empirical.compare.statistics import Design, mean_of
 from boundkit.empirical.compare.trials import Split, Trial
-from boundkit.empirical.confidence import FLOAT_ERROR, risk_of
-from boundkit.empirical.copies import firsts, originals
 from boundkit.empirical.features import Features, as_features, filling_notes
-from boundkit.empirical.report import Label
+from boundkit.empirical.held_out.copies import firsts, originals
+from boundkit.empirical.limits.confidence import FLOAT_ERROR, risk_of
 from boundkit.errors import InputError
 from boundkit.learn.labels import distinct_labels, require_pairing
 from boundkit.progress import progress

@@ -12,9 +12,9 @@ from matplotlib.ticker import FuncFormatter
 from boundkit.arguments import check_whole
 from boundkit.arrays import Matrix
 from boundkit.bounds.inputs import as_error_matrix, class_names
+from boundkit.empirical.audits.report import AuditReport, Label, SchemeAudit
+from boundkit.empirical.limits.risk import RiskBound
 from boundkit.empirical.numerals import at_most, in_full
-from boundkit.empirical.report import AuditReport, Label, SchemeAudit
-from boundkit.empirical.risk import RiskBound
 from boundkit.errors import InputError
 from boundkit.formats.figures import canvas
 from boundkit.formats.figures.canvas import BLUE, INK, ORANGE, PALE, RED, SKY, TEXT, short

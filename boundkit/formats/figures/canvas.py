@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from boundkit.empirical.sections import shown
+from boundkit.empirical.audits.sections import shown
 from boundkit.errors import InputError
 from boundkit.files import write_whole
 from boundkit.learn.labels import Label

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from boundkit.formats.latex.layout import heading, inline, items, joined, length, ragged, text
 from boundkit.formats.latex.tables import table
 from boundkit.status import Status
+lazy from boundkit.empirical.audits.report import AuditReport
 lazy from boundkit.empirical.compare.report import CompareReport
-lazy from boundkit.empirical.report import AuditReport
 lazy from boundkit.theorems.report import ClaimReport, Formula, ResultReport, Step, VerifyReport, is_law
 
 LONGEST_LEMMA = 330  # characters

@@ -11,9 +11,9 @@ from boundkit.formats.pages.contents import Contents, as_formula
 from boundkit.formats.pages.mathml import typeset
 from boundkit.paper.report import CheckReport
 from boundkit.theorems.report import VerifyReport
+lazy from boundkit.empirical.audits.report import AuditReport
 lazy from boundkit.empirical.compare import CompareReport
-lazy from boundkit.empirical.report import AuditReport
-lazy from boundkit.empirical.risk import RiskBound
+lazy from boundkit.empirical.limits.risk import RiskBound
 lazy from boundkit.formats.pages import audit, comparison, paper, verification
 
 __all__ = ["fragment", "page", "write_page"]

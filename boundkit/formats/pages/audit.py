@@ -3,9 +3,9 @@
 from typing import Literal
 
 from boundkit import bounds
-from boundkit.empirical.report import AuditReport
-from boundkit.empirical.risk import RiskBound
-from boundkit.empirical.sections import has_scheme_tables
+from boundkit.empirical.audits.report import AuditReport
+from boundkit.empirical.audits.sections import has_scheme_tables
+from boundkit.empirical.limits.risk import RiskBound
 from boundkit.formats import figures
 from boundkit.formats.pages.contents import Contents, Picture, picture
 

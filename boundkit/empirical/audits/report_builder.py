@@ -7,14 +7,14 @@ import numpy as np
 
 from boundkit.arguments import check_whole
 from boundkit.arrays import Integers
-from boundkit.empirical.code_audits import CodeAudit, CodeSample
-from boundkit.empirical.confidence import Limits, risk_of
+from boundkit.empirical.audits.code_audits import CodeAudit, CodeSample
+from boundkit.empirical.audits.report import AuditReport, Confusion, Guarantee, Label
+from boundkit.empirical.audits.scheme_audits import OWN_SCHEME, PairwiseAudit, PairwiseSample
+from boundkit.empirical.audits.score_audits import ScoreAudit, ScoreSample
+from boundkit.empirical.audits.setting import Setting
+from boundkit.empirical.limits.confidence import Limits, risk_of
+from boundkit.empirical.limits.risk import RiskBound
 from boundkit.empirical.predictions import Predictions
-from boundkit.empirical.report import AuditReport, Confusion, Guarantee, Label
-from boundkit.empirical.risk import RiskBound
-from boundkit.empirical.scheme_audits import OWN_SCHEME, PairwiseAudit, PairwiseSample
-from boundkit.empirical.score_audits import ScoreAudit, ScoreSample
-from boundkit.empirical.setting import Setting
 from boundkit.reductions import SCHEME_NAMES
 
 

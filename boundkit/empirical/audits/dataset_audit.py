@@ -17,13 +17,13 @@ from threadpoolctl import threadpool_limits
 
 from boundkit.arguments import check_choice
 from boundkit.arrays import Booleans, Integers
-from boundkit.empirical.copies import equal_to_any, firsts, originals
+from boundkit.empirical.audits.fitted import audit_opened
+from boundkit.empirical.audits.report import AuditReport, Label
+from boundkit.empirical.audits.report_builder import Options
 from boundkit.empirical.features import as_features, filling_notes, standardised
-from boundkit.empirical.fitted import audit_opened
-from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, reused_rows, unseen_rows
+from boundkit.empirical.held_out.copies import equal_to_any, firsts, originals
+from boundkit.empirical.held_out.holdout import Fresh, Labelled, fresh_rows, reused_rows, unseen_rows
 from boundkit.empirical.models import CodeModel, PairwiseModel, own_code, own_pairwise
-from boundkit.empirical.report import AuditReport, Label
-from boundkit.empirical.report_builder import Options
 from boundkit.errors import InputError
 from boundkit.learn import OutputCodeClassifier, PairwiseClassifier
 from boundkit.learn.cascade import CascadeClassifier, pair_supports

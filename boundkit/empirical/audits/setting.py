@@ -9,8 +9,8 @@ import numpy as np
 
 from boundkit import worstcase
 from boundkit.arrays import Integers
-from boundkit.empirical.confidence import FLOAT_ERROR, Limits
-from boundkit.empirical.report import Label, SchemeAudit, WorstCase
+from boundkit.empirical.audits.report import Label, SchemeAudit, WorstCase
+from boundkit.empirical.limits.confidence import FLOAT_ERROR, Limits
 from boundkit.reductions import Scheme
 from boundkit.reductions.codes import Zeros
 from boundkit.rounding import Rounding, to_float

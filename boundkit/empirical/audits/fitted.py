@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 
 from boundkit.arrays import Integers, Rows
 from boundkit.empirical.any_model import predictions_of
-from boundkit.empirical.confidence import risk_of
-from boundkit.empirical.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows
-from boundkit.empirical.margins import audit_margins
-from boundkit.empirical.memory import remembers
+from boundkit.empirical.audits.margins import audit_margins
+from boundkit.empirical.audits.report import AuditReport
+from boundkit.empirical.audits.report_builder import Options, build_report
+from boundkit.empirical.audits.score_audits import ScoreSample
+from boundkit.empirical.held_out.holdout import Fresh, Labelled, fresh_rows, report_on, reused_rows
+from boundkit.empirical.held_out.remembered_rows import remembers
+from boundkit.empirical.limits.confidence import risk_of
 from boundkit.empirical.models import CodeModel, PairwiseModel, Uncovered, is_reduction, open_model
 from boundkit.empirical.predictions import one_label_a_row, plain_array
-from boundkit.empirical.report import AuditReport
-from boundkit.empirical.report_builder import Options, build_report
-from boundkit.empirical.score_audits import ScoreSample
 from boundkit.errors import InputError
 from boundkit.learn.labels import (
     class_numbers,

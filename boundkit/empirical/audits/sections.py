@@ -12,7 +12,14 @@ from boundkit.arguments import listed
 from boundkit.empirical.numerals import at_most, between, closely, counted, fixed, in_full, percent
 from boundkit.empirical.outlines import Outline, Section
 from boundkit.rounding import Rounding, in_figures, spelled, to_float
-lazy from boundkit.empirical.report import AuditReport, Label, MarginAudit, SchemeAudit, Violation, WorstCase
+lazy from boundkit.empirical.audits.report import (
+    AuditReport,
+    Label,
+    MarginAudit,
+    SchemeAudit,
+    Violation,
+    WorstCase,
+)
 
 SHORT_TABLE = 12  # a longer table is cut down to its worst rows
 PAIRS_WIDTH = 56  # the pairs after the first are named as long as they fit

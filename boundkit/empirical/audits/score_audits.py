@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from boundkit.arrays import Array, Integers
+from boundkit.empirical.audits.report import AuditReport, SchemeAudit
+from boundkit.empirical.audits.setting import Setting, raised, rounded
 from boundkit.empirical.predictions import Predictions
-from boundkit.empirical.report import AuditReport, SchemeAudit
-from boundkit.empirical.setting import Setting, raised, rounded
 from boundkit.empirical.tournaments import blocks, class_sums
 from boundkit.rounding import Rounding
 

@@ -8,9 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arrays import Booleans, Integers
-from boundkit.empirical.copies import equal_to_any, firsts, originals, repeats_unexplained, shares_rows
-from boundkit.empirical.likeness import FALSE_ALARM, contents, stacked, tail
-from boundkit.empirical.report import AuditReport
+from boundkit.empirical.audits.report import AuditReport
+from boundkit.empirical.held_out.copies import (
+    equal_to_any,
+    firsts,
+    originals,
+    repeats_unexplained,
+    shares_rows,
+)
+from boundkit.empirical.held_out.likeness import FALSE_ALARM, contents, stacked, tail
 from boundkit.learn.rows import Rows, as_rows, take
 
 # Audits these of the held-out rows, or all. The flag says whether they are independent, and so can be tested.

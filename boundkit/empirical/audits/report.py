@@ -9,7 +9,8 @@ from typing import Literal
 lazy import pandas as pd
 
 from boundkit.arguments import check_choice
-from boundkit.empirical import outlines, sections
+from boundkit.empirical import outlines
+from boundkit.empirical.audits import sections
 from boundkit.empirical.records import Json, json_fields
 from boundkit.learn.labels import Label
 from boundkit.notebooks import ShownAsHtml

@@ -10,11 +10,11 @@ import numpy as np
 from boundkit import bounds
 from boundkit.arrays import Floats, Integers, Matrix
 from boundkit.bounds.schemes import SchemeBound
-from boundkit.empirical.confidence import excess_p_values, log_wealths
-from boundkit.empirical.paths import responsible_pairs
-from boundkit.empirical.report import AuditReport, SchemeAudit, Violation
-from boundkit.empirical.scheme_errors import Mistakes, exact_mistakes, play
-from boundkit.empirical.setting import Setting, raised, rounded
+from boundkit.empirical.audits.path_errors import responsible_pairs
+from boundkit.empirical.audits.report import AuditReport, SchemeAudit, Violation
+from boundkit.empirical.audits.scheme_errors import Mistakes, exact_mistakes, play
+from boundkit.empirical.audits.setting import Setting, raised, rounded
+from boundkit.empirical.limits.confidence import excess_p_values, log_wealths
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.progress import track
 from boundkit.reductions import SCHEME_NAMES, Scheme, make_scheme

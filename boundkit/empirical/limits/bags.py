@@ -17,9 +17,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import has_fit_parameter, validate_data
 
 from boundkit.arrays import Array, Floats, Integers, Rows
-from boundkit.empirical.copies import firsts, originals
-from boundkit.empirical.jitter import jittered_share
-from boundkit.empirical.likeness import comparable, stacked
+from boundkit.empirical.held_out.copies import firsts, originals
+from boundkit.empirical.held_out.jitter import jittered_share
+from boundkit.empirical.held_out.likeness import comparable, stacked
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner
 

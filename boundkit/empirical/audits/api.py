@@ -8,8 +8,12 @@ from numpy.typing import ArrayLike
 from boundkit.arguments import check_choice
 from boundkit.arrays import Integers, Matrix, Rows
 from boundkit.empirical import outputs as reading
-from boundkit.empirical.code_audits import CodeSample
-from boundkit.empirical.decoded_codes import Coding
+from boundkit.empirical.audits.code_audits import CodeSample
+from boundkit.empirical.audits.decoded_codes import Coding
+from boundkit.empirical.audits.report import AuditReport, Label
+from boundkit.empirical.audits.report_builder import Options, build_report
+from boundkit.empirical.audits.scheme_audits import PairwiseSample
+from boundkit.empirical.audits.score_audits import ScoreSample
 from boundkit.empirical.predictions import (
     as_scores,
     check_threshold,
@@ -17,10 +21,6 @@ from boundkit.empirical.predictions import (
     plain_array,
     read_predictions,
 )
-from boundkit.empirical.report import AuditReport, Label
-from boundkit.empirical.report_builder import Options, build_report
-from boundkit.empirical.scheme_audits import PairwiseSample
-from boundkit.empirical.score_audits import ScoreSample
 from boundkit.empirical.tournaments import Tournaments
 from boundkit.errors import InputError
 from boundkit.learn.labels import (
@@ -34,7 +34,7 @@ from boundkit.learn.labels import (
 from boundkit.reductions import Outcomes, make_scheme
 from boundkit.reductions.codes import Zeros
 from boundkit.reductions.decoders import Decoder
-lazy from boundkit.empirical.fitted import audit_model
+lazy from boundkit.empirical.audits.fitted import audit_model
 lazy from boundkit.learn.learners import Learner
 
 

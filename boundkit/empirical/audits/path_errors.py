@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boundkit.arrays import Floats, Integers
-from boundkit.empirical.confidence import fisher_p_values
-from boundkit.empirical.report import Label, PathError
+from boundkit.empirical.audits.report import Label, PathError
+from boundkit.empirical.limits.confidence import fisher_p_values
 from boundkit.empirical.tournaments import Tournaments, class_sums
 from boundkit.reductions import Scheme
 

@@ -15,9 +15,9 @@ from scipy.special import logsumexp
 
 from boundkit.arrays import Booleans, Floats, Integers, Rows
 from boundkit.bounds.votes import plurality_vote
-from boundkit.empirical.bags import VOTE_ROUNDING, Bags, open_bags
-from boundkit.empirical.confidence import risk_of
-from boundkit.empirical.error_limits import ErrorLimit, Grounds
+from boundkit.empirical.limits.bags import VOTE_ROUNDING, Bags, open_bags
+from boundkit.empirical.limits.confidence import risk_of
+from boundkit.empirical.limits.error_limits import ErrorLimit, Grounds
 from boundkit.errors import InputError
 from boundkit.learn.learners import Learner
 

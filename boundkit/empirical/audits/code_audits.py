@@ -11,9 +11,9 @@ import numpy as np
 from boundkit import bounds
 from boundkit.arrays import Booleans, Floats, Integers, Matrix
 from boundkit.bounds.output_codes import nearest_rows
-from boundkit.empirical.decoded_codes import Coding
-from boundkit.empirical.report import CodeFacts, SchemeAudit, Violation, WorstCase
-from boundkit.empirical.setting import Rates, Setting, raised, rounded
+from boundkit.empirical.audits.decoded_codes import Coding
+from boundkit.empirical.audits.report import CodeFacts, SchemeAudit, Violation, WorstCase
+from boundkit.empirical.audits.setting import Rates, Setting, raised, rounded
 from boundkit.empirical.tournaments import class_sums, exact_rates
 from boundkit.errors import InputError
 from boundkit.learn.labels import named

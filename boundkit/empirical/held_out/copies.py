@@ -13,7 +13,7 @@ from scipy import sparse, special
 from sklearn.neighbors import NearestNeighbors
 
 from boundkit.arrays import Booleans, Floats, Integers
-from boundkit.empirical.likeness import (
+from boundkit.empirical.held_out.likeness import (
     FALSE_ALARM,
     Table,
     comparable,

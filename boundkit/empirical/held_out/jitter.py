@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from boundkit.arrays import Integers, Rows
-from boundkit.empirical.likeness import FALSE_ALARM, comparable, stacked, tail
+from boundkit.empirical.held_out.likeness import FALSE_ALARM, comparable, stacked, tail
 
 _MOST_SEARCHED, _LARGEST_CLUMP, _OUTSIDERS = 2000, 64, 8  # rows
 _FEWEST_CLUMPS = 10  # fewer may be clusters of the population

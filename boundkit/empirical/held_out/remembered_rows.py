@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import BaseDecisionTree
 
 from boundkit.arrays import Integers
-from boundkit.empirical.copies import shares_rows
-from boundkit.empirical.likeness import contents, stacked, unrounded
+from boundkit.empirical.held_out.copies import shares_rows
+from boundkit.empirical.held_out.likeness import contents, stacked, unrounded
 from boundkit.empirical.models import unwrap
 from boundkit.learn.learners import Learner, own_name
 from boundkit.learn.plain_scorer import dense

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from boundkit import bounds
 from boundkit.arrays import Floats, Integers, Rows
-from boundkit.empirical.report import ClassMargins, Label, MarginAudit
+from boundkit.empirical.audits.report import ClassMargins, Label, MarginAudit
 from boundkit.reductions.outcomes import pair_columns, pairs
 
 # Where the side condition 577 R² / γ² <= 8m fails the formula is above 16, so it is still true, and vacuous.

@@ -7,9 +7,10 @@ lazy import pandas as pd
 
 from boundkit.arrays import Rows
 from boundkit.bounds.sources import TEST_SET_BOUND
-from boundkit.empirical import outlines, sections
-from boundkit.empirical.confidence import class_limits, risk_of, upper_limit
-from boundkit.empirical.error_limits import ErrorLimit, Grounds
+from boundkit.empirical import outlines
+from boundkit.empirical.audits import sections
+from boundkit.empirical.limits.confidence import class_limits, risk_of, upper_limit
+from boundkit.empirical.limits.error_limits import ErrorLimit, Grounds
 from boundkit.empirical.numerals import counted
 from boundkit.empirical.predictions import Predictions, read_predictions
 from boundkit.learn.labels import Label

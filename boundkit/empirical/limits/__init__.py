@@ -1,0 +1,1 @@
+"""Confidence limits on an error, from held-out or out-of-bag rows."""
