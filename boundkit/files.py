@@ -42,7 +42,8 @@ CERTIFICATE = OutputKind(
 LATEX = OutputKind(
     "boundkit's LaTeX",
     (".tex",),
-    ours=rb"\\section\*\{\\raggedright |\\begin\{flushleft\}\s\\textbf\{.{,999}\\\[.*\\par\\emph\{"
+    ours=rb"\\section\*\{\\raggedright "
+    rb"|\\begin\{flushleft\}\s\\textbf\{.{,999}(?:\\\[|\\begin\{center\}).*\\par\\emph\{"
     rb"|\\documentclass\{article\}.{,200}\\Large Error bounds for multiclass classifiers",
     foreign=rb"[\\$]|" + _SOME_WORK,
 )
