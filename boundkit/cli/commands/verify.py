@@ -64,7 +64,7 @@ def command(
                 print_text(f"\n{surprise}")
         print_text(f"\n{report.summary}.")
         if not targets:
-            print_text("`boundkit verify ID` gives each claim, with its proof or counterexample.")
+            print_text("2/3 means two claims of three. `boundkit verify ID` shows each in full.")
         if report.lean is not None:
             print_text(f"\n{report.lean}")
     if not report.ok:
