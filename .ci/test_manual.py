@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import boundkit as bk
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = sorted(file for file in ROOT.glob("examples/*.py") if not file.name.startswith("test_"))
@@ -33,9 +35,15 @@ def test_page_runs(page, tmp_path):
     run(["bash", "-ec", "\n".join(blocks(page, "sh"))], tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda file: file.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(
-        r"(?<![\w\]])\[[^\]\n]+\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8")
-    )
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md"])  # mkdocs checks the other pages
+def test_links_lead_somewhere(name):
+    text = (ROOT / name).read_text(encoding="utf-8")
+    targets = re.findall(r"(?<![\w\]])\[[^\]\n]+\]\((?!https?:|#)([^)#\s]+)", text)
+    assert [target for target in targets if not (ROOT / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", [name for name in bk.__all__ if callable(getattr(bk, name))])
+def test_a_public_name_is_in_the_reference_with_an_example(name):
+    reference = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/reference/*.md"))
+    assert re.search(rf"^::: boundkit\.{name}$", reference, re.M)
+    assert ">>> " in getattr(bk, name).__doc__

@@ -1,6 +1,6 @@
 """How often an audit's limit holds on copied rows, and how often chance repeats are taken for copies.
 
-`python -m benchmarks.copies [TABLE ...]` prints the figures of docs/auditing.md.
+`python -m benchmarks.copies [TABLE ...]` prints the figures of docs/benchmarks.md.
 """
 
 import sys
