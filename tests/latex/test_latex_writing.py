@@ -305,3 +305,7 @@ def test_numbers_and_reports_of_risk_compile(compile_latex):
     ]
     compile_latex(in_plain_article(bk.latex(things)))
     compile_latex(bk.latex(hoeffding, at=values | {"m": 50}, standalone=True))
+
+
+def test_a_chain_does_not_both_rise_and_fall():
+    assert bk.latex("y <= m and m >= 1 and 0 < d and d < 1") == r"y \le m, \quad m \ge 1, \quad 0 < d < 1"

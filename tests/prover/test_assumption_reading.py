@@ -198,3 +198,8 @@ def test_the_binomial_of_a_negative_number_has_no_value_and_is_not_assumed_away(
 def test_an_unknown_verdict_has_a_typed_cause_and_pickles(claim, assuming, cause):
     verdict = pickle.loads(pickle.dumps(prove(claim, assuming)))
     assert verdict.cause == verdict.to_dict()["cause"] == cause
+
+
+def test_statements_with_a_comma_between_them_are_told_how_to_join():
+    with pytest.raises(ValueError, match="join statements with and"):
+        bk.prove("a*b >= 0", "a >= 0, b >= 0")

@@ -162,6 +162,7 @@ class _Parser:
             "!": "; write factorial(n)",
             "\\": "; LaTeX is read by parse_latex",
             "%": "; use floor",
+            ",": "; join statements with and, or give each by itself" * (wanted == "an operator"),
             "not": "; a law is stated as in Distributed(X, Normal(0, 1))"
             * (self.text[token.position] == "~"),
         }

@@ -391,20 +391,20 @@ class Printer(LatexPrinter):
         return f"{self._print(relation.lhs)} {RELATIONS[relation.rel_op]} {self._print(relation.rhs)}"
 
     def _print_And(self, conjunction: sp.And) -> str:
-        """Relations that join end to end are one chain."""
+        """Relations that join end to end are one chain, unless it would both rise and fall."""
         links = list(conjunction.args)
         if not all(link.is_Relational for link in links):
             return str(super()._print_And(conjunction))
-        text, end = "", None
+        text, end, signs = "", None, set[str]()
         while links:
-            joined = [link for link in links if link.lhs == end]
+            joined = [x for x in links if x.lhs == end and not {"<", ">"} <= {*signs, *x.rel_op}]
             starts = [link for link in links if all(link.lhs != other.rhs for other in links)]
             link = (joined or starts or links)[0]
             links.remove(link)
             if not joined:
                 text += (r", \quad " if text else "") + self._print(link.lhs)
             text += f" {RELATIONS[link.rel_op]} {self._print(link.rhs)}"
-            end = link.rhs
+            end, signs = link.rhs, {*link.rel_op, *(signs if joined else ())}
         return text
 
     def _print_Quantifier(self, statement: sp.Basic) -> str:
