@@ -33,6 +33,7 @@ from boundkit.kernel.signs import (
     impossible,
     literal,
 )
+from boundkit.kernel.values import as_fraction
 lazy from boundkit.kernel.context import Context
 
 MAX_POWER = 200
@@ -193,7 +194,7 @@ class Algebra:
         if not term.free and (term.op in _DISCRETE or (term.op in OPERATORS and OPERATORS[term.op].ball)):
             with suppress(Rejected), ctx.workprec(PRECISIONS[0]):
                 if type(value := Evaluator({}, work=100_000)(term)) is fmpq:
-                    return Rational(Fraction(int(value.p), int(value.q)))
+                    return Rational(as_fraction(value))
         if term.op in ("Sum", "Product"):
             return self._binder(term)
         if term.op == "Piecewise":

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +13,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.operators import OPERATORS, elementary, integer_arguments
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.quadrature import enclosure
-from boundkit.kernel.values import EXACT, Value, as_integer, in_balls, is_small
+from boundkit.kernel.values import EXACT, Value, as_fraction, as_integer, in_balls, is_small
 lazy from boundkit.kernel import limits
 lazy from boundkit.kernel.context import Context
 
@@ -95,9 +94,7 @@ class Evaluator:
         return enclosure(body, x.name, low, high, lambda part, at: self.value(part, bound | {x.name: at}, {}))
 
     def limit(self, term: Term, bound: dict[str, Value], known: dict[Term, Value]) -> Value:
-        given = {
-            x: terms.number(Fraction(int(v.p), int(v.q))) for x, v in self.rationals(term, bound).items()
-        }
+        given = {x: terms.number(as_fraction(v)) for x, v in self.rationals(term, bound).items()}
         require(given.keys() == term.free, "a limit is evaluated only at rational numbers")
         return self.value(limits.value(Context(), terms.substitute(term, given)), bound, known)
 

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import partial
 
 from flint import fmpq
@@ -24,7 +23,7 @@ from boundkit.kernel.language.probability import LAWS, support
 from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.tame_means import is_tame
-from boundkit.kernel.values import Value, as_integer, compare
+from boundkit.kernel.values import Value, as_fraction, as_integer, compare
 
 type Key = tuple[str, tuple[int, ...] | None]  # None for all the entries that are not listed
 type Bound = dict[str, Value]
@@ -350,7 +349,7 @@ class LawEvaluator(Evaluator):
 
 
 def _number(value: fmpq) -> Term:
-    return terms.number(Fraction(int(value.p), int(value.q)))
+    return terms.number(as_fraction(value))
 
 
 def _outcome(variable: Term, bound: Bound) -> _Outcome:

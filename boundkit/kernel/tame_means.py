@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 from contextlib import suppress
-from fractions import Fraction
 
 from flint import fmpq
 
@@ -11,6 +10,7 @@ from boundkit.kernel.faults import Rejected
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import Term
+from boundkit.kernel.values import as_fraction
 
 _POLYNOMIAL_GROWTH = terms.RELATIONS.union(
     terms.CONNECTIVES,
@@ -48,5 +48,5 @@ def _without_means(term: Term) -> Term:
     if not term.free and term.args and not term.is_statement:
         with suppress(Rejected):
             if type(value := Evaluator({}, work=1000)(term)) is fmpq:
-                return terms.number(Fraction(int(value.p), int(value.q)))
+                return terms.number(as_fraction(value))
     return terms.rebuild(term, _without_means)

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
@@ -17,6 +18,10 @@ MOST_ROOT_BITS, MOST_EVENTS = 320, 10**6  # beyond these, an inverse takes too l
 Value = Any  # fmpq, arb or bool; the comparisons of an arb are true only when they are certain
 _COMPARISONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt, "Eq": operator.eq}
 OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "Eq": "Ne", "Ne": "Eq"}
+
+
+def as_fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
 
 
 def in_balls(method: str, *args: Value) -> Value:

@@ -135,7 +135,7 @@ def load(target: Target) -> list[Result]:
     if isinstance(target, Result):
         found = [target]
     elif (path := _user_file(target)) is None:
-        found = [importlib.import_module(f"{proofs.__name__}.{_id(target).replace('-', '_')}").result]
+        found = [importlib.import_module(f"{proofs.__name__}.{as_id(target).replace('-', '_')}").result]
     else:
         with _running(target):
             names = runpy.run_path(str(path), run_name=path.stem)
@@ -148,21 +148,22 @@ def load(target: Target) -> list[Result]:
     return found
 
 
-def _id(target: object) -> str:
+def as_id(target: object) -> str:
+    """As a result's id is spelled."""
     return str(target).strip().lower().replace("_", "-")
 
 
 def _user_file(target: str | PathLike[str]) -> Path | None:
     """The file that `target` names, or None if it is an id."""
     ids = result_ids()
-    if isinstance(target, str) and _id(target) in ids:
+    if isinstance(target, str) and as_id(target) in ids:
         return None
     path = Path(target)
     if path.suffix.lower() == ".py":
         if not path.is_file():
             raise InputError(f"{target}: no such file")
         return path
-    close = difflib.get_close_matches(_id(target), ids, n=1)
+    close = difflib.get_close_matches(as_id(target), ids, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"The ids are {', '.join(ids)}."
     raise InputError(f"{str(target)!r} is neither the id of a result nor a .py file. {hint}")
 

@@ -7,7 +7,7 @@ from boundkit.bounds import catalogue
 from boundkit.formats.latex import layout
 from boundkit.formats.latex.export import latex
 from boundkit.formats.latex.reports import result_report
-from boundkit.theorems.result_files import result_ids, verify
+from boundkit.theorems.result_files import as_id, result_ids, verify
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,11 @@ class Collection:
         return layout.document(body, "Error bounds for multiclass classifiers") if standalone else body + "\n"
 
 
-def _id(name: str) -> str:
-    return name.strip().lower().replace("_", "-")
-
-
 def collect(targets: Sequence[str]) -> Collection:
     """With no targets, every result and then the rest of the catalogue."""
-    bounds, ids = {_id(name): bound for name, bound in catalogue().items()}, result_ids()
-    lone = [_id(target) for target in targets if _id(target) in bounds and _id(target) not in ids]
-    named = [target for target in targets if _id(target) not in lone] if targets else ids
+    bounds, ids = {as_id(name): bound for name, bound in catalogue().items()}, result_ids()
+    lone = [as_id(target) for target in targets if as_id(target) in bounds and as_id(target) not in ids]
+    named = [target for target in targets if as_id(target) not in lone] if targets else ids
     results = list(verify(*named)) if named else []
     parts, left = {}, dict(bounds)
     for result in results:

@@ -7,7 +7,6 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
-from fractions import Fraction
 from itertools import count, product
 
 from flint import fmpq
@@ -19,6 +18,7 @@ from boundkit.kernel.language.sorts import is_plainly_defined
 from boundkit.kernel.language.terms import ONE, Term
 from boundkit.kernel.rational import Rational, total
 from boundkit.kernel.signs import SIGNS, Signs
+from boundkit.kernel.values import as_fraction
 from boundkit.prover.tactics.draft import Clock
 from boundkit.prover.tactics.linear_facts import NOUGHT, UNIT, Row, combined, in_lowest_terms, row_of
 from boundkit.prover.tactics.points.sampling import rational, simplest_between, value_at
@@ -277,7 +277,7 @@ def _within(limits: list[tuple[Rational, int, str]], is_whole: bool) -> Rational
     if len(ends) == 2 and ends[0] < ends[1] and not is_whole:
         tried.append(simplest_between((2 * ends[0] + ends[1]) / 3, (ends[0] + 2 * ends[1]) / 3))
     for x in tried:
-        value = Rational(Fraction(int(x.p), int(x.q)))
+        value = Rational(as_fraction(x))
         if all(sign * _sign(value - limit) in SIGNS[op] for limit, sign, op in limits):
             return value
     return low or high or NOUGHT

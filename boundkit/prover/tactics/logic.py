@@ -28,6 +28,11 @@ def in_parts(draft: Draft) -> Proof:
     return draft.finish("split", draft.search)
 
 
+def almost_surely(draft: Draft) -> Proof:
+    """Show the claim at any outcome at which all holds that is known to hold almost surely."""
+    return draft.step("outcome", variable=draft.fresh("ω")).close(draft.search)
+
+
 def connectives(draft: Draft) -> Proof:
     claim = draft.goal.claim
     if claim.op in ("And", "Implies", "ForAll", "ITE"):

@@ -5,7 +5,6 @@ The small problem's proof becomes a lemma of the whole, and its point is extende
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +20,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.declarations import KINDS
 from boundkit.kernel.language.terms import Term, relation
 from boundkit.kernel.rational import Rational
+from boundkit.kernel.values import as_fraction
 from boundkit.prover.tactics.draft import DEAD_ENDS, Clock, OutOfTime, Proof
 from boundkit.prover.tactics.elimination import Elimination
 from boundkit.prover.tactics.points.finder import PointSearch
@@ -164,7 +164,7 @@ class _Parts:
         closed, entries = examples.closed_at(goal, goal.claim, point, drawn=law.names)
         for x, statement in zip(numbers, terms.conjuncts(closed), strict=True):
             if type(value := LawEvaluator(law, entries)(statement.args[0])) is fmpq:
-                yield x, Rational(Fraction(int(value.p), int(value.q)))
+                yield x, Rational(as_fraction(value))
             else:
                 yield x, Context().algebra.normal(statement.args[0])
 

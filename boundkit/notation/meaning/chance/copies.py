@@ -116,7 +116,7 @@ def _equations(
         changes = {terms.substitute(x, values): y for x, y in zip(draw.parts, typical, strict=True)}
         if not Term("list", *changes).free - bound <= mean.body.free | bound and len(changes) == 1:
             continue
-        body = _replaced(mean.body, changes)
+        body = terms.replaced(mean.body, changes)
         others = body.free - Term("list", *typical).free - bound
         is_seen = not at or at.free <= mean.body.free
         if body is mean.body or not is_seen or any(context.of(x).random for x in others):
@@ -130,7 +130,3 @@ def _equations(
             if not statement.free.isdisjoint(x.name for x in binder.letters):
                 statement = binder._replace(op="for all", body=statement).phrase
         yield general, statement
-
-
-def _replaced(phrase: Term, changes: dict[Term, Term]) -> Term:
-    return changes.get(phrase) or terms.rebuild(phrase, lambda arg: _replaced(arg, changes))

@@ -42,7 +42,7 @@ class Descent(Search):
         if claim.op in logic.COMPOUND:
             return logic.in_parts(draft)
         if claim.op == "AlmostAll":
-            return draft.first(itertools.chain([_at_an_outcome], _given(draft)))
+            return draft.first(itertools.chain([logic.almost_surely], _given(draft)))
         seems = impression(goal, self.random, self.events)
         require(seems not in (Impression.FALSE, Impression.UNDEFINED), "it is false")
         quantifiers.obtain_all(draft)
@@ -75,10 +75,6 @@ class Descent(Search):
         return draft.first(_moves(draft))
 
 
-def _at_an_outcome(draft: Draft) -> Proof:
-    return draft.step("outcome", variable=draft.fresh("ω")).close(draft.search)
-
-
 def _given(draft: Draft) -> Iterator[Tactic]:
     """Conditional means have to be compared before an outcome is chosen."""
     body = terms.instance(draft.goal.claim.args[0], x := draft.fresh("ω"))
@@ -87,7 +83,7 @@ def _given(draft: Draft) -> Iterator[Tactic]:
             [body, *(relation(*p) for p in parts.pairs(draft, body) if p[0].op == "MeanGiven")]
         )
         for statement in itertools.islice(found, 3):
-            yield lambda rest: _at_an_outcome(linear.with_average(rest, statement, x))  # noqa: B023
+            yield lambda rest: logic.almost_surely(linear.with_average(rest, statement, x))  # noqa: B023
 
 
 def _extremes(draft: Draft) -> list[Term]:

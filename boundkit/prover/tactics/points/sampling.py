@@ -4,7 +4,6 @@ import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache
 
 from flint import arb, ctx, fmpq
@@ -15,7 +14,7 @@ from boundkit.kernel.goals import Goal
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import Term
 from boundkit.kernel.language.writing import write_name
-from boundkit.kernel.values import Value
+from boundkit.kernel.values import Value, as_fraction
 from boundkit.prover.tactics.points.estimates import Estimator
 
 PRECISION = 192
@@ -261,7 +260,7 @@ def grid(low: fmpq | None, high: fmpq | None, whole: bool, fine: bool) -> list[f
 
 
 def as_number(value: fmpq) -> Term:
-    return terms.number(Fraction(int(value.p), int(value.q)))
+    return terms.number(as_fraction(value))
 
 
 def first_of_tail(holds: Callable[[int], bool], start: int = 0) -> int | None:

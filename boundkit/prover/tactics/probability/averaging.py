@@ -12,9 +12,9 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.probability import exists, mean
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation
 from boundkit.kernel.rational import Rational, product_of, total
-from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof, Tactic
-from boundkit.prover.tactics.probability import forms, pointwise
+from boundkit.prover.tactics.probability import forms
 from boundkit.prover.tactics.probability.abstraction import seems_true
 
 
@@ -122,14 +122,12 @@ class Scope:
 
     def finish(self, effort: int = 1) -> Proof:
         draft = self.draft.copy()
-        return (
-            pointwise.almost_surely(draft) if draft.goal.claim.op == "AlmostAll" else draft.arithmetic(effort)
-        )
+        return logic.almost_surely(draft) if draft.goal.claim.op == "AlmostAll" else draft.arithmetic(effort)
 
 
 def _surely(draft: Draft) -> Proof:
     if draft.goal.claim.op == "AlmostAll":
-        return pointwise.almost_surely(draft)
+        return logic.almost_surely(draft)
     return draft.close(draft.search.aside)
 
 

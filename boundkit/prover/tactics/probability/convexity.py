@@ -12,7 +12,7 @@ from boundkit.kernel.language import terms
 from boundkit.kernel.language.terms import ONE, ZERO, Term, relation, substitute
 from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import DEAD_ENDS, Draft, Proof
-from boundkit.prover.tactics.probability import abstraction, forms, pointwise
+from boundkit.prover.tactics.probability import abstraction, forms
 from boundkit.prover.tactics.probability.averaging import Average, Scope
 
 type Bound = list[Average]  # the last is the bound; those before it say where a mean lies
@@ -33,7 +33,7 @@ def by_convexity(scope: Scope, means: list[Term]) -> Proof:
         for average in chosen:
             own.add(average)
         if draft.goal.claim.op == "AlmostAll":
-            return pointwise.almost_surely(own.draft)
+            return logic.almost_surely(own.draft)
         return own.draft.first([partial(Draft.arithmetic, effort=0), abstraction.as_numbers])
 
     joined = (list(dict.fromkeys(average for bound in choice for average in bound)) for choice in choices)

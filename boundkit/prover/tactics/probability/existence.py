@@ -9,9 +9,9 @@ from boundkit.kernel.faults import require
 from boundkit.kernel.language import terms
 from boundkit.kernel.language.claims import read_claim
 from boundkit.kernel.language.terms import ONE, Term, relation
-from boundkit.prover.tactics import shapes
+from boundkit.prover.tactics import logic, shapes
 from boundkit.prover.tactics.draft import Draft, Proof
-from boundkit.prover.tactics.probability import abstraction, forms, pointwise
+from boundkit.prover.tactics.probability import abstraction, forms
 from boundkit.prover.tactics.probability.averaging import Scope
 from boundkit.prover.tactics.probability.laws import named_laws
 from boundkit.prover.tactics.probability.reduction import Reduction
@@ -30,7 +30,7 @@ def show(draft: Draft) -> Proof:
             abstraction.seems_true(scope.inside, relation(Term("Abs", body), "<=", bound)), "it is too low"
         )
         rest.search = replace(rest.search, depth=min(rest.search.depth, 2))
-        solver = rest.by_undefined(pointwise.almost_surely)
+        solver = rest.by_undefined(logic.almost_surely)
         return rest.step("dominated", solver, outcome=scope.outcome, term=body, bound=bound).arithmetic(0)
 
     def as_it_stands(rest: Draft) -> Proof:

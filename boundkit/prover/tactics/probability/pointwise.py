@@ -16,11 +16,6 @@ from boundkit.prover.tactics.probability.indices import instantiate
 _RANGED = ("ForAll", "Exists")
 
 
-def almost_surely(draft: Draft) -> Proof:
-    """Show the claim at any outcome at which all holds that is known to hold almost surely."""
-    return draft.step("outcome", variable=draft.fresh("ω")).close(draft.search)
-
-
 def at_outcome(draft: Draft) -> Proof:
     claim = draft.goal.claim
     if quantified := [part for part in forms.outside_binders(claim) if part.op in _RANGED]:

@@ -62,7 +62,7 @@ class RandomSearch(Search):
         return draft.first(self._about_means(goal))
 
     def _almost_all(self, claim: Term) -> Iterator[Tactic]:
-        yield pointwise.almost_surely
+        yield logic.almost_surely
         groups = dict.fromkeys(part.args[2] for part in terms.subterms(claim) if part.op == "MeanGiven")
         if self.depth > 0:
             yield partial(_by_means, [*groups] or [None])
@@ -179,7 +179,7 @@ def _by_vanishing(draft: Draft) -> Proof:
     others = [body for body in map(scope.body, means) if scope.inside.entails(terms.relation(body, ">=", 0))]
 
     def attempt(term: Term, rest: Draft) -> Proof:
-        return pointwise.almost_surely(
+        return logic.almost_surely(
             rest.step("vanishing", rest.search.deeper, outcome=scope.outcome, term=term)
         )
 
