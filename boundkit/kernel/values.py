@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
+from types import SimpleNamespace
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
@@ -21,7 +22,8 @@ OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "Eq": "Ne", "Ne": "Eq"}
 
 
 def as_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+    # Given in this way it is taken to be in lowest terms, which saves a slow gcd.
+    return Fraction(SimpleNamespace(as_integer_ratio=lambda: (int(value.p), int(value.q))))
 
 
 def in_balls(method: str, *args: Value) -> Value:

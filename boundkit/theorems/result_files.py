@@ -94,7 +94,7 @@ def _established(target: Target, result: Result, certify: bool, advance: Callabl
 
 def _shipped(id: str, certify: bool) -> ResultReport:
     [result] = load(id)
-    return result.report([claim.establish(certify) for claim in result.claims])
+    return _established(id, result, certify, advance=lambda: None)
 
 
 def _stem(id: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import NoReturn
 
 import numpy as np
@@ -11,7 +10,7 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from boundkit.bounds.evaluation.walker import NO_VALUES, Undefined, Values
-from boundkit.kernel import faults
+from boundkit.kernel import faults, values
 from boundkit.kernel.evaluation import Evaluator, Point
 from boundkit.kernel.language.sympy_terms import SympyReader
 from boundkit.kernel.language.terms import Term, is_infinite, variable
@@ -62,9 +61,7 @@ def signs_in(value: Ball) -> frozenset[int]:
 
 def as_fraction(point: Ball) -> Fraction:
     """An fmpq, or the midpoint of an arb."""
-    exact = point if isinstance(point, fmpq) else point.mid().fmpq()
-    # Given in this way it is taken to be in lowest terms, which saves a slow gcd.
-    return Fraction(SimpleNamespace(as_integer_ratio=lambda: (int(exact.p), int(exact.q))))
+    return values.as_fraction(point if isinstance(point, fmpq) else point.mid().fmpq())
 
 
 def in_flint(value: ExactNumber | Ball) -> Ball:

@@ -291,13 +291,11 @@ def _unless_endless(op: str, low: Term, high: Term) -> Limits:
 
 def _ends(letter: Term, conditions: list[Term], side: int) -> list[tuple[Term, Term]]:
     """The conditions that limit the letter from below (side 0) or above, each with its limit."""
-    ordered = ((part, part.args[:: 1 if part.op[0] == "<" else -1]) for part in conditions)
+    ordered = ((part, terms.ordered(part)) for part in conditions)
     return [
         (part, sides[side])
         for part, sides in ordered
-        if part.op in ("<", "<=", ">", ">=")
-        and sides[1 - side] is letter
-        and letter.name not in sides[side].free
+        if part.op in terms.INEQUALITIES and sides[1 - side] is letter and letter.name not in sides[side].free
     ]
 
 

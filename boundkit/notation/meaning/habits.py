@@ -15,6 +15,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _LABEL = "label "
+_MEASURES = _words("mu nu pi rho F G P Q")
 CONSTANTS = {"e": Term("E"), r"\mathrm{e}": Term("E"), r"\pi": Term("pi")}
 _FACTORS = _words(
     "a b c d e i j k m n p q r s t x y z C K M N T alpha beta gamma delta epsilon varepsilon eta theta "
@@ -75,7 +76,7 @@ def is_often_applied(name: str) -> bool:
 
 def is_measure_letter(name: str) -> bool:
     """Of a differential. A measure or a distribution function never falls, as a path W_t may."""
-    return letter_of(name) in _words("mu nu pi rho F G P Q")
+    return letter_of(name) in _MEASURES
 
 
 def is_length_letter(name: str) -> bool:

@@ -92,8 +92,8 @@ class Survey:
 def _limits(parts: list[Term]) -> Iterator[tuple[Term, str, Term]]:
     """Each comparison and each end of an interval, with the smaller side first."""
     for part in parts:
-        if part.op in ("<", "<=", ">", ">="):
-            small, large = part.args[:: 1 if part.op[0] == "<" else -1]
+        if part.op in terms.INEQUALITIES:
+            small, large = terms.ordered(part)
             yield small, part.op.replace(">", "<"), large
         elif part.op == r"\in" and part.args[1].op in INTERVALS and len(part.args[1].args) == 2:
             element, interval = part.args

@@ -10,7 +10,7 @@ from boundkit.notation import phrases
 from boundkit.notation.meaning import habits
 from boundkit.notation.meaning.sorts import CALLS, SCRIPTS, SET_OPERATIONS, key
 
-ORDERS = ("<", "<=", ">", ">=")
+ORDERS = terms.INEQUALITIES
 POSTFIXES = ("**", "positive part", "transpose", "factorial", *SCRIPTS)
 _ARITHMETIC = frozenset({"+", "neg", "*", "dot", "/", "**", "sqrt", "Abs", "factorial", "binomial", *ORDERS})
 _OF_NUMBERS = frozenset({"log", r"\log", r"\lg", "floor", "ceiling", "factorial", "binomial", "Min", "Max"})

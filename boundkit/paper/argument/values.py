@@ -88,8 +88,8 @@ def _is_positive(value: Term) -> bool:
 def is_evident(condition: Term, stated: Iterable[Term]) -> bool:
     """Whether it holds because the ranges make its letters positive."""
     positive = {}
-    for part in (x for whole in stated for x in terms.conjuncts(whole) if x.op in ("<", "<=", ">", ">=")):
-        low, high = part.args[:: 1 if part.op[0] == "<" else -1]
+    for part in (x for whole in stated for x in terms.conjuncts(whole) if x.op in terms.INEQUALITIES):
+        low, high = terms.ordered(part)
         if (
             high.op == "variable"
             and low.op == "number"

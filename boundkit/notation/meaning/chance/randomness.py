@@ -95,7 +95,7 @@ class _Reading:
         if outside_means(premise).isdisjoint(varying) and len(self.guesses.means) == 1:
             return True
         is_event = self.context.of(head_of(premise).name).sort is Sort.EVENT
-        is_case = premise.op in ("<", "<=", ">", ">=") and premise.ops.isdisjoint(("Abs", "norm"))
+        is_case = premise.op in terms.INEQUALITIES and premise.ops.isdisjoint(("Abs", "norm"))
         is_case = is_case and len(premise.free) > 1 and not outside_means(premise).isdisjoint(varying)
         is_pointwise = not outside_means(self.claim).isdisjoint(varying & outside_means(premise))
         return not (is_event or (is_case and is_pointwise)) and self._holds_surely(premise)
